@@ -1,0 +1,133 @@
+package project
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/varmigrate/varmigrate/internal/source"
+)
+
+// Entry is a file to work on.
+type Entry struct {
+	Path     string    // cleaned, and relative to the working directory
+	Settings *Settings // never nil
+	Named    bool      // given on the command line
+}
+
+// Discover returns the files under paths that wanted accepts, sorted, and each
+// once. It passes over .git, what git ignores and what the settings exclude.
+// A file named in paths is held to the settings alone.
+//
+// A file is listed under its real path, because a diff cannot be applied to a
+// link. Links met on the way lead nowhere that the walk does not go anyway.
+//
+// Each error is a [*source.Error], and the rest is still done.
+func Discover(paths []string, wanted func(path string) bool) ([]Entry, []error) {
+	loader, err := newSettingsLoader()
+	if err != nil {
+		return nil, []error{err}
+	}
+	w := walker{settingsLoader: loader, wanted: wanted, files: map[string]candidate{}, reported: map[string]bool{}}
+	for _, path := range paths {
+		w.start(path)
+	}
+	for _, target := range w.linked {
+		if file, ok := w.files[target]; ok {
+			file.wanted = true
+			w.files[target] = file
+		}
+	}
+	var entries []Entry
+	for _, file := range w.files {
+		if file.wanted {
+			entries = append(entries, file.Entry)
+		}
+	}
+	slices.SortFunc(entries, func(a, b Entry) int {
+		return strings.Compare(filepath.ToSlash(a.Path), filepath.ToSlash(b.Path))
+	})
+	return entries, w.errors
+}
+
+type walker struct {
+	*settingsLoader
+	wanted   func(path string) bool
+	files    map[string]candidate // by real path
+	linked   []string             // the targets of links with a wanted name
+	errors   []error
+	reported map[string]bool
+}
+
+type candidate struct {
+	Entry
+	wanted bool
+}
+
+func (w *walker) start(path string) {
+	info, err := os.Stat(path)
+	if err != nil {
+		w.report(source.SystemError(path, "cannot be read", err))
+		return
+	}
+	target := realPath(path)
+	if info.IsDir() {
+		if _, ok := w.admit(target, target, true); ok {
+			w.walk(target, ignoredAbove(target))
+		}
+		return
+	}
+	// A link is excluded by its own name as well as by its target's.
+	dir := realPath(filepath.Dir(path))
+	if _, ok := w.admit(dir, filepath.Join(dir, filepath.Base(path)), false); !ok {
+		return
+	}
+	if settings, ok := w.admit(filepath.Dir(target), target, false); ok {
+		w.files[target] = candidate{Entry{relative(w.workDir, target), settings, true}, true}
+	}
+}
+
+// admit returns the settings of dir, if they are sound and do not exclude path.
+func (w *walker) admit(dir, path string, isDir bool) (*Settings, bool) {
+	settings, err := w.forDir(dir)
+	if err != nil {
+		w.report(err)
+		return nil, false
+	}
+	return settings, !settings.excluded.matchWithParents(path, isDir)
+}
+
+func (w *walker) walk(dir string, ignored patterns) {
+	settings, err := w.forDir(dir)
+	if err != nil {
+		w.report(err)
+		return
+	}
+	shownDir := relative(w.workDir, dir)
+	children, err := os.ReadDir(dir)
+	if err != nil {
+		w.report(source.SystemError(shownDir, "cannot be read", err))
+	}
+	ignored = ignoredIn(dir, ignored)
+	for _, child := range children {
+		path, shown := filepath.Join(dir, child.Name()), filepath.Join(shownDir, child.Name())
+		switch {
+		case child.Name() == ".git", ignored.match(path, child.IsDir()), settings.excluded.match(path, child.IsDir()):
+		case child.IsDir():
+			w.walk(path, ignored)
+		case child.Type()&fs.ModeSymlink != 0 && w.wanted(shown):
+			w.linked = append(w.linked, realPath(path))
+		case child.Type().IsRegular() && !w.files[path].Named:
+			w.files[path] = candidate{Entry{shown, settings, false}, w.wanted(shown)}
+		}
+	}
+}
+
+func (w *walker) report(err error) {
+	if !w.reported[err.Error()] {
+		w.reported[err.Error()] = true
+		w.errors = append(w.errors, err)
+	}
+}

@@ -1,0 +1,61 @@
+package project
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+)
+
+// A pattern is a line of .gitignore, or an exclusion in the settings.
+type pattern struct {
+	dir      string
+	glob     string
+	negated  bool
+	dirOnly  bool
+	anchored bool // matches the path from dir, not a name at any depth
+}
+
+func newPattern(dir, line string) pattern {
+	p := pattern{dir: dir}
+	line, p.negated = strings.CutPrefix(line, "!")
+	line, p.dirOnly = strings.CutSuffix(line, "/")
+	p.anchored = strings.Contains(line, "/")
+	p.glob = strings.TrimPrefix(strings.TrimPrefix(line, "./"), "/")
+	if strings.HasSuffix(p.glob, "/**") {
+		// To git this is what the folder holds; to doublestar, the folder too.
+		p.glob += "/*"
+	}
+	return p
+}
+
+func (p pattern) valid() bool { return doublestar.ValidatePattern(p.glob) }
+
+func (p pattern) match(path string, isDir bool) bool {
+	name, ok := below(p.dir, path)
+	if !ok || p.dirOnly && !isDir {
+		return false
+	}
+	if !p.anchored {
+		name = filepath.Base(name)
+	}
+	return doublestar.MatchUnvalidated(p.glob, filepath.ToSlash(name))
+}
+
+// patterns are in rising order of strength: the last that matches decides.
+type patterns []pattern
+
+func (ps patterns) match(path string, isDir bool) bool {
+	for _, p := range slices.Backward(ps) {
+		if p.match(path, isDir) {
+			return !p.negated
+		}
+	}
+	return false
+}
+
+func (ps patterns) matchWithParents(path string, isDir bool) bool {
+	parent := filepath.Dir(path)
+	return parent != path && (ps.match(path, isDir) || ps.matchWithParents(parent, true))
+}

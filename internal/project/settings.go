@@ -1,0 +1,173 @@
+// Package project finds the files to work on and the settings that apply to them.
+package project
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/varmigrate/varmigrate/internal/nearest"
+	"github.com/varmigrate/varmigrate/internal/source"
+)
+
+// SettingsFile is the name of the file that holds a project's settings.
+const SettingsFile = ".varmigrate.yaml"
+
+// Settings are those of the nearest settings file. If another lies above it,
+// the keys that the nearest leaves out are inherited, and both exclude.
+type Settings struct {
+	Dir         string   // the absolute folder of the settings file, "" if there is none
+	Exclude     []string // patterns as in .gitignore, with {a,b} too, relative to Dir
+	ArgoVersion string   // as written, so that 3.10 is not 3.1
+
+	excluded patterns
+}
+
+// keys has the reader of each setting.
+func (s *Settings) keys() map[string]func(*yaml.Node) error {
+	return map[string]func(*yaml.Node) error{
+		"exclude":      globs(&s.Exclude),
+		"argo-version": text(&s.ArgoVersion),
+	}
+}
+
+// SettingsFor returns the settings for a file or folder, which need not exist.
+func SettingsFor(path string) (*Settings, error) {
+	loader, err := newSettingsLoader()
+	if err != nil {
+		return nil, err
+	}
+	dir := realPath(path)
+	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+		dir = filepath.Dir(dir)
+	}
+	return loader.forDir(dir)
+}
+
+// Excludes reports whether the settings exclude path or a folder above it.
+func (s *Settings) Excludes(path string) bool {
+	if s == nil || len(s.excluded) == 0 {
+		return false
+	}
+	info, err := os.Stat(path)
+	return s.excluded.matchWithParents(realPath(path), err == nil && info.IsDir())
+}
+
+// A settingsLoader reads each settings file once.
+type settingsLoader struct {
+	workDir string
+	byDir   map[string]loaded
+}
+
+type loaded struct {
+	settings *Settings
+	err      error
+}
+
+func newSettingsLoader() (*settingsLoader, error) {
+	workDir, err := os.Getwd()
+	if err != nil {
+		return nil, source.SystemError(".", "cannot be read", err)
+	}
+	return &settingsLoader{workDir: realPath(workDir), byDir: map[string]loaded{}}, nil
+}
+
+func (l *settingsLoader) forDir(dir string) (*Settings, error) {
+	result, ok := l.byDir[dir]
+	if !ok {
+		result.settings = &Settings{}
+		if parent := filepath.Dir(dir); parent != dir {
+			result.settings, result.err = l.forDir(parent)
+		}
+		path := filepath.Join(dir, SettingsFile)
+		if _, err := os.Lstat(path); result.err == nil && err == nil {
+			result.settings, result.err = readSettings(relative(l.workDir, path), dir, *result.settings)
+		}
+		l.byDir[dir] = result
+	}
+	return result.settings, result.err
+}
+
+// readSettings lays the file at path over the inherited settings s.
+func readSettings(path, dir string, s Settings) (*Settings, error) {
+	file, err := source.Read(path)
+	if err != nil {
+		return nil, err
+	}
+	parsed, err := source.ParseYAML(file)
+	if err != nil {
+		return nil, err
+	}
+	s.Dir, s.Exclude = dir, nil
+	readers, seen := s.keys(), map[string]bool{}
+	for _, root := range parsed.Documents {
+		if root.Kind != yaml.MappingNode && !isNull(root) {
+			return nil, parsed.ErrorAt(root, "settings must be lines of the form key: value")
+		}
+		for key, value := range source.Pairs(root) {
+			read := readers[key.Value]
+			switch {
+			case read == nil:
+				return nil, parsed.ErrorAt(key, unknownKey(key.Value, slices.Sorted(maps.Keys(readers))))
+			case seen[key.Value]:
+				return nil, parsed.ErrorAt(key, fmt.Sprintf("%s is set twice", key.Value))
+			case !isNull(value):
+				if err := read(value); err != nil {
+					return nil, parsed.ErrorAt(value, fmt.Sprintf("%s: %v", key.Value, err))
+				}
+			}
+			seen[key.Value] = true
+		}
+	}
+	s.excluded = slices.Clip(s.excluded)
+	for _, glob := range s.Exclude {
+		s.excluded = append(s.excluded, newPattern(dir, glob))
+	}
+	return &s, nil
+}
+
+func unknownKey(key string, known []string) string {
+	if name, ok := nearest.Name(key, known); ok {
+		return fmt.Sprintf("unknown setting %q; did you mean %q?", key, name)
+	}
+	return fmt.Sprintf("unknown setting %q; the settings are %s", key, strings.Join(known, ", "))
+}
+
+func isNull(n *yaml.Node) bool { return n.Tag == "!!null" }
+
+func text(into *string) func(*yaml.Node) error {
+	return func(n *yaml.Node) error {
+		if n.Kind != yaml.ScalarNode {
+			return errors.New("expected a single value")
+		}
+		*into = n.Value
+		return nil
+	}
+}
+
+// globs reads a list of patterns, or a single one.
+func globs(into *[]string) func(*yaml.Node) error {
+	return func(n *yaml.Node) error {
+		items := []*yaml.Node{n}
+		if n.Kind == yaml.SequenceNode {
+			items = source.Items(n)
+		}
+		for _, item := range items {
+			glob := source.Text(item)
+			if glob == "" {
+				return errors.New("expected a list of patterns; quote one that starts with !, { or [")
+			}
+			if !newPattern("", glob).valid() {
+				return fmt.Errorf("%q is not a valid pattern", glob)
+			}
+			*into = append(*into, glob)
+		}
+		return nil
+	}
+}

@@ -1,0 +1,112 @@
+// Package source reads files, maps YAML scalars back to their bytes, edits
+// them in place, and shows or saves the result.
+package source
+
+import (
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"strings"
+	"sync"
+	"unicode/utf8"
+)
+
+// MaxSize is the size in bytes of the largest file that is read.
+const MaxSize = 64 << 20
+
+const byteOrderMark = "\ufeff"
+
+// File is the text of one file as it was read. It is safe for concurrent use.
+type File struct {
+	Path string // as shown to the user
+	Text string
+
+	indexOnce sync.Once
+	index     *lineIndex
+}
+
+// New returns a file with the given text, without touching the disk.
+func New(path, text string) *File {
+	return &File{Path: path, Text: text}
+}
+
+// Read reads a regular file. Its error is an [*Error]. If that matches
+// [ErrNotUTF8], the file is returned too, with its bytes as they are.
+func Read(path string) (*File, error) {
+	info, err := os.Stat(path)
+	switch {
+	case err != nil:
+		return nil, SystemError(path, "cannot be read", err)
+	case !info.Mode().IsRegular():
+		// Opening a named pipe would wait for ever.
+		return nil, &Error{Path: path, Message: "is not a regular file"}
+	case info.Size() > MaxSize:
+		return nil, tooLarge(path)
+	}
+	in, err := os.Open(path)
+	if err != nil {
+		return nil, SystemError(path, "cannot be read", err)
+	}
+	defer func() { _ = in.Close() }()
+	return ReadFrom(path, in)
+}
+
+// ReadFrom is [Read] for a stream, such as standard input, shown as path.
+func ReadFrom(path string, in io.Reader) (*File, error) {
+	var text strings.Builder
+	if file, ok := in.(fs.File); ok {
+		if info, err := file.Stat(); err == nil {
+			text.Grow(int(min(max(info.Size(), 0), MaxSize)))
+		}
+	}
+	if _, err := io.Copy(&text, io.LimitReader(in, MaxSize+1)); err != nil {
+		return nil, SystemError(path, "cannot be read", err)
+	}
+	if text.Len() > MaxSize {
+		return nil, tooLarge(path)
+	}
+	f := New(path, text.String())
+	return f, f.checkEncoding()
+}
+
+func tooLarge(path string) error {
+	return &Error{Path: path, Message: fmt.Sprintf("is larger than the limit of %d MiB", MaxSize>>20)}
+}
+
+func (f *File) checkEncoding() error {
+	if utf8.ValidString(f.Text) {
+		return nil
+	}
+	if strings.HasPrefix(f.Text, "\xff\xfe") || strings.HasPrefix(f.Text, "\xfe\xff") {
+		return &Error{Path: f.Path, Message: "is UTF-16 text; save it as UTF-8", cause: ErrNotUTF8}
+	}
+	offset := 0
+	for {
+		r, size := utf8.DecodeRuneInString(f.Text[offset:])
+		if r == utf8.RuneError && size == 1 {
+			break
+		}
+		offset += size
+	}
+	err := f.ErrorAt(offset, fmt.Sprintf("byte 0x%02X is not UTF-8; save the file as UTF-8", f.Text[offset]))
+	err.cause = ErrNotUTF8
+	return err
+}
+
+// Position returns the line and column of a byte offset, both from 1. Columns
+// count characters, and a byte-order mark is not one.
+func (f *File) Position(offset int) (line, column int) {
+	return f.lines().position(offset)
+}
+
+func (f *File) lines() *lineIndex {
+	f.indexOnce.Do(func() { f.index = newLineIndex(f.Text, editorBreak) })
+	return f.index
+}
+
+// ErrorAt returns an error placed at a byte offset.
+func (f *File) ErrorAt(offset int, message string) *Error {
+	line, column := f.Position(offset)
+	return &Error{Path: f.Path, Line: line, Column: column, Message: message}
+}

@@ -1,0 +1,80 @@
+package source
+
+import (
+	"encoding/json"
+	"errors"
+	"io"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+)
+
+const jsonSpace = " \t\r\n"
+
+// parseJSON reads a series of JSON values into YAML nodes; the YAML library
+// refuses or misreads some valid JSON. It returns nothing at all for a text
+// that does not start with a bracket.
+func parseJSON(f *File) ([]*yaml.Node, error) {
+	body := strings.TrimLeft(f.Text[contentStart(f.Text):], jsonSpace)
+	if body == "" || body[0] != '{' && body[0] != '[' {
+		return nil, nil
+	}
+	r := jsonReader{file: f, at: len(f.Text) - len(body)}
+	base := r.at
+	var documents []*yaml.Node
+	for validator := json.NewDecoder(strings.NewReader(body)); ; {
+		var syntax *json.SyntaxError
+		switch err := validator.Decode(new(json.RawMessage)); {
+		case errors.Is(err, io.EOF):
+			return documents, nil
+		case errors.As(err, &syntax) && strings.HasSuffix(err.Error(), "exceeded max depth"):
+			return nil, f.ErrorAt(base+int(syntax.Offset)-1, tooDeep)
+		case syntax != nil:
+			return nil, f.ErrorAt(base+int(syntax.Offset)-1, "invalid JSON: "+err.Error())
+		case err != nil:
+			return nil, f.ErrorAt(len(strings.TrimRight(f.Text, jsonSpace)), "invalid JSON: the file ends inside a value")
+		}
+		if c := r.peek(); c != '{' && c != '[' {
+			return nil, f.ErrorAt(r.at, "invalid JSON: text follows the last bracket")
+		}
+		documents = append(documents, r.value())
+	}
+}
+
+// jsonReader builds nodes from text that is known to be valid.
+type jsonReader struct {
+	file *File
+	at   int
+}
+
+// peek moves to the next token that is not a separator, and returns its first byte.
+func (r *jsonReader) peek() byte {
+	r.at = skip(r.file.Text, r.at, jsonSpace+",:")
+	return r.file.Text[r.at]
+}
+
+func (r *jsonReader) value() *yaml.Node {
+	text, first := r.file.Text, r.peek()
+	n, start := &yaml.Node{Kind: yaml.ScalarNode}, r.at
+	n.Line, n.Column = r.file.Position(start)
+	switch first {
+	case '{', '[':
+		n.Kind, n.Style = yaml.MappingNode, yaml.FlowStyle
+		if first == '[' {
+			n.Kind = yaml.SequenceNode
+		}
+		for r.at++; r.peek() != '}' && r.peek() != ']'; {
+			n.Content = append(n.Content, r.value())
+		}
+		r.at++
+	case '"':
+		s := scanner{text: text, at: start}
+		s.jsonString()
+		n.Style, n.Value, r.at = yaml.DoubleQuotedStyle, string(s.value), s.at
+	default:
+		r.at += strings.IndexAny(text[start:], jsonSpace+",]}")
+		n.Value = text[start:r.at]
+	}
+	n.Tag = n.ShortTag()
+	return n
+}

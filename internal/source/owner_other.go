@@ -1,0 +1,11 @@
+//go:build !unix
+
+package source
+
+import (
+	"io/fs"
+	"os"
+)
+
+// keepOwner does nothing where a new file takes its access from its folder.
+func keepOwner(*os.File, fs.FileInfo) {}

@@ -1,0 +1,76 @@
+package source
+
+import (
+	"cmp"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+var (
+	errReadOnly = errors.New("the file is read-only")
+	errChanged  = errors.New("the file changed after it was read")
+)
+
+// Write replaces the file on disk in one step, so that it is always wholly
+// old or wholly new. It keeps the mode, and writes through a symbolic link.
+// It refuses a file that is read-only or no longer holds f.Text.
+func (f *File) Write(newText string) error {
+	if err := f.replace(newText); err != nil {
+		return SystemError(f.Path, "was not written", err)
+	}
+	return nil
+}
+
+func (f *File) replace(newText string) (err error) {
+	target, err := filepath.EvalSymlinks(f.Path)
+	if err != nil {
+		return err
+	}
+	info, err := writable(target)
+	if err != nil {
+		return err
+	}
+	temp, err := os.CreateTemp(filepath.Dir(target), ".varmigrate-*.tmp")
+	if err != nil {
+		return err
+	}
+	defer func() {
+		if err != nil {
+			_ = os.Remove(temp.Name())
+		}
+	}()
+	_, err = temp.WriteString(newText)
+	keepOwner(temp, info)
+	if err := cmp.Or(err, temp.Chmod(info.Mode()), temp.Sync(), temp.Close()); err != nil {
+		return err
+	}
+	// Compared last, to leave another writer the least time to slip in.
+	current, err := os.ReadFile(target)
+	if err != nil {
+		return err
+	}
+	if string(current) != f.Text {
+		return errChanged
+	}
+	return os.Rename(temp.Name(), target)
+}
+
+// writable checks the file's own permissions, which a rename would ignore.
+func writable(path string) (fs.FileInfo, error) {
+	info, err := os.Stat(path)
+	switch {
+	case err != nil:
+		return nil, err
+	case !info.Mode().IsRegular():
+		return nil, errChanged
+	case info.Mode().Perm()&0o222 == 0:
+		return nil, errReadOnly
+	}
+	probe, err := os.OpenFile(path, os.O_WRONLY, 0)
+	if err != nil {
+		return nil, err
+	}
+	return info, probe.Close()
+}

@@ -109,8 +109,16 @@ source: |
   {{item}}
   {{workflow.name}}
 when: "{{item}} == 1"
+valueFrom:
+  parameter: "{{steps.a.outputs.result}}"
+nested: "{{workflow.parameters.{{workflow.parameters.retries}}}}"
+step:
+  when: >-
+    {{status}} ==
+    Failed
+last: "{{workflow.creationTimestamp}}"
 `
-	sites := []program.Site{{Line: 2}, {Line: 6}, {Line: 8}}
+	sites := []program.Site{{Line: 2}, {Line: 6}, {Line: 8}, {Line: 10}, {Line: 11}, {Line: 14}, {Line: 16}}
 	for _, c := range []struct {
 		old, replacement string
 		faults           int
@@ -122,6 +130,13 @@ when: "{{item}} == 1"
 		{"{{workflow.name}}", "{{=workflow.name}}", 1},
 		{"{{item}} == 1", "{{=item}} == 1", 0},
 		{"{{item}} == 1", "{{= item == '1' }}", 1},
+		{`parameter: "{{steps.a.outputs.result}}"`, "expression: steps.a.outputs.result", 0},
+		{`parameter: "{{steps.a.outputs.result}}"`, "expression: steps.b.outputs.result", 1},
+		{"{{workflow.parameters.{{workflow.parameters.retries}}}}", "{{=workflow.parameters[workflow.parameters['retries']]}}", 0},
+		{"{{workflow.parameters.{{workflow.parameters.retries}}}}", "{{=workflow.parameters[workflow.parameters.retries]}}", 1},
+		{"{{status}} ==\n    Failed", "{{= trim(status) == 'Failed' }}", 0},
+		{"{{workflow.creationTimestamp}}", "{{=workflow.creationTimestamp.RFC3339}}", 0},
+		{"{{workflow.creationTimestamp}}", "{{=workflow.creationTimestamp}}", 1},
 		{"b:  1", "b: 1", 1},
 		{"# top", "# Top", 1},
 		{"\n\n", "\n", 1},

@@ -30,7 +30,7 @@ func (l *layout) spellFlow(segments []segment, value string, plainType, json boo
 			text = s.spelling
 		case style == yaml.SingleQuotedStyle:
 			text = strings.ReplaceAll(text, "'", "''")
-		case style == yaml.DoubleQuotedStyle:
+		case style == yaml.DoubleQuotedStyle && (s.kind == fresh || strings.ContainsAny(text, `"\`)):
 			text = escapeDouble(text)
 		}
 		if i > 0 && segments[i-1].kind == continuation && text != "" && isBlank(text[0]) {

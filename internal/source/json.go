@@ -12,12 +12,14 @@ import (
 const jsonSpace = " \t\r\n"
 
 // parseJSON reads a series of JSON values into YAML nodes; the YAML library
-// refuses or misreads some valid JSON. It returns nothing at all for a text
-// that does not start with a bracket.
+// refuses or misreads some valid JSON. Each value must start with a bracket.
 func parseJSON(f *File) ([]*yaml.Node, error) {
 	body := strings.TrimLeft(f.Text[contentStart(f.Text):], jsonSpace)
-	if body == "" || body[0] != '{' && body[0] != '[' {
+	if body == "" {
 		return nil, nil
+	}
+	if body[0] != '{' && body[0] != '[' {
+		return nil, errNoBracket(f, len(f.Text)-len(body))
 	}
 	r := jsonReader{file: f, at: len(f.Text) - len(body)}
 	base := r.at
@@ -35,10 +37,15 @@ func parseJSON(f *File) ([]*yaml.Node, error) {
 			return nil, f.ErrorAt(len(strings.TrimRight(f.Text, jsonSpace)), "invalid JSON: the file ends inside a value")
 		}
 		if c := r.peek(); c != '{' && c != '[' {
-			return nil, f.ErrorAt(r.at, "invalid JSON: text follows the last bracket")
+			return nil, errNoBracket(f, r.at)
 		}
 		documents = append(documents, r.value())
 	}
+}
+
+// errNoBracket counts lines itself, to spare every YAML file a line index.
+func errNoBracket(f *File, offset int) error {
+	return &Error{Path: f.Path, Line: strings.Count(f.Text[:offset], "\n") + 1, Message: "invalid JSON: expected { or ["}
 }
 
 // jsonReader builds nodes from text that is known to be valid.

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
@@ -99,6 +100,10 @@ func (y *YAML) respell(n *yaml.Node, edits []Edit, value string) (Edit, outcome,
 		tag = n.Tag
 	} else if spelling[0] == '"' || spelling[0] == '\'' {
 		tag = stringTag
+	}
+	if n.Anchor != "" && strings.HasSuffix(y.File.Text[:l.start], "&"+n.Anchor) {
+		// Only a few characters, such as a colon, may touch an anchor.
+		spelling = " " + spelling
 	}
 	return Edit{l.start, l.end, spelling}, outcome{value, tag}, nil
 }

@@ -40,6 +40,12 @@ func (y *YAML) syntaxError(decoder *yaml.Decoder, err error) *Error {
 		}
 	case strings.HasSuffix(cause, "cannot start any token") && strings.HasPrefix(y.File.Text[offset:], "\t"):
 		cause = "a tab cannot indent a line; use spaces"
+	case strings.HasSuffix(cause, "cannot start any token"):
+		cause = fmt.Sprintf("a value that starts with %.1q needs quotes", y.File.Text[offset:])
+	}
+	// The line looks right in an editor, and the error may come a line later.
+	if at := strings.LastIndex(y.File.Text[:offset], ":\u00a0"); at >= 0 && strings.Count(y.File.Text[at:offset], "\n") <= 1 {
+		offset, cause = at+1, "a no-break space follows the colon; use a plain space"
 	}
 	return y.File.ErrorAt(offset, "invalid YAML: "+cause)
 }

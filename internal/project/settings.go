@@ -12,6 +12,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/varmigrate/varmigrate/internal/argo"
 	"github.com/varmigrate/varmigrate/internal/nearest"
 	"github.com/varmigrate/varmigrate/internal/source"
 )
@@ -33,7 +34,7 @@ type Settings struct {
 func (s *Settings) keys() map[string]func(*yaml.Node) error {
 	return map[string]func(*yaml.Node) error{
 		"exclude":      globs(&s.Exclude),
-		"argo-version": text(&s.ArgoVersion),
+		"argo-version": argoVersion(&s.ArgoVersion),
 	}
 }
 
@@ -141,13 +142,14 @@ func unknownKey(key string, known []string) string {
 
 func isNull(n *yaml.Node) bool { return n.Tag == "!!null" }
 
-func text(into *string) func(*yaml.Node) error {
+func argoVersion(into *string) func(*yaml.Node) error {
 	return func(n *yaml.Node) error {
 		if n.Kind != yaml.ScalarNode {
 			return errors.New("expected a single value")
 		}
 		*into = n.Value
-		return nil
+		_, err := argo.ParseReleases(n.Value)
+		return err
 	}
 }
 

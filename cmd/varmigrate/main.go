@@ -1,0 +1,82 @@
+// Command varmigrate migrates old expression languages to expr.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"syscall"
+
+	"github.com/urfave/cli/v3"
+)
+
+// An exitStatus ends the program with nothing more to print.
+type exitStatus int
+
+const (
+	exitFindings exitStatus = 1
+	exitTrouble  exitStatus = 2
+)
+
+func (s exitStatus) Error() string { return fmt.Sprint("exit status ", int(s)) }
+
+func main() {
+	err := newApp().Run(context.Background(), os.Args)
+	if status, ok := errors.AsType[exitStatus](err); ok {
+		os.Exit(int(status))
+	}
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "varmigrate:", err)
+		os.Exit(int(exitTrouble))
+	}
+}
+
+func newApp() *cli.Command {
+	app := &cli.Command{
+		Name:  "varmigrate",
+		Usage: "migrate old expression languages to expr, without changing what they do",
+		Description: `A rewrite keeps behaviour, or it is not made: what cannot be rewritten exactly is
+left alone and reported with the reason.
+
+   varmigrate rewrite .       show the migration as a diff
+   varmigrate rewrite -w .    make it`,
+		Version:                         version(),
+		Commands:                        []*cli.Command{rewriteCommand(), translateCommand()},
+		EnableShellCompletion:           true,
+		ConfigureShellCompletionCommand: func(c *cli.Command) { c.Hidden = false },
+		Action:                          unknownCommand,
+		ExitErrHandler:                  func(context.Context, *cli.Command, error) {}, // main chooses the status
+	}
+	for _, command := range append(app.Commands, app) {
+		command.OnUsageError = func(_ context.Context, c *cli.Command, err error, _ bool) error { return usageError(c, err) }
+		command.HideHelpCommand = command != app // or a folder called help could not be named
+	}
+	return app
+}
+
+func usageError(c *cli.Command, err error) error {
+	return fmt.Errorf("%w\nRun '%s --help' for usage", err, c.FullName())
+}
+
+func unknownCommand(_ context.Context, c *cli.Command) error {
+	if !c.Args().Present() {
+		return cli.ShowRootCommandHelp(c)
+	}
+	name := c.Args().First()
+	return usageError(c, fmt.Errorf("there is no command %q; the nearest is %s", name, cli.SuggestCommand(c.Commands, name)))
+}
+
+func version() string {
+	if build, ok := debug.ReadBuildInfo(); ok && build.Main.Version != "" && build.Main.Version != "(devel)" {
+		return build.Main.Version
+	}
+	return "0.1.0-dev"
+}
+
+// interruptible holds Ctrl-C back until the caller looks at the context, so that no write is cut short.
+func interruptible(ctx context.Context) (context.Context, context.CancelFunc) {
+	return signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+}

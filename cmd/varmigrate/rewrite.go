@@ -1,0 +1,116 @@
+package main
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+
+	"github.com/urfave/cli/v3"
+
+	"github.com/varmigrate/varmigrate/internal/report"
+	"github.com/varmigrate/varmigrate/rewrite"
+)
+
+func unsafeFlag() cli.Flag {
+	return &cli.BoolFlag{Name: "unsafe", Usage: "also apply suggestions, which may change behaviour"}
+}
+
+func argoVersionFlag() cli.Flag {
+	return &cli.StringFlag{Name: "argo-version", Usage: "write for Argo `RELEASE`, such as 4.0.5 or 3.7", DefaultText: "every release from 3.6 on"}
+}
+
+func rewriteCommand() *cli.Command {
+	description := `Reads the YAML and JSON files at and below each PATH, by default the current folder,
+and prints a diff that git apply accepts. The summary goes to standard error.
+A PATH of - is standard input; with -w the new text goes to standard output.
+
+Exit status: 0 done; 1 with --check, something would change; 2 wrong usage, or a
+file that could not be read, parsed or written.
+
+Passes:`
+	for _, pass := range rewrite.Passes() {
+		description += fmt.Sprintf("\n   %-12s %s", pass.Name, pass.Doc)
+	}
+	return &cli.Command{
+		Name: "rewrite", Usage: "migrate the expressions in files to expr", ArgsUsage: "[PATH...]", Description: description,
+		Flags: []cli.Flag{
+			&cli.BoolFlag{Name: "write", Aliases: []string{"w"}, Usage: "edit the files in place"},
+			&cli.BoolFlag{Name: "check", Usage: "exit with 1 if anything would change"},
+			&cli.StringSliceFlag{Name: "only", Usage: "run only these `PASSES`, comma-separated"},
+			&cli.StringSliceFlag{Name: "skip", Usage: "leave out these `PASSES`, comma-separated"},
+			unsafeFlag(),
+			argoVersionFlag(),
+			&cli.StringFlag{Name: "format", Value: "diff", Usage: "print a diff, or json with every site (`FORMAT`)"},
+			&cli.BoolFlag{Name: "verbose", Usage: "list every skipped site in the summary"},
+			&cli.StringFlag{Name: "stdin-filename", Usage: "the `NAME` of the file on standard input"},
+		},
+		Action: runRewrite,
+	}
+}
+
+func runRewrite(ctx context.Context, c *cli.Command) error {
+	paths, format := c.Args().Slice(), c.String("format")
+	if len(paths) == 0 {
+		paths = []string{"."}
+	}
+	filter := c.Bool("write") && slices.Contains(paths, "-")
+	switch {
+	case !slices.Contains([]string{"diff", "text", "json"}, format):
+		return usageError(c, fmt.Errorf("there is no format %q; choose diff or json", format))
+	case filter && (len(paths) > 1 || format == "json"):
+		return usageError(c, errors.New("-w with standard input prints the new text, so it takes no other PATH and no --format json"))
+	}
+	var piped bytes.Buffer
+	stdin := io.TeeReader(os.Stdin, &piped)
+	result, err := rewrite.Paths(ctx, paths, rewrite.Options{
+		Only: c.StringSlice("only"), Skip: c.StringSlice("skip"), Unsafe: c.Bool("unsafe"), ArgoVersion: c.String("argo-version"),
+		Stdin: stdin, StdinName: c.String("stdin-filename"),
+	})
+	if err != nil {
+		return usageError(c, err)
+	}
+
+	summary := report.Rewrite{Result: result, Verbose: c.Bool("verbose"), Writing: c.Bool("write")}
+	switch {
+	case filter && len(result.Changes) > 0:
+		_, err = io.WriteString(os.Stdout, result.Changes[0].Text)
+	case filter:
+		_, err = io.Copy(os.Stdout, io.MultiReader(&piped, os.Stdin))
+	case c.Bool("write"):
+		summary.Unwritten = writeChanges(ctx, result)
+	case format != "json":
+		err = report.Diffs(os.Stdout, result.Changes)
+	}
+	if format == "json" {
+		err = report.JSON(os.Stdout, result)
+	}
+	if err = cmp.Or(err, summary.Print(os.Stderr)); err != nil {
+		return err
+	}
+	switch {
+	case len(result.Errors) > 0:
+		return exitTrouble
+	case c.Bool("check") && len(result.Changes) > 0:
+		return exitFindings
+	default:
+		return nil
+	}
+}
+
+// writeChanges adds an error to the result for each file that it does not write, and returns their paths.
+func writeChanges(ctx context.Context, result *rewrite.Result) (unwritten []string) {
+	ctx, stop := interruptible(ctx)
+	defer stop()
+	for _, change := range result.Changes {
+		failure := rewrite.FileError{File: change.Path, Message: "not written: interrupted"}
+		if ctx.Err() != nil || errors.As(change.Write(), &failure) {
+			result.Errors, unwritten = append(result.Errors, failure), append(unwritten, change.Path)
+		}
+	}
+	return unwritten
+}

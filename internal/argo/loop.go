@@ -1,0 +1,107 @@
+package argo
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/varmigrate/varmigrate/internal/source"
+)
+
+// A loop is a step's withItems, withParam or withSequence.
+type loop struct {
+	items     []item // those that the manifest lists
+	listed    bool   // items are all there will be
+	scalars   bool   // no item is a map
+	counts    bool   // every item is a plain integer
+	parameter string // a withParam that is filled in at run time
+}
+
+// An item holds the variables that one turn of a loop sets: item, and item.KEY for a map.
+type item map[string]string
+
+// sequenceSample is how many of a sequence's values stand for it.
+const sequenceSample = 20
+
+func newLoop(step *yaml.Node) *loop {
+	switch {
+	case has(step, "withItems"):
+		l := &loop{listed: true}
+		for _, node := range source.Items(source.Get(step, "withItems")) {
+			l.items = append(l.items, newItem(node))
+		}
+		l.scalars = !slices.ContainsFunc(l.items, item.isMap)
+		return l
+	case has(step, "withParam"):
+		parameter := text(step, "withParam")
+		if items, ok := parseItems(parameter); ok && !strings.Contains(parameter, "{{") {
+			return &loop{items: items, listed: true, scalars: !slices.ContainsFunc(items, item.isMap)}
+		}
+		return &loop{parameter: parameter}
+	case has(step, "withSequence"):
+		return newSequence(source.Get(step, "withSequence"))
+	default:
+		return nil
+	}
+}
+
+func newSequence(sequence *yaml.Node) *loop {
+	format := text(sequence, "format")
+	l := &loop{scalars: true, counts: format == "" || format == "%d"}
+	if start, _ := strconv.Atoi(text(sequence, "start")); !l.counts {
+		for i := range sequenceSample {
+			l.items = append(l.items, item{"item": fmt.Sprintf(format, start+i)})
+		}
+	}
+	return l
+}
+
+func parseItems(list string) ([]item, bool) {
+	var parsed yaml.Node
+	if !strings.HasPrefix(strings.TrimSpace(list), "[") || !json.Valid([]byte(list)) || yaml.Unmarshal([]byte(list), &parsed) != nil {
+		return nil, false
+	}
+	var items []item
+	for _, node := range source.Items(parsed.Content[0]) {
+		items = append(items, newItem(node))
+	}
+	return items, true
+}
+
+func newItem(node *yaml.Node) item {
+	it := item{"item": submitted(node)}
+	for key, value := range source.Pairs(node) {
+		it["item."+source.Text(key)] = submitted(value)
+	}
+	return it
+}
+
+func (it item) isMap() bool { return len(it) > 1 }
+
+func (it item) keys() []string { return slices.Sorted(maps.Keys(it)) }
+
+// uniform reports whether the items are all known and all have the same keys.
+func (l *loop) uniform() bool {
+	return l.listed && !slices.ContainsFunc(l.items, func(it item) bool { return !slices.Equal(it.keys(), l.items[0].keys()) })
+}
+
+var yaml11Booleans = map[string]string{"y": "true", "yes": "true", "on": "true", "n": "false", "no": "false", "off": "false"}
+
+// submitted gives the text that a YAML value has become by the time Argo holds it. It goes through YAML 1.1 and JSON.
+func submitted(node *yaml.Node) string {
+	node = source.Resolve(node)
+	if word, ok := yaml11Booleans[strings.ToLower(node.Value)]; ok && node.Style == 0 {
+		return word
+	}
+	var value any
+	if node.Tag == "!!str" || node.Tag == "!!timestamp" || node.Decode(&value) != nil {
+		return node.Value
+	}
+	encoded, _ := json.Marshal(value) // a value that JSON cannot hold cannot be submitted either
+	return string(encoded)
+}

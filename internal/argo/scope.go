@@ -1,0 +1,153 @@
+package argo
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/varmigrate/varmigrate/internal/source"
+)
+
+// A Scope is a place in a workflow, which decides what variables can be read there. The zero Scope has none.
+type Scope struct {
+	spec     *spec
+	template *template
+	step     *step
+
+	inHook      bool // a hook also sees its own step
+	inLoopField bool // the list of items cannot see item
+	inMetric    bool
+	perTemplate bool // a field of the spec that Argo fills in again for each template
+	cron        bool
+	anywhere    bool
+}
+
+// Anywhere is the scope of a text whose manifest is not known. Every variable is taken to exist, with any value.
+func Anywhere() Scope { return Scope{anywhere: true} }
+
+func (s *step) scope() Scope { return Scope{spec: s.template.spec, template: s.template, step: s} }
+
+// inside returns the scope of the field at a path, given the scope of the mapping that holds it.
+func (s Scope) inside(path string) Scope {
+	switch path {
+	case "(step)/hooks":
+		s.inHook = true
+	case "(step)/withItems", "(step)/withParam", "(step)/withSequence":
+		s.inLoopField = true
+	case "(spec)/metrics", "(template)/metrics", "(spec)/templateDefaults/metrics":
+		s.inMetric = true
+	case "(spec)/volumes", "(spec)/podSpecPatch", "(spec)/podMetadata", "(spec)/templateDefaults", "(spec)/retryStrategy":
+		s.perTemplate = true
+	}
+	return s
+}
+
+// Lookup finds a variable that can be read in the scope.
+func (s Scope) Lookup(name string) (Variable, bool) {
+	if v, ok := s.lookupHere(name); ok {
+		return v, true
+	}
+	if s.Inline() {
+		return s.template.holder.scope().Lookup(name)
+	}
+	if s.perTemplate {
+		for _, owner := range s.spec.withBases() {
+			for _, t := range owner.inOrder {
+				if v, ok := (Scope{spec: owner, template: t, inMetric: s.inMetric}).lookupHere(name); ok {
+					return v, true
+				}
+			}
+		}
+	}
+	return Variable{}, false
+}
+
+// Names lists the variables of the scope that are declared in the manifest, for offering in place of a misspelt one.
+func (s Scope) Names() []string {
+	var names []string
+	for _, row := range variables {
+		names = append(names, row.name)
+	}
+	if s.spec != nil {
+		for name := range s.spec.parameters {
+			names = append(names, "workflow.parameters."+name)
+		}
+	}
+	if s.template != nil {
+		for name := range s.template.inputs {
+			names = append(names, "inputs.parameters."+name)
+		}
+		for name, st := range s.template.named {
+			prefix := st.template.stepsWord() + "." + name + ".outputs."
+			names = append(names, prefix+"result")
+			for _, callee := range st.callees {
+				for output := range callee.outputs {
+					names = append(names, prefix+"parameters."+output)
+				}
+			}
+		}
+	}
+	slices.Sort(names)
+	return slices.DeleteFunc(names, func(name string) bool {
+		_, visible := s.Lookup(name)
+		return !visible || strings.Contains(name, "*")
+	})
+}
+
+// Inline reports whether the scope is inside an inline template, which Argo also fills in as a part of the outer one.
+func (s Scope) Inline() bool { return s.template != nil && s.template.holder != nil }
+
+// MayRunPod reports whether the template may be copied into a pod, encoded once more, with its tags still unfilled.
+func (s Scope) MayRunPod() bool { return s.perTemplate || s.template != nil && s.template.runsPod() }
+
+// LoopMayNeedGuard reports whether expanding the step's loop can fail: its list may not parse, or an item may lack a key.
+func (s Scope) LoopMayNeedGuard() bool {
+	return s.step == nil || s.step.loop == nil || !s.step.loop.uniform()
+}
+
+// InputMayHaveDefault reports whether a template that is called here may have a default for one of its parameters.
+func (s Scope) InputMayHaveDefault(parameter string) bool {
+	if s.step == nil || s.inHook || len(s.step.callees) == 0 {
+		return true
+	}
+	return slices.ContainsFunc(s.step.callees, func(t *template) bool {
+		input := t.inputs[parameter]
+		return has(input, "default") || has(input, "value") || has(input, "valueFrom")
+	})
+}
+
+func (t *template) stepsWord() string {
+	if t.dag {
+		return "tasks"
+	}
+	return "steps"
+}
+
+// producer finds the step whose results are read as steps.NAME or tasks.NAME, if it has finished by now.
+func (s Scope) producer(word, name string) *step {
+	if s.template == nil || word != s.template.stepsWord() {
+		return nil
+	}
+	other := s.template.named[name]
+	if other == nil || s.step == nil || s.step.follows(other) || s.inHook && s.step == other {
+		return other
+	}
+	return nil
+}
+
+// keys lists the labels or annotations that the manifests give to the workflow.
+func (s *spec) keys(kind string) []string {
+	var keys []string
+	for _, runner := range s.runners() {
+		for _, holder := range [][]string{{"metadata", kind}, {"spec", "workflowMetadata", kind}} {
+			for key := range source.Pairs(source.Get(runner.resource, holder...)) {
+				keys = append(keys, key.Value)
+			}
+		}
+		for _, field := range []string{kind, kind + "From"} {
+			for key := range source.Pairs(source.Get(runner.node, "workflowMetadata", field)) {
+				keys = append(keys, key.Value)
+			}
+		}
+	}
+	return keys
+}

@@ -1,0 +1,133 @@
+package argo
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/varmigrate/varmigrate/ast"
+	"github.com/varmigrate/varmigrate/internal/source"
+	"github.com/varmigrate/varmigrate/parse/legacy"
+)
+
+// Shown lists the values that the manifests show for a variable: defaults, enums, arguments and loop items,
+// followed back through the templates that pass them on. One that is still unfilled when it is read keeps its tag.
+func (v Variable) Shown() []string {
+	values := v.shown(visited{})
+	slices.Sort(values)
+	return slices.Compact(values)
+}
+
+func (v Variable) shown(seen visited) []string {
+	if v.values == nil {
+		return nil
+	}
+	return v.values(seen)
+}
+
+// HoldsTag reports whether a value has a tag in it.
+func HoldsTag(value string) bool { return strings.Contains(value, "{{") }
+
+// visited holds the inputs that have been followed, since templates may call each other in a cycle.
+type visited map[input]bool
+
+type input struct {
+	template *template
+	name     string
+}
+
+func (v visited) first(t *template, name string) bool {
+	seen := v[input{t, name}]
+	v[input{t, name}] = true
+	return !seen
+}
+
+func declaredValues(parameter *yaml.Node) []string {
+	var values []string
+	for _, keys := range [][]string{{"value"}, {"default"}, {"valueFrom", "default"}} {
+		if has(parameter, keys...) {
+			values = append(values, submitted(source.Get(parameter, keys...)))
+		}
+	}
+	for _, choice := range source.Items(source.Get(parameter, "enum")) {
+		values = append(values, submitted(choice))
+	}
+	return values
+}
+
+// fill gives the values that a text with tags is shown to take in this scope.
+func (s Scope) fill(value string, seen visited) []string {
+	template, _ := legacy.ParseTemplate(value)
+	var filled strings.Builder
+	for _, part := range template.Parts {
+		tag, ok := part.(*ast.Tag)
+		if !ok {
+			filled.WriteString(part.Range().In(value))
+			continue
+		}
+		name, _ := VariableName(tag)
+		v, visible := s.Lookup(name)
+		if !visible && (s.spec == nil || !computes(tag)) {
+			return []string{value}
+		}
+		shown := v.shown(seen)
+		if len(template.Parts) == 1 {
+			return shown
+		}
+		// The text around a tag shows what kind of value this is, even where the tag's own value is unknown.
+		filled.WriteString(append(shown, "1")[0])
+	}
+	return []string{filled.String()}
+}
+
+func (s Scope) itemValues(name string, seen visited) []string {
+	items := s.step.loop.items
+	s.inLoopField = true
+	if parameter := s.step.loop.parameter; parameter != "" {
+		for _, list := range s.fill(parameter, seen) {
+			shown, _ := parseItems(list)
+			items = append(items, shown...)
+		}
+	}
+	var values []string
+	for _, value := range valuesOf(items, name) {
+		values = append(values, s.fill(value, seen)...)
+	}
+	return values
+}
+
+func valuesOf(items []item, name string) []string {
+	var values []string
+	for _, it := range items {
+		if value, ok := it[name]; ok {
+			values = append(values, value)
+		}
+	}
+	return values
+}
+
+var (
+	plainInteger = regexp.MustCompile(`^(0|-?[1-9]\d{0,8})$`)
+	plainWord    = regexp.MustCompile(`^\pL[\pL\d_]*$`)
+)
+
+// IsWord reports whether govaluate reads a value that is pasted into a condition as that same text.
+func IsWord(value string) bool {
+	return plainWord.MatchString(value) && !slices.Contains([]string{"true", "false", "in", "IN"}, value)
+}
+
+func domainOf(values []string) Domain {
+	all := func(is func(string) bool) bool {
+		return len(values) > 0 && !slices.ContainsFunc(values, func(value string) bool { return !is(value) })
+	}
+	switch {
+	case all(plainInteger.MatchString):
+		return Integer
+	case all(IsWord):
+		return Word
+	default:
+		return AnyText
+	}
+}

@@ -1,0 +1,206 @@
+package argo
+
+// The functions of this file are the find column of the table of variables.
+
+import (
+	"slices"
+	"strings"
+)
+
+func inWorkflow(s Scope, _ *Variable, _ []string) bool { return s.spec != nil }
+func inTemplate(s Scope, _ *Variable, _ []string) bool { return s.template != nil }
+func inMetric(s Scope, _ *Variable, _ []string) bool   { return s.inMetric }
+func inCron(s Scope, _ *Variable, _ []string) bool     { return s.cron }
+func inPod(s Scope, _ *Variable, _ []string) bool      { return s.template != nil && s.template.runsPod() }
+
+// mayHave reports whether a field of the spec is set, or could be by a spec that is not in the tree.
+func (s *spec) mayHave(keys ...string) bool {
+	return s != nil && (s.open() || slices.ContainsFunc(s.withBases(), func(s *spec) bool { return has(s.node, keys...) }))
+}
+
+// open reports whether a spec that is not in the tree may add parameters and settings to this one.
+func (s *spec) open() bool {
+	return s.shared() || has(s.node, "workflowTemplateRef") && len(s.bases) == 0
+}
+
+func withPriority(s Scope, _ *Variable, _ []string) bool { return s.spec.mayHave("priority") }
+
+func scheduled(s Scope, _ *Variable, _ []string) bool {
+	return s.spec != nil && (s.spec.kind != workflowKind || slices.Contains(s.spec.keys("annotations"), "workflows.argoproj.io/scheduled-time"))
+}
+
+func timeFormat(s Scope, _ *Variable, parts []string) bool {
+	format := strings.Join(parts[2:], ".")
+	return s.spec != nil && (format == "RFC3339" || len(format) == 1 && strings.Contains("AaBbdHILMmpSsYyZz", format))
+}
+
+func allParameters(s Scope, v *Variable, _ []string) bool {
+	if s.spec != nil && slices.ContainsFunc(s.spec.runners(), func(s *spec) bool { return s.parameters["json"] != nil }) {
+		v.Obstacle, v.Hopeless = "a parameter named json hides the expression form of the whole list", true
+	}
+	return s.spec != nil
+}
+
+func workflowParameter(s Scope, v *Variable, parts []string) bool {
+	if s.spec == nil || len(parts) != 3 {
+		return false
+	}
+	v.Declared = slices.ContainsFunc(s.spec.withBases(), func(s *spec) bool { return s.parameters[parts[2]] != nil })
+	v.values = func(visited) (values []string) {
+		for _, runner := range s.spec.runners() {
+			values = append(values, declaredValues(runner.parameters[parts[2]])...)
+		}
+		return values
+	}
+	return v.Declared || s.spec.open()
+}
+
+func metadataKey(s Scope, v *Variable, parts []string) bool {
+	if s.spec == nil {
+		return false
+	}
+	key, keys := strings.Join(parts[2:], "."), s.spec.keys(parts[1])
+	v.Obstacle = keyObstacle(key, keys)
+	return slices.Contains(keys, key) || s.spec.open()
+}
+
+// Argo, Helm and their kin add keys under these prefixes when a workflow is deployed or run.
+var addedKeys = []string{"app.kubernetes.io", "argocd.argoproj.io", "events.argoproj.io", "helm.sh", "workflows.argoproj.io"}
+
+func keyObstacle(key string, others []string) string {
+	if strings.Contains(key, ".") || slices.ContainsFunc(slices.Concat(others, addedKeys), func(other string) bool { return strings.HasPrefix(other, key+".") }) {
+		return "expressions split label and annotation keys at dots, where one key can hide another"
+	}
+	return ""
+}
+
+func globalOutput(s Scope, _ *Variable, parts []string) bool {
+	if s.spec == nil || len(parts) != 4 {
+		return false
+	}
+	exports := func(name string) bool { return name == parts[3] || strings.Contains(name, "{{") }
+	return s.spec.shared() || slices.ContainsFunc(s.spec.reach(func(s *spec) []*spec { return s.uses }), func(used *spec) bool {
+		return used.incomplete || slices.ContainsFunc(used.globalOutputs, exports)
+	})
+}
+
+func inputParameter(s Scope, v *Variable, parts []string) bool {
+	if s.template == nil || len(parts) != 3 {
+		return false
+	}
+	input := s.template.inputs[parts[2]]
+	if input == nil {
+		input = byName(s.spec.node, "templateDefaults", "inputs", "parameters")[parts[2]]
+	}
+	v.Declared = true
+	v.values = func(seen visited) []string {
+		if !seen.first(s.template, parts[2]) {
+			return nil
+		}
+		values := declaredValues(input)
+		for _, c := range s.template.calls {
+			for _, value := range declaredValues(c.arguments[parts[2]]) {
+				values = append(values, c.from.fill(value, seen)...)
+			}
+		}
+		return values
+	}
+	return input != nil
+}
+
+func filePath(s Scope, _ *Variable, parts []string) bool {
+	if s.template == nil {
+		return false
+	}
+	file := byName(s.template.node, parts[0], parts[1])[parts[2]]
+	return has(file, "path") || has(file, "valueFrom", "path")
+}
+
+func retried(s Scope, v *Variable, _ []string) bool {
+	if s.template == nil {
+		return false
+	}
+	return has(s.template.node, "retryStrategy") || s.spec.mayHave("retryStrategy") ||
+		s.spec.mayHave("templateDefaults", "retryStrategy") || s.inMetric && v.Name == "retries"
+}
+
+func loopItem(s Scope, v *Variable, _ []string) bool {
+	if s.step == nil || s.step.loop == nil || s.inLoopField {
+		return false
+	}
+	l := s.step.loop
+	v.values = func(seen visited) []string { return s.itemValues(v.Name, seen) }
+	listed := valuesOf(l.items, v.Name)
+	switch {
+	case l.counts:
+		v.Domain = Integer
+	case l.listed:
+		v.Domain = domainOf(listed)
+	}
+	if v.Name == "item" {
+		if !l.scalars {
+			v.Obstacle, v.Hopeless = MapItem, l.listed
+		}
+		return true
+	}
+	for _, it := range l.items {
+		if slices.ContainsFunc(it.keys(), func(key string) bool {
+			return strings.HasPrefix(key, v.Name+".") || key != "item" && strings.HasPrefix(v.Name, key+".")
+		}) {
+			v.Obstacle, v.Hopeless = "expressions split an item's keys at dots, and here one key hides another", true
+		}
+	}
+	return len(listed) > 0 || !l.listed && !l.scalars
+}
+
+// MapItem is the obstacle of an item that is, or may be, a map.
+const MapItem = "the item may be a map, whose numbers and nested values an expression would turn into strings"
+
+func ownOutput(s Scope, v *Variable, parts []string) bool {
+	if s.MayRunPod() {
+		v.Obstacle, v.Hopeless = "in a pod's metrics an expression would be filled in early, with the output's path", true
+	}
+	return s.inMetric && s.template != nil && len(parts) == 3 && s.template.outputs[parts[2]] != nil
+}
+
+func stepFact(s Scope, _ *Variable, parts []string) bool {
+	return s.producer(parts[0], parts[1]) != nil
+}
+
+func podFact(s Scope, v *Variable, parts []string) bool {
+	producer := s.producer(parts[0], parts[1])
+	v.MayBeMissing = producer != nil && producer.mayLackOutputs(s.step)
+	return producer != nil
+}
+
+func stepResult(s Scope, v *Variable, parts []string) bool {
+	if !podFact(s, v, parts) {
+		return false
+	}
+	producer := s.producer(parts[0], parts[1])
+	v.Declared = slices.ContainsFunc(producer.callees, (*template).givesResult)
+	return v.Declared || len(producer.callees) == 0 || producer.loop != nil
+}
+
+func stepOutput(s Scope, v *Variable, parts []string) bool {
+	if len(parts) != 5 || !podFact(s, v, parts) {
+		return false
+	}
+	producer := s.producer(parts[0], parts[1])
+	var values []string
+	defaults := 0
+	for _, callee := range producer.callees {
+		output := callee.outputs[parts[4]]
+		v.Declared = v.Declared || output != nil
+		values = append(values, declaredValues(output)...)
+		if has(output, "valueFrom", "default") {
+			defaults++
+		}
+	}
+	v.HasDefault = defaults > 0 && defaults == len(producer.callees)
+	// A loop's outputs are a JSON list of these values, and tags in an output are filled in before it is read.
+	if producer.loop == nil {
+		v.values = func(visited) []string { return slices.DeleteFunc(slices.Clone(values), HoldsTag) }
+	}
+	return v.Declared || len(producer.callees) == 0
+}

@@ -1,0 +1,65 @@
+// Package report writes results for people and for programs.
+package report
+
+import (
+	"bufio"
+	"encoding/json"
+	"io"
+	"os"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/fatih/color"
+
+	"github.com/varmigrate/varmigrate/rewrite"
+)
+
+// JSON writes a value as an indented document.
+func JSON(w io.Writer, value any) error { return encode(w, value, "  ") }
+
+// JSONLine writes a value on one line.
+func JSONLine(w io.Writer, value any) error { return encode(w, value, "") }
+
+func encode(w io.Writer, value any, indent string) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", indent)
+	return encoder.Encode(value)
+}
+
+var diffColours = map[byte]*color.Color{'+': color.New(color.FgGreen), '-': color.New(color.FgRed), '@': color.New(color.FgCyan)}
+
+// Diffs writes the changes as one patch, in colour if it goes to a terminal.
+func Diffs(w io.Writer, changes []rewrite.Change) error {
+	out := bufio.NewWriter(w)
+	for _, change := range changes {
+		for line := range strings.Lines(change.Diff()) {
+			if paint := diffColours[line[0]]; paint != nil && w == os.Stdout && !color.NoColor {
+				line = paint.Sprint(strings.TrimSuffix(line, "\n")) + "\n"
+			}
+			_, _ = out.WriteString(line) // Flush reports a failure
+		}
+	}
+	return out.Flush()
+}
+
+// oneLine makes a user's text safe to show within a line of a terminal.
+func oneLine(text string) string {
+	var line strings.Builder
+	for _, r := range strings.Join(strings.Fields(text), " ") {
+		if unicode.IsControl(r) {
+			line.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
+		} else {
+			line.WriteRune(r)
+		}
+	}
+	return line.String()
+}
+
+func count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return strconv.Itoa(n) + " " + noun
+}

@@ -1,0 +1,79 @@
+package rewrite
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/varmigrate/varmigrate/ast"
+	"github.com/varmigrate/varmigrate/internal/argo"
+	"github.com/varmigrate/varmigrate/internal/source"
+	"github.com/varmigrate/varmigrate/internal/verify"
+	"github.com/varmigrate/varmigrate/rewrite/toexpr"
+)
+
+// outputReference rewrites a valueFrom.parameter, in which an expr tag would silently give the default.
+//
+//	parameter: "{{steps.a.outputs.result}}"    expression: "steps.a.outputs.result"
+func (r *argoRewriter) outputReference(site argo.Site, tag *ast.Tag, v argo.Variable) proposal {
+	text := site.Scalar.Value
+	p := proposal{Span: tag.Span}
+	if tag.In(text) != text || v.Stage != argo.Results || source.Get(site.Parent, "expression") != nil || site.Key.Anchor != "" {
+		p.refusal = refuse("valueFrom.parameter has an expression form only for one result of a step")
+		return p
+	}
+	expression := r.tamper(toexpr.Print(read(v.Path), argoStyle))
+	p.edits = replacing(tag.Span, expression)
+	p.alongside = []source.Change{{Scalar: site.Key, Edits: replacing(ast.Span{End: len(site.Key.Value)}, "expression")}}
+	if v.MayBeMissing || !v.Declared && source.Get(site.Parent, "default") != nil {
+		p.refusal = refuse("the step may give no such output, and valueFrom.expression can then give nil in place of the default or an error")
+		return p
+	}
+	r.checkSwap(&p, text, "{{="+expression+"}}", verify.Variable{Names: []string{v.Name}, Probes: textProbes})
+	return p
+}
+
+// nestedTag rewrites a tag that picks a parameter by another's value.
+//
+//	{{workflow.parameters.{{inputs.parameters.env}}-url}}    {{=workflow.parameters[inputs.parameters.env + '-url']}}
+func (r *argoRewriter) nestedTag(site argo.Site, tag *ast.Tag) proposal {
+	text := site.Scalar.Value
+	p := proposal{Span: tag.Span, refusal: refuse("a nested tag has an expression form only where one parameter picks another")}
+	outer, inner, _ := strings.Cut(tag.Body, "{{")
+	suffix, _, closed := strings.Cut(text[tag.End:], "}}")
+	if !closed || strings.Contains(suffix, "{{") {
+		return p
+	}
+	p.End += len(suffix + "}}")
+	body := outer + "?" + suffix
+	outer, suffix = strings.TrimLeft(outer, " "), strings.TrimRight(suffix, " ")
+	parts := strings.Split(outer, ".")
+	if len(parts) != 3 || strings.Trim(parts[2]+suffix, parameterNameCharacters) != "" {
+		return p
+	}
+	collection, prefix := parts[0]+"."+parts[1], parts[2]
+	_, inTemplate := site.Scope.Lookup("inputs.parameters")
+	key, visible := site.Scope.Lookup(inner)
+	switch {
+	case collection != "workflow.parameters" && (collection != "inputs.parameters" || !inTemplate),
+		!visible || !strings.Contains(inner, ".parameters.") || key.Stage&(argo.Global|argo.Input) == 0,
+		site.Field != argo.Text && site.Field != argo.Argument,
+		site.Scope.Inline(),
+		slices.ContainsFunc(key.Shown(), argo.HoldsTag):
+		return p
+	}
+	index := read(key.Path)
+	if prefix != "" {
+		index = binary(ast.Add, &ast.String{Value: prefix}, index)
+	}
+	if suffix != "" {
+		index = binary(ast.Add, index, &ast.String{Value: suffix})
+	}
+	after := r.tamper(expressionTag(&ast.Tag{Body: body}, toexpr.Print(&ast.Index{X: read(collection), Key: index}, argoStyle)))
+	p.edits, p.refusal = replacing(p.Span, after), nil
+	r.checkSwap(&p, p.In(text), after,
+		verify.Variable{Names: []string{key.Name}, Probes: []string{"picked"}},
+		verify.Variable{Names: []string{outer + "picked" + suffix}, Probes: textProbes})
+	return p
+}
+
+const parameterNameCharacters = "-_0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"

@@ -1,0 +1,210 @@
+package rewrite
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/varmigrate/varmigrate/ast"
+	"github.com/varmigrate/varmigrate/internal/argo"
+	"github.com/varmigrate/varmigrate/internal/verify"
+	"github.com/varmigrate/varmigrate/parse/legacy"
+)
+
+// argoWhenPass merges a govaluate condition and its tags into one expr tag.
+//
+//	{{steps.flip.outputs.result}} == heads    {{= trim(steps.flip.outputs.result) == 'heads' }}
+//	'{{inputs.parameters.ref}}' =~ '^v'       {{= inputs.parameters.ref matches '^v' }}
+//	{{inputs.parameters.size}} > 2            {{= asFloat(trim(inputs.parameters.size)) > 2 }}
+var argoWhenPass = Pass{Name: "argo-when", Doc: "turn an Argo when into one {{= }} tag"}
+
+const mergeCaveat = `A merged when differs on a run-time value that govaluate would have read as code, such as "heads" with its quotes. ` +
+	"With --skip argo-when the rewrite is exact."
+
+// when answers for a condition as a whole. Unless its answer applies, the tags are then swapped one by one.
+func (r *argoRewriter) when(site argo.Site) []proposal {
+	text := site.Scalar.Value
+	trimmed := strings.TrimSpace(text)
+	if trimmed == "" {
+		return nil
+	}
+	start := strings.Index(text, trimmed)
+	p := proposal{Span: ast.Span{Start: start, End: start + len(trimmed)}, dialect: ArgoWhen}
+	tree, err := legacy.ParseCondition(text)
+	if err == nil && tree.Range() != p.Span {
+		p.refusal = refuse("govaluate ignores what follows a closing bracket in this condition")
+		return []proposal{p}
+	}
+	switch lone := tree.(type) {
+	case *ast.Bool:
+		p.current = true
+	case *ast.Tag:
+		// Alone, a tag is swapped. That is exact even for a value such as 1 < 2.
+		if p = r.tag(site, lone); !p.current && !r.options.runs(argoWhenPass) && !r.options.runs(argoTagsPass) {
+			p.edits, p.refusal = nil, refuseSwitchedOff(argoWhenPass)
+		}
+		if p.refusal != nil {
+			return nil // the tag is reported as a tag
+		}
+		p.dialect = ArgoWhen
+	default:
+		switch {
+		case !r.options.runs(argoWhenPass):
+			p.refusal = refuseSwitchedOff(argoWhenPass)
+		case err != nil:
+			p.refusal = &refusal{"govaluate can parse the condition only if a value supplies the missing syntax", err.Error()}
+		default:
+			r.merge(&p, site, tree)
+		}
+	}
+	return []proposal{p}
+}
+
+func (r *argoRewriter) merge(p *proposal, site argo.Site, tree ast.Node) {
+	text := site.Scalar.Value
+	c, obstacle := newCondition(site, tree)
+	if obstacle != nil {
+		p.refusal = obstacle
+		return
+	}
+	m := newMerger(c, r.releases)
+	if p.edits, p.refusal = m.edits(); p.refusal != nil {
+		return
+	}
+	for i := range p.edits {
+		p.edits[i].Text = r.tamper(p.edits[i].Text)
+	}
+	after := mustApply(text, p.edits)
+	if p.refusal = unwritable(site, strings.TrimSpace(after)); p.refusal != nil {
+		p.edits = nil
+		return
+	}
+	p.caveat = mergeCaveat
+	if p.refusal = cmp.Or(r.timingDoubt(c), m.doubt); p.refusal == nil {
+		difference := verify.ArgoCondition(text, after, m.probes())
+		if p.refusal = refuseDifference(difference); difference != nil && !difference.Shown {
+			p.edits = nil
+		}
+	}
+}
+
+// A condition is a when whose tags all name variables that an expression can read.
+type condition struct {
+	site      argo.Site
+	tree      ast.Node
+	variables []argo.Variable // each once, in order
+	byTag     map[*ast.Tag]argo.Variable
+	quoted    map[string]bool // the variables that stand inside a string somewhere
+	pasted    map[string]bool // and those that stand outside one
+}
+
+func newCondition(site argo.Site, tree ast.Node) (*condition, *refusal) {
+	c := &condition{site: site, tree: tree, byTag: map[*ast.Tag]argo.Variable{}, quoted: map[string]bool{}, pasted: map[string]bool{}}
+	if site.NearUnclosed {
+		return nil, refuse("the template has a {{ that is never closed, after which Argo fills in only a simple tag")
+	}
+	inString := map[*ast.Tag]bool{}
+	for _, template := range ast.All[*ast.Template](tree) {
+		for _, tag := range ast.All[*ast.Tag](template) {
+			inString[tag] = true
+		}
+	}
+	for _, tag := range ast.All[*ast.Tag](tree) {
+		if _, named := argo.VariableName(tag); !named || !argo.LooksOwn(tag) {
+			return nil, &refusal{"the condition has a tag that is not one of Argo's variables", tag.In(site.Scalar.Value)}
+		}
+		v, obstacle := resolve(site.Scope, tag)
+		switch {
+		case obstacle != nil:
+			return nil, obstacle
+		case argo.IsExpression(tag) && v.Path != v.Name:
+			return nil, &refusal{"the condition has a tag that is not one of Argo's variables", tag.In(site.Scalar.Value)}
+		case !c.quoted[v.Name] && !c.pasted[v.Name]:
+			c.variables = append(c.variables, v)
+		}
+		c.byTag[tag] = v
+		c.quoted[v.Name] = c.quoted[v.Name] || inString[tag]
+		c.pasted[v.Name] = c.pasted[v.Name] || !inString[tag]
+	}
+	return c, nil
+}
+
+// encodedTwice reports whether Argo may meet a tag at this site inside JSON that is itself inside JSON.
+func encodedTwice(site argo.Site) bool {
+	return site.Field == argo.MetricCondition && site.Scope.MayRunPod()
+}
+
+// unwritable refuses a tag that Argo could not read at its site.
+func unwritable(site argo.Site, tag string) *refusal {
+	body := tag[len("{{") : len(tag)-len("}}")]
+	switch {
+	case strings.Contains(body, "{{") || strings.Contains(body, "}}"):
+		return refuse("double braces in a string would end the tag")
+	case encodedTwice(site) && strings.ContainsAny(body, "<>&\"\\\n\r\t\u2028\u2029"):
+		return refuse(`in a pod's metrics, a tag that holds < > & " or \ fails the workflow`)
+	case site.Field == argo.CronCondition && strings.ContainsAny(body, "\"\\\n\r\t"):
+		return refuse(`in a CronWorkflow's when, a tag cannot hold " or \`)
+	default:
+		return nil
+	}
+}
+
+// Simple tags are filled in one at a time, each at its own stage. An expression needs all its variables at once.
+var stagesSeenTogether = []argo.Stage{
+	argo.Global | argo.Input | argo.Results,
+	argo.Global | argo.Input | argo.Local,
+	argo.Global | argo.Input | argo.Retry,
+	argo.Global | argo.Metric,
+	argo.Item,
+}
+
+// timingDoubt finds the reasons against a merge that lie in when Argo fills tags in, which no check of the text can show.
+func (r *argoRewriter) timingDoubt(c *condition) *refusal {
+	var stages argo.Stage
+	for _, v := range c.variables {
+		if doubt := r.variableDoubt(c, v); doubt != nil {
+			return doubt
+		}
+		stages |= v.Stage
+	}
+	within := func(set argo.Stage) bool { return stages&^set == 0 }
+	switch {
+	case len(c.variables) == 0:
+		return refuse("the condition has no tags, so its answer never changes")
+	case len(c.variables) == 1, slices.ContainsFunc(stagesSeenTogether, within):
+	case !within(argo.Global | argo.Input | argo.Results | argo.Item):
+		return refuse("Argo fills in these variables at different stages, and one expression needs them all at once")
+	case !r.releases.LoopsSeeEverything():
+		return refuse("an expression that reads item and another variable fails on Argo 3.5 and 3.7.0; --argo-version 4 allows it")
+	}
+	if stages&argo.Item != 0 && c.site.Scope.LoopMayNeedGuard() && c.mayBeFalseBeforeLoop(stages) {
+		return refuse("with item unfilled the condition is false, which lets Argo pass over a missing key or list; an expression would fail there")
+	}
+	return nil
+}
+
+func (r *argoRewriter) variableDoubt(c *condition, v argo.Variable) *refusal {
+	// Where a variable is still missing, trim fails and Argo tries again later. A bare == would answer too early.
+	early := v.Stage == argo.Late || v.Stage == argo.Input && c.site.Scope.Inline()
+	switch shown := v.Shown(); {
+	case v.Obstacle != "" && v.Obstacle != argo.MapItem:
+		return refuse(v.Obstacle)
+	case slices.ContainsFunc(shown, argo.HoldsTag):
+		return &refusal{"a value holds another tag, which an expression would compare before it is filled in", v.Name}
+	case early && (c.quoted[v.Name] || len(c.variables) > 1):
+		return &refusal{"Argo could evaluate an expression before this variable has its value", v.Name}
+	case v.MayBeMissing && c.quoted[v.Name] && r.releases.MayLeaveMissingOutputs():
+		return &refusal{"if the step is skipped, Argo before 4.0.2 compares the unfilled tag as text, where an expression fails", v.Name}
+	default:
+		return nil
+	}
+}
+
+func (c *condition) mayBeFalseBeforeLoop(stages argo.Stage) bool {
+	for _, v := range c.variables {
+		if v.Stage == argo.Item && c.pasted[v.Name] {
+			return false // govaluate cannot parse it yet
+		}
+	}
+	return stages != argo.Item || verify.FalseUnfilled(c.site.Scalar.Value)
+}

@@ -1,0 +1,72 @@
+package rewrite
+
+import (
+	"github.com/expr-lang/expr/builtin"
+
+	"github.com/varmigrate/varmigrate/ast"
+	"github.com/varmigrate/varmigrate/internal/argo"
+	"github.com/varmigrate/varmigrate/internal/verify"
+	"github.com/varmigrate/varmigrate/parse/legacy"
+	"github.com/varmigrate/varmigrate/rewrite/toexpr"
+)
+
+// translateFasttemplate joins a text's parts with +. One of Argo's variables is read as Argo offers it to
+// expressions. Any other tag is a key of the environment, spaces and all, and prints nothing if it is missing.
+//
+//	Hi {{name}}                  "Hi " + (name ?? "")
+//	{{inputs.parameters.a-b}}    inputs.parameters['a-b']
+func translateFasttemplate(text string, options Options) (Translation, error) {
+	template, err := legacy.ParseTemplate(text)
+	if err != nil {
+		return Translation{}, err
+	}
+	var sum ast.Node = &ast.String{}
+	var style toexpr.Style
+	var doubt *refusal
+	var variables []verify.Variable
+	for i, part := range template.Parts {
+		var next ast.Node
+		switch part := part.(type) {
+		case *ast.Text:
+			next = &ast.String{Value: part.Value}
+		case *ast.Tag:
+			if argo.IsExpression(part) {
+				return Translation{}, &SkipError{Reason: "the text already has an expr tag: " + part.In(text)}
+			}
+			variable := verify.Variable{Names: []string{part.Body}, Probes: textProbes}
+			next = binary(ast.Coalesce, environmentKey(part.Body), &ast.String{})
+			if len(template.Parts) > 1 {
+				next = &ast.Paren{X: next}
+			}
+			if v, obstacle := resolve(argo.Anywhere(), part); v.Hopeless {
+				return Translation{}, &SkipError{Reason: obstacle.String()}
+			} else if obstacle == nil {
+				next, style, variable.Names = read(v.Path), argoStyle, []string{part.Body, v.Name, v.Path}
+				if v.Obstacle != "" {
+					doubt = refuse(v.Obstacle)
+				}
+			}
+			variables = append(variables, variable)
+		}
+		if i > 0 {
+			next = binary(ast.Add, sum, next)
+		}
+		sum = next
+	}
+	translation := Translation{Text: toexpr.Print(sum, style), Library: noLibrary}
+	if failed := refuseDifference(verify.Fasttemplate(text, translation.Text, variables)); failed != nil {
+		return Translation{}, &SkipError{Reason: failed.String()}
+	}
+	if doubt != nil && !options.Unsafe {
+		return Translation{}, &SkipError{Reason: doubt.String(), Suggestion: translation.Text}
+	}
+	return translation, nil
+}
+
+// environmentKey reads a variable whatever its name.
+func environmentKey(name string) ast.Node {
+	if _, taken := builtin.Index[name]; toexpr.IsName(name) && !taken {
+		return &ast.Name{Name: name}
+	}
+	return &ast.Index{X: &ast.Name{Name: "$env"}, Key: &ast.String{Value: name}}
+}

@@ -1,0 +1,107 @@
+package rewrite
+
+import (
+	"cmp"
+	"errors"
+	"io"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/varmigrate/varmigrate/internal/argo"
+	"github.com/varmigrate/varmigrate/internal/project"
+	"github.com/varmigrate/varmigrate/internal/source"
+)
+
+// An input is one file on its way through a run.
+type input struct {
+	project.Entry
+	stream   io.Reader // in place of the disk
+	manifest *argo.Manifest
+	result   fileResult
+}
+
+func isData(path string) bool {
+	return slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(path)))
+}
+
+func findInputs(paths []string, options Options) (inputs []*input, problems []error) {
+	onDisk := slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return path == "-" })
+	if len(onDisk) > 0 {
+		var entries []project.Entry
+		entries, problems = project.Discover(onDisk, isData)
+		for _, entry := range entries {
+			inputs = append(inputs, &input{Entry: entry})
+		}
+	}
+	if len(onDisk) == len(paths) {
+		return inputs, problems
+	}
+	name := cmp.Or(options.StdinName, "-")
+	switch settings, err := project.SettingsFor(name); {
+	case err != nil:
+		problems = append(problems, err)
+	case options.Stdin == nil:
+		problems = append(problems, &source.Error{Path: name, Message: "there is no standard input to read"})
+	case !settings.Excludes(name):
+		inputs = append(inputs, &input{Entry: project.Entry{Path: name, Settings: settings, Named: true}, stream: options.Stdin})
+	}
+	return inputs, problems
+}
+
+func (in *input) read() (*source.File, error) {
+	if in.stream != nil {
+		return source.ReadFrom(in.Path, in.stream)
+	}
+	return source.Read(in.Path)
+}
+
+func (in *input) load() {
+	file, err := in.read()
+	switch {
+	case errors.Is(err, source.ErrNotUTF8):
+		// UTF-16 has a zero byte beside each ASCII character.
+		if argo.Resembles(strings.ReplaceAll(file.Text, "\x00", "")) {
+			in.result.err = err
+		}
+		return
+	case err != nil:
+		in.result.err = err
+		return
+	case !argo.Mentioned(file.Text) && !argo.Resembles(file.Text) && !in.askedFor(file):
+		return
+	}
+	parsed, err := source.ParseYAML(file)
+	if err == nil {
+		in.manifest, err = argo.Recognise(parsed)
+	}
+	if err != nil && (argo.Resembles(file.Text) || in.askedFor(file)) {
+		in.result.err = withHelmHint(err, file)
+	}
+}
+
+var otherKind = regexp.MustCompile(`(?m)^kind:|\{\{|\{%`)
+
+// askedFor reports whether the user named a file that might have been a workflow, had it parsed.
+// A hook names every changed file, so one that is plainly another resource or some tool's template does not count.
+func (in *input) askedFor(file *source.File) bool {
+	return in.Named && (in.stream != nil || isData(in.Path) && !otherKind.MatchString(file.Text))
+}
+
+var helmAction = regexp.MustCompile(`\{\{-?\s*(\$?\.(Values|Release|Chart)|(if|range|with|include|template|define|end|printf|toYaml)\b|["` + "`" + `])`)
+
+func withHelmHint(err error, file *source.File) error {
+	if placed, ok := errors.AsType[*source.Error](err); ok && helmAction.MatchString(file.Text) {
+		placed.Message += " (this looks like a Helm template, which is not YAML until it is rendered)"
+	}
+	return err
+}
+
+func (in *input) rewrite(options Options) {
+	if in.manifest == nil {
+		return
+	}
+	releases, _ := argo.ParseReleases(cmp.Or(options.ArgoVersion, in.Settings.ArgoVersion)) // both have been validated
+	in.result = carryOut(in.manifest.YAML, newArgoRewriter(options, releases).plan(in.manifest), options.Unsafe)
+}

@@ -1,0 +1,57 @@
+package rewrite
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/varmigrate/varmigrate/internal/argo"
+	"github.com/varmigrate/varmigrate/internal/nearest"
+)
+
+// Options adjust a run. The zero value runs every pass and makes only the rewrites that keep behaviour.
+type Options struct {
+	// Only and Skip choose passes by name.
+	Only, Skip []string
+	// Unsafe also applies suggestions, which may change behaviour.
+	Unsafe bool
+	// ArgoVersion is the Argo release to write for, such as 4.0.5 or 3.7. It overrides the settings.
+	// With neither, a rewrite must hold on every release from 3.6 on.
+	ArgoVersion string
+
+	// Stdin is read for the path "-", and is taken to be a file called StdinName.
+	Stdin     io.Reader
+	StdinName string
+}
+
+// A Pass is one kind of rewrite.
+type Pass struct{ Name, Doc string }
+
+// Passes lists the passes.
+func Passes() []Pass { return []Pass{argoTagsPass, argoWhenPass} }
+
+func (o Options) runs(pass Pass) bool {
+	return (len(o.Only) == 0 || slices.Contains(o.Only, pass.Name)) && !slices.Contains(o.Skip, pass.Name)
+}
+
+func (o Options) validate() error {
+	var names []string
+	for _, pass := range Passes() {
+		names = append(names, pass.Name)
+	}
+	for _, name := range slices.Concat(o.Only, o.Skip) {
+		if !slices.Contains(names, name) {
+			return unknownName("pass", name, names)
+		}
+	}
+	_, err := argo.ParseReleases(o.ArgoVersion)
+	return err
+}
+
+func unknownName(what, name string, known []string) error {
+	if near, ok := nearest.Name(name, known); ok {
+		return fmt.Errorf("there is no %s %q; did you mean %s?", what, name, near)
+	}
+	return fmt.Errorf("there is no %s %q; choose from %s", what, name, strings.Join(known, ", "))
+}

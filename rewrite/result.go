@@ -1,0 +1,93 @@
+package rewrite
+
+import (
+	"errors"
+
+	"github.com/varmigrate/varmigrate/internal/source"
+)
+
+// A Result is what a run found. Nothing has been written yet.
+type Result struct {
+	// Sites holds every expression found, in the order of files and then of places.
+	Sites []Site `json:"sites"`
+	// Errors holds the files that could not be read or parsed. They are left as they were.
+	Errors []FileError `json:"errors"`
+	// Changes holds the files that have something to rewrite.
+	Changes []Change `json:"-"`
+}
+
+// A Site is one expression where it stands, and what became of it.
+type Site struct {
+	File    string  `json:"file"`
+	Line    int     `json:"line"`
+	Column  int     `json:"column"`
+	Dialect Dialect `json:"dialect"`
+	Status  Status  `json:"status"`
+	Before  string  `json:"before"`
+	After   string  `json:"after,omitempty"`
+	Check   Check   `json:"check,omitempty"`
+
+	// Reason says why the site was skipped or, if Unsafe is set, why it would have been.
+	Reason string `json:"reason,omitempty"`
+	// Cause is the start of Reason: the part that is the same for every site of its kind.
+	Cause string `json:"cause,omitempty"`
+	// Suggestion is a rewrite that may change behaviour. [Options.Unsafe] applies it.
+	Suggestion string `json:"suggestion,omitempty"`
+	// Unsafe is set if After is such a suggestion.
+	Unsafe bool `json:"unsafe,omitempty"`
+	// Caveat names the accepted exception that the rewrite is subject to, if any.
+	Caveat string `json:"caveat,omitempty"`
+}
+
+// A Status is what became of a site.
+type Status string
+
+// The statuses.
+const (
+	Rewritten Status = "rewritten"
+	Skipped   Status = "skipped"
+	Current   Status = "current" // it is expr already
+)
+
+// A Check is the evidence that a rewrite keeps behaviour.
+type Check string
+
+// Executed means that the old engine and expr gave the same results on the inputs tried.
+const Executed Check = "executed"
+
+// A FileError is a file that could not be handled. Line is 0 if the fault has no place.
+type FileError struct {
+	File    string `json:"file"`
+	Line    int    `json:"line"`
+	Column  int    `json:"column,omitempty"`
+	Message string `json:"message"`
+}
+
+func (e FileError) Error() string {
+	return (&source.Error{Path: e.File, Line: e.Line, Column: e.Column, Message: e.Message}).Error()
+}
+
+func fileError(path string, err error) FileError {
+	if placed, ok := errors.AsType[*source.Error](err); ok {
+		return FileError{File: placed.Path, Line: placed.Line, Column: placed.Column, Message: placed.Message}
+	}
+	return FileError{File: path, Message: err.Error()}
+}
+
+// A Change is the new text of one file.
+type Change struct {
+	Path string
+	Text string
+	file *source.File
+}
+
+// Diff returns the change as a unified diff that git apply accepts.
+func (c Change) Diff() string { return c.file.Diff(c.Text) }
+
+// Write replaces the file in one step, unless it has changed since it was read. An error is a [FileError].
+func (c Change) Write() error {
+	if err := c.file.Write(c.Text); err != nil {
+		return fileError(c.Path, err)
+	}
+	return nil
+}

@@ -99,7 +99,7 @@ func (m *merger) through(n ast.Node, as func(ast.Node) ast.Node) (ast.Node, bool
 // value reads a tag's variable, without the padding that govaluate would pass over.
 func (m *merger) value(tag *ast.Tag) ast.Node {
 	v := m.byTag[tag]
-	if v.Domain != argo.AnyText {
+	if v.Domain == argo.Integer {
 		return read(v.Path)
 	}
 	if m.site.Field == argo.CronCondition {

@@ -6,7 +6,6 @@ import (
 
 	"github.com/varmigrate/varmigrate/ast"
 	"github.com/varmigrate/varmigrate/internal/argo"
-	"github.com/varmigrate/varmigrate/internal/nearest"
 	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/verify"
 	"github.com/varmigrate/varmigrate/parse/legacy"
@@ -89,7 +88,7 @@ func resolve(scope argo.Scope, tag *ast.Tag) (argo.Variable, *refusal) {
 	switch {
 	case !ok:
 		missing := &refusal{"the variable is not in scope here, and Argo would no longer check it", name}
-		if near, ok := nearest.Name(name, scope.Names()); ok {
+		if near, ok := scope.Nearest(name); ok {
 			missing.detail += " (did you mean " + near + "?)"
 		}
 		return v, missing

@@ -10,7 +10,10 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/varmigrate/varmigrate/ast"
 	"github.com/varmigrate/varmigrate/internal/source"
+	"github.com/varmigrate/varmigrate/parse/expr"
+	"github.com/varmigrate/varmigrate/parse/legacy"
 )
 
 // A loop is a step's withItems, withParam or withSequence.
@@ -88,6 +91,30 @@ func (it item) keys() []string { return slices.Sorted(maps.Keys(it)) }
 // uniform reports whether the items are all known and all have the same keys.
 func (l *loop) uniform() bool {
 	return l.listed && !slices.ContainsFunc(l.items, func(it item) bool { return !slices.Equal(it.keys(), l.items[0].keys()) })
+}
+
+// listsPaths reports whether a withParam is the result of a data template that only filters its list of paths.
+func (s Scope) listsPaths(parameter string) bool {
+	tree, _ := legacy.ParseCondition(parameter)
+	tag, lone := tree.(*ast.Tag)
+	if !lone {
+		return false
+	}
+	name, _ := VariableName(tag)
+	owner, result := strings.CutSuffix(name, ".outputs.result")
+	word, stepName, _ := strings.Cut(owner, ".")
+	producer := s.producer(word, stepName)
+	return result && producer != nil && producer.loop == nil && len(producer.callees) == 1 &&
+		has(producer.callees[0].node, "data", "source", "artifactPaths") &&
+		!slices.ContainsFunc(source.Items(source.Get(producer.callees[0].node, "data", "transformation")), func(step *yaml.Node) bool {
+			return !filtersData(text(step, "expression"))
+		})
+}
+
+func filtersData(expression string) bool {
+	tree, _ := expr.Parse(expression)
+	call, ok := tree.(*ast.Call)
+	return ok && call.Func.Range().In(expression) == "filter" && call.Args[0].Range().In(expression) == "data"
 }
 
 var yaml11Booleans = map[string]string{"y": "true", "yes": "true", "on": "true", "n": "false", "no": "false", "off": "false"}

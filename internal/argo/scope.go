@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/varmigrate/varmigrate/internal/nearest"
 	"github.com/varmigrate/varmigrate/internal/source"
 )
 
@@ -61,8 +62,26 @@ func (s Scope) Lookup(name string) (Variable, bool) {
 	return Variable{}, false
 }
 
-// Names lists the variables of the scope that are declared in the manifest, for offering in place of a misspelt one.
-func (s Scope) Names() []string {
+// Nearest finds a variable of the scope that differs from name by a slip in one of its parts.
+func (s Scope) Nearest(name string) (string, bool) {
+	parts, known := strings.Split(name, "."), s.names()
+	for i, part := range slices.Backward(parts) {
+		var alternatives []string
+		for _, other := range known {
+			if others := strings.Split(other, "."); len(others) == len(parts) && slices.Equal(others[:i], parts[:i]) && slices.Equal(others[i+1:], parts[i+1:]) {
+				alternatives = append(alternatives, others[i])
+			}
+		}
+		if near, ok := nearest.Name(part, alternatives); ok {
+			parts[i] = near
+			return strings.Join(parts, "."), true
+		}
+	}
+	return "", false
+}
+
+// names lists the variables of the scope that Argo or the manifest declares.
+func (s Scope) names() []string {
 	var names []string
 	for _, row := range variables {
 		names = append(names, row.name)

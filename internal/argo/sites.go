@@ -149,7 +149,8 @@ func (w *walker) scalar(n *yaml.Node, path string, site Site) {
 	if !strings.Contains(n.Value, "{{") && !strings.HasSuffix(path, "/when") {
 		return
 	}
-	site.Scalar, site.Field = n, fieldAt(path, site)
+	site.Scalar = n
+	site.Field = fieldAt(path, site)
 	if site.Field == CronCondition {
 		site.Scope = Scope{cron: true}
 	}

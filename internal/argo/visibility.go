@@ -3,8 +3,11 @@ package argo
 // The functions of this file are the find column of the table of variables.
 
 import (
+	"maps"
 	"slices"
 	"strings"
+
+	"github.com/varmigrate/varmigrate/internal/nearest"
 )
 
 func inWorkflow(s Scope, _ *Variable, _ []string) bool { return s.spec != nil }
@@ -52,7 +55,13 @@ func workflowParameter(s Scope, v *Variable, parts []string) bool {
 		}
 		return values
 	}
-	return v.Declared || s.spec.open()
+	return v.Declared || s.spec.open() && !s.spec.misspells(parts[2])
+}
+
+// misspells reports whether no workflow in the tree supplies a parameter, while the spec declares one much like it.
+func (s *spec) misspells(parameter string) bool {
+	_, alike := nearest.Name(parameter, slices.Sorted(maps.Keys(s.parameters)))
+	return alike && !slices.ContainsFunc(s.runners(), func(runner *spec) bool { return runner.parameters[parameter] != nil })
 }
 
 func metadataKey(s Scope, v *Variable, parts []string) bool {
@@ -138,7 +147,7 @@ func loopItem(s Scope, v *Variable, _ []string) bool {
 		v.Domain = domainOf(listed)
 	}
 	if v.Name == "item" {
-		if !l.scalars {
+		if !l.scalars && !s.listsPaths(l.parameter) {
 			v.Obstacle, v.Hopeless = MapItem, l.listed
 		}
 		return true

@@ -86,7 +86,7 @@ func (m *merger) equality(n ast.Node, op ast.Op, left, right ast.Node) ast.Node 
 		m.inexact(neverEqual, n)
 	case leftKind == booleanKind:
 		return binary(op, bracketed(m.boolean(left)), bracketed(m.boolean(right)))
-	case leftKind == numberKind && !(m.plainInteger(left) && m.plainInteger(right)):
+	case leftKind == numberKind && (!m.plainInteger(left) || !m.plainInteger(right)):
 		return binary(op, m.number(left), m.number(right))
 	case leftKind == textKind && m.varies(left) && m.varies(right):
 		m.inexact(dependsOnValues, n)
@@ -125,7 +125,7 @@ func (m *merger) pastedEquality(n ast.Node, op ast.Op, pasted, other ast.Node, a
 		if _, date := ast.Unparen(other).(*ast.Time); !date {
 			m.inexact("the unquoted tag equals this text only if its value brings quotes of its own; quote the tag", n)
 		}
-	case !constant && !(isTag(other) && kind == textKind):
+	case !constant && (!isTag(other) || kind != textKind):
 		m.inexact(dependsOnValues, n)
 	}
 	return asText()

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"go.yaml.in/yaml/v3"
+
 	"github.com/varmigrate/varmigrate/ast"
 	"github.com/varmigrate/varmigrate/internal/argo"
 	"github.com/varmigrate/varmigrate/internal/source"
@@ -17,7 +19,7 @@ import (
 func (r *argoRewriter) outputReference(site argo.Site, tag *ast.Tag, v argo.Variable) proposal {
 	text := site.Scalar.Value
 	p := proposal{Span: tag.Span}
-	if tag.In(text) != text || v.Stage != argo.Results || source.Get(site.Parent, "expression") != nil || site.Key.Anchor != "" {
+	if tag.In(text) != text || v.Stage != argo.Results || !canRenameKey(site) {
 		p.refusal = refuse("valueFrom.parameter has an expression form only for one result of a step")
 		return p
 	}
@@ -30,6 +32,12 @@ func (r *argoRewriter) outputReference(site argo.Site, tag *ast.Tag, v argo.Vari
 	}
 	r.checkSwap(&p, text, "{{="+expression+"}}", verify.Variable{Names: []string{v.Name}, Probes: textProbes})
 	return p
+}
+
+// canRenameKey reports whether a new name for the site's key touches nothing else. Beside a merge key it could uncover a hidden one.
+func canRenameKey(site argo.Site) bool {
+	merges := slices.ContainsFunc(site.Parent.Content, func(n *yaml.Node) bool { return n.Tag == "!!merge" })
+	return !merges && site.Key.Anchor == "" && source.Get(site.Parent, "expression") == nil
 }
 
 // nestedTag rewrites a tag that picks a parameter by another's value.

@@ -45,7 +45,7 @@ func (r *argoRewriter) tags(site argo.Site) []proposal {
 		proposals = append(proposals, p)
 	}
 	if site.Field == argo.StepCondition {
-		keepLoopGuard(text, proposals)
+		keepUnfilledAnswer(text, proposals)
 	}
 	return proposals
 }
@@ -131,9 +131,12 @@ func (r *argoRewriter) swap(site argo.Site, tag *ast.Tag, v argo.Variable) propo
 	case bracketed && site.Field.IsCondition() && openQuote(text[:tag.Start], false) != 0:
 		p.refusal = refuse("the quotes of ['name'] would end govaluate's string while the tag is unfilled")
 		return p
+	case bracketed && r.mayBeParsedUnfilled(site, v):
+		p.refusal = refuse("the tag may stay unfilled, and the quotes of ['name'] would then break the expression that it ends up in")
+		return p
 	case bracketed && site.Field == argo.EmbeddedYAML && openQuote(lastLine(text[:tag.Start]), true) == '\'':
 		// A double quote breaks a tag that is still unfilled when the pod is made.
-		if v.Stage&(argo.Global|argo.Input|argo.Local) == 0 {
+		if v.Stage&filledAtOnce == 0 {
 			p.refusal = refuse("the quotes of ['name'] would end a string of the embedded YAML")
 			return p
 		}
@@ -147,14 +150,28 @@ func (r *argoRewriter) swap(site argo.Site, tag *ast.Tag, v argo.Variable) propo
 	return p
 }
 
+// filledAtOnce are the stages that are over before Argo makes any use of a template.
+const filledAtOnce = argo.Global | argo.Input | argo.Local
+
+func (r *argoRewriter) mayBeParsedUnfilled(site argo.Site, v argo.Variable) bool {
+	switch site.Field {
+	case argo.Expression:
+		return v.Stage&filledAtOnce == 0
+	case argo.Argument:
+		return v.MayBeMissing && (v.Stage == argo.Late || r.releases.MayLeaveMissingOutputs()) && site.Scope.InputMayBeTested(site.Parameter())
+	default:
+		return false
+	}
+}
+
 func (r *argoRewriter) swapDoubt(site argo.Site, v argo.Variable) *refusal {
 	switch {
 	case v.Obstacle == argo.MapItem && site.Field.IsCondition():
 		return nil // govaluate fails on a map either way
 	case v.Obstacle != "":
 		return refuse(v.Obstacle)
-	case site.Field == argo.Argument && v.MayBeMissing && !v.HasDefault && r.releases.MayDefaultMissingOutputs() &&
-		site.Scope.InputMayHaveDefault(source.Text(source.Get(site.Parent, "name"))):
+	case site.Field == argo.Argument && v.Stage == argo.Results && v.MayBeMissing && !v.HasDefault &&
+		r.releases.MayDefaultMissingOutputs() && site.Scope.InputMayHaveDefault(site.Parameter()):
 		return refuse("if the step is skipped, only a simple tag falls back on the input's default (Argo 3.7.18, 4.0.7 and later)")
 	default:
 		return nil
@@ -200,12 +217,12 @@ func openQuote(text string, paired bool) (open byte) {
 	return open
 }
 
-// keepLoopGuard cancels the swaps in a condition if its answer with the tags unfilled would change.
-// Argo asks for that answer before it expands a loop.
-func keepLoopGuard(text string, proposals []proposal) {
+// keepUnfilledAnswer cancels the swaps in a condition if its answer with the tags unfilled would change.
+// Argo asks for that answer before it expands a loop, and when a step has given no output.
+func keepUnfilledAnswer(text string, proposals []proposal) {
 	var edits []source.Edit
 	for _, p := range proposals {
-		if p.applies(false) && strings.HasPrefix(strings.TrimLeft(p.In(text), "{ "), "item") {
+		if p.applies(false) {
 			edits = append(edits, p.edits...)
 		}
 	}
@@ -214,7 +231,7 @@ func keepLoopGuard(text string, proposals []proposal) {
 	}
 	for i, p := range proposals {
 		if p.applies(false) {
-			proposals[i].refusal = refuse("Argo also tests this condition with its tags unfilled, and the = would change that answer")
+			proposals[i].refusal = refuse("Argo may test this condition with its tags unfilled, and the = would change that answer")
 		}
 	}
 }

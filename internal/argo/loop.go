@@ -36,13 +36,13 @@ func newLoop(step *yaml.Node) *loop {
 	case has(step, "withItems"):
 		l := &loop{listed: true}
 		for _, node := range source.Items(source.Get(step, "withItems")) {
-			l.items = append(l.items, newItem(node))
+			l.items = append(l.items, newItem(node, submitted))
 		}
 		l.scalars = !slices.ContainsFunc(l.items, item.isMap)
 		return l
 	case has(step, "withParam"):
 		parameter := text(step, "withParam")
-		if items, ok := parseItems(parameter); ok && !strings.Contains(parameter, "{{") {
+		if items, ok := parseItems(parameter); ok {
 			return &loop{items: items, listed: true, scalars: !slices.ContainsFunc(items, item.isMap)}
 		}
 		return &loop{parameter: parameter}
@@ -71,15 +71,23 @@ func parseItems(list string) ([]item, bool) {
 	}
 	var items []item
 	for _, node := range source.Items(parsed.Content[0]) {
-		items = append(items, newItem(node))
+		items = append(items, newItem(node, asInJSON))
 	}
 	return items, true
 }
 
-func newItem(node *yaml.Node) item {
-	it := item{"item": submitted(node)}
+// asInJSON is submitted for a value inside a string, where a number keeps its spelling.
+func asInJSON(node *yaml.Node) string {
+	if node.Kind == yaml.ScalarNode {
+		return node.Value
+	}
+	return submitted(node)
+}
+
+func newItem(node *yaml.Node, spelt func(*yaml.Node) string) item {
+	it := item{"item": spelt(node)}
 	for key, value := range source.Pairs(node) {
-		it["item."+source.Text(key)] = submitted(value)
+		it["item."+source.Text(key)] = spelt(value)
 	}
 	return it
 }

@@ -134,6 +134,16 @@ func (s Scope) InputMayHaveDefault(parameter string) bool {
 	})
 }
 
+// InputMayBeTested reports whether a template that is called here may have one of its parameters in a condition.
+func (s Scope) InputMayBeTested(parameter string) bool {
+	if s.step == nil || s.inHook || len(s.step.callees) == 0 {
+		return true
+	}
+	return slices.ContainsFunc(s.step.callees, func(t *template) bool {
+		return slices.ContainsFunc(t.steps, func(st *step) bool { return strings.Contains(text(st.node, "when"), parameter) })
+	})
+}
+
 func (t *template) stepsWord() string {
 	if t.dag {
 		return "tasks"

@@ -22,6 +22,9 @@ type Site struct {
 	NearUnclosed bool
 }
 
+// Parameter returns the name of the parameter that an [Argument] is for.
+func (s Site) Parameter() string { return text(s.Parent, "name") }
+
 // A Field is what Argo does with the text of a site.
 type Field int
 
@@ -168,6 +171,8 @@ func fieldAt(path string, site Site) Field {
 		return EmbeddedSpec
 	case site.Scope.spec == nil:
 		return Unfilled
+	case strings.HasPrefix(path, "(step)/withItems") || strings.HasPrefix(path, "(template)/plugin"):
+		return Text // the keys below are the user's own
 	case strings.HasSuffix(path, "/gauge/value") && has(site.Parent, "realtime") && submitted(source.Get(site.Parent, "realtime")) != "false":
 		return RealtimeGauge
 	}

@@ -72,6 +72,9 @@ func (s Scope) fill(value string, seen visited) []string {
 		if !visible && (s.spec == nil || !computes(tag)) {
 			return []string{value}
 		}
+		if v.Stage == Late && s.template == nil {
+			return []string{value}
+		}
 		shown := v.shown(seen)
 		if len(template.Parts) == 1 {
 			return shown
@@ -108,26 +111,9 @@ func valuesOf(items []item, name string) []string {
 	return values
 }
 
-var (
-	plainInteger = regexp.MustCompile(`^(0|-?[1-9]\d{0,8})$`)
-	plainWord    = regexp.MustCompile(`^\pL[\pL\d_]*$`)
-)
+var plainWord = regexp.MustCompile(`^\pL[\pL\d_]*$`)
 
 // IsWord reports whether govaluate reads a value that is pasted into a condition as that same text.
 func IsWord(value string) bool {
 	return plainWord.MatchString(value) && !slices.Contains([]string{"true", "false", "in", "IN"}, value)
-}
-
-func domainOf(values []string) Domain {
-	all := func(is func(string) bool) bool {
-		return len(values) > 0 && !slices.ContainsFunc(values, func(value string) bool { return !is(value) })
-	}
-	switch {
-	case all(plainInteger.MatchString):
-		return Integer
-	case all(IsWord):
-		return Word
-	default:
-		return AnyText
-	}
 }

@@ -18,7 +18,7 @@ type Variable struct {
 	Hopeless bool
 	// Declared is set if the manifest itself declares the variable.
 	Declared bool
-	// MayBeMissing is set for a result of a step that may have been skipped or have failed.
+	// MayBeMissing is set for a result of a step that may have been skipped, have failed or not have run yet.
 	MayBeMissing bool
 	// HasDefault is set for an output that its own template gives a default.
 	HasDefault bool

@@ -83,10 +83,11 @@ func keyObstacle(key string, others []string) string {
 	return ""
 }
 
-func globalOutput(s Scope, _ *Variable, parts []string) bool {
+func globalOutput(s Scope, v *Variable, parts []string) bool {
 	if s.spec == nil || len(parts) != 4 {
 		return false
 	}
+	v.MayBeMissing = true
 	exports := func(name string) bool { return name == parts[3] || strings.Contains(name, "{{") }
 	return s.spec.shared() || slices.ContainsFunc(s.spec.reach(func(s *spec) []*spec { return s.uses }), func(used *spec) bool {
 		return used.incomplete || slices.ContainsFunc(used.globalOutputs, exports)
@@ -106,7 +107,11 @@ func inputParameter(s Scope, v *Variable, parts []string) bool {
 		if !seen.first(s.template, parts[2]) {
 			return nil
 		}
-		values := declaredValues(input)
+		var values []string
+		for _, value := range declaredValues(input) {
+			// Globals are filled in before the inputs are read; other inputs are not.
+			values = append(values, Scope{spec: s.spec}.fill(value, seen)...)
+		}
 		for _, c := range s.template.calls {
 			for _, value := range declaredValues(c.arguments[parts[2]]) {
 				values = append(values, c.from.fill(value, seen)...)
@@ -143,8 +148,8 @@ func loopItem(s Scope, v *Variable, _ []string) bool {
 	switch {
 	case l.counts:
 		v.Domain = Integer
-	case l.listed:
-		v.Domain = domainOf(listed)
+	case l.listed && !slices.ContainsFunc(listed, func(value string) bool { return !IsWord(value) }):
+		v.Domain = Word
 	}
 	if v.Name == "item" {
 		if !l.scalars && !s.listsPaths(l.parameter) {

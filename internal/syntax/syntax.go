@@ -9,7 +9,7 @@ const (
 	maxTokens  = 20_000
 )
 
-// Recover, when deferred, turns a panic with an [*ast.SyntaxError] into the error *err.
+// Recover turns a panic with an [*ast.SyntaxError] into the error *err. It must be deferred.
 func Recover(err *error) {
 	switch cause := recover().(type) {
 	case nil:

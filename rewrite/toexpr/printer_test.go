@@ -68,11 +68,7 @@ func anyTree(t *rapid.T, depth int, inPredicate bool) ast.Node {
 	if rapid.Bool().Draw(t, "form") {
 		return rapid.SampledFrom(forms).Draw(t, "form")()
 	}
-	if operator := rapid.SampledFrom(operators).Draw(t, "operator"); !operator.Prefix {
-		return &ast.Binary{Op: operator.Op, Left: sub(), Right: sub()}
-	} else {
-		return &ast.Unary{Op: operator.Op, X: sub()}
-	}
+	return anyOperation(t, sub)
 }
 
 func group[T any](head string, shape func(T) string, parts ...T) string {
@@ -219,7 +215,10 @@ func operatorTree(t *rapid.T, depth int) ast.Node {
 	if depth == 0 {
 		return &ast.Name{Name: rapid.SampledFrom([]string{"a", "b", "c", "d"}).Draw(t, "name")}
 	}
-	sub := func() ast.Node { return operatorTree(t, rapid.IntRange(0, depth-1).Draw(t, "depth")) }
+	return anyOperation(t, func() ast.Node { return operatorTree(t, rapid.IntRange(0, depth-1).Draw(t, "depth")) })
+}
+
+func anyOperation(t *rapid.T, sub func() ast.Node) ast.Node {
 	operator := rapid.SampledFrom(operators).Draw(t, "operator")
 	if operator.Prefix {
 		return &ast.Unary{Op: operator.Op, X: sub()}

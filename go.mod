@@ -18,6 +18,9 @@ require (
 )
 
 require (
+	github.com/casbin/govaluate v1.11.0 // indirect
+	github.com/dlclark/regexp2 v1.12.0 // indirect
+	github.com/flosch/pongo2/v6 v6.0.0 // indirect
 	github.com/mattn/go-colorable v0.1.14 // indirect
 	github.com/mattn/go-isatty v0.0.20 // indirect
 	github.com/rogpeppe/go-internal v1.16.0 // indirect

@@ -35,6 +35,9 @@ type (
 		Value int64
 	}
 
+	// BigInt is an integer literal beyond 64 bits.
+	BigInt struct{ Span }
+
 	// Float is a floating-point literal. Every govaluate number is one.
 	Float struct {
 		Span
@@ -88,11 +91,11 @@ type (
 		Optional bool
 	}
 
-	// Slice is X[From:To]. Either bound may be nil.
+	// Slice is X[From:To:Step]. Any but X may be nil.
 	Slice struct {
 		Span
-		X, From, To Node
-		Optional    bool
+		X, From, To, Step Node
+		Optional          bool
 	}
 
 	// Call is Func(Args). Func is a [Member] when a method is called.
@@ -101,6 +104,37 @@ type (
 		Func    Node
 		Args    []Node
 		Builtin bool // expr's ::f(), which no variable can hide
+	}
+
+	// Keyword is an argument that is passed by name.
+	Keyword struct {
+		Span
+		Name  string
+		Value Node
+	}
+
+	// Spread is the argument *X, or with Keywords **X.
+	Spread struct {
+		Span
+		X        Node
+		Keywords bool
+	}
+
+	// Filter is X | Name(Args) in Jinja or pongo2. X is nil where a statement supplies the text.
+	Filter struct {
+		Span
+		X    Node
+		Name string
+		Args []Node
+	}
+
+	// Test is Jinja's X is Name(Args).
+	Test struct {
+		Span
+		X       Node
+		Name    string
+		Args    []Node
+		Negated bool
 	}
 
 	// Pipe is expr's X | f(args), which passes X as the first argument.
@@ -131,7 +165,7 @@ type (
 		Ops      []Op
 	}
 
-	// Conditional chooses between two values. Then is nil in expr's Cond ?: Else.
+	// Conditional chooses between two values. Then is nil in expr's Cond ?: Else, and Else in Jinja's Then if Cond.
 	Conditional struct {
 		Span
 		Cond, Then, Else Node
@@ -172,24 +206,6 @@ type (
 	Sequence struct {
 		Span
 		Items []Node
-	}
-
-	// Template is text with tags in it.
-	Template struct {
-		Span
-		Parts []Node
-	}
-
-	// Text is the literal part of a [Template].
-	Text struct {
-		Span
-		Value string
-	}
-
-	// Tag is a fasttemplate tag. Its span includes the delimiters.
-	Tag struct {
-		Span
-		Body string // all that is between the delimiters, untrimmed
 	}
 )
 

@@ -30,7 +30,10 @@ const (
 	Subtract
 	Multiply
 	Divide
-	Remainder
+	Remainder // has the sign of the dividend
+	Modulo    // has the sign of the divisor, or formats a string
+	FloorDivide
+	Concat // joins the printed forms
 	Power
 	Negate
 	Plus

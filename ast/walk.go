@@ -16,9 +16,19 @@ func Walk(n Node, visit func(Node) bool) {
 	case *Index:
 		walk(n.X, n.Key)
 	case *Slice:
-		walk(n.X, n.From, n.To)
+		walk(n.X, n.From, n.To, n.Step)
 	case *Call:
 		walk(n.Func)
+		walk(n.Args...)
+	case *Keyword:
+		walk(n.Value)
+	case *Spread:
+		walk(n.X)
+	case *Filter:
+		walk(n.X)
+		walk(n.Args...)
+	case *Test:
+		walk(n.X)
 		walk(n.Args...)
 	case *Pipe:
 		walk(n.X, n.Call)
@@ -46,6 +56,17 @@ func Walk(n Node, visit func(Node) bool) {
 		walk(n.Items...)
 	case *Template:
 		walk(n.Parts...)
+	case *Output:
+		walk(n.X)
+	case *Statement:
+		walk(n.Binds...)
+		walk(n.Exprs...)
+	case *Block:
+		for _, clause := range n.Clauses {
+			walk(clause.Tag)
+			walk(clause.Body...)
+		}
+		walk(n.End)
 	}
 }
 

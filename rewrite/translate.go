@@ -21,6 +21,14 @@ const (
 	ArgoWhen Dialect = "argo-when"
 	// Fasttemplate is text with {{tags}}. Its translation is one expression that builds the text.
 	Fasttemplate Dialect = "fasttemplate"
+	// Govaluate is github.com/Knetic/govaluate.
+	Govaluate Dialect = "govaluate"
+	// GovaluateCasbin is its fork github.com/casbin/govaluate.
+	GovaluateCasbin Dialect = "govaluate-casbin"
+	// Jinja is an expression of Jinja2 as Ansible evaluates it, or a text with Jinja's tags.
+	Jinja Dialect = "jinja"
+	// Pongo2 is an expression of github.com/flosch/pongo2.
+	Pongo2 Dialect = "pongo2"
 )
 
 var translators = []struct {
@@ -29,6 +37,10 @@ var translators = []struct {
 }{
 	{ArgoWhen, translateArgoWhen},
 	{Fasttemplate, translateFasttemplate},
+	{Govaluate, translateGovaluate},
+	{GovaluateCasbin, translateGovaluateCasbin},
+	{Jinja, translateJinja},
+	{Pongo2, translatePongo2},
 }
 
 // Dialects lists the dialects that [Translate] reads.
@@ -45,6 +57,9 @@ type Translation struct {
 	Text string
 	// Library names what Text needs at run time beside stock expr. It is "none" if nothing.
 	Library string
+	// Needs names the functions, filters, tests and lookups that the host must supply.
+	Needs []string
+	Check Check
 	// Reason is set if only a part could be translated exactly, and says why. Suggestion may then hold the rest.
 	Reason, Suggestion string
 }

@@ -24,7 +24,8 @@ const (
 func (s exitStatus) Error() string { return fmt.Sprint("exit status ", int(s)) }
 
 func main() {
-	err := newApp().Run(context.Background(), os.Args)
+	app := newApp()
+	err := app.Run(context.Background(), protectText(app, os.Args))
 	if status, ok := errors.AsType[exitStatus](err); ok {
 		os.Exit(int(status))
 	}
@@ -44,7 +45,7 @@ left alone and reported with the reason.
    varmigrate rewrite .       show the migration as a diff
    varmigrate rewrite -w .    make it`,
 		Version:                         version(),
-		Commands:                        []*cli.Command{rewriteCommand(), translateCommand()},
+		Commands:                        []*cli.Command{rewriteCommand(), translateCommand(), evalCommand()},
 		EnableShellCompletion:           true,
 		ConfigureShellCompletionCommand: func(c *cli.Command) { c.Hidden = false },
 		Action:                          unknownCommand,

@@ -33,7 +33,8 @@ func textArgument(c *cli.Command) (string, error) {
 }
 
 type request struct {
-	Expr *string `json:"expr"`
+	Expr *string         `json:"expr"`
+	Vars json.RawMessage `json:"vars"`
 }
 
 type failure struct {

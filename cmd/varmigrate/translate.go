@@ -16,7 +16,7 @@ import (
 func translateCommand() *cli.Command {
 	return &cli.Command{
 		Name: "translate", Usage: "translate one expression to expr", ArgsUsage: "[TEXT]",
-		Description: `Without TEXT, reads it from standard input. Put -- before a TEXT that starts with -.
+		Description: `Without TEXT, reads it from standard input.
 
    varmigrate translate --from argo-when '{{steps.flip.outputs.result}} == heads'
 

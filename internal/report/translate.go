@@ -12,12 +12,13 @@ import (
 
 // A TranslationAnswer is one line of translate --jsonl. Exactly one of Out, Skipped and Error is set.
 type TranslationAnswer struct {
-	Out        *string `json:"out,omitempty"`
-	Lib        string  `json:"lib,omitempty"`
-	Skipped    string  `json:"skipped,omitempty"`
-	Error      string  `json:"error,omitempty"`
-	Reason     string  `json:"reason,omitempty"`
-	Suggestion string  `json:"suggestion,omitempty"`
+	Out        *string  `json:"out,omitempty"`
+	Lib        string   `json:"lib,omitempty"`
+	Needs      []string `json:"needs,omitempty"`
+	Skipped    string   `json:"skipped,omitempty"`
+	Error      string   `json:"error,omitempty"`
+	Reason     string   `json:"reason,omitempty"`
+	Suggestion string   `json:"suggestion,omitempty"`
 }
 
 // TranslationLine shapes what [rewrite.Translate] returned.
@@ -28,7 +29,7 @@ func TranslationLine(t rewrite.Translation, err error) TranslationAnswer {
 	if err != nil {
 		return TranslationAnswer{Error: err.Error()}
 	}
-	return TranslationAnswer{Out: &t.Text, Lib: t.Library, Reason: t.Reason, Suggestion: t.Suggestion}
+	return TranslationAnswer{Out: &t.Text, Lib: t.Library, Needs: t.Needs, Reason: t.Reason, Suggestion: t.Suggestion}
 }
 
 // Translation writes the translation of text to out, and all that is said about it to remarks.
@@ -40,6 +41,12 @@ func Translation(out, remarks io.Writer, text string, t rewrite.Translation, fai
 		}
 	}
 	var said strings.Builder
+	if t.Library != "" && t.Library != "none" {
+		fmt.Fprintf(&said, "note: this needs exprlib's %s library, as in: varmigrate eval --lib %[1]s\n", t.Library)
+	}
+	if len(t.Needs) > 0 {
+		fmt.Fprintf(&said, "note: the host must supply %s\n", oneLine(strings.Join(t.Needs, ", ")))
+	}
 	for _, remark := range [][2]string{{"error", answer.Error}, {"skipped", answer.Skipped}, {"note", answer.Reason}, {"suggestion (--unsafe)", answer.Suggestion}} {
 		if remark[1] != "" {
 			fmt.Fprintf(&said, "%s: %s\n", remark[0], oneLine(remark[1]))

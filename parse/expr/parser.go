@@ -11,8 +11,11 @@ import (
 )
 
 // Parse parses an expr expression. An error is an [*ast.SyntaxError].
-func Parse(text string) (ast.Node, error) {
-	tokens, err := validTokens(text)
+func Parse(text string) (ast.Node, error) { return ParseIn(text, ast.Span{End: len(text)}) }
+
+// ParseIn parses the expression at a span of a longer text. The places in its result are those of the whole text.
+func ParseIn(text string, at ast.Span) (ast.Node, error) {
+	tokens, err := validTokens(text, at)
 	if err != nil {
 		return nil, err
 	}

@@ -22,13 +22,14 @@ func (t token) is(symbol string) bool {
 	return t.value == symbol && (t.kind == lexer.Operator || t.kind == lexer.Bracket)
 }
 
-// validTokens returns the tokens of text if expr's own parser accepts it.
-func validTokens(text string) ([]token, error) {
+// validTokens returns the tokens at a span of whole if expr's own parser accepts them.
+func validTokens(whole string, at ast.Span) ([]token, error) {
+	text := at.In(whole)
 	offsets := make([]int, 0, len(text)+1)
 	for offset := range text {
-		offsets = append(offsets, offset)
+		offsets = append(offsets, at.Start+offset)
 	}
-	offsets = append(offsets, len(text))
+	offsets = append(offsets, at.End)
 	inBytes := func(at file.Location) ast.Span {
 		last := len(offsets) - 1
 		return ast.Span{Start: offsets[min(at.From, last)], End: offsets[min(at.To, last)]}
@@ -40,9 +41,9 @@ func validTokens(text string) ([]token, error) {
 		lexed, err = lexer.Lex(file.NewSource(text))
 	}
 	if placed, ok := errors.AsType[*file.Error](err); ok {
-		return nil, ast.Errorf(text, inBytes(placed.Location), "%s", placed.Message)
+		return nil, ast.Errorf(whole, inBytes(placed.Location), "%s", placed.Message)
 	} else if err != nil {
-		return nil, ast.Errorf(text, ast.Span{}, "%v", err)
+		return nil, ast.Errorf(whole, at, "%v", err)
 	}
 	tokens := make([]token, len(lexed))
 	for i, t := range lexed {

@@ -1,0 +1,124 @@
+package jinja
+
+import (
+	"iter"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+)
+
+// A Mapping is Python's dict: it keeps its keys in the order in which they were first set. The zero Mapping is empty.
+type Mapping struct {
+	keys, values []any
+	index        map[any]int
+}
+
+// A Lazy is a member of a [Mapping] that is worked out when it is read, as Ansible does with templated values.
+type Lazy func() any
+
+// NewMapping returns a mapping of alternating keys and values.
+func NewMapping(pairs ...any) *Mapping {
+	m := &Mapping{}
+	for pair := range slices.Chunk(pairs, 2) {
+		m.Set(pair[0], pair[1])
+	}
+	return m
+}
+
+type tupleKey string
+
+// hashed gives equal keys the same Go value: to Python, 1, 1.0 and true are one key.
+func hashed(key any) any {
+	switch key := Defined(key).(type) {
+	case nil, string, int:
+		return key
+	case bool:
+		return mustInt(key)
+	case float64:
+		if key == math.Trunc(key) && math.Abs(key) < 1<<63 {
+			return int(key)
+		}
+		return key
+	case Tuple:
+		var parts []string
+		for _, item := range key {
+			parts = append(parts, Repr(hashed(item)))
+		}
+		return tupleKey("(" + strings.Join(parts, ",") + ")")
+	default:
+		fail("unhashable type: '%s'", TypeName(key))
+		return nil
+	}
+}
+
+// Len returns the number of keys.
+func (m *Mapping) Len() int { return len(m.keys) }
+
+// Keys returns the keys in order. The caller must not modify them.
+func (m *Mapping) Keys() []any { return slices.Clip(m.keys) }
+
+// Has reports whether there is such a key, without working its value out.
+func (m *Mapping) Has(key any) bool {
+	_, ok := m.index[hashed(key)]
+	return ok
+}
+
+// Get returns the value of a key.
+func (m *Mapping) Get(key any) (any, bool) {
+	i, ok := m.index[hashed(key)]
+	if !ok {
+		return nil, false
+	}
+	return m.at(i), true
+}
+
+func (m *Mapping) at(i int) any {
+	if lazy, ok := m.values[i].(Lazy); ok {
+		m.values[i] = lazy()
+	}
+	return m.values[i]
+}
+
+// Set gives a key a value, which may be a [Lazy]. A key that is there already keeps its place.
+func (m *Mapping) Set(key, value any) {
+	hash := hashed(key)
+	if i, ok := m.index[hash]; ok {
+		m.values[i] = value
+		return
+	}
+	if m.index == nil {
+		m.index = map[any]int{}
+	}
+	m.index[hash] = len(m.keys)
+	m.keys, m.values = append(m.keys, key), append(m.values, value)
+}
+
+// Delete removes a key.
+func (m *Mapping) Delete(key any) {
+	at, ok := m.index[hashed(key)]
+	if !ok {
+		return
+	}
+	m.keys, m.values = slices.Concat(m.keys[:at], m.keys[at+1:]), slices.Delete(m.values, at, at+1)
+	delete(m.index, hashed(key))
+	for i := at; i < len(m.keys); i++ {
+		m.index[hashed(m.keys[i])] = i
+	}
+}
+
+// All yields the keys and values in order.
+func (m *Mapping) All() iter.Seq2[any, any] {
+	return func(yield func(key, value any) bool) {
+		for i := 0; i < len(m.keys); i++ {
+			if !yield(m.keys[i], m.at(i)) {
+				return
+			}
+		}
+	}
+}
+
+// Clone returns a shallow copy.
+func (m *Mapping) Clone() *Mapping {
+	return &Mapping{keys: slices.Clone(m.keys), values: slices.Clone(m.values), index: maps.Clone(m.index)}
+}

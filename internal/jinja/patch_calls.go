@@ -1,0 +1,207 @@
+package jinja
+
+import (
+	"slices"
+
+	"github.com/expr-lang/expr/ast"
+
+	"github.com/varmigrate/varmigrate/internal/jinjanames"
+)
+
+// callWith builds a call whose arguments may end in named({...}).
+func (p *patcher) callWith(replaced ast.Node, args []ast.Node, use func(c *Call) any) ast.Node {
+	var named ast.Node
+	if len(args) > 0 {
+		if named = namedArguments(args[len(args)-1]); named != nil {
+			args = append(slices.Clone(args[:len(args)-1]), named)
+		}
+	}
+	return p.call(replaced, func(r *run, values []any) any {
+		c := &Call{Args: values, Named: &Mapping{}, run: r}
+		if named != nil {
+			c.Args, c.Named = values[:len(values)-1], mustMapping(values[len(values)-1])
+		}
+		return use(c)
+	}, p.each(args)...)
+}
+
+func namedArguments(n ast.Node) ast.Node {
+	if predicate, ok := n.(*ast.PredicateNode); ok {
+		n = predicate.Node
+	}
+	if call, ok := n.(*ast.CallNode); ok && len(call.Arguments) == 1 {
+		if callee, ok := call.Callee.(*ast.IdentifierNode); ok && callee.Value == jinjanames.Named {
+			return call.Arguments[0]
+		}
+	}
+	return nil
+}
+
+// syntaxFunctions stand for parts of Jinja's syntax, and so fail at once, as operators do.
+var syntaxFunctions = table{
+	jinjanames.Tuple:    func(c *Call) any { return Tuple(c.Args) },
+	jinjanames.Mod:      func(c *Call) any { return modulo(c.Required(0, "x"), c.Required(1, "y")) },
+	jinjanames.FloorDiv: func(c *Call) any { return floorDivide(c.Required(0, "x"), c.Required(1, "y")) },
+	jinjanames.Power:    func(c *Call) any { return power(c.Required(0, "x"), c.Required(1, "y")) },
+	jinjanames.Nothing: func(*Call) any {
+		return &Undefined{Reason: "the inline if was false and has no else", Omitted: true}
+	},
+	jinjanames.Attribute: func(c *Call) any { return Attribute(c.Required(0, "x"), mustString(c.Required(1, "name"))) },
+	jinjanames.SliceOf: func(c *Call) any {
+		return sliceOf(c.Required(0, "x"), c.Arg(1, "", nil), c.Arg(2, "", nil), c.Arg(3, "", nil))
+	},
+	jinjanames.Plugin: func(c *Call) any {
+		return c.filter(mustString(c.Required(1, "name")), c.Args[0], c.Args[2:], c.Named)
+	},
+	jinjanames.Is: func(c *Call) any { return c.test(mustString(c.Required(1, "name")), c.Args[0], c.Args[2:], c.Named) },
+}
+
+func (p *patcher) callNode(n *ast.CallNode) ast.Node {
+	if method, ok := n.Callee.(*ast.MemberNode); ok {
+		return p.callWith(n, append([]ast.Node{method.Node, method.Property}, n.Arguments...), func(c *Call) any {
+			name := mustString(c.Args[1])
+			if method.Optional && isNilOrUndefined(c.Args[0]) {
+				return nil
+			}
+			return callValue(name, Attribute(c.Args[0], name), c, 2)
+		})
+	}
+	name := n.Callee.(*ast.IdentifierNode).Value
+	if _, hostsOwn := p.config.Functions[name]; hostsOwn {
+		return p.onGoValues(n, n.Arguments, func(args []ast.Node) ast.Node { return &ast.CallNode{Callee: n.Callee, Arguments: args} })
+	}
+	if function, ok := syntaxFunctions[name]; ok {
+		return p.callWith(n, n.Arguments, function)
+	}
+	if library := p.libraryCall(n, name, n.Arguments); library != nil {
+		return library
+	}
+	return p.callWith(n, append([]ast.Node{n.Callee}, n.Arguments...), func(c *Call) any { return callValue(name, c.Args[0], c, 1) })
+}
+
+// callValue calls a method, macro or global with the arguments of c from place first on.
+func callValue(name string, callee any, c *Call, first int) any {
+	if u, ok := callee.(*Undefined); ok && !u.Omitted {
+		return u
+	}
+	return invoke(name, func(c *Call) any {
+		function, ok := callee.(Callable)
+		if !ok {
+			fail("'%s' object is not callable", TypeName(callee))
+		}
+		return function(c)
+	}, &Call{Args: c.Args[first:], Named: c.Named, run: c.run}, false)
+}
+
+// libraryCall returns nil if name is not that of a filter or test.
+func (p *patcher) libraryCall(replaced ast.Node, name string, args []ast.Node) ast.Node {
+	function, isTest, ok := jinjanames.FromExpr(name)
+	if !ok {
+		return nil
+	}
+	return p.callWith(replaced, args, func(c *Call) any {
+		if subject := c.Required(0, "value"); isTest {
+			return c.test(function.Name, subject, c.Args[1:], c.Named)
+		}
+		return c.filter(function.Name, c.Args[0], c.Args[1:], c.Named)
+	})
+}
+
+// onGoValues calls one of expr's or the host's own functions, which know nothing of this package's values.
+func (p *patcher) onGoValues(replaced ast.Node, args []ast.Node, build func([]ast.Node) ast.Node) ast.Node {
+	var converted []ast.Node
+	for _, arg := range args {
+		converted = append(converted, p.call1(arg, ToGo, p.patch(arg)))
+	}
+	call := build(converted)
+	call.SetLocation(replaced.Location())
+	return p.call1(replaced, FromGo, call)
+}
+
+// hasOwnMeaning reports whether a builtin that shares a filter's name is given arguments that only expr's takes.
+func hasOwnMeaning(n *ast.BuiltinNode) bool {
+	plain := len(n.Arguments)
+	if plain > 0 && namedArguments(n.Arguments[plain-1]) != nil {
+		plain--
+	}
+	limit, limited := map[string]int{"split": 2, "min": 1, "max": 1, "sum": 1}[n.Name]
+	return limited && plain > limit
+}
+
+func (p *patcher) builtin(n *ast.BuiltinNode) ast.Node {
+	if !hasOwnMeaning(n) {
+		if library := p.libraryCall(n, n.Name, n.Arguments); library != nil {
+			return library
+		}
+	}
+	if len(n.Arguments) > 1 {
+		if predicate, ok := n.Arguments[1].(*ast.PredicateNode); ok {
+			return p.overElements(n, predicate)
+		}
+	}
+	switch n.Name {
+	case "now":
+		return p.callNode(&ast.CallNode{Callee: identifier(n.Name), Arguments: n.Arguments})
+	case "keys", "values":
+		return p.callWith(n, n.Arguments, func(c *Call) any {
+			return callValue(n.Name, Attribute(mustMapping(c.Required(0, "map")), n.Name), c, 1)
+		})
+	}
+	return p.onGoValues(n, n.Arguments, func(args []ast.Node) ast.Node { return &ast.BuiltinNode{Name: n.Name, Arguments: args} })
+}
+
+func isUndefined(v any) bool {
+	u, ok := v.(*Undefined)
+	return ok && !u.Omitted
+}
+
+// elements takes anything false for an empty list, as Jinja's map and select do.
+func elements(v any) any {
+	if !Truth(v) {
+		return []any{}
+	}
+	return slices.Clone(Items(v))
+}
+
+// overElements patches a builtin that takes a predicate. An undefined list is its own result, so that default can catch it.
+func (p *patcher) overElements(n *ast.BuiltinNode, predicate *ast.PredicateNode) ast.Node {
+	soft := p.soft
+	p.soft = n.Name == "filter"
+	body := p.patch(predicate.Node)
+	p.soft = false
+	defer func() { p.soft = soft }()
+
+	name, rest := n.Name, p.each(n.Arguments[2:])
+	finish := func(result ast.Node, _ func() ast.Node) ast.Node {
+		return p.call1(n, func(v any) any {
+			if items, ok := v.([]any); ok {
+				return NewList(items...)
+			}
+			return FromGo(v)
+		}, result)
+	}
+	switch n.Name {
+	case "filter":
+		name = "map"
+		finish = func(verdicts ast.Node, list func() ast.Node) ast.Node { return p.call(n, selected, list(), verdicts) }
+	case "all", "any", "none", "one", "count", "find", "findIndex", "findLast", "findLastIndex":
+		body = p.call1(n, func(v any) any { return Truth(v) }, body)
+	}
+	return p.let(p.patch(n.Arguments[0]), func(list func() ast.Node) ast.Node {
+		loop := &ast.BuiltinNode{Name: name, Arguments: append([]ast.Node{p.call1(n, elements, list()), &ast.PredicateNode{Node: body}}, rest...)}
+		loop.SetLocation(n.Location())
+		return p.choose(n, isUndefined, list(), list(), finish(loop, list))
+	})
+}
+
+func selected(_ *run, args []any) any {
+	kept := &List{}
+	for i, item := range elements(args[0]).([]any) {
+		if verdict := args[1].([]any)[i]; isUndefined(verdict) {
+			return verdict
+		} else if Truth(verdict) {
+			kept.Items = append(kept.Items, item)
+		}
+	}
+	return kept
+}

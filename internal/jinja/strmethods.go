@@ -1,0 +1,261 @@
+package jinja
+
+import (
+	"slices"
+	"strings"
+	"unicode/utf8"
+)
+
+func init() {
+	methods["str"].add(table{
+		"split":  splitMethod,
+		"rsplit": rsplitMethod,
+		"splitlines": func(c *Call) any {
+			return listOfTexts(splitLines(mustString(c.Value), Truth(c.Arg(0, "keepends", false))))
+		},
+		"strip":      func(c *Call) any { return strings.TrimFunc(mustString(c.Value), stripped(c.Arg(0, "", nil))) },
+		"lstrip":     func(c *Call) any { return strings.TrimLeftFunc(mustString(c.Value), stripped(c.Arg(0, "", nil))) },
+		"rstrip":     func(c *Call) any { return strings.TrimRightFunc(mustString(c.Value), stripped(c.Arg(0, "", nil))) },
+		"startswith": func(c *Call) any { return hasAffix(c, strings.HasPrefix) },
+		"endswith":   func(c *Call) any { return hasAffix(c, strings.HasSuffix) },
+		"find":       func(c *Call) any { return findText(c, strings.Index) },
+		"rfind":      func(c *Call) any { return findText(c, strings.LastIndex) },
+		"index":      func(c *Call) any { return mustBeFound(findText(c, strings.Index)) },
+		"rindex":     func(c *Call) any { return mustBeFound(findText(c, strings.LastIndex)) },
+		"count": func(c *Call) any {
+			wanted := mustString(c.Required(0, ""))
+			if text, _, ok := searchedText(c); ok {
+				return strings.Count(text, wanted)
+			}
+			return 0
+		},
+		"replace": func(c *Call) any {
+			return replaceText(mustString(c.Value), mustString(c.Required(0, "")), mustString(c.Required(1, "")), mustInt(c.Arg(2, "count", -1)))
+		},
+		"join": func(c *Call) any {
+			var texts []string
+			for _, item := range Items(c.Required(0, "")) {
+				texts = append(texts, mustString(item))
+			}
+			return joinTexts(texts, mustString(c.Value))
+		},
+		"zfill":        zeroFill,
+		"center":       func(c *Call) any { return centerText(mustString(c.Value), mustInt(c.Required(0, "")), fillOf(c)) },
+		"ljust":        func(c *Call) any { return padText(mustString(c.Value), mustInt(c.Required(0, "")), fillOf(c), "<") },
+		"rjust":        func(c *Call) any { return padText(mustString(c.Value), mustInt(c.Required(0, "")), fillOf(c), ">") },
+		"partition":    func(c *Call) any { return partitionText(c, strings.Index, Tuple{c.Value, "", ""}) },
+		"rpartition":   func(c *Call) any { return partitionText(c, strings.LastIndex, Tuple{"", "", c.Value}) },
+		"removeprefix": func(c *Call) any { return strings.TrimPrefix(mustString(c.Value), mustString(c.Required(0, ""))) },
+		"removesuffix": func(c *Call) any { return strings.TrimSuffix(mustString(c.Value), mustString(c.Required(0, ""))) },
+		"expandtabs":   expandTabs,
+	})
+	// If these were missing, default would hide their use.
+	for _, name := range []string{"encode", "maketrans", "translate"} {
+		methods["str"][name] = func(*Call) any { panic(limitError("the method " + name + " is not supported")) }
+	}
+}
+
+func listOfTexts(texts []string) *List {
+	list := &List{Items: make([]any, len(texts))}
+	for i, text := range texts {
+		list.Items[i] = text
+	}
+	return list
+}
+
+func splitText(text string, separator any, limit int) (parts []string) {
+	if limit < 0 || limit > len(text) {
+		limit = len(text)
+	}
+	if separator != nil {
+		return strings.SplitN(text, mustSeparator(separator), limit+1)
+	}
+	for {
+		if text = strings.TrimLeftFunc(text, isPythonSpace); text == "" {
+			return parts
+		}
+		end := strings.IndexFunc(text, isPythonSpace)
+		if end < 0 || len(parts) == limit {
+			return append(parts, text)
+		}
+		parts, text = append(parts, text[:end]), text[end:]
+	}
+}
+
+func mustSeparator(separator any) string {
+	if separator == "" {
+		fail("empty separator")
+	}
+	return mustString(separator)
+}
+
+func splitMethod(c *Call) any {
+	return listOfTexts(splitText(mustString(c.Value), c.Arg(0, "sep", nil), mustInt(c.Arg(1, "maxsplit", -1))))
+}
+
+func rsplitMethod(c *Call) any {
+	backwards := func(text string) string {
+		characters := []rune(text)
+		slices.Reverse(characters)
+		return string(characters)
+	}
+	separator := c.Arg(0, "sep", nil)
+	if separator != nil {
+		separator = backwards(mustString(separator))
+	}
+	list := &List{}
+	for _, part := range slices.Backward(splitText(backwards(mustString(c.Value)), separator, mustInt(c.Arg(1, "maxsplit", -1)))) {
+		list.Items = append(list.Items, backwards(part))
+	}
+	return list
+}
+
+func splitLines(text string, keepEnds bool) (lines []string) {
+	for text != "" {
+		end := strings.IndexAny(text, "\n\r\v\f\x1c\x1d\x1e\u0085\u2028\u2029")
+		if end < 0 {
+			return append(lines, text)
+		}
+		_, size := utf8.DecodeRuneInString(text[end:])
+		if strings.HasPrefix(text[end:], "\r\n") {
+			size = 2
+		}
+		if keepEnds {
+			end, size = end+size, 0
+		}
+		lines, text = append(lines, text[:end]), text[end+size:]
+	}
+	return lines
+}
+
+func stripped(characters any) func(r rune) bool {
+	if characters == nil {
+		return isPythonSpace
+	}
+	set := mustString(characters)
+	return func(r rune) bool { return strings.ContainsRune(set, r) }
+}
+
+// searchedText applies the optional start and end of a search. Not even the empty string is found if they cross.
+func searchedText(c *Call) (text string, start int, ok bool) {
+	if len(c.Args) < 2 {
+		return mustString(c.Value), 0, true
+	}
+	characters := []rune(mustString(c.Value))
+	bound := func(given any, fallback int) int {
+		if given == nil {
+			return fallback
+		}
+		if at := mustInt(given); at < 0 {
+			return max(0, at+len(characters))
+		}
+		return mustInt(given)
+	}
+	start, end := bound(c.Arg(1, "", nil), 0), min(bound(c.Arg(2, "", nil), len(characters)), len(characters))
+	if start > end {
+		return "", 0, false
+	}
+	return string(characters[start:end]), start, true
+}
+
+func hasAffix(c *Call, has func(text, affix string) bool) bool {
+	affixes, several := c.Required(0, "").(Tuple)
+	if !several {
+		affixes = c.Args[:1]
+	}
+	text, _, ok := searchedText(c)
+	return slices.ContainsFunc(affixes, func(affix any) bool { return has(text, mustString(affix)) && ok })
+}
+
+func findText(c *Call, index func(text, wanted string) int) int {
+	text, start, ok := searchedText(c)
+	at := index(text, mustString(c.Required(0, "")))
+	if !ok || at < 0 {
+		return -1
+	}
+	return start + utf8.RuneCountInString(text[:at])
+}
+
+func mustBeFound(at int) int {
+	if at < 0 {
+		fail("substring not found")
+	}
+	return at
+}
+
+func replaceText(text, old, replacement string, limit int) string {
+	count := strings.Count(text, old)
+	if limit >= 0 {
+		count = min(count, limit)
+	}
+	checkSize(float64(len(text)) + float64(count)*float64(len(replacement)-len(old)))
+	return strings.Replace(text, old, replacement, count)
+}
+
+func joinTexts(texts []string, separator string) string {
+	size := float64(len(texts)-1) * float64(len(separator))
+	for _, text := range texts {
+		size += float64(len(text))
+	}
+	checkSize(size)
+	return strings.Join(texts, separator)
+}
+
+func partitionText(c *Call, index func(text, separator string) int, notFound Tuple) Tuple {
+	text, separator := mustString(c.Value), mustSeparator(c.Required(0, ""))
+	if at := index(text, separator); at >= 0 {
+		return Tuple{text[:at], separator, text[at+len(separator):]}
+	}
+	return notFound
+}
+
+func repeatText(text string, times int) string { return mustString(multiply(text, times)) }
+
+func fillOf(c *Call) string {
+	fill := mustString(c.Arg(1, "", " "))
+	if Length(fill) != 1 {
+		fail("the fill must be one character")
+	}
+	return fill
+}
+
+// padText aligns text to the left (<), right (>) or centre (^).
+func padText(text string, width int, fill, align string) string {
+	missing := max(width, 0) - Length(text)
+	before := map[string]int{">": missing, "^": missing / 2}[align]
+	return repeatText(fill, before) + text + repeatText(fill, missing-before)
+}
+
+// centerText puts an odd fill character on the left if the width is odd, as Python does.
+func centerText(text string, width int, fill string) string {
+	if width%2 == 1 && width > Length(text) && Length(text)%2 == 0 {
+		text = fill + text
+	}
+	return padText(text, width, fill, "^")
+}
+
+func zeroFill(c *Call) any {
+	text, signs := mustString(c.Value), 0
+	if strings.IndexAny(text, "+-") == 0 {
+		signs = 1
+	}
+	return text[:signs] + padText(text[signs:], max(mustInt(c.Required(0, "")), 0)-signs, "0", ">")
+}
+
+func expandTabs(c *Call) any {
+	var out strings.Builder
+	size, column := mustInt(c.Arg(0, "tabsize", 8)), 0
+	for _, r := range mustString(c.Value) {
+		if r != '\t' {
+			out.WriteRune(r)
+			if column++; r == '\n' || r == '\r' {
+				column = 0
+			}
+		} else if size > 0 {
+			checkSize(float64(out.Len()))
+			out.WriteString(repeatText(" ", size-column%size))
+			column = 0
+		}
+	}
+	return out.String()
+}

@@ -1,0 +1,65 @@
+package jinja
+
+import (
+	"html"
+	"regexp"
+	"strings"
+)
+
+func init() {
+	escape := func(c *Call) any { return htmlEscapes.Replace(Str(c.Value)) }
+	filters.add(table{
+		"string": func(c *Call) any { return Str(c.Value) },
+		"safe":   func(c *Call) any { return Str(c.Value) },
+		"trim":   func(c *Call) any { return strings.TrimFunc(Str(c.Value), stripped(c.Arg(0, "chars", nil))) },
+		"split":  splitMethod,
+		"replace": func(c *Call) any {
+			limit := -1
+			if count := c.Arg(2, "count", nil); count != nil {
+				limit = mustInt(count)
+			}
+			return replaceText(Str(c.Value), Str(c.Required(0, "old")), Str(c.Required(1, "new")), limit)
+		},
+		"wordcount": func(c *Call) any {
+			return len(strings.FieldsFunc(Str(c.Value), func(r rune) bool { return r != '_' && !isAlphanumeric(r) }))
+		},
+		"quote": shellQuote,
+		"e":     escape, "escape": escape, "forceescape": escape,
+		"striptags": stripTags,
+	})
+}
+
+var (
+	htmlEscapes = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", "'", "&#39;", `"`, "&#34;")
+	shellWord   = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
+)
+
+func shellQuote(c *Call) any {
+	text := ""
+	if c.Value != nil {
+		text = Str(c.Value)
+	}
+	if shellWord.MatchString(text) {
+		return text
+	}
+	return "'" + replaceText(text, "'", `'"'"'`, -1) + "'"
+}
+
+// stripTags keeps everything from the first tag or comment that is not closed.
+func stripTags(c *Call) any {
+	var kept strings.Builder
+	text := Str(c.Value)
+	for {
+		before, tag, _ := strings.Cut(text, "<")
+		closer := ">"
+		if comment, ok := strings.CutPrefix(tag, "!--"); ok {
+			tag, closer = comment, "-->"
+		}
+		_, after, closed := strings.Cut(tag, closer)
+		if !closed {
+			return html.UnescapeString(strings.Join(splitText(kept.String()+text, nil, -1), " "))
+		}
+		kept.WriteString(before)
+		text = after
+	}
+}

@@ -1,0 +1,189 @@
+package jinja
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+)
+
+func init() {
+	filters.add(table{
+		"from_yaml": func(c *Call) any {
+			text, ok := c.Value.(string)
+			if !ok {
+				return c.Value
+			}
+			documents := readYAMLDocuments(text)
+			if len(documents) > 1 {
+				fail("expected one YAML document, got %d", len(documents))
+			}
+			return append(documents, nil)[0]
+		},
+		"from_yaml_all": func(c *Call) any {
+			switch text := c.Value.(type) {
+			case nil:
+				return NewList()
+			case string:
+				return NewList(readYAMLDocuments(text)...)
+			default:
+				return c.Value
+			}
+		},
+	})
+}
+
+// FromYAMLNode reads a node as Ansible reads a file of variables. A !vault value is a broken *[Undefined].
+//
+// The function scalar, which may be nil, can take over any scalar but a key or one under !unsafe, and may return a [Lazy].
+// Only a [Mapping] can hold one of those, so a list with a Lazy in it is a Lazy too, and so may the result be.
+func FromYAMLNode(n *yaml.Node, scalar func(n *yaml.Node) (any, bool)) (value any, err error) {
+	reader := yamlReader{hook: scalar, ansibleTags: true, anchored: map[yamlAnchor]any{}}
+	defer func() {
+		if err != nil {
+			err = fmt.Errorf("line %d: %w", reader.line, err)
+		}
+	}()
+	defer returnFailure(&err)
+	return reader.read(n, false, 0), nil
+}
+
+func readYAMLDocuments(text string) (documents []any) {
+	decoder := yaml.NewDecoder(strings.NewReader(text))
+	for {
+		var document yaml.Node
+		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
+			return documents
+		} else if err != nil {
+			fail("%v", err)
+		}
+		reader := yamlReader{anchored: map[yamlAnchor]any{}}
+		documents = append(documents, reader.read(&document, false, 0))
+	}
+}
+
+type yamlAnchor struct {
+	node     *yaml.Node
+	verbatim bool
+}
+
+type yamlReader struct {
+	hook        func(n *yaml.Node) (any, bool)
+	ansibleTags bool
+	anchored    map[yamlAnchor]any // read once, so that aliases of aliases cost no more than their text
+	merged      int
+	line        int
+}
+
+// read keeps the hook away from what is verbatim.
+func (r *yamlReader) read(n *yaml.Node, verbatim bool, depth int) any {
+	r.line = n.Line
+	checkDepth(depth)
+	switch {
+	case n.IsZero(), n.Kind == yaml.DocumentNode && len(n.Content) == 0:
+		return nil
+	case n.Kind == yaml.DocumentNode:
+		return r.read(n.Content[0], verbatim, depth)
+	case n.Kind == yaml.AliasNode:
+		return r.read(n.Alias, verbatim, depth)
+	case n.Anchor == "":
+		return r.construct(n, verbatim, depth)
+	}
+	anchor := yamlAnchor{n, verbatim}
+	if _, ok := r.anchored[anchor]; !ok {
+		r.anchored[anchor] = r.construct(n, verbatim, depth)
+	}
+	return r.anchored[anchor]
+}
+
+func (r *yamlReader) construct(n *yaml.Node, verbatim bool, depth int) any {
+	tag := n.ShortTag()
+	switch {
+	case n.Kind == yaml.ScalarNode && n.Style == 0:
+		tag = plainTag(n.Value)
+	case r.ansibleTags && tag == "!unsafe":
+		// Ansible resolves a scalar with this tag as if it had no quotes.
+		verbatim, tag = true, map[yaml.Kind]string{yaml.ScalarNode: plainTag(n.Value), yaml.SequenceNode: "!!seq", yaml.MappingNode: "!!map"}[n.Kind]
+	}
+	switch {
+	case n.Kind == yaml.SequenceNode && tag == "!!seq":
+		return r.list(n, verbatim, depth)
+	case n.Kind == yaml.MappingNode && (tag == "!!map" || tag == "!!python/dict"):
+		return r.mapping(n, verbatim, depth)
+	case n.Kind != yaml.ScalarNode:
+		fail("the tag %s is not supported here", tag)
+	}
+	if r.hook != nil && !verbatim {
+		if value, ok := r.hook(n); ok {
+			return value
+		}
+	}
+	if r.ansibleTags && (tag == "!vault" || tag == "!vault-encrypted") {
+		return &Undefined{Reason: "the value is encrypted", Broken: true}
+	}
+	return yamlScalar(tag, n.Value)
+}
+
+func (r *yamlReader) list(n *yaml.Node, verbatim bool, depth int) any {
+	list, waiting := &List{}, false
+	for _, child := range n.Content {
+		value := r.read(child, verbatim, depth+1)
+		if _, ok := value.(Lazy); ok {
+			waiting = true
+		}
+		list.Items = append(list.Items, value)
+	}
+	if !waiting {
+		return list
+	}
+	return Lazy(func() any {
+		for i, value := range list.Items {
+			if lazy, ok := value.(Lazy); ok {
+				list.Items[i] = lazy()
+			}
+		}
+		return list
+	})
+}
+
+// mapping puts merged keys first, wherever the << stands. Of a key that is written twice, the last value holds.
+func (r *yamlReader) mapping(n *yaml.Node, verbatim bool, depth int) *Mapping {
+	mapping := &Mapping{}
+	var own []any
+	for pair := range slices.Chunk(n.Content, 2) {
+		switch key := pair[0]; {
+		case key.Tag == "!!merge":
+			r.merge(mapping, pair[1], verbatim, depth)
+		case key.Kind == yaml.ScalarNode && key.Value == "=":
+			own = append(own, "=", r.read(pair[1], verbatim, depth+1))
+		default:
+			own = append(own, r.read(key, true, depth+1), r.read(pair[1], verbatim, depth+1))
+		}
+	}
+	for pair := range slices.Chunk(own, 2) {
+		mapping.Set(pair[0], pair[1])
+	}
+	return mapping
+}
+
+func (r *yamlReader) merge(into *Mapping, from *yaml.Node, verbatim bool, depth int) {
+	value := r.read(from, verbatim, depth+1)
+	sources, ok := sequence(value)
+	if !ok {
+		sources = []any{value}
+	}
+	for _, item := range slices.Backward(sources) {
+		source, ok := item.(*Mapping)
+		if !ok {
+			fail("<< needs a mapping or a list of mappings")
+		}
+		r.merged += source.Len()
+		checkSize(float64(r.merged))
+		for i, key := range source.keys {
+			into.Set(key, source.values[i])
+		}
+	}
+}

@@ -56,10 +56,34 @@ func item(v, key any) any {
 			return items[(at+len(items))%len(items)]
 		}
 	}
-	if u, ok := key.(*Undefined); ok {
-		return u
+	switch key := key.(type) {
+	case *Undefined:
+		return key
+	case string:
+		if member, ok := dataAttribute(v, key); ok {
+			return member
+		}
 	}
 	return undefined("object of type '%s' has no attribute %s", TypeName(v), Repr(key))
+}
+
+// dataAttribute reads the few attributes of Python's types that are not methods.
+func dataAttribute(v any, name string) (any, bool) {
+	var all map[string]any
+	whole, isWhole := asInt(v)
+	switch kind := TypeName(v); {
+	case isWhole:
+		all = map[string]any{"real": whole, "imag": 0, "numerator": whole, "denominator": 1}
+	case kind == "float":
+		all = map[string]any{"real": v, "imag": 0.0}
+	case kind == "range":
+		bounds := v.(*List).bounds
+		all = map[string]any{"start": bounds.start, "stop": bounds.stop, "step": bounds.step}
+	case isGroup(v):
+		all = map[string]any{"grouper": v.(Tuple)[0], "list": v.(Tuple)[1]}
+	}
+	member, ok := all[name]
+	return member, ok
 }
 
 // sliceOf is Python's v[from:to:step].
@@ -91,9 +115,12 @@ func sliceOf(v, from, to, step any) any {
 		return max(min(first, last), min(at, max(first, last)))
 	}
 	var picked []any
-	stride = max(-len(items)-1, min(stride, len(items)+1))
-	for i, end := bound(from, first), bound(to, last); stride > 0 && i < end || stride < 0 && i > end; i += stride {
+	start, end, hop := bound(from, first), bound(to, last), max(-len(items)-1, min(stride, len(items)+1))
+	for i := start; hop > 0 && i < end || hop < 0 && i > end; i += hop {
 		picked = append(picked, items[i])
+	}
+	if list, ok := v.(*List); ok && list.bounds != nil {
+		return &List{Items: picked, bounds: list.bounds.cut(start, end, stride)}
 	}
 	switch v.(type) {
 	case string:

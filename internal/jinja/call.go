@@ -134,5 +134,8 @@ func invoke(name string, function Callable, c *Call, takesUndefined bool) (resul
 	}()
 	result = function(c)
 	c.checkAllRead()
-	return result
+	if name == "range" {
+		return result
+	}
+	return withoutRange(result)
 }

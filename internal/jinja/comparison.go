@@ -21,7 +21,7 @@ func equalAt(a, b any, depth int) bool {
 	switch a := a.(type) {
 	case *List:
 		other, ok := b.(*List)
-		return ok && slices.EqualFunc(a.Items, other.Items, deeper)
+		return ok && TypeName(a) == TypeName(b) && slices.EqualFunc(a.Items, other.Items, deeper)
 	case Tuple:
 		other, ok := b.(Tuple)
 		return ok && slices.EqualFunc(a, other, deeper)

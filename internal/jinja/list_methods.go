@@ -3,10 +3,16 @@ package jinja
 import "slices"
 
 func init() {
-	searches := table{"index": indexMethod, "count": countMethod}
-	methods["tuple"].add(searches)
-	methods["list"].add(searches)
+	methods["tuple"].add(table{"index": indexMethod, "count": countMethod})
 	methods["list"].add(table{
+		"index": indexMethod,
+		"count": func(c *Call) any {
+			// Ansible 2.20 counts only those elements of a variable that it has already read, so there is no one answer to follow.
+			if countMethod(c) != 0 {
+				panic(limitError("Ansible 2.20 miscounts with a list's count method; use select('eq', x) | length"))
+			}
+			return 0
+		},
 		"copy": func(c *Call) any { return NewList(slices.Clone(Items(c.Value))...) },
 		"pop": func(c *Call) any {
 			list, at := c.Value.(*List), mustInt(c.Arg(0, "", -1))

@@ -40,6 +40,8 @@ func hashed(key any) any {
 			return int(key)
 		}
 		return key
+	case *Undefined:
+		return tupleKey("omitted") // unlike any tuple's, which has brackets
 	case Tuple:
 		var parts []string
 		for _, item := range key {

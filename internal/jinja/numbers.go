@@ -27,6 +27,7 @@ func init() {
 		"__and__":    bitMethod((*big.Int).And), "__or__": bitMethod((*big.Int).Or), "__xor__": bitMethod((*big.Int).Xor),
 		"__lshift__": shiftMethod((*big.Int).Lsh), "__rshift__": shiftMethod((*big.Int).Rsh),
 	})
+	methods["bool"] = methods["int"]
 	methods["float"].add(table{"is_integer": func(c *Call) any { return math.Mod(mustFloat(c.Value), 1) == 0 }})
 }
 
@@ -75,13 +76,13 @@ func plainNumeral(text string) string {
 }
 
 var (
-	wholeNumeral = regexp.MustCompile(`^([+-]?)([0-9a-z](?:_?[0-9a-z])*)$`)
-	floatNumeral = regexp.MustCompile(strings.ReplaceAll(`^[+-]?(?:(?:D\.?|D?\.D)(?:e[+-]?D)?|inf|infinity|nan)$`, "D", `(?:\d(?:_?\d)*)`))
+	wholeSyntax = regexp.MustCompile(`^([+-]?)([0-9a-z](?:_?[0-9a-z])*)$`)
+	floatSyntax = regexp.MustCompile(strings.ReplaceAll(`^[+-]?(?:(?:D\.?|D?\.D)(?:e[+-]?D)?|inf|infinity|nan)$`, "D", `(?:\d(?:_?\d)*)`))
 )
 
 // parseWhole is Python's int(text, base).
 func parseWhole(text string, base int) (int, bool) {
-	parts := wholeNumeral.FindStringSubmatch(plainNumeral(text))
+	parts := wholeSyntax.FindStringSubmatch(plainNumeral(text))
 	if parts == nil {
 		return 0, false
 	}
@@ -112,7 +113,7 @@ func convertToFloat(v any) (float64, bool) {
 		fail("%s", v.Reason)
 	case string:
 		numeral := plainNumeral(v)
-		if !floatNumeral.MatchString(numeral) {
+		if !floatSyntax.MatchString(numeral) {
 			return 0, false
 		}
 		if strings.HasSuffix(numeral, "nan") {
@@ -178,7 +179,10 @@ func roundFilter(c *Call) any {
 		scale := power(10, precision)
 		scaled := multiply(c.Value, scale)
 		if fraction, ok := scaled.(float64); ok {
-			scaled = wholePart(direct(fraction))
+			// Python makes an integer of it, which has no sign at zero and cannot be infinite.
+			if scaled = realResult(direct(fraction)); scaled == 0.0 {
+				scaled = 0
+			}
 		}
 		return divide(scaled, scale)
 	}

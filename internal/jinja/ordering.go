@@ -119,10 +119,3 @@ func isGroup(v any) bool {
 	tuple, ok := v.(Tuple)
 	return ok && len(tuple) == 2 && cap(tuple) == 3 && tuple[:3][2] == groupMark{}
 }
-
-func groupMember(v any, name string) (any, bool) {
-	if place := slices.Index([]string{"grouper", "list"}, name); place >= 0 && isGroup(v) {
-		return v.(Tuple)[place], true
-	}
-	return nil, false
-}

@@ -19,7 +19,7 @@ type patcher struct {
 
 	locals    map[string]int
 	temporary int
-	// soft is set in the predicate of filter, where an operator hands an undefined value on, as Jinja's tests do.
+	// soft is set in the predicate of filter, where an operator hands an undefined value or its own failure on, as Jinja's tests do.
 	soft bool
 }
 
@@ -59,6 +59,8 @@ func apply(params ...any) (result any, _ error) {
 			case nil:
 			case *Undefined:
 				result = cause
+			case failure:
+				result = &Undefined{Reason: string(cause), Broken: true}
 			default:
 				panic(cause)
 			}

@@ -163,6 +163,14 @@ func elements(v any) any {
 	return slices.Clone(Items(v))
 }
 
+// listOrFailure gives the failure of a value that has no elements in its place, as a filter would.
+func listOrFailure(v any) any {
+	if _, missing := v.(*Undefined); missing || !Truth(v) || slices.Contains([]string{"str", "list", "tuple", "dict", "range"}, TypeName(v)) {
+		return v
+	}
+	return &Undefined{Reason: "'" + TypeName(v) + "' object is not iterable", Broken: true}
+}
+
 // overElements patches a builtin that takes a predicate. An undefined list is its own result, so that default can catch it.
 func (p *patcher) overElements(n *ast.BuiltinNode, predicate *ast.PredicateNode) ast.Node {
 	soft := p.soft
@@ -187,7 +195,7 @@ func (p *patcher) overElements(n *ast.BuiltinNode, predicate *ast.PredicateNode)
 	case "all", "any", "none", "one", "count", "find", "findIndex", "findLast", "findLastIndex":
 		body = p.call1(n, func(v any) any { return Truth(v) }, body)
 	}
-	return p.let(p.patch(n.Arguments[0]), func(list func() ast.Node) ast.Node {
+	return p.let(p.call1(n, listOrFailure, p.patch(n.Arguments[0])), func(list func() ast.Node) ast.Node {
 		loop := &ast.BuiltinNode{Name: name, Arguments: append([]ast.Node{p.call1(n, elements, list()), &ast.PredicateNode{Node: body}}, rest...)}
 		loop.SetLocation(n.Location())
 		return p.choose(n, isUndefined, list(), list(), finish(loop, list))

@@ -59,7 +59,11 @@ func writeRepr(out *strings.Builder, v any, depth int) {
 	case string:
 		out.WriteString(quotePython(v))
 	case *List:
-		writeItems("[", v.Items, "]")
+		if v.bounds != nil {
+			out.WriteString(v.bounds.String())
+		} else {
+			writeItems("[", v.Items, "]")
+		}
 	case Tuple:
 		writeItems("(", v, map[bool]string{true: ",)", false: ")"}[len(v) == 1])
 	case *Mapping:

@@ -108,7 +108,7 @@ func attrFilter(c *Call) any {
 	if method, ok := boundMethod(c.Value, name); ok {
 		return method
 	}
-	if member, ok := groupMember(c.Value, name); ok {
+	if member, ok := dataAttribute(c.Value, name); ok {
 		return member
 	}
 	return undefined("object of type '%s' has no attribute %s", TypeName(c.Value), Repr(name))

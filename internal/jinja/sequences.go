@@ -13,7 +13,6 @@ func init() {
 		"first": endFilter(0, "first"), "last": endFilter(-1, "last"),
 		"join": joinItemsFilter, "reverse": reverseFilter, "flatten": flattenFilter, "batch": batchFilter, "slice": sliceFilter,
 	})
-	globals.add(table{"range": rangeFunction})
 }
 
 func endFilter(index int, end string) Callable {
@@ -110,21 +109,4 @@ func sliceFilter(c *Call) any {
 		columns = append(columns, NewList(column...))
 	}
 	return NewList(columns...)
-}
-
-func rangeFunction(c *Call) any {
-	start, stop, step := 0, mustInt(c.Required(0, "")), mustInt(c.Arg(2, "", 1))
-	if len(c.Args) > 1 {
-		start, stop = stop, mustInt(c.Required(1, ""))
-	}
-	if step == 0 {
-		fail("the step must not be zero")
-	}
-	count := max(0, -mustInt(floorDivide(subtract(start, stop), step)))
-	checkSize(float64(count))
-	numbers := make([]any, count)
-	for i := range numbers {
-		numbers[i] = start + i*step
-	}
-	return NewList(numbers...)
 }

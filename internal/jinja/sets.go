@@ -13,8 +13,8 @@ func init() {
 	filters.add(table{
 		"unique":     uniqueFilter,
 		"union":      setFilter(func(a, b []any) []any { return slices.Concat(a, b) }),
-		"intersect":  setFilter(func(a, b []any) []any { return keepMembers(a, b, true) }),
-		"difference": setFilter(func(a, b []any) []any { return keepMembers(a, b, false) }),
+		"intersect":  narrowingFilter(true),
+		"difference": narrowingFilter(false),
 		"symmetric_difference": setFilter(func(a, b []any) []any {
 			return slices.Concat(keepMembers(a, b, false), keepMembers(b, a, false))
 		}),
@@ -107,6 +107,17 @@ func setFilter(combine func(a, b []any) []any) Callable {
 		items := combine(definedItems(c.Value), definedItems(c.Required(0, "b")))
 		checkSize(float64(len(items)))
 		return distinctBy(items, items)
+	}
+}
+
+// narrowingFilter is intersect or difference. With nothing to narrow, Ansible takes an argument of any type.
+func narrowingFilter(among bool) Callable {
+	narrow := setFilter(func(a, b []any) []any { return keepMembers(a, b, among) })
+	return func(c *Call) any {
+		if _, listed := c.Required(0, "b").(*List); !listed && len(Items(c.Value)) == 0 {
+			return NewList()
+		}
+		return narrow(c)
 	}
 }
 

@@ -11,7 +11,11 @@ import (
 )
 
 // A List is held by pointer, because methods such as append change it in place.
-type List struct{ Items []any }
+type List struct {
+	Items []any
+	// bounds is nil unless this is a range.
+	bounds *rangeBounds
+}
 
 // NewList returns a list of the items.
 func NewList(items ...any) *List { return &List{Items: items} }
@@ -69,7 +73,7 @@ func checkSize(size float64) {
 
 // TypeName gives Python's name for the type of v.
 func TypeName(v any) string {
-	switch v.(type) {
+	switch v := v.(type) {
 	case nil:
 		return "NoneType"
 	case bool:
@@ -81,6 +85,9 @@ func TypeName(v any) string {
 	case string:
 		return "str"
 	case *List:
+		if v.bounds != nil {
+			return "range"
+		}
 		return "list"
 	case Tuple:
 		return "tuple"

@@ -19,7 +19,7 @@ func ParseExpression(text string) (root ast.Node, err error) {
 	defer syntax.Recover(&err)
 	p := parser{text: text}
 	p.scan(ast.Span{}, "")
-	n := p.tuple(p.conditional)
+	n := p.conditional()
 	p.expectEnd()
 	return n, nil
 }

@@ -38,13 +38,16 @@ func FromJinja(n ast.Node) (translated ast.Node, needs []string, err error) {
 			panic(cause)
 		}
 	}()
-	t := &jinjaTranslator{}
+	t := &jinjaTranslator{guarded: guardedFilters(n)}
 	translated = t.alone(n)
 	slices.Sort(t.needs)
 	return translated, slices.Compact(t.needs), nil
 }
 
-type jinjaTranslator struct{ needs []string }
+type jinjaTranslator struct {
+	needs   []string
+	guarded map[*ast.Filter]bool
+}
 
 func (*jinjaTranslator) refuse(at ast.Node, format string, args ...any) ast.Node {
 	panic(&JinjaError{At: at.Range(), Reason: fmt.Sprintf(format, args...)})

@@ -31,9 +31,11 @@ func (t *jinjaTranslator) filters(last *ast.Filter, alone bool) ast.Node {
 		chain, subject = append(chain, filter), filter.X
 	}
 	var stages []stage
-	for _, filter := range slices.Backward(chain) {
-		if jinjanames.Short(filter.Name) != "list" || len(filter.Args) > 0 || len(stages) == 0 || !stages[len(stages)-1].lists {
-			stages = append(stages, t.stage(filter.Name, filter.Args))
+	slices.Reverse(chain)
+	for i, filter := range chain {
+		needless := isOneOf(filter.Name, "list") && len(filter.Args) == 0 && i > 0 && stages[len(stages)-1].lists
+		if !needless || t.guarded[filter] && isOneOf(chain[i-1].Name, "map") {
+			stages = append(stages, t.stage(filter.Name, filter.Args, !t.needsArgumentsFirst(filter, chain[i+1:])))
 		}
 	}
 	return t.joined(subject, stages, alone)
@@ -67,7 +69,7 @@ var parameterNames = map[string][]string{
 	"sum":   {"attribute", "start"},
 }
 
-func (t *jinjaTranslator) stage(name string, args []ast.Node) stage {
+func (t *jinjaTranslator) stage(name string, args []ast.Node, asPredicate bool) stage {
 	filter, known := jinjanames.Filter(name)
 	if !known || filter.Hosted {
 		t.needs = append(t.needs, "filter "+name)
@@ -76,10 +78,11 @@ func (t *jinjaTranslator) stage(name string, args []ast.Node) stage {
 		return stage{call: callNamed(jinjanames.Plugin, append([]ast.Node{&ast.String{Value: name}}, t.arguments(args)...)...), flows: true}
 	}
 	var overElements *ast.Call
-	switch filter.Name {
-	case "map":
+	switch {
+	case !asPredicate:
+	case filter.Name == "map":
 		overElements = t.mapStage(args)
-	case "select", "reject", "selectattr", "rejectattr":
+	case isOneOf(filter.Name, "select", "reject", "selectattr", "rejectattr"):
 		overElements = t.selectStage(filter.Name, args)
 	}
 	if overElements != nil {
@@ -110,7 +113,7 @@ func (t *jinjaTranslator) mapStage(args []ast.Node) *ast.Call {
 		return nil
 	}
 	if name, ok := firstString(args); ok {
-		return callNamed("map", withSubject(&ast.Element{}, t.stage(name, args[1:]).call))
+		return callNamed("map", withSubject(&ast.Element{}, t.stage(name, args[1:], false).call))
 	}
 	if keyword, ok := args[0].(*ast.Keyword); ok && len(args) == 1 && keyword.Name == "attribute" {
 		if path, ok := firstString([]ast.Node{keyword.Value}); ok {

@@ -1,0 +1,24 @@
+package jinja
+
+import (
+	"strings"
+	"testing"
+)
+
+// Each is wrapped in default, which must not hide the refusal.
+func TestWhatCannotBeExactOrIsTooLargeFails(t *testing.T) {
+	for text, want := range map[string]string{
+		`[1, 1].count(1)`:                         "miscounts",
+		`sameas(1000, 1000)`:                      "same object",
+		`int("99999999999999999999")`:             "64 bits",
+		`range(1000000000000)`:                    "the limit",
+		`permutations(range(30))`:                 "the limit",
+		`combinations(range(100), 50)`:            "the limit",
+		`product(range(100), named({repeat: 9}))`: "the limit",
+		`batch([1], 1000000000000, 0)`:            "the limit",
+	} {
+		if value, err := Evaluate("default("+text+", 0)", &Mapping{}); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s gives %v, %v; want an error with %q", text, value, err, want)
+		}
+	}
+}

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"go.yaml.in/yaml/v3"
+
 	"github.com/varmigrate/varmigrate/internal/argo"
 	"github.com/varmigrate/varmigrate/internal/project"
 	"github.com/varmigrate/varmigrate/internal/source"
@@ -17,9 +19,11 @@ import (
 // An input is one file on its way through a run.
 type input struct {
 	project.Entry
-	stream   io.Reader // in place of the disk
-	manifest *argo.Manifest
-	result   fileResult
+	stream     io.Reader // in place of the disk
+	manifest   *argo.Manifest
+	places     []project.Place
+	withPlaces *source.YAML // the file, if there are places in it
+	result     fileResult
 }
 
 func isData(path string) bool {
@@ -30,7 +34,7 @@ func findInputs(paths []string, options Options) (inputs []*input, problems []er
 	onDisk := slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return path == "-" })
 	if len(onDisk) > 0 {
 		var entries []project.Entry
-		entries, problems = project.Discover(onDisk, isData)
+		entries, problems = project.Discover(onDisk, func(path string) bool { return isData(path) || isGo(path) && options.runs(goLiteralsPass) })
 		for _, entry := range entries {
 			inputs = append(inputs, &input{Entry: entry})
 		}
@@ -57,26 +61,39 @@ func (in *input) read() (*source.File, error) {
 	return source.Read(in.Path)
 }
 
-func (in *input) load() {
+func (in *input) load(options Options) {
+	if options.runs(expressionsPass) && (isData(in.Path) || in.Named) {
+		in.places = in.Settings.PlacesIn(in.Path)
+	}
 	file, err := in.read()
 	switch {
+	case isGo(in.Path):
+		if err == nil && options.runs(goLiteralsPass) {
+			in.result = suggestForGo(file)
+		} else if !errors.Is(err, source.ErrNotUTF8) {
+			in.result.err = err
+		}
+		return
 	case errors.Is(err, source.ErrNotUTF8):
 		// UTF-16 has a zero byte beside each ASCII character.
-		if argo.Resembles(strings.ReplaceAll(file.Text, "\x00", "")) {
+		if len(in.places) > 0 || argo.Resembles(strings.ReplaceAll(file.Text, "\x00", "")) {
 			in.result.err = err
 		}
 		return
 	case err != nil:
 		in.result.err = err
 		return
-	case !argo.Mentioned(file.Text) && !argo.Resembles(file.Text) && !in.askedFor(file):
+	case len(in.places) == 0 && !argo.Mentioned(file.Text) && !argo.Resembles(file.Text) && !in.askedFor(file):
 		return
 	}
 	parsed, err := source.ParseYAML(file)
 	if err == nil {
 		in.manifest, err = argo.Recognise(parsed)
 	}
-	if err != nil && (argo.Resembles(file.Text) || in.askedFor(file)) {
+	switch {
+	case err == nil && len(in.places) > 0:
+		in.withPlaces = parsed
+	case err != nil && (len(in.places) > 0 || argo.Resembles(file.Text) || in.askedFor(file)):
 		in.result.err = withHelmHint(err, file)
 	}
 }
@@ -99,9 +116,21 @@ func withHelmHint(err error, file *source.File) error {
 }
 
 func (in *input) rewrite(options Options) {
-	if in.manifest == nil {
-		return
+	parsed := in.withPlaces
+	var plans []scalarPlan
+	if in.manifest != nil {
+		releases, _ := argo.ParseReleases(cmp.Or(options.ArgoVersion, in.Settings.ArgoVersion)) // both have been validated
+		parsed, plans = in.manifest.YAML, newArgoRewriter(options, releases).plan(in.manifest)
 	}
-	releases, _ := argo.ParseReleases(cmp.Or(options.ArgoVersion, in.Settings.ArgoVersion)) // both have been validated
-	in.result = carryOut(in.manifest.YAML, newArgoRewriter(options, releases).plan(in.manifest), options.Unsafe)
+	if in.withPlaces != nil {
+		// Argo reads its own fields, whatever the settings say of them.
+		argos := map[*yaml.Node]bool{}
+		for _, plan := range plans {
+			argos[plan.scalar] = true
+		}
+		plans = append(plans, slices.DeleteFunc(planExpressions(parsed, in.places), func(plan scalarPlan) bool { return argos[plan.scalar] })...)
+	}
+	if parsed != nil {
+		in.result = carryOut(parsed, plans, options.Unsafe)
+	}
 }

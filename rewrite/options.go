@@ -29,7 +29,7 @@ type Options struct {
 type Pass struct{ Name, Doc string }
 
 // Passes lists the passes.
-func Passes() []Pass { return []Pass{argoTagsPass, argoWhenPass} }
+func Passes() []Pass { return []Pass{argoTagsPass, argoWhenPass, expressionsPass, goLiteralsPass} }
 
 func (o Options) runs(pass Pass) bool {
 	return (len(o.Only) == 0 || slices.Contains(o.Only, pass.Name)) && !slices.Contains(o.Skip, pass.Name)

@@ -22,7 +22,7 @@ func Paths(ctx context.Context, paths []string, options Options) (*Result, error
 		return nil, err
 	}
 	inputs, problems := findInputs(paths, options)
-	if err := inParallel(ctx, inputs, (*input).load); err != nil {
+	if err := inParallel(ctx, inputs, func(in *input) { in.load(options) }); err != nil {
 		return nil, err
 	}
 	var manifests []*argo.Manifest

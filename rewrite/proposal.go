@@ -1,6 +1,7 @@
 package rewrite
 
 import (
+	"cmp"
 	"slices"
 
 	"go.yaml.in/yaml/v3"
@@ -19,6 +20,8 @@ type proposal struct {
 	edits   []source.Edit
 	refusal *refusal
 	caveat  string
+	// translation is set where the edits come from [Translate].
+	translation Translation
 	// alongside are changes to other scalars that the edits need.
 	alongside []source.Change
 }
@@ -77,7 +80,7 @@ func mustApply(text string, edits []source.Edit) string {
 }
 
 func (p proposal) site(text string, unsafe bool) Site {
-	site := Site{Dialect: p.dialect, Status: Skipped, Before: p.In(text)}
+	site := Site{Dialect: p.dialect, Status: Skipped, Before: p.In(text), Library: p.translation.Library, Needs: p.translation.Needs}
 	if p.refusal != nil {
 		site.Reason, site.Cause = p.refusal.String(), p.refusal.cause
 	}
@@ -85,7 +88,7 @@ func (p proposal) site(text string, unsafe bool) Site {
 	case p.current:
 		site.Status = Current
 	case p.refusal == nil:
-		site.Status, site.After, site.Check, site.Caveat = Rewritten, p.after(text), Executed, p.caveat
+		site.Status, site.After, site.Check, site.Caveat = Rewritten, p.after(text), cmp.Or(p.translation.Check, Executed), p.caveat
 	case p.applies(unsafe):
 		site.Status, site.After, site.Unsafe = Rewritten, p.after(text), true
 	case len(p.edits) > 0:

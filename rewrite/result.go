@@ -37,6 +37,12 @@ type Site struct {
 	Unsafe bool `json:"unsafe,omitempty"`
 	// Caveat names the accepted exception that the rewrite is subject to, if any.
 	Caveat string `json:"caveat,omitempty"`
+
+	// Library and Needs are those of the [Translation], for an expression that the user's own program evaluates.
+	Library string   `json:"lib,omitempty"`
+	Needs   []string `json:"needs,omitempty"`
+	// Manual is set if the code around the site must change too, so that not even [Options.Unsafe] applies Suggestion.
+	Manual bool `json:"manual,omitempty"`
 }
 
 // A Status is what became of a site.
@@ -52,8 +58,11 @@ const (
 // A Check is the evidence that a rewrite keeps behaviour.
 type Check string
 
-// Executed means that the old engine and expr gave the same results on the inputs tried.
-const Executed Check = "executed"
+// The checks.
+const (
+	Executed Check = "executed" // the old engine and expr gave the same results on the inputs tried
+	Rule     Check = "rule"     // the rules that were applied are tested against the real engine
+)
 
 // A FileError is a file that could not be handled. Line is 0 if the fault has no place.
 type FileError struct {

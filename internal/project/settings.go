@@ -28,6 +28,7 @@ type Settings struct {
 	ArgoVersion string   // as written, so that 3.10 is not 3.1
 
 	excluded patterns
+	places   []Place
 }
 
 // keys has the reader of each setting.
@@ -35,6 +36,7 @@ func (s *Settings) keys() map[string]func(*yaml.Node) error {
 	return map[string]func(*yaml.Node) error{
 		"exclude":      globs(&s.Exclude),
 		"argo-version": argoVersion(&s.ArgoVersion),
+		"expressions":  s.readPlaces,
 	}
 }
 
@@ -120,6 +122,9 @@ func readSettings(path, dir string, s Settings) (*Settings, error) {
 				return nil, parsed.ErrorAt(key, fmt.Sprintf("%s is set twice", key.Value))
 			case !isNull(value):
 				if err := read(value); err != nil {
+					if part, ok := errors.AsType[nodeError](err); ok {
+						value = part.node
+					}
 					return nil, parsed.ErrorAt(value, fmt.Sprintf("%s: %v", key.Value, err))
 				}
 			}

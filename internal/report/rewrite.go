@@ -46,7 +46,7 @@ func (r Rewrite) Print(w io.Writer) error {
 				caveats = append(caveats, site.Caveat)
 			}
 		}
-		if site.Suggestion != "" {
+		if site.Suggestion != "" && !site.Manual {
 			suggestions++
 		}
 	}
@@ -59,6 +59,7 @@ func (r Rewrite) Print(w io.Writer) error {
 	for _, caveat := range caveats {
 		fmt.Fprintf(&out, "Note: %s\n", caveat)
 	}
+	out.WriteString(hostNotes(r.Sites))
 	var next []string
 	switch {
 	case rewritten > 0 && r.Writing:
@@ -129,5 +130,8 @@ func describeSite(out *strings.Builder, site rewrite.Site) {
 	}
 	if site.Suggestion != "" {
 		fmt.Fprintf(out, "      suggestion: %s\n", oneLine(site.Suggestion))
+		if site.Library != "" && site.Library != "none" {
+			fmt.Fprintf(out, "      which needs %s\n", libraryOption(site.Library))
+		}
 	}
 }

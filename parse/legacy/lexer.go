@@ -16,6 +16,7 @@ type lexer struct {
 	operators ast.Operators
 	tags      map[int]*ast.Tag // by offset; each stands for a value that Argo pastes in
 	calls     bool             // whether a name before ( is a function
+	casbin    bool
 }
 
 func (l *lexer) fail(from int, format string, args ...any) {
@@ -132,7 +133,7 @@ func (l *lexer) accessor(word string, span ast.Span) ast.Node {
 	covered := ast.Span{Start: span.Start, End: span.Start + len(parts[0])}
 	var node ast.Node = &ast.Name{Span: covered, Name: parts[0]}
 	for i, field := range parts[1:] {
-		if first, _ := utf8.DecodeRuneInString(field); unicode.ToUpper(first) != first {
+		if first, _ := utf8.DecodeRuneInString(field); !l.casbin && unicode.ToUpper(first) != first {
 			l.fail(span.Start, "govaluate reads %s as the field %s, and a field must start with a capital; quote it if it is text", word, field)
 		}
 		covered.End += 1 + len(field)
@@ -178,7 +179,7 @@ func (l *lexer) quoted() token {
 	if template != nil {
 		return token{kind: str, node: template}
 	}
-	if node, ok := readDate(text, span); ok {
+	if node, ok := readDate(text, span, l.casbin); ok {
 		return token{kind: date, node: node}
 	}
 	return token{kind: str, node: &ast.String{Span: span, Value: text}}

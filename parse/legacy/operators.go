@@ -1,6 +1,10 @@
 package legacy
 
-import "github.com/varmigrate/varmigrate/ast"
+import (
+	"slices"
+
+	"github.com/varmigrate/varmigrate/ast"
+)
 
 // Every infix operator of govaluate groups from the left, ** and the halves of ?: included.
 var knetic = ast.Operators{
@@ -33,3 +37,12 @@ var knetic = ast.Operators{
 	{Op: ast.Not, Token: "!", Precedence: 12, Prefix: true},
 	{Op: ast.BitNot, Token: "~", Precedence: 12, Prefix: true},
 }
+
+// casbin's fork binds & tighter than ^, and ^ tighter than |.
+var casbin = func() ast.Operators {
+	table := slices.Clone(knetic)
+	for i, row := range table {
+		table[i].Precedence += map[ast.Op]int{ast.BitXor: 1, ast.BitAnd: 2}[row.Op]
+	}
+	return table
+}()

@@ -16,6 +16,12 @@ func ParseGovaluate(text string) (ast.Node, error) {
 	return parse(&lexer{text: text, operators: knetic, calls: true})
 }
 
+// ParseCasbin parses an expression of github.com/casbin/govaluate 1.11. Unlike the original, that fork ranks
+// the bit operators as C does, lets a field start with a small letter, and takes fewer strings for dates.
+func ParseCasbin(text string) (ast.Node, error) {
+	return parse(&lexer{text: text, operators: casbin, calls: true, casbin: true})
+}
+
 // ParseCondition parses the when of an Argo workflow: govaluate with no functions, and with tags still in it.
 // A tag is an operand of its own, an [ast.Tag], unless it is inside a string, which is then an [ast.Template].
 func ParseCondition(text string) (ast.Node, error) {
@@ -71,6 +77,22 @@ func (p *parser) scan(l *lexer) {
 	}
 	if len(unclosed) < len(unopened) {
 		p.fail(unopened[0], "this ) closes nothing")
+	}
+	p.checkFunctions()
+}
+
+// checkFunctions finds a name that is called in one place and not in another. Only [name] is then a variable.
+func (p *parser) checkFunctions() {
+	called := map[string]bool{}
+	for _, t := range p.tokens {
+		if t.kind == function {
+			called[t.In(p.text)] = true
+		}
+	}
+	for _, t := range p.tokens {
+		if t.kind == name && called[t.In(p.text)] {
+			p.fail(t, "expected ( after %s, which is a function", t.In(p.text))
+		}
 	}
 }
 

@@ -1,0 +1,87 @@
+package project
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/varmigrate/varmigrate/internal/keypath"
+	"github.com/varmigrate/varmigrate/internal/source"
+)
+
+// A Place is where a project's files hold expressions of one dialect.
+type Place struct {
+	Path    keypath.Path
+	Dialect string
+	files   patterns
+}
+
+var (
+	placeKeys     = []string{"files", "path", "dialect"}
+	placeDialects = []string{"govaluate", "govaluate-casbin", "pongo2"}
+)
+
+// PlacesIn returns the places that apply to a file.
+func (s *Settings) PlacesIn(path string) []Place {
+	if len(s.places) == 0 {
+		return nil
+	}
+	path = realPath(path)
+	return slices.DeleteFunc(slices.Clone(s.places), func(p Place) bool { return !p.files.matchWithParents(path, false) })
+}
+
+// A nodeError is a fault in one part of a setting's value.
+type nodeError struct {
+	node *yaml.Node
+	error
+}
+
+func (s *Settings) readPlaces(n *yaml.Node) error {
+	if n.Kind != yaml.SequenceNode {
+		return errors.New("expected a list, each item with files, path and dialect")
+	}
+	s.places = nil
+	for _, item := range source.Items(n) {
+		place, err := readPlace(item, s.Dir)
+		if err != nil {
+			return err
+		}
+		s.places = append(s.places, place)
+	}
+	return nil
+}
+
+func readPlace(item *yaml.Node, dir string) (place Place, err error) {
+	given := map[string]*yaml.Node{}
+	for key, value := range source.Pairs(item) {
+		switch {
+		case !slices.Contains(placeKeys, key.Value):
+			return place, nodeError{key, errors.New(unknownKey(key.Value, placeKeys))}
+		case given[key.Value] != nil:
+			return place, nodeError{key, fmt.Errorf("%s is set twice", key.Value)}
+		}
+		given[key.Value] = value
+	}
+	for _, key := range placeKeys {
+		if given[key] == nil {
+			return place, nodeError{item, fmt.Errorf("this item has no %s", key)}
+		}
+	}
+	var files []string
+	if err := globs(&files)(given["files"]); err != nil {
+		return place, nodeError{given["files"], err}
+	}
+	for _, glob := range files {
+		place.files = append(place.files, newPattern(dir, glob))
+	}
+	if place.Path, err = keypath.Parse(source.Text(given["path"])); err != nil {
+		return place, nodeError{given["path"], err}
+	}
+	if place.Dialect = source.Text(given["dialect"]); !slices.Contains(placeDialects, place.Dialect) {
+		return place, nodeError{given["dialect"], fmt.Errorf("there is no dialect %q; choose from %s", place.Dialect, strings.Join(placeDialects, ", "))}
+	}
+	return place, nil
+}

@@ -1,0 +1,39 @@
+package rewrite
+
+import (
+	"errors"
+	"path/filepath"
+
+	"github.com/varmigrate/varmigrate/internal/gosource"
+	"github.com/varmigrate/varmigrate/internal/source"
+)
+
+var goLiteralsPass = Pass{Name: "go-literals", Doc: "suggest expr for the strings that Go source passes to govaluate; never edits"}
+
+func isGo(path string) bool { return filepath.Ext(path) == ".go" }
+
+var callMustChange = refuse("the Go code must change with the text, from govaluate's constructor to expr.Compile")
+
+func suggestForGo(file *source.File) fileResult {
+	literals, err := gosource.Literals(file)
+	result := fileResult{err: err}
+	for _, literal := range literals {
+		site := Site{File: file.Path, Dialect: Govaluate, Status: Skipped, Before: literal.Text, Manual: true}
+		if literal.Casbin {
+			site.Dialect = GovaluateCasbin
+		}
+		site.Line, site.Column = file.Position(literal.Offset)
+		why := callMustChange
+		translation, err := Translate(site.Dialect, literal.Text, Options{})
+		if err != nil {
+			why = refuseUntranslated(site.Dialect, err)
+		}
+		site.Reason, site.Cause = why.String(), why.cause
+		site.Suggestion, site.Library, site.Needs = translation.Text, translation.Library, translation.Needs
+		if skip, ok := errors.AsType[*SkipError](err); ok {
+			site.Suggestion = skip.Suggestion
+		}
+		result.sites = append(result.sites, site)
+	}
+	return result
+}

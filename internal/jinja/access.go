@@ -43,9 +43,7 @@ func item(v, key any) any {
 	}
 	switch v := v.(type) {
 	case *Mapping:
-		switch Defined(key).(type) {
-		case *List, *Mapping, *Undefined:
-		default:
+		if isHashable(Defined(key)) {
 			if value, ok := v.Get(key); ok {
 				return value
 			}

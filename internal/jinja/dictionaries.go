@@ -124,11 +124,10 @@ func recordsOf(v any) []any {
 	if mapping, ok := v.(*Mapping); ok {
 		return definedItems(mappingValues(mapping))
 	}
-	records, ok := sequence(v)
-	if !ok {
-		fail("expected a list or a dictionary, got '%s'", TypeName(v))
+	if _, ok := v.(string); ok {
+		fail("expected a list or a dictionary, got a string")
 	}
-	return records
+	return Items(v)
 }
 
 func subelementsFilter(c *Call) any {

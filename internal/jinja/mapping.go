@@ -49,6 +49,9 @@ func hashed(key any) any {
 		}
 		return tupleKey("(" + strings.Join(parts, ",") + ")")
 	default:
+		if TypeName(key) == "range" {
+			return tupleKey("range" + Repr(Tuple(Items(key))))
+		}
 		fail("unhashable type: '%s'", TypeName(key))
 		return nil
 	}

@@ -24,7 +24,7 @@ func init() {
 func isHashable(v any) bool {
 	switch v := v.(type) {
 	case *List, *Mapping:
-		return false
+		return TypeName(v) == "range"
 	case Tuple:
 		return allHashable(v)
 	default:

@@ -61,13 +61,9 @@ func humanToBytes(c *Call) any {
 }
 
 func fileSize(c *Call) any {
-	size, ok := asFloat(c.Value)
+	size, ok := convertToFloat(c.Value)
 	if !ok {
-		text := strings.TrimSpace(mustString(c.Value))
-		var err error
-		if size, err = strconv.ParseFloat(text, 64); err != nil || strings.ContainsAny(text, "xX") {
-			fail("%s is not a number", Repr(text))
-		}
+		fail("%s is not a number", Repr(c.Value))
 	}
 	base, letters, suffix := 1000.0, "kMGTPEZY", "B"
 	if Truth(c.Arg(0, "binary", false)) {

@@ -2,6 +2,7 @@ package jinja
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -37,7 +38,7 @@ func returnFailure(err *error) {
 func readJSON(text string) any {
 	// The token stream is lax about what follows the value, and vague about where a fault is.
 	if err := json.Unmarshal([]byte(text), new(json.RawMessage)); err != nil {
-		if syntax, ok := err.(*json.SyntaxError); ok {
+		if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 			fail("not JSON: %v, at byte %d", err, syntax.Offset)
 		}
 		fail("not JSON: %v", err)
@@ -87,6 +88,7 @@ type jsonStyle struct {
 	indent       string
 	sorted       bool
 	ascii        bool
+	textKeys     bool // keys become text before they are sorted, as in Ansible's own filters
 }
 
 func (s jsonStyle) format(v any) string {
@@ -120,6 +122,9 @@ func (s jsonStyle) write(out *strings.Builder, v any, depth int) {
 	case *List, Tuple:
 		members("[", Items(v), "]", func(item any) { s.write(out, item, depth+1) })
 	case *Mapping:
+		if s.textKeys {
+			v = withTextKeys(v)
+		}
 		keys := v.Keys()
 		if s.sorted {
 			keys = slices.SortedStableFunc(slices.Values(keys), compare)
@@ -135,6 +140,14 @@ func (s jsonStyle) write(out *strings.Builder, v any, depth int) {
 	default:
 		out.WriteString(jsonScalar(v))
 	}
+}
+
+func withTextKeys(mapping *Mapping) *Mapping {
+	renamed := &Mapping{}
+	for key, value := range mapping.All() {
+		renamed.Set(jsonScalar(key), value)
+	}
+	return renamed
 }
 
 func (s jsonStyle) newline(out *strings.Builder, depth int) {

@@ -43,6 +43,7 @@ func ansibleJSONStyle(c *Call, indent, sorted any) jsonStyle {
 	c.Arg(-1, "vault_to_text", nil)
 	c.Arg(-1, "preprocess_unsafe", nil)
 	style := indentedJSONStyle(indent)
+	style.textKeys = true
 	style.sorted, style.ascii = Truth(sorted), Truth(c.Arg(-1, "ensure_ascii", true))
 	return style
 }

@@ -47,7 +47,8 @@ func integerNumeral(whole *big.Int, kind string, alternate bool) numeral {
 // fractionNumeral takes a negative precision for none. The kind "" is that of {}, which keeps a digit after the point.
 func fractionNumeral(number float64, kind string, precision int, alternate bool) numeral {
 	checkSize(float64(precision))
-	size, digits := math.Abs(number), ""
+	var digits string
+	size := math.Abs(number)
 	finite := !math.IsNaN(size) && !math.IsInf(size, 0)
 	if precision < 0 && kind != "" {
 		precision = 6

@@ -1,40 +1,13 @@
 package jinja
 
-import (
-	"slices"
-	"strings"
-)
+import "strings"
 
-func init() {
-	filters.add(table{"pprint": func(c *Call) any { return prettyPrint(withSortedKeys(c.Value, 0), 0, 0) }})
-}
+func init() { filters.add(table{"pprint": func(c *Call) any { return prettyPrint(c.Value, 0, 0) }}) }
 
 const prettyWidth = 80
 
-func withSortedKeys(v any, depth int) any {
-	checkDepth(depth)
-	if mapping, ok := v.(*Mapping); ok {
-		sorted := &Mapping{}
-		for _, key := range slices.SortedStableFunc(slices.Values(mapping.Keys()), compare) {
-			sorted.Set(key, withSortedKeys(mustKey(mapping, key), depth+1))
-		}
-		return sorted
-	}
-	items, ok := sequence(v)
-	if !ok {
-		return v
-	}
-	copied := make(Tuple, len(items))
-	for i, item := range items {
-		copied[i] = withSortedKeys(item, depth+1)
-	}
-	if _, isTuple := v.(Tuple); isTuple {
-		return copied
-	}
-	return NewList(copied...)
-}
-
 // prettyPrint lays v out from a column, and leaves room on its last line for the closers that follow.
+// Lists and mappings stay on one line, unsorted: Ansible wraps them in types that Python's pprint does not know.
 func prettyPrint(v any, column, closers int) string {
 	flat := Repr(v)
 	if column+Length(flat)+closers <= prettyWidth {
@@ -43,26 +16,23 @@ func prettyPrint(v any, column, closers int) string {
 	if text, ok := v.(string); ok && text != "" {
 		return prettyString(text, column, closers)
 	}
-	mapping, isMapping := v.(*Mapping)
-	if _, isSequence := sequence(v); !isSequence && !isMapping {
+	items, ok := v.(Tuple)
+	if !ok {
 		return flat
 	}
-	items, closer := Items(v), flat[len(flat)-1:]
-	if closer == ")" && len(items) == 1 {
+	closer := ")"
+	if len(items) == 1 {
 		closer = ",)"
 	}
 	lines := make([]string, len(items))
 	for i, item := range items {
-		label, after := "", 1
-		if isMapping {
-			label, item = Repr(item)+": ", mustKey(mapping, item)
-		}
+		after := 1
 		if i == len(items)-1 {
 			after = closers + len(closer)
 		}
-		lines[i] = label + prettyPrint(item, column+1+Length(label), after)
+		lines[i] = prettyPrint(item, column+1, after)
 	}
-	return flat[:1] + joinTexts(lines, ",\n"+repeatText(" ", column+1)) + closer
+	return "(" + joinTexts(lines, ",\n"+repeatText(" ", column+1)) + closer
 }
 
 // prettyString writes adjacent literals, which end at line ends and between words.

@@ -212,7 +212,7 @@ func (t *regexTranslator) group(depth int) regexPiece {
 	case t.take("?P="):
 		return t.backreference(t.takeUntil(")"))
 	case t.take("?("):
-		number := t.groupNumber(t.takeUntil(")"))
+		number := t.closedGroup(t.takeUntil(")"))
 		yes, no := t.sequence(depth), regexPiece{}
 		if t.take("|") {
 			no = t.sequence(depth)
@@ -251,11 +251,16 @@ func (t *regexTranslator) groupNumber(name string) int {
 	return t.names[name]
 }
 
-func (t *regexTranslator) backreference(name string) regexPiece {
+func (t *regexTranslator) closedGroup(name string) int {
 	number := t.groupNumber(name)
 	if number == 0 || t.groups[number-1] == nil {
 		t.reject("a reference to an open group")
 	}
+	return number
+}
+
+func (t *regexTranslator) backreference(name string) regexPiece {
+	number := t.closedGroup(name)
 	return regexPiece{text: fmt.Sprintf(`\k<%d>`, number), width: t.groups[number-1].width}
 }
 

@@ -3,7 +3,9 @@ package jinja
 import (
 	"html"
 	"regexp"
+	"strconv"
 	"strings"
+	"unicode"
 )
 
 func init() {
@@ -30,8 +32,9 @@ func init() {
 }
 
 var (
-	htmlEscapes = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", "'", "&#39;", `"`, "&#34;")
-	shellWord   = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
+	htmlEscapes   = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", "'", "&#39;", `"`, "&#34;")
+	htmlReference = regexp.MustCompile(`&(#\d+|#[xX][[:xdigit:]]+|[a-zA-Z\d]+);?`)
+	shellWord     = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
 )
 
 func shellQuote(c *Call) any {
@@ -43,6 +46,23 @@ func shellQuote(c *Call) any {
 		return text
 	}
 	return "'" + replaceText(text, "'", `'"'"'`, -1) + "'"
+}
+
+// referencedText drops the control characters and noncharacters that Go would keep, as Python does.
+func referencedText(reference string) string {
+	digits, numeric := strings.CutPrefix(strings.TrimSuffix(reference, ";"), "&#")
+	if !numeric {
+		return html.UnescapeString(reference)
+	}
+	base := 10
+	if digits[0] > '9' {
+		base, digits = 16, digits[1:]
+	}
+	code, _ := strconv.ParseInt(digits, base, 32) // too large a code is still out of range
+	if r := rune(code); 0 < r && r < ' ' && !strings.ContainsRune("\t\n\f\r", r) || r == 0x7f || unicode.Is(unicode.Noncharacter_Code_Point, r) {
+		return ""
+	}
+	return html.UnescapeString("&#" + strconv.FormatInt(code, 10) + ";")
 }
 
 // stripTags keeps everything from the first tag or comment that is not closed.
@@ -57,7 +77,7 @@ func stripTags(c *Call) any {
 		}
 		_, after, closed := strings.Cut(tag, closer)
 		if !closed {
-			return html.UnescapeString(strings.Join(splitText(kept.String()+text, nil, -1), " "))
+			return htmlReference.ReplaceAllStringFunc(strings.Join(splitText(kept.String()+text, nil, -1), " "), referencedText)
 		}
 		kept.WriteString(before)
 		text = after

@@ -121,6 +121,7 @@ func (w *yamlWriter) doubleQuoted(text []rune, indent int, oneLine bool) {
 
 func (w *yamlWriter) literal(text []rune, indent int) {
 	w.token("|")
+	w.openEnded = false
 	if text[0] == ' ' || isYAMLBreak(text[0]) {
 		w.put(fmt.Sprint(w.step))
 	}

@@ -41,7 +41,7 @@ func init() {
 // The function scalar, which may be nil, can take over any scalar but a key or one under !unsafe, and may return a [Lazy].
 // Only a [Mapping] can hold one of those, so a list with a Lazy in it is a Lazy too, and so may the result be.
 func FromYAMLNode(n *yaml.Node, scalar func(n *yaml.Node) (any, bool)) (value any, err error) {
-	reader := yamlReader{hook: scalar, ansibleTags: true, anchored: map[yamlAnchor]any{}}
+	reader := yamlReader{hook: scalar, ansibleTags: true}
 	defer func() {
 		if err != nil {
 			err = fmt.Errorf("line %d: %w", reader.line, err)
@@ -60,43 +60,41 @@ func readYAMLDocuments(text string) (documents []any) {
 		} else if err != nil {
 			fail("%v", err)
 		}
-		reader := yamlReader{anchored: map[yamlAnchor]any{}}
+		reader := yamlReader{}
 		documents = append(documents, reader.read(&document, false, 0))
 	}
 }
 
-type yamlAnchor struct {
-	node     *yaml.Node
-	verbatim bool
-}
+// maxAliasedNodes bounds what aliases may repeat, since aliases of aliases multiply.
+const maxAliasedNodes = 1_000_000
 
 type yamlReader struct {
 	hook        func(n *yaml.Node) (any, bool)
 	ansibleTags bool
-	anchored    map[yamlAnchor]any // read once, so that aliases of aliases cost no more than their text
-	merged      int
+	openAliases int
+	aliased     int // the nodes that were read through an alias
 	line        int
 }
 
-// read keeps the hook away from what is verbatim.
+// read keeps the hook away from what is verbatim. An alias gives a copy, because in Ansible it acts as one.
 func (r *yamlReader) read(n *yaml.Node, verbatim bool, depth int) any {
 	r.line = n.Line
 	checkDepth(depth)
+	if r.aliased += min(r.openAliases, 1); r.aliased > maxAliasedNodes {
+		panic(limitError(fmt.Sprintf("aliases repeat more than %d values, which is the limit", maxAliasedNodes)))
+	}
 	switch {
 	case n.IsZero(), n.Kind == yaml.DocumentNode && len(n.Content) == 0:
 		return nil
 	case n.Kind == yaml.DocumentNode:
 		return r.read(n.Content[0], verbatim, depth)
 	case n.Kind == yaml.AliasNode:
+		r.openAliases++
+		defer func() { r.openAliases-- }()
 		return r.read(n.Alias, verbatim, depth)
-	case n.Anchor == "":
+	default:
 		return r.construct(n, verbatim, depth)
 	}
-	anchor := yamlAnchor{n, verbatim}
-	if _, ok := r.anchored[anchor]; !ok {
-		r.anchored[anchor] = r.construct(n, verbatim, depth)
-	}
-	return r.anchored[anchor]
 }
 
 func (r *yamlReader) construct(n *yaml.Node, verbatim bool, depth int) any {
@@ -180,8 +178,6 @@ func (r *yamlReader) merge(into *Mapping, from *yaml.Node, verbatim bool, depth 
 		if !ok {
 			fail("<< needs a mapping or a list of mappings")
 		}
-		r.merged += source.Len()
-		checkSize(float64(r.merged))
 		for i, key := range source.keys {
 			into.Set(key, source.values[i])
 		}

@@ -1,6 +1,7 @@
 package jinja
 
 import (
+	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -21,18 +22,23 @@ type yamlWriter struct {
 	quoteStyle  string
 	sorted      bool
 
+	anchors map[any]string // for each list and mapping; empty unless it occurs twice
+	named   int
+	written map[any]bool
+
 	out       strings.Builder
 	column    int
 	inFlow    bool
 	spaced    bool // the next token needs no space before it
 	inMargin  bool // the line holds only indentation and the marks of block collections
-	openEnded bool // the last scalar keeps its trailing blank lines, so the document needs an end mark
+	openEnded bool // the last block scalar keeps its trailing blank lines, so the document needs an end mark
 }
 
 func writeYAML(c *Call, indent, flowStyle any) string {
 	c.Rest(0) // Ansible ignores these
 	w := &yamlWriter{
 		step: 2, width: 80, spaced: true, inMargin: true,
+		anchors: map[any]string{}, written: map[any]bool{},
 		flowStyle: c.Arg(-1, "default_flow_style", flowStyle),
 		sorted:    Truth(c.Arg(-1, "sort_keys", true)),
 	}
@@ -57,6 +63,7 @@ func writeYAML(c *Call, indent, flowStyle any) string {
 	if Truth(c.Arg(-1, "explicit_start", nil)) {
 		w.token("---")
 	}
+	w.findShared(c.Value, 0)
 	w.value(c.Value, -1, false, 0)
 	w.startLine(0)
 	if Truth(c.Arg(-1, "explicit_end", nil)) || w.openEnded {
@@ -76,7 +83,6 @@ func (w *yamlWriter) token(text string) {
 		w.put(" ")
 	}
 	w.put(text)
-	w.openEnded = false
 }
 
 // blockMark writes a mark after which a nested block may start on the same line.
@@ -104,20 +110,21 @@ func (w *yamlWriter) startLine(indent int) {
 func (w *yamlWriter) value(v any, outer int, inMapping bool, depth int) {
 	checkDepth(depth)
 	checkSize(float64(w.out.Len()))
-	mapping, isMapping := v.(*Mapping)
-	members, isList := sequence(v)
+	_, isMapping := v.(*Mapping)
+	_, isList := sequence(v)
 	if !isMapping && !isList {
 		w.scalar(v, max(outer, 0)+w.step, false)
 		return
 	}
-	var keys []any
-	if isMapping {
-		keys = w.keysOf(mapping)
-		for _, key := range keys {
-			member, _ := mapping.Get(key)
-			members = append(members, member)
+	if hasIdentity(v) && w.anchors[v] != "" {
+		if w.written[v] {
+			w.token("*" + w.anchors[v])
+			return
 		}
+		w.token("&" + w.anchors[v])
+		w.written[v] = true
 	}
+	keys, members := w.contents(v)
 	if w.usesFlow(members) {
 		w.flow(isMapping, keys, members, max(outer, 0)+w.step, depth)
 		return
@@ -141,6 +148,47 @@ func (w *yamlWriter) value(v any, outer int, inMapping bool, depth int) {
 		}
 		w.value(member, indent, isMapping, depth+1)
 	}
+}
+
+func hasIdentity(v any) bool {
+	switch v.(type) {
+	case *List, *Mapping:
+		return true
+	default:
+		return false
+	}
+}
+
+// findShared numbers anchors in the order in which their values recur.
+func (w *yamlWriter) findShared(v any, depth int) {
+	checkDepth(depth)
+	if hasIdentity(v) {
+		if anchor, seen := w.anchors[v]; seen {
+			if anchor == "" {
+				w.named++
+				w.anchors[v] = fmt.Sprintf("id%03d", w.named)
+			}
+			return
+		}
+		w.anchors[v] = ""
+	}
+	_, members := w.contents(v)
+	for _, member := range members {
+		w.findShared(member, depth+1)
+	}
+}
+
+func (w *yamlWriter) contents(v any) (keys, members []any) {
+	mapping, ok := v.(*Mapping)
+	if !ok {
+		members, _ = sequence(v)
+		return nil, members
+	}
+	keys = w.keysOf(mapping)
+	for _, key := range keys {
+		members = append(members, mustKey(mapping, key))
+	}
+	return keys, members
 }
 
 // keysOf leaves keys in their order if Python could not sort them.

@@ -19,7 +19,7 @@ var variables = []struct{ names, values string }{
 var vocabulary = map[string]string{
 	"small":  `0; 1; 2; 3`,
 	"index":  `0; 1; 2; -1; -2; 7; -9`,
-	"key":    `'a'; 'b'; 'C'; 'items'; 'k-1'; 'nope'`,
+	"key":    `'a'; 'b'; 'C'; 'k-1'; 'nope'`,
 	"field":  `'name'; 'uid'; 'name'; 'uid'; 'on'; 'shell'; 'home.dir'; 'tags.0'`,
 	"flag":   `true; false; True`,
 	"order":  `<; <=; >; >=; ==; !=`,
@@ -44,6 +44,7 @@ const (
 var kinds = []string{"int", "num", "str", "str", "bool", "bool", "bool", "nums", "strs", "list", "dict", "users"}
 
 // grammar lists, for each kind of value, the forms without holes and those with them.
+// None gives a method as its value, since Python prints one with its address in memory.
 var grammar = map[string]struct{ leaves, forms string }{
 	"any": {`x; y; none; None`, `<list>[<index>]; <dict>[<key>]; <dict>.a; <dict>.b.y; <dict>.get(<key>); <list> | first; <list> | last; <list>.0
 		<key> | extract(<dict>); 'b' | extract(<dict>, ['y', 0]); <dict> | attr('a'); <dict>.pop(<key>, <any>); <dict>.setdefault(<key>, <any>)
@@ -69,7 +70,8 @@ var grammar = map[string]struct{ leaves, forms string }{
 		<str> not in <dict>; <any> in [<any>, <any>]; <int> in (1, 2); <int> in range(<int>); <any> | bool; <str> | bool; not <str> | bool; <any> is <type>; <any> is not <type>
 		<dict>.a is defined; u is defined and u > 1; <int> is odd; <num> is even; <int> is divisibleby 3; <int> is divisibleby(num=<int>); <num> is gt(<num>); <str> is eq 'a'
 		<int> is in <nums>; <list> is contains(<any>); <any> is sameas none; <any> is sameas(<flag>); <str> is truthy(convert_bool=<flag>); <list> is any; <list> is all
-		<nums> is subset(<nums>); <strs> is superset(<strs>); res is <status>; <dict> is not <status>; <str>.startswith(<str>); <str> is match('[a-z]+'); <list> | length > 0`},
+		<nums> is subset(<nums>); <strs> is superset(<strs>); res is <status>; <dict> is not <status>; <str>.startswith(<str>); <str> is match('[a-z]+'); <list> | length > 0
+		<dict>['items'] is callable; <dict>.items is callable; <dict>['items'] == 3`},
 	"nums": {`ns; ms; []; [1, 2, 3]; [2, 1,]; (3, 1)`, `[<int>, <int>]; [<num>]; <nums> + <nums>; <nums> * <small>; <nums>[<index>:<index>]; <nums>[::<index>]; <nums>[<int>:]
 		range(<small>) | list; range(<index>, <index>) | list; range(<index>, <index>, <index>) | list; range(<small>); <nums> | sort; <nums> | sort(reverse=<flag>); <nums> | reverse | list
 		<nums> | unique; <nums> | select('odd') | list; <nums> | reject(<ranks>, <int>); <nums> | select; <nums> | select('in', <nums>); <nums> | map('abs') | list

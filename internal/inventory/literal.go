@@ -1,0 +1,191 @@
+package inventory
+
+import (
+	"math"
+	"math/big"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/varmigrate/varmigrate/internal/varfile"
+)
+
+// maxNesting is Python's own limit on open brackets.
+const maxNesting = 200
+
+const digits = `\d(?:_?\d)*`
+
+var (
+	floatToken = regexp.MustCompile(strings.ReplaceAll(`^(?:(?:D\.(?:D)?|\.D)(?:[eE][-+]?D)?|D[eE][-+]?D)`, "D", digits))
+	intToken   = regexp.MustCompile(`^(?:0[xX](?:_?[[:xdigit:]])+|0[oO](?:_?[0-7])+|0[bB](?:_?[01])+|[1-9](?:_?\d)*|0(?:_?0)*)`)
+	textToken  = regexp.MustCompile(`^((?i:rb|br|[rub])?)(?:'''((?:\\.|[^\\])*?)'''|"""((?:\\.|[^\\])*?)"""|'((?:\\.|[^\\'])*)'|"((?:\\.|[^\\"])*)")`)
+	textEscape = regexp.MustCompile(`\\(?:[0-7]{1,3}|x[[:xdigit:]]{2}|u[[:xdigit:]]{4}|U[[:xdigit:]]{8}|.)`)
+)
+
+// literal gives an INI value its type: that of the Python literal which it spells, or else text.
+func literal(text string) *yaml.Node {
+	p := &literalParser{rest: text}
+	if n := p.tuple(""); !p.failed && p.at("") && strings.TrimSpace(text) != "" && !strings.HasPrefix(text, "#") {
+		return n
+	}
+	return varfile.String(text)
+}
+
+type literalParser struct {
+	rest   string
+	depth  int
+	failed bool
+}
+
+// at reports whether token comes next. The empty token is the end, or a comment.
+func (p *literalParser) at(token string) bool {
+	p.rest = strings.TrimLeft(p.rest, " \t")
+	if token == "" {
+		return p.rest == "" || p.rest[0] == '#'
+	}
+	return strings.HasPrefix(p.rest, token)
+}
+
+func (p *literalParser) take(token string) bool {
+	found := p.at(token)
+	if found {
+		p.rest = p.rest[len(token):]
+	}
+	return found
+}
+
+func (p *literalParser) expect(token string) { p.failed = p.failed || !p.take(token) }
+
+// tuple reads values up to end. One value without a comma is itself.
+func (p *literalParser) tuple(end string) *yaml.Node {
+	list, comma := p.list(end)
+	if len(list.Content) == 1 && !comma {
+		return list.Content[0]
+	}
+	return list
+}
+
+func (p *literalParser) list(end string) (list *yaml.Node, comma bool) {
+	list = &yaml.Node{Kind: yaml.SequenceNode, Tag: "!!seq", Style: yaml.FlowStyle}
+	for !p.failed && !p.at(end) {
+		list.Content = append(list.Content, p.value())
+		if comma = p.take(","); !comma {
+			break
+		}
+	}
+	p.expect(end)
+	return list, comma
+}
+
+// braces reads a dictionary, or a set, which Ansible turns into a list.
+func (p *literalParser) braces() *yaml.Node {
+	n := &yaml.Node{Kind: yaml.MappingNode, Tag: "!!map", Style: yaml.FlowStyle}
+	for !p.failed && !p.at("}") {
+		n.Content = append(n.Content, p.value())
+		if len(n.Content) == 1 && !p.at(":") {
+			n.Kind, n.Tag = yaml.SequenceNode, "!!seq"
+		}
+		if n.Kind == yaml.MappingNode {
+			p.expect(":")
+			n.Content = append(n.Content, p.value())
+		}
+		if !p.take(",") {
+			break
+		}
+	}
+	p.expect("}")
+	return n
+}
+
+func (p *literalParser) value() *yaml.Node {
+	p.depth++
+	defer func() { p.depth-- }()
+	switch {
+	case p.failed || p.depth > maxNesting:
+		p.failed = true
+		return nil
+	case p.take("("):
+		return p.tuple(")")
+	case p.take("["):
+		list, _ := p.list("]")
+		return list
+	case p.take("{"):
+		return p.braces()
+	case p.take("True"):
+		return varfile.Plain("true")
+	case p.take("False"):
+		return varfile.Plain("false")
+	case p.take("None"):
+		return varfile.Plain("null")
+	case textToken.MatchString(p.rest):
+		return p.text()
+	}
+	return p.number()
+}
+
+func (p *literalParser) number() *yaml.Node {
+	sign := ""
+	if !p.take("+") && p.take("-") {
+		sign = "-"
+	}
+	p.rest = strings.TrimLeft(p.rest, " \t")
+	if token := floatToken.FindString(p.rest); token != "" {
+		p.take(token)
+		f, _ := strconv.ParseFloat(strings.ReplaceAll(token, "_", ""), 64) // too large is infinite, as in Python
+		if math.IsInf(f, 0) {
+			return varfile.Plain(sign + ".inf")
+		}
+		// YAML 1.1 needs the point.
+		mantissa, exponent, scientific := strings.Cut(strconv.FormatFloat(f, 'g', -1, 64), "e")
+		if !strings.Contains(mantissa, ".") {
+			mantissa += ".0"
+		}
+		if scientific {
+			mantissa += "e" + exponent
+		}
+		return varfile.Plain(sign + mantissa)
+	}
+	const maxDigits = 4300 // Python's limit
+	token := intToken.FindString(p.rest)
+	if token == "" || len(token) > maxDigits {
+		p.failed = true
+		return nil
+	}
+	p.take(token)
+	n, _ := new(big.Int).SetString(sign+token, 0) // Go spells integers as Python does
+	return varfile.Plain(n.String())
+}
+
+// text reads strings that stand side by side, as one.
+func (p *literalParser) text() *yaml.Node {
+	var out strings.Builder
+	for !p.at("") {
+		match := textToken.FindStringSubmatch(p.rest)
+		if match == nil {
+			break
+		}
+		p.take(match[0])
+		body := strings.Join(match[2:], "")
+		if !strings.ContainsAny(match[1], "rR") {
+			body = textEscape.ReplaceAllStringFunc(body, p.unescape)
+		}
+		out.WriteString(body)
+	}
+	return varfile.String(out.String())
+}
+
+func (p *literalParser) unescape(escape string) string {
+	if code, err := strconv.ParseUint(escape[1:], 8, 16); err == nil {
+		return string(rune(code))
+	}
+	if escape == `\'` || escape == `\"` {
+		return escape[1:]
+	}
+	if char, _, _, err := strconv.UnquoteChar(escape, 0); err == nil {
+		return string(char)
+	}
+	p.failed = p.failed || strings.ContainsAny(escape[1:2], "xuUN")
+	return escape
+}

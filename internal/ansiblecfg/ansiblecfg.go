@@ -43,11 +43,31 @@ func Default() Config {
 
 // pythonRules makes the library read as Python's configparser does.
 var pythonRules = ini.LoadOptions{
-	InsensitiveKeys: true, AllowPythonMultilineValues: true, IgnoreContinuation: true, IgnoreInlineComment: true, PreserveSurroundedQuote: true,
+	InsensitiveKeys: true, IgnoreContinuation: true, IgnoreInlineComment: true, PreserveSurroundedQuote: true,
 }
 
-// inlineComment matches a comment after a value. A # does not start one.
-var inlineComment = regexp.MustCompile(`(?m)(^|[ \t]);.*$|^\s*#.*$`)
+// comment matches a comment. After a value, a # does not start one.
+var comment = regexp.MustCompile(`(?m)(^|[ \t]);.*$|^[ \t]*#.*$`)
+
+// joinValues drops comments and puts each value on one line. Python continues a value on the lines that are
+// indented more than its key; the library would take any indented line, and so lose keys that are all indented.
+func joinValues(text string) []byte {
+	var out []byte
+	keyIndent := len(text)
+	for line := range strings.Lines(comment.ReplaceAllString(strings.TrimPrefix(text, "\uFEFF"), "")) {
+		trimmed := strings.TrimSpace(line)
+		switch indent := strings.Index(line, trimmed); {
+		case trimmed == "":
+		case indent > keyIndent:
+			out = append(out, " "+trimmed...)
+		case trimmed[0] == '[':
+			out, keyIndent = append(out, "\n"+trimmed...), len(text)
+		default:
+			out, keyIndent = append(out, "\n"+trimmed...), indent
+		}
+	}
+	return out
+}
 
 // Read reads an ansible.cfg. Its error is a *source.Error, and comes with the settings that could be read.
 func Read(f *varfile.File) (Config, error) {
@@ -55,7 +75,7 @@ func Read(f *varfile.File) (Config, error) {
 	if f.Err != nil {
 		return c, f.Err
 	}
-	parsed, err := ini.LoadSources(pythonRules, []byte(f.Text))
+	parsed, err := ini.LoadSources(pythonRules, joinValues(f.Text))
 	if err != nil {
 		message := strings.TrimSpace(err.Error())
 		_, line, _ := strings.Cut(message, ": ") // the library quotes the line, and does not count it
@@ -91,7 +111,7 @@ type settings struct {
 func (s *settings) text(key string) string {
 	for _, name := range []string{"defaults", ini.DefaultSection} {
 		if section := s.parsed.Section(name); section.HasKey(key) {
-			return strings.TrimSpace(inlineComment.ReplaceAllString(section.Key(key).Value(), ""))
+			return section.Key(key).Value()
 		}
 	}
 	return ""

@@ -44,12 +44,13 @@ func words(text string) []ast.Span {
 	var spans []ast.Span
 	var quote byte
 	var open [len(tags)]int
-	for start, end := 0, 0; start < len(text); start = end + 1 {
-		end = len(text)
+	for next := 0; next < len(text); {
+		start, end := next, len(text)
 		if length := strings.IndexAny(text[start:], " \n"); length >= 0 {
 			end = start + length
 		}
 		piece := text[start:end]
+		next = end + 1
 		if piece == "" || piece == `\` && quote == 0 {
 			continue
 		}

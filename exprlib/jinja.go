@@ -15,7 +15,8 @@ import (
 //
 // Run the program with a map[string]any. A name that it lacks is undefined, as in Jinja: defined and default accept it,
 // and most else fails. Go maps have no order, so their keys are taken in sorted order; use a [Mapping] to give one.
-// A result holds only nil, bool, int, float64, string, []any and *[Mapping]. The variables are never modified.
+// A result holds only nil, bool, int, float64, string, []any and *[Mapping], and for a date that from_yaml read,
+// an [encoding.TextMarshaler]. The variables are never modified.
 func Jinja(plugins ...Plugin) expr.Option {
 	supplied := map[[2]string]jinja.Callable{}
 	for _, plugin := range plugins {

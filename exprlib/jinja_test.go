@@ -68,3 +68,14 @@ func TestJinjaIsSafeForConcurrentUse(t *testing.T) {
 	}
 	runs.Wait()
 }
+
+func TestJinjaInvokesAFunctionAmongTheVariables(t *testing.T) {
+	program, err := expr.Compile(`invoke(salt["test.echo"], "a") + "b"`, exprlib.Jinja())
+	if err != nil {
+		t.Fatal(err)
+	}
+	echo := func(args ...any) (any, error) { return args[0], nil }
+	if got, err := expr.Run(program, map[string]any{"salt": map[string]any{"test.echo": echo}}); err != nil || got != "ab" {
+		t.Errorf("got %v, %v; want ab", got, err)
+	}
+}

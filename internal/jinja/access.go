@@ -67,6 +67,9 @@ func item(v, key any) any {
 
 // dataAttribute reads the few attributes of Python's types that are not methods.
 func dataAttribute(v any, name string) (any, bool) {
+	if at, ok := v.(timestamp); ok {
+		return at.attribute(name)
+	}
 	var all map[string]any
 	whole, isWhole := asInt(v)
 	switch kind := TypeName(v); {

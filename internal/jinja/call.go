@@ -87,6 +87,19 @@ var (
 	methods = map[string]table{"str": {}, "list": {}, "tuple": {}, "dict": {}, "int": {}, "float": {}}
 )
 
+// Python has these methods too. To call one undefined would let default hide the difference.
+func init() {
+	for kind, names := range map[string][]string{
+		"str":   {"encode", "maketrans", "translate"},
+		"int":   {"as_integer_ratio", "bit_count", "conjugate", "from_bytes", "to_bytes"},
+		"float": {"as_integer_ratio", "conjugate", "from_number", "fromhex", "hex"},
+	} {
+		for _, name := range names {
+			methods[kind][name] = func(*Call) any { panic(limitError("the method " + name + " is not supported")) }
+		}
+	}
+}
+
 func (t table) add(functions table) {
 	for name, function := range functions {
 		t[name] = function
@@ -134,8 +147,11 @@ func invoke(name string, function Callable, c *Call, takesUndefined bool) (resul
 	}()
 	result = function(c)
 	c.checkAllRead()
-	if name == "range" {
+	switch shortName(name) {
+	case "range":
 		return result
+	case "combine", "copy":
+		c.run.noteCopy(result)
 	}
 	return withoutRange(result)
 }

@@ -35,6 +35,9 @@ func equalAt(a, b any, depth int) bool {
 	case *Undefined:
 		_, omitted := b.(*Undefined)
 		return omitted
+	case timestamp:
+		other, ok := b.(timestamp)
+		return ok && a.instant() == other.instant()
 	case nil, string:
 		return a == b
 	default:
@@ -76,6 +79,9 @@ func compare(a, b any) int {
 	if TypeName(a) == TypeName(b) {
 		if text, ok := a.(string); ok {
 			return strings.Compare(text, b.(string))
+		}
+		if at, ok := a.(timestamp); ok && at.instant().layout == b.(timestamp).instant().layout {
+			return cmp.Compare(at.instant().microseconds, b.(timestamp).instant().microseconds)
 		}
 		if left, ok := sequence(a); ok {
 			right, _ := sequence(b)

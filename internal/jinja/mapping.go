@@ -40,6 +40,8 @@ func hashed(key any) any {
 			return int(key)
 		}
 		return key
+	case timestamp:
+		return key.instant()
 	case *Undefined:
 		return tupleKey("omitted") // unlike any tuple's, which has brackets
 	case Tuple:

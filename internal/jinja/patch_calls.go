@@ -48,8 +48,9 @@ var syntaxFunctions = table{
 	},
 	jinjanames.Attribute: func(c *Call) any { return Attribute(c.Required(0, "x"), mustString(c.Required(1, "name"))) },
 	jinjanames.SliceOf: func(c *Call) any {
-		return sliceOf(c.Required(0, "x"), c.Arg(1, "", nil), c.Arg(2, "", nil), c.Arg(3, "", nil))
+		return c.run.noteCopy(sliceOf(c.Required(0, "x"), c.Arg(1, "", nil), c.Arg(2, "", nil), c.Arg(3, "", nil)))
 	},
+	jinjanames.Invoke: func(c *Call) any { return callValue(jinjanames.Invoke, c.Required(0, "function"), c, 1) },
 	jinjanames.Plugin: func(c *Call) any {
 		return c.filter(mustString(c.Required(1, "name")), c.Args[0], c.Args[2:], c.Named)
 	},

@@ -83,5 +83,8 @@ func (p *patcher) binary(n *ast.BinaryNode) ast.Node {
 		return p.let(left, func(use func() ast.Node) ast.Node { return p.choose(n, isNilOrUndefined, use(), right, use()) })
 	}
 	operator := binaryOperators[n.Operator]
+	if n.Operator == "+" || n.Operator == "*" {
+		return p.call(n, func(r *run, args []any) any { return r.noteCopy(operator(args[0], args[1])) }, left, right)
+	}
 	return p.call(n, func(_ *run, args []any) any { return operator(args[0], args[1]) }, left, right)
 }

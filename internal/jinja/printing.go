@@ -13,6 +13,8 @@ func Str(v any) string {
 	switch v := Defined(v).(type) {
 	case string:
 		return v
+	case timestamp:
+		return v.text
 	case *Undefined:
 		return ""
 	default:
@@ -77,6 +79,8 @@ func writeRepr(out *strings.Builder, v any, depth int) {
 		out.WriteString("}")
 	case *Undefined:
 		out.WriteString("Undefined")
+	case timestamp:
+		out.WriteString(v.repr())
 	case Callable:
 		fail("a function cannot be printed; call it")
 	default:

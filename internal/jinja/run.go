@@ -30,6 +30,8 @@ type run struct {
 	host      Host
 	// forGo is set if the caller gave Go values and wants one back.
 	forGo bool
+	// sharingUnknown is set once it cannot be told which lists and mappings Ansible would hold as one object.
+	sharingUnknown bool
 }
 
 // Option returns the library as an option of expr, for programs that are run on Go values.

@@ -50,9 +50,6 @@ func init() {
 		"expandtabs":   expandTabs,
 	})
 	// If these were missing, default would hide their use.
-	for _, name := range []string{"encode", "maketrans", "translate"} {
-		methods["str"][name] = func(*Call) any { panic(limitError("the method " + name + " is not supported")) }
-	}
 }
 
 func listOfTexts(texts []string) *List {

@@ -97,6 +97,8 @@ func TypeName(v any) string {
 		return "UndefinedMarker"
 	case Callable:
 		return "function"
+	case timestamp:
+		return v.typeName()
 	default:
 		return fmt.Sprintf("%T", v)
 	}

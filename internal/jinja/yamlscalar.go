@@ -125,13 +125,6 @@ func readYAMLFloat(text string) float64 {
 	return total
 }
 
-// A timestamp is Python's date or datetime, held as the text that Python prints for it.
-type timestamp struct{ text string }
-
-func (t timestamp) String() string { return t.text }
-
-func (t timestamp) isoFormat() string { return strings.Replace(t.text, " ", "T", 1) }
-
 func readTimestamp(written string) timestamp {
 	text, layout, rest := written, time.DateOnly, ""
 	if part := yamlTime.FindStringSubmatch(written); part != nil {

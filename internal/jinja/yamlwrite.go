@@ -64,6 +64,9 @@ func writeYAML(c *Call, indent, flowStyle any) string {
 		w.token("---")
 	}
 	w.findShared(c.Value, 0)
+	if w.named > 0 && c.run != nil && c.run.sharingUnknown {
+		panic(limitError("a list or dictionary occurs twice after +, *, a slice, copy or combine, and whether Ansible writes an anchor for it depends on what it has read"))
+	}
 	w.value(c.Value, -1, false, 0)
 	w.startLine(0)
 	if Truth(c.Arg(-1, "explicit_end", nil)) || w.openEnded {
@@ -159,6 +162,22 @@ func hasIdentity(v any) bool {
 	}
 }
 
+// noteCopy records that v was made by a shallow copy. In Ansible its members are still shared with the original only if they
+// had been read by then, which this package does not follow.
+func (r *run) noteCopy(v any) any {
+	members, _ := sequence(v)
+	if mapping, ok := v.(*Mapping); ok {
+		members = mapping.values
+	}
+	if r != nil && !r.sharingUnknown {
+		r.sharingUnknown = slices.ContainsFunc(members, func(member any) bool {
+			_, lazy := member.(Lazy)
+			return lazy || hasIdentity(member)
+		})
+	}
+	return v
+}
+
 // findShared numbers anchors in the order in which their values recur.
 func (w *yamlWriter) findShared(v any, depth int) {
 	checkDepth(depth)
@@ -194,9 +213,7 @@ func (w *yamlWriter) contents(v any) (keys, members []any) {
 // keysOf leaves keys in their order if Python could not sort them.
 func (w *yamlWriter) keysOf(mapping *Mapping) []any {
 	keys := mapping.Keys()
-	notText := func(key any) bool { _, ok := key.(string); return !ok }
-	notNumber := func(key any) bool { _, ok := asFloat(key); return !ok }
-	if !w.sorted || slices.ContainsFunc(keys, notText) && slices.ContainsFunc(keys, notNumber) {
+	if !w.sorted || slices.ContainsFunc(keys, func(key any) bool { return Catch(func() { compare(key, keys[0]) }) != nil }) {
 		return keys
 	}
 	return slices.SortedStableFunc(slices.Values(keys), compare)

@@ -101,6 +101,7 @@ const (
 	Nothing   = "nothing"   // the missing else of an inline if
 	Attribute = "attribute" // d.items, where a method hides a key
 	SliceOf   = "slice_of"  // x[a:b:c], which in expr would cut bytes
+	Invoke    = "invoke"    // salt['pillar.get'](k): a call of what is neither a name nor a method
 	Mod       = "mod"       // %
 	FloorDiv  = "floordiv"  // //
 	Power     = "power"     // **
@@ -108,7 +109,7 @@ const (
 
 // IsSyntax reports whether name is one of those.
 func IsSyntax(name string) bool {
-	return slices.Contains([]string{Plugin, Is, Named, Tuple, Nothing, Attribute, SliceOf, Mod, FloorDiv, Power}, name)
+	return slices.Contains([]string{Plugin, Is, Named, Tuple, Nothing, Attribute, SliceOf, Invoke, Mod, FloorDiv, Power}, name)
 }
 
 // IsLookup reports whether a global takes the name of a lookup plugin.

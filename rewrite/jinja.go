@@ -16,10 +16,16 @@ import (
 func translateJinja(text string, _ Options) (Translation, error) {
 	translation := Translation{Library: "jinja", Check: Rule}
 	var edits []source.Edit
-	replace := func(n ast.Node) error {
-		translated, needs, err := toexpr.FromJinja(n)
+	skip := func(err error) error {
 		if refused, ok := errors.AsType[*toexpr.JinjaError](err); ok {
 			return &SkipError{Reason: fmt.Sprintf("%s: %s", refused.Reason, refused.At.In(text))}
+		}
+		return err
+	}
+	replace := func(n ast.Node) error {
+		translated, needs, err := toexpr.FromJinja(n)
+		if err != nil {
+			return skip(err)
 		}
 		translation.Needs = append(translation.Needs, needs...)
 		edits = append(edits, replacing(n.Range(), toexpr.Print(translated, toexpr.Style{}))...)
@@ -39,6 +45,9 @@ func translateJinja(text string, _ Options) (Translation, error) {
 	template, err := jinja.ParseTemplate(text, jinja.Options{})
 	if err != nil {
 		return Translation{}, err
+	}
+	if err := toexpr.CheckJinjaMarkup(template); err != nil {
+		return Translation{}, skip(err)
 	}
 	for _, tag := range jinja.Tags(template) {
 		if tag.Marks.Expr || tag.FiltersBlock() {

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/varmigrate/varmigrate/internal/evaluate"
@@ -19,6 +21,13 @@ func canonical(t *testing.T, encoded json.RawMessage) string {
 		t.Fatal(err)
 	}
 	return jinja.Repr(value)
+}
+
+// The library keeps stock expr's answer to x in nil, and gives a range as a list.
+func answersWhereAnsibleFails(text, vars string) bool {
+	return slices.Contains([][2]string{
+		{"1 in x", `{"x": null}`}, {"a in b", `{"a": "x", "b": null}`}, {"a not in b", `{"a": "x", "b": null}`}, {"range(3)", "{}"},
+	}, [2]string{text, vars})
 }
 
 func TestJinjaCasesKeepAnsiblesAnswers(t *testing.T) {
@@ -46,6 +55,9 @@ func TestJinjaCasesKeepAnsiblesAnswers(t *testing.T) {
 				got, err = evaluate.Expression(translation.Library, translation.Text, c.Vars)
 			}
 			if c.Want == nil {
+				if err == nil && !answersWhereAnsibleFails(c.Expr, string(c.Vars)) {
+					t.Errorf("%s: %s with %s\n\tis %s\n\tgives %s, but fails in Ansible", c.Topic, c.Expr, c.Vars, translation.Text, got)
+				}
 				continue
 			}
 			withValue++
@@ -75,16 +87,39 @@ func TestJinjaReadsAsAPersonWouldWriteIt(t *testing.T) {
 		"(port | default(80)) + 1":                                            "default(port, 80) + 1",
 		"host ~ ':' ~ port | string":                                          `str(host) + ":" + str(port)`,
 		"users | selectattr('name', 'eq', me) | first | default({})":          `users | filter(.name == me) | first() | default({})`,
-		"not a == b":                          "!(a == b)",
-		"x in ('a', 'b')":                     `x in ["a", "b"]`,
-		"a | combine(b, recursive=true)":      "combine(a, b, named({recursive: true}))",
-		"x | community.general.json_query(q)": `x | plugin("community.general.json_query", q)`,
-		"x is not contains(y)":                `!is(x, "contains", y)`,
-		"-7 % 3 // 2":                         "floordiv(mod(-7, 3), 2)",
+		"not a == b":                                       "!(a == b)",
+		"x in ('a', 'b')":                                  `x in ["a", "b"]`,
+		"a | combine(b, recursive=true)":                   "combine(a, b, named({recursive: true}))",
+		"x | community.general.json_query(q)":              `x | plugin("community.general.json_query", q)`,
+		"x is not contains(y)":                             `!is(x, "contains", y)`,
+		"salt['pillar.get']('a:b', default=1)":             `invoke(salt["pillar.get"], "a:b", named({default: 1}))`,
+		"{% macro m() %}a: {{ x | tojson }}{% endmacro %}": "{% macro m() %}a: {{= tojson(x) }}{% endmacro %}",
+		"-7 % 3 // 2":                                      "floordiv(mod(-7, 3), 2)",
 		"{{- a }}{% for k, v in d.items() if v is truthy %}{# c #}{% endfor %}": "{{-= a }}{%= for k, v in d.items() if truthy(v) %}{# c #}{% endfor %}",
 	} {
 		if got, err := Translate(Jinja, text, Options{}); err != nil || got.Text != want {
 			t.Errorf("%s\n got %s %v\nwant %s", text, got.Text, err, want)
+		}
+	}
+}
+
+// Each comment gives Ansible's answer where s is "<". With plain strings it would be another.
+func TestJinjaSkipsMarkupThatActsAsNoStringDoes(t *testing.T) {
+	for _, text := range []string{
+		"(s | e) + s",                                              // &lt;&lt;
+		"s | e | e",                                                // &lt;
+		"{% set x = s | e %}{{ x + s }}",                           // &lt;&lt;
+		"{% set x | e %}a{% endset %}{{ x + s }}",                  // a&lt;
+		"{% set x %}{{ s | e }}{% endset %}{{ x + s }}",            // &lt;&lt;
+		"{% with x = s | e %}{{ x + s }}{% endwith %}",             // &lt;&lt;
+		"{% for x in [s] | map('e') %}{{ x + s }}{% endfor %}",     // &lt;&lt;
+		"{% macro m(x=s | e) %}{{ x + s }}{% endmacro %}{{ m() }}", // &lt;&lt;
+		"{% macro m() %}{{ s | e }}{% endmacro %}{{ m() + s }}",    // &lt;&lt;
+		"a{{ [s | e] }}",                                           // a[Markup('&lt;')]
+	} {
+		got, err := Translate(Jinja, text, Options{})
+		if skip, ok := errors.AsType[*SkipError](err); !ok || !strings.Contains(skip.Reason, "Markup") {
+			t.Errorf("%s gives %s, %v; want a skip", text, got.Text, err)
 		}
 	}
 }

@@ -29,24 +29,27 @@ func (e *JinjaError) Error() string { return e.Reason }
 //
 // A name, and a member or index that is spelt as before, keeps its span.
 func FromJinja(n ast.Node) (translated ast.Node, needs []string, err error) {
-	defer func() {
-		switch cause := recover().(type) {
-		case nil:
-		case *JinjaError:
-			err = cause
-		default:
-			panic(cause)
-		}
-	}()
-	t := &jinjaTranslator{guarded: guardedFilters(n)}
+	defer catchRefusal(&err)
+	markupIn(n)
+	t := &jinjaTranslator{guarded: guardedFilters(n), dumped: dumpedFilters(n)}
 	translated = t.alone(n)
 	slices.Sort(t.needs)
 	return translated, slices.Compact(t.needs), nil
 }
 
+func catchRefusal(err *error) {
+	switch cause := recover().(type) {
+	case nil:
+	case *JinjaError:
+		*err = cause
+	default:
+		panic(cause)
+	}
+}
+
 type jinjaTranslator struct {
-	needs   []string
-	guarded map[*ast.Filter]bool
+	needs           []string
+	guarded, dumped map[*ast.Filter]bool
 }
 
 func (*jinjaTranslator) refuse(at ast.Node, format string, args ...any) ast.Node {
@@ -200,8 +203,20 @@ func (t *jinjaTranslator) call(n *ast.Call) ast.Node {
 		}
 		return callNamed(callee.Name, t.arguments(n.Args)...)
 	default:
-		return t.refuse(n, "expr can call only a name or a method")
+		if function, ok := saltFunction(callee); ok {
+			t.needs = append(t.needs, "function salt['"+function+"']")
+		}
+		return callNamed(jinjanames.Invoke, append([]ast.Node{t.argument(callee)}, t.arguments(n.Args)...)...)
 	}
+}
+
+func saltFunction(callee ast.Node) (string, bool) {
+	if index, ok := callee.(*ast.Index); ok {
+		if owner, ok := index.X.(*ast.Name); ok && owner.Name == "salt" {
+			return firstString([]ast.Node{index.Key})
+		}
+	}
+	return "", false
 }
 
 func firstString(args []ast.Node) (string, bool) {

@@ -37,8 +37,36 @@ func guardedFilters(root ast.Node) map[*ast.Filter]bool {
 	return guarded
 }
 
+// dumpedFilters finds the filters whose result goes into to_yaml. That writes an anchor for an argument that map puts into each
+// element, where a predicate would build it anew each time.
+func dumpedFilters(root ast.Node) map[*ast.Filter]bool {
+	dumped := map[*ast.Filter]bool{}
+	for _, dump := range ast.All[*ast.Filter](root) {
+		if !dumped[dump] && isOneOf(dump.Name, "to_yaml", "to_nice_yaml") {
+			for _, filter := range ast.All[*ast.Filter](dump.X) {
+				dumped[filter] = true
+			}
+		}
+	}
+	return dumped
+}
+
+func mayBuildCollection(n ast.Node) bool {
+	switch n := ast.Unparen(n).(type) {
+	case *ast.Nil, *ast.Bool, *ast.Int, *ast.Float, *ast.String, *ast.Name:
+		return false
+	case *ast.Keyword:
+		return mayBuildCollection(n.Value)
+	default:
+		return !isJinjaText(n)
+	}
+}
+
 // needsArgumentsFirst reports whether a filter's arguments must stay out of a predicate, given the filters that follow it.
 func (t *jinjaTranslator) needsArgumentsFirst(filter *ast.Filter, following []*ast.Filter) bool {
+	if t.dumped[filter] && isOneOf(filter.Name, "map") && slices.ContainsFunc(filter.Args, mayBuildCollection) {
+		return true
+	}
 	if !t.guarded[filter] || !slices.ContainsFunc(filter.Args, mayBeUndefined) {
 		return false
 	}

@@ -2,6 +2,7 @@
 package project
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -27,6 +28,10 @@ type Settings struct {
 	Exclude     []string // patterns as in .gitignore, with {a,b} too, relative to Dir
 	ArgoVersion string   // as written, so that 3.10 is not 3.1
 
+	AnsibleVersion string
+	Inventories    []string // as for -i, made absolute
+	ExtraVars      []string // as for -e, with files made absolute
+
 	excluded patterns
 	places   []Place
 }
@@ -37,6 +42,10 @@ func (s *Settings) keys() map[string]func(*yaml.Node) error {
 		"exclude":      globs(&s.Exclude),
 		"argo-version": argoVersion(&s.ArgoVersion),
 		"expressions":  s.readPlaces,
+
+		"ansible-version": single(&s.AnsibleVersion),
+		"inventory":       s.arguments(&s.Inventories, ""),
+		"extra-vars":      s.arguments(&s.ExtraVars, "@"),
 	}
 }
 
@@ -147,14 +156,41 @@ func unknownKey(key string, known []string) string {
 
 func isNull(n *yaml.Node) bool { return n.Tag == "!!null" }
 
-func argoVersion(into *string) func(*yaml.Node) error {
+func single(into *string) func(*yaml.Node) error {
 	return func(n *yaml.Node) error {
 		if n.Kind != yaml.ScalarNode {
 			return errors.New("expected a single value")
 		}
 		*into = n.Value
+		return nil
+	}
+}
+
+func argoVersion(into *string) func(*yaml.Node) error {
+	return func(n *yaml.Node) error {
 		_, err := argo.ParseReleases(n.Value)
-		return err
+		return cmp.Or(single(into)(n), err)
+	}
+}
+
+// arguments reads one or more values of a flag. What follows pathPrefix is a path from the settings file's folder.
+func (s *Settings) arguments(into *[]string, pathPrefix string) func(*yaml.Node) error {
+	return func(n *yaml.Node) error {
+		*into = nil
+		for _, item := range append(source.Items(n), n) {
+			if item == n && n.Kind == yaml.SequenceNode {
+				break
+			}
+			if item.Kind != yaml.ScalarNode {
+				return errors.New("expected text as on the command line, or a list of such")
+			}
+			value := item.Value
+			if path, ok := strings.CutPrefix(value, pathPrefix); ok && !filepath.IsAbs(path) && !strings.Contains(path, ",") {
+				value = pathPrefix + filepath.Join(s.Dir, path)
+			}
+			*into = append(*into, value)
+		}
+		return nil
 	}
 }
 

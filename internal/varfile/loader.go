@@ -139,4 +139,6 @@ func (l *Loader) stat(path string) os.FileInfo {
 func (l *Loader) IsDir(path string) bool { return l.stat(path) != nil && l.stat(path).IsDir() }
 
 // IsFile reports whether path is a regular file, or a link to one.
-func (l *Loader) IsFile(path string) bool { return l.stat(path) != nil && l.stat(path).Mode().IsRegular() }
+func (l *Loader) IsFile(path string) bool {
+	return l.stat(path) != nil && l.stat(path).Mode().IsRegular()
+}

@@ -20,6 +20,8 @@ type Set struct {
 	Vars []*Var
 	// Sealed is a file that is encrypted or does not parse, and so may define anything.
 	Sealed *File
+	// Doubt says why the set may not be loaded at all.
+	Doubt string
 
 	byName map[string]*Var
 }
@@ -30,6 +32,13 @@ func (s *Set) Add(v *Var) {
 		s.byName = map[string]*Var{}
 	}
 	s.Vars, s.byName[v.Name] = append(s.Vars, v), v
+}
+
+// InDoubt returns the same variables as a set that may not be loaded.
+func (s *Set) InDoubt(reason string) *Set {
+	doubted := *s
+	doubted.Doubt = reason
+	return &doubted
 }
 
 // Get returns the definition of a name, or nil.

@@ -1,0 +1,238 @@
+// Package ansible is the host for Ansible. It finds a project's playbooks, roles and inventories, and the expressions in them.
+package ansible
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+
+	"go.yaml.in/yaml/v3"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/varmigrate/varmigrate/internal/ansiblecfg"
+	"github.com/varmigrate/varmigrate/internal/inventory"
+	"github.com/varmigrate/varmigrate/internal/project"
+	"github.com/varmigrate/varmigrate/internal/source"
+	"github.com/varmigrate/varmigrate/internal/varfile"
+)
+
+// Options are what ansible-playbook would be given.
+type Options struct {
+	Inventories, ExtraVars []string
+	Version                string
+	// Overlay holds texts, by real path, that stand in for those on disk.
+	Overlay map[string]string
+}
+
+// A Project is a folder of Ansible content. Parts are loaded on demand, so it is not safe for concurrent use.
+type Project struct {
+	Root   string
+	Loader *varfile.Loader
+	// Old is set if the project runs on 2.14, and not on 2.20.
+	Old bool
+
+	// Paths lists every file below Root that git and the settings do not exclude.
+	Paths     []string
+	Playbooks []*Playbook
+	// Inventories holds the sources that were named or, failing that, those that were found.
+	Inventories      []string
+	InventoriesNamed bool
+	Extra            []*varfile.Set
+
+	kinds       map[*varfile.File]Kind
+	roles       map[string]*Role
+	playbooks   map[*varfile.File]*Playbook
+	taskLists   map[*varfile.File][]*Task
+	collections map[string]string // the folder of each namespace.name
+	configs     map[string]ansiblecfg.Config
+	problems    map[source.Error]bool
+	sites       map[*varfile.File][]*Site
+	parsed      sync.Map
+}
+
+// A Kind is what Ansible does with a file.
+type Kind int
+
+// The kinds of file.
+const (
+	PlaybookFile Kind = iota + 1
+	TasksFile
+	VarsFile
+	MetaFile
+	TemplateFile
+	InventoryFile
+)
+
+// ParseVersion reports whether a release has the variable rules of 2.14 rather than those of 2.20.
+func ParseVersion(version string) (old bool, err error) {
+	var minor int
+	if _, err := fmt.Sscanf(cmp.Or(version, "2.20"), "2.%d", &minor); err != nil {
+		return false, fmt.Errorf("%q is not a version of ansible-core; write 2.20 or 2.14", version)
+	}
+	return minor < 15, nil
+}
+
+// Open reads the project at root. Its faults are in [Project.Problems].
+func Open(root string, options Options) (*Project, error) {
+	settings, err := project.SettingsFor(root)
+	if err != nil {
+		return nil, err
+	}
+	p := &Project{
+		Loader: varfile.NewLoader(options.Overlay), kinds: map[*varfile.File]Kind{}, roles: map[string]*Role{},
+		playbooks: map[*varfile.File]*Playbook{}, taskLists: map[*varfile.File][]*Task{}, collections: map[string]string{},
+		configs: map[string]ansiblecfg.Config{}, problems: map[source.Error]bool{}, sites: map[*varfile.File][]*Site{},
+	}
+	p.Root = p.Loader.Real(root)
+	if p.Old, err = ParseVersion(cmp.Or(options.Version, settings.AnsibleVersion)); err != nil {
+		return nil, err
+	}
+	if options.ExtraVars == nil {
+		options.ExtraVars = settings.ExtraVars
+	}
+	if err := p.readExtraVars(options.ExtraVars); err != nil {
+		return nil, err
+	}
+	entries, errs := project.Discover([]string{root}, func(string) bool { return true })
+	for _, err := range errs {
+		p.Report(err)
+	}
+	for _, entry := range entries {
+		p.Paths = append(p.Paths, p.Loader.Real(entry.Path))
+	}
+	slices.Sort(p.Paths)
+	p.preload()
+	p.classify()
+	for _, named := range [][]string{options.Inventories, settings.Inventories} {
+		if len(named) > 0 && !p.InventoriesNamed {
+			p.Inventories, p.InventoriesNamed = named, true
+		}
+	}
+	return p, nil
+}
+
+func isYAML(path string) bool {
+	return strings.HasSuffix(path, ".yml") || strings.HasSuffix(path, ".yaml")
+}
+
+// preload parses the YAML files on all cores.
+func (p *Project) preload() {
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for _, path := range p.Paths {
+		if relative := path[len(p.Root):]; isYAML(path) && !hasPart(relative, "templates") && !hasPart(relative, "files") {
+			group.Go(func() error {
+				p.Loader.Load(path).Root()
+				return nil
+			})
+		}
+	}
+	_ = group.Wait() // a file keeps its own error
+}
+
+// Empty reports whether nothing of Ansible's was found.
+func (p *Project) Empty() bool { return len(p.Playbooks) == 0 && len(p.roles) == 0 }
+
+// Kind returns what a file is used as, or 0.
+func (p *Project) Kind(f *varfile.File) Kind { return p.kinds[f] }
+
+// Use records what a file is used as, unless that is known, and reports it if it cannot be read as such.
+func (p *Project) Use(f *varfile.File, kind Kind) {
+	if p.kinds[f] != 0 {
+		return
+	}
+	p.kinds[f] = kind
+	if _, err := f.YAML(); kind != TemplateFile && kind != InventoryFile && !f.Vaulted() && err != nil {
+		p.Report(err)
+	}
+}
+
+// Files lists the files whose use is known, in order.
+func (p *Project) Files() []*varfile.File {
+	return slices.SortedFunc(maps.Keys(p.kinds), func(a, b *varfile.File) int { return cmp.Compare(a.Path, b.Path) })
+}
+
+// Roles lists the roles that are known, in order.
+func (p *Project) Roles() []*Role {
+	return slices.SortedFunc(maps.Values(p.roles), func(a, b *Role) int { return cmp.Compare(a.Dir, b.Dir) })
+}
+
+// Owns reports whether a file is the project's own, and so may be edited.
+func (p *Project) Owns(f *varfile.File) bool {
+	_, found := slices.BinarySearch(p.Paths, f.Abs)
+	return found
+}
+
+func inside(path, dir string) bool {
+	return path == dir || strings.HasPrefix(path, strings.TrimSuffix(dir, string(filepath.Separator))+string(filepath.Separator))
+}
+
+// Report notes a fault of the project, once.
+func (p *Project) Report(err error) {
+	placed := source.Placed(err)
+	p.problems[source.Error{Path: placed.Path, Line: placed.Line, Column: placed.Column, Message: placed.Message}] = true
+}
+
+// Problems lists the faults that have been met so far.
+func (p *Project) Problems() []source.Error {
+	return slices.SortedFunc(maps.Keys(p.problems), func(a, b source.Error) int {
+		return cmp.Or(cmp.Compare(a.Path, b.Path), a.Line-b.Line, cmp.Compare(a.Message, b.Message))
+	})
+}
+
+// Config returns the nearest ansible.cfg at or above a folder of the project.
+func (p *Project) Config(dir string) ansiblecfg.Config {
+	config, ok := p.configs[dir]
+	if ok {
+		return config
+	}
+	switch path := filepath.Join(dir, "ansible.cfg"); {
+	case p.Loader.IsFile(path):
+		var err error
+		if config, err = ansiblecfg.Read(p.Loader.Load(path)); err != nil {
+			p.Report(err)
+			config = ansiblecfg.Default()
+		}
+	case dir != p.Root && inside(dir, p.Root):
+		config = p.Config(filepath.Dir(dir))
+	default:
+		config = ansiblecfg.Default()
+	}
+	p.configs[dir] = config
+	return config
+}
+
+// LoadInventory reads inventory sources, and notes their files as the project's.
+func (p *Project) LoadInventory(sources []string) *inventory.Inventory {
+	loaded, errs := inventory.Load(p.Loader, sources)
+	for _, err := range errs {
+		p.Report(err)
+	}
+	for _, f := range loaded.Files {
+		p.Use(f, InventoryFile)
+	}
+	return loaded
+}
+
+func text(n *yaml.Node, keys ...string) string { return source.Text(source.Get(n, keys...)) }
+
+// IsTrue reads a keyword's value as Ansible reads a boolean.
+func IsTrue(n *yaml.Node) bool {
+	return slices.Contains([]string{"true", "yes", "on", "y", "t", "1"}, strings.ToLower(source.Text(n)))
+}
+
+// Listed returns the items of a list, or a lone value as the only item.
+func Listed(n *yaml.Node) []*yaml.Node {
+	if n = source.Resolve(n); n == nil || n.Tag == "!!null" {
+		return nil
+	}
+	if n.Kind == yaml.SequenceNode {
+		return source.Items(n)
+	}
+	return []*yaml.Node{n}
+}

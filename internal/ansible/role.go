@@ -1,0 +1,140 @@
+package ansible
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/varmigrate/varmigrate/internal/source"
+	"github.com/varmigrate/varmigrate/internal/varfile"
+)
+
+// A Role is a role's folder.
+type Role struct {
+	Name, Dir string
+	project   *Project
+}
+
+func (p *Project) role(dir string) *Role {
+	name := filepath.Base(dir)
+	if dir = p.Loader.Real(dir); p.roles[dir] == nil {
+		p.roles[dir] = &Role{Name: name, Dir: dir, project: p}
+	}
+	return p.roles[dir]
+}
+
+// RoleOf returns the role that a file lies in, or nil.
+func (p *Project) RoleOf(f *varfile.File) *Role {
+	role, _ := p.roleOf(f.Abs)
+	return role
+}
+
+// Files returns what the role loads from one of its folders: main, or the file that from names.
+func (r *Role) Files(folder, from string) []*varfile.File {
+	extensions := varfile.Extensions
+	if from == "" {
+		from, extensions = "main", []string{".yml", ".yaml", ".json", ""}
+	}
+	files := r.project.Loader.Find(filepath.Join(r.Dir, folder), from, extensions)
+	for _, f := range files {
+		r.project.Use(f, roleFolders[folder])
+	}
+	return files
+}
+
+// Meta returns meta/main.yml, or nil.
+func (r *Role) Meta() *varfile.File {
+	if files := r.Files("meta", ""); len(files) > 0 {
+		return files[0]
+	}
+	return nil
+}
+
+// Dependencies returns the entries of the role's dependencies.
+func (r *Role) Dependencies() []*Task {
+	if meta := r.Meta(); meta != nil {
+		return r.project.dependencies(meta)
+	}
+	return nil
+}
+
+func (p *Project) dependencies(meta *varfile.File) []*Task {
+	calls, ok := p.taskLists[meta]
+	if !ok {
+		calls = newRoleCalls(meta, source.Get(meta.Root(), "dependencies"), false)
+		p.taskLists[meta] = calls
+	}
+	return calls
+}
+
+// Options returns the options that the role's argument specs declare, for any entry point.
+func (r *Role) Options() *varfile.Set {
+	options := &varfile.Set{}
+	for _, f := range slices.Concat(r.Files("meta", ""), r.project.Loader.Find(filepath.Join(r.Dir, "meta"), "argument_specs", varfile.Extensions)) {
+		for _, entry := range source.Pairs(source.Get(f.Root(), "argument_specs")) {
+			for _, option := range varfile.FromNode(f, source.Get(entry, "options")).All() {
+				options.Add(option)
+			}
+		}
+	}
+	return options
+}
+
+// Published reports whether the role is meant for other projects: it is the project itself, or part of a collection.
+func (r *Role) Published() bool {
+	return r.Dir == r.project.Root || r.project.Loader.IsFile(filepath.Join(r.Dir, "..", "..", "galaxy.yml"))
+}
+
+func (p *Project) collection(name, playbookDir string) string {
+	if dir := p.collections[name]; dir != "" {
+		return dir
+	}
+	for _, base := range append([]string{filepath.Join(playbookDir, "collections")}, p.Config(playbookDir).CollectionsPath...) {
+		if dir := filepath.Join(base, "ansible_collections", strings.Replace(name, ".", "/", 1)); p.Loader.IsDir(dir) {
+			return dir
+		}
+	}
+	return ""
+}
+
+// FindRole looks a role up as Ansible does, or returns nil. caller is the role that asks, if any.
+func (p *Project) FindRole(name string, play *Play, caller *Role) *Role {
+	base := play.Book.Dir
+	name = strings.ReplaceAll(name, "{{ playbook_dir }}", base)
+	var dirs []string
+	qualified := []string{name}
+	for _, collection := range Listed(source.Get(play.Node, "collections")) {
+		qualified = append(qualified, collection.Value+"."+name)
+	}
+	for _, full := range qualified {
+		if parts := strings.SplitN(full, ".", 3); len(parts) == 3 && p.collection(parts[0]+"."+parts[1], base) != "" {
+			dirs = append(dirs, filepath.Join(p.collection(parts[0]+"."+parts[1], base), "roles", parts[2]))
+		}
+	}
+	search := append([]string{filepath.Join(base, "roles")}, p.Config(base).RolesPath...)
+	if caller != nil {
+		search = append(search, filepath.Dir(caller.Dir))
+	}
+	// Tools such as molecule put the last two on the path.
+	for _, dir := range append(search, base, filepath.Join(p.Root, "roles"), p.Root) {
+		dirs = append(dirs, filepath.Join(dir, name))
+	}
+	if filepath.IsAbs(name) {
+		dirs = []string{name}
+	}
+	for _, dir := range dirs {
+		if name != "" && p.Loader.IsDir(dir) {
+			return p.role(dir)
+		}
+	}
+	if own := p.roles[p.Root]; own != nil {
+		galaxyName := ""
+		if meta := own.Meta(); meta != nil {
+			galaxyName = text(meta.Root(), "galaxy_info", "role_name")
+		}
+		if short := name[strings.LastIndex(name, ".")+1:]; short == galaxyName || short == strings.TrimPrefix(own.Name, "ansible-role-") {
+			return own
+		}
+	}
+	return nil
+}

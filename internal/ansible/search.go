@@ -1,0 +1,244 @@
+package ansible
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+	"go.yaml.in/yaml/v3"
+
+	"github.com/varmigrate/varmigrate/ast"
+	"github.com/varmigrate/varmigrate/internal/varfile"
+)
+
+// A Search is where a task's relative file names are looked for.
+type Search struct {
+	// Dirs holds the roles from the innermost out, the task's own folder, and the playbook's.
+	Dirs                 []string
+	RoleDir, PlaybookDir string
+	// OwnFolderFirst tries each folder before the one in it that is named for the kind of file.
+	OwnFolderFirst bool
+}
+
+func (s Search) paths(folder, name string) []string {
+	if filepath.IsAbs(name) {
+		return []string{name}
+	}
+	var paths []string
+	for _, dir := range s.Dirs {
+		pair := []string{filepath.Join(dir, folder, name), filepath.Join(dir, name)}
+		if s.OwnFolderFirst {
+			slices.Reverse(pair)
+		}
+		paths = append(paths, pair...)
+	}
+	return paths
+}
+
+// Find returns the file that a name stands for, or nil. folder is the one that Ansible tries first, such as vars.
+func (p *Project) Find(s Search, folder, name string) *varfile.File {
+	for _, path := range s.paths(folder, name) {
+		if p.Loader.IsFile(path) {
+			return p.Loader.Load(path)
+		}
+	}
+	return nil
+}
+
+// FindDir is Find for a folder. It returns "" if there is none.
+func (p *Project) FindDir(s Search, folder, name string) string {
+	paths := s.paths(folder, name)
+	if i := slices.IndexFunc(paths, p.Loader.IsDir); i >= 0 {
+		return paths[i]
+	}
+	return ""
+}
+
+// Templated reports whether a text has a tag.
+func Templated(text string) bool {
+	return strings.Contains(text, "{{") || strings.Contains(text, "{%") || strings.Contains(text, "{#")
+}
+
+// Wildcard stands for a computed part in a pattern.
+const Wildcard = "*"
+
+// Pattern gives a name with a * for each part that is computed.
+func (p *Project) Pattern(s Search, name string) string {
+	template, err := p.Template(name)
+	if err != nil {
+		return Wildcard
+	}
+	var pattern strings.Builder
+	for _, part := range template.Parts {
+		switch part := part.(type) {
+		case *ast.Text:
+			pattern.WriteString(part.Value)
+		case *ast.Output:
+			pattern.WriteString(s.PatternOf(part.X))
+		default:
+			pattern.WriteString(Wildcard)
+		}
+	}
+	return pattern.String()
+}
+
+// PatternOf is [Project.Pattern] for an expression, in Jinja or expr.
+func (s Search) PatternOf(n ast.Node) string {
+	name := ""
+	switch n := ast.Unparen(n).(type) {
+	case *ast.String:
+		return n.Value
+	case *ast.Binary:
+		if n.Op == ast.Add || n.Op == ast.Concat {
+			return s.PatternOf(n.Left) + s.PatternOf(n.Right)
+		}
+	case *ast.Call:
+		if callee, ok := n.Func.(*ast.Name); ok && callee.Name == "str" && len(n.Args) == 1 {
+			return s.PatternOf(n.Args[0])
+		}
+	case *ast.Name:
+		name = n.Name
+	case *ast.Member:
+		name = n.Name
+	}
+	if dir := map[string]string{"role_path": s.RoleDir, "playbook_dir": s.PlaybookDir}[name]; dir != "" {
+		return dir
+	}
+	return Wildcard
+}
+
+// Matching returns the files that a pattern may stand for. One that starts with a * is looked for in folder alone.
+func (p *Project) Matching(s Search, folder, pattern string) []*varfile.File {
+	for strings.Contains(pattern, "**") {
+		pattern = strings.ReplaceAll(pattern, "**", "*")
+	}
+	if !strings.Contains(pattern, Wildcard) {
+		if f := p.Find(s, folder, pattern); f != nil {
+			return []*varfile.File{f}
+		}
+		return nil
+	}
+	var found []*varfile.File
+	for i, glob := range s.paths(folder, pattern) {
+		// The folders of callers are tried only for a name that the nearest lacks, which cannot be told of a pattern.
+		if i >= 2 && len(found) > 0 && s.RoleDir != "" && !inside(glob, s.RoleDir) {
+			break
+		}
+		base, _ := doublestar.SplitPattern(filepath.ToSlash(glob))
+		if strings.HasPrefix(pattern, Wildcard) && i%2 == 1 && !s.OwnFolderFirst && filepath.Base(base) != folder && len(found) > 0 {
+			continue
+		}
+		first, _ := slices.BinarySearch(p.Paths, p.Loader.Real(base))
+		glob = p.Loader.Real(base) + glob[len(base):]
+		for _, path := range p.Paths[first:] {
+			if !strings.HasPrefix(path, p.Loader.Real(base)) {
+				break
+			}
+			if matched, _ := doublestar.PathMatch(glob, path); matched && !slices.Contains(found, p.Loader.Load(path)) {
+				found = append(found, p.Loader.Load(path))
+			}
+		}
+	}
+	return found
+}
+
+// Candidates returns the files that a task's target may stand for. If all of it is computed, as with first_found,
+// the file names that the task mentions anywhere are tried, and failing those all the files of the folder.
+func (p *Project) Candidates(s Search, folder string, t *Task, pattern string) []*varfile.File {
+	if strings.Trim(pattern, Wildcard) != "" {
+		return p.Matching(s, folder, pattern)
+	}
+	if t == nil {
+		t = &Task{Node: &yaml.Node{}}
+	}
+	var found []*varfile.File
+	var mentioned bool
+	eachScalar(t.Node, func(n *yaml.Node) {
+		patterns := []string{p.Pattern(s, n.Value)}
+		if template, err := p.Template(n.Value); err == nil {
+			for _, literal := range ast.All[*ast.String](template) {
+				patterns = append(patterns, Wildcard+literal.Value)
+			}
+		}
+		for _, pattern := range patterns {
+			if ext := filepath.Ext(pattern); (isYAML(ext) || ext == ".json" || ext == ".j2") && n != t.Keyword("name") {
+				mentioned = true
+				for _, f := range slices.Concat(p.Matching(s, folder, pattern), p.inMentionedDirs(s, folder, t, pattern)) {
+					if !slices.Contains(found, f) {
+						found = append(found, f)
+					}
+				}
+			}
+		}
+	})
+	if !mentioned && folder != "templates" {
+		return p.Matching(s, folder, "*.y*ml")
+	}
+	return found
+}
+
+// Below returns the project's files in a folder, at any depth.
+func (p *Project) Below(dir string) []*varfile.File {
+	var files []*varfile.File
+	prefix := p.Loader.Real(dir) + string(filepath.Separator)
+	for i, _ := slices.BinarySearch(p.Paths, prefix); i < len(p.Paths) && strings.HasPrefix(p.Paths[i], prefix); i++ {
+		files = append(files, p.Loader.Load(p.Paths[i]))
+	}
+	return files
+}
+
+// MayBe reports whether a file that a pattern matches can be one of tasks, or of variables.
+func (p *Project) MayBe(f *varfile.File, kind Kind) bool {
+	if p.kinds[f] != 0 {
+		return p.kinds[f] == kind
+	}
+	if !slices.Contains(varfile.Extensions, filepath.Ext(f.Abs)) {
+		return false
+	}
+	return f.Vaulted() || f.Root() != nil && f.Root().Kind == map[Kind]yaml.Kind{TasksFile: yaml.SequenceNode, VarsFile: yaml.MappingNode}[kind]
+}
+
+// RoleCandidates returns the roles that a computed name may stand for: those that match it or, if all of it is computed, those that the task mentions.
+func (p *Project) RoleCandidates(s Search, t *Task, name string, play *Play) []*Role {
+	pattern := p.Pattern(s, name)
+	var found []*Role
+	if strings.Trim(pattern, Wildcard) != "" {
+		return slices.DeleteFunc(p.Roles(), func(role *Role) bool {
+			matched, _ := doublestar.Match("**/"+pattern, filepath.ToSlash(role.Dir))
+			return !matched
+		})
+	}
+	eachScalar(t.Node, func(n *yaml.Node) {
+		if role := p.FindRole(n.Value, play, nil); role != nil && p.isRole(role.Dir) && !slices.Contains(found, role) {
+			found = append(found, role)
+		}
+	})
+	return found
+}
+
+// inMentionedDirs follows the paths option of first_found.
+func (p *Project) inMentionedDirs(s Search, folder string, t *Task, pattern string) []*varfile.File {
+	var found []*varfile.File
+	var visit func(n *yaml.Node)
+	visit = func(n *yaml.Node) {
+		for i, child := range n.Content {
+			if visit(child); child.Value == "paths" && n.Kind == yaml.MappingNode && i%2 == 0 {
+				for _, dir := range Listed(n.Content[i+1]) {
+					found = append(found, p.Matching(s, folder, filepath.Join(p.Pattern(s, dir.Value), pattern))...)
+				}
+			}
+		}
+	}
+	visit(t.Node)
+	return found
+}
+
+func eachScalar(n *yaml.Node, visit func(*yaml.Node)) {
+	if n.Kind == yaml.ScalarNode {
+		visit(n)
+	}
+	for _, child := range n.Content {
+		eachScalar(child, visit)
+	}
+}

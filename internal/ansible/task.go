@@ -1,0 +1,269 @@
+package ansible
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/varmigrate/varmigrate/internal/keyvalue"
+	"github.com/varmigrate/varmigrate/internal/source"
+	"github.com/varmigrate/varmigrate/internal/varfile"
+)
+
+// A Task is a task, a handler, a block, or an entry of roles or dependencies.
+type Task struct {
+	File *varfile.File
+	Node *yaml.Node
+	// Module is the short name of the module, or BlockModule or RoleModule.
+	Module string
+	// ModuleKey and ModuleValue are the entry that names the module.
+	ModuleKey, ModuleValue *yaml.Node
+	// Args holds the arguments however they are written. Free is the text among them that has no key.
+	Args *varfile.Set
+	Free string
+	Vars *varfile.Set
+	// Params holds the parameters of a role's entry.
+	Params *varfile.Set
+
+	Block, Rescue, Always []*Task
+}
+
+// These stand for what is not a module.
+const (
+	BlockModule = "(block)"
+	RoleModule  = "(role)"
+)
+
+var (
+	sharedKeywords = strings.Fields(`delegate_to delegate_facts collections tags when name connection port remote_user vars module_defaults
+		environment no_log run_once ignore_errors ignore_unreachable check_mode diff any_errors_fatal throttle timeout debugger
+		become become_method become_user become_flags become_exe`)
+	taskKeywords = slices.Concat(sharedKeywords, strings.Fields(`notify args async changed_when delay failed_when loop loop_control poll register
+		retries until listen static sudo sudo_user`))
+	freeFormModules = strings.Fields(`command shell script raw win_command win_shell`)
+)
+
+// ShortModule returns the name of one of ansible-core's modules without its collection.
+func ShortModule(name string) string {
+	return strings.TrimPrefix(strings.TrimPrefix(name, "ansible.builtin."), "ansible.legacy.")
+}
+
+// Tasks reads a file as a list of tasks, once.
+func (p *Project) Tasks(f *varfile.File) []*Task {
+	tasks, ok := p.taskLists[f]
+	if !ok {
+		p.Use(f, TasksFile)
+		tasks = newTasks(f, f.Root())
+		p.taskLists[f] = tasks
+	}
+	return tasks
+}
+
+func newTasks(f *varfile.File, list *yaml.Node) []*Task {
+	var tasks []*Task
+	for _, node := range source.Items(list) {
+		if node.Kind == yaml.MappingNode {
+			tasks = append(tasks, newTask(f, node))
+		}
+	}
+	return tasks
+}
+
+func newTask(f *varfile.File, node *yaml.Node) *Task {
+	t := &Task{File: f, Node: node, Args: varfile.FromNode(f, source.Get(node, "args")), Vars: varfile.FromNode(f, source.Get(node, "vars"))}
+	if source.Get(node, "block") != nil {
+		t.Module = BlockModule
+		t.Block, t.Rescue, t.Always = newTasks(f, t.Keyword("block")), newTasks(f, t.Keyword("rescue")), newTasks(f, t.Keyword("always"))
+		return t
+	}
+	for key, value := range source.Pairs(node) {
+		if t.ModuleKey == nil && !slices.Contains(taskKeywords, key.Value) && !strings.HasPrefix(key.Value, "with_") {
+			t.ModuleKey, t.ModuleValue = key, value
+		}
+	}
+	if t.ModuleKey == nil {
+		return t
+	}
+	module, line := t.ModuleKey.Value, source.Text(t.ModuleValue)
+	if module == "action" || module == "local_action" {
+		module, line, _ = strings.Cut(strings.TrimSpace(cmp.Or(line, text(t.ModuleValue, "module"))), " ")
+	}
+	t.Module = ShortModule(module)
+	if t.ModuleValue.Kind == yaml.MappingNode {
+		for _, arg := range varfile.FromNode(f, t.ModuleValue).All() {
+			t.Args.Add(arg)
+		}
+	}
+	args, rest := keyvalue.Split(line, t.FreeForm())
+	for _, arg := range args {
+		value := varfile.String(arg.Value)
+		value.Line, value.Column = t.ModuleValue.Line, t.ModuleValue.Column
+		t.Args.Add(&varfile.Var{Name: arg.Key, File: f, Line: t.ModuleValue.Line, Value: value})
+	}
+	if len(rest) > 0 {
+		t.Free = line[rest[0].Start:rest[len(rest)-1].End]
+	}
+	return t
+}
+
+func newRoleCalls(f *varfile.File, list *yaml.Node, scoped bool) []*Task {
+	var calls []*Task
+	for _, node := range source.Items(list) {
+		t := &Task{File: f, Node: node, Module: RoleModule, Args: &varfile.Set{}, Params: &varfile.Set{}, Vars: varfile.FromNode(f, source.Get(node, "vars"))}
+		t.Args.Add(&varfile.Var{Name: "name", File: f, Line: node.Line, Value: cmp.Or(source.Get(node, "role"), source.Get(node, "name"), node)})
+		for _, v := range varfile.FromNode(f, node).All() {
+			switch {
+			case v.Name == "public" && scoped:
+				t.Args.Add(v)
+			case v.Name != "role" && !slices.Contains(sharedKeywords, v.Name):
+				t.Params.Add(v)
+			}
+		}
+		calls = append(calls, t)
+	}
+	return calls
+}
+
+// FreeForm reports whether the module takes a command line, in which only a few options are key=value.
+func (t *Task) FreeForm() bool {
+	return slices.Contains(freeFormModules, t.Module[strings.LastIndex(t.Module, ".")+1:])
+}
+
+// Keyword returns the value of one of the task's keys, or nil.
+func (t *Task) Keyword(key string) *yaml.Node { return source.Get(t.Node, key) }
+
+// Arg returns the first of the named arguments that the task has, or nil.
+func (t *Task) Arg(names ...string) *yaml.Node {
+	for _, name := range names {
+		if arg := t.Args.Get(name); arg != nil {
+			return arg.Value
+		}
+	}
+	return nil
+}
+
+// Target returns the file that an include of tasks or variables names, or nil.
+func (t *Task) Target() *yaml.Node {
+	if t.Free != "" {
+		return varfile.String(t.Free)
+	}
+	return t.Arg("file")
+}
+
+// CallsRole reports whether the task runs a role.
+func (t *Task) CallsRole() bool {
+	return t.Module == RoleModule || t.Module == "include_role" || t.Module == "import_role"
+}
+
+// Dynamic reports whether the task is an include that happens at run time. Its keywords are then not inherited.
+func (t *Task) Dynamic() bool {
+	return t.Module == "include_tasks" || t.Module == "include_role" || t.Module == "include"
+}
+
+// Loop returns what the task loops over, or nil. kind is the X of with_X, and empty for loop.
+func (t *Task) Loop() (kind string, over *yaml.Node) {
+	if t.Module == RoleModule {
+		return "", nil
+	}
+	for key, value := range source.Pairs(t.Node) {
+		if kind, ok := strings.CutPrefix(key.Value, "with_"); ok {
+			return ShortModule(kind), value
+		}
+	}
+	return "", t.Keyword("loop")
+}
+
+// Loops reports whether the task has a loop.
+func (t *Task) Loops() bool {
+	_, over := t.Loop()
+	return over != nil
+}
+
+// LoopVars returns the names that the task's loop defines, the item's first.
+func (t *Task) LoopVars() []string {
+	if !t.Loops() {
+		return nil
+	}
+	names := []string{cmp.Or(text(t.Node, "loop_control", "loop_var"), "item")}
+	if index := text(t.Node, "loop_control", "index_var"); index != "" {
+		names = append(names, index)
+	}
+	return names
+}
+
+// An Assignment is one variable that set_fact, or the scoped language's set, writes.
+type Assignment struct {
+	*varfile.Var
+	Conflict, KnockoutPrefix, Type string
+	Lazy                           bool
+	// Entry holds all the keys of a set's entry.
+	Entry *varfile.Set
+}
+
+// IsSet reports whether the task is the scoped language's set.
+func (t *Task) IsSet() bool { return t.ModuleKey != nil && t.ModuleKey.Value == "set" }
+
+// Assignments lists what a set_fact or set writes.
+func (t *Task) Assignments() []Assignment {
+	var assignments []Assignment
+	if t.Module == "set_fact" {
+		for _, v := range t.Args.All() {
+			if v.Name != "cacheable" {
+				assignments = append(assignments, Assignment{Var: v})
+			}
+		}
+	}
+	if !t.IsSet() {
+		return assignments
+	}
+	entries := []*varfile.Set{t.Args}
+	if t.ModuleValue.Kind == yaml.SequenceNode {
+		entries = nil
+		for _, item := range source.Items(t.ModuleValue) {
+			entries = append(entries, varfile.FromNode(t.File, item))
+		}
+	}
+	for _, entry := range entries {
+		option := func(key string) string {
+			if v := entry.Get(key); v != nil {
+				return v.Value.Value
+			}
+			return ""
+		}
+		if value := entry.Get("value"); value != nil && option("varname") != "" {
+			assignments = append(assignments, Assignment{
+				Var:      &varfile.Var{Name: option("varname"), File: t.File, Line: entry.Get("varname").Line, Value: value.Value},
+				Conflict: strings.TrimPrefix(option("conflict"), "overwrite"), KnockoutPrefix: option("knockout_prefix"), Type: option("type"),
+				Lazy: option("mode") == "lazy", Entry: entry,
+			})
+		}
+	}
+	return assignments
+}
+
+// Walk visits tasks and all that their blocks hold.
+func Walk(tasks []*Task, visit func(*Task)) {
+	for _, t := range tasks {
+		visit(t)
+		Walk(slices.Concat(t.Block, t.Rescue, t.Always), visit)
+	}
+}
+
+// TasksIn lists every task, block and role entry that is written in a file.
+func (p *Project) TasksIn(f *varfile.File) []*Task {
+	var top, all []*Task
+	switch p.kinds[f] {
+	case PlaybookFile:
+		for _, play := range p.Playbook(f).Plays {
+			top = slices.Concat(top, play.PreTasks, play.Roles, play.Tasks, play.PostTasks, play.Handlers)
+		}
+	case TasksFile:
+		top = p.Tasks(f)
+	case MetaFile:
+		top = p.dependencies(f)
+	}
+	Walk(top, func(t *Task) { all = append(all, t) })
+	return all
+}

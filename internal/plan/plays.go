@@ -1,0 +1,189 @@
+package plan
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/varmigrate/varmigrate/internal/ansible"
+	"github.com/varmigrate/varmigrate/internal/source"
+	"github.com/varmigrate/varmigrate/internal/varfile"
+)
+
+// MaxSteps is the most steps that one run may have. Includes beyond it are not followed.
+const MaxSteps = 200_000
+
+type builder struct {
+	*Run
+	play *Play
+	// section ranks the part of the play that is being read, in the order in which Ansible loads them.
+	section  int
+	ranks    map[*Use]int
+	uses     map[string][]*Use
+	handlers []*Use
+}
+
+// Of lays a playbook out.
+func Of(project *ansible.Project, book *ansible.Playbook) *Run {
+	b := &builder{Run: &Run{Project: project, Book: book, Config: project.Config(book.Dir)}}
+	b.playbook(book, nil)
+	return b.Run
+}
+
+// All lays out every playbook that no other imports, and invents a run for each role and task file that those do not reach.
+func All(project *ansible.Project) []*Run {
+	imported := map[*ansible.Playbook]bool{}
+	for i := 0; i < len(project.Playbooks); i++ {
+		for _, play := range project.Playbooks[i].Plays {
+			if play.Import != nil {
+				imported[project.Imported(play)] = true
+			}
+		}
+	}
+	var runs []*Run
+	reached := map[*varfile.File]bool{}
+	called := map[*ansible.Role]bool{}
+	add := func(book *ansible.Playbook) {
+		run := Of(project, book)
+		runs, run.Invented = append(runs, run), book.File.Abs == ""
+		for _, play := range run.Plays {
+			reached[play.Book.File] = true
+		}
+		for _, step := range run.Steps {
+			if step.Task != nil {
+				reached[step.Task.File] = true
+			}
+			if step.Calls != nil {
+				called[step.Calls.Role] = true
+			}
+		}
+	}
+	for _, wanted := range []bool{false, true} { // the second round is for a cycle of imports
+		for _, book := range slices.Clone(project.Playbooks) {
+			if imported[book] == wanted && !reached[book.File] {
+				add(book)
+			}
+		}
+	}
+	for _, role := range project.Roles() {
+		if !called[role] {
+			add(project.PlaybookFor(role, nil))
+		}
+	}
+	for _, f := range project.Files() {
+		if project.Kind(f) == ansible.TasksFile && !reached[f] && len(project.Tasks(f)) > 0 {
+			add(project.PlaybookFor(project.RoleOf(f), f))
+		}
+	}
+	return runs
+}
+
+func (b *builder) report(f *varfile.File, at *yaml.Node, format string, args ...any) string {
+	err := f.ErrorAt(at, fmt.Sprintf(format, args...))
+	b.Project.Report(err)
+	return err.Message
+}
+
+func (b *builder) playbook(book *ansible.Playbook, imports []*ansible.Play) {
+	for _, play := range book.Plays {
+		if play.Import == nil {
+			b.addPlay(&Play{Play: play, Run: b.Run, Imports: imports})
+			continue
+		}
+		imported, within := b.Project.Imported(play), append([]*ansible.Play{play}, imports...)
+		switch {
+		case imported == nil:
+			b.report(book.File, play.Import, "the playbook %s was not found", play.Import.Value)
+		case slices.ContainsFunc(within, func(outer *ansible.Play) bool { return outer.Book == imported }):
+			b.report(book.File, play.Import, "%s imports itself", imported.File.Path)
+		case len(b.Steps) > MaxSteps:
+			b.report(book.File, play.Import, "the run has more than %d steps, so this import is not followed", MaxSteps)
+		default:
+			b.playbook(imported, within)
+		}
+	}
+}
+
+const (
+	rolesSection = iota + 1
+	handlersSection
+	preTasksSection
+	postTasksSection
+	tasksSection
+)
+
+func (b *builder) addPlay(play *Play) {
+	b.play, b.ranks, b.uses, b.handlers = play, map[*Use]int{}, map[string][]*Use{}, nil
+	b.Plays = append(b.Plays, play)
+	play.Start = b.add(Step{})
+	b.playLoads()
+	var flushes []int
+	for _, section := range []struct {
+		rank  int
+		tasks []*ansible.Task
+	}{{preTasksSection, play.PreTasks}, {rolesSection, play.Play.Roles}, {tasksSection, play.Tasks}, {postTasksSection, play.PostTasks}} {
+		b.section = section.rank
+		b.tasks(section.tasks, Step{})
+		if section.rank != rolesSection {
+			flushes = append(flushes, len(b.Steps))
+		}
+	}
+	first := len(b.Steps)
+	b.section = handlersSection
+	b.roleHandlers()
+	b.tasks(play.Handlers, Step{Handler: true})
+	b.scheduleHandlers(first, flushes)
+	play.End = b.add(Step{})
+	slices.SortStableFunc(play.Roles, func(x, y *Use) int { return cmp.Compare(b.ranks[x], b.ranks[y]) })
+}
+
+func (b *builder) add(step Step) *Step {
+	step.Play, step.Index = b.play, len(b.Steps)
+	step.Last, step.Earliest = step.Index, step.Index
+	b.Steps = append(b.Steps, &step)
+	return &step
+}
+
+// scheduleHandlers finds, for the steps from first on, the first flush after a task that notifies them.
+func (b *builder) scheduleHandlers(first int, flushes []int) {
+	notified := map[string]int{} // "" stands for a computed name
+	for _, step := range slices.Backward(b.Steps[b.play.Start.Index:first]) {
+		if !step.Acts() {
+			continue
+		}
+		if step.Task.Module == "meta" && step.Task.Free == "flush_handlers" {
+			flushes = append(flushes, step.Index)
+		}
+		for _, name := range ansible.Listed(step.Keyword("notify")) {
+			if notified[name.Value] = step.Index; ansible.Templated(name.Value) {
+				notified[""] = step.Index
+			}
+		}
+	}
+	slices.Sort(flushes)
+	earliest := first
+	for _, step := range b.Steps[first:] {
+		from := first
+		if step.Parent != nil && step.Parent.Handler && step.Parent.Task.Dynamic() {
+			from = step.Parent.Earliest - 1
+		}
+		names := []string{"", source.Text(step.Task.Keyword("name"))}
+		for _, topic := range ansible.Listed(step.Task.Keyword("listen")) {
+			names = append(names, topic.Value)
+		}
+		known := false
+		for _, name := range names {
+			if at, ok := notified[name]; ok {
+				from, known = min(from, at), true
+			}
+		}
+		if !known { // another handler may notify it
+			from = min(from, earliest-1)
+		}
+		at, _ := slices.BinarySearch(flushes, from+1)
+		step.Earliest = flushes[min(at, len(flushes)-1)]
+		earliest = min(earliest, step.Earliest)
+	}
+}

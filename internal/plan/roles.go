@@ -1,0 +1,184 @@
+package plan
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/varmigrate/varmigrate/internal/ansible"
+	"github.com/varmigrate/varmigrate/internal/source"
+	"github.com/varmigrate/varmigrate/internal/varfile"
+)
+
+func (b *builder) callRole(step *Step, below Step) {
+	task, name := step.Task, step.Task.Arg("name", "role")
+	if name == nil {
+		return
+	}
+	var caller *ansible.Role
+	if step.Use != nil {
+		caller = step.Use.Role
+	}
+	if role := b.Project.FindRole(name.Value, b.play.Play, caller); role != nil {
+		b.useRole(step, role, below)
+		return
+	}
+	if !ansible.Templated(name.Value) {
+		step.Unread = b.report(task.File, name, "the role %s was not found", name.Value)
+		return
+	}
+	step.Unread = "the role's name is computed: " + name.Value
+	for _, role := range b.Project.RoleCandidates(step.Search(), task, name.Value, b.play.Play) {
+		if below.Branch = role.Dir; role != caller {
+			b.useRole(step, role, below)
+		}
+	}
+}
+
+func (b *builder) useRole(step *Step, role *ansible.Role, below Step) {
+	task := step.Task
+	from := func(folder string) string { return source.Text(task.Arg(folder + "_from")) }
+	for outer := step.Use; outer != nil; outer = outer.Parent {
+		if outer.Role == role && source.Text(outer.Call.Task.Arg("tasks_from")) == from("tasks") {
+			step.Unread = b.report(task.File, task.Node, "the role %s leads back to itself; only the first round is followed", role.Name)
+			return
+		}
+	}
+	use := &Use{Role: role, Call: step, Parent: step.Use, Keyword: task.Vars, Params: task.Params}
+	use.Defaults, use.Vars = b.roleVars(step, role, "defaults"), b.roleVars(step, role, "vars")
+	step.Calls, below.Use = use, use
+	b.noteRepeats(use)
+
+	b.tasks(role.Dependencies(), below)
+	b.handlers = append(b.handlers, use)
+	for _, f := range b.roleFiles(step, role, "tasks") {
+		if ansible.Templated(from("tasks")) && below.Branch != role.Dir {
+			below.Branch = f.Abs
+		}
+		if !isOpen(step, f) {
+			b.tasks(b.Project.Tasks(f), below)
+		}
+	}
+	if task.Module == ansible.RoleModule && step.Use != nil {
+		step.Use.Dependencies = append(step.Use.Dependencies, use)
+	} else {
+		b.publish(use)
+	}
+}
+
+// roleFiles returns what a call loads from one of its role's folders.
+func (b *builder) roleFiles(step *Step, role *ansible.Role, folder string) []*varfile.File {
+	from := step.Task.Arg(folder + "_from")
+	if from == nil {
+		return role.Files(folder, "")
+	}
+	if ansible.Templated(from.Value) {
+		search := ansible.Search{Dirs: []string{filepath.Join(role.Dir, folder)}}
+		return slices.DeleteFunc(b.Project.Matching(search, "", b.Project.Pattern(search, from.Value)+ansible.Wildcard), func(f *varfile.File) bool {
+			return !slices.Contains(varfile.Extensions, filepath.Ext(f.Abs))
+		})
+	}
+	files := role.Files(folder, from.Value)
+	if len(files) == 0 {
+		step.Unread = b.report(step.Task.File, from, "the role %s has no %s/%s", role.Name, folder, from.Value)
+	}
+	return files
+}
+
+func (b *builder) roleVars(step *Step, role *ansible.Role, folder string) []*varfile.Set {
+	var sets []*varfile.Set
+	for _, f := range b.roleFiles(step, role, folder) {
+		b.Project.Use(f, ansible.VarsFile)
+		set := f.Vars()
+		if from := source.Text(step.Task.Arg(folder + "_from")); ansible.Templated(from) {
+			set = set.InDoubt(folder + "_from is computed: " + from)
+		}
+		sets = append(sets, set)
+	}
+	return sets
+}
+
+// publish enters a role among those of the play.
+func (b *builder) publish(use *Use) {
+	task := use.Call.Task
+	public := task.Arg("public")
+	use.Declared, use.Public = ansible.IsTrue(public), !task.Dynamic()
+	switch {
+	case public != nil && task.Module != ansible.RoleModule:
+		use.Public = use.Declared
+	case b.Config.PrivateRoleVars != nil && (!b.Project.Old || use.Public):
+		use.Public = !*b.Config.PrivateRoleVars
+	}
+	if task.Module != ansible.RoleModule {
+		b.ranks[use] = b.section
+	}
+	for at := range use.Call.Lineage() {
+		if at.Task.Dynamic() && use.LoadedBy == nil {
+			use.LoadedBy, b.ranks[use] = at, tasksSection+1+at.Index
+		}
+	}
+	b.play.Roles = append(b.play.Roles, use)
+}
+
+// noteRepeats finds the earlier uses that Ansible takes for the same.
+func (b *builder) noteRepeats(use *Use) {
+	task := use.Call.Task
+	listed := task.Module == ansible.RoleModule
+	var key strings.Builder
+	fmt.Fprint(&key, use.Role.Dir, listed)
+	for _, set := range []*varfile.Set{task.Params, task.Vars} {
+		for _, v := range set.All() {
+			key.WriteString("|" + v.Name)
+			spell(&key, v.Value)
+		}
+		key.WriteString(";")
+	}
+	for _, folder := range []string{"tasks", "vars", "defaults", "handlers"} {
+		spell(&key, task.Arg(folder+"_from"))
+	}
+	allowed := task.Arg("allow_duplicates") == nil || ansible.IsTrue(task.Arg("allow_duplicates"))
+	if listed {
+		spell(&key, task.Keyword("when"))
+		spell(&key, task.Keyword("tags"))
+		allowed = use.Role.Meta() != nil && ansible.IsTrue(source.Get(use.Role.Meta().Root(), "allow_duplicates"))
+	}
+	if !allowed {
+		use.Repeats = slices.Clip(b.uses[key.String()])
+	}
+	b.uses[key.String()] = append(b.uses[key.String()], use)
+}
+
+func spell(to *strings.Builder, n *yaml.Node) {
+	to.WriteString("(")
+	if n = source.Resolve(n); n != nil {
+		to.WriteString(n.Value)
+		for _, child := range n.Content {
+			spell(to, child)
+		}
+	}
+	to.WriteString(")")
+}
+
+// roleHandlers adds the handlers of the play's roles. Of several uses of a role, Ansible runs those of the last.
+func (b *builder) roleHandlers() {
+	type handlers struct {
+		role *ansible.Role
+		from string
+	}
+	last := map[handlers]*Use{}
+	of := func(use *Use) handlers { return handlers{use.Role, source.Text(use.Call.Task.Arg("handlers_from"))} }
+	for _, use := range b.handlers {
+		last[of(use)] = use
+	}
+	for _, use := range slices.Clone(b.handlers) {
+		if last[of(use)] != use {
+			continue
+		}
+		for _, f := range b.roleFiles(use.Call, use.Role, "handlers") {
+			b.tasks(b.Project.Tasks(f), Step{Parent: use.Call, Use: use, Handler: true})
+		}
+	}
+}

@@ -1,0 +1,99 @@
+package plan
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/varmigrate/varmigrate/internal/ansible"
+	"github.com/varmigrate/varmigrate/internal/varfile"
+)
+
+// tasks adds a step for each task. They take from like what they do not have of their own.
+func (b *builder) tasks(tasks []*ansible.Task, like Step) {
+	for _, task := range tasks {
+		like.Task = task
+		step := b.add(like)
+		below := Step{Parent: step, Use: step.Use, Handler: step.Handler}
+		switch {
+		case task.Module == ansible.BlockModule:
+			b.tasks(task.Block, below)
+			rescue := below
+			rescue.Rescue = true
+			b.tasks(task.Rescue, rescue)
+			b.tasks(task.Always, below)
+		case len(b.Steps) > MaxSteps && (task.CallsRole() || includesTasks(task)):
+			step.Unread = b.report(task.File, task.Node, "the run has more than %d steps, so this include is not followed", MaxSteps)
+		case task.CallsRole():
+			b.callRole(step, below)
+		case includesTasks(task):
+			b.include(step, below)
+		default:
+			b.taskLoad(step)
+		}
+		b.findTemplates(step)
+		step.Last = len(b.Steps) - 1
+	}
+}
+
+func includesTasks(task *ansible.Task) bool {
+	return task.Module == "include_tasks" || task.Module == "import_tasks" || task.Module == "include"
+}
+
+// TaskSearch returns where an include looks for a file of tasks: beside the files that lead to it, and then in its role.
+func (s *Step) TaskSearch() ansible.Search {
+	search := s.Search()
+	var dirs []string
+	for at := range s.Lineage() {
+		if dir := filepath.Dir(at.Task.File.Abs); at.Use == s.Use && !slices.Contains(dirs, dir) {
+			dirs = append(dirs, dir)
+		}
+	}
+	if s.Use != nil && s.Handler {
+		dirs = append(dirs, filepath.Join(s.Use.Role.Dir, "handlers"))
+	}
+	search.Dirs, search.OwnFolderFirst = append(dirs, search.Dirs...), true
+	return search
+}
+
+func (b *builder) include(step *Step, below Step) {
+	task, target := step.Task, step.Task.Target()
+	if target == nil {
+		return
+	}
+	search := step.TaskSearch()
+	pattern := b.Project.Pattern(search, target.Value)
+	computed := strings.Contains(pattern, ansible.Wildcard)
+	files := b.Project.Candidates(search, "tasks", task, pattern)
+	switch {
+	case len(files) == 0 && computed:
+		step.Unread = "no file in the project matches " + target.Value
+	case len(files) == 0:
+		step.Unread = b.report(task.File, task.ModuleValue, "the file %s was not found", target.Value)
+	}
+	for _, f := range files {
+		if computed {
+			below.Branch = f.Abs
+		}
+		switch {
+		case computed && (isOpen(step, f) || !b.Project.MayBe(f, ansible.TasksFile)):
+		case isOpen(step, f):
+			step.Unread = b.report(task.File, task.ModuleValue, "%s includes itself; only the first round is followed", f.Path)
+		default:
+			b.tasks(b.Project.Tasks(f), below)
+			if f.Vars().Sealed != nil {
+				step.Unread = f.Path + " cannot be read"
+			}
+		}
+	}
+}
+
+// isOpen reports whether a step was reached through a file.
+func isOpen(step *Step, f *varfile.File) bool {
+	for at := range step.Lineage() {
+		if at.Task.File == f {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,122 @@
+package scoped
+
+import (
+	"maps"
+
+	"github.com/varmigrate/varmigrate/ast"
+)
+
+// bindings holds the names that a template has set for itself.
+type bindings map[string]binding
+
+type binding int
+
+const (
+	local binding = iota + 1
+	maybeLocal
+)
+
+func (b bindings) bind(how binding, targets ...ast.Node) {
+	for _, target := range targets {
+		switch target := target.(type) {
+		case *ast.Keyword:
+			b[target.Name] = how
+		case *ast.Member: // an attribute of a namespace object
+		default:
+			for _, name := range ast.All[*ast.Name](target) {
+				b[name.Name] = how
+			}
+		}
+	}
+}
+
+func (b bindings) with(how binding, targets ...ast.Node) bindings {
+	inner := maps.Clone(b)
+	inner.bind(how, targets...)
+	return inner
+}
+
+// InTemplate lists the references of a template by the expression that holds them. Names that it sets itself are left out.
+func (r Reader) InTemplate(template *ast.Template) map[ast.Node][]Reference {
+	w := templateWalker{Reader: r, found: map[ast.Node][]Reference{}}
+	w.body(template.Parts, bindings{})
+	return w.found
+}
+
+type templateWalker struct {
+	Reader
+	found map[ast.Node][]Reference
+}
+
+func (w templateWalker) read(isExpr bool, bound bindings, expressions ...ast.Node) {
+	for _, n := range expressions {
+		w.found[n] = w.expression(n, isExpr, bound)
+	}
+}
+
+func (w templateWalker) body(parts []ast.Node, bound bindings) {
+	for _, part := range parts {
+		switch part := part.(type) {
+		case *ast.Output:
+			w.read(part.Expr, bound, part.X)
+		case *ast.Statement:
+			w.read(part.Expr, bound, part.Exprs...)
+			bound.bind(local, part.Binds...)
+		case *ast.Block:
+			w.block(part, bound)
+		}
+	}
+}
+
+func (w templateWalker) block(block *ast.Block, bound bindings) {
+	first := block.Clauses[0].Tag
+	if first.Keyword == "if" {
+		w.branches(block, bound)
+		return
+	}
+	inner := bound.with(local, first.Binds...)
+	switch first.Keyword {
+	case "for":
+		inner["loop"] = local
+		w.read(first.Expr, bound, first.Exprs[0])
+		w.read(first.Expr, inner, first.Exprs[1:]...)
+	case "macro", "call":
+		inner["caller"], inner["varargs"], inner["kwargs"] = local, local, local
+		bound[first.Name] = local
+		w.read(first.Expr, inner, first.Exprs...)
+	default:
+		w.read(first.Expr, bound, first.Exprs...)
+	}
+	w.body(block.Clauses[0].Body, inner)
+	for _, otherwise := range block.Clauses[1:] {
+		w.body(otherwise.Body, maps.Clone(bound))
+	}
+	if first.Keyword != "for" && first.Keyword != "with" && first.Keyword != "macro" && first.Keyword != "call" {
+		bound.bind(local, first.Binds...)
+	}
+}
+
+// branches walks an if. It opens no scope, so what some of its branches set may be set after it.
+func (w templateWalker) branches(block *ast.Block, bound bindings) {
+	setIn := map[string]int{}
+	after := maps.Clone(bound)
+	for _, clause := range block.Clauses {
+		w.read(clause.Tag.Expr, bound, clause.Tag.Exprs...)
+		inner := maps.Clone(bound)
+		w.body(clause.Body, inner)
+		for name, how := range inner {
+			if after[name] == 0 {
+				after[name] = maybeLocal
+			}
+			if how == local {
+				setIn[name]++
+			}
+		}
+	}
+	for name, how := range after {
+		if setIn[name] == len(block.Clauses) && block.Clauses[len(block.Clauses)-1].Tag.Keyword == "else" {
+			how = local
+		}
+		bound[name] = how
+	}
+}

@@ -95,14 +95,14 @@ func (p *Project) classify() {
 			if kind == 0 || !isYAML(path) && (kind != VarsFile || !isData || filepath.Ext(path) == "" && filepath.Base(path) != "main") {
 				continue
 			}
-			if f := p.Loader.Load(path); kind == TasksFile && isPlaybook(f) {
+			if f := p.Loader.Load(path); kind == TasksFile && IsPlaybook(f) {
 				p.Playbook(f)
 			} else if kind != MetaFile || strings.HasPrefix(filepath.Base(path), "main.") {
 				p.Use(f, kind)
 			}
 		case isData && (hasPart(relative, "group_vars") || hasPart(relative, "host_vars")):
 			p.Use(p.Loader.Load(path), VarsFile)
-		case isYAML(path) && !hasPart(relative, "templates") && isPlaybook(p.Loader.Load(path)):
+		case isYAML(path) && !hasPart(relative, "templates") && IsPlaybook(p.Loader.Load(path)):
 			p.Playbook(p.Loader.Load(path))
 		default:
 			rest = append(rest, path)
@@ -127,7 +127,8 @@ func (p *Project) classifyLoose(path string) {
 	}
 }
 
-func isPlaybook(f *varfile.File) bool {
+// IsPlaybook reports whether a file is a list of plays.
+func IsPlaybook(f *varfile.File) bool {
 	if _, err := f.YAML(); err != nil {
 		return playLine.MatchString(f.Text) && strings.Contains(f.Text, "\n- ") || strings.HasPrefix(f.Text, "- hosts:")
 	}

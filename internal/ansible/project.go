@@ -108,7 +108,7 @@ func Open(root string, options Options) (*Project, error) {
 	slices.Sort(p.Paths)
 	p.preload()
 	p.classify()
-	for _, named := range [][]string{options.Inventories, settings.Inventories} {
+	for _, named := range [][]string{options.Inventories, settings.Inventories, p.Config(p.Root).Inventory} {
 		if len(named) > 0 && !p.InventoriesNamed {
 			p.Inventories, p.InventoriesNamed = named, true
 		}

@@ -23,6 +23,9 @@ func (p *Project) role(dir string) *Role {
 	return p.roles[dir]
 }
 
+// RoleAt returns the role whose folder is dir, or nil.
+func (p *Project) RoleAt(dir string) *Role { return p.roles[dir] }
+
 // RoleOf returns the role that a file lies in, or nil.
 func (p *Project) RoleOf(f *varfile.File) *Role {
 	role, _ := p.roleOf(f.Abs)

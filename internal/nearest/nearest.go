@@ -1,7 +1,10 @@
 // Package nearest finds the name that a misspelt one was meant to be.
 package nearest
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // Name returns the known name closest to want, if that is at most one slip in
 // three characters away. Case, and _ for -, are not slips. The first of
@@ -46,4 +49,20 @@ func distance(a, b []rune) int {
 		}
 	}
 	return row[len(b)]
+}
+
+// Names returns at most limit known names that are close to want or contain it, the closest first.
+func Names(want string, known []string, limit int) []string {
+	rest := slices.Compact(slices.Sorted(slices.Values(known)))
+	var found []string
+	for name, ok := Name(want, rest); ok && len(found) < limit; name, ok = Name(want, rest) {
+		found, rest = append(found, name), slices.DeleteFunc(rest, func(other string) bool { return other == name })
+	}
+	slices.SortStableFunc(rest, func(a, b string) int { return len(a) - len(b) })
+	for _, name := range rest {
+		if len(found) < limit && strings.Contains(string(normalize(name)), string(normalize(want))) {
+			found = append(found, name)
+		}
+	}
+	return found
 }

@@ -1,0 +1,74 @@
+package ansible
+
+import (
+	"slices"
+
+	"github.com/varmigrate/varmigrate/internal/source"
+	"github.com/varmigrate/varmigrate/internal/varfile"
+)
+
+// Definitions lists, by name, every definition in the files whose use is known, whether or not a play reaches it.
+func (p *Project) Definitions() map[string][]*varfile.Var {
+	sets := slices.Clone(p.Extra)
+	for _, name := range p.Inventories {
+		hosts := p.LoadInventory([]string{name})
+		for _, group := range hosts.Groups() {
+			sets = append(sets, group.Vars...)
+		}
+		for _, host := range hosts.Hosts() {
+			sets = append(sets, host.Vars...)
+		}
+	}
+	for _, f := range p.Files() {
+		switch p.kinds[f] {
+		case VarsFile:
+			sets = append(sets, f.Vars())
+		case PlaybookFile:
+			for _, play := range p.Playbook(f).Plays {
+				prompts := &varfile.Set{}
+				for _, prompt := range Listed(source.Get(play.Node, "vars_prompt")) {
+					prompts.Add(&varfile.Var{Name: text(prompt, "name"), File: f, Line: prompt.Line})
+				}
+				sets = append(sets, play.Vars, prompts)
+			}
+		}
+		for _, t := range p.TasksIn(f) {
+			sets = append(sets, t.Vars, t.Params, t.written())
+		}
+	}
+	byName := map[string][]*varfile.Var{}
+	for _, set := range sets {
+		for _, v := range set.All() {
+			byName[v.Name] = append(byName[v.Name], v)
+		}
+	}
+	return byName
+}
+
+// written returns what a task defines other than by its vars.
+func (t *Task) written() *varfile.Set {
+	set := varfile.FromNode(t.File, source.Get(t.Arg("apply"), "vars"))
+	for _, assignment := range t.Assignments() {
+		set.Add(assignment.Var)
+	}
+	names := append(t.LoopVars(), text(t.Node, "register"))
+	switch t.Module {
+	case "include_vars":
+		names = append(names, source.Text(t.Arg("name")))
+	case "add_host":
+		for _, v := range t.Args.All() {
+			if !slices.Contains(AddHostOptions, v.Name) {
+				set.Add(v)
+			}
+		}
+	}
+	for _, name := range names {
+		if name != "" {
+			set.Add(&varfile.Var{Name: name, File: t.File, Line: t.Node.Line})
+		}
+	}
+	return set
+}
+
+// AddHostOptions are the arguments of add_host that are no variables.
+var AddHostOptions = []string{"name", "hostname", "host", "groups", "groupname", "group"}

@@ -1,0 +1,244 @@
+package explain
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/varmigrate/varmigrate/internal/ansible"
+	"github.com/varmigrate/varmigrate/internal/jinja"
+	"github.com/varmigrate/varmigrate/internal/scoped"
+	"github.com/varmigrate/varmigrate/internal/varfile"
+	"github.com/varmigrate/varmigrate/internal/vars"
+)
+
+// An Answer is a value and where it comes from. It is also the JSON that explain prints.
+type Answer struct {
+	Hosts   []string    `json:"hosts"`
+	Value   Value       `json:"value"`
+	Certain bool        `json:"certain"`
+	Winner  *Definition `json:"winner"`
+	Others  []Other     `json:"others"`
+
+	Undefined bool `json:"undefined,omitempty"`
+	// Error is what Ansible would fail with.
+	Error     string   `json:"error,omitempty"`
+	Note      string   `json:"note,omitempty"`
+	DependsOn []string `json:"depends_on,omitempty"`
+	// Written is the winner's text, if the value was worked out from it.
+	Written Value   `json:"written,omitzero"`
+	Inputs  []Input `json:"inputs,omitempty"`
+
+	// Unresolved is set if only a run can give the value. Value is then as it is written.
+	Unresolved bool `json:"unresolved,omitempty"`
+	// Sources lists the hosts by their winner, where they have the same value from several.
+	Sources []Source `json:"-"`
+}
+
+// A Value is one of Ansible's. It is written as JSON with its keys in order.
+type Value struct{ any }
+
+// MarshalJSON writes what JSON cannot hold, such as infinity, as text.
+func (v Value) MarshalJSON() ([]byte, error) {
+	if text, err := jinja.ToJSON(v.any); err == nil && json.Valid([]byte(text)) {
+		return []byte(text), nil
+	}
+	return json.Marshal(jinja.Repr(v.any))
+}
+
+func (v Value) String() string {
+	text, _ := v.MarshalJSON() // it cannot fail
+	return string(text)
+}
+
+// A Definition is a place that defines a variable. File is empty for the command line and for what Ansible defines.
+type Definition struct {
+	File  string `json:"file"`
+	Line  int    `json:"line"`
+	Level string `json:"level,omitempty"`
+	Scope string `json:"scope,omitempty"`
+	// Owner is its group, host or role.
+	Owner string `json:"owner,omitempty"`
+}
+
+// An Other is a definition that does not win, or may not. With Doubt it is instead a reason why the winner's value is not certain.
+type Other struct {
+	Definition
+	Value Value  `json:"value"`
+	Why   string `json:"why"`
+	// MayWin is set if only a run can tell whether it loses.
+	MayWin bool `json:"may_win,omitempty"`
+	Doubt  bool `json:"doubt,omitempty"`
+}
+
+// An Input is a variable that a value was built from.
+type Input struct {
+	Name   string      `json:"name"`
+	Value  Value       `json:"value"`
+	Known  bool        `json:"known"`
+	Winner *Definition `json:"winner"`
+	Inputs []Input     `json:"inputs,omitempty"`
+}
+
+// A Source is a winner with the hosts that it wins on.
+type Source struct {
+	*Definition
+	Hosts []string
+}
+
+func definitionOf(c *vars.Candidate) *Definition {
+	if c == nil {
+		return nil
+	}
+	return &Definition{File: c.File.Path, Line: c.Line, Level: c.Level.String(), Scope: string(c.Level.Scope()), Owner: c.Owner}
+}
+
+var plainName = regexp.MustCompile(`^[\pL_][\pL\d_-]*$`)
+
+// answerIn evaluates a name, a path below a name, or a text with tags.
+func answerIn(world *vars.World, at *vars.Context, ref string) (*Answer, error) {
+	if plainName.MatchString(ref) {
+		return ofVariable(at, ref, nil), nil
+	}
+	if !ansible.Templated(ref) {
+		marks := "{{ "
+		if first, _, _ := strings.Cut(ref, "."); slices.Contains(scoped.Order, scoped.Scope(first)) {
+			marks = "{{= "
+		}
+		ref = marks + ref + " }}"
+	}
+	template, err := world.Project.Template(ref)
+	if err != nil {
+		return nil, fmt.Errorf("%s does not parse: %w", ref, err)
+	}
+	var references []scoped.Reference
+	tag, whole := scoped.WholeTag(template)
+	if whole {
+		references = world.Reader().InExpression(tag.X, tag.Expr)
+	}
+	if len(references) == 1 && references[0].Node == tag.X {
+		return ofVariable(at, references[0].Name, references[0].Chain), nil
+	}
+	answer := newAnswer(at.Template(ref), ref)
+	// A path or a filter on one variable has that variable's definitions.
+	if len(references) == 1 {
+		root := ofVariable(at, references[0].Name, references[0].Chain)
+		answer.Winner, answer.Others = root.Winner, root.Others
+	}
+	answer.listDoubts()
+	return answer, nil
+}
+
+func newAnswer(t *vars.Trace, written any) *Answer {
+	answer := &Answer{Value: Value{t.Value}, Winner: definitionOf(t.Winner), Others: []Other{}, DependsOn: t.Doubts, Inputs: inputsOf(t, map[string]bool{})}
+	_, undefined := errors.AsType[*jinja.Undefined](t.Err)
+	switch {
+	case t.Unknown():
+		answer.Value, answer.Unresolved = Value{written}, true
+		if !slices.Contains(answer.DependsOn, t.Err.Error()) {
+			answer.DependsOn = append(answer.DependsOn, t.Err.Error())
+		}
+	case undefined:
+		answer.Error, answer.Undefined = t.Err.Error(), true
+	case t.Err != nil:
+		answer.Error = t.Err.Error()
+	case len(answer.Inputs) > 0:
+		answer.Written = Value{written}
+	}
+	answer.Certain = len(answer.DependsOn) == 0 && answer.Error == ""
+	return answer
+}
+
+func ofVariable(at *vars.Context, name string, chain []scoped.Source) *Answer {
+	t := at.Variable(name, chain)
+	var written any
+	if t.Winner != nil {
+		written = t.Winner.Literal()
+	}
+	answer := newAnswer(t, written)
+	answer.Undefined = answer.Undefined || t.Winner == nil
+	seen, above := map[*varfile.Var]bool{}, true
+	for candidate := range at.Ranked(name, chain, nil) {
+		if t.Winner != nil && above && candidate.Holds {
+			seen[candidate.Var], above = true, false
+		}
+		if !seen[candidate.Var] && (above || !candidate.Guess) && (candidate.File.Path != "" || candidate.Level != vars.Fact && candidate.Level != vars.Connection) {
+			other := Other{Definition: *definitionOf(&candidate), Value: Value{candidate.Literal()}, Why: whyNot(at, candidate, t.Winner, above, chain != nil)}
+			other.MayWin = !candidate.Never() && (above || !t.Winner.Sure)
+			answer.Others = append(answer.Others, other)
+		}
+		seen[candidate.Var] = true
+	}
+	answer.listDoubts()
+	return answer
+}
+
+// inputsOf lists what a value was built from. The inputs of a variable are listed once.
+func inputsOf(t *vars.Trace, listed map[string]bool) []Input {
+	var inputs []Input
+	for _, read := range t.Inputs {
+		if slices.ContainsFunc(inputs, func(other Input) bool { return other.Name == read.Name }) || read.Winner == nil && (read.Name == "lookup" || read.Name == "query" || read.Name == "q") {
+			continue
+		}
+		input := Input{Name: read.Name, Winner: definitionOf(read.Winner)}
+		if read.Err == nil && (read.Winner != nil || read.Value != nil) && read.Name != "hostvars" && read.Name != "groups" {
+			input.Known = jinja.Catch(func() { input.Value = Value{jinja.Snapshot(read.Value)} }) == nil
+		}
+		if !listed[read.Name] {
+			listed[read.Name] = true
+			input.Inputs = inputsOf(read, listed)
+		}
+		inputs = append(inputs, input)
+	}
+	return inputs
+}
+
+// listDoubts makes sure that others says what an uncertain answer depends on.
+func (a *Answer) listDoubts() {
+	for _, reason := range a.DependsOn {
+		if !slices.ContainsFunc(a.Others, func(other Other) bool {
+			return other.MayWin && strings.HasSuffix(reason, other.Why) || other.Why == reason
+		}) {
+			other := Other{Why: reason, Doubt: true}
+			if a.Winner != nil {
+				other.Definition = *a.Winner
+			}
+			a.Others = append(a.Others, other)
+		}
+	}
+}
+
+func (a *Answer) doubt(reason string) {
+	a.Certain, a.DependsOn = false, append(a.DependsOn, reason)
+	a.listDoubts()
+}
+
+// Shown gives the value for a person to read.
+func (a *Answer) Shown() string {
+	switch {
+	case a.Error != "":
+		return "no value: " + a.Error
+	case a.Undefined:
+		return "no value"
+	case a.Unresolved && a.Value.any == nil:
+		return "a value that only a run can give"
+	}
+	return a.Value.String()
+}
+
+func (a *Answer) sameValue(other *Answer) bool {
+	return a.Certain == other.Certain && a.Shown() == other.Shown()
+}
+
+func (a *Answer) noteWinner(other *Answer) {
+	for i, known := range a.Sources {
+		if known.Definition == other.Winner || known.Definition != nil && other.Winner != nil && *known.Definition == *other.Winner {
+			a.Sources[i].Hosts = append(known.Hosts, other.Hosts...)
+			return
+		}
+	}
+	a.Sources = append(a.Sources, Source{other.Winner, slices.Clone(other.Hosts)})
+}

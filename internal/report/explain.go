@@ -1,0 +1,131 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/varmigrate/varmigrate/internal/explain"
+)
+
+const (
+	hostsPerLine = 8
+	valueLength  = 60
+)
+
+// Explanation writes the answers about ref for a person to read.
+func Explanation(w io.Writer, ref string, answers []*explain.Answer) error {
+	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	var out strings.Builder
+	for i, answer := range answers {
+		if i > 0 {
+			out.WriteString("\n")
+		}
+		writeAnswer(&out, ref, answer)
+	}
+	_, err := io.WriteString(table, out.String())
+	return cmp.Or(err, table.Flush())
+}
+
+func writeAnswer(out *strings.Builder, ref string, a *explain.Answer) {
+	sign, certainty := "=", ""
+	if a.Undefined || a.Error != "" || a.Unresolved && a.Value.String() == "null" {
+		sign = "has"
+	}
+	if len(a.DependsOn) > 0 {
+		certainty = "  (not certain)"
+	}
+	fmt.Fprintf(out, "%s %s %s on %s%s\n", ref, sign, oneLine(a.Shown()), hostList(a.Hosts), certainty)
+	if a.Note != "" {
+		fmt.Fprintf(out, "  Note: %s\n", oneLine(a.Note))
+	}
+	for _, source := range a.Sources {
+		remark := ""
+		if len(a.Sources) > 1 {
+			remark = "on " + hostList(source.Hosts)
+		}
+		if source.Definition != nil {
+			fmt.Fprintf(out, "  from\t%s\t%s\t%s\t%s\n", placeOf(source.Definition), levelOf(source.Definition), shortValue(a.Written), remark)
+		}
+	}
+	for _, other := range a.Others {
+		verb := "hides"
+		switch {
+		case other.Doubt:
+			continue
+		case other.MayWin:
+			verb = "or"
+		case a.Winner == nil:
+			verb = "not"
+		}
+		fmt.Fprintf(out, "  %s\t%s\t%s\t%s\t%s\n", verb, placeOf(&other.Definition), levelOf(&other.Definition), shortValue(other.Value), oneLine(other.Why))
+	}
+	if len(a.Inputs) > 0 {
+		out.WriteString("  Built from:\n")
+		writeInputs(out, a.Inputs, "    ")
+	}
+	heading := "  Depends on:\n"
+	for _, other := range a.Others {
+		if other.Doubt {
+			fmt.Fprintf(out, "%s    %s\n", heading, oneLine(other.Why))
+			heading = ""
+		}
+	}
+}
+
+func writeInputs(out *strings.Builder, inputs []explain.Input, indent string) {
+	for _, input := range inputs {
+		switch {
+		case input.Known:
+			fmt.Fprintf(out, "%s%s = %s", indent, input.Name, cmp.Or(shortValue(input.Value), "null"))
+		case input.Winner == nil:
+			fmt.Fprintf(out, "%s%s is undefined", indent, input.Name)
+		default:
+			fmt.Fprintf(out, "%s%s", indent, input.Name)
+		}
+		if input.Winner != nil {
+			fmt.Fprintf(out, "\t%s\t%s", placeOf(input.Winner), levelOf(input.Winner))
+		} else {
+			out.WriteString("\t\t")
+		}
+		out.WriteString("\n")
+		writeInputs(out, input.Inputs, indent+"  ")
+	}
+}
+
+func placeOf(d *explain.Definition) string {
+	switch {
+	case d.File != "":
+		return fmt.Sprintf("%s:%d", d.File, d.Line)
+	case d.Scope == "Global":
+		return "the command line"
+	}
+	return "Ansible"
+}
+
+func levelOf(d *explain.Definition) string {
+	if d.Owner != "" && !strings.Contains(d.File, d.Owner) {
+		return d.Level + " (" + d.Owner + ")"
+	}
+	return d.Level
+}
+
+func shortValue(value explain.Value) string {
+	text := []rune(value.String())
+	switch {
+	case string(text) == "null":
+		return ""
+	case len(text) > valueLength:
+		return string(text[:valueLength-3]) + "..."
+	}
+	return string(text)
+}
+
+func hostList(hosts []string) string {
+	if len(hosts) > hostsPerLine {
+		return fmt.Sprintf("%s and %d more", strings.Join(hosts[:hostsPerLine-1], ", "), len(hosts)-hostsPerLine+1)
+	}
+	return strings.Join(hosts, ", ")
+}

@@ -1,0 +1,222 @@
+package vars
+
+import (
+	"fmt"
+	"iter"
+	"slices"
+
+	"github.com/varmigrate/varmigrate/internal/ansible"
+	"github.com/varmigrate/varmigrate/internal/plan"
+	"github.com/varmigrate/varmigrate/internal/source"
+	"github.com/varmigrate/varmigrate/internal/varfile"
+)
+
+// A Verdict says whether something holds. Unless it is Sure, Holds is the likelier answer and Why says what decides.
+type Verdict struct {
+	Holds, Sure bool
+	Why         string
+}
+
+var yes = Verdict{Holds: true, Sure: true}
+
+func no(format string, args ...any) Verdict {
+	return Verdict{Sure: true, Why: fmt.Sprintf(format, args...)}
+}
+
+func maybe(likely bool, format string, args ...any) Verdict {
+	return Verdict{Holds: likely, Why: fmt.Sprintf(format, args...)}
+}
+
+// Never reports whether it is sure not to hold.
+func (v Verdict) Never() bool { return v.Sure && !v.Holds }
+
+// Always reports whether it is sure to hold.
+func (v Verdict) Always() bool { return v.Sure && v.Holds }
+
+func (v Verdict) and(other Verdict) Verdict {
+	switch {
+	case v.Never() || other.Always():
+		return v
+	case other.Never() || v.Always() || v.Holds && !other.Holds:
+		return other
+	default:
+		return v
+	}
+}
+
+func (v Verdict) not() Verdict {
+	v.Holds = !v.Holds
+	return v
+}
+
+// A Candidate is a definition, with whether it is in force. Its Value is nil if no text gives one, as for a fact.
+type Candidate struct {
+	*varfile.Var
+	Verdict
+	Level Level
+	// Owner is the group, host or role that the definition belongs to, if any.
+	Owner string
+	// Use is set for a role's definitions, Step for a task's, and Load for those of a file that is loaded.
+	Use  *plan.Use
+	Step *plan.Step
+	Load *plan.Load
+	// Leaked is set if a role's definition is seen outside it. Via is the role that shows it to the play.
+	Leaked bool
+	Via    *plan.Use
+	// Guess is set for a source that cannot be read, and so may or may not define the name.
+	Guess bool
+}
+
+// Namespace returns the variable that the definition's file was loaded into by the vars_file lookup, if any.
+func (c Candidate) Namespace() string {
+	if c.Load == nil {
+		return ""
+	}
+	return c.Load.Namespace
+}
+
+var nowhere = varfile.NewFile(source.New("", ""), "")
+
+func unwritten(name string, level Level, verdict Verdict) Candidate {
+	return Candidate{Var: &varfile.Var{Name: name, File: nowhere}, Level: level, Verdict: verdict}
+}
+
+// A layer is a set of variables, with what its candidates have in common.
+type layer struct {
+	set  *varfile.Set
+	like Candidate
+}
+
+func newLayer(set *varfile.Set, level Level, owner string) layer {
+	return layer{set, Candidate{Level: level, Owner: owner, Verdict: yes}}
+}
+
+// addTo appends the layer's definitions of a name, strongest first.
+func (l layer) addTo(found []Candidate, name string) []Candidate {
+	candidate := l.like
+	if l.set != nil && l.set.Sealed != nil {
+		state := "does not parse"
+		if l.set.Sealed.Vaulted() {
+			state = "is encrypted"
+		}
+		candidate.Var, candidate.Guess = &varfile.Var{Name: name, File: l.set.Sealed, Line: 1}, true
+		candidate.Verdict = candidate.and(maybe(false, "%s %s, and may define it", l.set.Sealed.Path, state))
+		return append(found, candidate)
+	}
+	if candidate.Var = l.set.Get(name); candidate.Var == nil {
+		return found
+	}
+	if l.set.Doubt != "" {
+		candidate.Verdict = candidate.and(maybe(true, "%s", l.set.Doubt))
+	}
+	return append(found, candidate)
+}
+
+// fromLayers lists the definitions of a name in layers that are ordered weakest first, strongest first.
+func fromLayers(layers []layer, name string) []Candidate {
+	var found []Candidate
+	for _, l := range slices.Backward(layers) {
+		found = l.addTo(found, name)
+	}
+	return found
+}
+
+// A finder lists a part of a name's candidates, strongest first.
+type finder struct {
+	find func(c *Context, name string) []Candidate
+	// inHostvars is set if hostvars shows the part, and early if the name of a vars_files entry sees it.
+	inHostvars, early bool
+}
+
+// finders is Ansible's order, strongest first. It is filled at start-up because the finders evaluate variables in turn.
+var finders []finder
+
+func init() {
+	finders = []finder{
+		{(*Context).loopVariable, false, false},
+		{(*Context).magicVariable, true, true},
+		{(*Context).extraVars, true, true},
+		{(*Context).includeParams, false, false},
+		{(*Context).roleParams, false, false},
+		{(*Context).assigned, true, false},
+		{(*Context).included, true, false},
+		{(*Context).taskVars, false, false},
+		{(*Context).roleVars, false, false},
+		{(*Context).varsFiles, false, true},
+		{(*Context).playVars, false, true},
+		{(*Context).facts, true, true},
+		{(*Context).inventoryVars, true, true},
+		{(*Context).roleDefaults, false, true},
+		{(*Context).lastResort, true, true},
+	}
+}
+
+// Candidates yields every definition of a name that is in reach, strongest first, those that are skipped too.
+func (c *Context) Candidates(name string) iter.Seq[Candidate] {
+	return func(yield func(Candidate) bool) {
+		for _, part := range finders {
+			if c.hostvars && !part.inHostvars || (c.loading != nil || c.hostless) && !part.early {
+				continue
+			}
+			for _, candidate := range part.find(c, name) {
+				if !yield(candidate) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func (c *Context) extraVars(name string) []Candidate { return fromLayers(c.world.extra, name) }
+
+func (c *Context) playVars(name string) []Candidate {
+	play := c.Step.Play
+	layers := []layer{newLayer(play.Vars, PlayVars, "")}
+	for _, entry := range play.Imports {
+		layers = append(layers, newLayer(entry.Vars, PlayVars, ""))
+	}
+	if play.Prompts.Get(name) != nil && play.Prompts.Get(name) == play.Vars.Get(name) {
+		layers = layers[1:]
+	}
+	return fromLayers(append(layers, newLayer(play.Prompts, Prompt, "")), name)
+}
+
+func (c *Context) taskVars(name string) []Candidate {
+	var found []Candidate
+	for at := range c.Step.Lineage() {
+		if at.Task == nil || at.Task.Module == ansible.RoleModule {
+			continue
+		}
+		own := layer{at.Task.Vars, Candidate{Level: BlockVars, Verdict: yes, Step: at}}
+		if at == c.Step {
+			own.like.Level = TaskVars
+		} else if apply := at.Task.Arg("apply"); apply != nil {
+			found = layer{c.world.applied(at.Task, apply), own.like}.addTo(found, name)
+		}
+		if !at.Task.Dynamic() {
+			found = own.addTo(found, name)
+		}
+	}
+	return found
+}
+
+func (c *Context) includeParams(name string) []Candidate {
+	var found []Candidate
+	for at := range c.Step.Lineage() {
+		if at.Task == nil {
+			continue
+		}
+		// A role that includes another lays its own parameters over those of the include.
+		if at.Task.CallsRole() && at.Task.Module != ansible.RoleModule && at.Use != nil {
+			found = roleLayer(at.Use, at.Use.Params, RoleParams).addTo(found, name)
+		}
+		if !at.Task.Dynamic() {
+			continue
+		}
+		if at != c.Step {
+			found = append(found, loopVariableOf(at, name)...)
+		}
+		found = layer{at.Task.Vars, Candidate{Level: IncludeParams, Verdict: yes, Step: at}}.addTo(found, name)
+	}
+	return found
+}

@@ -1,0 +1,154 @@
+package vars
+
+import (
+	"errors"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/varmigrate/varmigrate/internal/ansible"
+	"github.com/varmigrate/varmigrate/internal/facts"
+	"github.com/varmigrate/varmigrate/internal/jinja"
+	"github.com/varmigrate/varmigrate/internal/plan"
+	"github.com/varmigrate/varmigrate/internal/scoped"
+	"github.com/varmigrate/varmigrate/internal/source"
+	"github.com/varmigrate/varmigrate/internal/varfile"
+)
+
+// Facts are given in place of those that a run would gather.
+type Facts struct {
+	byName map[string]*varfile.Var
+	order  []string
+}
+
+// ReadFacts reads JSON or YAML as the setup module prints it, or a mapping of facts with or without the ansible_ prefix.
+func ReadFacts(f *varfile.File) (*Facts, error) {
+	if _, err := f.YAML(); err != nil {
+		return nil, err
+	}
+	set := f.Vars()
+	if inner := set.Get(scoped.Facts); inner != nil {
+		set = varfile.FromNode(f, inner.Value)
+	}
+	if len(set.All()) == 0 {
+		return nil, errors.New(f.Path + ` holds no facts; write a mapping such as {"os_family": "Debian"}`)
+	}
+	given := &Facts{byName: map[string]*varfile.Var{}}
+	for _, v := range set.All() {
+		name := strings.TrimPrefix(v.Name, "ansible_")
+		given.byName[name], given.order = v, append(given.order, name)
+	}
+	return given, nil
+}
+
+func (f *Facts) get(name string) *varfile.Var {
+	if f == nil {
+		return nil
+	}
+	return f.byName[name]
+}
+
+type localModule struct {
+	step   *plan.Step
+	source *varfile.File
+}
+
+// fromOtherModules are the facts of modules other than setup that have no prefix as variables.
+var fromOtherModules = map[string]string{"packages": "package_facts", "services": "service_facts"}
+
+// IsFact reports whether a variable's name is that of a fact.
+func IsFact(name string) bool {
+	short, prefixed := strings.CutPrefix(name, "ansible_")
+	return name == scoped.Facts || prefixed && facts.IsFact(short)
+}
+
+func (c *Context) facts(name string) []Candidate {
+	var found []Candidate
+	if c.hostless {
+		return nil
+	}
+	for _, module := range slices.Backward(c.world.writers.modules) {
+		if c.mayFollow(module.step) {
+			found = append(found, c.returnedBy(module, name)...)
+		}
+	}
+	short, prefixed := strings.CutPrefix(name, "ansible_")
+	injected := c.world.Config.InjectFacts || name == scoped.LocalFacts
+	switch given := c.world.Facts.get(short); {
+	case name == scoped.Facts:
+		return append(found, unwritten(name, Fact, yes))
+	case given != nil && injected && (prefixed || given.Name == name && !facts.IsFact(name)):
+		return append(found, Candidate{Var: &varfile.Var{Name: name, File: given.File, Line: given.Line, Value: given.Value}, Level: Fact, Verdict: yes})
+	case IsFact(name) && injected && (c.abstract() || c.gathered()):
+		return append(found, missingFact(name))
+	}
+	return found
+}
+
+func missingFact(name string) Candidate {
+	return unwritten(name, Fact, maybe(true, "%s is a fact, which --facts can supply", name))
+}
+
+// returnedBy reads a module's source for a sign that it returns a fact. A string beside the name is taken for its likely value.
+func (c *Context) returnedBy(module localModule, name string) []Candidate {
+	if !strings.Contains(module.source.Text, name) {
+		return nil
+	}
+	pattern := regexp.MustCompile(`(?s)ansible_facts\b[^\n]*(?:\n[^\n]*){0,20}?(?:["']` + regexp.QuoteMeta(name) + `["']\s*[:\]]|\b` + regexp.QuoteMeta(name) + `=)\s*(?:["']([^"'\n]*)["'])?`)
+	at := pattern.FindStringSubmatchIndex(module.source.Text)
+	if at == nil {
+		return nil
+	}
+	line, _ := module.source.Position(at[1])
+	candidate := Candidate{Var: &varfile.Var{Name: name, File: module.source, Line: line}, Level: Fact, Step: module.step}
+	if at[2] >= 0 {
+		candidate.Value = varfile.String(module.source.Text[at[2]:at[3]])
+	}
+	candidate.Verdict = c.ran(module.step).and(maybe(true, "the module %s may return it as a fact", module.step.Task.Module))
+	return []Candidate{candidate}
+}
+
+func (c *Context) gathered() bool {
+	for _, play := range c.world.Plays {
+		gather := source.Get(play.Node, "gather_facts")
+		if play.Start.Index <= c.Step.Index && (gather == nil || ansible.IsTrue(gather) || ansible.Templated(gather.Value)) && !c.inPlay(play).Never() {
+			return true
+		}
+	}
+	return slices.ContainsFunc(c.world.writers.gatherers, c.mayFollow)
+}
+
+var connectionVariables = strings.Fields(`ansible_host ansible_port ansible_user ansible_connection ansible_ssh_host ansible_ssh_port ansible_ssh_user
+	ansible_timeout ansible_pipelining ansible_shell_executable ansible_become_user ansible_module_compression discovered_interpreter_python`)
+
+// lastResort lists what Ansible may define by itself where nothing else does.
+func (c *Context) lastResort(name string) []Candidate {
+	switch {
+	case slices.Contains(connectionVariables, name):
+		return []Candidate{unwritten(name, Connection, maybe(true, "%s comes from the connection's settings", name))}
+	case fromOtherModules[name] != "" && c.world.uses(fromOtherModules[name]) || strings.HasPrefix(name, "getent_") && c.world.uses("getent"):
+		return []Candidate{missingFact(name)}
+	case IsFact(name) && c.world.Config.InjectFacts && !c.abstract() && !c.hostless && !c.gathered():
+		return []Candidate{missingFact(name)} // a cache may hold it
+	}
+	return nil
+}
+
+func (w *World) uses(module string) bool {
+	return slices.ContainsFunc(w.Steps, func(step *plan.Step) bool { return step.Task != nil && step.Task.Module == module })
+}
+
+func (c *Context) allFacts() any {
+	given := c.world.Facts
+	if given == nil {
+		return unknown("%s holds the facts, which --facts can supply", scoped.Facts)
+	}
+	all := &jinja.Mapping{}
+	for _, name := range slices.Concat(facts.Names(), []string{"packages", "services", "getent_passwd", "getent_group"}) {
+		all.Set(name, jinja.Lazy(func() any { return unknown("the fact %s is not among those given", name) }))
+	}
+	for _, name := range given.order {
+		all.Set(name, literal(given.byName[name].Value))
+	}
+	return all
+}

@@ -1,0 +1,247 @@
+package vars
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/varmigrate/varmigrate/ast"
+	"github.com/varmigrate/varmigrate/internal/ansible"
+	"github.com/varmigrate/varmigrate/internal/jinja"
+	"github.com/varmigrate/varmigrate/internal/plan"
+	"github.com/varmigrate/varmigrate/internal/source"
+	"github.com/varmigrate/varmigrate/internal/varfile"
+)
+
+// A gate is one thing that must hold for a step to run.
+type gate struct {
+	Verdict
+	// owner is the step that sets it, for all that it holds.
+	owner *plan.Step
+	// condition is set if failing it skips the step, which then still registers.
+	condition bool
+	// like, if set, narrows the gate to the owner's children that are in the same branch or section as this one.
+	like *plan.Step
+}
+
+func (g gate) covers(step *plan.Step) bool {
+	if g.like == nil {
+		return true
+	}
+	for at := range step.Lineage() {
+		if at.Parent == g.owner {
+			return at.Branch == g.like.Branch && sectionOf(at) == sectionOf(g.like)
+		}
+	}
+	return false
+}
+
+func sectionOf(step *plan.Step) string {
+	switch {
+	case step.Rescue:
+		return "rescue"
+	case slices.Contains(step.Parent.Task.Always, step.Task):
+		return "always"
+	}
+	return "block"
+}
+
+func placeOf(step *plan.Step) string {
+	return fmt.Sprintf("%s:%d", step.Task.File.Path, step.Task.Node.Line)
+}
+
+// gates lists what decides whether the step runs. It stops at the first that surely fails.
+func (c *Context) gates() []gate {
+	if c.gateList != nil || c.Step.Task == nil {
+		return c.gateList
+	}
+	gates := c.approach()
+	if !slices.ContainsFunc(gates, func(g gate) bool { return g.Never() }) {
+		gates = append(gates, c.conditionGates()...)
+	}
+	c.gateList = append(gates, gate{Verdict: yes, owner: c.Step})
+	return c.gateList
+}
+
+// approach lists what decides whether the host comes to the step at all.
+func (c *Context) approach() []gate {
+	var gates []gate
+	for at := range c.Step.Lineage() {
+		parent := at.Parent
+		if at.Handler && (parent == nil || !parent.Handler) {
+			return append(gates, gate{Verdict: maybe(true, "it is a handler, which runs only if it is notified"), owner: at})
+		}
+		if tags := ansible.Listed(at.Task.Keyword("tags")); slices.ContainsFunc(tags, func(n *yaml.Node) bool { return n.Value == "never" }) {
+			gates = append(gates, gate{Verdict: maybe(false, "it has the tag never, and runs only if --tags asks for it"), owner: at})
+		}
+		if parent == nil {
+			break
+		}
+		if len(parent.Task.Rescue) > 0 && sectionOf(at) != "always" {
+			gates = append(gates, gate{Verdict: c.despiteFailure(at), owner: parent, like: at})
+		}
+		if parent.Calls != nil && len(parent.Calls.Repeats) > 0 && at.Task.Module != ansible.RoleModule {
+			gates = append(gates, gate{Verdict: c.notRepeated(parent.Calls), owner: parent})
+		}
+		if at.Branch != "" {
+			gates = append(gates, gate{Verdict: c.chose(parent, at.Branch), owner: parent, like: at})
+		}
+		if parent.Task.Dynamic() {
+			for _, g := range c.at(parent).gates() {
+				g.condition = false
+				gates = append(gates, g)
+			}
+			break
+		}
+	}
+	return gates
+}
+
+// despiteFailure judges a child of a block that has a rescue section.
+func (c *Context) despiteFailure(child *plan.Step) Verdict {
+	if child.Rescue {
+		return maybe(false, "it is in a rescue section, which runs only if the block fails")
+	}
+	if child.Index == child.Parent.Index+1 && child == c.Step {
+		return yes
+	}
+	return maybe(true, "an earlier task of its block may fail")
+}
+
+func (c *Context) notRepeated(use *plan.Use) Verdict {
+	if c.abstract() {
+		return maybe(true, "the role %s may have run already", use.Role.Name)
+	}
+	verdict := yes
+	for _, earlier := range use.Repeats {
+		for _, step := range c.world.Steps[earlier.Call.Index : earlier.Call.Last+1] {
+			if step.Use == earlier && step.Acts() && step.Index < c.Step.Index {
+				if verdict = verdict.and(c.at(step).Runs().not()); verdict.Never() {
+					return no("the role %s has run already", use.Role.Name)
+				}
+			}
+		}
+	}
+	verdict.Why = fmt.Sprintf("the role %s may have run already", use.Role.Name)
+	return verdict
+}
+
+// chose says whether an include with a computed name gives a file or role.
+func (c *Context) chose(include *plan.Step, branch string) Verdict {
+	if !c.abstract() {
+		if done := c.at(include).perform(); done.namesKnown && slices.Contains(done.branches, branch) {
+			return yes
+		} else if done.namesKnown {
+			return no("the include at %s gives another name", placeOf(include))
+		}
+	}
+	return maybe(true, "the name that %s includes is computed", placeOf(include))
+}
+
+type condition struct {
+	node  *yaml.Node
+	owner *plan.Step
+}
+
+// conditions lists the step's own when and those that it inherits, from the outermost in.
+func conditions(step *plan.Step) []condition {
+	var all []condition
+	add := func(owner *plan.Step, when *yaml.Node) {
+		for _, n := range slices.Backward(ansible.Listed(when)) {
+			all = append(all, condition{n, owner})
+		}
+	}
+	for at := range step.Lineage() {
+		switch {
+		case at != step && at.Task.Dynamic():
+			add(at, source.Get(at.Task.Arg("apply"), "when"))
+		case at == step || at.Handler == step.Handler:
+			add(at, at.Task.Keyword("when"))
+		}
+	}
+	for _, entry := range step.Play.Imports {
+		add(&plan.Step{Index: step.Play.Start.Index, Last: step.Play.End.Index}, source.Get(entry.Node, "when"))
+	}
+	slices.Reverse(all)
+	return all
+}
+
+func (c *Context) conditionGates() []gate {
+	var gates []gate
+	own := func(v Verdict) gate { return gate{Verdict: v, owner: c.Step, condition: true} }
+	if c.Step.Task.Loops() && !c.abstract() {
+		if done := c.perform(); done.roundsKnown {
+			return []gate{own(done.anyRound)}
+		}
+	}
+	if _, over := c.Step.Task.Loop(); over != nil && len(source.Items(over)) == 0 {
+		gates = append(gates, own(maybe(true, "its loop may be empty")))
+	}
+	for _, when := range conditions(c.Step) {
+		verdict := c.judge(when.node)
+		if gates = append(gates, gate{Verdict: verdict, owner: when.owner, condition: true}); verdict.Never() {
+			break
+		}
+	}
+	return gates
+}
+
+// judge evaluates one condition.
+func (c *Context) judge(when *yaml.Node) Verdict {
+	text := strings.Join(strings.Fields(when.Value), " ")
+	verdict := Verdict{Holds: true}
+	if constant, ok := jinja.ResolvePlain(when.Value).(bool); ok && when.Style == 0 {
+		verdict = Verdict{Holds: constant, Sure: true}
+	} else if !c.abstract() {
+		verdict = c.truthOfText(when.Value)
+	}
+	switch {
+	case !verdict.Sure:
+		verdict.Why = "it depends on when: " + text
+	case !verdict.Holds:
+		verdict.Why = "it is skipped by when: " + text
+	}
+	return verdict
+}
+
+func (c *Context) truthOfText(text string) Verdict {
+	if ansible.Templated(text) {
+		return c.truthOf(func() any { return c.valueOf(varfile.String(text), nil) })
+	}
+	expression, err := c.world.Project.Expression(text)
+	if err != nil {
+		return Verdict{Holds: true}
+	}
+	return c.truth(expression)
+}
+
+// truth knows that a false operand settles an and, and a true one an or, whatever the other is.
+func (c *Context) truth(n ast.Node) Verdict {
+	switch n := ast.Unparen(n).(type) {
+	case *ast.Binary:
+		if n.Op == ast.And {
+			if left := c.truth(n.Left); !left.Never() {
+				return left.and(c.truth(n.Right))
+			}
+			return Verdict{Sure: true}
+		}
+		if n.Op == ast.Or {
+			if left := c.truth(n.Left); !left.Always() {
+				return left.not().and(c.truth(n.Right).not()).not()
+			}
+			return yes
+		}
+	case *ast.Unary:
+		if n.Op == ast.Not {
+			return c.truth(n.X).not()
+		}
+	}
+	return c.truthOf(func() any { return c.world.renderer.Expression(n, false, environment{Context: c}) })
+}
+
+func (c *Context) truthOf(evaluate func() any) Verdict {
+	result := c.world.trace("", func() any { return jinja.Truth(evaluate()) })
+	return Verdict{Holds: result.Value != false, Sure: result.Certain()}
+}

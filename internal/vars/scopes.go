@@ -1,0 +1,75 @@
+package vars
+
+import (
+	"iter"
+	"slices"
+
+	"github.com/varmigrate/varmigrate/internal/plan"
+	"github.com/varmigrate/varmigrate/internal/scoped"
+)
+
+// Ranked yields the candidates that a reference sees, strongest first: by today's order if chain is nil, and else by the scoped rules.
+// from is the load of the file that holds the reference, if any: a naked name there sees the file's own keys first.
+func (c *Context) Ranked(name string, chain []scoped.Source, from *plan.Load) iter.Seq[Candidate] {
+	if chain != nil {
+		return slices.Values(c.Select(slices.Collect(c.Candidates(name)), name, chain, from))
+	}
+	return func(yield func(Candidate) bool) {
+		for candidate := range c.Candidates(name) {
+			if (candidate.Namespace() == "" || c.hostvars) && !yield(candidate) {
+				return
+			}
+		}
+	}
+}
+
+// Select orders all the candidates of a name by the scoped rules, and leaves out those that the chain does not see.
+func (c *Context) Select(all []Candidate, name string, chain []scoped.Source, from *plan.Load) []Candidate {
+	var chosen []Candidate
+	take := func(wanted func(Candidate) bool) {
+		for _, candidate := range all {
+			if wanted(candidate) {
+				chosen = append(chosen, candidate)
+			}
+		}
+	}
+	inScope := func(scope scoped.Scope) {
+		take(func(d Candidate) bool {
+			return d.Level.Scope() == scope && d.Level != ExtraVars && d.Namespace() == "" && (!d.Leaked || d.Via.Declared)
+		})
+	}
+	if chain[0] == (scoped.Source{}) && len(all) > 0 && all[0].Level == LoopVar {
+		return all[:1]
+	}
+	take(func(d Candidate) bool { return d.Level == ExtraVars })
+	for _, source := range chain {
+		switch {
+		case source.Role != "":
+			chosen = append(chosen, c.ofRoleNamed(source.Role, name)...)
+		case source.Namespace != "":
+			take(func(d Candidate) bool { return d.Namespace() == source.Namespace })
+		case source.Scope != "":
+			inScope(source.Scope)
+		default:
+			take(func(d Candidate) bool { return d.Level == LoopVar })
+			if from != nil && from.Namespace != "" {
+				take(func(d Candidate) bool { return d.Load == from })
+			}
+			for _, scope := range scoped.Order {
+				inScope(scope)
+			}
+		}
+	}
+	return chosen
+}
+
+// ofRoleNamed lists what Play.Roles.NAME has: the vars of that role, and then its defaults.
+func (c *Context) ofRoleNamed(role, name string) []Candidate {
+	play := c.Step.Play
+	for _, step := range c.world.Steps[play.Start.Index:play.End.Index] {
+		if use := step.Calls; use != nil && use.Role.Name == role {
+			return fromLayers(append(roleLayers(use, RoleDefaults), roleLayers(use, RoleVars)...), name)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,152 @@
+// Package vars is the model of Ansible's variables: which definitions reach a host at a step of a run, and the values that they give.
+//
+// It runs nothing. What only a run can tell is a [Verdict] that is not sure, or a doubt on a value.
+package vars
+
+import (
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/varmigrate/varmigrate/internal/ansible"
+	"github.com/varmigrate/varmigrate/internal/inventory"
+	"github.com/varmigrate/varmigrate/internal/jinja"
+	"github.com/varmigrate/varmigrate/internal/plan"
+	"github.com/varmigrate/varmigrate/internal/render"
+	"github.com/varmigrate/varmigrate/internal/scoped"
+	"github.com/varmigrate/varmigrate/internal/source"
+	"github.com/varmigrate/varmigrate/internal/varfile"
+)
+
+// A World is a run with the inventory and facts that it is given. It is not safe for concurrent use.
+type World struct {
+	*plan.Run
+	// Facts holds what the setup module would gather on every host, without the ansible_ prefix. It may be nil.
+	Facts *Facts
+	// Inventories is read when it is first needed, unless the worlds of a project are given one to share.
+	Inventories *Inventories
+
+	extra    []layer
+	renderer *render.Renderer
+	writers  writers
+	// stages holds the inventory as each task that changes it finds it, as far as that has been worked out.
+	stages []*stage
+
+	namespaces  map[string]bool
+	ownModules  map[string]*varfile.File
+	contexts    map[contextKey]*Context
+	roleIndexes map[roleKey]*roleIndex
+	groupLayers map[string][]layer
+	applies     map[*ansible.Task]*varfile.Set
+	playHosts   map[*plan.Play]*playHosts
+
+	frozen map[frozenKey]*Context
+
+	tracing *Trace
+	// lenient is set while a template that cannot be worked out may stay as it is written.
+	lenient bool
+	depth   int
+	budget  int
+}
+
+// NewWorld returns the world of a run. Without an inventory it can be asked about [World.Anywhere] alone.
+func NewWorld(run *plan.Run, hosts *inventory.Inventory) *World {
+	w := &World{
+		Run: run, stages: []*stage{{Inventory: hosts}}, namespaces: map[string]bool{}, contexts: map[contextKey]*Context{},
+		roleIndexes: map[roleKey]*roleIndex{}, groupLayers: map[string][]layer{}, applies: map[*ansible.Task]*varfile.Set{},
+		playHosts: map[*plan.Play]*playHosts{}, frozen: map[frozenKey]*Context{}, tracing: &Trace{},
+	}
+	for _, set := range run.Project.Extra {
+		w.extra = append(w.extra, newLayer(set, ExtraVars, ""))
+	}
+	for _, play := range run.Plays {
+		for _, load := range play.Loads {
+			w.namespaces[load.Namespace] = true
+		}
+	}
+	w.indexWriters()
+	delete(w.namespaces, "")
+	w.renderer = render.New(w.Reader())
+	return w
+}
+
+// Reader returns the reader of names that knows the run's namespaces.
+func (w *World) Reader() scoped.Reader {
+	return scoped.Reader{IsNamespace: func(name string) bool { return w.namespaces[name] }}
+}
+
+func (w *World) applied(task *ansible.Task, apply *yaml.Node) *varfile.Set {
+	if w.applies[task] == nil {
+		w.applies[task] = varfile.FromNode(task.File, source.Get(apply, "vars"))
+	}
+	return w.applies[task]
+}
+
+// A Context is a host just before a step.
+type Context struct {
+	contextKey
+	world *World
+	// round is set inside the step's own loop.
+	round *round
+
+	ownLayers, sharedLayers []layer
+
+	known    map[string]*Trace
+	reading  map[*varfile.Var]bool
+	outcome  *outcome
+	gateList []gate
+	loaded   *loaded
+	mapping  *jinja.Mapping
+}
+
+type contextKey struct {
+	// Host is empty for any host of any inventory. No condition is evaluated then.
+	Host string
+	Step *plan.Step
+	// hostvars is set for the view that hostvars gives.
+	hostvars bool
+	// hostless is set for what a play works out before it has hosts.
+	hostless bool
+	// loading is the vars_files entry whose name is being worked out.
+	loading *plan.Load
+}
+
+// At returns the context of a host at a step.
+func (w *World) At(host string, step *plan.Step) *Context {
+	return w.context(contextKey{Host: host, Step: step})
+}
+
+// Anywhere returns the context of a step on a host of which nothing is known.
+func (w *World) Anywhere(step *plan.Step) *Context {
+	return &Context{contextKey: contextKey{Step: step}, world: w}
+}
+
+func (w *World) context(key contextKey) *Context {
+	if w.contexts[key] == nil {
+		w.contexts[key] = &Context{contextKey: key, world: w}
+	}
+	return w.contexts[key]
+}
+
+func (c *Context) at(step *plan.Step) *Context { return c.world.At(c.Host, step) }
+
+func (c *Context) abstract() bool { return c.Host == "" }
+
+func list(items []string) *jinja.List {
+	values := jinja.NewList()
+	for _, item := range items {
+		values.Items = append(values.Items, item)
+	}
+	return values
+}
+
+// matchesPattern reports whether a name fits a pattern in which * stands for any text.
+func matchesPattern(pattern, name string) bool {
+	parts := strings.Split(pattern, ansible.Wildcard)
+	if len(parts) == 1 {
+		return pattern == name
+	}
+	rest, ok := strings.CutPrefix(name, parts[0])
+	return ok && strings.HasSuffix(rest, parts[len(parts)-1]) && !slices.ContainsFunc(parts, func(part string) bool { return !strings.Contains(name, part) })
+}

@@ -76,7 +76,7 @@ func TestKubesprayRoles(t *testing.T) {
 	dir := p.Write(t)
 	var count tally
 	names := map[string]bool{}
-	for _, q := range questions(p.Readings(t)) {
+	for _, q := range questions(projects.Run(t, dir, append(p.Args, projects.Playbook)...)) {
 		names[variableOf(q.probe)] = true
 		count.check(t, dir, q.values, variableOf(q.probe), "-i", sampleInventory, "--playbook", projects.Playbook, "--host", q.host, "--task", q.probe)
 	}

@@ -290,7 +290,9 @@ func (c *collector) arguments(t *Task, key, value *yaml.Node, at Site) {
 		c.conditions(source.Get(value, "var"), at)
 	case isArguments && t.Dynamic():
 		c.conditions(source.Get(value, "apply", "when"), at)
-		c.variables(source.Get(value, "apply", "vars"), at)
+		if t.Module != "include_role" { // which evaluates them at once
+			c.variables(source.Get(value, "apply", "vars"), at)
+		}
 	case key.Value == "loop_control":
 		c.conditions(source.Get(value, "break_when"), at)
 	case isArguments && t.IsSet():

@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -160,15 +161,19 @@ func ofVariable(at *vars.Context, name string, chain []scoped.Source) *Answer {
 	}
 	answer := newAnswer(t, written)
 	answer.Undefined = answer.Undefined || t.Winner == nil
-	seen, above := map[*varfile.Var]bool{}, true
+	seen, above, settled := map[*varfile.Var]bool{}, true, t.Winner != nil && t.Winner.Sure
 	for candidate := range at.Ranked(name, chain, nil) {
 		if t.Winner != nil && above && candidate.Holds {
 			seen[candidate.Var], above = true, false
 		}
 		if !seen[candidate.Var] && (above || !candidate.Guess) && (candidate.File.Path != "" || candidate.Level != vars.Fact && candidate.Level != vars.Connection) {
 			other := Other{Definition: *definitionOf(&candidate), Value: Value{candidate.Literal()}, Why: whyNot(at, candidate, t.Winner, above, chain != nil)}
-			other.MayWin = !candidate.Never() && (above || !t.Winner.Sure)
+			other.MayWin = !candidate.Never() && (above || !settled)
+			if other.MayWin && !above {
+				other.Why = cmp.Or(candidate.Why, "it wins if the one above is not in force")
+			}
 			answer.Others = append(answer.Others, other)
+			settled = settled || candidate.Always()
 		}
 		seen[candidate.Var] = true
 	}

@@ -25,7 +25,7 @@ func notFound(what, name string, known []string) error {
 
 func (a *asker) chooseRun() error {
 	project := a.project
-	switch role := project.RoleAt(project.Root); {
+	switch role := project.RoleAt(project.Loader.Real(".")); {
 	case a.Playbook != "":
 		f := project.Loader.Load(a.Playbook)
 		if _, err := f.YAML(); err != nil {
@@ -41,7 +41,7 @@ func (a *asker) chooseRun() error {
 		a.assume("the role is run alone")
 		a.run = plan.Of(project, project.PlaybookFor(role, nil))
 	default:
-		a.run = plan.Of(project, project.PlaybookFor(nil, nil))
+		a.run, a.inventoryAlone = plan.Of(project, project.PlaybookFor(nil, nil)), true
 	}
 	if len(a.run.Steps) == 0 {
 		return fmt.Errorf("%s has no play that can be read", a.Playbook)
@@ -135,6 +135,9 @@ func (a *asker) worlds() ([]namedWorld, error) {
 	var names []string
 	for _, sources := range choices {
 		hosts := a.project.LoadInventory(sources)
+		if len(choices) > 1 && len(hosts.Hosts())+len(hosts.Dynamic) == 0 && (len(worlds) > 0 || sources[0] != choices[len(choices)-1][0]) {
+			continue
+		}
 		world := namedWorld{World: vars.NewWorld(a.run, hosts), hosts: hosts, dynamic: len(hosts.Dynamic) > 0}
 		if world.Facts = given; len(sources) > 0 {
 			world.name = a.project.Loader.Show(sources[0])
@@ -174,7 +177,7 @@ func (a *asker) checkName() {
 	}
 	for _, v := range defined[name] {
 		why := "it does not reach the host here"
-		if a.Playbook == "" && a.Task == "" {
+		if a.inventoryAlone {
 			why = "only the inventory is read without --playbook"
 		}
 		for _, answer := range a.Answers {

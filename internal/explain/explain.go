@@ -35,6 +35,8 @@ type asker struct {
 	Result
 	project *ansible.Project
 	run     *plan.Run
+
+	inventoryAlone bool
 }
 
 // Ask answers a question about the project of its playbook, or else that of the working directory.
@@ -45,7 +47,9 @@ func Ask(q Question) (*Result, error) {
 	}
 	a := &asker{Question: q, project: project}
 	err = a.ask()
-	a.Problems = project.Problems()
+	if a.Problems = project.Problems(); err == nil {
+		a.checkName()
+	}
 	return &a.Result, err
 }
 
@@ -85,7 +89,6 @@ func (a *asker) ask() error {
 		a.Answers[0].doubt(fmt.Sprintf("%s gives another answer; choose an inventory with -i", a.Answers[1].Hosts[0]))
 		a.Answers = a.Answers[:1]
 	}
-	a.checkName()
 	return nil
 }
 
@@ -151,8 +154,9 @@ func (a *asker) answerAt(world *vars.World, host string, steps []*plan.Step) (*A
 	}
 	steps = inPlay
 	if a.Task == "" {
-		steps = steps[len(steps)-1:]
-	} else if running := where(func(step *plan.Step) bool { return !world.At(host, step).Runs().Never() }); len(running) > 0 {
+		return a.answerAtEnd(world, host, steps, note)
+	}
+	if running := where(func(step *plan.Step) bool { return !world.At(host, step).Runs().Never() }); len(running) > 0 {
 		steps = running
 	} else {
 		steps, note = steps[:1], cmp.Or(note, "the task does not run on "+host+": "+world.At(host, steps[0]).Runs().Why)
@@ -170,6 +174,24 @@ func (a *asker) answerAt(world *vars.World, host string, steps []*plan.Step) (*A
 	}
 	first.Note = note
 	return first, nil
+}
+
+// answerAtEnd answers for the end of the last play in which there is a value.
+func (a *asker) answerAtEnd(world *vars.World, host string, ends []*plan.Step, note string) (*Answer, error) {
+	var last *Answer
+	for _, end := range slices.Backward(ends) {
+		answer, err := answerIn(world, world.At(host, end), a.Ref)
+		if err != nil {
+			return nil, err
+		}
+		if answer.Note = note; len(ends) > 1 && note == "" {
+			answer.Note = fmt.Sprintf("this is at the end of the play at %s:%d; --task asks about another place", end.Play.Book.File.Path, end.Play.Node.Line)
+		}
+		if last = cmp.Or(last, answer); answer.Winner != nil || !answer.Undefined {
+			return answer, nil
+		}
+	}
+	return last, nil
 }
 
 func reachedBy(step *plan.Step) string {

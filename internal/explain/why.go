@@ -2,8 +2,6 @@ package explain
 
 import (
 	"fmt"
-	"path/filepath"
-	"strings"
 
 	"github.com/varmigrate/varmigrate/internal/vars"
 )
@@ -20,7 +18,7 @@ func whyNot(at *vars.Context, loser vars.Candidate, winner *vars.Candidate, abov
 	case loser.Level != winner.Level && (loser.Level == vars.SetFact || loser.Level == vars.Register) && (winner.Level == vars.SetFact || winner.Level == vars.Register):
 		return "a later task sets it again"
 	case loser.Level != winner.Level:
-		return fmt.Sprintf("%s wins over %s", winner.Level, loser.Level)
+		return fmt.Sprintf("a lower level than %s", winner.Level)
 	case loser.Level.OfGroup() && loser.Owner != winner.Owner:
 		return betweenGroups(at, loser, *winner)
 	case loser.Use != nil && winner.Use != nil && loser.Use != winner.Use:
@@ -40,15 +38,11 @@ func whyNot(at *vars.Context, loser vars.Candidate, winner *vars.Candidate, abov
 }
 
 func betweenGroups(at *vars.Context, loser, winner vars.Candidate) string {
-	inventoryOf := func(c vars.Candidate) string {
-		dir, _, _ := strings.Cut(c.File.Abs, string(filepath.Separator)+"group_vars")
-		return dir
-	}
 	weak, strong := at.Group(loser.Owner), at.Group(winner.Owner)
 	switch {
 	case weak == nil || strong == nil:
 		return loser.Why
-	case loser.Level != vars.InventoryGroup && inventoryOf(loser) != inventoryOf(winner):
+	case loser.Level != vars.InventoryGroup && loser.InventoryDir() != winner.InventoryDir():
 		return "the group_vars of a later inventory win"
 	case weak.IsAncestorOf(strong):
 		return fmt.Sprintf("the group %s wins over its parent %s", strong.Name, weak.Name)

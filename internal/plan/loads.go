@@ -62,7 +62,9 @@ func (b *builder) findFiles(load *Load, search ansible.Search, task *ansible.Tas
 		computed := strings.Contains(pattern, ansible.Wildcard)
 		found := b.Project.Candidates(search, "vars", task, pattern)
 		for _, f := range found {
-			if !slices.Contains(load.Files, f) && (!computed || b.Project.MayBe(f, ansible.VarsFile)) {
+			// A role loads its main file by itself, and no system or stage has that name.
+			isMain := strings.HasPrefix(filepath.Base(f.Abs), "main.") && strings.Contains(filepath.Base(pattern), ansible.Wildcard) && b.Project.RoleOf(f) != nil
+			if !slices.Contains(load.Files, f) && (!computed || !isMain && b.Project.MayBe(f, ansible.VarsFile)) {
 				load.Files = append(load.Files, f)
 				b.Project.Use(f, ansible.VarsFile)
 			}

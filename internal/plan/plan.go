@@ -54,9 +54,12 @@ type Step struct {
 	// Branch is set below an include with a computed name: the file or the role's folder that the name must give.
 	Branch string
 	Rescue bool
-	// Earliest is the index at which the step may first run. It is below Index for a handler.
-	Earliest int
-	Handler  bool
+	// Earliest and Latest are the indexes at which the step may first and last run. They are below Index for a handler.
+	Earliest, Latest int
+	Handler          bool
+
+	// Recursive is set if what the step includes includes itself. Only the first round has steps.
+	Recursive bool
 
 	Load *Load
 	// Unread says why what the step includes is not known.

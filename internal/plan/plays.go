@@ -8,7 +8,6 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/varmigrate/varmigrate/internal/ansible"
-	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )
 
@@ -141,49 +140,7 @@ func (b *builder) addPlay(play *Play) {
 
 func (b *builder) add(step Step) *Step {
 	step.Play, step.Index = b.play, len(b.Steps)
-	step.Last, step.Earliest = step.Index, step.Index
+	step.Last, step.Earliest, step.Latest = step.Index, step.Index, step.Index
 	b.Steps = append(b.Steps, &step)
 	return &step
-}
-
-// scheduleHandlers finds, for the steps from first on, the first flush after a task that notifies them.
-func (b *builder) scheduleHandlers(first int, flushes []int) {
-	notified := map[string]int{} // "" stands for a computed name
-	for _, step := range slices.Backward(b.Steps[b.play.Start.Index:first]) {
-		if !step.Acts() {
-			continue
-		}
-		if step.Task.Module == "meta" && step.Task.Free == "flush_handlers" {
-			flushes = append(flushes, step.Index)
-		}
-		for _, name := range ansible.Listed(step.Keyword("notify")) {
-			if notified[name.Value] = step.Index; ansible.Templated(name.Value) {
-				notified[""] = step.Index
-			}
-		}
-	}
-	slices.Sort(flushes)
-	earliest := first
-	for _, step := range b.Steps[first:] {
-		from := first
-		if step.Parent != nil && step.Parent.Handler && step.Parent.Task.Dynamic() {
-			from = step.Parent.Earliest - 1
-		}
-		names := []string{"", source.Text(step.Task.Keyword("name"))}
-		for _, topic := range ansible.Listed(step.Task.Keyword("listen")) {
-			names = append(names, topic.Value)
-		}
-		known := false
-		for _, name := range names {
-			if at, ok := notified[name]; ok {
-				from, known = min(from, at), true
-			}
-		}
-		if !known { // another handler may notify it
-			from = min(from, earliest-1)
-		}
-		at, _ := slices.BinarySearch(flushes, from+1)
-		step.Earliest = flushes[min(at, len(flushes)-1)]
-		earliest = min(earliest, step.Earliest)
-	}
 }

@@ -30,8 +30,11 @@ func (b *builder) callRole(step *Step, below Step) {
 		step.Unread = b.report(task.File, name, "the role %s was not found", name.Value)
 		return
 	}
-	step.Unread = "the role's name is computed: " + name.Value
-	for _, role := range b.Project.RoleCandidates(step.Search(), task, name.Value, b.play.Play) {
+	roles := b.Project.RoleCandidates(step.Search(), task, name.Value, b.play.Play)
+	if len(roles) == 0 {
+		step.Unread = "no role in the project matches " + name.Value
+	}
+	for _, role := range roles {
 		if below.Branch = role.Dir; role != caller {
 			b.useRole(step, role, below)
 		}
@@ -43,7 +46,8 @@ func (b *builder) useRole(step *Step, role *ansible.Role, below Step) {
 	from := func(folder string) string { return source.Text(task.Arg(folder + "_from")) }
 	for outer := step.Use; outer != nil; outer = outer.Parent {
 		if outer.Role == role && source.Text(outer.Call.Task.Arg("tasks_from")) == from("tasks") {
-			step.Unread = b.report(task.File, task.Node, "the role %s leads back to itself; only the first round is followed", role.Name)
+			b.report(task.File, task.Node, "the role %s leads back to itself; only the first round is followed", role.Name)
+			outer.Call.Recursive = true
 			return
 		}
 	}
@@ -82,7 +86,7 @@ func (b *builder) roleFiles(step *Step, role *ansible.Role, folder string) []*va
 		})
 	}
 	files := role.Files(folder, from.Value)
-	if len(files) == 0 {
+	if len(files) == 0 && !ansible.Templated(source.Text(step.Task.Arg("name", "role"))) {
 		step.Unread = b.report(step.Task.File, from, "the role %s has no %s/%s", role.Name, folder, from.Value)
 	}
 	return files

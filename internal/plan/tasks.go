@@ -78,7 +78,12 @@ func (b *builder) include(step *Step, below Step) {
 		switch {
 		case computed && (isOpen(step, f) || !b.Project.MayBe(f, ansible.TasksFile)):
 		case isOpen(step, f):
-			step.Unread = b.report(task.File, task.ModuleValue, "%s includes itself; only the first round is followed", f.Path)
+			b.report(task.File, task.ModuleValue, "%s includes itself; only the first round is followed", f.Path)
+			for at := range step.Lineage() {
+				if at.Task.File == f && at.Parent != nil {
+					at.Parent.Recursive = true
+				}
+			}
 		default:
 			b.tasks(b.Project.Tasks(f), below)
 			if f.Vars().Sealed != nil {

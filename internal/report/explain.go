@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"regexp"
 	"strings"
 	"text/tabwriter"
 
@@ -15,10 +16,12 @@ const (
 	valueLength  = 60
 )
 
+var trailingBlanks = regexp.MustCompile(`(?m) +$`)
+
 // Explanation writes the answers about ref for a person to read.
 func Explanation(w io.Writer, ref string, answers []*explain.Answer) error {
-	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
-	var out strings.Builder
+	var out, aligned strings.Builder
+	table := tabwriter.NewWriter(&aligned, 0, 0, 2, ' ', 0)
 	for i, answer := range answers {
 		if i > 0 {
 			out.WriteString("\n")
@@ -26,7 +29,10 @@ func Explanation(w io.Writer, ref string, answers []*explain.Answer) error {
 		writeAnswer(&out, ref, answer)
 	}
 	_, err := io.WriteString(table, out.String())
-	return cmp.Or(err, table.Flush())
+	if err = cmp.Or(err, table.Flush()); err == nil {
+		_, err = io.WriteString(w, trailingBlanks.ReplaceAllString(aligned.String(), ""))
+	}
+	return err
 }
 
 func writeAnswer(out *strings.Builder, ref string, a *explain.Answer) {

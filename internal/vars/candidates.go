@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"iter"
 	"slices"
+	"strings"
 
 	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/plan"
@@ -73,6 +74,11 @@ func (c Candidate) Namespace() string {
 		return ""
 	}
 	return c.Load.Namespace
+}
+
+// InventoryDir returns the folder that holds the group_vars or host_vars of the definition.
+func (c Candidate) InventoryDir() string {
+	return c.File.Abs[:max(0, strings.LastIndex(c.File.Abs, "group_vars")-1, strings.LastIndex(c.File.Abs, "host_vars")-1)]
 }
 
 var nowhere = varfile.NewFile(source.New("", ""), "")

@@ -82,7 +82,7 @@ func (c *Context) approach() []gate {
 		if len(parent.Task.Rescue) > 0 && sectionOf(at) != "always" {
 			gates = append(gates, gate{Verdict: c.despiteFailure(at), owner: parent, like: at})
 		}
-		if parent.Calls != nil && len(parent.Calls.Repeats) > 0 && at.Task.Module != ansible.RoleModule {
+		if parent.Calls != nil && parent.Calls == c.Step.Use && len(parent.Calls.Repeats) > 0 {
 			gates = append(gates, gate{Verdict: c.notRepeated(parent.Calls), owner: parent})
 		}
 		if at.Branch != "" {

@@ -27,7 +27,7 @@ type unknownGroup struct{ pattern, by string }
 
 func (w *World) stageAt(step *plan.Step) *stage {
 	changers := w.writers.changers
-	wanted := sort.Search(len(changers), func(i int) bool { return changers[i].Index >= step.Index })
+	wanted := sort.Search(len(changers), func(i int) bool { return changers[i].Index >= step.Earliest })
 	for len(w.stages) <= wanted {
 		last := w.stages[len(w.stages)-1]
 		next := &stage{Inventory: last.Clone(), unknown: slices.Clip(last.unknown)}

@@ -128,7 +128,7 @@ func (c *Context) fromUnknownGroups(now *stage, name string) []Candidate {
 	var found []Candidate
 	for _, unknown := range now.unknown {
 		for _, candidate := range c.world.inAnyInventory(name) {
-			dir, _, _ := strings.Cut(candidate.File.Abs, string(filepath.Separator)+"group_vars")
+			dir := candidate.InventoryDir()
 			near := slices.Contains(now.Dirs, dir) || slices.Contains(c.playbookDirs(), dir) || slices.Contains(now.Files, candidate.File)
 			if candidate.Level.OfGroup() && candidate.Owner != "all" && near && matchesPattern(unknown.pattern, candidate.Owner) {
 				candidate.Verdict = maybe(false, "%s may put the host in the group %s", unknown.by, candidate.Owner)

@@ -11,6 +11,9 @@ import (
 
 // mayFollow reports whether a step may have run by now. One that comes later in the text may have, in a loop or as a handler.
 func (c *Context) mayFollow(step *plan.Step) bool {
+	if c.Step.Handler && !step.Handler && step.Index >= c.Step.Latest {
+		return false
+	}
 	return step.Index < c.Step.Index || step.Handler && step.Earliest <= c.Step.Index && step != c.Step || c.sharesLoop(step)
 }
 
@@ -20,7 +23,7 @@ func (c *Context) sharesLoop(step *plan.Step) bool {
 		return true
 	}
 	for at := range c.Step.Lineage() {
-		if at != c.Step && at != step && at.Holds(step) && at.Task.Loops() && c.repeats(at) {
+		if at != c.Step && at != step && at.Holds(step) && c.repeats(at) {
 			return true
 		}
 	}
@@ -28,8 +31,8 @@ func (c *Context) sharesLoop(step *plan.Step) bool {
 }
 
 func (c *Context) repeats(include *plan.Step) bool {
-	if c.abstract() {
-		return true
+	if include.Recursive || !include.Task.Loops() || c.abstract() {
+		return include.Recursive || include.Task.Loops()
 	}
 	done := c.at(include).perform()
 	return !done.roundsKnown || len(done.rounds) > 1
@@ -51,6 +54,9 @@ func (c *Context) passed(step *plan.Step, withConditions bool) Verdict {
 	verdict := c.inPlay(step.Play)
 	if verdict.Never() {
 		return verdict
+	}
+	if c.Step.Handler && !step.Handler && step.Index >= c.Step.Earliest {
+		verdict = verdict.and(maybe(false, "the handler may run before it or after it"))
 	}
 	for _, g := range c.performer(step).gates() {
 		shared := g.owner.Holds(c.Step) && g.covers(c.Step) && (!g.Sure || !g.condition)
@@ -114,12 +120,12 @@ func (c *Context) performer(step *plan.Step) *Context {
 // ranForAnyHost says whether an include was carried out at all, which loads its role for every host.
 func (c *Context) ranForAnyHost(include *plan.Step) Verdict {
 	own := c.ran(include)
-	if c.abstract() || own.Always() {
+	if c.abstract() || own.Always() || include.Index >= c.Step.Earliest {
 		return own
 	}
 	hosts := c.world.hostsOf(include.Play)
 	verdict, ok := hosts.ranForAny[include]
-	if !ok && include.Index < c.Step.Index {
+	if !ok {
 		verdict = no("no host runs the include at %s", placeOf(include)).not()
 		for _, host := range hosts.names {
 			if verdict = verdict.and(c.world.At(host, include).Runs().not()); verdict.Never() {
@@ -129,9 +135,6 @@ func (c *Context) ranForAnyHost(include *plan.Step) Verdict {
 		verdict = verdict.not()
 		verdict.Why = "it is loaded only if a host runs the include at " + placeOf(include)
 		hosts.ranForAny[include] = verdict
-	}
-	if include.Index >= c.Step.Index {
-		return own
 	}
 	return verdict
 }

@@ -28,7 +28,7 @@ func (c *Context) writtenValue(candidate Candidate, inExpr bool) any {
 		return unknown("the name that %s sets is computed", placeOf(step))
 	}
 	for at := range step.Lineage() {
-		if at != step && at.Task.Loops() && c.repeats(at) {
+		if at != step && c.repeats(at) {
 			c.world.tracing.doubt(candidate.Name + " is set in each round of the loop at " + placeOf(at))
 		}
 	}

@@ -135,7 +135,7 @@ func (c *Context) ofRoles(name string, level Level) []Candidate {
 	}
 	for _, candidate := range c.world.roleIndex(roleKey{play: c.Step.Play, level: level}).find(name) {
 		if include := candidate.Via.LoadedBy; include != nil {
-			if include.Index >= c.Step.Index && !c.sharesLoop(include) {
+			if !c.mayFollow(include) {
 				continue
 			}
 			candidate.Verdict = candidate.and(c.ranForAnyHost(include))

@@ -29,7 +29,7 @@ func (e environment) Has(name string, chain []scoped.Source) bool {
 	if e.round != nil && e.round.names[name] != nil {
 		return true
 	}
-	return len(e.winners(name, chain)) > 0
+	return e.winner(name, chain) != nil
 }
 
 func (e environment) Read(name string, chain []scoped.Source) (any, bool) {
@@ -38,21 +38,17 @@ func (e environment) Read(name string, chain []scoped.Source) (any, bool) {
 	return value, t.Winner != nil || t.Value != nil || e.round != nil && e.round.names[name] != nil
 }
 
-// winners returns the likeliest candidate and, if hashes merge, those below it. It notes all that may win in its place as doubts.
-func (e environment) winners(name string, chain []scoped.Source) []Candidate {
-	var found []Candidate
+// winner returns the likeliest candidate, or nil. It notes all that may win in its place as doubts.
+func (e environment) winner(name string, chain []scoped.Source) *Candidate {
 	for candidate := range e.Ranked(name, chain, e.from) {
 		if !candidate.Sure {
 			e.Doubt(doubtOf(candidate))
 		}
-		if !candidate.Holds || len(found) > 0 && !merges(found[len(found)-1], candidate) {
-			continue
-		}
-		if found = append(found, candidate); !e.world.Config.MergeHashes || !mayBeMapping(candidate) {
-			break
+		if candidate.Holds {
+			return &candidate
 		}
 	}
-	return found
+	return nil
 }
 
 func doubtOf(candidate Candidate) string {
@@ -60,19 +56,6 @@ func doubtOf(candidate Candidate) string {
 		return candidate.Why
 	}
 	return fmt.Sprintf("%s at %s:%d: %s", candidate.Name, candidate.File.Path, candidate.Line, candidate.Why)
-}
-
-// merges reports whether hash_behaviour applies between two definitions. Some levels just replace their own.
-func merges(upper, lower Candidate) bool {
-	kind := func(level Level) Level {
-		return map[Level]Level{SetFact: SetFact, Register: SetFact, TaskVars: TaskVars, BlockVars: TaskVars, IncludeParams: IncludeParams, PlayVars: PlayVars}[level]
-	}
-	return kind(upper.Level) == 0 || kind(upper.Level) != kind(lower.Level)
-}
-
-// mayBeMapping is false for a template too, since Ansible merges before it evaluates.
-func mayBeMapping(candidate Candidate) bool {
-	return candidate.Level == SetFact || candidate.Value != nil && candidate.Value.Kind == yaml.MappingNode
 }
 
 func (e environment) resolve(name string, chain []scoped.Source) *Trace {
@@ -85,24 +68,13 @@ func (e environment) resolve(name string, chain []scoped.Source) *Trace {
 	}
 	var winner *Candidate
 	t := e.world.trace(name, func() any {
-		winners := e.winners(name, chain)
-		if len(winners) == 0 {
+		if winner = e.winner(name, chain); winner == nil {
 			return nil
 		}
-		winner = &winners[0]
-		value := e.give(*winner, chain != nil)
-		for _, lower := range winners[1:] {
-			upper, isMapping := value.(*jinja.Mapping)
-			if !isMapping || !mayBeMapping(lower) {
-				break
-			}
-			below, isMapping := e.give(lower, chain != nil).(*jinja.Mapping)
-			if !isMapping {
-				break
-			}
-			value = jinja.Merge(below, upper)
+		if e.world.Config.MergeHashes {
+			return e.merged(name, chain)
 		}
-		return value
+		return e.give(*winner, chain != nil)
 	})
 	t.Winner = winner
 	// A template may change a list or mapping in place, so those are worked out anew.
@@ -134,6 +106,9 @@ func (c *Context) give(candidate Candidate, inExpr bool) any {
 		return c.contents(c.filesRead(candidate.Load, candidate.Step), nil)
 	case candidate.Value == nil:
 		return unknown("%s", candidate.Why)
+	}
+	if candidate.Level == BlockVars && candidate.Step.Task.Module == "include_role" { // its apply is evaluated with its other arguments
+		return c.at(candidate.Step).valueOf(candidate.Value, nil)
 	}
 	if load, step := c.loadInto(candidate); load != nil {
 		return c.contents(c.filesRead(load, step), load)

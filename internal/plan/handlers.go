@@ -1,0 +1,49 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/varmigrate/varmigrate/internal/ansible"
+	"github.com/varmigrate/varmigrate/internal/source"
+)
+
+// scheduleHandlers finds, for the steps from first on, the flushes that follow the tasks which notify them.
+func (b *builder) scheduleHandlers(first int, flushes []int) {
+	notified := map[string][]int{} // "" stands for a computed name
+	for _, step := range b.Steps[b.play.Start.Index:first] {
+		if !step.Acts() {
+			continue
+		}
+		if step.Task.Module == "meta" && source.Text(step.Task.ModuleValue) == "flush_handlers" {
+			flushes = append(flushes, step.Index)
+		}
+		for _, name := range ansible.Listed(step.Keyword("notify")) {
+			key := name.Value
+			if ansible.Templated(key) {
+				key = ""
+			}
+			notified[key] = append(notified[key], step.Index)
+		}
+	}
+	slices.Sort(flushes)
+	flushAfter := func(index int) int {
+		at, _ := slices.BinarySearch(flushes, index+1)
+		return flushes[min(at, len(flushes)-1)]
+	}
+	earliest, chained := first, false
+	for _, step := range b.Steps[first:] {
+		if step.Parent != nil && step.Parent.Handler && step.Parent.Task.Dynamic() {
+			step.Earliest, step.Latest = step.Parent.Earliest, step.Parent.Latest
+			continue
+		}
+		by := slices.Concat(notified[""], notified[source.Text(step.Task.Keyword("name"))])
+		for _, topic := range ansible.Listed(step.Task.Keyword("listen")) {
+			by = append(by, notified[topic.Value]...)
+		}
+		if len(by) == 0 || chained { // another handler may notify it
+			by = append(by, earliest-1, first)
+		}
+		step.Earliest, step.Latest = flushAfter(slices.Min(by)), flushAfter(slices.Max(by))
+		earliest, chained = min(earliest, step.Earliest), chained || step.Task.Keyword("notify") != nil
+	}
+}

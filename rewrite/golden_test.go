@@ -10,9 +10,9 @@ import (
 	"github.com/varmigrate/varmigrate/golden/goldentest"
 )
 
-// migrate rewrites a folder twice. It gives the lines that changed and the sites that were skipped.
+// rewriteTwice rewrites a folder twice. It gives the lines that changed and the sites that were skipped.
 // A file named options may hold --unsafe.
-func migrate(t *testing.T, dir string) map[string]string {
+func rewriteTwice(t *testing.T, dir string) map[string]string {
 	t.Chdir(dir)
 	flags, _ := os.ReadFile("options")
 	options := Options{Unsafe: strings.Contains(string(flags), "--unsafe")}
@@ -49,7 +49,7 @@ func migrate(t *testing.T, dir string) map[string]string {
 	return map[string]string{"changed": changed.String(), "skipped": skipped.String()}
 }
 
-func TestPasses(t *testing.T) { goldentest.Run(t, "testdata/*/*.txtar", migrate) }
+func TestPasses(t *testing.T) { goldentest.Run(t, "testdata/*/*.txtar", rewriteTwice) }
 
 func TestArgoCaseManifests(t *testing.T) {
 	manifests, err := filepath.Abs("../testdata/cases/argo-workflows")
@@ -60,6 +60,6 @@ func TestArgoCaseManifests(t *testing.T) {
 		if err := os.CopyFS(dir, os.DirFS(manifests)); err != nil {
 			t.Fatal(err)
 		}
-		return migrate(t, dir)
+		return rewriteTwice(t, dir)
 	})
 }

@@ -11,6 +11,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/argo"
 	"github.com/varmigrate/varmigrate/internal/project"
 	"github.com/varmigrate/varmigrate/internal/source"
@@ -24,6 +25,8 @@ type input struct {
 	places     []project.Place
 	withPlaces *source.YAML // the file, if there are places in it
 	result     fileResult
+
+	mayBePlaybook bool
 }
 
 func isData(path string) bool {
@@ -66,6 +69,7 @@ func (in *input) load(options Options) {
 		in.places = in.Settings.PlacesIn(in.Path)
 	}
 	file, err := in.read()
+	in.mayBePlaybook = err == nil && isData(in.Path) && ansible.MayBePlaybook(file.Text)
 	switch {
 	case isGo(in.Path):
 		if err == nil && options.runs(goLiteralsPass) {

@@ -1,13 +1,16 @@
 package rewrite
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"slices"
 	"strings"
 
+	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/argo"
 	"github.com/varmigrate/varmigrate/internal/nearest"
+	"github.com/varmigrate/varmigrate/internal/project"
 )
 
 // Options adjust a run. The zero value runs every pass and makes only the rewrites that keep behaviour.
@@ -20,6 +23,15 @@ type Options struct {
 	// With neither, a rewrite must hold on every release from 3.6 on.
 	ArgoVersion string
 
+	// Scoped turns the Ansible passes on. They also run if the settings say so, or the project holds scoped source already.
+	Scoped bool
+	// Qualify is all or changed: which names gain their scope. ShortScopes writes H for Host, and so on.
+	Qualify     string
+	ShortScopes bool
+	// Inventories and ExtraVars are as for ansible-playbook, and AnsibleVersion is 2.20 or 2.14. They override the settings.
+	Inventories, ExtraVars []string
+	AnsibleVersion         string
+
 	// Stdin is read for the path "-", and is taken to be a file called StdinName.
 	Stdin     io.Reader
 	StdinName string
@@ -29,7 +41,9 @@ type Options struct {
 type Pass struct{ Name, Doc string }
 
 // Passes lists the passes.
-func Passes() []Pass { return []Pass{argoTagsPass, argoWhenPass, expressionsPass, goLiteralsPass} }
+func Passes() []Pass {
+	return append([]Pass{argoTagsPass, argoWhenPass, expressionsPass, goLiteralsPass}, ansiblePasses...)
+}
 
 func (o Options) runs(pass Pass) bool {
 	return (len(o.Only) == 0 || slices.Contains(o.Only, pass.Name)) && !slices.Contains(o.Skip, pass.Name)
@@ -45,8 +59,9 @@ func (o Options) validate() error {
 			return unknownName("pass", name, names)
 		}
 	}
-	_, err := argo.ParseReleases(o.ArgoVersion)
-	return err
+	_, badArgo := argo.ParseReleases(o.ArgoVersion)
+	_, badAnsible := ansible.ParseVersion(o.AnsibleVersion)
+	return cmp.Or(badArgo, badAnsible, project.CheckQualify(o.Qualify))
 }
 
 func unknownName(what, name string, known []string) error {

@@ -25,6 +25,11 @@ func Paths(ctx context.Context, paths []string, options Options) (*Result, error
 	if err := inParallel(ctx, inputs, func(in *input) { in.load(options) }); err != nil {
 		return nil, err
 	}
+	result := &Result{Sites: []Site{}, Errors: []FileError{}}
+	inputs, err := migrateAnsible(paths, inputs, options, result)
+	if err != nil {
+		return nil, err
+	}
 	var manifests []*argo.Manifest
 	for _, in := range inputs {
 		if in.manifest != nil {
@@ -35,7 +40,7 @@ func Paths(ctx context.Context, paths []string, options Options) (*Result, error
 	if err := inParallel(ctx, inputs, func(in *input) { in.rewrite(options) }); err != nil {
 		return nil, err
 	}
-	return collect(inputs, problems), nil
+	return collect(result, inputs, problems), nil
 }
 
 func inParallel(ctx context.Context, inputs []*input, work func(*input)) error {
@@ -58,8 +63,8 @@ type fileResult struct {
 	err    error
 }
 
-func collect(inputs []*input, problems []error) *Result {
-	result := &Result{Sites: []Site{}, Errors: []FileError{}}
+func collect(result *Result, inputs []*input, problems []error) *Result {
+	mixed := len(result.Sites) > 0
 	for _, err := range problems {
 		result.Errors = append(result.Errors, fileError("", err))
 	}
@@ -72,6 +77,10 @@ func collect(inputs []*input, problems []error) *Result {
 		if in.result.err != nil {
 			result.Errors = append(result.Errors, fileError(in.Path, in.result.err))
 		}
+	}
+	if mixed {
+		slices.SortStableFunc(result.Sites, func(a, b Site) int { return cmp.Compare(a.File, b.File) })
+		slices.SortStableFunc(result.Changes, func(a, b Change) int { return cmp.Compare(a.Path, b.Path) })
 	}
 	result.Errors = slices.Compact(result.Errors) // a fault in the settings is met once for each file
 	return result

@@ -12,6 +12,8 @@ type Result struct {
 	Sites []Site `json:"sites"`
 	// Errors holds the files that could not be read or parsed. They are left as they were.
 	Errors []FileError `json:"errors"`
+	// Notes says what was assumed or left alone, and what to do next.
+	Notes []string `json:"notes,omitempty"`
 	// Changes holds the files that have something to rewrite.
 	Changes []Change `json:"-"`
 }
@@ -26,6 +28,9 @@ type Site struct {
 	Before  string  `json:"before"`
 	After   string  `json:"after,omitempty"`
 	Check   Check   `json:"check,omitempty"`
+
+	// Construct is set for the dialect [AnsibleConstruct]: set_fact, vars_files, include_vars, vars_prompt, role or template.
+	Construct string `json:"construct,omitempty"`
 
 	// Reason says why the site was skipped or, if Unsafe is set, why it would have been.
 	Reason string `json:"reason,omitempty"`
@@ -87,7 +92,9 @@ func fileError(path string, err error) FileError {
 type Change struct {
 	Path string
 	Text string
-	file *source.File
+	// Group is the same for changes that must be made all together or not at all. It is empty for one that stands alone.
+	Group string
+	file  *source.File
 }
 
 // Diff returns the change as a unified diff that git apply accepts.
@@ -99,4 +106,9 @@ func (c Change) Write() error {
 		return fileError(c.Path, err)
 	}
 	return nil
+}
+
+// Undo puts back the text that [Change.Write] replaced.
+func (c Change) Undo() error {
+	return Change{Path: c.Path, Text: c.file.Text, file: source.New(c.Path, c.Text)}.Write()
 }

@@ -45,7 +45,7 @@ left alone and reported with the reason.
    varmigrate rewrite .       show the migration as a diff
    varmigrate rewrite -w .    make it`,
 		Version:                         version(),
-		Commands:                        []*cli.Command{rewriteCommand(), explainCommand(), translateCommand(), evalCommand()},
+		Commands:                        []*cli.Command{rewriteCommand(), compileCommand(), explainCommand(), translateCommand(), evalCommand()},
 		EnableShellCompletion:           true,
 		ConfigureShellCompletionCommand: func(c *cli.Command) { c.Hidden = false },
 		Action:                          unknownCommand,

@@ -34,11 +34,11 @@ file that could not be read, parsed or written.
 
 Passes:`
 	for _, pass := range rewrite.Passes() {
-		description += fmt.Sprintf("\n   %-12s %s", pass.Name, pass.Doc)
+		description += fmt.Sprintf("\n   %-20s %s", pass.Name, pass.Doc)
 	}
 	return &cli.Command{
 		Name: "rewrite", Usage: "migrate the expressions in files to expr", ArgsUsage: "[PATH...]", Description: description,
-		Flags: []cli.Flag{
+		Flags: append([]cli.Flag{
 			&cli.BoolFlag{Name: "write", Aliases: []string{"w"}, Usage: "edit the files in place"},
 			&cli.BoolFlag{Name: "check", Usage: "exit with 1 if anything would change"},
 			&cli.StringSliceFlag{Name: "only", Usage: "run only these `PASSES`, comma-separated"},
@@ -48,7 +48,10 @@ Passes:`
 			&cli.StringFlag{Name: "format", Value: "diff", Usage: "print a diff, or json with every site (`FORMAT`)"},
 			&cli.BoolFlag{Name: "verbose", Usage: "list every skipped site in the summary"},
 			&cli.StringFlag{Name: "stdin-filename", Usage: "the `NAME` of the file on standard input"},
-		},
+			&cli.BoolFlag{Name: "scoped", Usage: "also migrate Ansible, which then runs through varmigrate compile"},
+			&cli.StringFlag{Name: "qualify", Usage: "give a scope to all names that have one, or only where the winner would have changed (`CHOICE`: all, changed)", DefaultText: "all"},
+			&cli.BoolFlag{Name: "short-scopes", Usage: "write A, H, P, G and D for the scopes"},
+		}, ansibleFlags()...),
 		Action: runRewrite,
 	}
 }
@@ -67,8 +70,11 @@ func runRewrite(ctx context.Context, c *cli.Command) error {
 	}
 	var piped bytes.Buffer
 	stdin := io.TeeReader(os.Stdin, &piped)
+	given := ansibleOptions(c)
 	result, err := rewrite.Paths(ctx, paths, rewrite.Options{
 		Only: c.StringSlice("only"), Skip: c.StringSlice("skip"), Unsafe: c.Bool("unsafe"), ArgoVersion: c.String("argo-version"),
+		Scoped: c.Bool("scoped"), Qualify: c.String("qualify"), ShortScopes: c.Bool("short-scopes"),
+		Inventories: given.Inventories, ExtraVars: given.ExtraVars, AnsibleVersion: given.Version,
 		Stdin: stdin, StdinName: c.String("stdin-filename"),
 	})
 	if err != nil {
@@ -106,10 +112,28 @@ func runRewrite(ctx context.Context, c *cli.Command) error {
 func writeChanges(ctx context.Context, result *rewrite.Result) (unwritten []string) {
 	ctx, stop := interruptible(ctx)
 	defer stop()
+	broken := map[string]bool{}
 	for _, change := range result.Changes {
 		failure := rewrite.FileError{File: change.Path, Message: "not written: interrupted"}
-		if ctx.Err() != nil || errors.As(change.Write(), &failure) {
+		switch {
+		case broken[change.Group]:
+			unwritten = append(unwritten, change.Path)
+		case ctx.Err() != nil || errors.As(change.Write(), &failure):
+			if broken[change.Group] = change.Group != ""; change.Group != "" {
+				failure.Message += "; the project's files depend on each other, so none of them is changed"
+			}
 			result.Errors, unwritten = append(result.Errors, failure), append(unwritten, change.Path)
+		}
+	}
+	for _, change := range result.Changes {
+		var failure rewrite.FileError
+		switch {
+		case !broken[change.Group] || slices.Contains(unwritten, change.Path):
+		case errors.As(change.Undo(), &failure):
+			failure.Message = "is migrated, and could not be put back: " + failure.Message
+			result.Errors = append(result.Errors, failure)
+		default:
+			unwritten = append(unwritten, change.Path)
 		}
 	}
 	return unwritten

@@ -49,12 +49,13 @@ func hasPart(path, part string) bool {
 
 var (
 	roleFolders = map[string]Kind{"tasks": TasksFile, "handlers": TasksFile, "defaults": VarsFile, "vars": VarsFile, "templates": TemplateFile, "meta": MetaFile, "files": 0}
+	startsPlay  = regexp.MustCompile(`(?m)^\x{feff}? {0,4}(- +| {2})\{?["']?(hosts|(ansible\.builtin\.)?import_playbook)["']?:`)
 	playLine    = regexp.MustCompile(`(?m)^(- | {2})(hosts|(ansible\.builtin\.)?import_playbook):`)
 )
 
 // roleOf finds the role that a file lies in, and the role's folder that holds it.
 func (p *Project) roleOf(path string) (role *Role, folder string) {
-	for dir := filepath.Dir(path); dir != p.Root && inside(dir, p.Root); dir = filepath.Dir(dir) {
+	for dir := filepath.Dir(path); dir != p.Root && Inside(dir, p.Root); dir = filepath.Dir(dir) {
 		if _, ok := roleFolders[filepath.Base(dir)]; ok && p.isRole(filepath.Dir(dir)) {
 			role, folder = p.role(filepath.Dir(dir)), filepath.Base(dir)
 			if filepath.Base(filepath.Dir(role.Dir)) == "roles" {
@@ -115,7 +116,7 @@ func (p *Project) classify() {
 
 func (p *Project) classifyLoose(path string) {
 	besidePlaybook := func(folder string) bool {
-		return slices.ContainsFunc(p.Playbooks, func(book *Playbook) bool { return inside(path, filepath.Join(book.Dir, folder)) })
+		return slices.ContainsFunc(p.Playbooks, func(book *Playbook) bool { return Inside(path, filepath.Join(book.Dir, folder)) })
 	}
 	switch {
 	case besidePlaybook("templates"):

@@ -76,7 +76,7 @@ func (p *Project) PlaybookFor(role *Role, tasks *varfile.File) *Playbook {
 
 // Imported returns the playbook that an import_playbook names, or nil.
 func (p *Project) Imported(play *Play) *Playbook {
-	name := strings.ReplaceAll(play.Import.Value, "{{ playbook_dir }}", play.Book.Dir)
+	name := p.Pattern(Search{PlaybookDir: play.Book.Dir}, play.Import.Value)
 	paths := []string{name, filepath.Join(play.Book.Dir, name)}
 	if !filepath.IsAbs(name) {
 		paths = paths[1:]

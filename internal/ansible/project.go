@@ -31,8 +31,9 @@ type Options struct {
 
 // A Project is a folder of Ansible content. Parts are loaded on demand, so it is not safe for concurrent use.
 type Project struct {
-	Root   string
-	Loader *varfile.Loader
+	Root     string
+	Loader   *varfile.Loader
+	Settings *project.Settings
 	// Old is set if the project runs on 2.14, and not on 2.20.
 	Old bool
 
@@ -88,7 +89,7 @@ func Open(root string, options Options) (*Project, error) {
 		playbooks: map[*varfile.File]*Playbook{}, taskLists: map[*varfile.File][]*Task{}, collections: map[string]string{},
 		configs: map[string]ansiblecfg.Config{}, problems: map[source.Error]bool{}, sites: map[*varfile.File][]*Site{},
 	}
-	p.Root = p.Loader.Real(root)
+	p.Root, p.Settings = p.Loader.Real(root), settings
 	if p.Old, err = ParseVersion(cmp.Or(options.Version, settings.AnsibleVersion)); err != nil {
 		return nil, err
 	}
@@ -168,7 +169,8 @@ func (p *Project) Owns(f *varfile.File) bool {
 	return found
 }
 
-func inside(path, dir string) bool {
+// Inside reports whether a path is dir or below it.
+func Inside(path, dir string) bool {
 	return path == dir || strings.HasPrefix(path, strings.TrimSuffix(dir, string(filepath.Separator))+string(filepath.Separator))
 }
 
@@ -198,7 +200,7 @@ func (p *Project) Config(dir string) ansiblecfg.Config {
 			p.Report(err)
 			config = ansiblecfg.Default()
 		}
-	case dir != p.Root && inside(dir, p.Root):
+	case dir != p.Root && Inside(dir, p.Root):
 		config = p.Config(filepath.Dir(dir))
 	default:
 		config = ansiblecfg.Default()

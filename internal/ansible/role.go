@@ -103,7 +103,9 @@ func (p *Project) collection(name, playbookDir string) string {
 // FindRole looks a role up as Ansible does, or returns nil. caller is the role that asks, if any.
 func (p *Project) FindRole(name string, play *Play, caller *Role) *Role {
 	base := play.Book.Dir
-	name = strings.ReplaceAll(name, "{{ playbook_dir }}", base)
+	if Templated(name) {
+		name = p.Pattern(Search{PlaybookDir: base}, name)
+	}
 	var dirs []string
 	qualified := []string{name}
 	for _, collection := range Listed(source.Get(play.Node, "collections")) {

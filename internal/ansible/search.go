@@ -122,7 +122,7 @@ func (p *Project) Matching(s Search, folder, pattern string) []*varfile.File {
 	var found []*varfile.File
 	for i, glob := range s.paths(folder, pattern) {
 		// The folders of callers are tried only for a name that the nearest lacks, which cannot be told of a pattern.
-		if i >= 2 && len(found) > 0 && s.RoleDir != "" && !inside(glob, s.RoleDir) {
+		if i >= 2 && len(found) > 0 && s.RoleDir != "" && !Inside(glob, s.RoleDir) {
 			break
 		}
 		base, _ := doublestar.SplitPattern(filepath.ToSlash(glob))

@@ -164,6 +164,37 @@ type collector struct {
 	seen    map[*yaml.Node]*Site
 }
 
+// SiteOf returns a site for a text that is no scalar of its own, such as a value in an INI file. It cannot be edited.
+func (p *Project) SiteOf(f *varfile.File, n *yaml.Node, form Form) *Site {
+	c := &collector{project: p, file: f, seen: map[*yaml.Node]*Site{}}
+	c.add(Site{Scalar: n, Text: n.Value, Form: form})
+	return c.sites[0]
+}
+
+// Respell returns the edits that replace a part of the site's text. They keep the line breaks in it.
+func (s *Site) Respell(part ast.Span, replacement string) []source.Edit {
+	return source.Respell(s.Text, part.Start, part.End, replacement, func(start, end int) bool {
+		if strings.Contains(s.Text[start:end], "\n") || s.Scalar == nil {
+			return strings.Contains(s.Text[start:end], "\n")
+		}
+		parsed, _ := s.File.YAML()
+		return strings.Contains(s.File.Text[parsed.Offset(s.Scalar, start):parsed.Offset(s.Scalar, end)], "\n")
+	})
+}
+
+// FirstQuote returns the quote of the first string in a part of the site's text, or 0.
+func (s *Site) FirstQuote(part ast.Span) byte {
+	if at := strings.IndexAny(part.In(s.Text), `"'`); at >= 0 {
+		return s.Text[part.Start+at]
+	}
+	return 0
+}
+
+// HasExpr reports whether any of the site's tags holds expr.
+func (s *Site) HasExpr() bool {
+	return slices.ContainsFunc(s.Tags(), func(tag jinja.Tag) bool { return tag.Marks.Expr })
+}
+
 func (c *collector) add(site Site) {
 	if first := c.seen[site.Scalar]; first != nil {
 		first.Shared = first.Shared || first.Form != site.Form && (first.Task != site.Task || first.Keyword != site.Keyword)

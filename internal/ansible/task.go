@@ -28,6 +28,10 @@ type Task struct {
 	Params *varfile.Set
 
 	Block, Rescue, Always []*Task
+
+	assignments []Assignment
+	loopKind    string
+	loopOver    *yaml.Node
 }
 
 // These stand for what is not a module.
@@ -79,6 +83,11 @@ func newTask(f *varfile.File, node *yaml.Node) *Task {
 		return t
 	}
 	for key, value := range source.Pairs(node) {
+		if kind, ok := strings.CutPrefix(key.Value, "with_"); ok {
+			t.loopKind, t.loopOver = ShortModule(kind), value
+		} else if key.Value == "loop" {
+			t.loopOver = value
+		}
 		if t.ModuleKey == nil && !slices.Contains(taskKeywords, key.Value) && !strings.HasPrefix(key.Value, "with_") {
 			t.ModuleKey, t.ModuleValue = key, value
 		}
@@ -105,6 +114,7 @@ func newTask(f *varfile.File, node *yaml.Node) *Task {
 	if len(rest) > 0 {
 		t.Free = line[rest[0].Start:rest[len(rest)-1].End]
 	}
+	t.assignments = t.readAssignments()
 	return t
 }
 
@@ -115,8 +125,10 @@ func newRoleCalls(f *varfile.File, list *yaml.Node, scoped bool) []*Task {
 		t.Args.Add(&varfile.Var{Name: "name", File: f, Line: node.Line, Value: cmp.Or(source.Get(node, "role"), source.Get(node, "name"), node)})
 		for _, v := range varfile.FromNode(f, node).All() {
 			switch {
-			case v.Name == "public" && scoped:
-				t.Args.Add(v)
+			case v.Name == "public":
+				if t.Args.Add(v); !scoped { // where it is a parameter like any other
+					t.Params.Add(v)
+				}
 			case v.Name != "role" && !slices.Contains(sharedKeywords, v.Name):
 				t.Params.Add(v)
 			}
@@ -163,17 +175,7 @@ func (t *Task) Dynamic() bool {
 }
 
 // Loop returns what the task loops over, or nil. kind is the X of with_X, and empty for loop.
-func (t *Task) Loop() (kind string, over *yaml.Node) {
-	if t.Module == RoleModule {
-		return "", nil
-	}
-	for key, value := range source.Pairs(t.Node) {
-		if kind, ok := strings.CutPrefix(key.Value, "with_"); ok {
-			return ShortModule(kind), value
-		}
-	}
-	return "", t.Keyword("loop")
-}
+func (t *Task) Loop() (kind string, over *yaml.Node) { return t.loopKind, t.loopOver }
 
 // Loops reports whether the task has a loop.
 func (t *Task) Loops() bool {
@@ -205,8 +207,25 @@ type Assignment struct {
 // IsSet reports whether the task is the scoped language's set.
 func (t *Task) IsSet() bool { return t.ModuleKey != nil && t.ModuleKey.Value == "set" }
 
+// Entries returns the entries of a set, and nothing for any other task.
+func (t *Task) Entries() []*varfile.Set {
+	if !t.IsSet() {
+		return nil
+	}
+	if t.ModuleValue.Kind != yaml.SequenceNode {
+		return []*varfile.Set{t.Args}
+	}
+	var entries []*varfile.Set
+	for _, item := range source.Items(t.ModuleValue) {
+		entries = append(entries, varfile.FromNode(t.File, item))
+	}
+	return entries
+}
+
 // Assignments lists what a set_fact or set writes.
-func (t *Task) Assignments() []Assignment {
+func (t *Task) Assignments() []Assignment { return t.assignments }
+
+func (t *Task) readAssignments() []Assignment {
 	var assignments []Assignment
 	if t.Module == "set_fact" {
 		for _, v := range t.Args.All() {
@@ -215,17 +234,7 @@ func (t *Task) Assignments() []Assignment {
 			}
 		}
 	}
-	if !t.IsSet() {
-		return assignments
-	}
-	entries := []*varfile.Set{t.Args}
-	if t.ModuleValue.Kind == yaml.SequenceNode {
-		entries = nil
-		for _, item := range source.Items(t.ModuleValue) {
-			entries = append(entries, varfile.FromNode(t.File, item))
-		}
-	}
-	for _, entry := range entries {
+	for _, entry := range t.Entries() {
 		option := func(key string) string {
 			if v := entry.Get(key); v != nil {
 				return v.Value.Value

@@ -35,6 +35,7 @@ func (b *builder) playLoads() {
 			play.Prompts.Add(v)
 		}
 	}
+	b.notePassed()
 	for _, entry := range ansible.Listed(source.Get(play.Node, "vars_files")) {
 		load := &Load{File: f, Node: entry, Names: ansible.Listed(entry)}
 		var patterns []string
@@ -46,10 +47,42 @@ func (b *builder) playLoads() {
 	}
 }
 
+func (b *builder) notePassed() {
+	play := b.play
+	play.PassesOn = map[string]bool{}
+	loads := map[string]*Load{}
+	for _, load := range play.Loads {
+		loads[load.Namespace], load.Passed = load, map[string]bool{}
+	}
+	reader := scoped.Reader{IsNamespace: func(name string) bool { return loads[name] != nil }}
+	for _, v := range play.Vars.All() {
+		if len(loads) == 0 || !strings.Contains(source.Text(v.Value), v.Name) {
+			continue
+		}
+		template, _ := b.Project.Template(v.Value.Value)
+		tag, whole := scoped.WholeTag(template)
+		if !whole || !tag.Expr {
+			continue
+		}
+		read := reader.InExpression(tag.X, true)
+		if len(read) == 1 && read[0].Node == tag.X && read[0].Name == v.Name && !slices.ContainsFunc(read[0].Chain, func(s scoped.Source) bool { return s.Namespace == "" }) {
+			for _, from := range read[0].Chain {
+				play.PassesOn[v.Name], loads[from.Namespace].Passed[v.Name] = true, true
+			}
+		}
+	}
+}
+
 func (b *builder) lookupLoad(v *varfile.Var, args []ast.Node, search ansible.Search, task *ansible.Task) *Load {
 	load := &Load{File: v.File, Node: v.Value, Namespace: v.Name}
 	var patterns []string
 	for _, name := range scoped.Names(args) {
+		if list, ok := name.(*ast.List); ok {
+			for _, item := range list.Items {
+				patterns = append(patterns, search.PatternOf(item))
+			}
+			continue
+		}
 		patterns = append(patterns, search.PatternOf(name))
 	}
 	b.findFiles(load, search, task, patterns)

@@ -37,6 +37,8 @@ type Play struct {
 	Roles   []*Use
 	Loads   []*Load
 	Prompts *varfile.Set
+	// PassesOn holds those of its vars that only pass a name on from a namespace.
+	PassesOn map[string]bool
 	// Start and End are steps without a task.
 	Start, End *Step
 }
@@ -153,4 +155,6 @@ type Load struct {
 	Into string
 	// Namespace is the variable that the vars_file lookup is assigned to.
 	Namespace string
+	// Passed holds the names that the play passes on from the namespace, as x: "{{= Play.common.x }}" does. They are seen without it too.
+	Passed map[string]bool
 }

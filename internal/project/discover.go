@@ -10,6 +10,9 @@ import (
 	"github.com/varmigrate/varmigrate/internal/source"
 )
 
+// CompiledMark is the file that compile leaves in a tree that it made. Such a tree is passed over unless it is named.
+const CompiledMark = ".varmigrate-compiled"
+
 // Entry is a file to work on.
 type Entry struct {
 	Path     string    // cleaned, and relative to the working directory
@@ -55,6 +58,7 @@ func Discover(paths []string, wanted func(path string) bool) ([]Entry, []error) 
 type walker struct {
 	*settingsLoader
 	wanted   func(path string) bool
+	named    string               // the folder that the walk started from
 	files    map[string]candidate // by real path
 	linked   []string             // the targets of links with a wanted name
 	errors   []error
@@ -75,6 +79,7 @@ func (w *walker) start(path string) {
 	target := realPath(path)
 	if info.IsDir() {
 		if _, ok := w.admit(target, target, true); ok {
+			w.named = target
 			w.walk(target, ignoredAbove(target))
 		}
 		return
@@ -109,6 +114,9 @@ func (w *walker) walk(dir string, ignored patterns) {
 	children, err := os.ReadDir(dir)
 	if err != nil {
 		w.report(source.SystemError(shownDir, "cannot be read", err))
+	}
+	if slices.ContainsFunc(children, func(child fs.DirEntry) bool { return child.Name() == CompiledMark }) && dir != w.named {
+		return
 	}
 	ignored = ignoredIn(dir, ignored)
 	for _, child := range children {

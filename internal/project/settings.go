@@ -32,6 +32,11 @@ type Settings struct {
 	Inventories    []string // as for -i, made absolute
 	ExtraVars      []string // as for -e, with files made absolute
 
+	// Scoped, Qualify and ShortScopes are as the flags of rewrite. State holds the absolute paths that compile links to the source.
+	Scoped, ShortScopes bool
+	Qualify             string
+	State               []string
+
 	excluded patterns
 	places   []Place
 }
@@ -46,6 +51,10 @@ func (s *Settings) keys() map[string]func(*yaml.Node) error {
 		"ansible-version": single(&s.AnsibleVersion),
 		"inventory":       s.arguments(&s.Inventories, ""),
 		"extra-vars":      s.arguments(&s.ExtraVars, "@"),
+		"scoped":          func(n *yaml.Node) error { return boolean(n, &s.Scoped) },
+		"short-scopes":    func(n *yaml.Node) error { return boolean(n, &s.ShortScopes) },
+		"qualify":         func(n *yaml.Node) error { return cmp.Or(single(&s.Qualify)(n), CheckQualify(n.Value)) },
+		"state":           s.arguments(&s.State, ""),
 	}
 }
 
@@ -164,6 +173,21 @@ func single(into *string) func(*yaml.Node) error {
 		*into = n.Value
 		return nil
 	}
+}
+
+func boolean(n *yaml.Node, into *bool) error {
+	if n.Decode(into) != nil {
+		return errors.New("expected true or false")
+	}
+	return nil
+}
+
+// CheckQualify checks the choice of which names gain a scope.
+func CheckQualify(choice string) error {
+	if choice != "" && choice != "all" && choice != "changed" {
+		return fmt.Errorf("qualify is all or changed, and not %q", choice)
+	}
+	return nil
 }
 
 func argoVersion(into *string) func(*yaml.Node) error {

@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	hostsPerLine = 8
+	namesPerLine = 8
 	valueLength  = 60
 )
 
@@ -43,14 +43,14 @@ func writeAnswer(out *strings.Builder, ref string, a *explain.Answer) {
 	if len(a.DependsOn) > 0 {
 		certainty = "  (not certain)"
 	}
-	fmt.Fprintf(out, "%s %s %s on %s%s\n", ref, sign, oneLine(a.Shown()), hostList(a.Hosts), certainty)
+	fmt.Fprintf(out, "%s %s %s on %s%s\n", ref, sign, oneLine(a.Shown()), shortList(a.Hosts), certainty)
 	if a.Note != "" {
 		fmt.Fprintf(out, "  Note: %s\n", oneLine(a.Note))
 	}
 	for _, source := range a.Sources {
 		remark := ""
 		if len(a.Sources) > 1 {
-			remark = "on " + hostList(source.Hosts)
+			remark = "on " + shortList(source.Hosts)
 		}
 		if source.Definition != nil {
 			fmt.Fprintf(out, "  from\t%s\t%s\t%s\t%s\n", placeOf(source.Definition), levelOf(source.Definition), shortValue(a.Written), remark)
@@ -129,9 +129,9 @@ func shortValue(value explain.Value) string {
 	return string(text)
 }
 
-func hostList(hosts []string) string {
-	if len(hosts) > hostsPerLine {
-		return fmt.Sprintf("%s and %d more", strings.Join(hosts[:hostsPerLine-1], ", "), len(hosts)-hostsPerLine+1)
+func shortList(names []string) string {
+	if len(names) > namesPerLine {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:namesPerLine-1], ", "), len(names)-namesPerLine+1)
 	}
-	return strings.Join(hosts, ", ")
+	return strings.Join(names, ", ")
 }

@@ -59,6 +59,9 @@ func (r Rewrite) Print(w io.Writer) error {
 	for _, caveat := range caveats {
 		fmt.Fprintf(&out, "Note: %s\n", caveat)
 	}
+	for _, note := range r.Notes {
+		fmt.Fprintf(&out, "Note: %s\n", note)
+	}
 	out.WriteString(hostNotes(r.Sites))
 	var next []string
 	switch {

@@ -8,6 +8,9 @@ const (
 	PromptLookup   = "prompt"
 )
 
+// PromptOptions are the options of the prompt lookup, which are those of vars_prompt.
+var PromptOptions = []string{"default", "private", "confirm", "encrypt", "salt_size", "salt", "unsafe"}
+
 // WholeTag returns the expression of a text that is one tag and nothing else.
 func WholeTag(template *ast.Template) (*ast.Output, bool) {
 	if template == nil || len(template.Parts) != 1 {

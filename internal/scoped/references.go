@@ -63,6 +63,12 @@ const (
 
 var hostAliases = map[string]string{"facts": Facts, "local": LocalFacts}
 
+// IsHostFacts reports whether n is Host.facts.
+func IsHostFacts(n ast.Node) bool {
+	parts := path(n)
+	return len(parts) == 2 && parts[1] == "facts" && (parts[0] == string(Host) || parts[0] == "H")
+}
+
 // Qualifiable reports whether a name can follow a source without being taken for something else.
 func Qualifiable(from Source, name string) bool {
 	return from.Namespace != "" || (from.Scope != Host || hostAliases[name] == "") && (from.Scope != Play || name != "Roles")

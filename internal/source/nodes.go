@@ -116,3 +116,25 @@ func contentOf(n *yaml.Node, kind yaml.Kind) []*yaml.Node {
 	}
 	return nil
 }
+
+// Scalars lists the scalars at and below a node in order, without following aliases.
+func Scalars(n *yaml.Node) []*yaml.Node {
+	if n.Kind == yaml.ScalarNode {
+		return []*yaml.Node{n}
+	}
+	var all []*yaml.Node
+	for _, child := range n.Content {
+		all = append(all, Scalars(child)...)
+	}
+	return all
+}
+
+// Key returns the key of a mapping's own entry, and its value with no alias resolved. Both are nil if there is none.
+func Key(mapping *yaml.Node, name string) (key, value *yaml.Node) {
+	for i := len(contentOf(mapping, yaml.MappingNode)) - 2; i >= 0; i -= 2 {
+		if content := Resolve(mapping).Content; content[i].Value == name {
+			return content[i], content[i+1]
+		}
+	}
+	return nil, nil
+}

@@ -124,3 +124,22 @@ func escapeDouble(text string) string {
 func mustEscape(r rune) bool {
 	return r < ' ' || r >= 0x7f && r < 0xa0 || isUnicodeBreak(r) || r == 0xfeff || r == 0xfffe || r == 0xffff
 }
+
+// Quote spells a string as a scalar on one line, for a block or a flow collection alike.
+func Quote(text string) string {
+	switch {
+	case fitsPlain(text, true) && plainTag(text) == stringTag && !strings.ContainsFunc(text, mustEscape):
+		return text
+	case strings.ContainsAny(text, `"\`) && !strings.Contains(text, "'") && !strings.ContainsFunc(text, mustEscape):
+		return "'" + text + "'"
+	}
+	return `"` + escapeDouble(text) + `"`
+}
+
+// QuoteLine is [Quote] for a line of key=value arguments. It needs no quotes for a comma or bracket unless it is in a flow collection.
+func QuoteLine(text string, inFlow bool) string {
+	if !inFlow && fitsPlain(text, false) && !strings.ContainsFunc(text, mustEscape) {
+		return text
+	}
+	return Quote(text)
+}

@@ -103,3 +103,20 @@ func Text(n ast.Node) (string, bool) {
 	}
 	return "", false
 }
+
+// Literal returns the literal for a string, number, boolean or nil, and nil for any other value.
+func Literal(value any) ast.Node {
+	switch value := value.(type) {
+	case nil:
+		return &ast.Nil{}
+	case bool:
+		return &ast.Bool{Value: value}
+	case int:
+		return &ast.Int{Value: int64(value)}
+	case float64:
+		return &ast.Float{Value: value}
+	case string:
+		return &ast.String{Value: value}
+	}
+	return nil
+}

@@ -76,6 +76,12 @@ func (c Candidate) Namespace() string {
 	return c.Load.Namespace
 }
 
+// Enclosed reports whether the definition can be read only through its namespace.
+func (c Candidate) Enclosed() bool { return c.Namespace() != "" && !c.Load.Passed[c.Name] }
+
+// Private reports whether only today's rules let the definition be seen outside its role.
+func (c Candidate) Private() bool { return c.Leaked && !c.Via.Declared }
+
 // InventoryDir returns the folder that holds the group_vars or host_vars of the definition.
 func (c Candidate) InventoryDir() string {
 	return c.File.Abs[:max(0, strings.LastIndex(c.File.Abs, "group_vars")-1, strings.LastIndex(c.File.Abs, "host_vars")-1)]
@@ -177,14 +183,14 @@ func (c *Context) extraVars(name string) []Candidate { return fromLayers(c.world
 
 func (c *Context) playVars(name string) []Candidate {
 	play := c.Step.Play
-	layers := []layer{newLayer(play.Vars, PlayVars, "")}
-	for _, entry := range play.Imports {
-		layers = append(layers, newLayer(entry.Vars, PlayVars, ""))
+	found := newLayer(play.Prompts, Prompt, "").addTo(nil, name)
+	for _, entry := range slices.Backward(play.Imports) {
+		found = newLayer(entry.Vars, PlayVars, "").addTo(found, name)
 	}
-	if play.Prompts.Get(name) != nil && play.Prompts.Get(name) == play.Vars.Get(name) {
-		layers = layers[1:]
+	if play.PassesOn[name] || play.Prompts.Get(name) == play.Vars.Get(name) {
+		return found
 	}
-	return fromLayers(append(layers, newLayer(play.Prompts, Prompt, "")), name)
+	return newLayer(play.Vars, PlayVars, "").addTo(found, name)
 }
 
 func (c *Context) taskVars(name string) []Candidate {

@@ -169,7 +169,7 @@ func (w *World) hostsOf(play *plan.Play) *playHosts {
 	}
 	for _, group := range now.unknown {
 		if slices.ContainsFunc(strings.FieldsFunc(pattern, func(r rune) bool { return strings.ContainsRune(",:&! ", r) }),
-			func(term string) bool { return term != "all" && matchesPattern(group.pattern, term) }) {
+			func(term string) bool { return term != "all" && MatchesPattern(group.pattern, term) }) {
 			hosts.doubt = "the hosts of its play depend on " + group.by
 		}
 	}

@@ -130,7 +130,7 @@ func (c *Context) fromUnknownGroups(now *stage, name string) []Candidate {
 		for _, candidate := range c.world.inAnyInventory(name) {
 			dir := candidate.InventoryDir()
 			near := slices.Contains(now.Dirs, dir) || slices.Contains(c.playbookDirs(), dir) || slices.Contains(now.Files, candidate.File)
-			if candidate.Level.OfGroup() && candidate.Owner != "all" && near && matchesPattern(unknown.pattern, candidate.Owner) {
+			if candidate.Level.OfGroup() && candidate.Owner != "all" && near && MatchesPattern(unknown.pattern, candidate.Owner) {
 				candidate.Verdict = maybe(false, "%s may put the host in the group %s", unknown.by, candidate.Owner)
 				found = append(found, candidate)
 			}

@@ -23,7 +23,7 @@ func (c *Context) sharesLoop(step *plan.Step) bool {
 		return true
 	}
 	for at := range c.Step.Lineage() {
-		if at != c.Step && at != step && at.Holds(step) && c.repeats(at) {
+		if at != c.Step && at != step && at.Task != nil && at.Holds(step) && c.repeats(at) {
 			return true
 		}
 	}
@@ -39,10 +39,10 @@ func (c *Context) repeats(include *plan.Step) bool {
 }
 
 // ran says whether a step did its work for the host, given that the context's own step is running.
-func (c *Context) ran(step *plan.Step) Verdict { return c.passed(step, true) }
+func (c *Context) ran(step *plan.Step) Verdict { return c.unlessEnded(step, c.passed(step, true)) }
 
 // reached says whether the host came to a step, even if its conditions then skipped it.
-func (c *Context) reached(step *plan.Step) Verdict { return c.passed(step, false) }
+func (c *Context) reached(step *plan.Step) Verdict { return c.unlessEnded(step, c.passed(step, false)) }
 
 func (c *Context) passed(step *plan.Step, withConditions bool) Verdict {
 	if step.Index >= c.Step.Index {
@@ -64,7 +64,7 @@ func (c *Context) passed(step *plan.Step, withConditions bool) Verdict {
 			verdict = verdict.and(g.Verdict)
 		}
 	}
-	return verdict.and(c.notEnded(step))
+	return verdict
 }
 
 // Runs says whether the context's own step runs for its host.
@@ -91,15 +91,14 @@ func (c *Context) inPlay(play *plan.Play) Verdict {
 	return verdict
 }
 
-// notEnded allows for a meta task that ends a play or role before a step.
-func (c *Context) notEnded(step *plan.Step) Verdict {
-	verdict := yes
+// unlessEnded allows for a meta task that ends a play or role before a step.
+func (c *Context) unlessEnded(step *plan.Step, verdict Verdict) Verdict {
 	for _, end := range c.world.writers.ends {
-		if end.Play != step.Play || end.Index > step.Index {
+		if end.Play != step.Play || end.Index >= step.Index || verdict.Never() {
 			continue
 		}
 		if source.Text(end.Task.ModuleValue) == "end_role" && end.Use == step.Use && c.Step.Use != end.Use || step.Play != c.Step.Play {
-			ended := c.ran(end).not()
+			ended := c.passed(end, true).not()
 			ended.Why = "the " + source.Text(end.Task.ModuleValue) + " at " + placeOf(end) + " comes before it"
 			verdict = verdict.and(ended)
 		}

@@ -57,9 +57,12 @@ func (c *Context) result(name string, inExpr bool) any {
 	end := *c.world.Steps[step.Last+1]
 	end.Parent, end.Use, end.Task = step, step.Calls, nil
 	returned := &jinja.Mapping{}
-	for _, set := range step.Calls.Vars {
+	for _, set := range slices.Concat(step.Calls.Defaults, step.Calls.Vars) {
 		for _, v := range set.All() {
-			returned.Set(v.Name, jinja.Lazy(func() any { return c.at(&end).valueOf(v.Value, nil) }))
+			returned.Set(v.Name, jinja.Lazy(func() any {
+				value, _ := environment{Context: c.at(&end)}.Read(v.Name, nil)
+				return value
+			}))
 		}
 	}
 	return returned

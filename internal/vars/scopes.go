@@ -16,7 +16,7 @@ func (c *Context) Ranked(name string, chain []scoped.Source, from *plan.Load) it
 	}
 	return func(yield func(Candidate) bool) {
 		for candidate := range c.Candidates(name) {
-			if (candidate.Namespace() == "" || c.hostvars) && !yield(candidate) {
+			if (!candidate.Enclosed() || c.hostvars) && !yield(candidate) {
 				return
 			}
 		}
@@ -35,8 +35,12 @@ func (c *Context) Select(all []Candidate, name string, chain []scoped.Source, fr
 	}
 	inScope := func(scope scoped.Scope) {
 		take(func(d Candidate) bool {
-			return d.Level.Scope() == scope && d.Level != ExtraVars && d.Namespace() == "" && (!d.Leaked || d.Via.Declared)
+			return d.Level.Scope() == scope && d.Level != ExtraVars && !d.Enclosed() && !d.Private()
 		})
+	}
+	if chain == nil {
+		take(func(d Candidate) bool { return !d.Enclosed() || c.hostvars })
+		return chosen
 	}
 	if chain[0] == (scoped.Source{}) && len(all) > 0 && all[0].Level == LoopVar {
 		return all[:1]

@@ -122,6 +122,11 @@ func (w *World) Anywhere(step *plan.Step) *Context {
 	return &Context{contextKey: contextKey{Step: step}, world: w}
 }
 
+// InHostvars returns the context in which hostvars evaluates a host's variables.
+func (c *Context) InHostvars() *Context {
+	return &Context{contextKey: contextKey{Host: c.Host, Step: c.Step, hostvars: true}, world: c.world}
+}
+
 func (w *World) context(key contextKey) *Context {
 	if w.contexts[key] == nil {
 		w.contexts[key] = &Context{contextKey: key, world: w}
@@ -141,8 +146,8 @@ func list(items []string) *jinja.List {
 	return values
 }
 
-// matchesPattern reports whether a name fits a pattern in which * stands for any text.
-func matchesPattern(pattern, name string) bool {
+// MatchesPattern reports whether a name fits a pattern in which * stands for any text.
+func MatchesPattern(pattern, name string) bool {
 	parts := strings.Split(pattern, ansible.Wildcard)
 	if len(parts) == 1 {
 		return pattern == name

@@ -144,7 +144,7 @@ func (c *Context) assigned(name string) []Candidate {
 			candidate.Verdict = c.ran(candidate.Step).and(maybe(false, "what it includes may set it: %s", candidate.Step.Unread))
 		case candidate.Level == Register:
 			candidate.Verdict = c.reached(candidate.Step)
-		case candidate.Guess && !matchesPattern(c.world.Project.Pattern(ansible.Search{}, candidate.Name), name):
+		case candidate.Guess && !MatchesPattern(c.world.Project.Pattern(ansible.Search{}, candidate.Name), name):
 			continue
 		default:
 			candidate = c.asAssigned(candidate, name)

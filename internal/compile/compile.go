@@ -1,0 +1,112 @@
+// Package compile turns scoped Ansible into a tree that stock Ansible runs.
+//
+// It erases a scope where the model shows that Ansible picks the same winner, and otherwise reads a twin of the definition.
+// What Jinja cannot express is an error at its source line.
+package compile
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/varmigrate/varmigrate/ast"
+	"github.com/varmigrate/varmigrate/internal/ansible"
+	"github.com/varmigrate/varmigrate/internal/reach"
+	"github.com/varmigrate/varmigrate/internal/source"
+	"github.com/varmigrate/varmigrate/internal/varfile"
+)
+
+// Compiled holds what differs between a source tree and its compiled form.
+type Compiled struct {
+	// Texts holds the new text of each file that changes or is added, by its absolute path in the source.
+	Texts map[string]string
+	// State holds the absolute paths that a run may write to, and that must stay with the source.
+	State []string
+	// Errors are faults of the source. There is no tree if there are any.
+	Errors, Warnings []*source.Error
+
+	project *ansible.Project
+	changed map[string]bool
+}
+
+type compiler struct {
+	*reach.Analysis
+	Compiled
+
+	changes    map[*varfile.File][]source.Change
+	structural map[*varfile.File][]func(*source.Editor)
+	// consumed holds the scalars that a structural edit rewrites, and wrappers what is done with a whole tag's value.
+	consumed map[*yaml.Node]bool
+	wrappers map[*yaml.Node]func(ast.Node) ast.Node
+
+	static map[*yaml.Node]bool
+	// playEdits come last, since other parts add tasks to plays.
+	playEdits []func()
+	twins     map[*varfile.Var]string
+	preTasks  map[*ansible.Play][]func(*source.Editor) string
+	probed    map[string]bool
+	returned  map[*ansible.Task][]string
+}
+
+// Project compiles a project. It writes nothing.
+func Project(project *ansible.Project) *Compiled {
+	c := &compiler{
+		Analysis: reach.Analyse(project), Compiled: Compiled{Texts: map[string]string{}, project: project},
+		changes: map[*varfile.File][]source.Change{}, structural: map[*varfile.File][]func(*source.Editor){},
+		consumed: map[*yaml.Node]bool{}, wrappers: map[*yaml.Node]func(ast.Node) ast.Node{}, twins: map[*varfile.Var]string{},
+		preTasks: map[*ansible.Play][]func(*source.Editor) string{}, static: map[*yaml.Node]bool{}, probed: map[string]bool{}, returned: map[*ansible.Task][]string{},
+	}
+	c.compileSets()
+	c.compilePlays()
+	c.compileSites()
+	c.compileReturns()
+	for _, edit := range c.playEdits {
+		edit()
+	}
+	c.findState()
+	for _, f := range project.Files() {
+		c.finish(f)
+	}
+	for _, list := range []*[]*source.Error{&c.Errors, &c.Warnings} {
+		slices.SortFunc(*list, func(a, b *source.Error) int {
+			return cmp.Or(cmp.Compare(a.Path, b.Path), a.Line-b.Line, a.Column-b.Column, cmp.Compare(a.Message, b.Message))
+		})
+		*list = slices.CompactFunc(*list, func(a, b *source.Error) bool { return a.Error() == b.Error() })
+	}
+	return &c.Compiled
+}
+
+func (c *compiler) fail(f *varfile.File, at *yaml.Node, format string, args ...any) {
+	c.Errors = append(c.Errors, f.ErrorAt(at, fmt.Sprintf(format, args...)))
+}
+
+func (c *compiler) failAt(site *ansible.Site, at ast.Span, format string, args ...any) {
+	c.Errors = append(c.Errors, site.ErrorAt(at.Start, fmt.Sprintf(format, args...)))
+}
+
+func (c *compiler) restructure(f *varfile.File, edit func(*source.Editor)) {
+	c.structural[f] = append(c.structural[f], edit)
+}
+
+func (c *compiler) finish(f *varfile.File) {
+	kind := c.Project.Kind(f)
+	if _, err := f.YAML(); f.Err != nil && kind != ansible.TemplateFile || err != nil && !f.Vaulted() && kind != ansible.TemplateFile && kind != ansible.InventoryFile {
+		if c.Project.Owns(f) && mentionsExpr(f.Text) {
+			c.Errors = append(c.Errors, source.Placed(err))
+		} else {
+			c.Warnings = append(c.Warnings, source.Placed(err))
+		}
+	}
+	if len(c.changes[f])+len(c.structural[f]) == 0 {
+		return
+	}
+	if !ansible.Inside(f.Abs, c.Project.Root) {
+		c.fail(f, &yaml.Node{}, "it needs compiling, and is outside the folder; compile a folder that holds it too")
+	}
+	text, err := ansible.Edited(f, c.changes[f], c.structural[f], true)
+	if c.Texts[f.Abs] = text; err != nil {
+		c.Errors = append(c.Errors, source.Placed(err))
+	}
+}

@@ -1,0 +1,108 @@
+package migrate
+
+import (
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"github.com/varmigrate/varmigrate/internal/ansible"
+	"github.com/varmigrate/varmigrate/internal/facts"
+	"github.com/varmigrate/varmigrate/internal/jinjanames"
+	"github.com/varmigrate/varmigrate/internal/reach"
+	"github.com/varmigrate/varmigrate/internal/scoped"
+	"github.com/varmigrate/varmigrate/rewrite/toexpr"
+)
+
+var (
+	notInName = regexp.MustCompile(`[^a-z0-9]+`)
+	perSystem = regexp.MustCompile(`os_family|distribution|ansible_system|'system'|os_release`)
+)
+
+// namespaceFor names a load's namespace after its file or role. Loads of the same files share a name, unless they are in one play.
+func (m *migration) namespaceFor(l *load) string {
+	var paths []string
+	for _, f := range l.files() {
+		paths = append(paths, f.Abs)
+	}
+	owner := fmt.Sprint(l.task != nil, paths)
+	for earlier := l.previous; earlier != nil; earlier = earlier.previous {
+		if m.takenNames()[earlier.Namespace] == owner {
+			owner += "again"
+		}
+	}
+	stem := strings.Trim(notInName.ReplaceAllString(strings.ToLower(m.stemOf(l)), "_"), "_")
+	if stem == "" || stem[0] <= '9' {
+		stem = strings.TrimSuffix("loaded_"+stem, "_")
+	}
+	for i := 0; ; i++ {
+		name := stem
+		if i > 0 {
+			name = strings.TrimSuffix(stem, "_vars") + "_vars"
+		}
+		if i > 1 {
+			name += fmt.Sprint(i)
+		}
+		if holder, taken := m.takenNames()[name]; holder == owner || !taken && !isReserved(name) {
+			m.taken[name] = owner
+			return name
+		}
+	}
+}
+
+func isReserved(name string) bool {
+	_, isScope := scoped.ScopeNamed(name)
+	_, _, isFunction := jinjanames.FromExpr(name)
+	global, _ := jinjanames.IsGlobal(name)
+	return isScope || isFunction || global || facts.IsMagic(name) || !toexpr.IsName(name) || jinjanames.IsSyntax(name) ||
+		strings.Contains(" all any none one count find filter keys values type get date now item loop facts local main packages services ", " "+name+" ")
+}
+
+func (m *migration) stemOf(l *load) string {
+	stem := "os"
+	var written strings.Builder
+	for _, n := range l.names {
+		written.WriteString(n.Value)
+	}
+	switch tags := m.tagsOfNames(l); {
+	case !l.Computed:
+		name := filepath.Base(l.files()[0].Abs)
+		stem = strings.TrimSuffix(name, filepath.Ext(name))
+	case perSystem.MatchString(written.String()) || l.task != nil && perSystem.MatchString(fmt.Sprint(scalarTexts(l.task.Node))):
+	case len(tags) > 0 && len(tags[0].reads) > 0 && tags[0].reads[0].Name != "item":
+		stem = tags[0].reads[0].Name
+	default:
+		stem = "loaded"
+	}
+	if role := m.Project.RoleOf(l.File); role != nil {
+		if name := strings.TrimPrefix(role.Name, "ansible-role-"); !strings.HasPrefix(stem, name) {
+			stem = name + "_" + stem
+		}
+		return stem + "_vars"
+	}
+	return stem
+}
+
+// takenNames holds every name that the project defines or reads. A namespace's entry says whose it is.
+func (m *migration) takenNames() map[string]string {
+	if m.taken != nil {
+		return m.taken
+	}
+	m.taken = map[string]string{}
+	for name := range m.Definitions {
+		m.taken[name] = ""
+	}
+	for _, read := range m.Reads {
+		m.taken[read.Name] = ""
+	}
+	for _, f := range m.Project.Files() {
+		for _, site := range m.Project.Sites(f) {
+			if site.Template != nil && (site.Form == ansible.WholeFile || strings.Contains(site.Text, "{%")) {
+				for _, name := range reach.BoundNames(site.Template) {
+					m.taken[name] = ""
+				}
+			}
+		}
+	}
+	return m.taken
+}

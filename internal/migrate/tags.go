@@ -1,0 +1,252 @@
+package migrate
+
+import (
+	"errors"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/varmigrate/varmigrate/ast"
+	"github.com/varmigrate/varmigrate/internal/ansible"
+	"github.com/varmigrate/varmigrate/internal/reach"
+	"github.com/varmigrate/varmigrate/internal/scoped"
+	"github.com/varmigrate/varmigrate/internal/source"
+	"github.com/varmigrate/varmigrate/internal/tojinja"
+	"github.com/varmigrate/varmigrate/internal/tree"
+	"github.com/varmigrate/varmigrate/internal/varfile"
+	"github.com/varmigrate/varmigrate/parse/jinja"
+	"github.com/varmigrate/varmigrate/rewrite/toexpr"
+)
+
+// A tag is one output, statement or condition on its way through the passes.
+type tag struct {
+	jinja.Tag
+	site  *ansible.Site
+	reads []*reach.Read
+	// trees holds its expressions in expr, and changed says whether they differ from its text.
+	trees   []ast.Node
+	changed bool
+	refusal *Refusal
+	// listed is set if the report has the tag.
+	listed bool
+}
+
+func refuse(cause string) *Refusal { return &Refusal{Cause: cause} }
+
+func (m *migration) findTags() {
+	for _, f := range m.Project.Files() {
+		if _, err := f.YAML(); m.editable(f) && !f.Vaulted() && (f.Err != nil || err != nil && m.Project.Kind(f) != ansible.TemplateFile && m.Project.Kind(f) != ansible.InventoryFile) {
+			m.Errors = append(m.Errors, err)
+		}
+		for _, site := range m.Project.Sites(f) {
+			m.addSite(site)
+		}
+	}
+}
+
+func (m *migration) addSite(site *ansible.Site) {
+	listed := m.editable(site.File)
+	if syntax, ok := errors.AsType[*ast.SyntaxError](site.Err); ok && listed {
+		line, column := site.Position(syntax.Start)
+		before, _, _ := strings.Cut(site.Text[max(0, strings.LastIndexByte(site.Text[:syntax.Start], '\n')+1):], "\n")
+		m.Sites = append(m.Sites, Site{File: site.File, Line: line, Column: column, Before: before, Refusal: &Refusal{"Jinja cannot parse it", syntax.Message}})
+	}
+	refusal, byRoot := m.refuseSite(site), map[ast.Node][]*reach.Read{}
+	for _, read := range m.ReadsOf(site) {
+		byRoot[read.Root] = append(byRoot[read.Root], read)
+	}
+	for _, found := range site.Tags() {
+		if _, constant := tree.Text(found.Exprs[0]); constant && slices.Contains([]string{"include", "import", "from", "extends"}, found.Keyword) && !found.Marks.Expr {
+			continue
+		}
+		t := &tag{Tag: found, site: site, trees: found.Exprs, listed: listed}
+		for _, root := range found.Exprs {
+			for _, read := range byRoot[root] {
+				t.reads, m.tagOf[read] = append(t.reads, read), t
+			}
+		}
+		m.tagsIn[site.Scalar] = append(m.tagsIn[site.Scalar], t)
+		if m.tags = append(m.tags, t); !found.Marks.Expr {
+			if t.refusal = refusal; refusal == nil {
+				t.refusal = m.translate(t)
+			}
+		}
+	}
+}
+
+var otherDelimiters = regexp.MustCompile(`\A\x{feff}?#jinja2:.*_(string|prefix)\b`)
+
+func (m *migration) refuseSite(site *ansible.Site) *Refusal {
+	switch {
+	case !m.editable(site.File):
+		return refuse("it is outside the paths that were given")
+	case !m.Expressions:
+		return refuse("the pass ansible-expressions is switched off")
+	case site.Shared:
+		return refuse("an alias uses the same text both as a condition and as a value; write it out twice")
+	case site.Form == ansible.WholeFile && m.Project.Kind(site.File) == ansible.InventoryFile:
+		return refuse("an INI inventory splits its lines by rules of its own; move the value to group_vars or host_vars")
+	case site.Form == ansible.WholeFile && otherDelimiters.MatchString(site.Text):
+		return refuse("the template chooses its own delimiters")
+	case m.verbatim[site.File]:
+		return refuse("a task also uses the file as it is, without rendering it; give that task a copy of its own")
+	case site.Form == ansible.Condition && site.Template != nil:
+		return refuse("the condition is a template, whose result Ansible may evaluate again; write it without braces")
+	case site.Template == nil:
+		return nil
+	}
+	if err := toexpr.CheckJinjaMarkup(site.Template); err != nil {
+		return refuse(err.Error())
+	}
+	for _, name := range reach.BoundNames(site.Template) {
+		if _, taken := scoped.ScopeNamed(name); taken {
+			return &Refusal{"a variable has the name of a scope; rename it", name}
+		}
+	}
+	return nil
+}
+
+// translate gives a tag its trees, unless they could not be compiled back.
+func (m *migration) translate(t *tag) *Refusal {
+	switch {
+	case t.FiltersBlock():
+		return refuse("the filters of a block have no form in expr")
+	case t.site.Form == ansible.KeyValue && strings.Contains(t.In(t.site.Text), `\`):
+		return refuse("Ansible decodes backslashes in key=value arguments; write the arguments as a mapping")
+	}
+	for _, read := range t.reads {
+		if _, taken := scoped.ScopeNamed(read.Name); taken && !read.Fixed {
+			return &Refusal{"a variable has the name of a scope; rename it", read.Name}
+		}
+		if m.UnknownScope(read) {
+			return &Refusal{"nothing defines the name, which would be taken for a misspelt scope", read.Name}
+		}
+	}
+	t.trees = nil
+	for _, root := range t.Exprs {
+		if slices.ContainsFunc(ast.All[*ast.String](root), func(literal *ast.String) bool { return len(m.Embedded(literal)) > 0 }) {
+			return refuse("a string in it holds a tag, which Ansible may evaluate too; join the parts with ~")
+		}
+		translated, _, err := toexpr.FromJinja(root)
+		if err == nil {
+			_, err = tojinja.Convert(translated, m.IsMacro)
+		}
+		if err != nil {
+			return refuse(err.Error())
+		}
+		t.trees = append(t.trees, translated)
+	}
+	t.changed = true
+	return nil
+}
+
+// findVerbatim finds the files that copy or the file lookup read. Compiling may respell a tag, which would show there.
+func (m *migration) findVerbatim() {
+	m.verbatim = map[*varfile.File]bool{}
+	for task, steps := range m.Steps {
+		var names []string
+		if slices.Contains([]string{"copy", "win_copy", "script", "assemble"}, task.Module) && !ansible.IsTrue(task.Arg("remote_src")) {
+			names = append(names, m.Project.Pattern(steps[0].Search(), source.Text(task.Arg("src"))))
+		}
+		for _, n := range source.Scalars(task.Node) {
+			if task.Module != ansible.BlockModule && strings.Contains(n.Value, "file") && ansible.Templated(n.Value) {
+				names = append(names, m.readByLookup(n, steps[0].Search())...)
+			}
+		}
+		for _, name := range names {
+			if strings.Trim(name, "*/") == "" || strings.HasPrefix(filepath.Base(name), ansible.Wildcard) && !strings.Contains(name, "templates") {
+				continue
+			}
+			files := m.Project.Matching(steps[0].Search(), "files", name)
+			if dir := m.Project.FindDir(steps[0].Search(), "files", name); dir != "" {
+				files = m.Project.Below(dir)
+			}
+			for _, f := range files {
+				m.verbatim[f] = true
+			}
+		}
+	}
+}
+
+func (m *migration) readByLookup(n *yaml.Node, search ansible.Search) []string {
+	template, err := m.Project.Template(n.Value)
+	if err != nil {
+		return nil
+	}
+	var names []string
+	for _, call := range ast.All[*ast.Call](template) {
+		if _, args := tree.Called(call); len(args) > 1 {
+			if plugin, _ := tree.Text(args[0]); ansible.ShortModule(plugin) == "file" {
+				names = append(names, search.PatternOf(args[1]))
+			}
+		}
+	}
+	return names
+}
+
+// style keeps the author's quotes, which are those that fit the text around the tag.
+func (t *tag) style() toexpr.Style {
+	quote := t.site.FirstQuote(t.Span)
+	inSingleQuotes := t.site.Scalar != nil && t.site.Scalar.Style&yaml.SingleQuotedStyle != 0
+	switch {
+	case t.site.Form == ansible.Condition:
+		return toexpr.Style{SingleQuotes: !inSingleQuotes}
+	case quote != 0:
+		return toexpr.Style{SingleQuotes: quote == '\''}
+	}
+	return toexpr.Style{SingleQuotes: !inSingleQuotes && strings.Count(t.site.Text[:t.Start], "'")%2 == 0 || t.site.Scalar == nil}
+}
+
+func (t *tag) edits() []source.Edit {
+	var edits []source.Edit
+	insert := func(at int, text string) { edits = append(edits, source.Edit{Start: at, End: at, Text: text}) }
+	switch {
+	case t.site.Expression != nil:
+		insert(t.Start, "{{= ")
+	case !t.Marks.Expr:
+		insert(t.SignAt().Start, "=")
+	}
+	for i, root := range t.Exprs {
+		edits = append(edits, t.site.Respell(root.Range(), toexpr.Print(t.trees[i], t.style()))...)
+	}
+	if t.site.Expression != nil {
+		insert(t.End, " }}")
+	}
+	return edits
+}
+
+func (m *migration) editTags() {
+	for _, t := range m.tags {
+		if !t.listed {
+			continue
+		}
+		site := Site{File: t.site.File, Before: t.In(t.site.Text), Refusal: t.refusal, Current: t.Marks.Expr && !t.changed}
+		site.Line, site.Column = t.site.Position(t.Start)
+		if t.refusal == nil && t.changed {
+			edits := t.edits()
+			if !m.replaced[t.site.Scalar] {
+				m.changes[t.site.File] = append(m.changes[t.site.File], source.Change{Scalar: t.site.Scalar, Edits: slices.Clone(edits)})
+			}
+			for i := range edits {
+				edits[i].Start, edits[i].End = edits[i].Start-t.Start, edits[i].End-t.Start
+			}
+			site.After, _ = source.Apply(site.Before, edits) // the file's own edit reports an overlap
+		}
+		m.Sites = append(m.Sites, site)
+	}
+}
+
+// reportStrays lists the .j2 files that nothing is seen to render.
+func (m *migration) reportStrays() {
+	for _, path := range m.Project.Paths {
+		if filepath.Ext(path) != ".j2" || !m.Expressions {
+			continue
+		}
+		if f := m.Project.Loader.Load(path); m.Project.Kind(f) == 0 && m.Wanted(f) && ansible.Templated(f.Text) {
+			m.note(f, &yaml.Node{Line: 1, Column: 1}, "template", filepath.Base(path), "", refuse("no task is seen to render this file, so it may be another tool's"))
+		}
+	}
+}

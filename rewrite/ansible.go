@@ -1,0 +1,179 @@
+package rewrite
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/varmigrate/varmigrate/internal/ansible"
+	"github.com/varmigrate/varmigrate/internal/migrate"
+	"github.com/varmigrate/varmigrate/internal/varfile"
+)
+
+var (
+	ansibleExpressionsPass = Pass{"ansible-expressions", "with --scoped: Jinja in values, conditions and templates becomes expr"}
+	ansibleNamesPass       = Pass{"ansible-names", "with --scoped: names gain their scope, also where today's winner would win without"}
+	ansibleSetPass         = Pass{"ansible-set", "with --scoped: set_fact becomes set"}
+	ansibleLoadsPass       = Pass{"ansible-loads", "with --scoped: vars_files, include_vars and vars_prompt become lookups"}
+	ansibleRolesPass       = Pass{"ansible-roles", "with --scoped: a role gains public: true where something outside reads it"}
+
+	ansiblePasses = []Pass{ansibleExpressionsPass, ansibleNamesPass, ansibleSetPass, ansibleLoadsPass, ansibleRolesPass}
+)
+
+// AnsibleConstruct is the dialect of a site that is no expression, such as a set_fact task.
+const AnsibleConstruct Dialect = "ansible"
+
+var ansiblePath = regexp.MustCompile(`(^|/)(tasks|defaults|handlers|group_vars|host_vars|roles|playbooks)/`)
+
+// ansibleProjects groups the paths by the project that each lies in. A folder with no sign of Ansible in it has none.
+func ansibleProjects(paths []string, inputs []*input) map[string][]string {
+	loader := varfile.NewLoader(nil)
+	var signs []string
+	for _, in := range inputs {
+		if in.stream == nil && (in.mayBePlaybook || isData(in.Path) && ansiblePath.MatchString(filepath.ToSlash(in.Path))) {
+			signs = append(signs, loader.Real(in.Path))
+		}
+	}
+	projects := map[string][]string{}
+	for _, path := range paths {
+		if path == "-" || !loader.IsDir(path) && !loader.IsFile(path) {
+			continue
+		}
+		root, abs := ansible.FindRoot(path), loader.Real(path)
+		if root != abs && (root != filepath.Dir(abs) || ansible.HasPlaybook(root)) || slices.ContainsFunc(signs, func(sign string) bool { return ansible.Inside(sign, abs) }) {
+			projects[root] = append(projects[root], abs)
+		}
+	}
+	for _, root := range slices.Sorted(maps.Keys(projects)) {
+		for outer := range projects {
+			if outer != root && ansible.Inside(root, outer) {
+				projects[outer] = append(projects[outer], projects[root]...)
+				delete(projects, root)
+				break
+			}
+		}
+	}
+	return projects
+}
+
+// migrateAnsible runs the Ansible passes. It returns the inputs that are not Ansible's, which are left to the other passes.
+func migrateAnsible(paths []string, inputs []*input, options Options, result *Result) ([]*input, error) {
+	projects := ansibleProjects(paths, inputs)
+	for _, root := range slices.Sorted(maps.Keys(projects)) {
+		open := func() (*ansible.Project, error) {
+			return ansible.Open(root, ansible.Options{Inventories: options.Inventories, ExtraVars: options.ExtraVars, Version: options.AnsibleVersion})
+		}
+		project, err := open()
+		if err != nil {
+			return nil, err
+		}
+		if project.Empty() {
+			continue
+		}
+		switch {
+		case !slices.ContainsFunc(ansiblePasses, options.runs):
+		case options.Scoped || project.Settings.Scoped || project.HoldsScopedSource():
+			if project, err = migrateProject(open, project, projects[root], options, result); err != nil {
+				return nil, err
+			}
+		default:
+			result.Notes = append(result.Notes, fmt.Sprintf("the Ansible files in %s were left alone. --scoped migrates them, after which they run through varmigrate compile.", project.Loader.Show(root)))
+		}
+		inputs = slices.DeleteFunc(inputs, func(in *input) bool { return in.stream == nil && len(in.places) == 0 && project.Knows(in.Path) })
+	}
+	return inputs, nil
+}
+
+func migrateProject(open func() (*ansible.Project, error), project *ansible.Project, paths []string, options Options, result *Result) (*ansible.Project, error) {
+	failed := map[string]bool{}
+	settings := project.Settings
+	chosen := migrate.Options{
+		Expressions: options.runs(ansibleExpressionsPass), Names: options.runs(ansibleNamesPass), Set: options.runs(ansibleSetPass),
+		Loads: options.runs(ansibleLoadsPass), Roles: options.runs(ansibleRolesPass),
+		OnlyChanged: cmp.Or(options.Qualify, settings.Qualify) == "changed", Short: options.ShortScopes || settings.ShortScopes,
+		Wanted: func(f *varfile.File) bool {
+			return !failed[f.Abs] && slices.ContainsFunc(paths, func(path string) bool { return ansible.Inside(f.Abs, path) })
+		},
+	}
+	planned := migrate.Plan(project, chosen)
+	// A file that cannot be edited may be a part of a change that spans others, so all is planned again without it.
+	for len(planned.Failed) > 0 {
+		for _, f := range slices.SortedFunc(maps.Keys(planned.Failed), func(a, b *varfile.File) int { return cmp.Compare(a.Path, b.Path) }) {
+			if failed[f.Abs] {
+				return project, nil // the others need an edit in it
+			}
+			failed[f.Abs], result.Errors = true, append(result.Errors, fileError(f.Path, planned.Failed[f]))
+		}
+		var err error
+		if project, err = open(); err != nil {
+			return nil, err
+		}
+		planned = migrate.Plan(project, chosen)
+	}
+	addPlanned(project, planned, result)
+	return project, nil
+}
+
+func addPlanned(project *ansible.Project, planned *migrate.Result, result *Result) {
+	for _, err := range planned.Errors {
+		result.Errors = append(result.Errors, fileError("", err))
+	}
+	for _, found := range planned.Sites {
+		site := Site{File: found.File.Path, Line: found.Line, Column: found.Column, Dialect: Jinja, Before: found.Before, Construct: found.Construct}
+		if found.Construct != "" {
+			site.Dialect = AnsibleConstruct
+		}
+		switch {
+		case found.Refusal != nil:
+			site.Status, site.Cause, site.Reason = Skipped, found.Refusal.Cause, (&refusal{found.Refusal.Cause, found.Refusal.Detail}).String()
+		case found.Current:
+			site.Status = Current
+		default:
+			site.Status, site.After, site.Check = Rewritten, found.After, Rule
+		}
+		result.Sites = append(result.Sites, site)
+	}
+	for f, text := range planned.Texts {
+		result.Changes = append(result.Changes, Change{Path: f.Path, Text: text, Group: project.Root, file: f.File})
+	}
+	if len(planned.Texts) > 0 {
+		result.Notes = slices.Concat(result.Notes, planned.Notes, []string{project.Assumption(), nextSteps(project)})
+		result.Notes = slices.DeleteFunc(result.Notes, func(note string) bool { return note == "" })
+	}
+}
+
+func nextSteps(project *ansible.Project) string {
+	root, out := project.Loader.Show(project.Root), "build"
+	for project.Loader.IsDir(out) && !ansible.IsCompiled(out) {
+		out += "-ansible"
+	}
+	run := "ansible-playbook"
+	if len(project.Inventories) == 1 && len(project.Config(project.Root).Inventory) == 0 {
+		if relative, err := filepath.Rel(project.Root, project.Loader.Real(project.Inventories[0])); err == nil && filepath.IsLocal(relative) {
+			run += " -i " + shellWord(relative)
+		}
+	}
+	book := "PLAYBOOK"
+	for _, found := range project.Playbooks {
+		if name := filepath.Base(found.File.Abs); found.Dir == project.Root && (book == "PLAYBOOK" || strings.HasPrefix(name, "site.")) {
+			book = shellWord(name)
+		}
+	}
+	return fmt.Sprintf(`stock Ansible rejects the migrated project, which runs through compile:
+    varmigrate compile %s -o %s
+    cd %[2]s && %s %s
+  To stay on stock syntax, leave it as it was and use varmigrate lint --fix instead.`, shellWord(root), out, run, book)
+}
+
+var plainWord = regexp.MustCompile(`^[\w./@+-]+$`)
+
+func shellWord(text string) string {
+	if plainWord.MatchString(text) {
+		return text
+	}
+	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+}

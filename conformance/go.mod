@@ -8,6 +8,7 @@ require (
 	github.com/Knetic/govaluate v3.0.1-0.20250325060307-7625b7f8c03d+incompatible
 	github.com/argoproj/argo-workflows/v4 v4.0.5
 	go.yaml.in/yaml/v3 v3.0.4
+	golang.org/x/tools v0.42.0
 )
 
 require (

@@ -33,6 +33,8 @@ type Site struct {
 	Template   *ast.Template
 	Expression ast.Node
 	Err        error
+
+	built bool
 }
 
 // A Form is how Ansible reads a site.
@@ -110,6 +112,9 @@ func (s *Site) Tags() []jinja.Tag {
 
 // Position returns the line and column in the file of an offset in the site's text.
 func (s *Site) Position(offset int) (line, column int) {
+	if s.built {
+		return s.Scalar.Line, s.Scalar.Column
+	}
 	if s.Scalar != nil {
 		parsed, _ := s.File.YAML()
 		offset = parsed.Offset(s.Scalar, offset)
@@ -167,7 +172,7 @@ type collector struct {
 // SiteOf returns a site for a text that is no scalar of its own, such as a value in an INI file. It cannot be edited.
 func (p *Project) SiteOf(f *varfile.File, n *yaml.Node, form Form) *Site {
 	c := &collector{project: p, file: f, seen: map[*yaml.Node]*Site{}}
-	c.add(Site{Scalar: n, Text: n.Value, Form: form})
+	c.add(Site{Scalar: n, Text: n.Value, Form: form, built: true})
 	return c.sites[0]
 }
 

@@ -94,7 +94,7 @@ func writePlay(e *source.Editor, play *ansible.Play, removed []*varfile.Var, add
 	if key, _ := source.Key(play.Node, "scoped"); key != nil {
 		free = append(free, key)
 	}
-	all := play.Vars.All()
+	all, prepended := play.Vars.All(), 0
 	for i, v := range removed {
 		key := e.KeyAt(v.Name, v.Line, v.Value)
 		// Only the last of the vars can give their lines to keys of the play, and only while no twin is to follow them.
@@ -111,6 +111,7 @@ func writePlay(e *source.Editor, play *ansible.Play, removed []*varfile.Var, add
 		case key != nil && list.Kind == yaml.SequenceNode && len(list.Content) > 0:
 			for _, item := range added[keyword] {
 				e.Prepend(list, item)
+				prepended++
 			}
 		case key != nil && list.Kind == yaml.ScalarNode && list.Tag != "!!null":
 			e.Replace(list, flowList(append(added[keyword], source.Quote(e.Value(list).Value))))
@@ -123,9 +124,12 @@ func writePlay(e *source.Editor, play *ansible.Play, removed []*varfile.Var, add
 			e.Add(play.Node, nil, entry)
 		}
 	}
-	for _, key := range append(free, other...) {
+	for _, key := range slices.Backward(append(free, other...)) {
+		e.KeepLines = prepended <= 0
 		e.Remove(key)
+		prepended--
 	}
+	e.KeepLines = true
 }
 
 // compileStatic has a task work the value out once, under a name of its own, so that the play's variable keeps its level.

@@ -102,6 +102,9 @@ func (c *compiler) twinOrder(read *reach.Read) (order []vars.Candidate, reason s
 	for _, view := range read.Views {
 		at := 0
 		for _, candidate := range view.Under(read.Name, read.Chain) {
+			if view.At.Merges(candidate) {
+				return nil, "hash_behaviour would merge them"
+			}
 			known := slices.IndexFunc(order, func(other vars.Candidate) bool { return sameOption(candidate, other) })
 			if known < 0 {
 				known, order = at, slices.Insert(order, at, candidate)
@@ -120,7 +123,7 @@ func (c *compiler) twinOrder(read *reach.Read) (order []vars.Candidate, reason s
 				}
 			}
 		}
-		if !reach.Same(reach.Winners(found), view.Under(read.Name, read.Chain)) {
+		if !reach.Same(view.Winners(found), view.Under(read.Name, read.Chain)) {
 			return nil, "no one form finds the right one everywhere that this is evaluated"
 		}
 	}

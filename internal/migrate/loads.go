@@ -89,7 +89,7 @@ func (l *load) files() []*varfile.File {
 	var files []*varfile.File
 	for _, met := range l.all {
 		for _, f := range met.Files {
-			if !slices.Contains(files, f) {
+			if !slices.Contains(files, f) && !slices.Contains(met.Unmeant, f) {
 				files = append(files, f)
 			}
 		}
@@ -197,12 +197,8 @@ func (m *migration) mayNameNamespace(read *reach.Read, view reach.View, c vars.C
 }
 
 func (m *migration) whyNotUpdated(read *reach.Read) *Refusal {
-	line := read.Site.File.Path
-	if !read.Fixed || read.Site.Scalar == nil || read.Site.Scalar.Line > 0 {
-		number, _ := read.Site.Position(read.Node.Range().Start)
-		line += fmt.Sprintf(":%d", number)
-	}
-	switch detail := read.Name + " at " + line; {
+	line, _ := read.Site.Position(read.Node.Range().Start)
+	switch detail := fmt.Sprintf("%s at %s:%d", read.Name, read.Site.File.Path, line); {
 	case read.Guessed:
 		return &Refusal{"a computed name may read one of its variables", detail}
 	case !m.canRename(read):

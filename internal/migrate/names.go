@@ -76,14 +76,10 @@ func (m *migration) chainFor(read *reach.Read) []scoped.Source {
 	}
 	choices = append(choices, naked)
 	sources := m.sourcesOf(n)
-	for i := range sources {
-		alone, thenNaked := sources[:i+1:i+1], append(sources[:i+1:i+1], scoped.Source{})
-		// What may be missing falls back on the bare name, so that an inventory elsewhere still counts.
-		if i+1 < len(sources) {
-			choices = append(choices, thenNaked)
-		} else {
-			choices = append(choices, alone)
-		}
+	choices = append(choices, chainsOf(sources)...)
+	// A scope that is absent from the views in which others win may still have to come before them.
+	for i := 1; i < len(sources); i++ {
+		choices = append(choices, chainsOf(slices.Concat(sources[i:i+1], sources[:i], sources[i+1:]))...)
 	}
 	for _, chain := range choices {
 		qualifiable := !slices.ContainsFunc(chain, func(from scoped.Source) bool {
@@ -96,8 +92,23 @@ func (m *migration) chainFor(read *reach.Read) []scoped.Source {
 	return nil
 }
 
+// chainsOf lists the chains that start with some of the sources, shortest first. All but the whole one fall back on the bare name.
+func chainsOf(sources []scoped.Source) [][]scoped.Source {
+	var chains [][]scoped.Source
+	for i := 1; i < len(sources); i++ {
+		chains = append(chains, slices.Concat(sources[:i], naked))
+	}
+	if len(sources) > 0 {
+		chains = append(chains, sources)
+	}
+	return chains
+}
+
 // onlyScope returns the scope in which all of a name's definitions lie, if that is not Defaults.
 func (m *migration) onlyScope(n *naming) (scoped.Scope, bool) {
+	if n.Own {
+		return scoped.Host, true
+	}
 	var scope scoped.Scope
 	extra := false
 	role := m.Project.RoleOf(n.Site.File)
@@ -181,14 +192,18 @@ func (m *migration) whyUnnameable(n *naming) *Refusal {
 		if at := slices.IndexFunc(n.meanings[i], vars.Candidate.Private); at >= 0 {
 			return &Refusal{"it reads a role's variable from outside, and that role cannot be made public here", n.Name + " of " + n.meanings[i][at].Owner}
 		}
-		for _, c := range reach.Winners(view.All) {
-			places = append(places, placeOf(c))
+		for _, c := range n.meanings[i] {
+			if !slices.Contains(places, placeOf(c)) {
+				places = append(places, placeOf(c))
+			}
 		}
-		break
+		if len(places) > 2 {
+			break
+		}
 	}
 	return &Refusal{
 		"no order of scopes picks today's winner everywhere; give one of the definitions another name",
-		n.Name + " comes from " + strings.Join(places[:min(4, len(places))], ", else "),
+		n.Name + " may come from " + strings.Join(places[:min(4, len(places))], ", or "),
 	}
 }
 

@@ -137,6 +137,9 @@ func (m *migration) translate(t *tag) *Refusal {
 		if err != nil {
 			return refuse(err.Error())
 		}
+		if t.site.Form == ansible.Condition { // brackets around it were only there for YAML
+			translated = ast.Unparen(translated)
+		}
 		t.trees = append(t.trees, translated)
 	}
 	t.changed = true

@@ -45,6 +45,11 @@ func (b *builder) playLoads() {
 		b.findFiles(load, search, nil, patterns)
 		play.Loads = append(play.Loads, load)
 	}
+	for _, load := range play.Loads {
+		load.Unmeant = slices.DeleteFunc(slices.Clone(load.Files), func(f *varfile.File) bool {
+			return !load.Computed || !slices.ContainsFunc(play.Loads, func(other *Load) bool { return !other.Computed && slices.Contains(other.Files, f) })
+		})
+	}
 }
 
 func (b *builder) notePassed() {

@@ -149,6 +149,8 @@ type Load struct {
 	// Files are all that may be read. With Every, as for a folder, each of them is.
 	Files []*varfile.File
 	Every bool
+	// Unmeant holds those that fit a computed name, but that another entry of the play names outright.
+	Unmeant []*varfile.File
 	// Computed is set if the name depends on variables.
 	Computed bool
 	// Into is the name option of include_vars.

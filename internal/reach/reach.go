@@ -56,7 +56,9 @@ type Read struct {
 	Root ast.Node
 	// Fixed is set if the name is not written as one, as in lookup('vars', 'x'), and Guessed if it only fits one that is computed.
 	Fixed, Guessed bool
-	Views          []View
+	// Own is set for a task's own result, which its until and failed_when see before it is registered. It has no views.
+	Own   bool
+	Views []View
 
 	seen map[viewKey]bool
 }
@@ -171,10 +173,11 @@ func (a *Analysis) OldValue(task *ansible.Task, assignment ansible.Assignment) *
 // LoadsInto lists the loads of a namespace.
 func (a *Analysis) LoadsInto(namespace string) []*plan.Load { return a.namespaces[namespace] }
 
-// Winners lists, of candidates that are in order, those that may win: down to the first that is sure to be there.
+// Winners lists, of candidates that are in order, those that may win: down to the first that is sure to be there, or all if they may be merged.
 // Extra vars win under any rules, and files that cannot be read are taken to hide nothing, so both are left out.
-func Winners(candidates []vars.Candidate) []vars.Candidate {
+func (v View) Winners(candidates []vars.Candidate) []vars.Candidate {
 	var winners []vars.Candidate
+	merging := false
 	for _, candidate := range candidates {
 		if candidate.Never() || candidate.Guess || candidate.Level == vars.ExtraVars {
 			continue
@@ -182,26 +185,28 @@ func Winners(candidates []vars.Candidate) []vars.Candidate {
 		if !slices.ContainsFunc(winners, func(earlier vars.Candidate) bool { return same(earlier, candidate) }) {
 			winners = append(winners, candidate)
 		}
-		if candidate.Always() {
+		if merging = merging || v.At.Merges(candidate); candidate.Always() && !merging {
 			break
 		}
 	}
 	return winners
 }
 
+// same tells two ways to one definition apart, since either may be the one that is in force.
 func same(a, b vars.Candidate) bool {
-	return a.Var == b.Var || a.Value == nil && b.Value == nil && a.Level == b.Level && a.File == b.File && a.Line == b.Line
+	return a.Load == b.Load && a.Via == b.Via && a.Level == b.Level &&
+		(a.Var == b.Var || a.Value == nil && b.Value == nil && a.File == b.File && a.Line == b.Line)
 }
 
 // Same reports whether two lists of winners hold the same definitions in the same order.
 func Same(a, b []vars.Candidate) bool { return slices.EqualFunc(a, b, same) }
 
 // Today lists the definitions that may win on stock Ansible.
-func (v View) Today() []vars.Candidate { return Winners(v.All) }
+func (v View) Today() []vars.Candidate { return v.Winners(v.All) }
 
 // Under lists the definitions that may win for a name with a chain. A nil chain is a name in Jinja.
 func (v View) Under(name string, chain []scoped.Source) []vars.Candidate {
-	return Winners(v.At.Select(v.All, name, chain, v.From))
+	return v.Winners(v.At.Select(v.All, name, chain, v.From))
 }
 
 // Erasable reports whether stock Ansible gives the bare name the meaning that the read has.

@@ -9,6 +9,7 @@ import (
 	"github.com/varmigrate/varmigrate/internal/jinjanames"
 	"github.com/varmigrate/varmigrate/internal/plan"
 	"github.com/varmigrate/varmigrate/internal/scoped"
+	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/tree"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 	"github.com/varmigrate/varmigrate/internal/vars"
@@ -40,7 +41,9 @@ func (a *Analysis) readsIn(site *ansible.Site) *siteReads {
 	for _, tag := range site.Tags() {
 		for _, root := range tag.Exprs {
 			for _, reference := range references[root] {
-				found.reads = append(found.reads, &Read{Reference: reference, Site: site, Root: root})
+				own := site.Form == ansible.Condition && site.Task != nil && slices.Contains([]string{"until", "changed_when", "failed_when", "loop_control"}, site.Keyword) &&
+					reference.Name == source.Text(site.Task.Keyword("register"))
+				found.reads = append(found.reads, &Read{Reference: reference, Site: site, Root: root, Own: own})
 			}
 			a.addIndirect(found, site, root)
 		}

@@ -96,6 +96,9 @@ func (s *setting) site(site *ansible.Site, from *plan.Load) *remainder {
 		rest.sites = append(rest.sites, site)
 	}
 	for _, read := range found.reads {
+		if read.Own {
+			continue
+		}
 		if s.varying[read.Name] {
 			rest.reads = append(rest.reads, &pending{Read: read, from: from})
 			continue
@@ -116,7 +119,7 @@ func (s *setting) site(site *ansible.Site, from *plan.Load) *remainder {
 
 // values goes through the values that a name may have, as far as they are evaluated where it is read.
 func (s *setting) values(candidates []vars.Candidate) *remainder {
-	rest := &remainder{}
+	rest, merging := &remainder{}, false
 	for _, c := range candidates {
 		if c.Never() || c.Guess {
 			continue
@@ -129,7 +132,7 @@ func (s *setting) values(candidates []vars.Candidate) *remainder {
 				rest.include(s.site(site, c.Load))
 			}
 		}
-		if c.Always() && c.Level != vars.ExtraVars {
+		if merging = merging || s.at.Merges(c); c.Always() && c.Level != vars.ExtraVars && !merging {
 			break
 		}
 	}

@@ -97,7 +97,9 @@ func (c *Context) varsFiles(name string) []Candidate {
 	for _, load := range slices.Backward(loads) {
 		first := len(found)
 		for _, f := range slices.Backward(load.Files) {
-			found = layer{f.Vars(), Candidate{Level: VarsFiles, Load: load, Verdict: yes}}.addTo(found, name)
+			if !c.abstract() || !slices.Contains(load.Unmeant, f) {
+				found = layer{f.Vars(), Candidate{Level: VarsFiles, Load: load, Verdict: yes}}.addTo(found, name)
+			}
 		}
 		for i := first; i < len(found) && load.Computed; i++ {
 			found[i].Verdict = among(c.playLoad(load), load, found[i].File).and(found[i].Verdict)

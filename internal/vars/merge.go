@@ -52,9 +52,14 @@ func (e environment) merged(name string, chain []scoped.Source) any {
 	return e.mergeParts(inForce, chain, 0)
 }
 
-// mappingOf returns a definition's value if that is a mapping. Ansible merges before it evaluates, so a template is none.
+// Merges reports whether a definition may be merged with those below it. Ansible merges before it evaluates, so a template is not.
+func (c *Context) Merges(candidate Candidate) bool {
+	return c.world.Config.MergeHashes && (candidate.Level == SetFact || candidate.Value != nil && candidate.Value.Kind == yaml.MappingNode)
+}
+
+// mappingOf returns a definition's value if that is a mapping which is merged.
 func (e environment) mappingOf(candidate Candidate, chain []scoped.Source) *jinja.Mapping {
-	if candidate.Level != SetFact && (candidate.Value == nil || candidate.Value.Kind != yaml.MappingNode) {
+	if !e.Merges(candidate) {
 		return nil
 	}
 	mapping, _ := e.give(candidate, chain != nil).(*jinja.Mapping)

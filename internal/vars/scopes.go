@@ -26,9 +26,11 @@ func (c *Context) Ranked(name string, chain []scoped.Source, from *plan.Load) it
 // Select orders all the candidates of a name by the scoped rules, and leaves out those that the chain does not see.
 func (c *Context) Select(all []Candidate, name string, chain []scoped.Source, from *plan.Load) []Candidate {
 	var chosen []Candidate
+	taken := make([]bool, len(all))
 	take := func(wanted func(Candidate) bool) {
-		for _, candidate := range all {
-			if wanted(candidate) {
+		for i, candidate := range all {
+			if wanted(candidate) && !taken[i] {
+				taken[i] = true
 				chosen = append(chosen, candidate)
 			}
 		}
@@ -49,7 +51,11 @@ func (c *Context) Select(all []Candidate, name string, chain []scoped.Source, fr
 	for _, source := range chain {
 		switch {
 		case source.Role != "":
-			chosen = append(chosen, c.ofRoleNamed(source.Role, name)...)
+			before := len(chosen)
+			take(func(d Candidate) bool { return d.Use != nil && d.Use.Role.Name == source.Role && d.Level != RoleParams })
+			if len(chosen) == before {
+				chosen = append(chosen, c.ofRoleNamed(source.Role, name)...)
+			}
 		case source.Namespace != "":
 			take(func(d Candidate) bool { return d.Namespace() == source.Namespace })
 		case source.Scope != "":

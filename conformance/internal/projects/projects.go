@@ -6,11 +6,14 @@ package projects
 
 import (
 	"fmt"
+	"io/fs"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"golang.org/x/tools/txtar"
 )
 
 const (
@@ -43,6 +46,38 @@ func Generate(seed uint64) Project {
 		}
 	}
 	return g.Project
+}
+
+// FromArchive returns the files of a txtar archive as a project.
+func FromArchive(t testing.TB, path string) Project {
+	t.Helper()
+	archive, err := txtar.ParseFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	p := Project{Files: map[string]string{}}
+	for _, file := range archive.Files {
+		p.Files[file.Name] = string(file.Data)
+	}
+	return p
+}
+
+// Read returns the texts of the regular files below a folder, by relative path.
+func Read(t testing.TB, dir string) map[string]string {
+	t.Helper()
+	files := map[string]string{}
+	err := fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || !entry.Type().IsRegular() {
+			return err
+		}
+		text, err := os.ReadFile(filepath.Join(dir, name))
+		files[name] = string(text)
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return files
 }
 
 // Write writes the files to a temporary folder, and returns that.

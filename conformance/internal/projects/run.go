@@ -24,12 +24,15 @@ type Reading struct {
 
 var printed = regexp.MustCompile(`(?m)^(?:ok|changed): \[([^\]]+)\] => \{`)
 
-// Run runs ansible-playbook in dir with the ansible.cfg that lies there, and returns the readings in order.
+// Run runs ansible-playbook in dir with the ansible.cfg that lies there, if any, and returns the readings in order.
 func Run(t testing.TB, dir string, args ...string) []Reading {
 	t.Helper()
 	// With one fork, the hosts take their turns in the same order on every run.
 	cmd := ansible.Command(t, "ansible-playbook", append([]string{"--connection=local", "--forks=1"}, args...)...)
-	cmd.Dir, cmd.Env = dir, append(cmd.Env, "ANSIBLE_CONFIG="+filepath.Join(dir, "ansible.cfg"))
+	cmd.Dir = dir
+	if _, err := os.Stat(filepath.Join(dir, "ansible.cfg")); err == nil {
+		cmd.Env = append(cmd.Env, "ANSIBLE_CONFIG="+filepath.Join(dir, "ansible.cfg"))
+	}
 	var stderr bytes.Buffer
 	cmd.Stderr = &stderr
 	out, err := cmd.Output()

@@ -1,0 +1,2 @@
+// Package scoped runs migrated and compiled projects on the real ansible-playbook.
+package scoped

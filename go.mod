@@ -18,14 +18,14 @@ require (
 )
 
 require (
-	github.com/casbin/govaluate v1.11.0 // indirect
+	github.com/casbin/govaluate v1.11.0
 	github.com/dlclark/regexp2 v1.12.0
-	github.com/flosch/pongo2/v6 v6.0.0 // indirect
+	github.com/flosch/pongo2/v6 v6.0.0
 	github.com/mattn/go-colorable v0.1.14 // indirect
 	github.com/mattn/go-isatty v0.0.20 // indirect
-	github.com/rogpeppe/go-internal v1.16.0 // indirect
+	github.com/rogpeppe/go-internal v1.16.0
 	github.com/valyala/bytebufferpool v1.0.0 // indirect
 	golang.org/x/sys v0.50.0 // indirect
-	golang.org/x/text v0.45.0 // indirect
+	golang.org/x/text v0.45.0
 	gopkg.in/ini.v1 v1.68.0
 )

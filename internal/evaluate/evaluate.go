@@ -45,7 +45,7 @@ func readVariables(vars []byte) (*jinja.Mapping, error) {
 	}
 	value, err := jinja.FromJSON(string(vars))
 	if err != nil {
-		return nil, fmt.Errorf("the variables are not JSON: %w", err)
+		return nil, fmt.Errorf("the variables are %w", err)
 	}
 	variables, ok := value.(*jinja.Mapping)
 	if !ok {

@@ -54,10 +54,10 @@ func (e *Editor) InFlow(n *yaml.Node) bool {
 func (e *Editor) Extent(n *yaml.Node) (start, end int) {
 	y, twin, text := e.y, e.twins[n], e.y.File.Text
 	start = y.start(twin)
-	switch {
-	case twin.Kind == yaml.AliasNode:
+	switch twin.Kind {
+	case yaml.AliasNode:
 		return start, start + len("*") + len(twin.Value)
-	case twin.Kind == yaml.ScalarNode:
+	case yaml.ScalarNode:
 		l, err := y.layout(twin)
 		if err != nil {
 			return start, start // it is empty

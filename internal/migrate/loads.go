@@ -25,6 +25,8 @@ type load struct {
 	play     *ansible.Play
 	task     *ansible.Task
 	previous *load
+	// layersOver is the first of the tasks in its file that load some of the same names. They share a namespace.
+	layersOver *load
 
 	// names holds the scalars that name its files.
 	names     []*yaml.Node
@@ -37,11 +39,16 @@ func (m *migration) convertLoads() {
 		return
 	}
 	loads := m.findLoads()
+	findLayers(loads)
 	// Some loads can only go together, and one that cannot go may hold others back. So all are tried, and then each alone.
 	for progress := true; progress; {
 		progress = m.tryTogether(loads)
 		for _, l := range loads {
-			progress = m.tryTogether([]*load{l}) || progress
+			if withOthers := l.refusal; m.tryTogether([]*load{l}) {
+				progress = true
+			} else {
+				l.refusal = withOthers // which does not blame the loads that could have gone with it
+			}
 		}
 	}
 	m.writeLoads(loads)
@@ -183,7 +190,7 @@ func (m *migration) mayNameNamespace(read *reach.Read, view reach.View, c vars.C
 		return true
 	case m.Project.Kind(f) == ansible.InventoryFile || strings.Contains(f.Abs, "group_vars") || strings.Contains(f.Abs, "host_vars"):
 		return c.Step != nil
-	case role == nil:
+	case role == nil || role == m.Project.RoleOf(c.Load.File):
 		return true
 	case c.Step == nil || c.Step.Use == nil:
 		return false

@@ -1,6 +1,7 @@
 package migrate
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"regexp"
@@ -11,6 +12,7 @@ import (
 	"github.com/varmigrate/varmigrate/internal/jinjanames"
 	"github.com/varmigrate/varmigrate/internal/reach"
 	"github.com/varmigrate/varmigrate/internal/scoped"
+	"github.com/varmigrate/varmigrate/internal/varfile"
 	"github.com/varmigrate/varmigrate/rewrite/toexpr"
 )
 
@@ -26,6 +28,9 @@ func (m *migration) namespaceFor(l *load) string {
 		paths = append(paths, f.Abs)
 	}
 	owner := fmt.Sprint(l.task != nil, paths)
+	if l.layersOver != nil {
+		owner = fmt.Sprintf("%p", l.layersOver)
+	}
 	for earlier := l.previous; earlier != nil; earlier = earlier.previous {
 		if m.takenNames()[earlier.Namespace] == owner {
 			owner += "again"
@@ -50,6 +55,28 @@ func (m *migration) namespaceFor(l *load) string {
 	}
 }
 
+func findLayers(loads []*load) {
+	type place struct {
+		file *varfile.File
+		name string
+	}
+	first := map[place]*load{}
+	for _, l := range loads {
+		for _, f := range l.files() {
+			for _, v := range f.Vars().All() {
+				switch other := first[place{l.File, v.Name}]; {
+				case l.task == nil:
+				case other == nil:
+					first[place{l.File, v.Name}] = l
+				case other != l && l.layersOver == nil:
+					other.layersOver = cmp.Or(other.layersOver, other)
+					l.layersOver = other.layersOver
+				}
+			}
+		}
+	}
+}
+
 func isReserved(name string) bool {
 	_, isScope := scoped.ScopeNamed(name)
 	_, _, isFunction := jinjanames.FromExpr(name)
@@ -65,6 +92,10 @@ func (m *migration) stemOf(l *load) string {
 		written.WriteString(n.Value)
 	}
 	switch tags := m.tagsOfNames(l); {
+	case l.layersOver != nil && !l.layersOver.Computed:
+		stem = "loaded"
+	case l.layersOver != nil && l.layersOver != l:
+		return m.stemOf(l.layersOver)
 	case !l.Computed:
 		name := filepath.Base(l.files()[0].Abs)
 		stem = strings.TrimSuffix(name, filepath.Ext(name))

@@ -6,6 +6,7 @@ how many need each kind of known difference, and those that differ otherwise.
 import collections
 import json
 import os
+import re
 import sys
 
 import jinja2
@@ -127,7 +128,7 @@ def scalars(node, key=None):
     elif node is not None and node.tag != "!unsafe":
         for name, value in node.value:
             yield from scalars(name)
-            yield from scalars(value, name.value)
+            yield from scalars(value, str(name.value))
 
 
 def texts(path):
@@ -146,7 +147,8 @@ def texts(path):
                     continue
                 seen.add(id(node))
                 if "{{" in node.value or "{%" in node.value:
-                    found.append(node.value.replace("\\", "\\\\"))
+                    # Ansible takes a backslash for itself in a value's output tags, but not in its statements.
+                    found.append(re.sub(r"(?s){{.*?}}", lambda tag: tag[0].replace("\\", "\\\\"), node.value))
                 elif key in CONDITIONS and node.tag.endswith(":str"):
                     found.append("{{ " + node.value + " }}")
         return found

@@ -12,6 +12,7 @@ import (
 	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/migrate"
 	"github.com/varmigrate/varmigrate/internal/varfile"
+	"github.com/varmigrate/varmigrate/internal/workspace"
 )
 
 var (
@@ -27,45 +28,12 @@ var (
 // AnsibleConstruct is the dialect of a site that is no expression, such as a set_fact task.
 const AnsibleConstruct Dialect = "ansible"
 
-var ansiblePath = regexp.MustCompile(`(^|/)(tasks|defaults|handlers|group_vars|host_vars|roles|playbooks)/`)
-
-// ansibleProjects groups the paths by the project that each lies in. A folder with no sign of Ansible in it has none.
-func ansibleProjects(paths []string, inputs []*input) map[string][]string {
-	loader := varfile.NewLoader(nil)
-	var signs []string
-	for _, in := range inputs {
-		if in.stream == nil && (in.mayBePlaybook || isData(in.Path) && ansiblePath.MatchString(filepath.ToSlash(in.Path))) {
-			signs = append(signs, loader.Real(in.Path))
-		}
-	}
-	projects := map[string][]string{}
-	for _, path := range paths {
-		if path == "-" || !loader.IsDir(path) && !loader.IsFile(path) {
-			continue
-		}
-		root, abs := ansible.FindRoot(path), loader.Real(path)
-		if root != abs && (root != filepath.Dir(abs) || ansible.HasPlaybook(root)) || slices.ContainsFunc(signs, func(sign string) bool { return ansible.Inside(sign, abs) }) {
-			projects[root] = append(projects[root], abs)
-		}
-	}
-	for _, root := range slices.Sorted(maps.Keys(projects)) {
-		for outer := range projects {
-			if outer != root && ansible.Inside(root, outer) {
-				projects[outer] = append(projects[outer], projects[root]...)
-				delete(projects, root)
-				break
-			}
-		}
-	}
-	return projects
-}
-
 // migrateAnsible runs the Ansible passes. It returns the inputs that are not Ansible's, which are left to the other passes.
-func migrateAnsible(paths []string, inputs []*input, options Options, result *Result) ([]*input, error) {
-	projects := ansibleProjects(paths, inputs)
-	for _, root := range slices.Sorted(maps.Keys(projects)) {
+func migrateAnsible(found *workspace.Workspace, options Options, result *Result) ([]*workspace.Input, error) {
+	inputs := found.Inputs
+	for _, root := range found.AnsibleRoots() {
 		open := func() (*ansible.Project, error) {
-			return ansible.Open(root, ansible.Options{Inventories: options.Inventories, ExtraVars: options.ExtraVars, Version: options.AnsibleVersion})
+			return ansible.Open(root.Dir, ansible.Options{Loader: found.Loader, Inventories: options.Inventories, ExtraVars: options.ExtraVars, Version: options.AnsibleVersion})
 		}
 		project, err := open()
 		if err != nil {
@@ -77,27 +45,27 @@ func migrateAnsible(paths []string, inputs []*input, options Options, result *Re
 		switch {
 		case !slices.ContainsFunc(ansiblePasses, options.runs):
 		case options.Scoped || project.Settings.Scoped || project.HoldsScopedSource():
-			if project, err = migrateProject(open, project, projects[root], options, result); err != nil {
+			if project, err = migrateProject(open, project, root, options, result); err != nil {
 				return nil, err
 			}
 		default:
-			result.Notes = append(result.Notes, fmt.Sprintf("the Ansible files in %s were left alone. --scoped migrates them, after which they run through varmigrate compile.", project.Loader.Show(root)))
+			result.Notes = append(result.Notes, fmt.Sprintf("the Ansible files in %s were left alone. --scoped migrates them, after which they run through varmigrate compile.", project.Loader.Show(root.Dir)))
 		}
-		inputs = slices.DeleteFunc(inputs, func(in *input) bool { return in.stream == nil && len(in.places) == 0 && project.Knows(in.Path) })
+		inputs = slices.DeleteFunc(inputs, func(in *workspace.Input) bool {
+			return in.Piped == nil && len(in.Places) == 0 && project.Knows(in.Path)
+		})
 	}
 	return inputs, nil
 }
 
-func migrateProject(open func() (*ansible.Project, error), project *ansible.Project, paths []string, options Options, result *Result) (*ansible.Project, error) {
+func migrateProject(open func() (*ansible.Project, error), project *ansible.Project, root workspace.Root, options Options, result *Result) (*ansible.Project, error) {
 	failed := map[string]bool{}
 	settings := project.Settings
 	chosen := migrate.Options{
 		Expressions: options.runs(ansibleExpressionsPass), Names: options.runs(ansibleNamesPass), Set: options.runs(ansibleSetPass),
 		Loads: options.runs(ansibleLoadsPass), Roles: options.runs(ansibleRolesPass),
 		OnlyChanged: cmp.Or(options.Qualify, settings.Qualify) == "changed", Short: options.ShortScopes || settings.ShortScopes,
-		Wanted: func(f *varfile.File) bool {
-			return !failed[f.Abs] && slices.ContainsFunc(paths, func(path string) bool { return ansible.Inside(f.Abs, path) })
-		},
+		Wanted: func(f *varfile.File) bool { return !failed[f.Abs] && root.Holds(f.Abs) },
 	}
 	planned := migrate.Plan(project, chosen)
 	// A file that cannot be edited may be a part of a change that spans others, so all is planned again without it.

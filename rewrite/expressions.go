@@ -2,67 +2,38 @@ package rewrite
 
 import (
 	"errors"
-	"slices"
 	"strings"
 	"unicode"
 
-	"go.yaml.in/yaml/v3"
-
 	"github.com/varmigrate/varmigrate/ast"
-	"github.com/varmigrate/varmigrate/internal/keypath"
-	"github.com/varmigrate/varmigrate/internal/project"
-	"github.com/varmigrate/varmigrate/internal/source"
+	"github.com/varmigrate/varmigrate/internal/workspace"
 	"github.com/varmigrate/varmigrate/parse/expr"
 )
 
 var expressionsPass = Pass{Name: "expressions", Doc: "translate the govaluate and pongo2 values that the setting expressions points at"}
 
-// migratedMark ends a translation that a second run would otherwise take for the old dialect and change.
-// It is a comment to expr and a syntax error to the old engines. Being in the value, it works in JSON too.
-const migratedMark = "/* expr */"
-
-// planExpressions decides for each scalar that the places lead to.
-func planExpressions(y *source.YAML, places []project.Place) []scalarPlan {
+// planExpressions decides for each scalar that the settings name.
+func planExpressions(all []*workspace.Placed) []scalarPlan {
 	var plans []scalarPlan
-	dialects, usedElsewhere := map[*yaml.Node][]Dialect{}, map[*yaml.Node]bool{}
-	for _, root := range y.Documents {
-		keypath.Scalars(root, func(scalar *yaml.Node, at func(keypath.Path) bool) {
-			found := false
-			for _, place := range places {
-				if !at(place.Path) || scalar.Tag == "!!null" || strings.TrimSpace(scalar.Value) == "" {
-					continue
-				}
-				if found = true; dialects[scalar] == nil {
-					plans = append(plans, scalarPlan{scalar: scalar})
-				}
-				if !slices.Contains(dialects[scalar], Dialect(place.Dialect)) {
-					dialects[scalar] = append(dialects[scalar], Dialect(place.Dialect))
-				}
-			}
-			if !found {
-				usedElsewhere[scalar] = true
-			}
-		})
-	}
 	type rule struct {
 		dialect Dialect
 		text    string
 	}
 	known := map[rule]proposal{} // files repeat their rules
-	for i, plan := range plans {
-		key := rule{dialects[plan.scalar][0], plan.scalar.Value}
+	for _, placed := range all {
+		key := rule{Dialect(placed.Dialects[0]), placed.Scalar.Value}
 		p, ok := known[key]
 		if !ok {
 			p = proposeExpression(key.dialect, key.text)
 			known[key] = p
 		}
 		switch {
-		case len(dialects[plan.scalar]) > 1:
+		case len(placed.Dialects) > 1:
 			p = proposal{Span: p.Span, dialect: p.dialect, refusal: refuse("the settings give this value two dialects")}
-		case usedElsewhere[plan.scalar] && len(p.edits) > 0:
+		case placed.Shared && len(p.edits) > 0:
 			p.refusal = refuse("an anchor shares the text with a place that the settings do not name")
 		}
-		plans[i].proposals = []proposal{p}
+		plans = append(plans, scalarPlan{placed.Scalar, []proposal{p}})
 	}
 	return plans
 }
@@ -88,7 +59,7 @@ func proposeExpression(dialect Dialect, value string) proposal {
 	}
 	// Read as the old dialect, float(x) would stay as it is, but be taken for a function of the host's.
 	if again, err := Translate(dialect, after, Options{}); !isMigrated(after, again, err) || len(again.Needs) > len(translation.Needs) {
-		after += " " + migratedMark
+		after += " " + workspace.MigratedMark
 	}
 	p.edits, p.translation = replacing(p.Span, after), translation
 	return p
@@ -96,7 +67,7 @@ func proposeExpression(dialect Dialect, value string) proposal {
 
 // isMigrated reports whether text is expr already: it is its own translation, or only expr can read it.
 func isMigrated(text string, translation Translation, err error) bool {
-	if strings.HasSuffix(text, migratedMark) {
+	if strings.HasSuffix(text, workspace.MigratedMark) {
 		return true
 	}
 	if errors.As(err, new(*ast.SyntaxError)) {

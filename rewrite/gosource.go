@@ -2,15 +2,12 @@ package rewrite
 
 import (
 	"errors"
-	"path/filepath"
 
 	"github.com/varmigrate/varmigrate/internal/gosource"
 	"github.com/varmigrate/varmigrate/internal/source"
 )
 
 var goLiteralsPass = Pass{Name: "go-literals", Doc: "suggest expr for the strings that Go source passes to govaluate; never edits"}
-
-func isGo(path string) bool { return filepath.Ext(path) == ".go" }
 
 var callMustChange = refuse("the Go code must change with the text, from govaluate's constructor to expr.Compile")
 

@@ -7,12 +7,9 @@ package rewrite
 import (
 	"cmp"
 	"context"
-	"runtime"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
-
-	"github.com/varmigrate/varmigrate/internal/argo"
+	"github.com/varmigrate/varmigrate/internal/workspace"
 )
 
 // Paths works out the rewrites for the files at and below paths. It writes nothing.
@@ -21,40 +18,23 @@ func Paths(ctx context.Context, paths []string, options Options) (*Result, error
 	if err := options.validate(); err != nil {
 		return nil, err
 	}
-	inputs, problems := findInputs(paths, options)
-	if err := inParallel(ctx, inputs, func(in *input) { in.load(options) }); err != nil {
-		return nil, err
-	}
-	result := &Result{Sites: []Site{}, Errors: []FileError{}}
-	inputs, err := migrateAnsible(paths, inputs, options, result)
+	found, err := workspace.Load(ctx, paths, workspace.Options{
+		Go: options.runs(goLiteralsPass), Places: options.runs(expressionsPass), Piped: workspace.ReadStdin(paths, options.StdinName, options.Stdin),
+	})
 	if err != nil {
 		return nil, err
 	}
-	var manifests []*argo.Manifest
-	for _, in := range inputs {
-		if in.manifest != nil {
-			manifests = append(manifests, in.manifest)
-		}
-	}
-	argo.Link(manifests)
-	if err := inParallel(ctx, inputs, func(in *input) { in.rewrite(options) }); err != nil {
+	result := &Result{Sites: []Site{}, Errors: []FileError{}}
+	inputs, err := migrateAnsible(found, options, result)
+	if err != nil {
 		return nil, err
 	}
-	return collect(result, inputs, problems), nil
-}
-
-func inParallel(ctx context.Context, inputs []*input, work func(*input)) error {
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for _, in := range inputs {
-		group.Go(func() error {
-			if ctx.Err() == nil {
-				work(in)
-			}
-			return ctx.Err()
-		})
+	workspace.Link(inputs)
+	results := make([]fileResult, len(inputs))
+	if err := workspace.InParallel(ctx, inputs, func(i int, in *workspace.Input) { results[i] = rewriteInput(in, options) }); err != nil {
+		return nil, err
 	}
-	return group.Wait()
+	return collect(result, results, found.Problems), nil
 }
 
 type fileResult struct {
@@ -63,19 +43,19 @@ type fileResult struct {
 	err    error
 }
 
-func collect(result *Result, inputs []*input, problems []error) *Result {
+func collect(result *Result, files []fileResult, problems []error) *Result {
 	mixed := len(result.Sites) > 0
 	for _, err := range problems {
 		result.Errors = append(result.Errors, fileError("", err))
 	}
-	for _, in := range inputs {
-		slices.SortStableFunc(in.result.sites, func(a, b Site) int { return cmp.Or(a.Line-b.Line, a.Column-b.Column) })
-		result.Sites = append(result.Sites, in.result.sites...)
-		if in.result.change != nil {
-			result.Changes = append(result.Changes, *in.result.change)
+	for _, file := range files {
+		slices.SortStableFunc(file.sites, func(a, b Site) int { return cmp.Or(a.Line-b.Line, a.Column-b.Column) })
+		result.Sites = append(result.Sites, file.sites...)
+		if file.change != nil {
+			result.Changes = append(result.Changes, *file.change)
 		}
-		if in.result.err != nil {
-			result.Errors = append(result.Errors, fileError(in.Path, in.result.err))
+		if file.err != nil {
+			result.Errors = append(result.Errors, fileError("", file.err))
 		}
 	}
 	if mixed {

@@ -7,6 +7,13 @@ import (
 	"github.com/urfave/cli/v3"
 )
 
+func pathsOf(c *cli.Command) []string {
+	if !c.Args().Present() {
+		return []string{"."}
+	}
+	return c.Args().Slice()
+}
+
 // protectText moves an expression that starts with a minus, such as -a ** 2, behind a -- so that it is not taken for a flag.
 func protectText(app *cli.Command, args []string) []string {
 	if len(args) < 3 || args[1] != "translate" && args[1] != "eval" || slices.Contains(args, "--") {

@@ -23,6 +23,16 @@ const (
 
 func (s exitStatus) Error() string { return fmt.Sprint("exit status ", int(s)) }
 
+func statusOf(trouble, findings bool) error {
+	switch {
+	case trouble:
+		return exitTrouble
+	case findings:
+		return exitFindings
+	}
+	return nil
+}
+
 func main() {
 	app := newApp()
 	err := app.Run(context.Background(), protectText(app, os.Args))
@@ -42,10 +52,11 @@ func newApp() *cli.Command {
 		Description: `A rewrite keeps behaviour, or it is not made: what cannot be rewritten exactly is
 left alone and reported with the reason.
 
+   varmigrate lint .          find faults, and migrate nothing
    varmigrate rewrite .       show the migration as a diff
    varmigrate rewrite -w .    make it`,
 		Version:                         version(),
-		Commands:                        []*cli.Command{rewriteCommand(), compileCommand(), explainCommand(), translateCommand(), evalCommand()},
+		Commands:                        []*cli.Command{lintCommand(), rulesCommand(), rewriteCommand(), compileCommand(), explainCommand(), translateCommand(), evalCommand()},
 		EnableShellCompletion:           true,
 		ConfigureShellCompletionCommand: func(c *cli.Command) { c.Hidden = false },
 		Action:                          unknownCommand,

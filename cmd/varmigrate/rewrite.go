@@ -57,10 +57,7 @@ Passes:`
 }
 
 func runRewrite(ctx context.Context, c *cli.Command) error {
-	paths, format := c.Args().Slice(), c.String("format")
-	if len(paths) == 0 {
-		paths = []string{"."}
-	}
+	paths, format := pathsOf(c), c.String("format")
 	filter := c.Bool("write") && slices.Contains(paths, "-")
 	switch {
 	case !slices.Contains([]string{"diff", "text", "json"}, format):
@@ -98,14 +95,7 @@ func runRewrite(ctx context.Context, c *cli.Command) error {
 	if err = cmp.Or(err, summary.Print(os.Stderr)); err != nil {
 		return err
 	}
-	switch {
-	case len(result.Errors) > 0:
-		return exitTrouble
-	case c.Bool("check") && len(result.Changes) > 0:
-		return exitFindings
-	default:
-		return nil
-	}
+	return statusOf(len(result.Errors) > 0, c.Bool("check") && len(result.Changes) > 0)
 }
 
 // writeChanges adds an error to the result for each file that it does not write, and returns their paths.

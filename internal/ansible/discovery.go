@@ -28,16 +28,19 @@ func FindRoot(path string) string {
 	if !loader.IsDir(start) {
 		start = filepath.Dir(start)
 	}
-	root := start
+	root, ofInventory := start, false
 	for dir := start; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		if loader.IsFile(filepath.Join(dir, "ansible.cfg")) || loader.IsFile(filepath.Join(dir, "galaxy.yml")) {
 			return dir
+		}
+		if ofInventory && Inside(dir, loader.Real(".")) && HasPlaybook(dir) { // an inventory may lie in a folder of any name
+			root, ofInventory = dir, false
 		}
 		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
 			break
 		}
 		if slices.Contains(innerFolders, filepath.Base(dir)) {
-			root = filepath.Dir(dir)
+			root, ofInventory = filepath.Dir(dir), strings.HasSuffix(dir, "_vars")
 		}
 	}
 	return root

@@ -25,8 +25,8 @@ import (
 type Options struct {
 	Inventories, ExtraVars []string
 	Version                string
-	// Overlay holds texts, by real path, that stand in for those on disk.
-	Overlay map[string]string
+	// Loader may be one that has read some of the files already.
+	Loader *varfile.Loader
 }
 
 // A Project is a folder of Ansible content. Parts are loaded on demand, so it is not safe for concurrent use.
@@ -36,6 +36,8 @@ type Project struct {
 	Settings *project.Settings
 	// Old is set if the project runs on 2.14, and not on 2.20.
 	Old bool
+	// Minor is the 20 of 2.20.
+	Minor int
 
 	// Paths lists every file below Root that git and the settings do not exclude.
 	Paths     []string
@@ -69,13 +71,12 @@ const (
 	InventoryFile
 )
 
-// ParseVersion reports whether a release has the variable rules of 2.14 rather than those of 2.20.
-func ParseVersion(version string) (old bool, err error) {
-	var minor int
+// ParseVersion returns the second number of a release.
+func ParseVersion(version string) (minor int, err error) {
 	if _, err := fmt.Sscanf(cmp.Or(version, "2.20"), "2.%d", &minor); err != nil {
-		return false, fmt.Errorf("%q is not a version of ansible-core; write 2.20 or 2.14", version)
+		return 0, fmt.Errorf("%q is not a version of ansible-core; write 2.20 or 2.14", version)
 	}
-	return minor < 15, nil
+	return minor, nil
 }
 
 // Open reads the project at root. Its faults are in [Project.Problems].
@@ -85,14 +86,15 @@ func Open(root string, options Options) (*Project, error) {
 		return nil, err
 	}
 	p := &Project{
-		Loader: varfile.NewLoader(options.Overlay), kinds: map[*varfile.File]Kind{}, roles: map[string]*Role{},
+		Loader: cmp.Or(options.Loader, varfile.NewLoader(nil)), kinds: map[*varfile.File]Kind{}, roles: map[string]*Role{},
 		playbooks: map[*varfile.File]*Playbook{}, taskLists: map[*varfile.File][]*Task{}, collections: map[string]string{},
 		configs: map[string]ansiblecfg.Config{}, problems: map[source.Error]bool{}, sites: map[*varfile.File][]*Site{},
 	}
 	p.Root, p.Settings = p.Loader.Real(root), settings
-	if p.Old, err = ParseVersion(cmp.Or(options.Version, settings.AnsibleVersion)); err != nil {
+	if p.Minor, err = ParseVersion(cmp.Or(options.Version, settings.AnsibleVersion)); err != nil {
 		return nil, err
 	}
+	p.Old = p.Minor < 15
 	if options.ExtraVars == nil {
 		options.ExtraVars = settings.ExtraVars
 	}
@@ -105,6 +107,11 @@ func Open(root string, options Options) (*Project, error) {
 	}
 	for _, entry := range entries {
 		p.Paths = append(p.Paths, p.Loader.Real(entry.Path))
+	}
+	for _, path := range p.Loader.Overlaid() {
+		if Inside(path, p.Root) && !p.Loader.IsDir(path) && !slices.Contains(p.Paths, path) {
+			p.Paths = append(p.Paths, path)
+		}
 	}
 	slices.Sort(p.Paths)
 	p.preload()

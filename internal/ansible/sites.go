@@ -7,6 +7,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/varmigrate/varmigrate/ast"
+	"github.com/varmigrate/varmigrate/internal/keyvalue"
 	"github.com/varmigrate/varmigrate/internal/scoped"
 	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/varfile"
@@ -34,6 +35,8 @@ type Site struct {
 	Expression ast.Node
 	Err        error
 
+	// Shift is where Text starts in Scalar.
+	Shift int
 	built bool
 }
 
@@ -117,7 +120,7 @@ func (s *Site) Position(offset int) (line, column int) {
 	}
 	if s.Scalar != nil {
 		parsed, _ := s.File.YAML()
-		offset = parsed.Offset(s.Scalar, offset)
+		offset = parsed.Offset(s.Scalar, s.Shift+offset)
 	}
 	return s.File.Position(offset)
 }
@@ -174,6 +177,23 @@ func (p *Project) SiteOf(f *varfile.File, n *yaml.Node, form Form) *Site {
 	c := &collector{project: p, file: f, seen: map[*yaml.Node]*Site{}}
 	c.add(Site{Scalar: n, Text: n.Value, Form: form, built: true})
 	return c.sites[0]
+}
+
+// BareArgument returns the site of debug's var or assert's that, if it is a part of key=value arguments that have no tag.
+func (p *Project) BareArgument(t *Task) *Site {
+	key := map[string]string{"debug": "var", "assert": "that"}[t.Module]
+	if key == "" || t.ModuleValue.Kind != yaml.ScalarNode || Templated(t.ModuleValue.Value) {
+		return nil
+	}
+	args, _ := keyvalue.Split(t.ModuleValue.Value, false)
+	for _, arg := range args {
+		if arg.Key == key && arg.Value != "" && arg.Value == arg.ValueSpan.In(t.ModuleValue.Value) {
+			c := &collector{project: p, file: t.File, seen: map[*yaml.Node]*Site{}}
+			c.add(Site{Scalar: t.ModuleValue, Text: arg.Value, Form: Condition, Task: t, Keyword: t.ModuleKey.Value, Shift: arg.ValueSpan.Start})
+			return c.sites[0]
+		}
+	}
+	return nil
 }
 
 // Respell returns the edits that replace a part of the site's text. They keep the line breaks in it.

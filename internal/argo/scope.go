@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"go.yaml.in/yaml/v3"
+
 	"github.com/varmigrate/varmigrate/internal/nearest"
 	"github.com/varmigrate/varmigrate/internal/source"
 )
@@ -60,6 +62,37 @@ func (s Scope) Lookup(name string) (Variable, bool) {
 		}
 	}
 	return Variable{}, false
+}
+
+// Encloses reports whether an expression finds something under a name: a variable, a part of one, or the parent of some.
+func (s Scope) Encloses(name string) bool {
+	parts := strings.Split(name, ".")
+	for _, r := range variables {
+		pattern := strings.Split(r.name, ".")
+		if len(parts) >= len(pattern) || !(row{name: strings.Join(pattern[:len(parts)], ".")}).matches(parts) {
+			continue
+		}
+		// Only a step's name must be right, since the rest may be computed.
+		if pattern[1] != "*" || len(parts) == 1 || s.Knows(parts[0]+"."+parts[1]+".status") {
+			return true
+		}
+	}
+	return s.Knows(name) || parts[0] == "item" && s.Knows("item") && len(parts) > 2
+}
+
+// Knows reports whether a variable can be read in the scope.
+func (s Scope) Knows(name string) bool {
+	_, ok := s.Lookup(name)
+	return ok
+}
+
+// Unfinished returns the step or task that a name reads a result of, if that exists but need not have run by now.
+func (s Scope) Unfinished(name string) *yaml.Node {
+	parts := strings.Split(name, ".")
+	if len(parts) < 2 || s.template == nil || parts[0] != s.template.stepsWord() || s.template.named[parts[1]] == nil || s.producer(parts[0], parts[1]) != nil {
+		return nil
+	}
+	return source.Get(s.template.named[parts[1]].node, "name")
 }
 
 // Nearest finds a variable of the scope that differs from name by a slip in one of its parts.

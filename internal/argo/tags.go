@@ -23,20 +23,21 @@ func VariableName(tag *ast.Tag) (string, bool) {
 	if err != nil {
 		return "", false
 	}
-	return dottedName(tree)
+	return DottedName(tree)
 }
 
-func dottedName(n ast.Node) (string, bool) {
+// DottedName gives a path in expr as the name of a variable.
+func DottedName(n ast.Node) (string, bool) {
 	switch n := n.(type) {
 	case *ast.Name:
 		return n.Name, true
 	case *ast.Member:
-		parent, ok := dottedName(n.X)
+		parent, ok := DottedName(n.X)
 		return parent + "." + n.Name, ok && !n.Optional
 	case *ast.Index:
 		// Argo splits names at every dot, so a key that holds one is never found.
 		if key, ok := n.Key.(*ast.String); ok && !strings.Contains(key.Value, ".") {
-			return dottedName(&ast.Member{X: n.X, Name: key.Value, Optional: n.Optional})
+			return DottedName(&ast.Member{X: n.X, Name: key.Value, Optional: n.Optional})
 		}
 	}
 	return "", false

@@ -22,6 +22,8 @@ type Variable struct {
 	MayBeMissing bool
 	// HasDefault is set for an output that its own template gives a default.
 	HasDefault bool
+	// Enumerated is set for a parameter that may take only the values of its enum.
+	Enumerated bool
 
 	values func(seen visited) []string
 }

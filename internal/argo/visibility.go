@@ -49,6 +49,7 @@ func workflowParameter(s Scope, v *Variable, parts []string) bool {
 		return false
 	}
 	v.Declared = slices.ContainsFunc(s.spec.withBases(), func(s *spec) bool { return s.parameters[parts[2]] != nil })
+	v.Enumerated = has(s.spec.parameters[parts[2]], "enum")
 	v.values = func(visited) (values []string) {
 		for _, runner := range s.spec.runners() {
 			values = append(values, declaredValues(runner.parameters[parts[2]])...)
@@ -102,7 +103,7 @@ func inputParameter(s Scope, v *Variable, parts []string) bool {
 	if input == nil {
 		input = byName(s.spec.node, "templateDefaults", "inputs", "parameters")[parts[2]]
 	}
-	v.Declared = true
+	v.Declared, v.Enumerated = true, has(input, "enum")
 	v.values = func(seen visited) []string {
 		if !seen.first(s.template, parts[2]) {
 			return nil

@@ -11,6 +11,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/varmigrate/varmigrate/internal/ansible"
+	"github.com/varmigrate/varmigrate/internal/plan"
 	"github.com/varmigrate/varmigrate/internal/reach"
 	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/varfile"
@@ -81,7 +82,7 @@ func Plan(project *ansible.Project, options Options) *Result {
 		changes: map[*varfile.File][]source.Change{}, structural: map[*varfile.File][]func(*source.Editor){}, replaced: map[*yaml.Node]bool{},
 		converted: map[*yaml.Node]bool{}, moves: map[*ansible.Play][]move{}, tagsIn: map[*yaml.Node][]*tag{},
 	}
-	m.findVerbatim()
+	m.verbatim = plan.Verbatim(m.Steps)
 	m.findTags()
 	m.noteMeanings()
 	m.publishRoles()

@@ -3,7 +3,6 @@ package migrate
 import (
 	"errors"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -16,7 +15,6 @@ import (
 	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/tojinja"
 	"github.com/varmigrate/varmigrate/internal/tree"
-	"github.com/varmigrate/varmigrate/internal/varfile"
 	"github.com/varmigrate/varmigrate/parse/jinja"
 	"github.com/varmigrate/varmigrate/rewrite/toexpr"
 )
@@ -77,8 +75,6 @@ func (m *migration) addSite(site *ansible.Site) {
 	}
 }
 
-var otherDelimiters = regexp.MustCompile(`\A\x{feff}?#jinja2:.*_(string|prefix)\b`)
-
 func (m *migration) refuseSite(site *ansible.Site) *Refusal {
 	switch {
 	case !m.editable(site.File):
@@ -89,10 +85,10 @@ func (m *migration) refuseSite(site *ansible.Site) *Refusal {
 		return refuse("an alias uses the same text both as a condition and as a value; write it out twice")
 	case site.Form == ansible.WholeFile && m.Project.Kind(site.File) == ansible.InventoryFile:
 		return refuse("an INI inventory splits its lines by rules of its own; move the value to group_vars or host_vars")
-	case site.Form == ansible.WholeFile && otherDelimiters.MatchString(site.Text):
+	case site.ChoosesDelimiters():
 		return refuse("the template chooses its own delimiters")
 	case m.verbatim[site.File]:
-		return refuse("a task also uses the file as it is, without rendering it; give that task a copy of its own")
+		return refuse("a task uses the file as it is, or with other delimiters; give that task a copy of its own")
 	case site.Form == ansible.Condition && site.Template != nil:
 		return refuse("the condition is a template, whose result Ansible may evaluate again; write it without braces")
 	case site.Template == nil:
@@ -144,50 +140,6 @@ func (m *migration) translate(t *tag) *Refusal {
 	}
 	t.changed = true
 	return nil
-}
-
-// findVerbatim finds the files that copy or the file lookup read. Compiling may respell a tag, which would show there.
-func (m *migration) findVerbatim() {
-	m.verbatim = map[*varfile.File]bool{}
-	for task, steps := range m.Steps {
-		var names []string
-		if slices.Contains([]string{"copy", "win_copy", "script", "assemble"}, task.Module) && !ansible.IsTrue(task.Arg("remote_src")) {
-			names = append(names, m.Project.Pattern(steps[0].Search(), source.Text(task.Arg("src"))))
-		}
-		for _, n := range source.Scalars(task.Node) {
-			if task.Module != ansible.BlockModule && strings.Contains(n.Value, "file") && ansible.Templated(n.Value) {
-				names = append(names, m.readByLookup(n, steps[0].Search())...)
-			}
-		}
-		for _, name := range names {
-			if strings.Trim(name, "*/") == "" || strings.HasPrefix(filepath.Base(name), ansible.Wildcard) && !strings.Contains(name, "templates") {
-				continue
-			}
-			files := m.Project.Matching(steps[0].Search(), "files", name)
-			if dir := m.Project.FindDir(steps[0].Search(), "files", name); dir != "" {
-				files = m.Project.Below(dir)
-			}
-			for _, f := range files {
-				m.verbatim[f] = true
-			}
-		}
-	}
-}
-
-func (m *migration) readByLookup(n *yaml.Node, search ansible.Search) []string {
-	template, err := m.Project.Template(n.Value)
-	if err != nil {
-		return nil
-	}
-	var names []string
-	for _, call := range ast.All[*ast.Call](template) {
-		if _, args := tree.Called(call); len(args) > 1 {
-			if plugin, _ := tree.Text(args[0]); ansible.ShortModule(plugin) == "file" {
-				names = append(names, search.PatternOf(args[1]))
-			}
-		}
-	}
-	return names
 }
 
 // style keeps the author's quotes, which are those that fit the text around the tag.

@@ -24,6 +24,9 @@ func Name(want string, known []string) (string, bool) {
 	return best, found
 }
 
+// Distance counts the slips between two names.
+func Distance(a, b string) int { return distance(normalize(a), normalize(b)) }
+
 func normalize(name string) []rune {
 	return []rune(strings.ReplaceAll(strings.ToLower(name), "_", "-"))
 }

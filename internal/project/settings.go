@@ -37,6 +37,10 @@ type Settings struct {
 	Qualify             string
 	State               []string
 
+	// Rules holds the level of each rule of lint that has one, and Baseline the absolute path of its baseline, if any.
+	Rules    map[string]RuleLevel
+	Baseline []string
+
 	excluded patterns
 	places   []Place
 }
@@ -55,6 +59,9 @@ func (s *Settings) keys() map[string]func(*yaml.Node) error {
 		"short-scopes":    func(n *yaml.Node) error { return boolean(n, &s.ShortScopes) },
 		"qualify":         func(n *yaml.Node) error { return cmp.Or(single(&s.Qualify)(n), CheckQualify(n.Value)) },
 		"state":           s.arguments(&s.State, ""),
+
+		"rules":    s.readRules,
+		"baseline": func(n *yaml.Node) error { return cmp.Or(single(new(string))(n), s.arguments(&s.Baseline, "")(n)) },
 	}
 }
 

@@ -11,8 +11,6 @@ import (
 	"unicode"
 
 	"github.com/fatih/color"
-
-	"github.com/varmigrate/varmigrate/rewrite"
 )
 
 // JSON writes a value as an indented document.
@@ -31,7 +29,7 @@ func encode(w io.Writer, value any, indent string) error {
 var diffColours = map[byte]*color.Color{'+': color.New(color.FgGreen), '-': color.New(color.FgRed), '@': color.New(color.FgCyan)}
 
 // Diffs writes the changes as one patch, in colour if it goes to a terminal.
-func Diffs(w io.Writer, changes []rewrite.Change) error {
+func Diffs[Change interface{ Diff() string }](w io.Writer, changes []Change) error {
 	out := bufio.NewWriter(w)
 	for _, change := range changes {
 		for line := range strings.Lines(change.Diff()) {

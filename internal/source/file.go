@@ -110,3 +110,8 @@ func (f *File) ErrorAt(offset int, message string) *Error {
 	line, column := f.Position(offset)
 	return &Error{Path: f.Path, Line: line, Column: column, Message: message}
 }
+
+// Line returns the text of a line, counted from 1, without its line break or a byte-order mark.
+func (f *File) Line(n int) string {
+	return strings.TrimRight(f.Text[f.lines().offset(n, 1):f.lines().offset(n+1, 1)], "\r\n")
+}

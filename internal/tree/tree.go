@@ -120,3 +120,30 @@ func Literal(value any) ast.Node {
 	}
 	return nil
 }
+
+// Keyed takes a.b or a["b"] apart.
+func Keyed(n ast.Node) (owner ast.Node, key string, ok bool) {
+	switch n := n.(type) {
+	case *ast.Member:
+		return n.X, n.Name, true
+	case *ast.Index:
+		key, ok = Text(n.Key)
+		return n.X, key, ok
+	}
+	return nil, "", false
+}
+
+// Parents gives the parent of each node of an expression but its root.
+func Parents(root ast.Node) map[ast.Node]ast.Node {
+	parents := map[ast.Node]ast.Node{}
+	ast.Walk(root, func(parent ast.Node) bool {
+		ast.Walk(parent, func(n ast.Node) bool {
+			if n != parent {
+				parents[n] = parent
+			}
+			return n == parent
+		})
+		return true
+	})
+	return parents
+}

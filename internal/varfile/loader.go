@@ -2,8 +2,10 @@
 package varfile
 
 import (
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 
@@ -16,8 +18,9 @@ import (
 type File struct {
 	*source.File
 	Abs string
-	// Err is set if the file could not be read. Its text is then empty.
+	// Err is set if the file could not be read. Its text is then empty, and Raw holds any bytes that are not UTF-8.
 	Err error
+	Raw string
 
 	parse func() (*source.YAML, error)
 	vars  func() *Set
@@ -81,6 +84,9 @@ func NewLoader(overlay map[string]string) *Loader {
 	return l
 }
 
+// Overlaid lists the real paths whose texts do not come from disk.
+func (l *Loader) Overlaid() []string { return slices.Collect(maps.Keys(l.overlay)) }
+
 // Real returns the absolute path with its links resolved.
 func (l *Loader) Real(path string) string {
 	if known, ok := l.real.Load(path); ok {
@@ -117,11 +123,18 @@ func (l *Loader) read(abs string) *File {
 		return NewFile(source.New(l.Show(abs), text), abs)
 	}
 	text, err := source.Read(l.Show(abs))
-	if err != nil {
-		text = source.New(l.Show(abs), "")
+	return FromRead(l.Show(abs), abs, text, err)
+}
+
+// FromRead wraps the result of reading a file.
+func FromRead(path, abs string, text *source.File, err error) *File {
+	if err == nil {
+		return NewFile(text, abs)
 	}
-	f := NewFile(text, abs)
-	f.Err = err
+	f := NewFile(source.New(path, ""), abs)
+	if f.Err = err; text != nil {
+		f.Raw = text.Text
+	}
 	return f
 }
 
@@ -140,5 +153,9 @@ func (l *Loader) IsDir(path string) bool { return l.stat(path) != nil && l.stat(
 
 // IsFile reports whether path is a regular file, or a link to one.
 func (l *Loader) IsFile(path string) bool {
-	return l.stat(path) != nil && l.stat(path).Mode().IsRegular()
+	if info := l.stat(path); info != nil || len(l.overlay) == 0 {
+		return info != nil && info.Mode().IsRegular()
+	}
+	_, standsIn := l.overlay[l.Real(path)]
+	return standsIn
 }

@@ -124,6 +124,12 @@ func (c *Context) gathered() bool {
 var connectionVariables = strings.Fields(`ansible_host ansible_port ansible_user ansible_connection ansible_ssh_host ansible_ssh_port ansible_ssh_user
 	ansible_timeout ansible_pipelining ansible_shell_executable ansible_become_user ansible_module_compression discovered_interpreter_python`)
 
+// MayBeBuiltIn reports whether Ansible, or one of its own modules, may define a variable.
+func MayBeBuiltIn(name string) bool {
+	return strings.HasPrefix(name, "ansible_") || facts.IsMagic(name) || slices.Contains(connectionVariables, name) || fromOtherModules[name] != "" ||
+		slices.ContainsFunc([]string{"getent_", "template_", "facter_", "ohai_", "discovered_interpreter_"}, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
+}
+
 // lastResort lists what Ansible may define by itself where nothing else does.
 func (c *Context) lastResort(name string) []Candidate {
 	switch {

@@ -22,6 +22,9 @@ type Inventories struct {
 	sealed []layer
 }
 
+// Named lists the definitions of a name.
+func (all *Inventories) Named(name string) []Candidate { return all.byName[name] }
+
 // ReadInventories reads every inventory of a project.
 func ReadInventories(project *ansible.Project) *Inventories {
 	var layers []layer

@@ -43,7 +43,7 @@ func (c *Context) result(name string, inExpr bool) any {
 		for _, when := range conditions(step) {
 			if c.judge(when.node).Never() {
 				result := jinja.NewMapping("changed", false, "skipped", true, "skip_reason", "Conditional result was False")
-				if !c.world.Project.Old {
+				if !c.world.Old {
 					result.Set("false_condition", literal(when.node))
 				}
 				return result
@@ -70,7 +70,7 @@ func (c *Context) result(name string, inExpr bool) any {
 
 func (c *Context) assignedValue(assignment ansible.Assignment) any {
 	value := jinja.Snapshot(c.valueOf(assignment.Value, nil))
-	if text, ok := value.(string); ok && c.world.Project.Old && slices.Contains([]string{"true", "false", "yes", "no"}, strings.ToLower(text)) {
+	if text, ok := value.(string); ok && c.world.Old && slices.Contains([]string{"true", "false", "yes", "no"}, strings.ToLower(text)) {
 		value = strings.EqualFold(text, "true") || strings.EqualFold(text, "yes")
 	}
 	if assignment.Conflict != "" {

@@ -46,7 +46,7 @@ func (w *World) exported(use *plan.Use, level Level) []layer {
 	var seen []*plan.Use
 	for _, dependency := range dependencies(use) {
 		repeated := slices.ContainsFunc(dependency.Repeats, func(earlier *plan.Use) bool { return slices.Contains(seen, earlier) })
-		if seen = append(seen, dependency); level == RoleDefaults || w.Project.Old {
+		if seen = append(seen, dependency); level == RoleDefaults || w.Old {
 			layers = append(layers, w.ownLayers(dependency, level)...)
 		} else if !repeated {
 			layers = append(layers, w.exported(dependency, level)...)
@@ -56,7 +56,7 @@ func (w *World) exported(use *plan.Use, level Level) []layer {
 }
 
 func (w *World) ownLayers(use *plan.Use, level Level) []layer {
-	if level == RoleVars && w.Project.Old {
+	if level == RoleVars && w.Old {
 		return append([]layer{roleLayer(use, use.Keyword, level)}, roleLayers(use, level)...)
 	}
 	return roleLayers(use, level)
@@ -75,7 +75,7 @@ func (w *World) inside(use *plan.Use, level Level) []layer {
 		return append(w.exported(use, level), inherited...)
 	}
 	layers := append(inherited, w.exported(use, level)...)
-	if !w.Project.Old {
+	if !w.Old {
 		layers = append(layers, roleLayer(use, use.Keyword, level))
 	}
 	return layers

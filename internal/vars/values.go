@@ -224,7 +224,7 @@ func (c *Context) render(n *yaml.Node, from *plan.Load) (value any) {
 		return c.world.adopt(result)
 	}
 	value = c.world.renderer.Template(template, environment{c, from})
-	if c.world.Project.Old {
+	if c.world.Old {
 		return asOldRelease(template, value)
 	}
 	return value

@@ -22,6 +22,8 @@ import (
 // A World is a run with the inventory and facts that it is given. It is not safe for concurrent use.
 type World struct {
 	*plan.Run
+	// Old is set for the rules of 2.14. It starts as the project's.
+	Old bool
 	// Facts holds what the setup module would gather on every host, without the ansible_ prefix. It may be nil.
 	Facts *Facts
 	// Inventories is read when it is first needed, unless the worlds of a project are given one to share.
@@ -53,7 +55,7 @@ type World struct {
 // NewWorld returns the world of a run. Without an inventory it can be asked about [World.Anywhere] alone.
 func NewWorld(run *plan.Run, hosts *inventory.Inventory) *World {
 	w := &World{
-		Run: run, stages: []*stage{{Inventory: hosts}}, namespaces: map[string]bool{}, contexts: map[contextKey]*Context{},
+		Run: run, Old: run.Project.Old, stages: []*stage{{Inventory: hosts}}, namespaces: map[string]bool{}, contexts: map[contextKey]*Context{},
 		roleIndexes: map[roleKey]*roleIndex{}, groupLayers: map[string][]layer{}, applies: map[*ansible.Task]*varfile.Set{},
 		playHosts: map[*plan.Play]*playHosts{}, frozen: map[frozenKey]*Context{}, tracing: &Trace{},
 	}

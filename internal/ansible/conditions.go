@@ -1,0 +1,48 @@
+package ansible
+
+import (
+	"regexp"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/varmigrate/varmigrate/internal/source"
+)
+
+// A Conditional is a keyword that holds a condition, or a list of them.
+type Conditional struct{ Key, Value *yaml.Node }
+
+// Conditionals lists those that are written in the task itself.
+func (t *Task) Conditionals() []Conditional {
+	var found []Conditional
+	add := func(holder *yaml.Node, keyword string) {
+		if key, value := source.Key(holder, keyword); key != nil {
+			found = append(found, Conditional{key, value})
+		}
+	}
+	for _, keyword := range ConditionKeywords {
+		if t.Params.Get(keyword) == nil {
+			add(t.Node, keyword)
+		}
+	}
+	add(t.Keyword("loop_control"), "break_when")
+	if t.Dynamic() {
+		add(t.Arg("apply"), "when")
+	}
+	if t.Module == "assert" {
+		add(t.ModuleValue, "that")
+		add(t.Keyword("args"), "that")
+	}
+	return found
+}
+
+// IsConditional reports whether Ansible wants a boolean of the site. The var of debug is a bare expression too, but of any type.
+func (s *Site) IsConditional() bool {
+	return s.Form == Condition && (s.Task == nil || s.Task.Module != "debug" || s.Keyword != "args" && s.Keyword != s.Task.ModuleKey.Value)
+}
+
+var otherDelimiters = regexp.MustCompile(`\A\x{feff}?#jinja2:.*_(string|prefix)\b`)
+
+// ChoosesDelimiters reports whether the site is a template whose first line says what its tags look like.
+func (s *Site) ChoosesDelimiters() bool {
+	return s.Form == WholeFile && otherDelimiters.MatchString(s.Text)
+}

@@ -1,0 +1,36 @@
+package project
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/varmigrate/varmigrate/internal/source"
+)
+
+// A RuleLevel is off, note, warning or error, with the place that sets it. The linter checks the rule's name.
+type RuleLevel struct {
+	Level string
+	Path  string // absolute
+	Line  int
+}
+
+func (s *Settings) readRules(n *yaml.Node) error {
+	if n.Kind != yaml.MappingNode {
+		return errors.New("expected lines of the form rule-name: level")
+	}
+	levels := map[string]RuleLevel{}
+	maps.Copy(levels, s.Rules)
+	for name, level := range source.Pairs(n) {
+		if !slices.Contains([]string{"off", "note", "warning", "error"}, level.Value) {
+			return nodeError{level, fmt.Errorf("a level is off, note, warning or error, and not %q", level.Value)}
+		}
+		levels[name.Value] = RuleLevel{level.Value, filepath.Join(s.Dir, SettingsFile), name.Line}
+	}
+	s.Rules = levels
+	return nil
+}

@@ -1,0 +1,78 @@
+package uses
+
+import (
+	"github.com/varmigrate/varmigrate/internal/ansible"
+	"github.com/varmigrate/varmigrate/internal/plan"
+	"github.com/varmigrate/varmigrate/internal/vars"
+)
+
+// A Use is a step at which a read may be evaluated.
+type Use struct {
+	*Read
+	Step *plan.Step
+}
+
+// UsesOf lists where a name's value may be needed, directly or through other values and templates.
+func (x *Index) UsesOf(name string) []Use {
+	var found []Use
+	bySite := map[*ansible.Site]bool{}
+	byVariable := map[string]bool{}
+	for _, read := range x.Reads[name] {
+		// Reads in Jinja all mean the same, so the first to reach a site stands for the others.
+		if read.Chain != nil {
+			bySite, byVariable = map[*ansible.Site]bool{}, map[string]bool{}
+		}
+		for queue := []*ansible.Site{read.Site}; len(queue) > 0; queue = queue[1:] {
+			site := queue[0]
+			if bySite[site] || byVariable[site.Variable] {
+				continue
+			}
+			if bySite[site] = true; site.Variable != "" {
+				byVariable[site.Variable] = true
+				for _, reader := range x.Reads[site.Variable] {
+					queue = append(queue, reader.Site)
+				}
+				continue
+			}
+			queue = append(queue, x.namedBy[site.File]...)
+			for _, step := range x.evaluating(site) {
+				found = append(found, Use{read, step})
+			}
+		}
+	}
+	return found
+}
+
+// evaluating lists the steps that evaluate a site which is no variable's value.
+func (x *Index) evaluating(site *ansible.Site) []*plan.Step {
+	var steps []*plan.Step
+	for _, play := range x.plays[site.Play] {
+		steps = append(steps, play.Start)
+	}
+	for _, step := range x.Steps[site.Task] {
+		// The keywords of a block or an import are evaluated by its tasks.
+		for last := step.Last; !step.Acts() && step.Index < last; {
+			step = step.Play.Run.Steps[step.Index+1]
+		}
+		steps = append(steps, step)
+	}
+	if site.Form == ansible.WholeFile {
+		return x.renderedAt[site.File]
+	}
+	return steps
+}
+
+type worldKey struct {
+	run *plan.Run
+	old bool
+}
+
+// At returns the context of a step on any host, under the rules of 2.14 if old is set and else of 2.20.
+func (x *Index) At(step *plan.Step, old bool) *vars.Context {
+	key := worldKey{step.Play.Run, old}
+	if x.worlds[key] == nil {
+		x.worlds[key] = vars.NewWorld(key.run, nil)
+		x.worlds[key].Inventories, x.worlds[key].Old = x.inventories, old
+	}
+	return x.worlds[key].Anywhere(step)
+}

@@ -1,0 +1,166 @@
+// Package uses indexes an Ansible project by name: where each is read, at which levels it is defined, and which steps need it.
+//
+// Unlike package reach, it follows values by their names alone. That is quick, and may find a step too many.
+package uses
+
+import (
+	"github.com/varmigrate/varmigrate/ast"
+	"github.com/varmigrate/varmigrate/internal/ansible"
+	"github.com/varmigrate/varmigrate/internal/plan"
+	"github.com/varmigrate/varmigrate/internal/scoped"
+	"github.com/varmigrate/varmigrate/internal/varfile"
+	"github.com/varmigrate/varmigrate/internal/vars"
+)
+
+// An Index is not safe for concurrent use.
+type Index struct {
+	*ansible.Project
+	Runs        []*plan.Run
+	Reader      scoped.Reader
+	Definitions map[string][]*varfile.Var
+	Levels      map[string]Levels
+	// Sites holds those of every file, with the bare expressions in key=value arguments.
+	Sites []*ansible.Site
+	Reads map[string][]*Read
+	// Steps holds the places at which runs meet a task.
+	Steps map[*ansible.Task][]*plan.Step
+	// Incomplete is set if a role or file that may define anything cannot be read.
+	Incomplete bool
+
+	inventories *vars.Inventories
+	byNode      map[readKey]*Read
+	plays       map[*ansible.Play][]*plan.Play
+	renderedAt  map[*varfile.File][]*plan.Step
+	namedBy     map[*varfile.File][]*ansible.Site
+	firstStep   map[*ansible.Role]*plan.Step
+	worlds      map[worldKey]*vars.World
+}
+
+// A Read is one use of a name.
+type Read struct {
+	scoped.Reference
+	Site *ansible.Site
+	// Root is the expression that holds it.
+	Root ast.Node
+}
+
+// Sites with the same text share their trees.
+type readKey struct {
+	site *ansible.Site
+	node ast.Node
+}
+
+// New indexes a project.
+func New(project *ansible.Project) *Index {
+	x := &Index{
+		Project: project, Runs: plan.All(project), Reads: map[string][]*Read{}, Steps: map[*ansible.Task][]*plan.Step{}, Levels: map[string]Levels{},
+		byNode: map[readKey]*Read{}, plays: map[*ansible.Play][]*plan.Play{}, renderedAt: map[*varfile.File][]*plan.Step{},
+		namedBy: map[*varfile.File][]*ansible.Site{}, firstStep: map[*ansible.Role]*plan.Step{}, worlds: map[worldKey]*vars.World{},
+	}
+	x.inventories = vars.ReadInventories(project)
+	x.indexRuns()
+	x.indexFiles()
+	x.Definitions = project.Definitions()
+	x.indexLevels()
+	return x
+}
+
+func (x *Index) indexRuns() {
+	namespaces := map[string]bool{}
+	for _, run := range x.Runs {
+		for _, play := range run.Plays {
+			x.plays[play.Play] = append(x.plays[play.Play], play)
+			for _, load := range play.Loads {
+				namespaces[load.Namespace] = true
+			}
+		}
+		for _, step := range run.Steps {
+			if step.Task != nil {
+				x.Steps[step.Task] = append(x.Steps[step.Task], step)
+			}
+			if step.Load != nil {
+				namespaces[step.Load.Namespace] = true
+			}
+			if step.Use != nil && x.firstStep[step.Use.Role] == nil {
+				x.firstStep[step.Use.Role] = step
+			}
+			for _, f := range step.Renders {
+				x.renderedAt[f] = append(x.renderedAt[f], step)
+			}
+			x.Incomplete = x.Incomplete || step.Unread != ""
+		}
+	}
+	x.Reader = scoped.Reader{IsNamespace: func(name string) bool { return namespaces[name] }}
+}
+
+func (x *Index) indexFiles() {
+	done := map[*varfile.File]bool{}
+	for files := x.Files(); len(done) < len(files); files = x.Files() { // a site may name more templates
+		for _, f := range files {
+			if done[f] {
+				continue
+			}
+			done[f], x.Incomplete = true, x.Incomplete || x.Kind(f) == ansible.VarsFile && f.Vars().Sealed != nil
+			for _, site := range x.Project.Sites(f) {
+				x.addSite(site)
+			}
+			for _, task := range x.TasksIn(f) {
+				if site := x.BareArgument(task); site != nil {
+					x.addSite(site)
+				}
+			}
+		}
+	}
+}
+
+func (x *Index) addSite(site *ansible.Site) {
+	x.Sites = append(x.Sites, site)
+	references := map[ast.Node][]scoped.Reference{}
+	if site.Template != nil {
+		references = x.Reader.InTemplate(site.Template)
+	} else if site.Expression != nil {
+		references[site.Expression] = x.Reader.InExpression(site.Expression, false)
+	}
+	for _, tag := range site.Tags() {
+		for _, root := range tag.Exprs {
+			for _, reference := range references[root] {
+				read := &Read{reference, site, root}
+				x.Reads[read.Name], x.byNode[readKey{site, read.Node}] = append(x.Reads[read.Name], read), read
+			}
+		}
+	}
+	if len(plan.RenderedNames(site)) == 0 {
+		return
+	}
+	if step := x.near(site); step != nil {
+		for _, f := range step.TemplatesOf(site) {
+			x.namedBy[f] = append(x.namedBy[f], site)
+		}
+	}
+}
+
+// near returns a step that looks for files where a site would.
+func (x *Index) near(site *ansible.Site) *plan.Step {
+	switch {
+	case len(x.Steps[site.Task]) > 0:
+		return x.Steps[site.Task][0]
+	case len(x.plays[site.Play]) > 0:
+		return x.plays[site.Play][0].Start
+	case len(x.renderedAt[site.File]) > 0:
+		return x.renderedAt[site.File][0]
+	case x.firstStep[x.RoleOf(site.File)] != nil:
+		return x.firstStep[x.RoleOf(site.File)]
+	case len(x.Runs) > 0 && len(x.Runs[0].Steps) > 0:
+		return x.Runs[0].Steps[0]
+	}
+	return nil
+}
+
+// ReadAt returns the read that a node of a site is, or nil.
+func (x *Index) ReadAt(site *ansible.Site, n ast.Node) *Read { return x.byNode[readKey{site, n}] }
+
+// Rendered reports whether a task or another template is seen to render a file.
+func (x *Index) Rendered(f *varfile.File) bool { return len(x.renderedAt[f])+len(x.namedBy[f]) > 0 }
+
+// InInventories lists a name's definitions in all inventories, group_vars and host_vars.
+func (x *Index) InInventories(name string) []vars.Candidate { return x.inventories.Named(name) }

@@ -1,0 +1,61 @@
+package workspace
+
+import (
+	"cmp"
+	"path/filepath"
+	"regexp"
+	"slices"
+
+	"github.com/varmigrate/varmigrate/internal/ansible"
+)
+
+// A Root is the folder of an Ansible project, with the real paths in it that were asked for.
+type Root struct {
+	Dir   string
+	Paths []string
+}
+
+// Holds reports whether a real path is among those that were asked for.
+func (r Root) Holds(path string) bool {
+	return slices.ContainsFunc(r.Paths, func(dir string) bool { return ansible.Inside(path, dir) })
+}
+
+var ansiblePath = regexp.MustCompile(`(^|/)(tasks|defaults|handlers|group_vars|host_vars|roles|playbooks|inventory|inventories)/`)
+
+// AnsibleRoots groups the paths, and any others, by the project that each lies in. A folder with no sign of Ansible in it has none.
+func (w *Workspace) AnsibleRoots(others ...string) []Root {
+	var signs []string
+	for _, in := range w.Inputs {
+		if in.mayBePlaybook || IsData(in.Path) && ansiblePath.MatchString(filepath.ToSlash(in.Path)) {
+			signs = append(signs, in.File.Abs)
+		}
+	}
+	var all []Root
+	rootOf, hasPlaybook := map[string]string{}, map[string]bool{}
+	for _, path := range slices.Concat(w.paths, others) {
+		abs := w.Loader.Real(path)
+		dir := abs
+		if !w.Loader.IsDir(path) {
+			dir = filepath.Dir(abs)
+		}
+		if rootOf[dir] == "" {
+			rootOf[dir] = ansible.FindRoot(dir)
+			hasPlaybook[dir] = rootOf[dir] == dir && ansible.HasPlaybook(dir)
+		}
+		switch root := rootOf[dir]; {
+		case !w.Loader.IsDir(path) && !w.Loader.IsFile(path):
+		case root != dir || hasPlaybook[dir] || slices.ContainsFunc(signs, func(sign string) bool { return ansible.Inside(sign, abs) }):
+			all = append(all, Root{root, []string{abs}})
+		}
+	}
+	slices.SortStableFunc(all, func(a, b Root) int { return cmp.Compare(a.Dir, b.Dir) })
+	var outermost []Root
+	for _, root := range all {
+		if i := slices.IndexFunc(outermost, func(outer Root) bool { return ansible.Inside(root.Dir, outer.Dir) }); i >= 0 {
+			outermost[i].Paths = append(outermost[i].Paths, root.Paths...)
+		} else {
+			outermost = append(outermost, root)
+		}
+	}
+	return outermost
+}

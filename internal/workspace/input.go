@@ -1,0 +1,96 @@
+package workspace
+
+import (
+	"errors"
+	"regexp"
+	"strings"
+
+	"github.com/varmigrate/varmigrate/internal/ansible"
+	"github.com/varmigrate/varmigrate/internal/argo"
+	"github.com/varmigrate/varmigrate/internal/project"
+	"github.com/varmigrate/varmigrate/internal/source"
+	"github.com/varmigrate/varmigrate/internal/varfile"
+)
+
+// An Input is one file, with what was found in it.
+type Input struct {
+	project.Entry
+	Piped *Piped // nil for a file on disk
+	File  *varfile.File
+
+	Manifest *argo.Manifest
+	// Places holds those that the settings give the file, if it parses.
+	Places []project.Place
+	// Err is set if the file is of concern, and cannot be read or, with Malformed, parsed.
+	Err       error
+	Malformed bool
+
+	mayBePlaybook bool
+}
+
+func (in *Input) load(loader *varfile.Loader, options Options) {
+	var places []project.Place
+	if options.Places && (IsData(in.Path) || in.Named) {
+		places = in.Settings.PlacesIn(in.Path)
+	}
+	if in.Piped != nil {
+		in.File = varfile.FromRead(in.Path, loader.Real(in.Path), in.Piped.File, in.Piped.Err)
+	} else {
+		in.File = loader.Load(in.Path)
+	}
+	text := in.File.Text
+	in.mayBePlaybook = IsData(in.Path) && ansible.MayBePlaybook(text)
+	switch err := in.File.Err; {
+	case errors.Is(err, source.ErrNotUTF8):
+		// UTF-16 has a zero byte beside each ASCII character.
+		readable := strings.ReplaceAll(in.File.Raw, "\x00", "")
+		if !IsGo(in.Path) && (len(places) > 0 || argo.Resembles(readable) || IsData(in.Path) && ansible.MayBePlaybook(readable)) {
+			in.Err = err
+		}
+	case err != nil:
+		in.Err = err
+	case !IsGo(in.Path) && (len(places) > 0 || argo.Mentioned(text) || argo.Resembles(text) || in.askedFor()):
+		in.parse(places)
+	}
+}
+
+func (in *Input) parse(places []project.Place) {
+	parsed, err := in.File.YAML()
+	if err == nil {
+		in.Manifest, err = argo.Recognise(parsed)
+	}
+	switch {
+	case err == nil:
+		in.Places = places
+	case len(places) > 0 || argo.Resembles(in.File.Text) || in.askedFor():
+		in.Err, in.Malformed = withHelmHint(err, in.File.Text), true
+	}
+}
+
+var otherKind = regexp.MustCompile(`(?m)^kind:|\{\{|\{%`)
+
+// askedFor reports whether the user named a file that might have been a workflow, had it parsed.
+// A hook names every changed file, so one that is plainly another resource or some tool's template does not count.
+func (in *Input) askedFor() bool {
+	return in.Named && (in.Piped != nil || IsData(in.Path) && !otherKind.MatchString(in.File.Text))
+}
+
+var helmAction = regexp.MustCompile(`\{\{-?\s*(\$?\.(Values|Release|Chart)|(if|range|with|include|template|define|end|printf|toYaml)\b|["` + "`" + `])`)
+
+func withHelmHint(err error, text string) error {
+	if placed, ok := errors.AsType[*source.Error](err); ok && helmAction.MatchString(text) {
+		placed.Message += " (this looks like a Helm template, which is not YAML until it is rendered)"
+	}
+	return err
+}
+
+// Link resolves the references between the workflows of some inputs.
+func Link(inputs []*Input) {
+	var manifests []*argo.Manifest
+	for _, in := range inputs {
+		if in.Manifest != nil {
+			manifests = append(manifests, in.Manifest)
+		}
+	}
+	argo.Link(manifests)
+}

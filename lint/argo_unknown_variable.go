@@ -1,0 +1,139 @@
+package lint
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/varmigrate/varmigrate/ast"
+	"github.com/varmigrate/varmigrate/internal/argo"
+	"github.com/varmigrate/varmigrate/internal/nearest"
+	"github.com/varmigrate/varmigrate/internal/tree"
+)
+
+var argoUnknownVariable = Rule{
+	Name: "argo-unknown-variable", Severity: Error, Summary: "A name in one of Argo's tags that is not in scope there",
+	Doc: doc(`
+Argo's validator does not check expr tags: a misspelt input reaches the pod as text, a misspelt step or a missing dependency hangs the
+workflow, and a misspelt workflow parameter is quietly nil. The rule checks simple tags too, and follows ´templateRef´ through the
+repository. A name under ´??´ or ´?.´ is not reported, nor an output of a template that is not in the repository. A workflow parameter
+that resembles no other is a note, since ´argo submit -p´ can supply it.`),
+	Example: `-- workflow.yaml --
+apiVersion: argoproj.io/v1alpha1
+kind: Workflow
+spec:
+  templates:
+    - name: greet
+      inputs:
+        parameters: [{name: message}]
+      container:
+        image: alpine
+        args: ["{{=inputs.parameters.mesage}}"]
+`,
+	run: func(p *pass) {
+		for _, w := range p.workflows {
+			for _, tag := range w.tags {
+				if tag.root != nil {
+					checkExpressionTag(p, w, tag.root)
+				} else {
+					checkSimpleTag(p, w, tag.Tag)
+				}
+			}
+		}
+	},
+}
+
+func checkSimpleTag(p *pass, w *workflowSite, tag *ast.Tag) {
+	name, findable := argo.VariableName(tag)
+	if strings.HasPrefix(name, "=") && argo.LooksOwn(&ast.Tag{Body: name[1:]}) {
+		p.report(diagnostic{place: w.at(tag.Span), message: "the = does not touch the {{, so Argo leaves this tag as text", advice: "write {{="})
+		return
+	}
+	if !findable || w.Scope.Knows(name) {
+		return
+	}
+	if _, alike := w.Scope.Nearest(name); argo.LooksOwn(tag) || alike && strings.Contains(name, ".") {
+		reportUnknown(p, w, tag.Span, name)
+	}
+}
+
+var (
+	argoRoots    = strings.Fields("workflow inputs outputs steps tasks item pod node retries lastRetry cronworkflow status duration exitCode resourcesDuration")
+	hyphenedRest = regexp.MustCompile(`^(-[\w-]+)((\.\w[\w-]*)*)`)
+)
+
+func checkExpressionTag(p *pass, w *workflowSite, root ast.Node) {
+	parents, local := tree.Parents(root), []string{"sprig", "$env"}
+	for _, let := range ast.All[*ast.Let](root) {
+		local = append(local, let.Name)
+	}
+	done := 0
+	for _, start := range ast.All[*ast.Name](root) {
+		if call, ok := parents[start].(*ast.Call); ok && call.Func == ast.Node(start) || slices.Contains(local, start.Name) || start.Start < done {
+			continue
+		}
+		path, name := longestPath(start, parents)
+		if rest := hyphenedRest.FindStringSubmatch(w.value[path.Range().End:]); rest != nil && !w.Scope.Knows(name) && w.Scope.Encloses(name+rest[0]) {
+			done = path.Range().End + len(rest[0])
+			p.report(diagnostic{
+				place: w.at(ast.Span{Start: start.Start, End: done}), message: "expr reads the - as a subtraction, so Argo never fills this tag in",
+				advice: fmt.Sprintf("write ['%s']", name[strings.LastIndex(name, ".")+1:]+rest[1]),
+			})
+		} else if !w.Scope.Encloses(name) && !isOptional(path, parents) {
+			reportUnknown(p, w, path.Range(), name)
+		}
+	}
+}
+
+// longestPath follows a name through the keys that are written out after it. A method's name is no key.
+func longestPath(start *ast.Name, parents map[ast.Node]ast.Node) (path ast.Node, name string) {
+	for path, name = start, start.Name; ; {
+		owner, _, _ := tree.Keyed(parents[path])
+		longer, ok := argo.DottedName(parents[path])
+		if call, called := parents[parents[path]].(*ast.Call); !ok || owner != path || called && call.Func == parents[path] {
+			return path, name
+		}
+		path, name = parents[path], longer
+	}
+}
+
+func isOptional(n ast.Node, parents map[ast.Node]ast.Node) bool {
+	for ; n != nil; n = parents[n] {
+		switch parent := parents[n].(type) {
+		case *ast.Binary:
+			_, isNil := parent.Right.(*ast.Nil)
+			return parent.Left == n && (parent.Op == ast.Coalesce || isNil)
+		case *ast.Member:
+			if parent.Optional {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func reportUnknown(p *pass, w *workflowSite, at ast.Span, name string) {
+	d := diagnostic{place: w.at(at), message: name + " is not in scope here, so Argo fails, waits for it, or leaves the tag as text"}
+	d.subject = name
+	root, _, _ := strings.Cut(name, ".")
+	near, alike := w.Scope.Nearest(name)
+	if !alike && !slices.Contains(argoRoots, root) {
+		near, alike = nearest.Name(root, argoRoots)
+	}
+	switch producer := w.Scope.Unfinished(name); {
+	case producer != nil && root == "tasks":
+		d.message = fmt.Sprintf("this task does not depend on %s, so Argo rejects the workflow or waits for ever for %s", producer.Value, name)
+		d.advice, d.related = "add "+producer.Value+" to its depends or dependencies", []related{{atNode(w.file, producer), producer.Value + " is declared here"}}
+	case producer != nil:
+		d.message = fmt.Sprintf("the step %s has not finished by now, so Argo rejects the workflow or waits for ever for %s", producer.Value, name)
+		d.advice, d.related = "move this step to a later group", []related{{atNode(w.file, producer), producer.Value + " is declared here"}}
+	case alike:
+		d.message, d.advice = d.message+"; did you mean "+near+"?", "correct the name"
+	case strings.HasPrefix(name, "workflow.parameters.") && w.Scope.Knows("workflow.name"):
+		d.message, d.advice, d.minor = "the workflow does not declare "+name+", so it must be given with argo submit -p", "declare it under arguments", true
+	case (strings.HasPrefix(name, "workflow.labels.") || strings.HasPrefix(name, "workflow.annotations.")) && w.Scope.Knows("workflow.name"):
+		d.message, d.minor = "the manifest does not set "+name+", so it must be added when the workflow is submitted", true
+	}
+	p.report(d)
+}

@@ -1,0 +1,172 @@
+package lint
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/varmigrate/varmigrate/ast"
+	"github.com/varmigrate/varmigrate/internal/argo"
+	"github.com/varmigrate/varmigrate/internal/tree"
+)
+
+var argoWhenType = Rule{
+	Name: "argo-when-type", Severity: Warning, Summary: "A condition of Argo's that cannot mean what it says",
+	Doc: doc(`
+In a ´when´, a value is pasted in and then parsed, so ´true´ becomes a boolean and never equals ´'true'´. An unquoted date is a
+subtraction, and an unquoted hash or a word with a hyphen fails. In an expr tag every variable is a string, and never equals ´true´ or 1.
+Correcting any of these changes what runs, so there is no fix.`),
+	Example: `-- workflow.yaml --
+apiVersion: argoproj.io/v1alpha1
+kind: Workflow
+spec:
+  arguments:
+    parameters: [{name: deploy, value: "true"}]
+  templates:
+    - name: main
+      steps:
+        - - name: deploy
+            template: deploy
+            when: "{{workflow.parameters.deploy}} == 'true'"
+`,
+	run: func(p *pass) {
+		for _, w := range p.workflows {
+			for _, tag := range w.tags {
+				ast.Walk(tag.root, func(n ast.Node) bool {
+					checkStringOperands(p, w, n)
+					return true
+				})
+			}
+			if w.Field.IsCondition() {
+				checkUnquotedText(p, w)
+				checkPasted(p, w)
+			}
+		}
+	},
+}
+
+var (
+	unquotedHash = regexp.MustCompile(`\b[0-9]+[a-f][0-9a-f]{2,}\b`)
+	unquotedDate = regexp.MustCompile(`\b\d{4}-\d\d-\d\d\b`)
+	hyphenedWord = regexp.MustCompile(`\b[A-Za-z_]\w*[-/]\w[-/\w]*`)
+	tagOrString  = regexp.MustCompile(`(?s)\{\{.*?\}\}|['"](\{\{.*?\}\}|\\.|[^'"])*['"]|\[[^\]]*\]`)
+	namedAsHash  = regexp.MustCompile(`(?i)[-_.](sha|sha1|sha256|hash|commit|digest|uid|uuid|date)$`)
+)
+
+// withoutTags blanks out the tags and strings of a condition.
+func (w *workflowSite) withoutTags() string {
+	return tagOrString.ReplaceAllStringFunc(w.value, func(part string) string { return strings.Repeat(" ", len(part)) })
+}
+
+func checkUnquotedText(p *pass, w *workflowSite) {
+	for _, kind := range []struct {
+		pattern     *regexp.Regexp
+		consequence string
+	}{
+		{unquotedDate, "a subtraction, and not as a date"},
+		{unquotedHash, "a number and then a word, and fails"},
+		{hyphenedWord, "arithmetic on words, and fails"},
+	} {
+		for _, at := range kind.pattern.FindAllStringIndex(w.withoutTags(), -1) {
+			if word := w.value[at[0]:at[1]]; !strings.HasPrefix(word, "0x") {
+				p.report(diagnostic{
+					place: w.at(ast.Span{Start: at[0], End: at[1]}), message: fmt.Sprintf("govaluate reads %s as %s", word, kind.consequence), advice: "put both sides in quotes",
+				})
+			}
+		}
+	}
+}
+
+func checkPasted(p *pass, w *workflowSite) {
+	for _, pair := range ast.All[*ast.Binary](w.condition) {
+		if pair.Op != ast.Equal && pair.Op != ast.NotEqual && pair.Op != ast.In && pair.Op != ast.Matches && pair.Op != ast.NotMatches {
+			continue
+		}
+		others := []ast.Node{pair.Right}
+		if tuple, ok := ast.Unparen(pair.Right).(*ast.Tuple); ok {
+			others = tuple.Items
+		}
+		for _, other := range others {
+			checkPair(p, w, pair, pair.Left, other)
+			checkPair(p, w, pair, other, pair.Left)
+		}
+	}
+}
+
+func checkPair(p *pass, w *workflowSite, pair *ast.Binary, side, other ast.Node) {
+	d := diagnostic{place: w.at(pair.Span), advice: "quote both sides, or neither"}
+	switch side := ast.Unparen(side).(type) {
+	case *ast.Template:
+		_, isBoolean := other.(*ast.Bool)
+		if !isBoolean && !isNumber(other) {
+			return
+		}
+		d.message = fmt.Sprintf("the quoted tag is a string, which never equals %s", w.brief(other))
+	case *ast.Tag:
+		name, named := argo.VariableName(side)
+		text, quoted := tree.Text(other)
+		_, notNumber := strconv.ParseFloat(text, 64)
+		shown := w.shown(side)
+		odd := slices.IndexFunc(shown, breaksUnquoted)
+		switch {
+		case !named || slices.ContainsFunc(shown, func(value string) bool { return strings.ContainsAny(value, `'"`) }):
+			return
+		case quoted && pair.Op <= ast.In && (text == "true" || text == "false" || notNumber == nil && strings.Trim(text, "-0123456789.") == ""):
+			d.message = fmt.Sprintf("the value %s is pasted in without quotes, so it is no string and never equals %s", text, w.brief(other))
+		case odd >= 0:
+			d.place, d.advice = w.at(side.Span), "put the tag in quotes"
+			d.message = fmt.Sprintf("%s may be %s, which govaluate misreads or rejects without quotes", name, shortened(strconv.Quote(shown[odd])))
+		case len(shown) == 0 && namedAsHash.MatchString(name):
+			d.place, d.advice = w.at(side.Span), "put the tag in quotes"
+			d.message = name + " seems to be a hash or a date, which govaluate misreads or rejects without quotes"
+		default:
+			return
+		}
+	default:
+		return
+	}
+	p.report(d)
+}
+
+var oddValue = regexp.MustCompile(`^([0-9]+[a-f][0-9a-f]{2,}|\d{4}-\d\d-\d\d.*|[A-Za-z_]\w*[-/]\w[-/.\w]*|v?\d+\.\d+\.\d[-.\w]*)$`)
+
+func breaksUnquoted(value string) bool { return oddValue.MatchString(value) }
+
+// checkStringOperands finds a variable that an expr tag uses as a boolean or a number.
+func checkStringOperands(p *pass, w *workflowSite, n ast.Node) {
+	isVariable := func(n ast.Node) bool {
+		name, ok := argo.DottedName(ast.Unparen(n))
+		v, known := w.Scope.Lookup(name)
+		return ok && known && !v.Hopeless && v.Obstacle == "" && v.Path == v.Name
+	}
+	report := func(x ast.Node, consequence, advice string) {
+		if x != nil && isVariable(x) {
+			p.report(diagnostic{place: w.at(n.Range()), message: fmt.Sprintf("`%s` is a string, %s", w.brief(x), consequence), advice: advice})
+		}
+	}
+	const asBoolean, compareText = "on which a boolean operator fails", "compare it with 'true'"
+	switch n := n.(type) {
+	case *ast.Unary:
+		if n.Op == ast.Not {
+			report(n.X, asBoolean, compareText)
+		}
+	case *ast.Conditional:
+		if n.Then != nil {
+			report(n.Cond, asBoolean, compareText)
+		}
+	case *ast.Binary:
+		for _, sides := range [][2]ast.Node{{n.Left, n.Right}, {n.Right, n.Left}} {
+			_, isBoolean := sides[1].(*ast.Bool)
+			switch x, other := sides[0], sides[1]; {
+			case isLogical(n.Op) && x == n.Left:
+				report(x, asBoolean, compareText)
+			case (n.Op == ast.Equal || n.Op == ast.NotEqual) && (isBoolean || isNumber(other)):
+				report(x, "which never equals "+w.brief(other), "compare it with '"+w.brief(other)+"'")
+			case (n.Op.Orders() || isArithmetic(n.Op)) && isNumber(other):
+				report(x, "and expr fails on a string beside a number", "convert it with asInt or asFloat")
+			}
+		}
+	}
+}

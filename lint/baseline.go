@@ -1,0 +1,135 @@
+package lint
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/varmigrate/varmigrate/internal/source"
+	"github.com/varmigrate/varmigrate/internal/varfile"
+)
+
+const baselineVersion = 1
+
+// A baseline counts accepted findings. It holds no line numbers, and its paths start from its own folder.
+type baseline struct {
+	dir    string
+	counts map[accepted]int
+}
+
+type accepted struct {
+	File        string `json:"file"`
+	Rule        string `json:"rule"`
+	Fingerprint string `json:"fingerprint"`
+}
+
+type baselineEntry struct {
+	accepted
+	Count int `json:"count"`
+}
+
+func newBaseline(path string) *baseline {
+	return &baseline{varfile.NewLoader(nil).Real(filepath.Dir(path)), map[accepted]int{}}
+}
+
+func readBaseline(path string) (*baseline, error) {
+	file, err := source.Read(path)
+	if err != nil {
+		return nil, err
+	}
+	var stored struct {
+		Version  int             `json:"baseline_version"`
+		Findings []baselineEntry `json:"findings"`
+	}
+	err = json.Unmarshal([]byte(strings.TrimPrefix(file.Text, "\ufeff")), &stored)
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		return nil, file.ErrorAt(int(syntax.Offset)-1, "this is not a baseline, or a damaged one: "+err.Error())
+	}
+	switch {
+	case stored.Version > baselineVersion:
+		return nil, fmt.Errorf("%s is a baseline of version %d, which needs a newer varmigrate", path, stored.Version)
+	case err != nil || stored.Version < 1:
+		return nil, fmt.Errorf("%s is not a baseline; make one with --write-baseline", path)
+	}
+	b := newBaseline(path)
+	for _, entry := range stored.Findings {
+		b.counts[entry.accepted] += entry.Count
+	}
+	return b, nil
+}
+
+func (b *baseline) keyOf(f Finding) accepted {
+	path, _ := filepath.Rel(b.dir, f.from.file.Abs) // both are absolute
+	return accepted{filepath.ToSlash(path), f.Rule, f.Fingerprint}
+}
+
+func (r *run) applyBaselines(result *Result, s *survey) (err error) {
+	loaded := map[string]*baseline{}
+	load := func(path string) *baseline {
+		if _, ok := loaded[path]; !ok && path != "" && !r.NoBaseline {
+			var failure error
+			loaded[path], failure = readBaseline(path)
+			err = cmp.Or(err, failure)
+		}
+		return loaded[path]
+	}
+	load(r.Baseline)
+	result.Findings = slices.DeleteFunc(result.Findings, func(f Finding) bool {
+		path := r.Baseline
+		if named := s.settingsOf(f.from.file).Baseline; path == "" && len(named) > 0 {
+			path = s.loader.Show(named[0])
+		}
+		b := load(path)
+		if b == nil || b.counts[b.keyOf(f)] <= 0 {
+			return false
+		}
+		b.counts[b.keyOf(f)]--
+		result.Accepted++
+		return true
+	})
+	return err
+}
+
+// WriteBaseline accepts the findings. What the file holds for paths that were not linted is kept, and any other kind of file is refused.
+func (r *Result) WriteBaseline(path string) error {
+	b := newBaseline(path)
+	old, err := source.Read(path)
+	if err == nil && strings.TrimSpace(old.Text) != "" {
+		b, err = readBaseline(path)
+	}
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	maps.DeleteFunc(b.counts, func(key accepted, _ int) bool { return r.asked(filepath.Join(b.dir, key.File)) })
+	found := map[accepted]int{}
+	for _, f := range r.Findings {
+		found[b.keyOf(f)]++
+	}
+	maps.Copy(b.counts, found)
+	if old != nil {
+		return old.Write(b.text())
+	}
+	if err := os.WriteFile(path, []byte(b.text()), 0o666); err != nil {
+		return source.SystemError(path, "was not written", err)
+	}
+	return nil
+}
+
+// text has one entry a line, so that branches merge.
+func (b *baseline) text() string {
+	var lines [][]byte
+	for key, count := range b.counts {
+		line, _ := json.Marshal(baselineEntry{key, count}) // it is strings and a number
+		lines = append(lines, append([]byte("\n  "), line...))
+	}
+	slices.SortFunc(lines, bytes.Compare)
+	return fmt.Sprintf("{\"baseline_version\": %d, \"findings\": [%s\n]}\n", baselineVersion, bytes.Join(lines, []byte(",")))
+}

@@ -1,0 +1,85 @@
+package lint
+
+import (
+	"fmt"
+
+	"github.com/varmigrate/varmigrate/ast"
+	"github.com/varmigrate/varmigrate/internal/ansible"
+	"github.com/varmigrate/varmigrate/internal/jinja"
+	"github.com/varmigrate/varmigrate/internal/kinds"
+	"github.com/varmigrate/varmigrate/internal/tree"
+	"github.com/varmigrate/varmigrate/internal/varfile"
+)
+
+var boolCoercion = Rule{
+	Name: "bool-coercion", Severity: Warning, Summary: "`bool` of a value that spells no boolean, which fails from ansible-core 2.23",
+	Doc: doc(`
+Today ´bool´ gives false for null, ´''´, ´'abc'´ and 3, with a warning. For null, ´''´ and an environment variable that may be unset, the fix
+puts ´default(false, true)´ first. For any other value false was probably not meant, so there is no fix.`),
+	Example: `-- site.yml --
+- hosts: all
+  vars: {use_proxy: ""}
+  tasks:
+    - debug: {msg: proxied}
+      when: use_proxy | bool
+`,
+	run: func(p *pass) {
+		p.eachNode(func(site *ansibleSite, e expression, n ast.Node) {
+			name, args, _ := kinds.Applied(n)
+			if name != "bool" || len(args) != 1 {
+				return
+			}
+			x := args[0]
+			d := diagnostic{place: site.at(n.Range()), related: site.definitionsOf(x, kinds.Null|kinds.Empty)}
+			lookup, terms := tree.Called(ast.Unparen(x))
+			switch odd := oddDefinitions(site, x); {
+			case len(odd) > 0:
+				d.message, d.advice, d.related = fmt.Sprintf("`%s` spells no boolean", site.brief(x)), "compare it, or use is truthy", odd
+			case site.kindOf(x).May(kinds.Null|kinds.Empty) && !isTestedFirst(site, x) || lookup == "lookup" && len(terms) == 2 && isText(terms[0], "env"):
+				d.message, d.advice = fmt.Sprintf("`%s` may be null or empty", site.brief(x)), "put default(false, true) before bool"
+				if d.fix = e.edit(wrap(x, "", " | default(false, true)")...); e.dialect == inExpr {
+					d.fix = e.edit(wrap(x, "default(", ", false, true)")...)
+				}
+			default:
+				return
+			}
+			d.message += ", for which bool gives false today and fails from ansible-core 2.23"
+			p.report(d)
+		}, "bool")
+	},
+}
+
+// isTestedFirst reports whether a site reads a name twice, as it does to keep null from the filter.
+func isTestedFirst(site *ansibleSite, x ast.Node) bool {
+	read, count := site.project.ReadAt(site.Site, ast.Unparen(x)), 0
+	for i := 0; read != nil && i < len(site.project.Reads[read.Name]); i++ {
+		if other := site.project.Reads[read.Name][i].Site; other == site.Site || site.IsConditional() && other.IsConditional() && other.Task == site.Task {
+			count++
+		}
+	}
+	return count > 1
+}
+
+// oddDefinitions lists a name's definitions if each is a constant that bool does not know.
+func oddDefinitions(site *ansibleSite, x ast.Node) []related {
+	read := site.project.ReadAt(site.Site, ast.Unparen(x))
+	if read == nil || isTestedFirst(site, x) {
+		return nil
+	}
+	var places []related
+	for _, v := range site.project.Definitions[read.Name] {
+		if !isOddConstant(site, v) {
+			return nil
+		}
+		places = append(places, related{atVar(v), v.Name + " is " + shortened(v.Value.Value) + " here"})
+	}
+	return places
+}
+
+func isOddConstant(site *ansibleSite, v *varfile.Var) bool {
+	if v.Value == nil || ansible.Templated(v.Value.Value) {
+		return false
+	}
+	kind, number := site.project.kinds.OfDefinition(v), jinja.ResolvePlain(v.Value.Value)
+	return kind == kinds.Text || kind == kinds.Number && number != 0 && number != 1 && number != 0.0 && number != 1.0
+}

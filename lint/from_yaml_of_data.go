@@ -1,0 +1,37 @@
+package lint
+
+import (
+	"fmt"
+
+	"github.com/varmigrate/varmigrate/ast"
+	"github.com/varmigrate/varmigrate/internal/kinds"
+	"github.com/varmigrate/varmigrate/internal/source"
+)
+
+var fromYAMLOfData = Rule{
+	Name: "from-yaml-of-data", Severity: Warning, Summary: "`from_yaml` of a mapping or list, which fails from ansible-core 2.23",
+	Doc: doc(`The filter passes such a value through, so the fix drops it. There is no fix for a name that users can set, as they may give a string.`),
+	Example: `-- site.yml --
+- hosts: all
+  vars: {limits: {files: 1024}}
+  tasks:
+    - debug: {msg: "{{ limits | from_yaml }}"}
+`,
+	run: func(p *pass) {
+		p.eachNode(func(site *ansibleSite, e expression, n ast.Node) {
+			name, args, _ := kinds.Applied(n)
+			if name != "from_yaml" || len(args) != 1 || !site.kindOf(args[0]).Only(kinds.Mapping|kinds.List) {
+				return
+			}
+			x := args[0]
+			d := diagnostic{
+				place: site.at(n.Range()), advice: "drop the filter", related: site.definitionsOf(x, kinds.Mapping|kinds.List),
+				message: fmt.Sprintf("`%s` is %s already, on which from_yaml fails from ansible-core 2.23", site.brief(x), site.kindOf(x)),
+			}
+			if !isSettable(site, x) && (e.dialect == inJinja || isPlain(x)) {
+				d.fix = e.edit(source.Edit{Start: n.Range().Start, End: x.Range().Start}, source.Edit{Start: x.Range().End, End: n.Range().End})
+			}
+			p.report(d)
+		}, "from_yaml")
+	},
+}

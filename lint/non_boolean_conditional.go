@@ -1,0 +1,141 @@
+package lint
+
+import (
+	"fmt"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/varmigrate/varmigrate/ast"
+	"github.com/varmigrate/varmigrate/internal/ansible"
+	"github.com/varmigrate/varmigrate/internal/jinja"
+	"github.com/varmigrate/varmigrate/internal/kinds"
+	"github.com/varmigrate/varmigrate/internal/scoped"
+	"github.com/varmigrate/varmigrate/internal/source"
+	"github.com/varmigrate/varmigrate/internal/vars"
+)
+
+var nonBooleanConditional = Rule{
+	Name: "non-boolean-conditional", Severity: Error, Summary: "A condition whose value is no boolean, on which ansible-core 2.19 and later fail",
+	Doc: doc(`
+Checks ´when´, ´until´, ´changed_when´, ´failed_when´, ´break_when´ and ´assert´. A name counts if none of its definitions is a boolean.
+The fix is ´is truthy´; ´| bool´ would turn ´'abc'´ false. ´when: 1´ becomes ´true´, and ´when: ""´ is removed.
+
+There is no fix where the old result was probably not meant: a string such as ´"false"´, which is true; a condition that is quoted
+twice; or one that YAML reads as a mapping.`),
+	Example: `-- site.yml --
+- hosts: all
+  vars: {extra_packages: [git]}
+  tasks:
+    - package: {name: "{{ extra_packages }}"}
+      when: extra_packages
+`,
+	run: func(p *pass) {
+		for _, project := range p.projects {
+			for _, site := range project.sites {
+				if _, whole := scoped.WholeTag(site.Template); site.IsConditional() && len(site.expressions) == 1 && (site.Expression != nil || whole && site.HasExpr()) {
+					checkCondition(p, site, site.expressions[0], site.expressions[0].root)
+				}
+			}
+		}
+		p.eachTask(func(_ *ansibleProject, task *ansible.Task) {
+			for _, conditional := range task.Conditionals() {
+				for _, item := range ansible.Listed(conditional.Value) {
+					checkConstantCondition(p, task, conditional, item)
+				}
+			}
+		})
+	},
+}
+
+const nonBooleanFails = "ansible-core 2.19 and later fail on a condition that is no boolean"
+
+func checkCondition(p *pass, site *ansibleSite, e expression, n ast.Node) {
+	if pair, ok := ast.Unparen(n).(*ast.Binary); ok && isLogical(pair.Op) {
+		checkCondition(p, site, e, pair.Left)
+		checkCondition(p, site, e, pair.Right)
+		return
+	}
+	culprit, kind := nonBoolean(site, n)
+	if culprit == nil {
+		return
+	}
+	d := diagnostic{
+		place: site.at(n.Range()), message: fmt.Sprintf("`%s` is %s, and %s", site.brief(culprit), kind, nonBooleanFails),
+		related: site.definitionsOf(culprit, kind),
+	}
+	_, quoted := ast.Unparen(n).(*ast.String)
+	switch {
+	case quoted && ansible.Templated(site.value):
+		return // the rule for templates has it
+	case quoted:
+		d.message, d.advice = "this is quoted twice, so it is a string and was always true; "+nonBooleanFails, "remove the inner quotes, and review what then runs"
+	case kind.May(kinds.Spelt):
+		d.message = fmt.Sprintf("`%s` is a string that spells a boolean, which counts as true even if it is \"false\"; %s", site.brief(culprit), nonBooleanFails)
+		d.advice = "add | bool, and review what then runs"
+	case e.dialect == inExpr:
+		d.advice, d.fix = "wrap it in truthy()", e.edit(wrap(n, "truthy(", ")")...)
+	case n != ast.Unparen(n) || isPlain(n) && subjectOf(n) == n:
+		d.advice, d.fix = "add is truthy", e.edit(wrap(n, "", " is truthy")...)
+	default:
+		d.advice, d.fix = "bracket it, and add is truthy", e.edit(wrap(n, "(", ") is truthy")...)
+	}
+	p.report(d)
+}
+
+// nonBoolean finds a part that may become the value of an expression, and that is no boolean.
+func nonBoolean(site *ansibleSite, n ast.Node) (ast.Node, kinds.Kind) {
+	n = ast.Unparen(n)
+	var branches []ast.Node
+	if name, args, _ := kinds.Applied(n); (name == "default" || name == "d") && len(args) == 2 {
+		branches = args
+	} else if choice, ok := n.(*ast.Conditional); ok && choice.Then != nil && choice.Else != nil {
+		branches = []ast.Node{choice.Then, choice.Else}
+	}
+	for _, branch := range branches {
+		if culprit, kind := nonBoolean(site, branch); culprit != nil {
+			return culprit, kind
+		}
+	}
+	kind := site.kindOf(n)
+	if !kind.May(kinds.Boolean | kinds.Unknown) {
+		return n, kind
+	}
+	// An INI inventory and -e give the string "false" where a default has the boolean.
+	if read := site.project.ReadAt(site.Site, n); read != nil && kind.May(kinds.Spelt) && site.project.Levels[read.Name].Has(vars.HostLine, vars.ExtraVars) &&
+		!site.project.Levels[read.Name].Has(vars.SetFact, vars.Register) {
+		return n, kinds.Spelt
+	}
+	return nil, 0
+}
+
+func checkConstantCondition(p *pass, task *ansible.Task, conditional ansible.Conditional, item *yaml.Node) {
+	item = source.Resolve(item)
+	d := diagnostic{place: atNode(task.File, item)}
+	number, isNumber := jinja.ResolvePlain(item.Value).(int)
+	switch {
+	case item.Kind == yaml.MappingNode && (len(item.Content) == 0 || item.Content[0].Kind != yaml.MappingNode):
+		d.message, d.advice = "YAML reads this condition as a mapping, which was always true; "+nonBooleanFails, "put it in quotes, and review what then runs"
+	case item.Kind != yaml.ScalarNode:
+		return
+	case isNumber && item.Style == 0:
+		d.message, d.advice = "this is a number, and "+nonBooleanFails, fmt.Sprint("write ", number != 0)
+		if item.Anchor == "" {
+			d.fix = &fix{restructure: func(e *source.Editor) { e.Replace(item, fmt.Sprint(number != 0)) }}
+		}
+	case item.Tag == "!!str" && strings.TrimSpace(item.Value) == "":
+		d.message, d.advice = "ansible-core 2.19 and later fail on an empty condition", "remove it"
+		if conditional.Key.Value == "when" && conditional.Value == item && item.Anchor == "" && task.Node.Anchor == "" && !mergesKeys(task.Node) && task.Keyword("when") == item {
+			d.fix = &fix{restructure: func(e *source.Editor) { e.Remove(conditional.Key) }}
+		}
+	default:
+		return
+	}
+	p.report(d)
+}
+
+// mergesKeys reports whether a mapping has <<, so that removing one of its keys may uncover another.
+func mergesKeys(mapping *yaml.Node) bool {
+	key, _ := source.Key(mapping, "<<")
+	return key != nil
+}

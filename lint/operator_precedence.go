@@ -1,0 +1,278 @@
+package lint
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/varmigrate/varmigrate/ast"
+	"github.com/varmigrate/varmigrate/internal/jinjanames"
+	"github.com/varmigrate/varmigrate/internal/source"
+)
+
+var operatorPrecedence = Rule{
+	Name: "operator-precedence", Severity: Warning, Summary: "Grouping that differs between dialects, or that readers get wrong",
+	Doc: doc(`
+Reports ´-a ** 2´, ´a ** b ** c´, ´a or b and c´, ´not a == b´, ´a + b | string´, ´a ~ b + 1´, chained comparisons, nested ternaries,
+´??´ beside another operator, and govaluate's mixed bit operators. The fix brackets today's reading; a chain such as ´a < b < c´
+becomes two comparisons.
+
+The clear idioms are left alone: ´a | int + b | int´, ´'v' + n | string´, ´a + b | default([])´, ´not x | bool´ and ´a + b * c´.
+´not x in y´ is only a note.`),
+	Example: `-- site.yml --
+- hosts: all
+  vars: {forced: false, ready: true, approved: true}
+  tasks:
+    - debug: {msg: deploying}
+      when: forced or ready and approved
+`,
+	run: func(p *pass) {
+		for _, e := range p.expressions {
+			ast.Walk(e.root, func(n ast.Node) bool {
+				if chain, ok := n.(*ast.Chain); ok {
+					reportChain(p, e, chain)
+				} else if g, ok := ambiguity(e, n); ok {
+					reportGrouping(p, e, n, g)
+				}
+				return true
+			})
+		}
+	},
+}
+
+// A grouping is the part of a node that binds first, and the part that a reader may take to.
+type grouping struct {
+	actual, other ast.Span
+	minor         bool
+}
+
+func spanning(first, last ast.Node) ast.Span {
+	return ast.Span{Start: first.Range().Start, End: last.Range().End}
+}
+
+// leftFirst and rightFirst describe an operator that has another for an operand.
+func leftFirst(outer, inner *ast.Binary) (grouping, bool) {
+	return grouping{actual: inner.Span, other: spanning(inner.Right, outer)}, true
+}
+
+func rightFirst(outer, inner *ast.Binary) (grouping, bool) {
+	return grouping{actual: inner.Span, other: spanning(outer, inner.Left)}, true
+}
+
+func reportGrouping(p *pass, e expression, n ast.Node, g grouping) {
+	reading := func(part ast.Span) string {
+		whole := n.Range()
+		return shortened(e.value[whole.Start:part.Start]) + gap(e.value[:part.Start], whole.Start, true) + "(" + shortened(part.In(e.value)) + ")" +
+			gap(e.value[part.End:whole.End], 0, false) + shortened(e.value[part.End:whole.End])
+	}
+	message := fmt.Sprintf("%s reads this as `%s`", e.dialect, reading(g.actual))
+	if g.other != (ast.Span{}) {
+		message += fmt.Sprintf(", and not as `%s`", reading(g.other))
+	}
+	p.report(diagnostic{
+		place: e.at(n.Range()), message: message, minor: g.minor,
+		advice: "bracket the first reading, or the second if that was meant", fix: e.edit(wrap(g.actual, "(", ")")...),
+	})
+}
+
+// gap gives the blank that a text has at its end, or else its start, which shortening would lose.
+func gap(text string, from int, atEnd bool) string {
+	text = text[from:]
+	if atEnd && strings.TrimRight(text, " \t\r\n") != text || !atEnd && strings.TrimLeft(text, " \t\r\n") != text {
+		return " "
+	}
+	return ""
+}
+
+func ambiguity(e expression, n ast.Node) (grouping, bool) {
+	switch n := n.(type) {
+	case *ast.Binary:
+		return ambiguousOperator(e.dialect, n)
+	case *ast.Unary:
+		return ambiguousPrefix(e.dialect, n)
+	case *ast.Conditional:
+		return ambiguousConditional(e.dialect, n)
+	case *ast.Filter:
+		if sign, ok := n.X.(*ast.Unary); ok && !isLiteral(sign.X) {
+			return grouping{actual: sign.Span, other: spanning(sign.X, n)}, true
+		}
+	case *ast.Pipe:
+		if sum, ok := n.X.(*ast.Binary); ok && sum.Op != ast.Coalesce {
+			return grouping{actual: sum.Span, other: spanning(sum.Right, n)}, true
+		}
+	}
+	return grouping{}, false
+}
+
+func isComparison(op ast.Op) bool { return ast.Equal <= op && op <= ast.NotEndsWith }
+func isArithmetic(op ast.Op) bool { return ast.Add <= op && op <= ast.Power }
+func isLogical(op ast.Op) bool    { return op == ast.And || op == ast.Or }
+func isBitwise(op ast.Op) bool    { return op == ast.BitAnd || op == ast.BitOr || op == ast.BitXor }
+
+func isLiteral(n ast.Node) bool {
+	switch n.(type) {
+	case *ast.String, *ast.Int, *ast.Float, *ast.List:
+		return true
+	}
+	return false
+}
+
+func isNumber(n ast.Node) bool {
+	_, isText := n.(*ast.String)
+	_, isList := n.(*ast.List)
+	return isLiteral(n) && !isText && !isList
+}
+
+// mixes reports whether an operator should have brackets where it is an operand of another.
+func mixes(outer, inner *ast.Binary) bool {
+	switch a, b := outer.Op, inner.Op; {
+	case a == ast.Otherwise && b == ast.Then:
+		return false
+	case a == ast.Coalesce || b == ast.Coalesce:
+		return a != b
+	case a == ast.Then || a == ast.Otherwise:
+		return b == ast.Then || b == ast.Otherwise
+	case a == ast.Add && b == ast.Concat:
+		return slices.ContainsFunc([]ast.Node{outer.Left, outer.Right}, isNumber)
+	case a == ast.BitXor && isArithmetic(b), a == ast.Subtract && b == ast.Concat:
+		return true
+	default:
+		return a == ast.Power && b == a || isComparison(a) && isComparison(b) || a != b && (isLogical(a) && isLogical(b) || isBitwise(a) && isBitwise(b))
+	}
+}
+
+func ambiguousOperator(written dialect, n *ast.Binary) (grouping, bool) {
+	if inner, ok := n.Left.(*ast.Binary); ok && mixes(n, inner) {
+		if n.Op == ast.Then { // the other reading needs the : that follows
+			return grouping{actual: inner.Span}, true
+		}
+		return leftFirst(n, inner)
+	}
+	if inner, ok := n.Right.(*ast.Binary); ok && mixes(n, inner) {
+		return rightFirst(n, inner)
+	}
+	if prefix, ok := n.Left.(*ast.Unary); ok && (prefix.Op == ast.Negate && n.Op == ast.Power || prefix.Op == ast.Not && (isComparison(n.Op) || isArithmetic(n.Op))) {
+		return grouping{actual: prefix.Span, other: spanning(prefix.X, n)}, true
+	}
+	if subject := subjectOf(n.Right); isArithmetic(n.Op) && subject != n.Right && !isClearFilter(n) && written != inExpr {
+		return grouping{actual: n.Right.Range(), other: spanning(n, subject)}, true
+	}
+	return grouping{}, false
+}
+
+// subjectOf returns what a run of filters and tests starts from.
+func subjectOf(n ast.Node) ast.Node {
+	switch n := n.(type) {
+	case *ast.Filter:
+		return subjectOf(n.X)
+	case *ast.Test:
+		return subjectOf(n.X)
+	}
+	return n
+}
+
+// isClearFilter reports whether nobody would take the filters on the right of an operator to be for its result.
+func isClearFilter(n *ast.Binary) bool {
+	var names []string
+	for filter, ok := n.Right.(*ast.Filter); ok; filter, ok = filter.X.(*ast.Filter) {
+		names = append(names, jinjanames.Short(filter.Name))
+	}
+	only := func(allowed string) bool {
+		return len(names) > 0 && !slices.ContainsFunc(names, func(name string) bool { return !slices.Contains(strings.Fields(allowed), name) })
+	}
+	// Such a filter makes an operand of what would be none.
+	if only("default d") || len(names) > 0 && slices.Contains(strings.Fields("length count join to_json dict2items items2dict"), names[len(names)-1]) && n.Op != ast.Add {
+		return true
+	}
+	operands := []ast.Node{n.Left}
+	for inner, ok := n.Left.(*ast.Binary); ok && isArithmetic(inner.Op); inner, ok = inner.Left.(*ast.Binary) {
+		operands = append(operands, inner.Left, inner.Right)
+	}
+	return slices.ContainsFunc(operands, func(operand ast.Node) bool {
+		_, filtered := ast.Unparen(operand).(*ast.Filter)
+		_, isText := operand.(*ast.String)
+		return filtered && len(names) > 0 || isLiteral(operand) && only("default d string int float length count list") ||
+			isText && len(names) > 0 && slices.Contains(strings.Fields("join to_json quote basename dirname first last"), names[0])
+	})
+}
+
+func ambiguousPrefix(written dialect, n *ast.Unary) (grouping, bool) {
+	if inner, ok := n.X.(*ast.Binary); ok && (inner.Op == ast.Power || inner.Op == ast.Coalesce || n.Op == ast.Not) {
+		return grouping{actual: inner.Span, other: spanning(n, inner.Left), minor: written == inJinja && inner.Op == ast.In}, true
+	}
+	if subject := subjectOf(n.X); n.Op == ast.Negate && subject != n.X {
+		return grouping{actual: n.X.Range(), other: spanning(n, subject)}, true
+	}
+	return grouping{}, false
+}
+
+func ambiguousConditional(written dialect, n *ast.Conditional) (grouping, bool) {
+	if inner, ok := n.Else.(*ast.Conditional); ok {
+		first := inner.Cond
+		if written == inJinja {
+			first = inner.Then
+		}
+		return grouping{actual: inner.Span, other: spanning(n, first)}, true
+	}
+	if inner, ok := n.Then.(*ast.Conditional); ok {
+		return grouping{actual: inner.Span}, true
+	}
+	return grouping{}, false
+}
+
+func reportChain(p *pass, e expression, chain *ast.Chain) {
+	and := map[dialect]string{inJinja: " and ", inExpr: " && "}[e.dialect]
+	var edits []source.Edit
+	repeatable := true
+	for _, middle := range chain.Operands[1 : len(chain.Operands)-1] {
+		edits = append(edits, wrap(middle, "", and+middle.Range().In(e.value))[1])
+		repeatable = repeatable && isPlain(middle)
+	}
+	start := chain.Start
+	shifted := slices.Clone(edits)
+	for i := range shifted {
+		shifted[i].Start, shifted[i].End = shifted[i].Start-start, shifted[i].End-start
+	}
+	spelt, _ := source.Apply(chain.In(e.value), shifted) // insertions do not overlap
+	d := diagnostic{
+		place: e.at(chain.Span), advice: "write the comparisons apart",
+		message: fmt.Sprintf("%s reads this as `%s`, and not as `(%s)%s`", e.dialect, shortened(spelt), e.brief(spanning(chain, chain.Operands[1])),
+			" "+shortened(e.value[chain.Operands[1].Range().End:chain.End])),
+	}
+	if !standsAlone(e.root, chain) {
+		edits = append(edits, wrap(chain, "(", ")")...)
+	}
+	if repeatable {
+		d.fix = e.edit(edits...)
+	}
+	p.report(d)
+}
+
+// isPlain reports whether an expression only reads a variable or is a constant, so that it may be evaluated twice.
+func isPlain(n ast.Node) bool {
+	switch n := n.(type) {
+	case *ast.Member:
+		return isPlain(n.X)
+	case *ast.Index:
+		return isPlain(n.X) && isPlain(n.Key)
+	case *ast.Filter:
+		return isPlain(n.X) && len(n.Args) == 0 && slices.Contains([]string{"int", "float", "length", "bool"}, n.Name)
+	case *ast.Name, *ast.String, *ast.Int, *ast.Float, *ast.Bool, *ast.Nil:
+		return true
+	}
+	return false
+}
+
+// standsAlone reports whether an and may take a node's place without brackets.
+func standsAlone(root, n ast.Node) (alone bool) {
+	ast.Walk(root, func(parent ast.Node) bool {
+		switch parent := parent.(type) {
+		case *ast.Paren:
+			alone = alone || parent.X == n
+		case *ast.Binary:
+			alone = alone || parent.Op == ast.And && (parent.Left == n || parent.Right == n)
+		}
+		return true
+	})
+	return alone || root == n
+}

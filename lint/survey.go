@@ -1,0 +1,116 @@
+package lint
+
+import (
+	"context"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/varmigrate/varmigrate/internal/ansible"
+	"github.com/varmigrate/varmigrate/internal/project"
+	"github.com/varmigrate/varmigrate/internal/source"
+	"github.com/varmigrate/varmigrate/internal/varfile"
+	"github.com/varmigrate/varmigrate/internal/workspace"
+)
+
+// A survey is all that the rules look at: what each host finds in the paths, and in the projects around them.
+type survey struct {
+	*run
+	ctx    context.Context
+	loader *varfile.Loader
+
+	// expressions holds those of every host, and malformed what does not parse.
+	expressions []expression
+	malformed   []diagnostic
+	projects    []*ansibleProject
+	workflows   []*workflowSite
+
+	errors []error
+	notes  []string
+
+	askedPaths, known map[string]bool
+	settings          map[string]*project.Settings // by folder
+	suppressions      map[*varfile.File][]suppression
+}
+
+func (r *run) survey(ctx context.Context) (*survey, error) {
+	s := &survey{
+		run: r, ctx: ctx, askedPaths: map[string]bool{}, known: map[string]bool{},
+		settings: map[string]*project.Settings{}, suppressions: map[*varfile.File][]suppression{},
+	}
+	options := workspace.Options{Go: true, Places: true, Overlay: maps.Clone(r.texts)}
+	var others []string
+	if r.piped != nil {
+		piped, path := *r.piped, varfile.NewLoader(nil).Real(r.piped.Name)
+		if text, fixed := r.texts[path]; fixed {
+			piped.File = source.New(piped.Name, text)
+		}
+		if options.Piped, s.askedPaths[path] = &piped, true; piped.Err == nil {
+			options.Overlay[path], others = piped.File.Text, []string{piped.Name}
+		}
+	}
+	found, err := workspace.Load(ctx, r.paths, options)
+	if err != nil {
+		return nil, err
+	}
+	s.loader, s.errors = found.Loader, found.Problems
+	for _, path := range r.paths {
+		if path != workspace.Stdin {
+			s.askedPaths[s.loader.Real(path)] = true
+		}
+	}
+	for _, root := range found.AnsibleRoots(others...) {
+		if err := s.addAnsible(root); err != nil {
+			return nil, err
+		}
+	}
+	return s, s.addInputs(found.Inputs)
+}
+
+// asked reports whether a real path is at or below one of those that were given.
+func (s *survey) asked(path string) bool {
+	for ; !s.askedPaths[path]; path = filepath.Dir(path) {
+		if path == filepath.Dir(path) {
+			return false
+		}
+	}
+	return true
+}
+
+// owned reports whether a file is neither excluded nor ignored, nor from outside the project.
+func (s *survey) owned(f *varfile.File) bool { return s.known[f.Abs] }
+
+func (s *survey) settingsOf(f *varfile.File) *project.Settings {
+	dir := filepath.Dir(f.Abs)
+	if s.settings[dir] == nil {
+		if s.settings[dir], _ = project.SettingsFor(dir); s.settings[dir] == nil {
+			s.settings[dir] = &project.Settings{} // the walk has reported the fault
+		}
+	}
+	return s.settings[dir]
+}
+
+func (s *survey) allSettings() []*project.Settings {
+	all := slices.Collect(maps.Values(s.settings))
+	slices.SortFunc(all, func(a, b *project.Settings) int { return len(a.Dir) - len(b.Dir) })
+	return slices.Compact(all)
+}
+
+// around returns the folder whose workflows may refer to those in a path: the repository, or the working directory.
+func (s *survey) around(path string) string {
+	for dir := filepath.Dir(path); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
+			return dir
+		}
+	}
+	if ansible.Inside(path, s.loader.Real(".")) {
+		return s.loader.Real(".")
+	}
+	return filepath.Dir(path)
+}
+
+func (s *survey) addMalformed(f *varfile.File, err error) {
+	placed := source.Placed(err)
+	s.malformed = append(s.malformed, diagnostic{place: atError(f, placed), message: placed.Message})
+}

@@ -1,0 +1,146 @@
+package lint
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/varmigrate/varmigrate/ast"
+	"github.com/varmigrate/varmigrate/internal/ansible"
+	"github.com/varmigrate/varmigrate/internal/kinds"
+	"github.com/varmigrate/varmigrate/internal/plan"
+	"github.com/varmigrate/varmigrate/internal/uses"
+	"github.com/varmigrate/varmigrate/internal/varfile"
+	"github.com/varmigrate/varmigrate/internal/workspace"
+)
+
+type ansibleProject struct {
+	*uses.Index
+	kinds *kinds.Inferrer
+	// files and sites hold those of the project's own that Ansible is taken to evaluate.
+	files  []*varfile.File
+	sites  []*ansibleSite
+	siteOf map[*ansible.Site]*ansibleSite
+
+	inHostvars, onEntries map[string]bool
+}
+
+type ansibleSite struct {
+	*ansible.Site
+	text
+	project     *ansibleProject
+	expressions []expression
+}
+
+func (s *survey) addAnsible(root workspace.Root) error {
+	opened, err := ansible.Open(root.Dir, ansible.Options{Loader: s.loader, Inventories: s.Inventories, ExtraVars: s.ExtraVars, Version: s.AnsibleVersion})
+	if err != nil || opened.Empty() && !slices.ContainsFunc(opened.Files(), func(f *varfile.File) bool { return opened.Kind(f) == ansible.VarsFile }) {
+		return err
+	}
+	index := uses.New(opened)
+	p := &ansibleProject{Index: index, kinds: kinds.New(index), siteOf: map[*ansible.Site]*ansibleSite{}}
+	s.projects, s.settings[opened.Root] = append(s.projects, p), opened.Settings
+	if note := p.Assumption(); note != "" {
+		s.notes = append(s.notes, note)
+	}
+	for _, name := range s.Inventories {
+		if !strings.Contains(name, ",") && !s.loader.IsDir(name) && !s.loader.IsFile(name) {
+			return fmt.Errorf("the inventory %s does not exist", name)
+		}
+	}
+	for _, path := range p.Paths {
+		s.known[path] = true
+	}
+	verbatim := plan.Verbatim(p.Steps)
+	evaluated := func(f *varfile.File) bool {
+		return p.Owns(f) && (p.Kind(f) != ansible.TemplateFile || !verbatim[f] && (p.Rendered(f) || filepath.Ext(f.Abs) == ".j2"))
+	}
+	for _, f := range p.Files() {
+		if !evaluated(f) {
+			continue
+		}
+		if p.files = append(p.files, f); f.Err != nil && s.asked(f.Abs) {
+			s.errors = append(s.errors, f.Err)
+		}
+	}
+	for _, site := range p.Sites {
+		if evaluated(site.File) && !site.ChoosesDelimiters() {
+			s.addAnsibleSite(p, site)
+		}
+	}
+	return nil
+}
+
+func (s *survey) addAnsibleSite(p *ansibleProject, found *ansible.Site) {
+	site := &ansibleSite{Site: found, project: p, text: text{file: found.File, scalar: found.Scalar, value: found.Text, shift: found.Shift}}
+	// An INI file and key=value arguments have quotes and escapes of their own.
+	site.frozen = found.Shared || found.Form == ansible.WholeFile && p.Kind(found.File) == ansible.InventoryFile ||
+		found.Form == ansible.KeyValue && strings.Contains(found.Text, `\`)
+	for _, tag := range found.Tags() {
+		for _, root := range tag.Exprs {
+			site.expressions = append(site.expressions, expression{site.text, root, map[bool]dialect{false: inJinja, true: inExpr}[tag.Marks.Expr]})
+		}
+	}
+	p.sites, p.siteOf[found], s.expressions = append(p.sites, site), site, append(s.expressions, site.expressions...)
+}
+
+// eachNode visits every node of the sites that mention one of some words.
+func (p *pass) eachNode(visit func(site *ansibleSite, e expression, n ast.Node), words ...string) {
+	for _, project := range p.projects {
+		for _, site := range project.sites {
+			if !slices.ContainsFunc(words, func(word string) bool { return strings.Contains(site.value, word) }) {
+				continue
+			}
+			for _, e := range site.expressions {
+				ast.Walk(e.root, func(n ast.Node) bool {
+					visit(site, e, n)
+					return true
+				})
+			}
+		}
+	}
+}
+
+// eachTask visits every task, block and role entry.
+func (p *pass) eachTask(visit func(*ansibleProject, *ansible.Task)) {
+	for _, project := range p.projects {
+		for _, f := range project.files {
+			for _, task := range project.TasksIn(f) {
+				visit(project, task)
+			}
+		}
+	}
+}
+
+// reads reports whether a node reads the variable of that name, and nothing below it.
+func (site *ansibleSite) reads(n ast.Node, name string) bool {
+	read := site.project.ReadAt(site.Site, ast.Unparen(n))
+	return read != nil && read.Name == name && !read.MaybeLocal
+}
+
+func (site *ansibleSite) kindOf(n ast.Node) kinds.Kind { return site.project.kinds.Of(site.Site, n) }
+
+// definitionsOf gives the definitions of the name that a node reads, if their kinds are among those wanted.
+func (site *ansibleSite) definitionsOf(n ast.Node, wanted kinds.Kind) []related {
+	var places []related
+	if read := site.project.ReadAt(site.Site, ast.Unparen(n)); read != nil {
+		for _, v := range site.project.Definitions[read.Name] {
+			if kind := site.project.kinds.OfDefinition(v); kind.May(wanted) {
+				places = append(places, related{atVar(v), v.Name + " is " + (kind & wanted).String() + " here"})
+			}
+		}
+	}
+	return places
+}
+
+// isHostvarsOfHost reports whether a node is hostvars[h] or hostvars.h.
+func (site *ansibleSite) isHostvarsOfHost(n ast.Node) bool {
+	switch n := ast.Unparen(n).(type) {
+	case *ast.Index:
+		return site.reads(n.X, "hostvars")
+	case *ast.Member:
+		return site.reads(n.X, "hostvars")
+	}
+	return false
+}

@@ -1,0 +1,187 @@
+package lint
+
+import (
+	"errors"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/varmigrate/varmigrate/ast"
+	"github.com/varmigrate/varmigrate/internal/argo"
+	"github.com/varmigrate/varmigrate/internal/gosource"
+	"github.com/varmigrate/varmigrate/internal/workspace"
+	"github.com/varmigrate/varmigrate/parse/expr"
+	"github.com/varmigrate/varmigrate/parse/jinja"
+	"github.com/varmigrate/varmigrate/parse/legacy"
+)
+
+// A dialect is a language of expressions.
+type dialect string
+
+const (
+	inJinja     dialect = "Jinja"
+	inExpr      dialect = "expr"
+	inPongo2    dialect = "pongo2"
+	inGovaluate dialect = "govaluate"
+	inCasbin    dialect = "govaluate-casbin"
+)
+
+var parsers = map[dialect]func(string) (ast.Node, error){
+	inExpr: expr.Parse, inPongo2: jinja.ParsePongo2, inGovaluate: legacy.ParseGovaluate, inCasbin: legacy.ParseCasbin,
+}
+
+// An expression is a tree whose spans are in a text.
+type expression struct {
+	text
+	root    ast.Node
+	dialect dialect
+}
+
+// addInputs adds the files that stand alone: workflows, rules in YAML and JSON, and Go source.
+func (s *survey) addInputs(inputs []*workspace.Input) error {
+	inputs = slices.DeleteFunc(slices.Clone(inputs), func(in *workspace.Input) bool {
+		s.settings[filepath.Dir(in.File.Abs)] = in.Settings
+		return len(in.Places) == 0 && slices.ContainsFunc(s.projects, func(p *ansibleProject) bool { return p.Knows(in.Path) })
+	})
+	context, err := s.workflowsAround(inputs)
+	workspace.Link(slices.Concat(inputs, context))
+	for _, in := range inputs {
+		switch s.known[in.File.Abs] = true; {
+		case in.Malformed:
+			s.addMalformed(in.File, in.Err)
+		case in.Err != nil:
+			s.errors = append(s.errors, in.Err)
+		case workspace.IsGo(in.Path):
+			s.addGo(in)
+		case in.Manifest != nil:
+			s.addWorkflows(in)
+		}
+		for _, placed := range in.Placed() {
+			s.addRule(text{file: in.File, scalar: placed.Scalar, value: placed.Scalar.Value, frozen: placed.Shared || len(placed.Dialects) > 1}, dialect(placed.Dialects[0]))
+		}
+	}
+	return err
+}
+
+// workflowsAround reads the workflows that were not asked for, and that those which were may refer to or be run by.
+func (s *survey) workflowsAround(inputs []*workspace.Input) ([]*workspace.Input, error) {
+	var dirs []string
+	for _, in := range inputs {
+		if in.Manifest != nil && (strings.Contains(in.File.Text, "emplateRef") || strings.Contains(in.File.Text, "WorkflowTemplate")) {
+			if dir := s.around(in.File.Abs); !s.asked(dir) && !slices.Contains(dirs, dir) {
+				dirs = append(dirs, dir)
+			}
+		}
+	}
+	found, err := workspace.Load(s.ctx, dirs, workspace.Options{})
+	return slices.DeleteFunc(found.Inputs, func(in *workspace.Input) bool { return s.asked(in.File.Abs) }), err
+}
+
+// addRule adds a value that the settings name, which may have been migrated.
+func (s *survey) addRule(t text, written dialect) {
+	if strings.HasSuffix(strings.TrimSpace(t.value), workspace.MigratedMark) {
+		written = inExpr
+	}
+	root, err := parsers[written](t.value)
+	if err != nil {
+		if migrated, other := expr.Parse(t.value); other == nil {
+			root, written, err = migrated, inExpr, nil
+		}
+	}
+	s.addParsed(expression{t, root, written}, err)
+}
+
+func (s *survey) addParsed(e expression, err error) {
+	if err != nil {
+		s.malformed = append(s.malformed, rejected(e.text, string(e.dialect), err))
+	} else {
+		s.expressions = append(s.expressions, e)
+	}
+}
+
+func rejected(t text, engine string, err error) diagnostic {
+	d := diagnostic{place: t.at(ast.Span{}), message: engine + " rejects this: " + err.Error()}
+	if syntax, ok := errors.AsType[*ast.SyntaxError](err); ok {
+		d.place, d.message = t.at(syntax.Span), engine+" rejects this: "+syntax.Message
+	}
+	d.subject = d.file.Line(d.line)
+	return d
+}
+
+func (s *survey) addGo(in *workspace.Input) {
+	literals, _ := gosource.Literals(in.File.File) // Go's own tools report what does not parse
+	for _, literal := range literals {
+		// Only in a literal without escapes are the expression's offsets those of the file.
+		if start := literal.Offset + len(`"`); strings.HasPrefix(in.File.Text[start:], literal.Text) {
+			written := map[bool]dialect{false: inGovaluate, true: inCasbin}[literal.Casbin]
+			root, err := parsers[written](literal.Text)
+			s.addParsed(expression{text{file: in.File, value: literal.Text, shift: start}, root, written}, err)
+		}
+	}
+}
+
+// A workflowSite is a site of Argo's, parsed.
+type workflowSite struct {
+	argo.Site
+	text
+	tags []workflowTag
+	// condition is the tree of a when, and conditionErr says why it has none.
+	condition    ast.Node
+	conditionErr error
+}
+
+type workflowTag struct {
+	*ast.Tag
+	// root is nil in a simple tag.
+	root ast.Node
+}
+
+func (s *survey) addWorkflows(in *workspace.Input) {
+	for _, site := range in.Manifest.Sites() {
+		if site.Field == argo.Unfilled || site.Field == argo.EmbeddedSpec {
+			continue
+		}
+		w := &workflowSite{Site: site, text: text{file: in.File, scalar: site.Scalar, value: site.Scalar.Value, frozen: site.Scalar.Anchor != ""}}
+		template, _ := legacy.ParseTemplate(w.value) // an unclosed tag is text
+		for _, tag := range ast.All[*ast.Tag](template) {
+			s.addWorkflowTag(w, tag)
+		}
+		if site.Field.IsCondition() && strings.TrimSpace(w.value) != "" {
+			if w.condition, w.conditionErr = legacy.ParseCondition(w.value); w.conditionErr == nil {
+				condition := expression{w.text, w.condition, inGovaluate}
+				condition.frozen = w.frozen || w.showsOperators()
+				s.expressions = append(s.expressions, condition)
+			}
+		}
+		s.workflows = append(s.workflows, w)
+	}
+}
+
+func (s *survey) addWorkflowTag(w *workflowSite, tag *ast.Tag) {
+	if !argo.IsExpression(tag) {
+		w.tags = append(w.tags, workflowTag{Tag: tag})
+		return
+	}
+	root, err := expr.ParseIn(w.value, ast.Span{Start: tag.Start + len("{{="), End: tag.End - len("}}")})
+	if at := strings.Index(tag.Body, "{{"); at >= 0 && err != nil {
+		at += tag.Start + len("{{")
+		err = ast.Errorf(w.value, ast.Span{Start: at, End: tag.End}, "a tag cannot stand inside an expression tag; name the variable without braces")
+	}
+	if s.addParsed(expression{w.text, root, inExpr}, err); err == nil {
+		w.tags = append(w.tags, workflowTag{tag, root})
+	}
+}
+
+// shown lists the values that the manifests show for a tag.
+func (w *workflowSite) shown(tag *ast.Tag) []string {
+	name, _ := argo.VariableName(tag)
+	v, _ := w.Scope.Lookup(name)
+	return slices.DeleteFunc(v.Shown(), argo.HoldsTag)
+}
+
+// showsOperators reports whether a value is seen to bring operators into a condition, which brackets would then regroup.
+func (w *workflowSite) showsOperators() bool {
+	return slices.ContainsFunc(w.tags, func(tag workflowTag) bool {
+		return slices.ContainsFunc(w.shown(tag.Tag), func(value string) bool { return strings.ContainsAny(value, "|&?=<>()*^") })
+	})
+}

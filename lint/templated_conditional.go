@@ -1,0 +1,126 @@
+package lint
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/varmigrate/varmigrate/ast"
+	"github.com/varmigrate/varmigrate/internal/ansible"
+	"github.com/varmigrate/varmigrate/internal/kinds"
+	"github.com/varmigrate/varmigrate/internal/source"
+	"github.com/varmigrate/varmigrate/internal/vars"
+)
+
+var templatedConditional = Rule{
+	Name: "templated-conditional", Severity: Warning, Summary: "Braces in a condition, which ansible-core 2.19 and later reject or deprecate",
+	Doc: doc(`
+| Condition | In 2.20 | Fix |
+|---|---|---|
+| ´"{{ E }}"´, with E a boolean | Deprecated, until 2.23 | Drop the braces. A name that users can set gains ´\| bool´, as ´-e x=false´ gives a string |
+| ´"{{ v }}"´, with v a string | Accepted: v holds an expression | Not reported. A note if the type of v is not known |
+| ´"{{ n }} == 3"´ | Fails | Drop the braces, if n is a number or boolean. A string was read as code |
+| ´s == '{{ t }}'´ | Deprecated, until 2.23 | ´s == (t \| string)´, if t is a string. For any other type, 2.14 and 2.20 disagree |`),
+	Example: `-- site.yml --
+- hosts: all
+  vars: {replicas: 3}
+  tasks:
+    - debug: {msg: clustered}
+      when: "{{ replicas > 1 }}"
+`,
+	run: func(p *pass) {
+		for _, project := range p.projects {
+			for _, site := range project.sites {
+				switch {
+				case !site.IsConditional() || !ansible.Templated(site.value) || site.HasExpr() || site.Err != nil && strings.Contains(site.value, "{{="):
+				case site.Expression != nil:
+					for _, literal := range ast.All[*ast.String](site.Expression) {
+						checkTagsInString(p, site, literal)
+					}
+				case site.Err != nil:
+					p.report(rejected(site.text, "Ansible", site.Err))
+				default:
+					checkBraces(p, site)
+				}
+			}
+		}
+	},
+}
+
+func checkTagsInString(p *pass, site *ansibleSite, literal *ast.String) {
+	parts, found := embeddedParts(site, literal)
+	if !found {
+		return
+	}
+	d := diagnostic{place: site.at(literal.Span), message: "a tag inside a string of a condition is plain text from ansible-core 2.23", advice: "join the parts with ~, without braces"}
+	switch {
+	case len(parts) > 1:
+		d.fix = site.edit(replace(literal, "("+joinParts(parts)+")"))
+	case len(parts) == 1 && parts[0].kind.Only(kinds.AnyText):
+		d.advice, d.fix = "read the variable without quotes or braces", site.edit(replace(literal, "("+parts[0].operand+" | string)"))
+	case len(parts) == 1:
+		d.advice = "write `" + parts[0].operand + " | string` for the result of 2.14, or `" + parts[0].operand + "` for that of 2.20"
+	}
+	p.report(d)
+}
+
+func checkBraces(p *pass, site *ansibleSite) {
+	outputs := ast.All[*ast.Output](site.Template)
+	trimmed := strings.TrimSpace(site.value)
+	d := diagnostic{place: site.at(ast.Span{Start: strings.Index(site.value, trimmed), End: strings.Index(site.value, trimmed) + len(trimmed)}), advice: "drop the braces"}
+	// Backslashes mean one thing inside braces and another outside.
+	plain := !strings.ContainsAny(site.value, `\`) && !strings.Contains(site.value, "{%") && !strings.Contains(site.value, "{#") && strings.Count(site.value, "{{") == len(outputs)
+	switch {
+	case strings.HasPrefix(trimmed, "{%") && strings.HasSuffix(trimmed, "%}"):
+		d.message, d.advice, d.minor = "a condition that is a template is deprecated unless it gives a string, which is then evaluated again", "write one expression", true
+	case len(outputs) == 1 && outputs[0].In(site.value) == trimmed:
+		x, kind := outputs[0].X, site.kindOf(outputs[0].X)
+		if d.message = "braces around a condition are deprecated, and fail from ansible-core 2.23"; kind.Only(kinds.AnyText) {
+			return
+		}
+		if d.minor = kind.May(kinds.AnyText | kinds.Unknown); d.minor {
+			d.message, d.advice = d.message+", unless the value is a string that holds an expression", "drop the braces if it is a boolean"
+		} else if plain && kind == kinds.Boolean {
+			d.fix = site.edit(withoutBraces(outputs[0], "", map[bool]string{true: " | bool"}[isSettable(site, x)])...)
+		}
+	default:
+		d.message = "ansible-core 2.19 and later fail on a condition that mixes tags with other text"
+		if plain && !slices.ContainsFunc(outputs, func(tag *ast.Output) bool { return !isOperand(site, tag) }) {
+			d.fix = dropBraces(site, outputs)
+		}
+	}
+	p.report(d)
+}
+
+// isSettable reports whether a node reads a name that an inventory or -e is meant to override.
+func isSettable(site *ansibleSite, n ast.Node) bool {
+	read := site.project.ReadAt(site.Site, ast.Unparen(n))
+	return read != nil && site.project.Levels[read.Name].Has(vars.RoleDefaults, vars.HostLine)
+}
+
+func withoutBraces(tag *ast.Output, before, after string) []source.Edit {
+	inner := tag.X.Range()
+	return []source.Edit{{Start: tag.Start, End: inner.Start, Text: before}, {Start: inner.End, End: tag.End, Text: after}}
+}
+
+// isOperand reports whether a tag's value reads back as itself when it is pasted into the condition as a word of its own.
+func isOperand(site *ansibleSite, tag *ast.Output) bool {
+	before, after := " "+site.value[:tag.Start], site.value[tag.End:]+" "
+	return site.kindOf(tag.X).Only(kinds.Number|kinds.Boolean) && !isSettable(site, tag.X) && tag.Left == 0 && tag.Right == 0 &&
+		strings.ContainsAny(before[len(before)-1:], " (") && strings.ContainsAny(after[:1], " )") && strings.Count(before, "'")%2 == 0 && strings.Count(before, `"`)%2 == 0
+}
+
+func dropBraces(site *ansibleSite, outputs []*ast.Output) *fix {
+	var edits []source.Edit
+	for _, tag := range outputs {
+		if isPlain(tag.X) {
+			edits = append(edits, withoutBraces(tag, "", "")...)
+		} else {
+			edits = append(edits, withoutBraces(tag, "(", ")")...)
+		}
+	}
+	text, _ := source.Apply(site.value, edits) // tags do not overlap
+	if _, err := site.project.Expression(text); err != nil {
+		return nil
+	}
+	return site.edit(edits...)
+}

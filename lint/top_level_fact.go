@@ -1,0 +1,187 @@
+package lint
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/varmigrate/varmigrate/ast"
+	"github.com/varmigrate/varmigrate/internal/ansible"
+	"github.com/varmigrate/varmigrate/internal/facts"
+	"github.com/varmigrate/varmigrate/internal/jinjanames"
+	"github.com/varmigrate/varmigrate/internal/kinds"
+	"github.com/varmigrate/varmigrate/internal/scoped"
+	"github.com/varmigrate/varmigrate/internal/source"
+	"github.com/varmigrate/varmigrate/internal/tree"
+	"github.com/varmigrate/varmigrate/internal/varfile"
+	"github.com/varmigrate/varmigrate/internal/vars"
+	"github.com/varmigrate/varmigrate/rewrite/toexpr"
+)
+
+var topLevelFact = Rule{
+	Name: "top-level-fact", Severity: Warning, Summary: "A fact that is read as a variable of its own, which ends in ansible-core 2.24",
+	Doc: doc(`
+Finds ´ansible_os_family´ and the other known facts in values, conditions and templates, also through ´hostvars´, ´extract´ and
+´map(attribute=...)´. Connection variables such as ´ansible_user´ are no facts.
+
+A name that the project also defines, or passes with ´-e´, is a note and has no fix, since ´ansible_facts´ would not show that value.
+An encrypted file is taken to define no fact.`),
+	Example: `-- site.yml --
+- hosts: all
+  tasks:
+    - apt: {name: nginx}
+      when: ansible_os_family == 'Debian'
+`,
+	run: func(p *pass) {
+		p.eachNode(func(site *ansibleSite, e expression, n ast.Node) {
+			if read := site.project.ReadAt(site.Site, n); read != nil && !read.MaybeLocal {
+				reportFact(p, site, n, read.Name, func(fact string) []source.Edit { return spellFact(e, n, read.Chain, fact) })
+			}
+			findFactsInHostvars(p, site, e, n)
+			if name, args, _ := kinds.Applied(n); jinjanames.IsLookup(name) && len(args) > 1 && isText(args[0], "vars") {
+				name, _ := tree.Text(args[1])
+				reportFact(p, site, args[1], name, nil)
+			}
+			if owner, key, ok := tree.Keyed(n); ok && site.reads(owner, "vars") {
+				reportFact(p, site, n, key, nil)
+			}
+		}, "ansible_")
+	},
+}
+
+func isText(n ast.Node, want string) bool {
+	text, ok := tree.Text(n)
+	return ok && jinjanames.Short(text) == want
+}
+
+func spellFact(e expression, n ast.Node, chain []scoped.Source, fact string) []source.Edit {
+	if e.dialect == inJinja {
+		return []source.Edit{replace(n, scoped.Facts+"["+e.quoted(fact)+"]")}
+	}
+	if len(chain) != 1 || chain[0].Namespace != "" || chain[0].Scope != "" && chain[0].Scope != scoped.Host {
+		return nil
+	}
+	all := scoped.Spell(scoped.Facts, []scoped.Source{{Scope: scoped.Host}}, strings.HasPrefix(n.Range().In(e.value), "H."))
+	return []source.Edit{replace(n, toexpr.Print(&ast.Member{X: all, Name: fact}, toexpr.Style{}))}
+}
+
+// reportFact reports a name if it is a top-level fact's. edits, which may be nil, gives the fix for the fact's short name.
+func reportFact(p *pass, site *ansibleSite, n ast.Node, name string, edits func(fact string) []source.Edit) {
+	fact, prefixed := strings.CutPrefix(name, "ansible_")
+	if !prefixed || !facts.IsFact(fact) || name == scoped.LocalFacts {
+		return
+	}
+	project := site.project
+	d := diagnostic{
+		place: site.at(n.Range()), message: name + " is undefined from ansible-core 2.24, where facts are only in ansible_facts",
+		advice: fmt.Sprintf("read ansible_facts['%s']", fact),
+	}
+	d.subject = name
+	for _, v := range slices.Concat(project.Definitions[name], project.Definitions[scoped.Facts]) {
+		d.related = append(d.related, related{atVar(v), v.Name + " is defined here"})
+		d.minor, d.message = true, name+" is a fact's name, which Ansible stops defining in 2.24; the project defines "+v.Name+" too"
+	}
+	// A cacheable set_fact writes into ansible_facts, and the var of a registered debug is a key of its result.
+	cached := project.Levels[fact].Has(vars.SetFact) && slices.ContainsFunc(project.files, func(f *varfile.File) bool { return strings.Contains(f.Text, "cacheable") })
+	isKey := site.Form == ansible.Condition && !site.IsConditional() && site.Task.Keyword("register") != nil
+	switch {
+	case d.minor:
+	case !project.Config(filepath.Dir(site.file.Abs)).InjectFacts:
+		d.message = name + " is undefined, because ansible.cfg turns inject_facts_as_vars off"
+	case edits != nil && !cached && !isKey:
+		d.fix = site.edit(edits(fact)...)
+	}
+	p.report(d)
+}
+
+func findFactsInHostvars(p *pass, site *ansibleSite, e expression, n ast.Node) {
+	if owner, key, ok := tree.Keyed(n); ok && site.isHostvarsOfHost(owner) {
+		reportFact(p, site, n, key, func(fact string) []source.Edit {
+			path := "[" + e.quoted(scoped.Facts) + "][" + e.quoted(fact) + "]"
+			return []source.Edit{{Start: owner.Range().End, End: n.Range().End, Text: path}}
+		})
+	}
+	if call, ok := n.(*ast.Call); ok && len(call.Args) > 0 {
+		if get, ok := call.Func.(*ast.Member); ok && get.Name == "get" && site.isHostvarsOfHost(get.X) {
+			key, _ := tree.Text(call.Args[0])
+			reportFact(p, site, call.Args[0], key, func(fact string) []source.Edit {
+				return []source.Edit{wrap(get.X, "", "["+e.quoted(scoped.Facts)+"]")[1], replace(call.Args[0], e.quoted(fact))}
+			})
+		}
+	}
+	if keys := extractedKeys(site, n); keys != nil {
+		first, open, closing := keys, "[", "]"
+		if list, ok := keys.(*ast.List); ok && len(list.Items) > 0 {
+			first, open, closing = list.Items[0], "", ""
+		}
+		key, _ := tree.Text(first)
+		reportFact(p, site, first, key, func(fact string) []source.Edit {
+			return []source.Edit{replace(first, open+e.quoted(scoped.Facts)+", "+e.quoted(fact)+closing)}
+		})
+	}
+	if path := attributeOfHosts(site, n); path != nil {
+		key, rest, _ := strings.Cut(path.Value, ".")
+		reportFact(p, site, path, key, func(fact string) []source.Edit {
+			return []source.Edit{replace(path, e.quoted(strings.TrimSuffix(scoped.Facts+"."+fact+"."+rest, ".")))}
+		})
+	}
+}
+
+// extractArguments returns what follows hostvars in an extract, whether that is mapped over hosts or applied to one.
+func extractArguments(site *ansibleSite, n ast.Node) (rest []ast.Node, ok bool) {
+	name, args, _ := kinds.Applied(n)
+	if name == "map" && len(args) > 1 {
+		if isText(args[1], "extract") {
+			name, args = "extract", args[1:]
+		} else if inner, ok := args[1].(*ast.Call); ok && len(args) == 2 { // expr's predicate, which is visited for itself
+			rest, ok := extractArguments(site, inner)
+			return nil, ok && len(rest) == 0
+		}
+	}
+	if name != "extract" || len(args) < 2 || !site.reads(args[1], "hostvars") {
+		return nil, false
+	}
+	return args[2:], true
+}
+
+func extractedKeys(site *ansibleSite, n ast.Node) ast.Node {
+	rest, _ := extractArguments(site, n)
+	if len(rest) != 1 {
+		return nil
+	}
+	if keyword, ok := rest[0].(*ast.Keyword); ok {
+		return keyword.Value
+	}
+	return rest[0]
+}
+
+// attributeOfHosts returns the attribute that a filter such as selectattr reads of the variables of several hosts.
+func attributeOfHosts(site *ansibleSite, n ast.Node) *ast.String {
+	filter, ok := n.(*ast.Filter)
+	if !ok || len(filter.Args) == 0 || !holdsHosts(site, filter.X) {
+		return nil
+	}
+	argument := filter.Args[0]
+	if keyword, ok := argument.(*ast.Keyword); ok && keyword.Name == "attribute" {
+		argument = keyword.Value
+	} else if name := jinjanames.Short(filter.Name); name != "selectattr" && name != "rejectattr" {
+		return nil
+	}
+	path, _ := argument.(*ast.String)
+	return path
+}
+
+func holdsHosts(site *ansibleSite, n ast.Node) bool {
+	n = ast.Unparen(n)
+	if call, ok := n.(*ast.Call); ok {
+		values, ok := call.Func.(*ast.Member)
+		return ok && values.Name == "values" && site.reads(values.X, "hostvars")
+	}
+	name, args, _ := kinds.Applied(n)
+	if slices.Contains([]string{"selectattr", "rejectattr", "list", "sort"}, name) && len(args) > 0 {
+		return holdsHosts(site, args[0])
+	}
+	rest, ok := extractArguments(site, n)
+	return ok && name == "map" && len(rest) == 0
+}

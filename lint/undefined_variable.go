@@ -1,0 +1,248 @@
+package lint
+
+import (
+	"fmt"
+	"maps"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/varmigrate/varmigrate/ast"
+	"github.com/varmigrate/varmigrate/internal/ansible"
+	"github.com/varmigrate/varmigrate/internal/facts"
+	"github.com/varmigrate/varmigrate/internal/jinjanames"
+	"github.com/varmigrate/varmigrate/internal/kinds"
+	"github.com/varmigrate/varmigrate/internal/nearest"
+	"github.com/varmigrate/varmigrate/internal/reach"
+	"github.com/varmigrate/varmigrate/internal/scoped"
+	"github.com/varmigrate/varmigrate/internal/source"
+	"github.com/varmigrate/varmigrate/internal/tree"
+	"github.com/varmigrate/varmigrate/internal/uses"
+	"github.com/varmigrate/varmigrate/internal/varfile"
+	"github.com/varmigrate/varmigrate/internal/vars"
+)
+
+var undefinedVariable = Rule{
+	Name: "undefined-variable", Severity: Warning, Summary: "An unguarded name that nothing defines",
+	Doc: doc(`
+A warning where the name is a slip or two from a known one, and in scoped source where its scope is unknown or lacks it. Otherwise a
+note, once a file, since inventories often live elsewhere.
+
+A name is taken to be an input, and not reported, if anything guards it with ´default´ or ´is defined´, if an argument spec declares it,
+or if a comment shows it, as in ´# proxy_url: ...´.`),
+	Example: `-- site.yml --
+- hosts: all
+  vars: {listen_port: 80}
+  tasks:
+    - debug: {msg: "{{ listen_prot }}"}
+`,
+	run: func(p *pass) {
+		for _, project := range p.projects {
+			var supplied *suppliedNames
+			for _, name := range slices.Sorted(maps.Keys(project.Reads)) {
+				if len(project.Definitions[name]) > 0 {
+					checkScopes(p, project, name)
+					continue
+				}
+				if global, _ := jinjanames.IsGlobal(name); global || isBuiltIn(name) || slices.ContainsFunc(project.Reads[name], isGuarded) {
+					continue
+				}
+				if supplied == nil {
+					supplied = findSupplied(project)
+				}
+				if !supplied.has(name) {
+					reportUndefined(p, project, name, supplied.known)
+				}
+			}
+		}
+	},
+}
+
+var commonBuiltIns = strings.Fields(`inventory_hostname inventory_hostname_short inventory_dir playbook_dir role_path group_names hostvars
+	ansible_facts ansible_os_family ansible_distribution ansible_distribution_version ansible_distribution_major_version
+	ansible_distribution_release ansible_hostname ansible_architecture ansible_default_ipv4 ansible_check_mode ansible_play_hosts`)
+
+// isBuiltIn takes any name with Ansible's prefix for its own, unless it is a slip away from a common one.
+func isBuiltIn(name string) bool {
+	near, ok := nearest.Name(name, commonBuiltIns)
+	return name == "item" || name == "self" || vars.MayBeBuiltIn(name) && (!ok || !isSlip(name, near) || facts.IsMagic(name) || vars.IsFact(name))
+}
+
+func isGuarded(read *uses.Read) (guarded bool) {
+	ast.Walk(read.Root, func(n ast.Node) bool {
+		name, args, _ := kinds.Applied(n)
+		var subject ast.Node
+		if pair, ok := n.(*ast.Binary); ok && pair.Op == ast.Coalesce {
+			subject = pair.Left
+		} else if len(args) > 0 && slices.Contains([]string{"default", "d", "defined", "undefined", "mandatory"}, name) {
+			subject = args[0]
+		}
+		guarded = guarded || subject != nil && subject.Range().Start <= read.Node.Range().Start && read.Node.Range().End <= subject.Range().End
+		return !guarded
+	})
+	return guarded || read.MaybeLocal
+}
+
+// suppliedNames holds the names that something other than a definition may supply.
+type suppliedNames struct {
+	names    map[string]bool
+	patterns []string
+	modules  []string
+	// known holds what a misspelt name may have been meant as.
+	known []string
+}
+
+var commentedName = regexp.MustCompile(`^[#\s]*(?:- )?(\w+)\s*[:=]`)
+
+func findSupplied(project *ansibleProject) *suppliedNames {
+	s := &suppliedNames{names: map[string]bool{}, known: slices.Concat(slices.Sorted(maps.Keys(project.Definitions)), commonBuiltIns)}
+	for _, name := range s.known {
+		if ansible.Templated(name) {
+			s.patterns = append(s.patterns, project.Pattern(ansible.Search{}, name))
+		}
+	}
+	for _, role := range project.Roles() {
+		for _, option := range role.Options().All() {
+			s.names[option.Name] = true
+		}
+	}
+	for _, site := range project.Sites {
+		s.addSite(site)
+	}
+	for _, f := range project.files {
+		if project.Kind(f) != ansible.TemplateFile {
+			s.addFile(project, f)
+		}
+	}
+	for _, path := range project.Paths {
+		if folder := filepath.Base(filepath.Dir(path)); folder == "library" || folder == "modules" || strings.HasPrefix(folder, "action") || folder == "vars_plugins" {
+			if text := project.Loader.Load(path).Text; strings.Contains(text, "ansible_facts") || folder == "vars_plugins" {
+				s.modules = append(s.modules, text)
+			}
+		}
+	}
+	return s
+}
+
+// addSite adds what a template may hand to those that it includes.
+func (s *suppliedNames) addSite(site *ansible.Site) {
+	if site.Template != nil && (strings.Contains(site.Text, "{%") || strings.Contains(site.Text, "template")) {
+		for _, name := range reach.BoundNames(site.Template) {
+			s.names[name] = true
+		}
+	}
+}
+
+func (s *suppliedNames) addFile(project *ansibleProject, f *varfile.File) {
+	for line := range strings.Lines(f.Text) {
+		if !strings.HasPrefix(strings.TrimSpace(line), "#") {
+			continue
+		}
+		if match := commentedName.FindStringSubmatch(line); match != nil {
+			s.names[match[1]] = true
+		}
+	}
+	if f.Vaulted() {
+		s.patterns = append(s.patterns, "vault*")
+	}
+	for _, task := range project.TasksIn(f) {
+		if task.Module == "set_stats" || strings.HasSuffix(task.Module, "_facts") {
+			s.patterns = append(s.patterns, strings.TrimSuffix(task.Module[strings.LastIndex(task.Module, ".")+1:], "_facts")+"*")
+		}
+		s.names[source.Text(source.Get(task.Keyword("loop_control"), "loop_var"))] = true
+	}
+}
+
+func (s *suppliedNames) has(name string) bool {
+	return s.names[name] || slices.ContainsFunc(s.patterns, func(pattern string) bool { return pattern != ansible.Wildcard && vars.MatchesPattern(pattern, name) }) ||
+		slices.ContainsFunc(s.modules, func(text string) bool { return strings.Contains(text, name) })
+}
+
+// isSlip reports whether two names differ as a mistyped one does, and not as siblings such as db_ip4 and db_ip6 or rgw_port and mgr_port do.
+func isSlip(name, near string) bool {
+	flat := func(text string) string { return strings.ToLower(strings.ReplaceAll(text, "_", "")) }
+	if flat(name) == flat(near) {
+		return !strings.HasPrefix(name, "_") && !strings.HasPrefix(near, "_")
+	}
+	typed, meant := strings.Split(name, "_"), strings.Split(near, "_")
+	if len(typed) != len(meant) {
+		return false
+	}
+	slips := 0
+	for i, word := range typed {
+		if word == meant[i] {
+			continue
+		}
+		distance, longest := nearest.Distance(word, meant[i]), max(len(word), len(meant[i]))
+		swapped := slices.Equal(slices.Sorted(slices.Values([]byte(word))), slices.Sorted(slices.Values([]byte(meant[i]))))
+		if strings.ContainsFunc(word+meant[i], unicode.IsDigit) || longest < 4 && !swapped || longest < 5 && len(word) == len(meant[i]) && !swapped || distance > 1+longest/9 {
+			return false
+		}
+		slips++
+	}
+	return slips == 1
+}
+
+func reportUndefined(p *pass, project *ansibleProject, name string, known []string) {
+	d := diagnostic{message: "nothing in the project defines " + name, minor: true, advice: "define it, or guard it with default"}
+	slips := slices.DeleteFunc(slices.Clone(known), func(near string) bool {
+		return max(len(near)-len(name), len(name)-len(near)) > 2 || !isSlip(name, near)
+	})
+	near, found := nearest.Name(name, slips)
+	if d.minor = !found; !found {
+		near, found = nearest.Name(name, known)
+	}
+	if found {
+		d.message, d.advice = d.message+"; did you mean "+near+"?", "correct the name, or define it"
+		if defined := project.Definitions[near]; len(defined) > 0 && !d.minor {
+			d.related = []related{{atVar(defined[0]), near + " is defined here"}}
+		}
+	}
+	var last *varfile.File
+	for _, read := range project.Reads[name] {
+		site, here := project.siteOf[read.Site], d
+		if site == nil || d.minor && site.file == last {
+			continue
+		}
+		if scope, ok := misspeltScope(read); ok {
+			here = diagnostic{message: fmt.Sprintf("there is no scope %s; did you mean %s?", name, scope)}
+		}
+		last, here.place = site.file, site.at(read.Node.Range())
+		here.subject = name
+		p.report(here)
+	}
+}
+
+func misspeltScope(read *uses.Read) (string, bool) {
+	var scopes []string
+	for _, scope := range scoped.Order {
+		scopes = append(scopes, string(scope))
+	}
+	near, ok := nearest.Name(read.Name, scopes)
+	_, keyed := tree.Parents(read.Root)[read.Node].(*ast.Member)
+	return near, ok && keyed && read.Naked() && unicode.IsUpper(rune(read.Name[0]))
+}
+
+// checkScopes finds a name that is defined, but never in the scope that is asked for.
+func checkScopes(p *pass, project *ansibleProject, name string) {
+	levels := project.Levels[name]
+	for _, read := range project.Reads[name] {
+		site := project.siteOf[read.Site]
+		if site == nil || !read.Qualified() || levels == 0 || levels.Has(vars.ExtraVars) || vars.MayBeBuiltIn(name) || isGuarded(read) {
+			continue
+		}
+		if slices.ContainsFunc(read.Chain, func(from scoped.Source) bool {
+			return from.Namespace != "" || from.Role != "" || levels.Any(func(level vars.Level) bool { return level.Scope() == from.Scope })
+		}) {
+			continue
+		}
+		scope := read.Chain[0].Scope
+		p.report(diagnostic{
+			place: site.at(read.Node.Range()), message: fmt.Sprintf("%s is undefined: the project defines %s only in other scopes", site.brief(read.Node), name),
+			advice: "name the scope that has it", related: site.definitionsOf(read.Node, ^kinds.Kind(0)),
+			minor: scope == scoped.Global || scope == scoped.Host && len(project.Inventories) == 0,
+		})
+	}
+}

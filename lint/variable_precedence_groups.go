@@ -1,0 +1,165 @@
+package lint
+
+import (
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/varmigrate/varmigrate/internal/ansible"
+	"github.com/varmigrate/varmigrate/internal/inventory"
+	"github.com/varmigrate/varmigrate/internal/plan"
+	"github.com/varmigrate/varmigrate/internal/varfile"
+	"github.com/varmigrate/varmigrate/internal/vars"
+)
+
+// inventories holds those of a project, each with the folders of the playbooks that it is taken to be for.
+type inventories struct {
+	project *ansibleProject
+	all     []*pairedInventory
+	reached map[reachKey]bool
+}
+
+type pairedInventory struct {
+	*inventory.Inventory
+	playbookDirs []string
+}
+
+type reachKey struct {
+	play  *ansible.Play
+	file  *varfile.File
+	owner string
+}
+
+func readInventories(project *ansibleProject) *inventories {
+	var dirs []string
+	for _, run := range project.Runs {
+		if !run.Invented {
+			dirs = append(dirs, run.Book.Dir)
+		}
+	}
+	dirs = slices.Compact(slices.Sorted(slices.Values(dirs)))
+	groups := slices.Collect(slices.Chunk(project.Inventories, 1))
+	if project.InventoriesNamed {
+		groups = [][]string{project.Inventories}
+	}
+	found := &inventories{project: project, reached: map[reachKey]bool{}}
+	for _, sources := range groups {
+		paired := &pairedInventory{project.LoadInventory(sources), dirs}
+		// An inventory that was only found is for the nearest playbooks: those at or below the first folder above it that has any.
+		for dir := filepath.Dir(project.Loader.Real(sources[0])); !project.InventoriesNamed && ansible.Inside(dir, project.Root); dir = filepath.Dir(dir) {
+			if paired.playbookDirs = slices.DeleteFunc(slices.Clone(dirs), func(other string) bool { return !ansible.Inside(other, dir) }); len(paired.playbookDirs) > 0 || dir == project.Root {
+				break
+			}
+		}
+		found.all = append(found.all, paired)
+	}
+	return found
+}
+
+// reaches reports whether a play runs on a host that has a definition of the inventory.
+func (all *inventories) reaches(d vars.Candidate, play *plan.Play) bool {
+	key := reachKey{play.Play, d.File, d.Owner}
+	reached, ok := all.reached[key]
+	if ok {
+		return reached
+	}
+	pattern, dir := hostsPattern(play.Node), d.InventoryDir()
+	terms := strings.FieldsFunc(pattern, func(r rune) bool { return strings.ContainsRune(",: ", r) })
+	besidePlaybook := dir == play.Book.Dir || play.Run.Invented && dir == all.project.Root
+	named := d.Owner == "all" || slices.Contains(terms, d.Owner)
+	paired := false
+	for _, hosts := range all.all {
+		if !play.Run.Invented && !slices.Contains(hosts.playbookDirs, play.Run.Book.Dir) {
+			continue
+		}
+		if paired = true; besidePlaybook || slices.Contains(hosts.Dirs, dir) || slices.Contains(hosts.Files, d.File) {
+			reached = reached || named || slices.ContainsFunc(hosts.Match(pattern), func(host *inventory.Host) bool {
+				return host.Name == d.Owner || slices.ContainsFunc(host.Groups(), func(group *inventory.Group) bool { return group.Name == d.Owner })
+			})
+		}
+	}
+	all.reached[key] = reached || !paired && besidePlaybook && (named || slices.Contains(terms, "all"))
+	return all.reached[key]
+}
+
+func checkGroups(p *pass, all *inventories) {
+	project := all.project
+	var contested []string
+	for _, name := range slices.Sorted(maps.Keys(project.Definitions)) {
+		definitions := project.InInventories(name)
+		for _, d := range definitions {
+			if name == "ansible_group_priority" && d.Level != vars.InventoryGroup && project.Owns(d.File) {
+				p.report(diagnostic{
+					place: atVar(d.Var), message: "ansible_group_priority does nothing here, because groups are sorted before this file is read", advice: "move it to the group's vars in the inventory file",
+				})
+			}
+		}
+		isRead := len(project.Reads[name]) > 0 || project.readsInHostvars()[name] || vars.MayBeBuiltIn(name) || project.Incomplete || len(project.Steps) == 0
+		if isRead && name != "ansible_group_priority" && !project.Levels[name].Has(vars.ExtraVars) &&
+			slices.ContainsFunc(definitions, func(d vars.Candidate) bool {
+				return d.Owner != definitions[0].Owner && differ(d.Var, definitions[0].Var)
+			}) {
+			contested = append(contested, name)
+		}
+	}
+	reported := map[[2]*varfile.Var]bool{}
+	for _, hosts := range all.all {
+		dirs := slices.DeleteFunc(slices.Clone(hosts.playbookDirs), func(dir string) bool { return !project.Loader.IsDir(filepath.Join(dir, "group_vars")) })
+		if len(dirs) == 0 {
+			dirs = []string{append(slices.Clone(hosts.Dirs), project.Root)[0]}
+		}
+		for i := 0; i < len(dirs) && len(contested) > 0; i++ {
+			book := project.PlaybookFor(nil, nil)
+			book.Dir = dirs[i]
+			checkHosts(p, vars.NewWorld(plan.Of(project.Project, book), hosts.Inventory), hosts.Hosts(), contested, reported)
+		}
+	}
+}
+
+// checkHosts asks about each name once for all hosts with the same groups, unless a host has a value of its own.
+func checkHosts(p *pass, world *vars.World, hosts []*inventory.Host, names []string, reported map[[2]*varfile.Var]bool) {
+	open := map[string][]string{}
+	for _, host := range hosts {
+		var key strings.Builder
+		for _, group := range host.Groups() {
+			key.WriteString(group.Name + "\x00")
+		}
+		if _, met := open[key.String()]; !met {
+			open[key.String()] = slices.Clone(names)
+		}
+		open[key.String()] = slices.DeleteFunc(open[key.String()], func(name string) bool {
+			at := world.At(host.Name, world.Plays[0].Start)
+			all := slices.DeleteFunc(slices.Collect(at.Candidates(name)), func(d vars.Candidate) bool { return !d.Level.OfInventory() || d.Guess || at.Merges(d) })
+			if len(all) > 0 && !all[0].Level.OfGroup() {
+				return false
+			}
+			for i := 1; i < len(all); i++ {
+				if pair := [2]*varfile.Var{all[0].Var, all[i].Var}; !reported[pair] && differ(all[0].Var, all[i].Var) {
+					reported[pair] = checkGroupPair(p, at, all[0], all[i])
+				}
+			}
+			return true
+		})
+	}
+}
+
+func checkGroupPair(p *pass, at *vars.Context, winner, loser vars.Candidate) bool {
+	strong, weak := at.Group(winner.Owner), at.Group(loser.Owner)
+	d := diagnostic{place: atVar(loser.Var), related: relatedTo(winner, loser)}
+	switch {
+	case strong == nil || weak == nil || strong == weak:
+		return false
+	case strong.Name == "all" || strong.IsAncestorOf(weak):
+		d.message = fmt.Sprintf("on %s, %s of the group %s loses to its parent %s, because %s are read after %s", at.Host, winner.Name, weak.Name, strong.Name, winner.Level, loser.Level)
+		d.advice = "put both definitions in the same group_vars folder"
+	case winner.Level == loser.Level && winner.InventoryDir() == loser.InventoryDir() && strong.Depth == weak.Depth && strong.Priority == weak.Priority:
+		d.message = fmt.Sprintf("on %s, %s of the group %s loses to that of %s only because the name %[4]s sorts later", at.Host, winner.Name, weak.Name, strong.Name)
+		d.advice = "set ansible_group_priority in the inventory file, or give the host a value of its own"
+	default:
+		return false
+	}
+	p.report(d)
+	return true
+}

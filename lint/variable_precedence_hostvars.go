@@ -1,0 +1,82 @@
+package lint
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/varmigrate/varmigrate/ast"
+	"github.com/varmigrate/varmigrate/internal/scoped"
+	"github.com/varmigrate/varmigrate/internal/tree"
+	"github.com/varmigrate/varmigrate/internal/uses"
+	"github.com/varmigrate/varmigrate/internal/vars"
+)
+
+// hostvarsKey returns the name that a node reads through hostvars, if any.
+func (site *ansibleSite) hostvarsKey(n ast.Node) (name string, ok bool) {
+	if owner, key, ok := tree.Keyed(n); ok && site.isHostvarsOfHost(owner) {
+		return key, true
+	}
+	keys := extractedKeys(site, n)
+	if list, ok := keys.(*ast.List); ok && len(list.Items) > 0 {
+		keys = list.Items[0]
+	}
+	if path := attributeOfHosts(site, n); path != nil {
+		name, _, _ = strings.Cut(path.Value, ".")
+		return name, true
+	}
+	return tree.Text(keys)
+}
+
+// readsInHostvars holds every word of the sites that mention hostvars. A name that is not among them is not read that way.
+func (p *ansibleProject) readsInHostvars() map[string]bool {
+	if p.inHostvars == nil {
+		p.inHostvars = map[string]bool{}
+		for _, read := range p.Reads["hostvars"] {
+			ast.Walk(read.Root, func(n ast.Node) bool {
+				if member, ok := n.(*ast.Member); ok {
+					p.inHostvars[member.Name] = true
+				} else if text, ok := tree.Text(n); ok {
+					p.inHostvars[strings.Split(text, ".")[0]] = true
+				}
+				return true
+			})
+		}
+	}
+	return p.inHostvars
+}
+
+// onRoleEntries holds the names in the vars of a role's entry, a dependency or an import_role.
+func (p *ansibleProject) onRoleEntries() map[string]bool {
+	if p.onEntries == nil {
+		p.onEntries = map[string]bool{}
+		for task := range p.Steps {
+			for i := 0; task.CallsRole() && !task.Dynamic() && i < len(task.Vars.All()); i++ {
+				p.onEntries[task.Vars.All()[i].Name] = true
+			}
+		}
+	}
+	return p.onEntries
+}
+
+func checkHostvarsReads(p *pass) {
+	p.eachNode(func(site *ansibleSite, e expression, n ast.Node) {
+		name, ok := site.hostvarsKey(n)
+		levels := site.project.Levels[name]
+		if !ok || levels == 0 || levels&^(playLevels|uses.Of(vars.RoleDefaults)) != 0 || vars.MayBeBuiltIn(name) {
+			return
+		}
+		guarded := isGuarded(&uses.Read{Reference: scoped.Reference{Node: n}, Root: e.root})
+		// A guard shows that the author expects some hosts to have a value of their own.
+		if guarded && levels.Has(vars.RoleDefaults) {
+			return
+		}
+		d := diagnostic{
+			place: site.at(n.Range()), minor: guarded || levels.Has(vars.RoleDefaults), advice: "read " + name + " directly, or define it in the inventory or with set_fact",
+			message: fmt.Sprintf("hostvars has no %s unless an inventory gives it: it does not show the variables of plays and roles", name),
+		}
+		for _, v := range site.project.Definitions[name] {
+			d.related = append(d.related, related{atVar(v), "hostvars does not show this"})
+		}
+		p.report(d)
+	}, "hostvars")
+}

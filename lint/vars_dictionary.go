@@ -1,0 +1,64 @@
+package lint
+
+import (
+	"regexp"
+
+	"github.com/varmigrate/varmigrate/ast"
+	"github.com/varmigrate/varmigrate/internal/jinjanames"
+	"github.com/varmigrate/varmigrate/internal/source"
+	"github.com/varmigrate/varmigrate/internal/tree"
+)
+
+var varsDictionary = Rule{
+	Name: "vars-dictionary", Severity: Warning, Summary: "The variable `vars`, which ends in ansible-core 2.24",
+	Doc: doc(`
+´vars[k]´ becomes ´lookup('vars', k)´, and ´k in vars´ asks the ´varnames´ lookup. ´hostvars´ is no substitute, since it lacks the play's
+variables. A read under ´default´ or ´is defined´ has no fix, because before 2.19 those do not catch a lookup's failure.`),
+	Example: `-- site.yml --
+- hosts: all
+  vars: {stage: prod, port_prod: 443}
+  tasks:
+    - debug: {msg: "{{ vars['port_' ~ stage] }}"}
+`,
+	run: func(p *pass) {
+		p.eachNode(func(site *ansibleSite, e expression, n ast.Node) {
+			if read := site.project.ReadAt(site.Site, n); site.reads(n, "vars") && read != nil && len(site.project.Definitions["vars"]) == 0 {
+				parent := tree.Parents(e.root)[n]
+				d := diagnostic{place: site.at(n.Range()), message: "vars is undefined from ansible-core 2.24", advice: "use the vars or varnames lookup"}
+				if e.dialect == inJinja && !isGuarded(read) {
+					d.fix = e.edit(withoutVars(e, n, parent)...)
+				}
+				p.report(d)
+			}
+		}, "vars")
+	},
+}
+
+var variableName = regexp.MustCompile(`^\w+$`)
+
+func withoutVars(e expression, n, parent ast.Node) []source.Edit {
+	lookup := "lookup(" + e.quoted("vars") + ", "
+	switch parent := parent.(type) {
+	case *ast.Member:
+		if !jinjanames.IsDictMethod(parent.Name) {
+			return []source.Edit{replace(parent, lookup+e.quoted(parent.Name)+")")}
+		}
+	case *ast.Index:
+		if key := parent.Key.Range(); parent.X == n {
+			return []source.Edit{{Start: parent.Start, End: key.Start, Text: lookup}, {Start: key.End, End: parent.End, Text: ")"}}
+		}
+	case *ast.Binary:
+		name, literal := tree.Text(parent.Left)
+		if parent.Right != n || parent.Op != ast.In && parent.Op != ast.NotIn {
+			return nil
+		}
+		pattern := e.quoted("^") + " ~ ((" + parent.Left.Range().In(e.value) + ") | regex_escape) ~ " + e.quoted("$")
+		if literal && variableName.MatchString(name) {
+			pattern = e.quoted("^" + name + "$")
+		} else if _, isName := parent.Left.(*ast.Name); isName {
+			pattern = e.quoted("^") + " ~ (" + parent.Left.Range().In(e.value) + " | regex_escape) ~ " + e.quoted("$")
+		}
+		return []source.Edit{replace(parent, "q("+e.quoted("varnames")+", "+pattern+") | length "+map[ast.Op]string{ast.In: "> 0", ast.NotIn: "== 0"}[parent.Op])}
+	}
+	return nil
+}

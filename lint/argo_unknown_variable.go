@@ -118,6 +118,11 @@ func reportUnknown(p *pass, w *workflowSite, at ast.Span, name string) {
 	d.subject = name
 	root, _, _ := strings.Cut(name, ".")
 	near, alike := w.Scope.Nearest(name)
+	for _, longer := range []string{"inputs.parameters." + name, "workflow.parameters." + name} {
+		if v, known := w.Scope.Lookup(longer); !alike && known && v.Declared {
+			near, alike = longer, true
+		}
+	}
 	if !alike && !slices.Contains(argoRoots, root) {
 		near, alike = nearest.Name(root, argoRoots)
 	}

@@ -2,12 +2,14 @@ package lint
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/varmigrate/varmigrate/ast"
 	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/jinja"
 	"github.com/varmigrate/varmigrate/internal/kinds"
 	"github.com/varmigrate/varmigrate/internal/tree"
+	"github.com/varmigrate/varmigrate/internal/uses"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )
 
@@ -49,15 +51,16 @@ puts ´default(false, true)´ first. For any other value false was probably not 
 	},
 }
 
-// isTestedFirst reports whether a site reads a name twice, as it does to keep null from the filter.
+// isTestedFirst reports whether a site, or another condition of its task, also reads the name without bool, as it would to keep null from it.
 func isTestedFirst(site *ansibleSite, x ast.Node) bool {
-	read, count := site.project.ReadAt(site.Site, ast.Unparen(x)), 0
-	for i := 0; read != nil && i < len(site.project.Reads[read.Name]); i++ {
-		if other := site.project.Reads[read.Name][i].Site; other == site.Site || site.IsConditional() && other.IsConditional() && other.Task == site.Task {
-			count++
+	read := site.project.ReadAt(site.Site, ast.Unparen(x))
+	return read != nil && slices.ContainsFunc(site.project.Reads[read.Name], func(other *uses.Read) bool {
+		if other.Site != site.Site && (!site.IsConditional() || !other.Site.IsConditional() || other.Site.Task != site.Task) {
+			return false
 		}
-	}
-	return count > 1
+		name, _, _ := kinds.Applied(tree.Parents(other.Root)[other.Node])
+		return other != read && name != "bool"
+	})
 }
 
 // oddDefinitions lists a name's definitions if each is a constant that bool does not know.

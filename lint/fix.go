@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/varmigrate/varmigrate/ast"
 	"github.com/varmigrate/varmigrate/internal/ansible"
@@ -19,7 +20,7 @@ type fix struct {
 
 // edit returns the fix that makes some edits, or nil if the text may not be edited.
 func (t text) edit(edits ...source.Edit) *fix {
-	if t.frozen || len(edits) == 0 {
+	if t.frozen || len(edits) == 0 || t.oneWord && slices.ContainsFunc(edits, func(e source.Edit) bool { return strings.Contains(e.Text, " ") }) {
 		return nil
 	}
 	for i := range edits {

@@ -126,7 +126,7 @@ func isNumber(n ast.Node) bool {
 // mixes reports whether an operator should have brackets where it is an operand of another.
 func mixes(outer, inner *ast.Binary) bool {
 	switch a, b := outer.Op, inner.Op; {
-	case a == ast.Otherwise && b == ast.Then:
+	case a == ast.Otherwise && b == ast.Then, a == ast.Then && b == ast.Otherwise: // the : that follows has the finding
 		return false
 	case a == ast.Coalesce || b == ast.Coalesce:
 		return a != b
@@ -143,10 +143,11 @@ func mixes(outer, inner *ast.Binary) bool {
 
 func ambiguousOperator(written dialect, n *ast.Binary) (grouping, bool) {
 	if inner, ok := n.Left.(*ast.Binary); ok && mixes(n, inner) {
-		if n.Op == ast.Then { // the other reading needs the : that follows
-			return grouping{actual: inner.Span}, true
-		}
 		return leftFirst(n, inner)
+	} else if ok && n.Op == ast.Otherwise && inner.Op == ast.Then {
+		if earlier, ok := inner.Left.(*ast.Binary); ok && earlier.Op == ast.Otherwise {
+			return leftFirst(n, earlier)
+		}
 	}
 	if inner, ok := n.Right.(*ast.Binary); ok && mixes(n, inner) {
 		return rightFirst(n, inner)
@@ -190,6 +191,7 @@ func isClearFilter(n *ast.Binary) bool {
 	}
 	return slices.ContainsFunc(operands, func(operand ast.Node) bool {
 		_, filtered := ast.Unparen(operand).(*ast.Filter)
+		filtered = filtered || only("int float") && len(ast.All[*ast.Filter](operand)) > 0
 		_, isText := operand.(*ast.String)
 		return filtered && len(names) > 0 || isLiteral(operand) && only("default d string int float length count list") ||
 			isText && len(names) > 0 && slices.Contains(strings.Fields("join to_json quote basename dirname first last"), names[0])

@@ -67,8 +67,8 @@ type text struct {
 	value  string
 	// shift is where the value starts in the scalar or file.
 	shift int
-	// frozen is set if no edit of it is known to be safe.
-	frozen bool
+	// frozen is set if no edit of it is known to be safe, and oneWord if a blank would end it.
+	frozen, oneWord bool
 }
 
 func (t text) at(span ast.Span) place {

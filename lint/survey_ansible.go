@@ -77,6 +77,7 @@ func (s *survey) addAnsibleSite(p *ansibleProject, found *ansible.Site) {
 	// An INI file and key=value arguments have quotes and escapes of their own.
 	site.frozen = found.Shared || found.Form == ansible.WholeFile && p.Kind(found.File) == ansible.InventoryFile ||
 		found.Form == ansible.KeyValue && strings.Contains(found.Text, `\`)
+	site.oneWord = found.Shift > 0 && found.Scalar.Value[found.Shift-1] == '='
 	for _, tag := range found.Tags() {
 		for _, root := range tag.Exprs {
 			site.expressions = append(site.expressions, expression{site.text, root, map[bool]dialect{false: inJinja, true: inExpr}[tag.Marks.Expr]})

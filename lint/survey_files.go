@@ -128,6 +128,7 @@ type workflowSite struct {
 	// condition is the tree of a when, and conditionErr says why it has none.
 	condition    ast.Node
 	conditionErr error
+	hasBadTag    bool
 }
 
 type workflowTag struct {
@@ -167,6 +168,7 @@ func (s *survey) addWorkflowTag(w *workflowSite, tag *ast.Tag) {
 		at += tag.Start + len("{{")
 		err = ast.Errorf(w.value, ast.Span{Start: at, End: tag.End}, "a tag cannot stand inside an expression tag; name the variable without braces")
 	}
+	w.hasBadTag = w.hasBadTag || err != nil
 	if s.addParsed(expression{w.text, root, inExpr}, err); err == nil {
 		w.tags = append(w.tags, workflowTag{tag, root})
 	}

@@ -33,7 +33,7 @@ quotes, a test that is used as a filter, and in scoped source a function that ´
 	run: func(p *pass) {
 		p.found = append(p.found, p.malformed...)
 		for _, w := range p.workflows {
-			if w.conditionErr != nil && unquotedHash.FindStringIndex(w.withoutTags()) == nil && !w.mayParseWhenFilled() {
+			if w.conditionErr != nil && !w.hasBadTag && unquotedHash.FindStringIndex(w.withoutTags()) == nil && !w.mayParseWhenFilled() {
 				p.report(rejected(w.text, "govaluate", w.conditionErr))
 			}
 		}

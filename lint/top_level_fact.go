@@ -26,7 +26,7 @@ Finds ´ansible_os_family´ and the other known facts in values, conditions and 
 ´map(attribute=...)´. Connection variables such as ´ansible_user´ are no facts.
 
 A name that the project also defines, or passes with ´-e´, is a note and has no fix, since ´ansible_facts´ would not show that value.
-An encrypted file is taken to define no fact.`),
+Nor is there a fix in a project that sets ´ansible_facts´ itself. An encrypted file is taken to define no fact.`),
 	Example: `-- site.yml --
 - hosts: all
   tasks:
@@ -79,14 +79,16 @@ func reportFact(p *pass, site *ansibleSite, n ast.Node, name string, edits func(
 	}
 	d.subject = name
 	for _, v := range slices.Concat(project.Definitions[name], project.Definitions[scoped.Facts]) {
-		d.related = append(d.related, related{atVar(v), v.Name + " is defined here"})
-		d.minor, d.message = true, name+" is a fact's name, which Ansible stops defining in 2.24; the project defines "+v.Name+" too"
+		d.related = append(d.related, related{atVar(v), "the project defines " + v.Name + " here, so the two may differ"})
+	}
+	if d.minor = len(project.Definitions[name]) > 0; d.minor {
+		d.message, d.advice = "Ansible stops defining "+name+" in 2.24, which leaves only the project's own definition", "give that definition another name"
 	}
 	// A cacheable set_fact writes into ansible_facts, and the var of a registered debug is a key of its result.
 	cached := project.Levels[fact].Has(vars.SetFact) && slices.ContainsFunc(project.files, func(f *varfile.File) bool { return strings.Contains(f.Text, "cacheable") })
 	isKey := site.Form == ansible.Condition && !site.IsConditional() && site.Task.Keyword("register") != nil
 	switch {
-	case d.minor:
+	case len(d.related) > 0:
 	case !project.Config(filepath.Dir(site.file.Abs)).InjectFacts:
 		d.message = name + " is undefined, because ansible.cfg turns inject_facts_as_vars off"
 	case edits != nil && !cached && !isKey:

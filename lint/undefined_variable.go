@@ -9,6 +9,8 @@ import (
 	"strings"
 	"unicode"
 
+	"go.yaml.in/yaml/v3"
+
 	"github.com/varmigrate/varmigrate/ast"
 	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/facts"
@@ -22,6 +24,7 @@ import (
 	"github.com/varmigrate/varmigrate/internal/uses"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 	"github.com/varmigrate/varmigrate/internal/vars"
+	"github.com/varmigrate/varmigrate/internal/workspace"
 )
 
 var undefinedVariable = Rule{
@@ -31,7 +34,7 @@ A warning where the name is a slip or two from a known one, and in scoped source
 note, once a file, since inventories often live elsewhere.
 
 A name is taken to be an input, and not reported, if anything guards it with ´default´ or ´is defined´, if an argument spec declares it,
-or if a comment shows it, as in ´# proxy_url: ...´.`),
+if a comment shows it, as in ´# proxy_url: ...´, or if it is a key of a file that could be passed with ´-e´.`),
 	Example: `-- site.yml --
 - hosts: all
   vars: {listen_port: 80}
@@ -67,7 +70,7 @@ var commonBuiltIns = strings.Fields(`inventory_hostname inventory_hostname_short
 // isBuiltIn takes any name with Ansible's prefix for its own, unless it is a slip away from a common one.
 func isBuiltIn(name string) bool {
 	near, ok := nearest.Name(name, commonBuiltIns)
-	return name == "item" || name == "self" || vars.MayBeBuiltIn(name) && (!ok || !isSlip(name, near) || facts.IsMagic(name) || vars.IsFact(name))
+	return name == "item" || name == "self" || strings.HasPrefix(name, "molecule_") || vars.MayBeBuiltIn(name) && (!ok || !isSlip(name, near) || facts.IsMagic(name) || vars.IsFact(name))
 }
 
 func isGuarded(read *uses.Read) (guarded bool) {
@@ -117,6 +120,11 @@ func findSupplied(project *ansibleProject) *suppliedNames {
 		}
 	}
 	for _, path := range project.Paths {
+		if workspace.IsData(path) && !project.Knows(path) { // it may be passed with -e
+			for _, v := range project.Loader.Load(path).Vars().All() {
+				s.names[v.Name] = s.names[v.Name] || v.File.Root().Kind == yaml.MappingNode
+			}
+		}
 		if folder := filepath.Base(filepath.Dir(path)); folder == "library" || folder == "modules" || strings.HasPrefix(folder, "action") || folder == "vars_plugins" {
 			if text := project.Loader.Load(path).Text; strings.Contains(text, "ansible_facts") || folder == "vars_plugins" {
 				s.modules = append(s.modules, text)
@@ -195,7 +203,8 @@ func reportUndefined(p *pass, project *ansibleProject, name string, known []stri
 		near, found = nearest.Name(name, known)
 	}
 	if found {
-		d.message, d.advice = d.message+"; did you mean "+near+"?", "correct the name, or define it"
+		d.message += map[bool]string{false: "; did you mean " + near + "?", true: "; the nearest is " + near}[d.minor]
+		d.advice = "correct the name, or define it"
 		if defined := project.Definitions[near]; len(defined) > 0 && !d.minor {
 			d.related = []related{{atVar(defined[0]), near + " is defined here"}}
 		}

@@ -39,14 +39,6 @@ func compile(t *testing.T, dir string) string {
 	return out
 }
 
-// outputs runs site.yml, and returns the files that it writes into the folder named by the variable out.
-func outputs(t *testing.T, dir string, args ...string) map[string]string {
-	t.Helper()
-	out := t.TempDir()
-	projects.Run(t, dir, append([]string{"-i", "inventory", projects.Playbook, "-e", "out=" + out}, args...)...)
-	return projects.Read(t, out)
-}
-
 func requireSame(t *testing.T, got, want map[string]string) {
 	t.Helper()
 	if len(want) == 0 || !slices.Equal(slices.Sorted(maps.Keys(got)), slices.Sorted(maps.Keys(want))) {

@@ -12,9 +12,9 @@ import (
 func TestStockProjectsKeepTheirOutput(t *testing.T) {
 	eachArchive(t, "stock", func(t *testing.T, p projects.Project) {
 		dir := p.Write(t)
-		before := outputs(t, dir)
+		before := projects.Outputs(t, dir)
 		migrate(t, dir)
-		requireSame(t, outputs(t, compile(t, dir)), before)
+		requireSame(t, projects.Outputs(t, compile(t, dir)), before)
 	})
 }
 
@@ -30,7 +30,7 @@ func TestWrittenProjects(t *testing.T) {
 			return wanted
 		})
 		dir := p.Write(t)
-		requireSame(t, outputs(t, compile(t, dir), strings.Fields(p.Files["args"])...), want)
+		requireSame(t, projects.Outputs(t, compile(t, dir), strings.Fields(p.Files["args"])...), want)
 		requireSame(t, projects.Read(t, dir), p.Files)
 	})
 }
@@ -76,11 +76,11 @@ func TestStateStaysWithTheSource(t *testing.T) {
 	}}.Write(t)
 	original := projects.Read(t, dir)
 	migrate(t, dir)
-	first := outputs(t, compile(t, dir))
-	requireSame(t, outputs(t, compile(t, dir)), first)
+	first := projects.Outputs(t, compile(t, dir))
+	requireSame(t, projects.Outputs(t, compile(t, dir)), first)
 
 	// The original project, run in place, finds the same state.
 	state := projects.Read(t, dir)
 	maps.Copy(state, original)
-	requireSame(t, outputs(t, projects.Project{Files: state}.Write(t)), first)
+	requireSame(t, projects.Outputs(t, projects.Project{Files: state}.Write(t)), first)
 }

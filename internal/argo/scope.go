@@ -130,7 +130,9 @@ func (s Scope) names() []string {
 		}
 		for name, st := range s.template.named {
 			prefix := st.template.stepsWord() + "." + name + ".outputs."
-			names = append(names, prefix+"result")
+			for _, row := range resultRows(st.template.stepsWord()) {
+				names = append(names, strings.Replace(row.name, "*", name, 1))
+			}
 			for _, callee := range st.callees {
 				for output := range callee.outputs {
 					names = append(names, prefix+"parameters."+output)

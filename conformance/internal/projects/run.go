@@ -75,3 +75,11 @@ func (p Project) Readings(t testing.TB) []Reading {
 	}
 	return readings
 }
+
+// Outputs runs site.yml, and returns the files that it writes into the folder named by the variable out.
+func Outputs(t testing.TB, dir string, args ...string) map[string]string {
+	t.Helper()
+	out := t.TempDir()
+	Run(t, dir, append([]string{"-i", "inventory", Playbook, "-e", "out=" + out}, args...)...)
+	return Read(t, out)
+}

@@ -1,0 +1,67 @@
+package main
+
+import (
+	"flag"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"golang.org/x/tools/txtar"
+
+	"github.com/varmigrate/varmigrate/internal/report"
+	"github.com/varmigrate/varmigrate/lint"
+)
+
+var update = flag.Bool("update", false, "write docs/rules.md anew")
+
+const rulesHeading = `# Rules
+
+This page is generated from the rules by ` + "`go test ./cmd/varmigrate -run RulesPage -update`" + `, which runs each example.
+[Linting](lint.md) says how to silence a rule or change its level.
+`
+
+func TestRulesPage(t *testing.T) {
+	path, err := filepath.Abs("../../docs/rules.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	var page strings.Builder
+	page.WriteString(rulesHeading)
+	for _, rule := range lint.Rules() {
+		page.WriteString("\n")
+		if err := report.Rule(&page, rule); err != nil {
+			t.Fatal(err)
+		}
+		page.WriteString("\n```text\n" + runExample(t, rule) + "```\n")
+	}
+	if *update {
+		err = os.WriteFile(path, []byte(page.String()), 0o666)
+	}
+	if stored, _ := os.ReadFile(path); err != nil || string(stored) != page.String() {
+		t.Errorf("docs/rules.md is out of date; run this test with -update (%v)", err)
+	}
+}
+
+// runExample gives the findings in a rule's example, and the lines that its fix changes.
+func runExample(t *testing.T, rule lint.Rule) string {
+	files, err := txtar.FS(txtar.Parse([]byte(rule.Example)))
+	if t.Chdir(t.TempDir()); err != nil || os.CopyFS(".", files) != nil {
+		t.Fatalf("the example of %s cannot be unpacked: %v", rule.Name, err)
+	}
+	var out strings.Builder
+	for _, fix := range []bool{false, true} {
+		result, err := lint.Paths(t.Context(), []string{"."}, lint.Options{Only: []string{rule.Name}, Fix: fix})
+		if err != nil || !fix && (!result.Fails() || report.Findings(&out, result.Findings) != nil) {
+			t.Fatalf("%s finds nothing in its example: %v", rule.Name, err)
+		}
+		for _, change := range result.Changes {
+			for line := range strings.Lines(change.Diff()) {
+				if (line[0] == '+' || line[0] == '-') && line[1] != line[0] {
+					out.WriteString(line)
+				}
+			}
+		}
+	}
+	return strings.TrimRight(out.String(), "\n") + "\n"
+}

@@ -28,11 +28,15 @@ The clear idioms are left alone: ´a | int + b | int´, ´'v' + n | string´, ´
 `,
 	run: func(p *pass) {
 		for _, e := range p.expressions {
+			var continued ast.Node
 			ast.Walk(e.root, func(n ast.Node) bool {
 				if chain, ok := n.(*ast.Chain); ok {
 					reportChain(p, e, chain)
-				} else if g, ok := ambiguity(e, n); ok {
+				} else if g, ok := ambiguity(e, n); ok && n != continued {
 					reportGrouping(p, e, n, g)
+				}
+				if choice, ok := n.(*ast.Conditional); ok { // a run of alternatives is one finding
+					continued = choice.Else
 				}
 				return true
 			})
@@ -69,10 +73,13 @@ func reportGrouping(p *pass, e expression, n ast.Node, g grouping) {
 	if g.other != (ast.Span{}) {
 		message += fmt.Sprintf(", and not as `%s`", reading(g.other))
 	}
-	p.report(diagnostic{
-		place: e.at(n.Range()), message: message, minor: g.minor,
-		advice: "bracket the first reading, or the second if that was meant", fix: e.edit(wrap(g.actual, "(", ")")...),
-	})
+	edits := wrap(g.actual, "(", ")")
+	for choice, ok := n.(*ast.Conditional); ok; choice, ok = choice.Else.(*ast.Conditional) {
+		if next, ok := choice.Else.(*ast.Conditional); ok && next.Span != g.actual {
+			edits = append(edits, wrap(next, "(", ")")...)
+		}
+	}
+	p.report(diagnostic{place: e.at(n.Range()), message: message, minor: g.minor, advice: "bracket the first reading, or the second if that was meant", fix: e.edit(edits...)})
 }
 
 // gap gives the blank that a text has at its end, or else its start, which shortening would lose.
@@ -182,7 +189,7 @@ func isClearFilter(n *ast.Binary) bool {
 		return len(names) > 0 && !slices.ContainsFunc(names, func(name string) bool { return !slices.Contains(strings.Fields(allowed), name) })
 	}
 	// Such a filter makes an operand of what would be none.
-	if only("default d") || len(names) > 0 && slices.Contains(strings.Fields("length count join to_json dict2items items2dict"), names[len(names)-1]) && n.Op != ast.Add {
+	if only("default d") || n.Op == ast.Concat && only("default d string") || len(names) > 0 && slices.Contains(strings.Fields("length count join to_json dict2items items2dict"), names[len(names)-1]) && n.Op != ast.Add {
 		return true
 	}
 	operands := []ast.Node{n.Left}
@@ -217,6 +224,9 @@ func ambiguousConditional(written dialect, n *ast.Conditional) (grouping, bool) 
 		return grouping{actual: inner.Span, other: spanning(n, first)}, true
 	}
 	if inner, ok := n.Then.(*ast.Conditional); ok {
+		if written == inJinja {
+			return grouping{actual: inner.Span, other: spanning(inner.Cond, n)}, true
+		}
 		return grouping{actual: inner.Span}, true
 	}
 	return grouping{}, false

@@ -115,7 +115,7 @@ func checkSites(p *pass, project *ansibleProject) {
 		return slices.Contains(macros, name)
 	}
 	for _, site := range project.sites {
-		if site.Err != nil && !(site.IsConditional() && ansible.Templated(site.value) && !strings.Contains(site.value, "{{=")) {
+		if site.Err != nil {
 			p.report(rejected(site.text, "Ansible", site.Err))
 		}
 		for _, e := range site.expressions {

@@ -31,13 +31,11 @@ var templatedConditional = Rule{
 		for _, project := range p.projects {
 			for _, site := range project.sites {
 				switch {
-				case !site.IsConditional() || !ansible.Templated(site.value) || site.HasExpr() || site.Err != nil && strings.Contains(site.value, "{{="):
+				case !site.IsConditional() || !ansible.Templated(site.value) || site.HasExpr() || site.Err != nil:
 				case site.Expression != nil:
 					for _, literal := range ast.All[*ast.String](site.Expression) {
 						checkTagsInString(p, site, literal)
 					}
-				case site.Err != nil:
-					p.report(rejected(site.text, "Ansible", site.Err))
 				default:
 					checkBraces(p, site)
 				}

@@ -34,7 +34,8 @@ A warning where the name is a slip or two from a known one, and in scoped source
 note, once a file, since inventories often live elsewhere.
 
 A name is taken to be an input, and not reported, if anything guards it with ´default´ or ´is defined´, if an argument spec declares it,
-if a comment shows it, as in ´# proxy_url: ...´, or if it is a key of a file that could be passed with ´-e´.`),
+if a comment shows it, as in ´# proxy_url: ...´, if it is a key of a file that could be passed with ´-e´, or if it starts with the name of a role
+that is not in the project.`),
 	Example: `-- site.yml --
 - hosts: all
   vars: {listen_port: 80}
@@ -156,7 +157,11 @@ func (s *suppliedNames) addFile(project *ansibleProject, f *varfile.File) {
 		s.patterns = append(s.patterns, "vault*")
 	}
 	for _, task := range project.TasksIn(f) {
-		if task.Module == "set_stats" || strings.HasSuffix(task.Module, "_facts") {
+		if steps := project.Steps[task]; task.CallsRole() && len(steps) > 0 && steps[0].Unread != "" { // a role's names start with its own
+			role := source.Text(task.Arg("name", "role"))
+			s.patterns = append(s.patterns, strings.ReplaceAll(role[strings.LastIndexAny(role, "./")+1:], "-", "_")+"_*")
+		}
+		if strings.HasSuffix(task.Module, "_facts") {
 			s.patterns = append(s.patterns, strings.TrimSuffix(task.Module[strings.LastIndex(task.Module, ".")+1:], "_facts")+"*")
 		}
 		s.names[source.Text(source.Get(task.Keyword("loop_control"), "loop_var"))] = true

@@ -43,8 +43,8 @@ func checkUses(p *pass, all *inventories, name string) {
 	betweenRoles := levels.Has(vars.RoleDefaults) && anyDiffer(slices.DeleteFunc(slices.Clone(definitions), func(v *varfile.Var) bool {
 		return project.RoleOf(v.File) == nil || project.Kind(v.File) != ansible.VarsFile
 	}))
-	if len(project.Reads[name]) == 0 || levels.Has(vars.ExtraVars) ||
-		!onEntry && !(anyDiffer(definitions) && (inventoryAndPlay || betweenRoles || levels&parameterLevels != 0 && levels&writtenLevels != 0)) {
+	contested := (inventoryAndPlay || betweenRoles || levels&parameterLevels != 0 && levels&writtenLevels != 0) && anyDiffer(definitions)
+	if len(project.Reads[name]) == 0 || levels.Has(vars.ExtraVars) || !onEntry && !contested {
 		return
 	}
 	c := &contest{pass: p, inventories: all, name: name, levels: levels, reported: map[[2]*varfile.Var]bool{}, hidden: map[*varfile.Var][]vars.Candidate{}, seen: map[*varfile.Var]bool{}}
@@ -63,7 +63,7 @@ func checkUses(p *pass, all *inventories, name string) {
 		if levels&(writtenLevels|uses.Of(vars.TaskVars, vars.BlockVars, vars.IncludeParams)) != 0 || onEntry {
 			key.task = use.Step.Task
 		}
-		if !done[key] {
+		if !done[key] && project.Sees(use) {
 			done[key] = true
 			c.checkUse(use, onEntry)
 		}

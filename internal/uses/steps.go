@@ -24,10 +24,12 @@ func (x *Index) UsesOf(name string) []Use {
 		}
 		for queue := []*ansible.Site{read.Site}; len(queue) > 0; queue = queue[1:] {
 			site := queue[0]
-			if bySite[site] || byVariable[site.Variable] {
+			// A task's own variable is needed only there, whatever else has its name.
+			lasting := site.Variable != "" && (site.Task == nil || site.Task.IsSet() && site.Keyword != "vars")
+			if bySite[site] || lasting && byVariable[site.Variable] {
 				continue
 			}
-			if bySite[site] = true; site.Variable != "" {
+			if bySite[site] = true; lasting {
 				byVariable[site.Variable] = true
 				for _, reader := range x.Reads[site.Variable] {
 					queue = append(queue, reader.Site)
@@ -43,7 +45,7 @@ func (x *Index) UsesOf(name string) []Use {
 	return found
 }
 
-// evaluating lists the steps that evaluate a site which is no variable's value.
+// evaluating lists the steps that evaluate a site of a task, a play or a template.
 func (x *Index) evaluating(site *ansible.Site) []*plan.Step {
 	var steps []*plan.Step
 	for _, play := range x.plays[site.Play] {
@@ -60,6 +62,19 @@ func (x *Index) evaluating(site *ansible.Site) []*plan.Step {
 		return x.renderedAt[site.File]
 	}
 	return steps
+}
+
+// Sees reports whether the value that holds a read, if any, is in reach at the step.
+func (x *Index) Sees(use Use) bool {
+	if use.Site.Variable == "" || use.Site.Task != nil {
+		return true
+	}
+	for candidate := range x.At(use.Step, x.Old).Candidates(use.Site.Variable) {
+		if candidate.File == use.Site.File {
+			return true
+		}
+	}
+	return false
 }
 
 type worldKey struct {

@@ -4,6 +4,8 @@
 package uses
 
 import (
+	"slices"
+
 	"github.com/varmigrate/varmigrate/ast"
 	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/plan"
@@ -159,8 +161,10 @@ func (x *Index) near(site *ansible.Site) *plan.Step {
 // ReadAt returns the read that a node of a site is, or nil.
 func (x *Index) ReadAt(site *ansible.Site, n ast.Node) *Read { return x.byNode[readKey{site, n}] }
 
-// Rendered reports whether a task or another template is seen to render a file.
-func (x *Index) Rendered(f *varfile.File) bool { return len(x.renderedAt[f])+len(x.namedBy[f]) > 0 }
+// Rendered reports whether a task or another template is seen to render a file, and not just any of several.
+func (x *Index) Rendered(f *varfile.File) bool {
+	return len(x.namedBy[f]) > 0 || slices.ContainsFunc(x.renderedAt[f], func(step *plan.Step) bool { return len(step.Renders) == 1 })
+}
 
 // InInventories lists a name's definitions in all inventories, group_vars and host_vars.
 func (x *Index) InInventories(name string) []vars.Candidate { return x.inventories.Named(name) }

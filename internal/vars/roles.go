@@ -138,11 +138,32 @@ func (c *Context) ofRoles(name string, level Level) []Candidate {
 			if !c.mayFollow(include) {
 				continue
 			}
-			candidate.Verdict = candidate.and(c.ranForAnyHost(include))
+			candidate.Verdict = candidate.and(c.ranForAnyHost(include)).and(c.choseFileOf(candidate.Via))
 		}
 		found = append(found, candidate)
 	}
 	return found
+}
+
+// choseFileOf says whether the include that loads a role gave the file which names it, if that name is computed.
+func (c *Context) choseFileOf(use *plan.Use) Verdict {
+	branchOf := func(step *plan.Step) string {
+		for at := range step.Lineage() {
+			if at.Parent == use.LoadedBy {
+				return at.Branch
+			}
+		}
+		return ""
+	}
+	branch := branchOf(use.Call)
+	if branch == "" || branch == branchOf(c.Step) {
+		return yes
+	}
+	verdict := c.chose(use.LoadedBy, branch)
+	if verdict.Never() && len(c.world.hostsOf(use.LoadedBy.Play).names) > 1 {
+		return maybe(false, "it is loaded only if the include at %s gives its file for some host", placeOf(use.LoadedBy))
+	}
+	return verdict
 }
 
 func (c *Context) roleParams(name string) []Candidate {

@@ -23,12 +23,12 @@ type Rule struct {
 
 // Rules lists the rules.
 func Rules() []Rule {
-	return []Rule{
+	return slices.Concat([]Rule{
 		syntaxRule, operatorPrecedence, variablePrecedence, topLevelFact, undefinedVariable,
 		nonBooleanConditional, templatedConditional, nestedTemplate, varsDictionary, playHosts, boolCoercion, fromYAMLOfData,
 		rangeAsValue, deprecatedTaskForm, deprecatedSetting, hostvarsProxy,
-		argoUnknownVariable, argoWhenType, scriptInjection, legacySyntax,
-	}
+		argoUnknownVariable, argoWhenType, scriptInjection,
+	}, helmRules, hieraRules, []Rule{legacySyntax})
 }
 
 // RuleNamed finds a rule. The error names the nearest.

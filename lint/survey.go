@@ -1,6 +1,7 @@
 package lint
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"os"
@@ -25,6 +26,8 @@ type survey struct {
 	malformed   []diagnostic
 	projects    []*ansibleProject
 	workflows   []*workflowSite
+	hiera       hieraSurvey
+	helm        helmSurvey
 
 	errors []error
 	notes  []string
@@ -65,7 +68,7 @@ func (r *run) survey(ctx context.Context) (*survey, error) {
 			return nil, err
 		}
 	}
-	return s, s.addInputs(found.Inputs)
+	return s, cmp.Or(s.addHiera(found), s.addHelm(found), s.addInputs(found.Inputs))
 }
 
 // asked reports whether a real path is at or below one of those that were given.

@@ -2,6 +2,7 @@ package project
 
 import (
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -29,9 +30,15 @@ type Entry struct {
 //
 // Each error is a [*source.Error], and the rest is still done.
 func Discover(paths []string, wanted func(path string) bool) ([]Entry, []error) {
+	entries, _, errs := DiscoverAll(paths, wanted)
+	return entries, errs
+}
+
+// DiscoverAll is [Discover], and also lists the files whether or not they are wanted.
+func DiscoverAll(paths []string, wanted func(path string) bool) (entries, all []Entry, errs []error) {
 	loader, err := newSettingsLoader()
 	if err != nil {
-		return nil, []error{err}
+		return nil, nil, []error{err}
 	}
 	w := walker{settingsLoader: loader, wanted: wanted, files: map[string]candidate{}, reported: map[string]bool{}}
 	for _, path := range paths {
@@ -43,16 +50,13 @@ func Discover(paths []string, wanted func(path string) bool) ([]Entry, []error) 
 			w.files[target] = file
 		}
 	}
-	var entries []Entry
-	for _, file := range w.files {
-		if file.wanted {
+	byPath := func(a, b candidate) int { return strings.Compare(filepath.ToSlash(a.Path), filepath.ToSlash(b.Path)) }
+	for _, file := range slices.SortedFunc(maps.Values(w.files), byPath) {
+		if all = append(all, file.Entry); file.wanted {
 			entries = append(entries, file.Entry)
 		}
 	}
-	slices.SortFunc(entries, func(a, b Entry) int {
-		return strings.Compare(filepath.ToSlash(a.Path), filepath.ToSlash(b.Path))
-	})
-	return entries, w.errors
+	return entries, all, w.errors
 }
 
 type walker struct {

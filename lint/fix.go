@@ -16,6 +16,8 @@ import (
 type fix struct {
 	source.Change
 	restructure func(*source.Editor)
+	// alone is set if the edits are all over the file.
+	alone bool
 }
 
 // edit returns the fix that makes some edits, or nil if the text may not be edited.
@@ -40,6 +42,9 @@ func wrap(n ast.Node, before, after string) []source.Edit {
 
 // touches reports whether two fixes of one file may get in each other's way. The later then waits for the next round.
 func (f *fix) touches(other *fix) bool {
+	if f.alone || other.alone {
+		return true
+	}
 	if f.restructure != nil || other.restructure != nil {
 		return (f.restructure == nil) != (other.restructure == nil)
 	}

@@ -27,7 +27,7 @@ func Rules() []Rule {
 		syntaxRule, operatorPrecedence, variablePrecedence, topLevelFact, undefinedVariable,
 		nonBooleanConditional, templatedConditional, nestedTemplate, varsDictionary, playHosts, boolCoercion, fromYAMLOfData,
 		rangeAsValue, deprecatedTaskForm, deprecatedSetting, hostvarsProxy,
-		argoUnknownVariable, argoWhenType, scriptInjection,
+		argoUnknownVariable, argoWhenType, scriptInjection, whitespaceSetting,
 	}, helmRules, hieraRules, []Rule{legacySyntax})
 }
 

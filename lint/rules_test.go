@@ -13,7 +13,7 @@ import (
 	"github.com/varmigrate/varmigrate/golden/goldentest"
 )
 
-var annotation = regexp.MustCompile(`# want (\w+(?: fix)?)$`)
+var annotation = regexp.MustCompile(`\{?# want (\w+(?: fix)?)( \+?#\})?$`)
 
 func annotated(t *testing.T) (want []string) {
 	t.Helper()

@@ -10,6 +10,7 @@ import (
 
 	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/project"
+	"github.com/varmigrate/varmigrate/internal/salt"
 	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 	"github.com/varmigrate/varmigrate/internal/workspace"
@@ -26,6 +27,7 @@ type survey struct {
 	malformed   []diagnostic
 	projects    []*ansibleProject
 	workflows   []*workflowSite
+	salt        []*salt.Template
 	hiera       hieraSurvey
 	helm        helmSurvey
 
@@ -68,6 +70,7 @@ func (r *run) survey(ctx context.Context) (*survey, error) {
 			return nil, err
 		}
 	}
+	s.addSalt(found)
 	return s, cmp.Or(s.addHiera(found), s.addHelm(found), s.addInputs(found.Inputs))
 }
 

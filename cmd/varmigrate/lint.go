@@ -35,6 +35,8 @@ Exit status: 0 nothing above a note; 1 a warning or an error; 2 wrong usage, or 
 			&cli.BoolFlag{Name: "quiet", Aliases: []string{"q"}, Usage: "leave out the notes"},
 			&cli.StringFlag{Name: "baseline", Usage: "accept the findings in `FILE`"},
 			&cli.StringFlag{Name: "write-baseline", Usage: "write today's findings to `FILE`"},
+			&cli.StringFlag{Name: "whitespace", Usage: "the Jinja `SETTING` that Salt's files are written for: default, trim, lstrip or both", DefaultText: "default"},
+			&cli.StringFlag{Name: "whitespace-fix", Usage: "the `FORM` of their fix: marks, old-jinja (before 3.0) or header", DefaultText: "marks"},
 			&cli.StringFlag{Name: "stdin-filename", Usage: "the `NAME` of the file on standard input"},
 		}, ansibleFlags()...),
 		Action: runLint,
@@ -63,6 +65,7 @@ func runLint(ctx context.Context, c *cli.Command) error {
 	result, err := lint.Paths(ctx, paths, lint.Options{
 		Only: c.StringSlice("only"), Skip: c.StringSlice("skip"), Fix: c.Bool("fix") || preview, Baseline: c.String("baseline"), NoBaseline: accept != "",
 		Inventories: given.Inventories, ExtraVars: given.ExtraVars, AnsibleVersion: given.Version,
+		Whitespace: c.String("whitespace"), WhitespaceFix: c.String("whitespace-fix"),
 		Stdin: io.TeeReader(os.Stdin, &piped), StdinName: c.String("stdin-filename"),
 	})
 	if err != nil {

@@ -6,10 +6,12 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/varmigrate/varmigrate/internal/source"
+	"github.com/varmigrate/varmigrate/internal/whitespace"
 )
 
 // A RuleLevel is off, note, warning or error, with the place that sets it. The linter checks the rule's name.
@@ -32,5 +34,20 @@ func (s *Settings) readRules(n *yaml.Node) error {
 		levels[name.Value] = RuleLevel{level.Value, filepath.Join(s.Dir, SettingsFile), name.Line}
 	}
 	s.Rules = levels
+	return nil
+}
+
+// CheckWhitespace checks the name of the Jinja setting that Salt's files are written for.
+func CheckWhitespace(name string) error { return checkChoice("whitespace", name, whitespace.Names...) }
+
+// CheckWhitespaceFix checks the name of a form of the whitespace fix.
+func CheckWhitespaceFix(name string) error {
+	return checkChoice("whitespace-fix", name, "marks", "old-jinja", "header")
+}
+
+func checkChoice(what, choice string, choices ...string) error {
+	if choice != "" && !slices.Contains(choices, choice) {
+		return fmt.Errorf("%s is one of %s, and not %q", what, strings.Join(choices, ", "), choice)
+	}
 	return nil
 }

@@ -40,6 +40,8 @@ type Settings struct {
 	// Rules holds the level of each rule of lint that has one, and Baseline the absolute path of its baseline, if any.
 	Rules    map[string]RuleLevel
 	Baseline []string
+	// Whitespace and WhitespaceFix are as the flags of lint.
+	Whitespace, WhitespaceFix string
 
 	excluded patterns
 	places   []Place
@@ -60,8 +62,10 @@ func (s *Settings) keys() map[string]func(*yaml.Node) error {
 		"qualify":         func(n *yaml.Node) error { return cmp.Or(single(&s.Qualify)(n), CheckQualify(n.Value)) },
 		"state":           s.arguments(&s.State, ""),
 
-		"rules":    s.readRules,
-		"baseline": func(n *yaml.Node) error { return cmp.Or(single(new(string))(n), s.arguments(&s.Baseline, "")(n)) },
+		"whitespace":     func(n *yaml.Node) error { return cmp.Or(single(&s.Whitespace)(n), CheckWhitespace(n.Value)) },
+		"whitespace-fix": func(n *yaml.Node) error { return cmp.Or(single(&s.WhitespaceFix)(n), CheckWhitespaceFix(n.Value)) },
+		"rules":          s.readRules,
+		"baseline":       func(n *yaml.Node) error { return cmp.Or(single(new(string))(n), s.arguments(&s.Baseline, "")(n)) },
 	}
 }
 

@@ -5,6 +5,7 @@ package uses
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/varmigrate/varmigrate/ast"
 	"github.com/varmigrate/varmigrate/internal/ansible"
@@ -164,6 +165,14 @@ func (x *Index) ReadAt(site *ansible.Site, n ast.Node) *Read { return x.byNode[r
 // Rendered reports whether a task or another template is seen to render a file, and not just any of several.
 func (x *Index) Rendered(f *varfile.File) bool {
 	return len(x.namedBy[f]) > 0 || slices.ContainsFunc(x.renderedAt[f], func(step *plan.Step) bool { return len(step.Renders) == 1 })
+}
+
+// OnlyIncluded reports whether a template is seen to be included by others, and rendered in no other way.
+func (x *Index) OnlyIncluded(f *varfile.File) bool {
+	return len(x.namedBy[f]) > 0 && len(x.renderedAt[f]) == 0 &&
+		!slices.ContainsFunc(x.namedBy[f], func(site *ansible.Site) bool {
+			return site.Form != ansible.WholeFile || strings.Contains(site.Text, "lookup")
+		})
 }
 
 // InInventories lists a name's definitions in all inventories, group_vars and host_vars.

@@ -1,0 +1,155 @@
+// Package salt is the host for Salt. It finds the files of a state tree that Jinja renders.
+package salt
+
+import (
+	"cmp"
+	"maps"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/varmigrate/varmigrate/ast"
+	"github.com/varmigrate/varmigrate/internal/ansible"
+	"github.com/varmigrate/varmigrate/internal/varfile"
+	"github.com/varmigrate/varmigrate/internal/whitespace"
+	"github.com/varmigrate/varmigrate/parse/jinja"
+)
+
+// A Template is a file that Jinja renders.
+type Template struct {
+	*varfile.File
+	// Tree is nil if the file does not parse, or its header chooses other delimiters.
+	Tree   *ast.Template
+	Syntax error
+	// Header is set if HasHeader is.
+	Header    whitespace.Header
+	HasHeader bool
+	// IsYAML is set if the text is read as YAML, and TopLevel if Salt renders it as a state, a pillar or a managed file.
+	IsYAML, TopLevel bool
+	// Importers holds the templates that import or include it, and Prints is set if its own text may be used.
+	Importers []*Template
+	Prints    bool
+}
+
+// IsState reports whether a file's name is that of a state or a pillar.
+func IsState(path string) bool { return filepath.Ext(path) == ".sls" }
+
+type finder struct {
+	loader *varfile.Loader
+	paths  []string
+	byBase map[string][]string
+	found  map[*varfile.File]*Template
+	queue  []*Template
+	// static holds the files that a state copies without rendering them.
+	static map[string]bool
+}
+
+// Find lists the templates among some real paths, which are sorted.
+func Find(loader *varfile.Loader, paths []string) []*Template {
+	f := &finder{loader: loader, paths: paths, byBase: map[string][]string{}, found: map[*varfile.File]*Template{}, static: map[string]bool{}}
+	for _, path := range paths {
+		f.byBase[filepath.Base(path)] = append(f.byBase[filepath.Base(path)], path)
+	}
+	var stateDirs []string
+	for _, path := range paths {
+		if IsState(path) || filepath.Base(path) == "pillar.example" {
+			f.addState(loader.Load(path))
+			stateDirs = append(stateDirs, filepath.Dir(path))
+		}
+	}
+	stateDirs = slices.Compact(stateDirs)
+	f.follow()
+	for _, path := range paths {
+		if filepath.Ext(path) == ".jinja" && f.found[loader.Load(path)] == nil && slices.ContainsFunc(stateDirs, func(dir string) bool { return ansible.Inside(path, dir) }) {
+			f.add(loader.Load(path)) // a library that the states of another tree may import
+		}
+	}
+	f.follow()
+	all := slices.SortedFunc(maps.Values(f.found), func(a, b *Template) int { return cmp.Compare(a.Abs, b.Abs) })
+	return slices.DeleteFunc(all, func(t *Template) bool { return f.static[t.Abs] && !IsState(t.Abs) })
+}
+
+// renderers reads a state's shebang.
+func renderers(text string) (usesJinja, isYAML bool) {
+	line, _, _ := strings.Cut(strings.TrimPrefix(text, "\ufeff"), "\n")
+	pipe, ok := strings.CutPrefix(strings.TrimSpace(line), "#!")
+	if !ok || strings.HasPrefix(pipe, "/") {
+		return true, true
+	}
+	words := strings.FieldsFunc(pipe, func(r rune) bool { return strings.ContainsRune("|_. \t", r) })
+	isStateconf := slices.Equal(words, []string{"stateconf"})
+	return slices.Contains(words, "jinja") || isStateconf, !slices.Contains(words, "json")
+}
+
+func (f *finder) addState(file *varfile.File) {
+	if usesJinja, isYAML := renderers(file.Text); usesJinja {
+		t := f.add(file)
+		t.TopLevel, t.Prints, t.IsYAML = true, true, isYAML
+	} else if isYAML {
+		f.addManaged(file)
+	}
+}
+
+func (f *finder) add(file *varfile.File) *Template {
+	if f.found[file] == nil {
+		t := &Template{File: file, IsYAML: slices.Contains([]string{".yaml", ".yml", ".sls"}, filepath.Ext(strings.TrimSuffix(strings.TrimSuffix(file.Abs, ".jinja"), ".j2")))}
+		if t.Header, t.HasHeader = whitespace.SaltHeader(file.Text); !t.Header.Delimiters {
+			t.Tree, t.Syntax = jinja.ParseTemplate(file.Text, jinja.Options{})
+		}
+		f.found[file], f.queue = t, append(f.queue, t)
+	}
+	return f.found[file]
+}
+
+func (f *finder) follow() {
+	for ; len(f.queue) > 0; f.queue = f.queue[1:] {
+		t := f.queue[0]
+		if IsState(t.Abs) || filepath.Ext(t.Abs) == ".jinja" {
+			f.addManaged(t.File)
+		}
+		if t.Tree != nil {
+			f.addImported(t)
+		}
+	}
+}
+
+func (f *finder) addImported(t *Template) {
+	for _, statement := range ast.All[*ast.Statement](t.Tree) {
+		keyword := statement.Keyword
+		if keyword != "from" && keyword != "include" && keyword != "extends" && !strings.HasPrefix(keyword, "import") {
+			continue
+		}
+		for _, path := range f.resolve(t.File, ansible.Search{}.PatternOf(statement.Exprs[0])) {
+			imported := f.add(f.loader.Load(path))
+			imported.Importers = append(imported.Importers, t)
+			imported.Prints = imported.Prints || keyword != "from" && keyword != "import"
+			imported.IsYAML = imported.IsYAML || keyword == "import_yaml" || t.IsYAML && keyword != "import_text" && keyword != "import_json"
+		}
+	}
+}
+
+// resolve finds the files that a name may stand for, in which * is a computed part. The root of the tree is not known,
+// so the files whose paths end that way are taken, from the nearest folder above that has any.
+func (f *finder) resolve(from *varfile.File, pattern string) []string {
+	pattern = strings.TrimPrefix(pattern, "salt://")
+	if strings.HasPrefix(pattern, "./") || strings.HasPrefix(pattern, "../") {
+		pattern = filepath.ToSlash(filepath.Join(filepath.Dir(from.Abs), pattern))
+	}
+	base := pattern[strings.LastIndex(pattern, "/")+1:]
+	candidates := f.byBase[base]
+	if strings.Contains(base, ansible.Wildcard) {
+		if candidates = f.paths; strings.Trim(pattern, "*/") == "" || filepath.Ext(base) == "" || strings.HasSuffix(base, ansible.Wildcard) {
+			return nil
+		}
+	}
+	ending := regexp.MustCompile(`(^|/)` + strings.ReplaceAll(regexp.QuoteMeta(strings.TrimPrefix(pattern, "/")), `\*`, ".*") + "$")
+	matching := slices.DeleteFunc(slices.Clone(candidates), func(path string) bool { return !ending.MatchString(filepath.ToSlash(path)) })
+	for dir := filepath.Dir(from.Abs); len(matching) > 0; dir = filepath.Dir(dir) {
+		near := slices.DeleteFunc(slices.Clone(matching), func(path string) bool { return !ansible.Inside(path, dir) })
+		if len(near) > 0 || dir == filepath.Dir(dir) {
+			return near
+		}
+	}
+	return nil
+}

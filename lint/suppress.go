@@ -31,6 +31,9 @@ func (s *survey) suppressed(rule string, at place) bool {
 }
 
 func (s *survey) readSuppressions(f *varfile.File) []suppression {
+	if !strings.Contains(f.Text, "varmigrate:") {
+		return nil
+	}
 	var all []suppression
 	lines, _ := f.Position(len(f.Text))
 	for _, match := range directive.FindAllStringSubmatchIndex(f.Text, -1) {

@@ -66,7 +66,7 @@ func (r *run) survey(ctx context.Context) (*survey, error) {
 		}
 	}
 	for _, root := range found.AnsibleRoots(others...) {
-		if err := s.addAnsible(root); err != nil {
+		if err := s.addAnsible(found, root); err != nil {
 			return nil, err
 		}
 	}

@@ -33,8 +33,12 @@ type ansibleSite struct {
 	expressions []expression
 }
 
-func (s *survey) addAnsible(root workspace.Root) error {
-	opened, err := ansible.Open(root.Dir, ansible.Options{Loader: s.loader, Inventories: s.Inventories, ExtraVars: s.ExtraVars, Version: s.AnsibleVersion})
+func (s *survey) addAnsible(found *workspace.Workspace, root workspace.Root) error {
+	options := ansible.Options{Loader: s.loader, Inventories: s.Inventories, ExtraVars: s.ExtraVars, Version: s.AnsibleVersion}
+	if root.Holds(root.Dir) {
+		options.Entries = found.Entries
+	}
+	opened, err := ansible.Open(root.Dir, options)
 	if err != nil || opened.Empty() && !slices.ContainsFunc(opened.Files(), func(f *varfile.File) bool { return opened.Kind(f) == ansible.VarsFile }) {
 		return err
 	}

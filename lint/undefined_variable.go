@@ -175,8 +175,10 @@ func (s *suppliedNames) has(name string) bool {
 
 // isSlip reports whether two names differ as a mistyped one does, and not as siblings such as db_ip4 and db_ip6 or rgw_port and mgr_port do.
 func isSlip(name, near string) bool {
-	flat := func(text string) string { return strings.ToLower(strings.ReplaceAll(text, "_", "")) }
-	if flat(name) == flat(near) {
+	if last, other := len(name)-1, len(near)-1; other < 0 || name[0]|0x20 != near[0]|0x20 && name[last]|0x20 != near[other]|0x20 {
+		return false // one slip is not at both ends
+	}
+	if strings.EqualFold(strings.ReplaceAll(name, "_", ""), strings.ReplaceAll(near, "_", "")) {
 		return !strings.HasPrefix(name, "_") && !strings.HasPrefix(near, "_")
 	}
 	typed, meant := strings.Split(name, "_"), strings.Split(near, "_")
@@ -205,7 +207,8 @@ func reportUndefined(p *pass, project *ansibleProject, name string, known []stri
 	})
 	near, found := nearest.Name(name, slips)
 	if d.minor = !found; !found {
-		near, found = nearest.Name(name, known)
+		// A name that is not even a slip away is offered only if it starts alike.
+		near, found = nearest.Name(name, slices.DeleteFunc(slices.Clone(known), func(other string) bool { return !strings.HasPrefix(other, name[:(len(name)+1)/2]) }))
 	}
 	if found {
 		d.message += map[bool]string{false: "; did you mean " + near + "?", true: "; the nearest is " + near}[d.minor]

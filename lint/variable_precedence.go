@@ -8,6 +8,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/varmigrate/varmigrate/internal/plan"
 	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 	"github.com/varmigrate/varmigrate/internal/vars"
@@ -47,6 +48,10 @@ max_files: 65536
 `,
 	run: func(p *pass) {
 		for _, project := range p.projects {
+			if err := plan.Overflow(project.Runs); err != nil {
+				p.errors = append(p.errors, err)
+				continue
+			}
 			inventories := readInventories(project)
 			for _, name := range slices.Sorted(maps.Keys(project.Definitions)) {
 				checkUses(p, inventories, name)

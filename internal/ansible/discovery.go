@@ -47,7 +47,7 @@ func FindRoot(path string) string {
 }
 
 func hasPart(path, part string) bool {
-	return slices.Contains(strings.Split(filepath.ToSlash(filepath.Dir(path)), "/"), part)
+	return strings.Contains(filepath.ToSlash(path), "/"+part+"/")
 }
 
 var (
@@ -58,7 +58,21 @@ var (
 
 // roleOf finds the role that a file lies in, and the role's folder that holds it.
 func (p *Project) roleOf(path string) (role *Role, folder string) {
-	for dir := filepath.Dir(path); dir != p.Root && Inside(dir, p.Root); dir = filepath.Dir(dir) {
+	dir, _ := filepath.Split(path)
+	found := p.placements.get(dir, func() (found placement) {
+		found.role, found.folder = p.roleAround(filepath.Clean(dir))
+		return found
+	})
+	return found.role, found.folder
+}
+
+type placement struct {
+	role   *Role
+	folder string
+}
+
+func (p *Project) roleAround(dir string) (role *Role, folder string) {
+	for ; dir != p.Root && Inside(dir, p.Root); dir = filepath.Dir(dir) {
 		if _, ok := roleFolders[filepath.Base(dir)]; ok && p.isRole(filepath.Dir(dir)) {
 			role, folder = p.role(filepath.Dir(dir)), filepath.Base(dir)
 			if filepath.Base(filepath.Dir(role.Dir)) == "roles" {
@@ -112,14 +126,23 @@ func (p *Project) classify() {
 			rest = append(rest, path)
 		}
 	}
+	playbookDirs := map[string]bool{}
+	for _, book := range p.Playbooks {
+		playbookDirs[book.Dir] = true
+	}
 	for _, path := range rest {
-		p.classifyLoose(path)
+		p.classifyLoose(path, playbookDirs)
 	}
 }
 
-func (p *Project) classifyLoose(path string) {
+func (p *Project) classifyLoose(path string, playbookDirs map[string]bool) {
 	besidePlaybook := func(folder string) bool {
-		return slices.ContainsFunc(p.Playbooks, func(book *Playbook) bool { return Inside(path, filepath.Join(book.Dir, folder)) })
+		for dir := filepath.Dir(path); hasPart(path, folder) && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+			if filepath.Base(dir) == folder && playbookDirs[filepath.Dir(dir)] {
+				return true
+			}
+		}
+		return false
 	}
 	switch {
 	case besidePlaybook("templates"):

@@ -27,6 +27,8 @@ type Options struct {
 	Version                string
 	// Loader may be one that has read some of the files already.
 	Loader *varfile.Loader
+	// Entries holds the files of a walk that has covered the project, if there was one.
+	Entries []project.Entry
 }
 
 // A Project is a folder of Ansible content. Parts are loaded on demand, so it is not safe for concurrent use.
@@ -56,6 +58,28 @@ type Project struct {
 	problems    map[source.Error]bool
 	sites       map[*varfile.File][]*Site
 	parsed      sync.Map
+	sorted      []*varfile.File
+
+	// These remember answers that every run through a role asks for again.
+	placements  memo[string, placement]
+	searches    memo[search, []*varfile.File]
+	namedRoles  memo[roleName, *Role]
+	written     memo[*varfile.File, []*Task]
+	inventories memo[string, *inventory.Inventory]
+}
+
+// A memo holds the results of a function. The zero memo is empty.
+type memo[K comparable, V any] map[K]V
+
+func (m *memo[K, V]) get(key K, compute func() V) V {
+	value, ok := (*m)[key]
+	if !ok {
+		if value = compute(); *m == nil {
+			*m = memo[K, V]{}
+		}
+		(*m)[key] = value
+	}
+	return value
 }
 
 // A Kind is what Ansible does with a file.
@@ -101,12 +125,19 @@ func Open(root string, options Options) (*Project, error) {
 	if err := p.readExtraVars(options.ExtraVars); err != nil {
 		return nil, err
 	}
-	entries, errs := project.Discover([]string{root}, func(string) bool { return true })
-	for _, err := range errs {
-		p.Report(err)
+	entries := options.Entries
+	if entries == nil {
+		var errs []error
+		entries, errs = project.Discover([]string{root}, func(string) bool { return true })
+		for _, err := range errs {
+			p.Report(err)
+		}
 	}
 	for _, entry := range entries {
-		p.Paths = append(p.Paths, p.Loader.Real(entry.Path))
+		if path := p.Loader.Abs(entry.Path); Inside(path, p.Root) {
+			p.Paths = append(p.Paths, path)
+			p.Loader.Know(path)
+		}
 	}
 	for _, path := range p.Loader.Overlaid() {
 		if Inside(path, p.Root) && !p.Loader.IsDir(path) && !slices.Contains(p.Paths, path) {
@@ -128,17 +159,28 @@ func isYAML(path string) bool {
 	return strings.HasSuffix(path, ".yml") || strings.HasSuffix(path, ".yaml")
 }
 
-// preload parses the YAML files on all cores.
+// preload parses the YAML files and the templates on all cores.
 func (p *Project) preload() {
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for _, path := range p.Paths {
-		if relative := path[len(p.Root):]; isYAML(path) && !hasPart(relative, "templates") && !hasPart(relative, "files") {
-			group.Go(func() error {
-				p.Loader.Load(path).Root()
-				return nil
-			})
+		relative := path[len(p.Root):]
+		isTemplate := hasPart(relative, "templates")
+		if isTemplate && filepath.Ext(path) != ".j2" || !isTemplate && (!isYAML(path) || hasPart(relative, "files")) {
+			continue
 		}
+		group.Go(func() error {
+			if f := p.Loader.Load(path); isTemplate {
+				p.parse(f.Text, WholeFile)
+			} else if f.Root() != nil && strings.Contains(f.Text, "{{") {
+				eachScalar(f.Root(), func(n *yaml.Node) {
+					if strings.Contains(n.Value, "{{") {
+						p.parse(n.Value, Value)
+					}
+				})
+			}
+			return nil
+		})
 	}
 	_ = group.Wait() // a file keeps its own error
 }
@@ -155,14 +197,27 @@ func (p *Project) Use(f *varfile.File, kind Kind) {
 		return
 	}
 	p.kinds[f] = kind
-	if _, err := f.YAML(); kind != TemplateFile && kind != InventoryFile && !f.Vaulted() && err != nil {
+	p.sorted = nil
+	if err := p.Malformed(f); err != nil {
 		p.Report(err)
 	}
 }
 
+// Malformed says why a file that must be YAML cannot be read as such, or returns nil.
+func (p *Project) Malformed(f *varfile.File) error {
+	if kind := p.kinds[f]; kind == TemplateFile || kind == InventoryFile || f.Vaulted() {
+		return nil
+	}
+	_, err := f.YAML()
+	return err
+}
+
 // Files lists the files whose use is known, in order.
 func (p *Project) Files() []*varfile.File {
-	return slices.SortedFunc(maps.Keys(p.kinds), func(a, b *varfile.File) int { return cmp.Compare(a.Path, b.Path) })
+	if p.sorted == nil {
+		p.sorted = slices.Clip(slices.SortedFunc(maps.Keys(p.kinds), func(a, b *varfile.File) int { return cmp.Compare(a.Path, b.Path) }))
+	}
+	return p.sorted
 }
 
 // Roles lists the roles that are known, in order.
@@ -178,7 +233,8 @@ func (p *Project) Owns(f *varfile.File) bool {
 
 // Inside reports whether a path is dir or below it.
 func Inside(path, dir string) bool {
-	return path == dir || strings.HasPrefix(path, strings.TrimSuffix(dir, string(filepath.Separator))+string(filepath.Separator))
+	rest, ok := strings.CutPrefix(path, strings.TrimSuffix(dir, string(filepath.Separator)))
+	return ok && (path == dir || rest != "" && rest[0] == filepath.Separator)
 }
 
 // Report notes a fault of the project, once.
@@ -216,16 +272,18 @@ func (p *Project) Config(dir string) ansiblecfg.Config {
 	return config
 }
 
-// LoadInventory reads inventory sources, and notes their files as the project's.
+// LoadInventory reads inventory sources once, and notes their files as the project's.
 func (p *Project) LoadInventory(sources []string) *inventory.Inventory {
-	loaded, errs := inventory.Load(p.Loader, sources)
-	for _, err := range errs {
-		p.Report(err)
-	}
-	for _, f := range loaded.Files {
-		p.Use(f, InventoryFile)
-	}
-	return loaded
+	return p.inventories.get(strings.Join(sources, "\x00"), func() *inventory.Inventory {
+		loaded, errs := inventory.Load(p.Loader, sources)
+		for _, err := range errs {
+			p.Report(err)
+		}
+		for _, f := range loaded.Files {
+			p.Use(f, InventoryFile)
+		}
+		return loaded
+	})
 }
 
 func text(n *yaml.Node, keys ...string) string { return source.Text(source.Get(n, keys...)) }

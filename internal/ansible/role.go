@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"go.yaml.in/yaml/v3"
+
 	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )
@@ -13,12 +15,14 @@ import (
 type Role struct {
 	Name, Dir string
 	project   *Project
+	published bool
+	files     memo[[2]string, []*varfile.File]
 }
 
 func (p *Project) role(dir string) *Role {
 	name := filepath.Base(dir)
 	if dir = p.Loader.Real(dir); p.roles[dir] == nil {
-		p.roles[dir] = &Role{Name: name, Dir: dir, project: p}
+		p.roles[dir] = &Role{Name: name, Dir: dir, project: p, published: dir == p.Root || p.Loader.IsFile(filepath.Join(dir, "..", "..", "galaxy.yml"))}
 	}
 	return p.roles[dir]
 }
@@ -34,6 +38,10 @@ func (p *Project) RoleOf(f *varfile.File) *Role {
 
 // Files returns what the role loads from one of its folders: main, or the file that from names.
 func (r *Role) Files(folder, from string) []*varfile.File {
+	return r.files.get([2]string{folder, from}, func() []*varfile.File { return slices.Clip(r.find(folder, from)) })
+}
+
+func (r *Role) find(folder, from string) []*varfile.File {
 	extensions := varfile.Extensions
 	if from == "" {
 		from, extensions = "main", []string{".yml", ".yaml", ".json", ""}
@@ -85,7 +93,7 @@ func (r *Role) Options() *varfile.Set {
 
 // Published reports whether the role is meant for other projects: it is the project itself, or part of a collection.
 func (r *Role) Published() bool {
-	return r.Dir == r.project.Root || r.project.Loader.IsFile(filepath.Join(r.Dir, "..", "..", "galaxy.yml"))
+	return r.published
 }
 
 func (p *Project) collection(name, playbookDir string) string {
@@ -102,6 +110,17 @@ func (p *Project) collection(name, playbookDir string) string {
 
 // FindRole looks a role up as Ansible does, or returns nil. caller is the role that asks, if any.
 func (p *Project) FindRole(name string, play *Play, caller *Role) *Role {
+	key := roleName{name, play.Book.Dir, source.Get(play.Node, "collections"), caller}
+	return p.namedRoles.get(key, func() *Role { return p.findRole(name, play, caller) })
+}
+
+type roleName struct {
+	name, playbookDir string
+	collections       *yaml.Node
+	caller            *Role
+}
+
+func (p *Project) findRole(name string, play *Play, caller *Role) *Role {
 	base := play.Book.Dir
 	if Templated(name) {
 		name = p.Pattern(Search{PlaybookDir: base}, name)

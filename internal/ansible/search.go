@@ -36,6 +36,17 @@ func (s Search) paths(folder, name string) []string {
 	return paths
 }
 
+// A search is one question about files.
+type search struct {
+	dirs, roleDir, folder, pattern string
+	ownFolderFirst                 bool
+	task                           *Task
+}
+
+func (s Search) key(folder, pattern string, task *Task) search {
+	return search{strings.Join(s.Dirs, "\x00"), s.RoleDir, folder, pattern, s.OwnFolderFirst, task}
+}
+
 // Find returns the file that a name stands for, or nil. folder is the one that Ansible tries first, such as vars.
 func (p *Project) Find(s Search, folder, name string) *varfile.File {
 	for _, path := range s.paths(folder, name) {
@@ -65,6 +76,9 @@ const Wildcard = "*"
 
 // Pattern gives a name with a * for each part that is computed.
 func (p *Project) Pattern(s Search, name string) string {
+	if !strings.Contains(name, "{") {
+		return name
+	}
 	template, err := p.Template(name)
 	if err != nil {
 		return Wildcard
@@ -102,14 +116,21 @@ func (s Search) PatternOf(n ast.Node) string {
 	case *ast.Member:
 		name = n.Name
 	}
-	if dir := map[string]string{"role_path": s.RoleDir, "playbook_dir": s.PlaybookDir}[name]; dir != "" {
-		return dir
+	switch {
+	case name == "role_path" && s.RoleDir != "":
+		return s.RoleDir
+	case name == "playbook_dir" && s.PlaybookDir != "":
+		return s.PlaybookDir
 	}
 	return Wildcard
 }
 
 // Matching returns the files that a pattern may stand for. One that starts with a * is looked for in folder alone.
 func (p *Project) Matching(s Search, folder, pattern string) []*varfile.File {
+	return slices.Clone(p.searches.get(s.key(folder, pattern, nil), func() []*varfile.File { return p.matching(s, folder, pattern) }))
+}
+
+func (p *Project) matching(s Search, folder, pattern string) []*varfile.File {
 	for strings.Contains(pattern, "**") {
 		pattern = strings.ReplaceAll(pattern, "**", "*")
 	}
@@ -129,18 +150,25 @@ func (p *Project) Matching(s Search, folder, pattern string) []*varfile.File {
 		if strings.HasPrefix(pattern, Wildcard) && i%2 == 1 && !s.OwnFolderFirst && filepath.Base(base) != folder && len(found) > 0 {
 			continue
 		}
-		first, _ := slices.BinarySearch(p.Paths, p.Loader.Real(base))
-		glob = p.Loader.Real(base) + glob[len(base):]
-		for _, path := range p.Paths[first:] {
-			if !strings.HasPrefix(path, p.Loader.Real(base)) {
-				break
-			}
-			if matched, _ := doublestar.PathMatch(glob, path); matched && !slices.Contains(found, p.Loader.Load(path)) {
-				found = append(found, p.Loader.Load(path))
+		for _, f := range p.glob(p.Loader.Real(base), strings.TrimPrefix(glob[len(base):], string(filepath.Separator))) {
+			if !slices.Contains(found, f) {
+				found = append(found, f)
 			}
 		}
 	}
 	return found
+}
+
+func (p *Project) glob(dir, pattern string) []*varfile.File {
+	return p.searches.get(search{roleDir: dir, pattern: pattern}, func() (found []*varfile.File) {
+		prefix, depth := strings.TrimSuffix(dir, string(filepath.Separator))+string(filepath.Separator), strings.Count(pattern, string(filepath.Separator))
+		for i, _ := slices.BinarySearch(p.Paths, prefix); i < len(p.Paths) && strings.HasPrefix(p.Paths[i], prefix); i++ {
+			if rest := p.Paths[i][len(prefix):]; strings.Count(rest, string(filepath.Separator)) == depth && doublestar.PathMatchUnvalidated(pattern, rest) {
+				found = append(found, p.Loader.Load(p.Paths[i]))
+			}
+		}
+		return found
+	})
 }
 
 // Candidates returns the files that a task's target may stand for. If all of it is computed, as with first_found,
@@ -150,8 +178,14 @@ func (p *Project) Candidates(s Search, folder string, t *Task, pattern string) [
 		return p.Matching(s, folder, pattern)
 	}
 	if t == nil {
-		t = &Task{Node: &yaml.Node{}}
+		t = noTask
 	}
+	return slices.Clone(p.searches.get(s.key(folder, "", t), func() []*varfile.File { return p.mentioned(s, folder, t) }))
+}
+
+var noTask = &Task{Node: &yaml.Node{}}
+
+func (p *Project) mentioned(s Search, folder string, t *Task) []*varfile.File {
 	var found []*varfile.File
 	var mentioned bool
 	eachScalar(t.Node, func(n *yaml.Node) {

@@ -38,6 +38,7 @@ type Site struct {
 	// Shift is where Text starts in Scalar.
 	Shift int
 	built bool
+	tags  []jinja.Tag
 }
 
 // A Form is how Ansible reads a site.
@@ -57,6 +58,7 @@ var ConditionKeywords = []string{"when", "until", "changed_when", "failed_when"}
 
 type parsed struct {
 	tree ast.Node
+	tags []jinja.Tag
 	err  error
 }
 
@@ -74,6 +76,11 @@ func (p *Project) parse(text string, form Form) parsed {
 		result.tree, result.err = jinja.ParseExpression(text)
 	} else {
 		result.tree, result.err = jinja.ParseTemplate(text, jinja.Options{InValue: form == Value})
+	}
+	if template, ok := result.tree.(*ast.Template); ok && result.err == nil {
+		result.tags = jinja.Tags(template)
+	} else if result.err == nil {
+		result.tags = []jinja.Tag{{Span: result.tree.Range(), Exprs: []ast.Node{result.tree}}}
 	}
 	p.parsed.Store(parsedKey{text, form}, result)
 	return result
@@ -102,16 +109,7 @@ func (p *Project) Expression(text string) (ast.Node, error) {
 }
 
 // Tags lists the site's tags. A bare expression counts as one.
-func (s *Site) Tags() []jinja.Tag {
-	switch {
-	case s.Template != nil:
-		return jinja.Tags(s.Template)
-	case s.Expression != nil:
-		return []jinja.Tag{{Span: s.Expression.Range(), Exprs: []ast.Node{s.Expression}}}
-	default:
-		return nil
-	}
-}
+func (s *Site) Tags() []jinja.Tag { return s.tags }
 
 // Position returns the line and column in the file of an offset in the site's text.
 func (s *Site) Position(offset int) (line, column int) {
@@ -238,9 +236,9 @@ func (c *collector) add(site Site) {
 	case result.err != nil:
 		site.Err = result.err
 	case form == Condition:
-		site.Expression = result.tree
+		site.Expression, site.tags = result.tree, result.tags
 	default:
-		site.Template = result.tree.(*ast.Template)
+		site.Template, site.tags = result.tree.(*ast.Template), result.tags
 	}
 	c.seen[site.Scalar], c.sites = &site, append(c.sites, &site)
 }

@@ -262,6 +262,13 @@ func Walk(tasks []*Task, visit func(*Task)) {
 
 // TasksIn lists every task, block and role entry that is written in a file.
 func (p *Project) TasksIn(f *varfile.File) []*Task {
+	if p.kinds[f] == 0 {
+		return nil
+	}
+	return p.written.get(f, func() []*Task { return p.tasksIn(f) })
+}
+
+func (p *Project) tasksIn(f *varfile.File) []*Task {
 	var top, all []*Task
 	switch p.kinds[f] {
 	case PlaybookFile:

@@ -52,8 +52,12 @@ type compiler struct {
 
 // Project compiles a project. It writes nothing.
 func Project(project *ansible.Project) *Compiled {
+	analysis, err := reach.Analyse(project)
+	if err != nil {
+		return &Compiled{Errors: []*source.Error{err}}
+	}
 	c := &compiler{
-		Analysis: reach.Analyse(project), Compiled: Compiled{Texts: map[string]string{}, project: project},
+		Analysis: analysis, Compiled: Compiled{Texts: map[string]string{}, project: project},
 		changes: map[*varfile.File][]source.Change{}, structural: map[*varfile.File][]func(*source.Editor){},
 		consumed: map[*yaml.Node]bool{}, wrappers: map[*yaml.Node]func(ast.Node) ast.Node{}, twins: map[*varfile.Var]string{},
 		preTasks: map[*ansible.Play][]func(*source.Editor) string{}, static: map[*yaml.Node]bool{}, probed: map[string]bool{}, returned: map[*ansible.Task][]string{},
@@ -91,8 +95,7 @@ func (c *compiler) restructure(f *varfile.File, edit func(*source.Editor)) {
 }
 
 func (c *compiler) finish(f *varfile.File) {
-	kind := c.Project.Kind(f)
-	if _, err := f.YAML(); f.Err != nil && kind != ansible.TemplateFile || err != nil && !f.Vaulted() && kind != ansible.TemplateFile && kind != ansible.InventoryFile {
+	if err := cmp.Or(f.Err, c.Project.Malformed(f)); err != nil && c.Project.Kind(f) != ansible.TemplateFile {
 		if c.Project.Owns(f) && mentionsExpr(f.Text) {
 			c.Errors = append(c.Errors, source.Placed(err))
 		} else {

@@ -75,8 +75,12 @@ type migration struct {
 
 // Plan works out the migration of a project. It writes nothing.
 func Plan(project *ansible.Project, options Options) *Result {
+	analysis, err := reach.Analyse(project)
+	if err != nil {
+		return &Result{Errors: []error{err}}
+	}
 	m := &migration{
-		Analysis: reach.Analyse(project), Options: options,
+		Analysis: analysis, Options: options,
 		Result: Result{Texts: map[*varfile.File]string{}, Failed: map[*varfile.File]error{}},
 		tagOf:  map[*reach.Read]*tag{}, names: map[*reach.Read]*naming{}, byNode: map[*yaml.Node][]*reach.Read{},
 		changes: map[*varfile.File][]source.Change{}, structural: map[*varfile.File][]func(*source.Editor){}, replaced: map[*yaml.Node]bool{},

@@ -1,6 +1,7 @@
 package migrate
 
 import (
+	"cmp"
 	"errors"
 	"path/filepath"
 	"slices"
@@ -36,7 +37,7 @@ func refuse(cause string) *Refusal { return &Refusal{Cause: cause} }
 
 func (m *migration) findTags() {
 	for _, f := range m.Project.Files() {
-		if _, err := f.YAML(); m.editable(f) && !f.Vaulted() && (f.Err != nil || err != nil && m.Project.Kind(f) != ansible.TemplateFile && m.Project.Kind(f) != ansible.InventoryFile) {
+		if err := cmp.Or(f.Err, m.Project.Malformed(f)); err != nil && m.editable(f) {
 			m.Errors = append(m.Errors, err)
 		}
 		for _, site := range m.Project.Sites(f) {

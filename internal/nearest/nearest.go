@@ -4,20 +4,23 @@ package nearest
 import (
 	"slices"
 	"strings"
+	"unicode"
 )
 
 // Name returns the known name closest to want, if that is at most one slip in
 // three characters away. Case, and _ for -, are not slips. The first of
 // equally close names wins.
 func Name(want string, known []string) (string, bool) {
-	typed := normalize(want)
+	typed := normalize(nil, want)
 	best, bestDistance, found := "", max(len(typed)/3, 1)+1, false
+	var m measure
+	var candidate []rune
 	for _, name := range known {
-		candidate := normalize(name)
+		candidate = normalize(candidate[:0], name)
 		if gap := len(candidate) - len(typed); max(gap, -gap) >= bestDistance {
 			continue
 		}
-		if d := distance(typed, candidate); d < bestDistance && d < max(len(typed), len(candidate)) {
+		if d := m.distance(typed, candidate, bestDistance); d < bestDistance && d < max(len(typed), len(candidate)) {
 			best, bestDistance, found = name, d, true
 		}
 	}
@@ -25,15 +28,31 @@ func Name(want string, known []string) (string, bool) {
 }
 
 // Distance counts the slips between two names.
-func Distance(a, b string) int { return distance(normalize(a), normalize(b)) }
-
-func normalize(name string) []rune {
-	return []rune(strings.ReplaceAll(strings.ToLower(name), "_", "-"))
+func Distance(a, b string) int {
+	return new(measure).distance(normalize(nil, a), normalize(nil, b), len(a)+len(b))
 }
 
-// distance counts insertions, deletions, replacements and swaps of neighbours.
-func distance(a, b []rune) int {
-	older, previous, row := make([]int, len(b)+1), make([]int, len(b)+1), make([]int, len(b)+1)
+func normalize(to []rune, name string) []rune {
+	for _, r := range name {
+		if r == '_' {
+			r = '-'
+		}
+		to = append(to, unicode.ToLower(r))
+	}
+	return to
+}
+
+// A measure keeps its rows between uses.
+type measure struct{ rows []int }
+
+// distance counts insertions, deletions, replacements and swaps of neighbours. It gives up, with limit, once there are that many.
+func (m *measure) distance(a, b []rune, limit int) int {
+	for len(a) > 0 && len(b) > 0 && a[0] == b[0] {
+		a, b = a[1:], b[1:]
+	}
+	width := len(b) + 1
+	m.rows = slices.Grow(m.rows[:0], 3*width)[:3*width]
+	older, previous, row := m.rows[:width], m.rows[width:2*width], m.rows[2*width:]
 	for j := range row {
 		row[j] = j
 	}
@@ -50,6 +69,9 @@ func distance(a, b []rune) int {
 				row[j+1] = min(row[j+1], older[j-1]+1)
 			}
 		}
+		if slices.Min(row) >= limit {
+			return limit
+		}
 	}
 	return row[len(b)]
 }
@@ -63,7 +85,7 @@ func Names(want string, known []string, limit int) []string {
 	}
 	slices.SortStableFunc(rest, func(a, b string) int { return len(a) - len(b) })
 	for _, name := range rest {
-		if len(found) < limit && strings.Contains(string(normalize(name)), string(normalize(want))) {
+		if len(found) < limit && strings.Contains(string(normalize(nil, name)), string(normalize(nil, want))) {
 			found = append(found, name)
 		}
 	}

@@ -25,6 +25,8 @@ type Run struct {
 	Steps   []*Step
 	// Invented is set for the run of a role or task file that no playbook reaches.
 	Invented bool
+	// Overflow is the place at which the run went past [MaxSteps], if it did.
+	Overflow *source.Error
 }
 
 // A Play is a play where a run meets it.
@@ -68,6 +70,9 @@ type Step struct {
 	Unread string
 	// Renders holds the templates that the task may render.
 	Renders []*varfile.File
+
+	// alternatives holds the files that a computed include has been laid out with.
+	alternatives []*varfile.File
 }
 
 // Lineage yields the step and then its parents.

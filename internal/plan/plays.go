@@ -8,6 +8,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/varmigrate/varmigrate/internal/ansible"
+	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )
 
@@ -85,6 +86,24 @@ func (b *builder) report(f *varfile.File, at *yaml.Node, format string, args ...
 	return err.Message
 }
 
+func (b *builder) overflow(f *varfile.File, at *yaml.Node) string {
+	if b.Overflow == nil {
+		b.Overflow = f.ErrorAt(at, fmt.Sprintf("the run has more than %d steps, so what this includes is not followed", MaxSteps))
+		b.Project.Report(b.Overflow)
+	}
+	return b.Overflow.Message
+}
+
+// Overflow returns the place at which the first of some runs went past [MaxSteps], or nil.
+func Overflow(runs []*Run) *source.Error {
+	for _, run := range runs {
+		if run.Overflow != nil {
+			return run.Overflow
+		}
+	}
+	return nil
+}
+
 func (b *builder) playbook(book *ansible.Playbook, imports []*ansible.Play) {
 	for _, play := range book.Plays {
 		if play.Import == nil {
@@ -98,7 +117,7 @@ func (b *builder) playbook(book *ansible.Playbook, imports []*ansible.Play) {
 		case slices.ContainsFunc(within, func(outer *ansible.Play) bool { return outer.Book == imported }):
 			b.report(book.File, play.Import, "%s imports itself", imported.File.Path)
 		case len(b.Steps) > MaxSteps:
-			b.report(book.File, play.Import, "the run has more than %d steps, so this import is not followed", MaxSteps)
+			b.overflow(book.File, play.Import)
 		default:
 			b.playbook(imported, within)
 		}

@@ -23,7 +23,7 @@ func (b *builder) tasks(tasks []*ansible.Task, like Step) {
 			b.tasks(task.Rescue, rescue)
 			b.tasks(task.Always, below)
 		case len(b.Steps) > MaxSteps && (task.CallsRole() || includesTasks(task)):
-			step.Unread = b.report(task.File, task.Node, "the run has more than %d steps, so this include is not followed", MaxSteps)
+			step.Unread = b.overflow(task.File, task.Node)
 		case task.CallsRole():
 			b.callRole(step, below)
 		case includesTasks(task):
@@ -71,6 +71,9 @@ func (b *builder) include(step *Step, below Step) {
 	case len(files) == 0:
 		step.Unread = b.report(task.File, task.ModuleValue, "the file %s was not found", target.Value)
 	}
+	if computed {
+		files = step.narrow(files, target.Value)
+	}
 	for _, f := range files {
 		if computed {
 			below.Branch = f.Abs
@@ -91,6 +94,23 @@ func (b *builder) include(step *Step, below Step) {
 			}
 		}
 	}
+}
+
+// narrow leaves out the files that a computed include above has laid out already. Files that may each include all the others
+// would otherwise be laid out in every order.
+func (s *Step) narrow(files []*varfile.File, name string) []*varfile.File {
+	s.alternatives = slices.DeleteFunc(slices.Clone(files), func(f *varfile.File) bool {
+		for at := range s.Parent.Lineage() {
+			if slices.Contains(at.alternatives, f) {
+				return true
+			}
+		}
+		return false
+	})
+	if slices.ContainsFunc(files, func(f *varfile.File) bool { return !slices.Contains(s.alternatives, f) && !isOpen(s, f) }) {
+		s.Unread = "one computed include inside another may stand for too many files: " + name
+	}
+	return s.alternatives
 }
 
 // isOpen reports whether a step was reached through a file.

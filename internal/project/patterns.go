@@ -15,6 +15,8 @@ type pattern struct {
 	negated  bool
 	dirOnly  bool
 	anchored bool // matches the path from dir, not a name at any depth
+	// literal is a part of the glob that every match holds as it is, which settles most paths at once.
+	literal string
 }
 
 func newPattern(dir, line string) pattern {
@@ -27,14 +29,23 @@ func newPattern(dir, line string) pattern {
 		// To git this is what the folder holds; to doublestar, the folder too.
 		p.glob += "/*"
 	}
+	plain := p.glob[:strings.IndexAny(p.glob+"[", `[{\`)]
+	for part := range strings.FieldsFuncSeq(plain, func(r rune) bool { return strings.ContainsRune("*?/", r) }) {
+		if len(part) > len(p.literal) {
+			p.literal = part
+		}
+	}
 	return p
 }
 
 func (p pattern) valid() bool { return doublestar.ValidatePattern(p.glob) }
 
 func (p pattern) match(path string, isDir bool) bool {
+	if p.dirOnly && !isDir || !strings.Contains(path, p.literal) {
+		return false
+	}
 	name, ok := below(p.dir, path)
-	if !ok || p.dirOnly && !isDir {
+	if !ok {
 		return false
 	}
 	if !p.anchored {

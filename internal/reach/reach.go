@@ -13,6 +13,7 @@ import (
 	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/plan"
 	"github.com/varmigrate/varmigrate/internal/scoped"
+	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 	"github.com/varmigrate/varmigrate/internal/vars"
 )
@@ -72,10 +73,14 @@ type View struct {
 	At   *vars.Context
 }
 
-// Analyse follows every playbook, role and task file of a project.
-func Analyse(project *ansible.Project) *Analysis {
+// Analyse follows every playbook, role and task file of a project. It refuses one whose runs are past the limit of steps.
+func Analyse(project *ansible.Project) (*Analysis, *source.Error) {
+	runs := plan.All(project)
+	if err := plan.Overflow(runs); err != nil {
+		return nil, err
+	}
 	a := &Analysis{
-		Project: project, Runs: plan.All(project), Steps: map[*ansible.Task][]*plan.Step{}, Plays: map[*ansible.Play][]*plan.Play{},
+		Project: project, Runs: runs, Steps: map[*ansible.Task][]*plan.Step{}, Plays: map[*ansible.Play][]*plan.Play{},
 		Touched: map[*ansible.Play]map[*varfile.File]bool{}, worlds: map[*plan.Run]*vars.World{}, sites: map[*ansible.Site]*siteReads{},
 		byScalar: map[*yaml.Node]*ansible.Site{}, byTask: map[*ansible.Task][]*ansible.Site{}, byPlay: map[*ansible.Play][]*ansible.Site{},
 		indexed: map[*varfile.File]bool{}, inValue: map[*yaml.Node][]*ansible.Site{}, settings: map[*ansible.Play]*setting{},
@@ -92,7 +97,7 @@ func Analyse(project *ansible.Project) *Analysis {
 	a.Definitions = project.Definitions()
 	a.visitRuns()
 	a.visitUnreached(bare.Plays[0].End)
-	return a
+	return a, nil
 }
 
 func (a *Analysis) index() {

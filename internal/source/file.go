@@ -3,9 +3,9 @@
 package source
 
 import (
+	"bytes"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"strings"
 	"sync"
@@ -49,18 +49,17 @@ func Read(path string) (*File, error) {
 		return nil, SystemError(path, "cannot be read", err)
 	}
 	defer func() { _ = in.Close() }()
-	return ReadFrom(path, in)
+	return read(path, in, info.Size())
 }
 
 // ReadFrom is [Read] for a stream, such as standard input, shown as path.
 func ReadFrom(path string, in io.Reader) (*File, error) {
-	var text strings.Builder
-	if file, ok := in.(fs.File); ok {
-		if info, err := file.Stat(); err == nil {
-			text.Grow(int(min(max(info.Size(), 0), MaxSize)))
-		}
-	}
-	if _, err := io.Copy(&text, io.LimitReader(in, MaxSize+1)); err != nil {
+	return read(path, in, 0)
+}
+
+func read(path string, in io.Reader, size int64) (*File, error) {
+	text := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
+	if _, err := text.ReadFrom(io.LimitReader(in, MaxSize+1)); err != nil {
 		return nil, SystemError(path, "cannot be read", err)
 	}
 	if text.Len() > MaxSize {

@@ -2,6 +2,7 @@
 package varfile
 
 import (
+	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -22,15 +23,24 @@ type File struct {
 	Err error
 	Raw string
 
-	parse func() (*source.YAML, error)
-	vars  func() *Set
+	parseOnce, varsOnce sync.Once
+	parsed              *source.YAML
+	parseErr            error
+	vars                *Set
 }
 
 // Vaulted reports whether the whole file is encrypted.
 func (f *File) Vaulted() bool { return strings.HasPrefix(f.Text, "$ANSIBLE_VAULT;") }
 
 // YAML parses the file, once.
-func (f *File) YAML() (*source.YAML, error) { return f.parse() }
+func (f *File) YAML() (*source.YAML, error) {
+	f.parseOnce.Do(func() {
+		if f.parseErr = f.Err; f.Err == nil {
+			f.parsed, f.parseErr = source.ParseYAML(f.File)
+		}
+	})
+	return f.parsed, f.parseErr
+}
 
 // Root returns the file's YAML document, or nil if it is empty, encrypted or does not parse.
 func (f *File) Root() *yaml.Node {
@@ -42,7 +52,16 @@ func (f *File) Root() *yaml.Node {
 }
 
 // Vars returns the variables of a vars file.
-func (f *File) Vars() *Set { return f.vars() }
+func (f *File) Vars() *Set {
+	f.varsOnce.Do(func() {
+		if _, err := f.YAML(); f.Vaulted() || err != nil {
+			f.vars = &Set{Sealed: f}
+		} else {
+			f.vars = FromNode(f, f.Root())
+		}
+	})
+	return f.vars
+}
 
 // ErrorAt places an error at a node of the file.
 func (f *File) ErrorAt(n *yaml.Node, message string) *source.Error {
@@ -50,29 +69,13 @@ func (f *File) ErrorAt(n *yaml.Node, message string) *source.Error {
 }
 
 // NewFile wraps a text that is not read from disk, such as that of the command line, whose path is empty.
-func NewFile(text *source.File, abs string) *File {
-	f := &File{File: text, Abs: abs}
-	f.parse = sync.OnceValues(func() (*source.YAML, error) {
-		if f.Err != nil {
-			return nil, f.Err
-		}
-		return source.ParseYAML(f.File)
-	})
-	f.vars = sync.OnceValue(func() *Set {
-		if _, err := f.YAML(); f.Vaulted() || err != nil {
-			return &Set{Sealed: f}
-		}
-		return FromNode(f, f.Root())
-	})
-	return f
-}
+func NewFile(text *source.File, abs string) *File { return &File{File: text, Abs: abs} }
 
 // A Loader reads files. It is safe for concurrent use.
 type Loader struct {
 	workDir string
 	files   sync.Map // by real path: func() *File
-	real    sync.Map
-	stats   sync.Map
+	entries sync.Map // by path as it was asked for: *entry
 	overlay map[string]string
 }
 
@@ -80,28 +83,76 @@ type Loader struct {
 func NewLoader(overlay map[string]string) *Loader {
 	workDir, _ := os.Getwd() // without one, paths are shown whole
 	l := &Loader{overlay: overlay}
-	l.workDir = l.Real(workDir)
+	if workDir != "" {
+		l.workDir = l.Real(workDir)
+	}
 	return l
+}
+
+// Abs joins a path to the working directory, and resolves no link in it.
+func (l *Loader) Abs(path string) string {
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(l.workDir, path)
+}
+
+// Know notes that a walk has found a regular file at a real path, which saves asking the system again.
+func (l *Loader) Know(abs string) {
+	l.entries.LoadOrStore(abs, &entry{real: abs, isFile: true})
 }
 
 // Overlaid lists the real paths whose texts do not come from disk.
 func (l *Loader) Overlaid() []string { return slices.Collect(maps.Keys(l.overlay)) }
 
-// Real returns the absolute path with its links resolved.
-func (l *Loader) Real(path string) string {
-	if known, ok := l.real.Load(path); ok {
-		return known.(string)
-	}
-	abs, _ := filepath.Abs(path)
-	if resolved, err := filepath.EvalSymlinks(abs); err == nil {
-		abs = resolved
-	}
-	l.real.Store(path, abs)
-	return abs
+// An entry is what is at a path, with links followed.
+type entry struct {
+	real          string
+	isDir, isFile bool
 }
+
+func (l *Loader) entryAt(path string) *entry {
+	if known, ok := l.entries.Load(path); ok {
+		return known.(*entry)
+	}
+	var found *entry
+	if abs := l.Abs(path); abs != path {
+		found = l.entryAt(abs)
+	} else {
+		found = l.look(abs)
+	}
+	l.entries.Store(path, found)
+	return found
+}
+
+// look asks the system about the last part of a path alone.
+func (l *Loader) look(abs string) *entry {
+	found := &entry{real: abs}
+	if dir := filepath.Dir(abs); dir != abs {
+		parent := l.entryAt(dir)
+		if found.real = filepath.Join(parent.real, filepath.Base(abs)); !parent.isDir {
+			return found
+		}
+	}
+	info, err := os.Lstat(found.real)
+	if err == nil && info.Mode()&(fs.ModeSymlink|fs.ModeIrregular) != 0 {
+		if resolved, broken := filepath.EvalSymlinks(found.real); broken == nil {
+			found.real = resolved
+		}
+		info, err = os.Stat(found.real)
+	}
+	found.isDir, found.isFile = err == nil && info.IsDir(), err == nil && info.Mode().IsRegular() // what cannot be seen is not there
+	return found
+}
+
+// Real returns the absolute path with its links resolved.
+func (l *Loader) Real(path string) string { return l.entryAt(path).real }
 
 // Show returns a path as it is shown to the user.
 func (l *Loader) Show(abs string) string {
+	if rest, ok := strings.CutPrefix(abs, l.workDir); ok && l.workDir != "" && len(rest) > 1 && os.IsPathSeparator(rest[0]) {
+		return rest[1:]
+	}
 	if shown, err := filepath.Rel(l.workDir, abs); err == nil {
 		return shown
 	}
@@ -138,24 +189,12 @@ func FromRead(path, abs string, text *source.File, err error) *File {
 	return f
 }
 
-func (l *Loader) stat(path string) os.FileInfo {
-	known, ok := l.stats.Load(path)
-	if !ok {
-		info, _ := os.Stat(path) // what cannot be seen is not there
-		known = [1]os.FileInfo{info}
-		l.stats.Store(path, known)
-	}
-	return known.([1]os.FileInfo)[0]
-}
-
 // IsDir reports whether path is a folder, or a link to one.
-func (l *Loader) IsDir(path string) bool { return l.stat(path) != nil && l.stat(path).IsDir() }
+func (l *Loader) IsDir(path string) bool { return l.entryAt(path).isDir }
 
 // IsFile reports whether path is a regular file, or a link to one.
 func (l *Loader) IsFile(path string) bool {
-	if info := l.stat(path); info != nil || len(l.overlay) == 0 {
-		return info != nil && info.Mode().IsRegular()
-	}
-	_, standsIn := l.overlay[l.Real(path)]
-	return standsIn
+	found := l.entryAt(path)
+	_, standsIn := l.overlay[found.real]
+	return found.isFile || standsIn && !found.isDir
 }

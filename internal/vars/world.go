@@ -4,7 +4,6 @@
 package vars
 
 import (
-	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -150,10 +149,13 @@ func list(items []string) *jinja.List {
 
 // MatchesPattern reports whether a name fits a pattern in which * stands for any text.
 func MatchesPattern(pattern, name string) bool {
-	parts := strings.Split(pattern, ansible.Wildcard)
-	if len(parts) == 1 {
+	first, last := strings.Index(pattern, ansible.Wildcard), strings.LastIndex(pattern, ansible.Wildcard)
+	if first < 0 {
 		return pattern == name
 	}
-	rest, ok := strings.CutPrefix(name, parts[0])
-	return ok && strings.HasSuffix(rest, parts[len(parts)-1]) && !slices.ContainsFunc(parts, func(part string) bool { return !strings.Contains(name, part) })
+	rest, ok := strings.CutPrefix(name, pattern[:first])
+	for part := range strings.SplitSeq(pattern[first:last], ansible.Wildcard) {
+		ok = ok && strings.Contains(name, part)
+	}
+	return ok && strings.HasSuffix(rest, pattern[last+1:])
 }

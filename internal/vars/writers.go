@@ -16,6 +16,7 @@ type writers struct {
 	// assigned holds set_fact and register by name, and computed those whose name is a template.
 	assigned map[string][]Candidate
 	computed []Candidate
+	patterns []string // of the computed names
 	// loaded holds include_vars and lazy sets by name, and sealed the loads of files that cannot be read.
 	loaded map[string][]Candidate
 	sealed []Candidate
@@ -42,7 +43,7 @@ func (w *World) indexWriters() {
 			switch {
 			case ansible.Templated(assignment.Name):
 				candidate.Guess = true
-				index.computed = append(index.computed, candidate)
+				index.computed, index.patterns = append(index.computed, candidate), append(index.patterns, w.Project.Pattern(ansible.Search{}, assignment.Name))
 			case assignment.Lazy:
 				candidate.Level = IncludeVars
 				index.loaded[assignment.Name] = append(index.loaded[assignment.Name], candidate)
@@ -131,12 +132,17 @@ func (c *Context) earlier(lists ...[]Candidate) []Candidate {
 func (c *Context) assigned(name string) []Candidate {
 	var found []Candidate
 	for _, step := range c.world.writers.unread {
-		if c.mayFollow(step) && !step.Holds(c.Step) && !c.abstract() {
+		if !c.abstract() && c.mayFollow(step) && !step.Holds(c.Step) {
 			guess := Candidate{Var: &varfile.Var{Name: name, File: step.Task.File, Line: step.Task.Node.Line}, Level: SetFact, Step: step, Guess: true}
 			found = append(found, guess)
 		}
 	}
-	found = c.earlier(c.world.writers.assigned[name], c.world.writers.computed, found)
+	for i, candidate := range c.world.writers.computed {
+		if MatchesPattern(c.world.writers.patterns[i], name) {
+			found = append(found, candidate)
+		}
+	}
+	found = c.earlier(c.world.writers.assigned[name], found)
 	kept := found[:0]
 	for _, candidate := range found {
 		switch {
@@ -144,8 +150,6 @@ func (c *Context) assigned(name string) []Candidate {
 			candidate.Verdict = c.ran(candidate.Step).and(maybe(false, "what it includes may set it: %s", candidate.Step.Unread))
 		case candidate.Level == Register:
 			candidate.Verdict = c.reached(candidate.Step)
-		case candidate.Guess && !MatchesPattern(c.world.Project.Pattern(ansible.Search{}, candidate.Name), name):
-			continue
 		default:
 			candidate = c.asAssigned(candidate, name)
 		}

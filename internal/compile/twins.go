@@ -49,7 +49,7 @@ func plain(name string, templated bool) option {
 	return option{tree.Call("defined", variable(name)), variable(name)}
 }
 
-func (c *compiler) isTemplated(candidate vars.Candidate) bool {
+func (c *compiler) isTemplated(candidate *vars.Candidate) bool {
 	return candidate.Level != vars.SetFact && len(c.ReadsInValue(candidate.File, candidate.Value)) > 0
 }
 
@@ -88,24 +88,24 @@ func (c *compiler) lowered(read *reach.Read) reading {
 }
 
 // viaHostvars reports whether a definition is read from hostvars, which holds the Host scope and extra vars, and needs no twin.
-func viaHostvars(c vars.Candidate) bool {
+func viaHostvars(c *vars.Candidate) bool {
 	return c.Namespace() == "" && (c.Level.Scope() == scoped.Host || c.Level == vars.Magic)
 }
 
-func sameOption(a, b vars.Candidate) bool { return a.Var == b.Var || viaHostvars(a) && viaHostvars(b) }
+func sameOption(a, b *vars.Candidate) bool { return a.Var == b.Var || viaHostvars(a) && viaHostvars(b) }
 
 // twinOrder finds one order of twins that gives a read its meaning in every place, or says why there is none.
-func (c *compiler) twinOrder(read *reach.Read) (order []vars.Candidate, reason string) {
+func (c *compiler) twinOrder(read *reach.Read) (order []*vars.Candidate, reason string) {
 	if read.MaybeLocal {
 		return nil, "the template may set that name itself"
 	}
 	for _, view := range read.Views {
 		at := 0
 		for _, candidate := range view.Under(read.Name, read.Chain) {
-			if view.At.Merges(candidate) {
+			if view.At.Merges(*candidate) {
 				return nil, "hash_behaviour would merge them"
 			}
-			known := slices.IndexFunc(order, func(other vars.Candidate) bool { return sameOption(candidate, other) })
+			known := slices.IndexFunc(order, func(other *vars.Candidate) bool { return sameOption(candidate, other) })
 			if known < 0 {
 				known, order = at, slices.Insert(order, at, candidate)
 			}
@@ -115,7 +115,7 @@ func (c *compiler) twinOrder(read *reach.Read) (order []vars.Candidate, reason s
 		}
 	}
 	for _, view := range read.Views {
-		var found []vars.Candidate
+		var found []*vars.Candidate
 		for _, o := range order {
 			for _, candidate := range view.All {
 				if sameOption(o, candidate) || viaHostvars(o) && candidate.Level == vars.IncludeVars {
@@ -130,7 +130,7 @@ func (c *compiler) twinOrder(read *reach.Read) (order []vars.Candidate, reason s
 	return order, ""
 }
 
-func (c *compiler) whyNoTwin(read *reach.Read, candidate vars.Candidate) string {
+func (c *compiler) whyNoTwin(read *reach.Read, candidate *vars.Candidate) string {
 	place := fmt.Sprintf("the one at %s:%d", candidate.File.Path, candidate.Line)
 	switch {
 	case !viaHostvars(candidate) && (candidate.Value == nil || candidate.Level == vars.Prompt || !c.Project.Owns(candidate.File) || filepath.Ext(candidate.File.Abs) == ".json" || candidate.Value.Tag == "!static"):

@@ -182,7 +182,7 @@ func (m *migration) refusePassing(l *load) *Refusal {
 }
 
 // mayNameNamespace is false for a role and its caller's namespace, and for an inventory and any.
-func (m *migration) mayNameNamespace(read *reach.Read, view reach.View, c vars.Candidate) bool {
+func (m *migration) mayNameNamespace(read *reach.Read, view reach.View, c *vars.Candidate) bool {
 	f := read.Site.File
 	role := m.Project.RoleOf(f)
 	switch {

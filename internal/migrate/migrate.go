@@ -6,9 +6,11 @@ package migrate
 
 import (
 	"cmp"
+	"runtime"
 	"slices"
 
 	"go.yaml.in/yaml/v3"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/plan"
@@ -116,14 +118,22 @@ func (m *migration) note(f *varfile.File, at *yaml.Node, construct, before, afte
 }
 
 func (m *migration) write() {
-	for _, f := range m.Project.Files() {
-		if len(m.changes[f])+len(m.structural[f]) == 0 {
-			continue
-		}
-		if text, err := ansible.Edited(f, m.changes[f], m.structural[f], false); err != nil {
-			m.Failed[f] = err
-		} else if text != f.Text {
-			m.Texts[f] = text
+	files := slices.DeleteFunc(slices.Clone(m.Project.Files()), func(f *varfile.File) bool { return len(m.changes[f])+len(m.structural[f]) == 0 })
+	texts, errs := make([]string, len(files)), make([]error, len(files))
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, f := range files {
+		group.Go(func() error {
+			texts[i], errs[i] = ansible.Edited(f, m.changes[f], m.structural[f], false)
+			return nil
+		})
+	}
+	_ = group.Wait() // each file has its own error
+	for i, f := range files {
+		if errs[i] != nil {
+			m.Failed[f] = errs[i]
+		} else if texts[i] != f.Text {
+			m.Texts[f] = texts[i]
 		}
 	}
 }

@@ -17,7 +17,7 @@ import (
 // A naming holds what a read means before any pass has run: for each of its views, the definitions that may win.
 type naming struct {
 	*reach.Read
-	meanings [][]vars.Candidate
+	meanings [][]*vars.Candidate
 }
 
 var naked = []scoped.Source{{}}
@@ -70,24 +70,25 @@ func (m *migration) chainFor(read *reach.Read) []scoped.Source {
 	if len(read.Chain) > 0 && !read.Naked() && n.keeps(read.Chain) {
 		return read.Chain
 	}
-	var choices [][]scoped.Source
-	if scope, ok := m.onlyScope(n); ok && m.Names && !m.OnlyChanged {
-		choices = append(choices, []scoped.Source{{Scope: scope}})
+	fits := func(chain []scoped.Source) bool {
+		return !slices.ContainsFunc(chain, func(from scoped.Source) bool {
+			return from != scoped.Source{} && (read.MaybeLocal || !scoped.Qualifiable(from, read.Name))
+		}) && n.keeps(chain)
 	}
-	choices = append(choices, naked)
+	if scope, ok := m.onlyScope(n); ok && m.Names && !m.OnlyChanged && fits([]scoped.Source{{Scope: scope}}) {
+		return []scoped.Source{{Scope: scope}}
+	}
+	if fits(naked) {
+		return naked
+	}
 	sources := m.sourcesOf(n)
-	choices = append(choices, chainsOf(sources)...)
+	choices := chainsOf(sources)
 	// A scope that is absent from the views in which others win may still have to come before them.
 	for i := 1; i < len(sources); i++ {
 		choices = append(choices, chainsOf(slices.Concat(sources[i:i+1], sources[:i], sources[i+1:]))...)
 	}
-	for _, chain := range choices {
-		qualifiable := !slices.ContainsFunc(chain, func(from scoped.Source) bool {
-			return from != scoped.Source{} && (read.MaybeLocal || !scoped.Qualifiable(from, read.Name))
-		})
-		if qualifiable && n.keeps(chain) {
-			return chain
-		}
+	if at := slices.IndexFunc(choices, fits); at >= 0 {
+		return choices[at]
 	}
 	return nil
 }
@@ -162,7 +163,7 @@ func (m *migration) sourcesOf(n *naming) []scoped.Source {
 	return sources
 }
 
-func (m *migration) sourceOf(n *naming, view reach.View, c vars.Candidate) scoped.Source {
+func (m *migration) sourceOf(n *naming, view reach.View, c *vars.Candidate) scoped.Source {
 	switch {
 	case c.Namespace() == "" || !m.mayNameNamespace(n.Read, view, c):
 		return scoped.Source{Scope: c.Level.Scope()}
@@ -189,7 +190,7 @@ func (m *migration) whyUnnameable(n *naming) *Refusal {
 		if reach.Same(n.meanings[i], view.Under(n.Name, naked)) {
 			continue
 		}
-		if at := slices.IndexFunc(n.meanings[i], vars.Candidate.Private); at >= 0 {
+		if at := slices.IndexFunc(n.meanings[i], (*vars.Candidate).Private); at >= 0 {
 			return &Refusal{"it reads a role's variable from outside, and that role cannot be made public here", n.Name + " of " + n.meanings[i][at].Owner}
 		}
 		for _, c := range n.meanings[i] {
@@ -207,7 +208,7 @@ func (m *migration) whyUnnameable(n *naming) *Refusal {
 	}
 }
 
-func placeOf(c vars.Candidate) string {
+func placeOf(c *vars.Candidate) string {
 	if c.File.Path == "" {
 		return c.Level.String()
 	}
@@ -239,7 +240,7 @@ func (m *migration) qualify() {
 func (m *migration) spell(n *naming, chain []scoped.Source) ast.Node {
 	short, isFact := strings.CutPrefix(n.Name, "ansible_")
 	for _, view := range n.Views {
-		isFact = isFact && view.At.InjectsFacts() && !slices.ContainsFunc(view.All, func(c vars.Candidate) bool { return !c.Guess && c.Level != vars.Fact })
+		isFact = isFact && view.At.InjectsFacts() && !slices.ContainsFunc(view.All, func(c *vars.Candidate) bool { return !c.Guess && c.Level != vars.Fact })
 	}
 	if isFact && facts.IsFact(short) && n.Name != scoped.LocalFacts && len(m.Definitions[n.Name])+len(m.Definitions[scoped.Facts]) == 0 && chain[0].Scope == scoped.Host {
 		return &ast.Member{X: scoped.Spell(scoped.Facts, chain, m.Short), Name: short}

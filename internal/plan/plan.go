@@ -43,6 +43,8 @@ type Play struct {
 	PassesOn map[string]bool
 	// Start and End are steps without a task.
 	Start, End *Step
+	// FirstHandler is the index at which its handlers start.
+	FirstHandler int
 }
 
 // A Step is a task where a run meets it. Blocks, includes and role entries are steps too, and parents of those that they hold.

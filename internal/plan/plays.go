@@ -148,11 +148,11 @@ func (b *builder) addPlay(play *Play) {
 			flushes = append(flushes, len(b.Steps))
 		}
 	}
-	first := len(b.Steps)
+	play.FirstHandler = len(b.Steps)
 	b.section = handlersSection
 	b.roleHandlers()
 	b.tasks(play.Handlers, Step{Handler: true})
-	b.scheduleHandlers(first, flushes)
+	b.scheduleHandlers(play.FirstHandler, flushes)
 	play.End = b.add(Step{})
 	slices.SortStableFunc(play.Roles, func(x, y *Use) int { return cmp.Compare(b.ranks[x], b.ranks[y]) })
 }

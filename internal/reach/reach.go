@@ -32,16 +32,19 @@ type Analysis struct {
 	Touched     map[*ansible.Play]map[*varfile.File]bool
 	Definitions map[string][]*varfile.Var
 
-	worlds   map[*plan.Run]*vars.World
-	sites    map[*ansible.Site]*siteReads
-	byScalar map[*yaml.Node]*ansible.Site
-	byTask   map[*ansible.Task][]*ansible.Site
-	byPlay   map[*ansible.Play][]*ansible.Site
-	indexed  map[*varfile.File]bool
-	inValue  map[*yaml.Node][]*ansible.Site
-	settings map[*ansible.Play]*setting
-	// varying holds the names whose definitions may differ between the steps of a role, and loadable those in files that are loaded.
-	varying    map[string]bool
+	worlds    map[*plan.Run]*vars.World
+	sites     map[*ansible.Site]*siteReads
+	byScalar  map[*yaml.Node]*ansible.Site
+	byTask    map[*ansible.Task][]*ansible.Site
+	byPlay    map[*ansible.Play][]*ansible.Site
+	indexed   map[*varfile.File]bool
+	inValue   map[*yaml.Node][]*ansible.Site
+	settings  map[*ansible.Play]*setting
+	names     map[string]*name
+	affected  map[*varfile.Set]nameSet
+	ofAnyRole nameSet
+	scratch   []vars.Candidate
+	// loadable holds the names in files that are loaded.
 	loadable   []string
 	namespaces map[string][]*plan.Load
 	oldValues  map[*varfile.Var]*Read
@@ -61,13 +64,14 @@ type Read struct {
 	Own   bool
 	Views []View
 
-	seen map[viewKey]bool
+	name *name
+	seen viewKeys
 }
 
 // A View is what a read may find in one or more places that are alike.
 type View struct {
 	// All holds every candidate, strongest first by today's order.
-	All []vars.Candidate
+	All []*vars.Candidate
 	// From is the load of the file that holds the read, if any.
 	From *plan.Load
 	At   *vars.Context
@@ -84,17 +88,17 @@ func Analyse(project *ansible.Project) (*Analysis, *source.Error) {
 		Touched: map[*ansible.Play]map[*varfile.File]bool{}, worlds: map[*plan.Run]*vars.World{}, sites: map[*ansible.Site]*siteReads{},
 		byScalar: map[*yaml.Node]*ansible.Site{}, byTask: map[*ansible.Task][]*ansible.Site{}, byPlay: map[*ansible.Play][]*ansible.Site{},
 		indexed: map[*varfile.File]bool{}, inValue: map[*yaml.Node][]*ansible.Site{}, settings: map[*ansible.Play]*setting{},
-		varying: map[string]bool{}, namespaces: map[string][]*plan.Load{}, oldValues: map[*varfile.Var]*Read{},
+		names: map[string]*name{}, affected: map[*varfile.Set]nameSet{}, namespaces: map[string][]*plan.Load{}, oldValues: map[*varfile.Var]*Read{},
 	}
 	bare := plan.Of(project, project.PlaybookFor(nil, nil))
 	inventories := vars.ReadInventories(project)
 	for _, run := range append(a.Runs, bare) {
 		a.worlds[run] = vars.NewWorld(run, nil)
 		a.worlds[run].Inventories = inventories
-		a.worlds[run].AddVarying(a.varying)
 	}
 	a.index()
 	a.Definitions = project.Definitions()
+	a.linkNames()
 	a.visitRuns()
 	a.visitUnreached(bare.Plays[0].End)
 	return a, nil
@@ -180,17 +184,20 @@ func (a *Analysis) LoadsInto(namespace string) []*plan.Load { return a.namespace
 
 // Winners lists, of candidates that are in order, those that may win: down to the first that is sure to be there, or all if they may be merged.
 // Extra vars win under any rules, and files that cannot be read are taken to hide nothing, so both are left out.
-func (v View) Winners(candidates []vars.Candidate) []vars.Candidate {
-	var winners []vars.Candidate
+func (v View) Winners(candidates []*vars.Candidate) []*vars.Candidate {
+	if len(candidates) == 1 && !candidates[0].Never() && !candidates[0].Guess && candidates[0].Level != vars.ExtraVars {
+		return candidates
+	}
+	winners := make([]*vars.Candidate, 0, len(candidates))
 	merging := false
 	for _, candidate := range candidates {
 		if candidate.Never() || candidate.Guess || candidate.Level == vars.ExtraVars {
 			continue
 		}
-		if !slices.ContainsFunc(winners, func(earlier vars.Candidate) bool { return same(earlier, candidate) }) {
+		if !slices.ContainsFunc(winners, func(earlier *vars.Candidate) bool { return same(earlier, candidate) }) {
 			winners = append(winners, candidate)
 		}
-		if merging = merging || v.At.Merges(candidate); candidate.Always() && !merging {
+		if merging = merging || v.At.Merges(*candidate); candidate.Always() && !merging {
 			break
 		}
 	}
@@ -198,19 +205,19 @@ func (v View) Winners(candidates []vars.Candidate) []vars.Candidate {
 }
 
 // same tells two ways to one definition apart, since either may be the one that is in force.
-func same(a, b vars.Candidate) bool {
-	return a.Load == b.Load && a.Via == b.Via && a.Level == b.Level &&
+func same(a, b *vars.Candidate) bool {
+	return a == b || a.Load == b.Load && a.Via == b.Via && a.Level == b.Level &&
 		(a.Var == b.Var || a.Value == nil && b.Value == nil && a.File == b.File && a.Line == b.Line)
 }
 
 // Same reports whether two lists of winners hold the same definitions in the same order.
-func Same(a, b []vars.Candidate) bool { return slices.EqualFunc(a, b, same) }
+func Same(a, b []*vars.Candidate) bool { return slices.EqualFunc(a, b, same) }
 
 // Today lists the definitions that may win on stock Ansible.
-func (v View) Today() []vars.Candidate { return v.Winners(v.All) }
+func (v View) Today() []*vars.Candidate { return v.Winners(v.All) }
 
 // Under lists the definitions that may win for a name with a chain. A nil chain is a name in Jinja.
-func (v View) Under(name string, chain []scoped.Source) []vars.Candidate {
+func (v View) Under(name string, chain []scoped.Source) []*vars.Candidate {
 	return v.Winners(v.At.Select(v.All, name, chain, v.From))
 }
 

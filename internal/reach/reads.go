@@ -20,7 +20,9 @@ type siteReads struct {
 	// inHostvars holds the names that the site reads through hostvars.
 	inHostvars []string
 	// bound holds the names that the site sets, which the templates that it includes see too.
-	bound     []string
+	bound []string
+	// handed holds those that the templates above it have set.
+	handed    map[string]bool
 	renders   bool
 	templates map[*setting][]*varfile.File
 	visited   bool
@@ -48,8 +50,25 @@ func (a *Analysis) readsIn(site *ansible.Site) *siteReads {
 			a.addIndirect(found, site, root)
 		}
 	}
+	for _, read := range found.reads {
+		read.name = a.name(read.Name)
+	}
 	a.Reads = append(a.Reads, found.reads...)
 	return found
+}
+
+func (s *siteReads) hand(names []string) {
+	if s.handed == nil {
+		s.handed = map[string]bool{}
+	}
+	for _, name := range names {
+		if !s.handed[name] {
+			s.handed[name], s.bound = true, append(s.bound, name)
+		}
+	}
+	for _, read := range s.reads {
+		read.MaybeLocal = read.MaybeLocal || s.handed[read.Name]
+	}
 }
 
 // BoundNames lists the names that a template sets anywhere, and those that it hands to a template lookup.

@@ -84,7 +84,7 @@ func (v *visit) startPlay() {
 	}
 	for _, load := range play.Loads {
 		early := v.at.WhileLoading(load)
-		v.visitIn(early, v.newSetting(early)).value(load.File, load.Node, nil)
+		(&visit{setting: v.newSetting(early), at: early}).value(load.File, load.Node, nil)
 		for _, f := range load.Files {
 			v.touched[f] = true
 		}

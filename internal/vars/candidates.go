@@ -69,7 +69,7 @@ type Candidate struct {
 }
 
 // Namespace returns the variable that the definition's file was loaded into by the vars_file lookup, if any.
-func (c Candidate) Namespace() string {
+func (c *Candidate) Namespace() string {
 	if c.Load == nil {
 		return ""
 	}
@@ -77,10 +77,10 @@ func (c Candidate) Namespace() string {
 }
 
 // Enclosed reports whether the definition can be read only through its namespace.
-func (c Candidate) Enclosed() bool { return c.Namespace() != "" && !c.Load.Passed[c.Name] }
+func (c *Candidate) Enclosed() bool { return c.Namespace() != "" && !c.Load.Passed[c.Name] }
 
 // Private reports whether only today's rules let the definition be seen outside its role.
-func (c Candidate) Private() bool { return c.Leaked && !c.Via.Declared }
+func (c *Candidate) Private() bool { return c.Leaked && !c.Via.Declared }
 
 // InventoryDir returns the folder that holds the group_vars or host_vars of the definition.
 func (c Candidate) InventoryDir() string {

@@ -12,7 +12,13 @@ import (
 // from is the load of the file that holds the reference, if any: a naked name there sees the file's own keys first.
 func (c *Context) Ranked(name string, chain []scoped.Source, from *plan.Load) iter.Seq[Candidate] {
 	if chain != nil {
-		return slices.Values(c.Select(slices.Collect(c.Candidates(name)), name, chain, from))
+		return func(yield func(Candidate) bool) {
+			for _, candidate := range c.Select(pointersTo(slices.Collect(c.Candidates(name))), name, chain, from) {
+				if !yield(*candidate) {
+					return
+				}
+			}
+		}
 	}
 	return func(yield func(Candidate) bool) {
 		for candidate := range c.Candidates(name) {
@@ -23,47 +29,59 @@ func (c *Context) Ranked(name string, chain []scoped.Source, from *plan.Load) it
 	}
 }
 
+func pointersTo(candidates []Candidate) []*Candidate {
+	pointers := make([]*Candidate, len(candidates))
+	for i := range candidates {
+		pointers[i] = &candidates[i]
+	}
+	return pointers
+}
+
 // Select orders all the candidates of a name by the scoped rules, and leaves out those that the chain does not see.
-func (c *Context) Select(all []Candidate, name string, chain []scoped.Source, from *plan.Load) []Candidate {
-	var chosen []Candidate
-	taken := make([]bool, len(all))
-	take := func(wanted func(Candidate) bool) {
-		for i, candidate := range all {
-			if wanted(candidate) && !taken[i] {
+func (c *Context) Select(all []*Candidate, name string, chain []scoped.Source, from *plan.Load) []*Candidate {
+	if chain == nil && (c.hostvars || !slices.ContainsFunc(all, (*Candidate).Enclosed)) {
+		return all
+	}
+	chosen, taken := make([]*Candidate, 0, len(all)), make([]bool, len(all))
+	take := func(wanted func(*Candidate) bool) {
+		for i := 0; i < len(all); i++ {
+			if candidate := all[i]; !taken[i] && wanted(candidate) {
 				taken[i] = true
 				chosen = append(chosen, candidate)
 			}
 		}
 	}
 	inScope := func(scope scoped.Scope) {
-		take(func(d Candidate) bool {
+		take(func(d *Candidate) bool {
 			return d.Level.Scope() == scope && d.Level != ExtraVars && !d.Enclosed() && !d.Private()
 		})
 	}
 	if chain == nil {
-		take(func(d Candidate) bool { return !d.Enclosed() || c.hostvars })
+		take(func(d *Candidate) bool { return !d.Enclosed() })
 		return chosen
 	}
 	if chain[0] == (scoped.Source{}) && len(all) > 0 && all[0].Level == LoopVar {
 		return all[:1]
 	}
-	take(func(d Candidate) bool { return d.Level == ExtraVars })
+	take(func(d *Candidate) bool { return d.Level == ExtraVars })
 	for _, source := range chain {
 		switch {
 		case source.Role != "":
 			before := len(chosen)
-			take(func(d Candidate) bool { return d.Use != nil && d.Use.Role.Name == source.Role && d.Level != RoleParams })
+			take(func(d *Candidate) bool {
+				return d.Use != nil && d.Use.Role.Name == source.Role && d.Level != RoleParams
+			})
 			if len(chosen) == before {
-				chosen = append(chosen, c.ofRoleNamed(source.Role, name)...)
+				chosen = append(chosen, pointersTo(c.ofRoleNamed(source.Role, name))...)
 			}
 		case source.Namespace != "":
-			take(func(d Candidate) bool { return d.Namespace() == source.Namespace })
+			take(func(d *Candidate) bool { return d.Namespace() == source.Namespace })
 		case source.Scope != "":
 			inScope(source.Scope)
 		default:
-			take(func(d Candidate) bool { return d.Level == LoopVar })
+			take(func(d *Candidate) bool { return d.Level == LoopVar })
 			if from != nil && from.Namespace != "" {
-				take(func(d Candidate) bool { return d.Load == from })
+				take(func(d *Candidate) bool { return d.Load == from })
 			}
 			for _, scope := range scoped.Order {
 				inScope(scope)

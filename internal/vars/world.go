@@ -28,9 +28,10 @@ type World struct {
 	// Inventories is read when it is first needed, unless the worlds of a project are given one to share.
 	Inventories *Inventories
 
-	extra    []layer
-	renderer *render.Renderer
-	writers  writers
+	extra     []layer
+	renderer  *render.Renderer
+	writers   writers
+	definedBy *definers
 	// stages holds the inventory as each task that changes it finds it, as far as that has been worked out.
 	stages []*stage
 

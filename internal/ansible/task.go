@@ -32,6 +32,7 @@ type Task struct {
 	assignments []Assignment
 	loopKind    string
 	loopOver    *yaml.Node
+	conditional bool
 }
 
 // These stand for what is not a module.
@@ -92,6 +93,8 @@ func newTask(f *varfile.File, node *yaml.Node) *Task {
 			t.ModuleKey, t.ModuleValue = key, value
 		}
 	}
+	t.conditional = t.loopOver != nil && len(source.Items(t.loopOver)) == 0 ||
+		slices.ContainsFunc(Listed(t.Keyword("when")), func(n *yaml.Node) bool { return n.Tag == "!!str" && !isPlainBoolean(n) })
 	if t.ModuleKey == nil {
 		return t
 	}
@@ -173,6 +176,9 @@ func (t *Task) CallsRole() bool {
 func (t *Task) Dynamic() bool {
 	return t.Module == "include_tasks" || t.Module == "include_role" || t.Module == "include"
 }
+
+// Conditional reports whether the task has a when or a loop that is no constant.
+func (t *Task) Conditional() bool { return t.conditional }
 
 // Loop returns what the task loops over, or nil. kind is the X of with_X, and empty for loop.
 func (t *Task) Loop() (kind string, over *yaml.Node) { return t.loopKind, t.loopOver }

@@ -14,6 +14,9 @@ var leadsLine = strings.Fields("and or if else | & ~ + ? :")
 // Respell returns the edits that replace an expression, from start to end in text, with the same one in another language.
 // Each run of blanks for which isBreak is true stays, at the place that matches it best, so that a long expression keeps its lines.
 func Respell(text string, start, end int, replacement string, isBreak func(start, end int) bool) []Edit {
+	if !strings.ContainsAny(text[start:end], " \n") || !isBreak(start, end) {
+		return []Edit{{start, end, replacement}}
+	}
 	before, after := tokensOf(text[start:end]), tokensOf(replacement)
 	var edits []Edit
 	var twins []int

@@ -142,6 +142,9 @@ func (c *Context) assigned(name string) []Candidate {
 			found = append(found, candidate)
 		}
 	}
+	if len(found) == 0 && c.abstract() {
+		return c.assignedAnywhere(name)
+	}
 	found = c.earlier(c.world.writers.assigned[name], found)
 	kept := found[:0]
 	for _, candidate := range found {
@@ -158,6 +161,43 @@ func (c *Context) assigned(name string) []Candidate {
 		}
 	}
 	return kept
+}
+
+// assignedAnywhere leaves out what can never matter on any host: all before a task that surely ran, and the earlier runs of a task
+// that may not have. A role that is included a hundred times would otherwise give a hundred candidates.
+func (c *Context) assignedAnywhere(name string) []Candidate {
+	var found []Candidate
+	writers := c.world.writers.assigned[name]
+	for i := len(writers) - 1; i >= 0; i-- {
+		step := writers[i].Step
+		repeated := slices.ContainsFunc(found, func(later Candidate) bool { return later.Step.Task == step.Task })
+		if repeated && (step.Play != c.Step.Play || step.Index >= c.Step.Index || c.liesApart(step)) || !c.mayFollow(step) {
+			continue
+		}
+		candidate := writers[i]
+		if candidate.Level == Register {
+			candidate.Verdict = c.reached(step)
+		} else {
+			candidate = c.asAssigned(candidate, name)
+		}
+		if !repeated && !candidate.Never() || candidate.Always() {
+			found = append(found, candidate)
+		}
+		if candidate.Always() {
+			break
+		}
+	}
+	return found
+}
+
+// liesApart reports whether a step is below an include that may not run, and that the context's own step is not below.
+func (c *Context) liesApart(step *plan.Step) bool {
+	for at := step.Parent; at != nil && !at.Holds(c.Step); at = at.Parent {
+		if at.Task.Dynamic() && at.Task.Conditional() {
+			return true
+		}
+	}
+	return false
 }
 
 func (c *Context) asAssigned(candidate Candidate, name string) Candidate {

@@ -37,7 +37,9 @@ func refuse(cause string) *Refusal { return &Refusal{Cause: cause} }
 
 func (m *migration) findTags() {
 	for _, f := range m.Project.Files() {
-		if err := cmp.Or(f.Err, m.Project.Malformed(f)); err != nil && m.editable(f) {
+		// A templates folder may also hold keys and pictures.
+		isBinary := errors.Is(f.Err, source.ErrNotUTF8) && m.Project.Kind(f) == ansible.TemplateFile && filepath.Ext(f.Abs) != ".j2"
+		if err := cmp.Or(f.Err, m.Project.Malformed(f)); err != nil && m.editable(f) && !isBinary {
 			m.Errors = append(m.Errors, err)
 		}
 		for _, site := range m.Project.Sites(f) {

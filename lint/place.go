@@ -7,6 +7,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/varmigrate/varmigrate/ast"
+	"github.com/varmigrate/varmigrate/internal/helm"
 	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )
@@ -65,6 +66,8 @@ type text struct {
 	file   *varfile.File
 	scalar *yaml.Node
 	value  string
+	// standIn is set if the scalar is not the file's own, but of YAML that stands in for it.
+	standIn *helm.StandIn
 	// shift is where the value starts in the scalar or file.
 	shift int
 	// frozen is set if no edit of it is known to be safe, and oneWord if a blank would end it.
@@ -73,6 +76,10 @@ type text struct {
 
 func (t text) at(span ast.Span) place {
 	start, end := t.shift+span.Start, t.shift+span.End
+	if t.standIn != nil {
+		at := t.standIn.Source(t.scalar, span)
+		return between(t.file, at.Start, at.End, t.standIn.Template.Show(span.In(t.value)))
+	}
 	if t.scalar != nil {
 		parsed, _ := t.file.YAML() // the scalar came from it
 		// What follows the last byte may be on another line.
@@ -92,7 +99,7 @@ func (t text) quoted(word string) string {
 const briefLength = 60
 
 // brief gives a part of the text for a message.
-func (t text) brief(n ast.Node) string { return shortened(n.Range().In(t.value)) }
+func (t text) brief(n ast.Node) string { return shortened(t.at(n.Range()).subject) }
 
 func shortened(text string) string {
 	runes := []rune(strings.Join(strings.Fields(text), " "))

@@ -9,6 +9,7 @@ import (
 	"github.com/varmigrate/varmigrate/ast"
 	"github.com/varmigrate/varmigrate/internal/argo"
 	"github.com/varmigrate/varmigrate/internal/gosource"
+	"github.com/varmigrate/varmigrate/internal/helm"
 	"github.com/varmigrate/varmigrate/internal/workspace"
 	"github.com/varmigrate/varmigrate/parse/expr"
 	"github.com/varmigrate/varmigrate/parse/jinja"
@@ -54,7 +55,11 @@ func (s *survey) addInputs(inputs []*workspace.Input) error {
 		case workspace.IsGo(in.Path):
 			s.addGo(in)
 		case in.Manifest != nil:
-			s.addWorkflows(in)
+			for _, site := range in.Manifest.Sites() {
+				s.addWorkflowSite(site, text{file: in.File, frozen: site.Scalar.Anchor != ""})
+			}
+		case in.Template != nil:
+			s.addChartTemplate(in)
 		}
 		for _, placed := range in.Placed() {
 			s.addRule(text{file: in.File, scalar: placed.Scalar, value: placed.Scalar.Value, frozen: placed.Shared || len(placed.Dialects) > 1}, dialect(placed.Dialects[0]))
@@ -67,7 +72,7 @@ func (s *survey) addInputs(inputs []*workspace.Input) error {
 func (s *survey) workflowsAround(inputs []*workspace.Input) ([]*workspace.Input, error) {
 	var dirs []string
 	for _, in := range inputs {
-		if in.Manifest != nil && (strings.Contains(in.File.Text, "emplateRef") || strings.Contains(in.File.Text, "WorkflowTemplate")) {
+		if (in.Manifest != nil || in.Template != nil) && (strings.Contains(in.File.Text, "emplateRef") || strings.Contains(in.File.Text, "WorkflowTemplate")) {
 			if dir := s.around(in.File.Abs); !s.asked(dir) && !slices.Contains(dirs, dir) {
 				dirs = append(dirs, dir)
 			}
@@ -137,25 +142,26 @@ type workflowTag struct {
 	root ast.Node
 }
 
-func (s *survey) addWorkflows(in *workspace.Input) {
-	for _, site := range in.Manifest.Sites() {
-		if site.Field == argo.Unfilled || site.Field == argo.EmbeddedSpec {
-			continue
-		}
-		w := &workflowSite{Site: site, text: text{file: in.File, scalar: site.Scalar, value: site.Scalar.Value, frozen: site.Scalar.Anchor != ""}}
-		template, _ := legacy.ParseTemplate(w.value) // an unclosed tag is text
-		for _, tag := range ast.All[*ast.Tag](template) {
+func (s *survey) addWorkflowSite(site argo.Site, in text) {
+	if site.Field == argo.Unfilled || site.Field == argo.EmbeddedSpec {
+		return
+	}
+	in.scalar, in.value = site.Scalar, site.Scalar.Value
+	w := &workflowSite{Site: site, text: in}
+	template, _ := legacy.ParseTemplate(w.value) // an unclosed tag is text
+	for _, tag := range ast.All[*ast.Tag](template) {
+		if !argo.IsUnknown(tag.Body) {
 			s.addWorkflowTag(w, tag)
 		}
-		if site.Field.IsCondition() && strings.TrimSpace(w.value) != "" {
-			if w.condition, w.conditionErr = legacy.ParseCondition(w.value); w.conditionErr == nil {
-				condition := expression{w.text, w.condition, inGovaluate}
-				condition.frozen = w.frozen || w.showsOperators()
-				s.expressions = append(s.expressions, condition)
-			}
-		}
-		s.workflows = append(s.workflows, w)
 	}
+	if site.Field.IsCondition() && strings.TrimSpace(w.value) != "" && !w.awaitsRendering() {
+		if w.condition, w.conditionErr = legacy.ParseCondition(w.value); w.conditionErr == nil {
+			condition := expression{w.text, w.condition, inGovaluate}
+			condition.frozen = w.frozen || w.showsOperators()
+			s.expressions = append(s.expressions, condition)
+		}
+	}
+	s.workflows = append(s.workflows, w)
 }
 
 func (s *survey) addWorkflowTag(w *workflowSite, tag *ast.Tag) {
@@ -178,7 +184,9 @@ func (s *survey) addWorkflowTag(w *workflowSite, tag *ast.Tag) {
 func (w *workflowSite) shown(tag *ast.Tag) []string {
 	name, _ := argo.VariableName(tag)
 	v, _ := w.Scope.Lookup(name)
-	return slices.DeleteFunc(v.Shown(), argo.HoldsTag)
+	return slices.DeleteFunc(v.Shown(), func(value string) bool {
+		return argo.HoldsTag(value) || argo.IsUnknown(value) || w.standIn != nil && helm.MayHoldDelimited(value)
+	})
 }
 
 // showsOperators reports whether a value is seen to bring operators into a condition, which brackets would then regroup.

@@ -16,6 +16,8 @@ type argoRewriter struct {
 	releases argo.Releases
 	// swapsChecked holds the executed check's answer for each tag, since manifests repeat their tags.
 	swapsChecked map[[2]string]*verify.Difference
+	// varying is set for a chart. It holds the scalars that Helm's if, with or range cuts through.
+	varying map[*yaml.Node]bool
 	// tamper lets a test spoil a rewrite before it is checked.
 	tamper func(string) string
 }

@@ -19,7 +19,7 @@ import (
 func (r *argoRewriter) outputReference(site argo.Site, tag *ast.Tag, v argo.Variable) proposal {
 	text := site.Scalar.Value
 	p := proposal{Span: tag.Span}
-	if tag.In(text) != text || v.Stage != argo.Results || !canRenameKey(site) {
+	if tag.In(text) != text || r.varying[site.Scalar] || v.Stage != argo.Results || !canRenameKey(site) {
 		p.refusal = refuse("valueFrom.parameter has an expression form only for one result of a step")
 		return p
 	}
@@ -66,7 +66,7 @@ func (r *argoRewriter) nestedTag(site argo.Site, tag *ast.Tag) proposal {
 		!visible || !strings.Contains(inner, ".parameters.") || key.Stage&(argo.Global|argo.Input) == 0,
 		site.Field != argo.Text && site.Field != argo.Argument,
 		site.Scope.Inline(),
-		slices.ContainsFunc(key.Shown(), argo.HoldsTag):
+		slices.ContainsFunc(key.Shown(), r.mayHideTag):
 		return p
 	}
 	index := read(key.Path)

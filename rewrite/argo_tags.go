@@ -60,6 +60,10 @@ func (r *argoRewriter) tag(site argo.Site, tag *ast.Tag) proposal {
 		return proposal{Span: tag.Span, current: true}
 	case !argo.LooksOwn(tag):
 		return refused("the tag names none of Argo's variables, so it is left for another tool")
+	case site.Adrift():
+		return refused(placedByHelm)
+	case argo.IsUnknown(tag.Body):
+		return refused(computedByHelm)
 	case fieldsWithoutExpressions[site.Field] != "":
 		return refused(fieldsWithoutExpressions[site.Field])
 	case site.NearUnclosed:
@@ -125,11 +129,14 @@ func (r *argoRewriter) swap(site argo.Site, tag *ast.Tag, v argo.Variable) propo
 	expression := toexpr.Print(read(v.Path), argoStyle)
 	bracketed := strings.Contains(expression, "'")
 	switch {
-	case site.Field == argo.CheckedName && !knownToValidator(site.Scope, v):
+	case site.Field == argo.CheckedName && !r.knownToValidator(site.Scope, v):
 		p.refusal = refuse("Argo's validator would take an expression tag here for a name, and refuse it")
 		return p
 	case bracketed && site.Field.IsCondition() && openQuote(text[:tag.Start], false) != 0:
 		p.refusal = refuse("the quotes of ['name'] would end govaluate's string while the tag is unfilled")
+		return p
+	case site.Field.IsCondition() && (bracketed && argo.IsUnknown(text[:tag.Start]) || argo.IsUnknown(text) && strings.Contains(text, "~")):
+		p.refusal = refuse("Helm supplies a part of the condition, which may quote the tag or match it unfilled")
 		return p
 	case bracketed && r.mayBeParsedUnfilled(site, v):
 		p.refusal = refuse("the tag may stay unfilled, and the quotes of ['name'] would then break the expression that it ends up in")
@@ -191,8 +198,13 @@ func (r *argoRewriter) checkSwap(p *proposal, before, after string, variables ..
 	}
 }
 
-func knownToValidator(scope argo.Scope, v argo.Variable) bool {
-	return v.Declared && (v.Stage == argo.Global && !slices.ContainsFunc(v.Shown(), argo.HoldsTag) || v.Stage == argo.Input && !scope.Inline())
+func (r *argoRewriter) knownToValidator(scope argo.Scope, v argo.Variable) bool {
+	return v.Declared && (v.Stage == argo.Global && !slices.ContainsFunc(v.Shown(), r.mayHideTag) || v.Stage == argo.Input && !scope.Inline())
+}
+
+// mayHideTag reports whether a value has a tag in it, or may have once it is rendered and compiled.
+func (r *argoRewriter) mayHideTag(value string) bool {
+	return argo.HoldsTag(value) || argo.IsUnknown(value) || r.varying != nil && argo.MentionsVariable(value)
 }
 
 func lastLine(text string) string { return text[strings.LastIndexByte(text, '\n')+1:] }

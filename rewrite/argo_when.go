@@ -7,6 +7,7 @@ import (
 
 	"github.com/varmigrate/varmigrate/ast"
 	"github.com/varmigrate/varmigrate/internal/argo"
+	"github.com/varmigrate/varmigrate/internal/helm"
 	"github.com/varmigrate/varmigrate/internal/verify"
 	"github.com/varmigrate/varmigrate/parse/legacy"
 )
@@ -51,6 +52,12 @@ func (r *argoRewriter) when(site argo.Site) []proposal {
 		switch {
 		case !r.options.runs(argoWhenPass):
 			p.refusal = refuseSwitchedOff(argoWhenPass)
+		case site.Adrift():
+			p.refusal = refuse(placedByHelm)
+		case argo.IsUnknown(text) || r.varying[site.Scalar]:
+			p.refusal = refuse("Helm supplies a part of the condition, so its meaning is not known until it is rendered")
+		case r.varying != nil && helm.MayHoldDelimited(text):
+			p.refusal = refuse("the condition seems to hold expr between other delimiters")
 		case err != nil:
 			p.refusal = &refusal{"govaluate can parse the condition only if a value supplies the missing syntax", err.Error()}
 		default:
@@ -191,6 +198,8 @@ func (r *argoRewriter) variableDoubt(c *condition, v argo.Variable) *refusal {
 		return refuse(v.Obstacle)
 	case slices.ContainsFunc(shown, argo.HoldsTag):
 		return &refusal{"a value holds another tag, which an expression would compare before it is filled in", v.Name}
+	case slices.ContainsFunc(shown, r.mayHideTag):
+		return &refusal{"Helm supplies a value, which may hold another tag or differ in the merged form", v.Name}
 	case early && (c.quoted[v.Name] || len(c.variables) > 1):
 		return &refusal{"Argo could evaluate an expression before this variable has its value", v.Name}
 	case v.MayBeMissing && c.quoted[v.Name] && r.releases.MayLeaveMissingOutputs():

@@ -10,21 +10,27 @@ import (
 	"github.com/varmigrate/varmigrate/internal/workspace"
 )
 
+func releasesFor(in *workspace.Input, options Options) argo.Releases {
+	releases, _ := argo.ParseReleases(cmp.Or(options.ArgoVersion, in.Settings.ArgoVersion)) // both have been validated
+	return releases
+}
+
 // rewriteInput runs the passes that look at one file alone.
-func rewriteInput(in *workspace.Input, options Options) fileResult {
+func rewriteInput(found *workspace.Workspace, in *workspace.Input, options Options) fileResult {
 	switch {
 	case in.Err != nil:
 		return fileResult{err: in.Err}
 	case workspace.IsGo(in.Path) && options.runs(goLiteralsPass):
 		return suggestForGo(in.File.File)
+	case in.Template != nil:
+		return rewriteTemplate(found, in, options)
 	case in.Manifest == nil && len(in.Places) == 0:
 		return fileResult{}
 	}
 	parsed, _ := in.File.YAML() // or Err would be set
 	var plans []scalarPlan
 	if in.Manifest != nil {
-		releases, _ := argo.ParseReleases(cmp.Or(options.ArgoVersion, in.Settings.ArgoVersion)) // both have been validated
-		plans = newArgoRewriter(options, releases).plan(in.Manifest)
+		plans = newArgoRewriter(options, releasesFor(in, options)).plan(in.Manifest)
 	}
 	if len(in.Places) > 0 {
 		// Argo reads its own fields, whatever the settings say of them.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/argo"
+	"github.com/varmigrate/varmigrate/internal/helm"
 	"github.com/varmigrate/varmigrate/internal/nearest"
 	"github.com/varmigrate/varmigrate/internal/project"
 )
@@ -22,6 +23,9 @@ type Options struct {
 	// ArgoVersion is the Argo release to write for, such as 4.0.5 or 3.7. It overrides the settings.
 	// With neither, a rewrite must hold on every release from 3.6 on.
 	ArgoVersion string
+	// Delims is an opening and a closing delimiter with a blank between them, such as "@( )". In Helm charts, expr is then
+	// written between these, and `varmigrate compile -` turns them into Argo's after rendering.
+	Delims string
 
 	// Scoped turns the Ansible passes on. They also run if the settings say so, or the project holds scoped source already.
 	Scoped bool
@@ -58,6 +62,9 @@ func (o Options) validate() error {
 		if !slices.Contains(names, name) {
 			return unknownName("pass", name, names)
 		}
+	}
+	if _, err := helm.ParseDelims(o.Delims); o.Delims != "" && err != nil {
+		return err
 	}
 	_, badArgo := argo.ParseReleases(o.ArgoVersion)
 	_, badAnsible := ansible.ParseVersion(o.AnsibleVersion)

@@ -11,26 +11,61 @@ import (
 
 	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/compile"
+	"github.com/varmigrate/varmigrate/internal/helm"
 	"github.com/varmigrate/varmigrate/internal/report"
+	"github.com/varmigrate/varmigrate/internal/source"
 )
 
 func compileCommand() *cli.Command {
 	return &cli.Command{
-		Name: "compile", Usage: "turn scoped Ansible into a tree that stock Ansible runs", ArgsUsage: "[DIR]",
+		Name: "compile", Usage: "turn scoped Ansible, or a rendered Helm chart, into what the stock engine runs", ArgsUsage: "[DIR | -]",
 		Description: `Writes a complete copy of DIR, by default the current folder, with Jinja in place of expr. The source is left alone.
 Generated passwords and keys, and what git ignores, stay with the source and are linked.
 
    varmigrate compile . -o build
    cd build && ansible-playbook site.yml
 
+With - it filters a rendered chart, and turns the delimiters of rewrite --delims into Argo's {{= }}.
+
+   helm template . | varmigrate compile - --delims '@( )'
+
 Exit status: 0 compiled; 2 wrong usage, an error in the source, or a folder that compile did not make.`,
-		Flags:  append(ansibleFlags(), &cli.StringFlag{Name: "output", Aliases: []string{"o"}, Usage: "the `FOLDER` to write: new, empty, or compiled before"}),
+		Flags: append(ansibleFlags(),
+			&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Usage: "the `FOLDER` to write: new, empty, or compiled before"},
+			&cli.StringFlag{Name: "delims", Usage: "with -, the `'OPEN CLOSE'` that the chart writes expr between"},
+			&cli.StringFlag{Name: "stdin-filename", Value: "-", Usage: "the `NAME` of the file on standard input"},
+		),
 		Action: runCompile,
 	}
 }
 
+func compileRendered(c *cli.Command) error {
+	if c.NArg() != 1 || c.Args().First() != "-" || !c.IsSet("delims") || c.IsSet("output") {
+		return usageError(c, errors.New("a rendered chart goes from standard input to standard output: compile - --delims 'OPEN CLOSE'"))
+	}
+	delims, err := helm.ParseDelims(c.String("delims"))
+	if err != nil {
+		return usageError(c, err)
+	}
+	rendered, err := source.ReadFrom(c.String("stdin-filename"), os.Stdin)
+	if err != nil {
+		return err
+	}
+	compiled := helm.Compile(rendered, delims)
+	var faults strings.Builder
+	report.Faults(&faults, &compile.Compiled{Warnings: compiled.Warnings, Errors: compiled.Errors})
+	if fmt.Fprint(os.Stderr, faults.String()); len(compiled.Errors) > 0 {
+		return exitTrouble
+	}
+	_, err = os.Stdout.WriteString(compiled.Text)
+	return err
+}
+
 func runCompile(_ context.Context, c *cli.Command) error {
 	dir, out := append(c.Args().Slice(), ".")[0], c.String("output")
+	if dir == "-" || c.IsSet("delims") {
+		return compileRendered(c)
+	}
 	if c.NArg() > 1 || out == "" {
 		return usageError(c, errors.New("name one folder to compile, and another to write with -o"))
 	}

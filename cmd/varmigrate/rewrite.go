@@ -25,7 +25,7 @@ func argoVersionFlag() cli.Flag {
 }
 
 func rewriteCommand() *cli.Command {
-	description := `Reads the YAML and JSON files at and below each PATH, by default the current folder,
+	description := `Reads the YAML, JSON and Helm templates at and below each PATH, by default the current folder,
 and prints a diff that git apply accepts. The summary goes to standard error.
 A PATH of - is standard input; with -w the new text goes to standard output.
 
@@ -45,6 +45,7 @@ Passes:`
 			&cli.StringSliceFlag{Name: "skip", Usage: "leave out these `PASSES`, comma-separated"},
 			unsafeFlag(),
 			argoVersionFlag(),
+			&cli.StringFlag{Name: "delims", Usage: "in Helm charts, write expr between `'OPEN CLOSE'`, such as '@( )', and drop the escapes"},
 			&cli.StringFlag{Name: "format", Value: "diff", Usage: "print a diff, or json with every site (`FORMAT`)"},
 			&cli.BoolFlag{Name: "verbose", Usage: "list every skipped site in the summary"},
 			&cli.StringFlag{Name: "stdin-filename", Usage: "the `NAME` of the file on standard input"},
@@ -70,7 +71,7 @@ func runRewrite(ctx context.Context, c *cli.Command) error {
 	given := ansibleOptions(c)
 	result, err := rewrite.Paths(ctx, paths, rewrite.Options{
 		Only: c.StringSlice("only"), Skip: c.StringSlice("skip"), Unsafe: c.Bool("unsafe"), ArgoVersion: c.String("argo-version"),
-		Scoped: c.Bool("scoped"), Qualify: c.String("qualify"), ShortScopes: c.Bool("short-scopes"),
+		Delims: c.String("delims"), Scoped: c.Bool("scoped"), Qualify: c.String("qualify"), ShortScopes: c.Bool("short-scopes"),
 		Inventories: given.Inventories, ExtraVars: given.ExtraVars, AnsibleVersion: given.Version,
 		Stdin: stdin, StdinName: c.String("stdin-filename"),
 	})

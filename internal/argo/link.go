@@ -66,7 +66,7 @@ func (sh shelf) callees(from *spec, caller *yaml.Node) []*template {
 func addCall(callees []*template, caller *yaml.Node, from Scope) {
 	arguments := byName(caller, "arguments", "parameters")
 	for _, callee := range callees {
-		callee.calls = append(callee.calls, call{arguments: arguments, from: from})
+		callee.calls = append(callee.calls, call{arguments: arguments, from: from, open: lackingNames(caller, "arguments", "parameters")})
 	}
 }
 

@@ -23,6 +23,7 @@ type loop struct {
 	scalars   bool   // no item is a map
 	counts    bool   // every item is a plain integer
 	parameter string // a withParam that is filled in at run time
+	unknown   bool   // some items, or parts of them, are still to be rendered
 }
 
 // An item holds the variables that one turn of a loop sets: item, and item.KEY for a map.
@@ -33,19 +34,23 @@ const sequenceSample = 20
 
 func newLoop(step *yaml.Node) *loop {
 	switch {
-	case has(step, "withItems"):
+	case has(step, "withItems") || isOpen(source.Get(step, "withItems")):
 		l := &loop{listed: true}
 		for _, node := range source.Items(source.Get(step, "withItems")) {
 			l.items = append(l.items, newItem(node, submitted))
 		}
 		l.scalars = !slices.ContainsFunc(l.items, item.isMap)
+		if list := source.Get(step, "withItems"); holdsUnknown(list) {
+			l.listed, l.scalars = false, l.scalars && !isOpen(list) && !slices.ContainsFunc(source.Items(list), mayRenderAsMap)
+			l.unknown = true
+		}
 		return l
 	case has(step, "withParam"):
 		parameter := text(step, "withParam")
-		if items, ok := parseItems(parameter); ok {
+		if items, ok := parseItems(parameter); ok && !IsUnknown(parameter) {
 			return &loop{items: items, listed: true, scalars: !slices.ContainsFunc(items, item.isMap)}
 		}
-		return &loop{parameter: parameter}
+		return &loop{parameter: parameter, unknown: IsUnknown(parameter)}
 	case has(step, "withSequence"):
 		return newSequence(source.Get(step, "withSequence"))
 	default:
@@ -53,9 +58,14 @@ func newLoop(step *yaml.Node) *loop {
 	}
 }
 
+func mayRenderAsMap(n *yaml.Node) bool {
+	return n.Style == 0 && strings.HasPrefix(n.Value, Unknown) || n.Value == "" && isOpen(n)
+}
+
 func newSequence(sequence *yaml.Node) *loop {
 	format := text(sequence, "format")
-	l := &loop{scalars: true, counts: format == "" || format == "%d"}
+	l := &loop{scalars: true, counts: (format == "" || format == "%d") && !lacking(sequence, "format")}
+	l.unknown = lacking(sequence, "format")
 	if start, _ := strconv.Atoi(text(sequence, "start")); !l.counts {
 		for i := range sequenceSample {
 			l.items = append(l.items, item{"item": fmt.Sprintf(format, start+i)})

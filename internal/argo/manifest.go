@@ -13,7 +13,10 @@ import (
 
 // A Manifest is a file with at least one workflow in it.
 type Manifest struct {
-	YAML      *source.YAML
+	YAML *source.YAML
+	// Locate is set if the YAML stands in for a template. It gives a node's place in that.
+	Locate func(*yaml.Node) (line, column int)
+
 	resources []*yaml.Node
 	specs     map[*yaml.Node]*spec // by the node of the workflow spec
 	inOrder   []*spec

@@ -38,6 +38,8 @@ type template struct {
 	dag     bool
 	// branches is set in a DAG that can go on past a task that failed or was left out.
 	branches bool
+	// unsettled is set if rendering may add steps, or change their names or order.
+	unsettled bool
 
 	calls []call // set by Link
 }
@@ -58,6 +60,7 @@ type step struct {
 type call struct {
 	arguments map[string]*yaml.Node
 	from      Scope
+	open      bool // rendering may add arguments
 }
 
 func text(n *yaml.Node, keys ...string) string { return source.Text(source.Get(n, keys...)) }
@@ -95,8 +98,9 @@ func (s *spec) addTemplate(node *yaml.Node, holder *step) *template {
 		spec: s, node: node, holder: holder, dag: has(node, "dag"),
 		inputs: byName(node, "inputs", "parameters"), outputs: byName(node, "outputs", "parameters"),
 		named: map[string]*step{}, byNode: map[*yaml.Node]*step{},
-		branches: has(node, "dag", "target"),
+		branches: mayGain(node, "dag", "target") && has(node, "dag"),
 	}
+	t.unsettled = lackingNames(node, "steps") && !t.dag || lackingNames(node, "dag", "tasks") && !has(node, "steps")
 	s.templates[node], s.inOrder = t, append(s.inOrder, t)
 	for _, output := range t.outputs {
 		if name := text(output, "globalName"); name != "" {
@@ -127,11 +131,12 @@ func (t *template) addStep(node *yaml.Node, group int) {
 	depends := text(node, "depends")
 	for _, match := range dependency.FindAllStringSubmatch(depends, -1) {
 		s.dependencies = append(s.dependencies, match[1])
-		if match[2] == ".Succeeded" && !strings.ContainsAny(depends, "|!") {
+		if match[2] == ".Succeeded" && !strings.ContainsAny(depends, "|!") && !IsUnknown(depends) {
 			s.succeeded = append(s.succeeded, match[1])
 		}
 	}
-	t.branches = t.branches || branching.MatchString(depends)
+	t.branches = t.branches || branching.MatchString(depends) || t.dag && (lacking(node, "depends") || lacking(t.node, "dag", "tasks"))
+	t.unsettled = t.unsettled || t.dag && (lacking(node, "depends") || holdsUnknown(source.Get(node, "dependencies")))
 	t.steps, t.named[text(node, "name")], t.byNode[node] = append(t.steps, s), s, s
 	if inline := source.Get(node, "inline"); inline != nil {
 		s.callees = []*template{t.spec.addTemplate(inline, s)}
@@ -170,7 +175,7 @@ func (s *step) follows(other *step) bool {
 	return other.group < s.group || s.ancestor(func(parent *step) bool { return parent == other })
 }
 
-func (s *step) optional() bool { return has(s.node, "when") || has(s.node, "continueOn") }
+func (s *step) optional() bool { return mayGain(s.node, "when") || mayGain(s.node, "continueOn") }
 
 // mayLackOutputs reports whether reader can run, or with no reader the template can end, although s gave no outputs.
 func (s *step) mayLackOutputs(reader *step) bool {

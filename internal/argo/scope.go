@@ -22,6 +22,7 @@ type Scope struct {
 	perTemplate bool // a field of the spec that Argo fills in again for each template
 	cron        bool
 	anywhere    bool
+	adrift      bool // rendering may move it
 }
 
 // Anywhere is the scope of a text whose manifest is not known. Every variable is taken to exist, with any value.
@@ -61,6 +62,9 @@ func (s Scope) Lookup(name string) (Variable, bool) {
 			}
 		}
 	}
+	if parts := strings.Split(name, "."); slices.ContainsFunc(variables, func(r row) bool { return r.matches(parts) }) && s.mayDeclare(parts) {
+		return Variable{Name: name, Path: name, Obstacle: mayBeRendered, Hopeless: true}, true
+	}
 	return Variable{}, false
 }
 
@@ -92,7 +96,12 @@ func (s Scope) Unfinished(name string) *yaml.Node {
 	if len(parts) < 2 || s.template == nil || parts[0] != s.template.stepsWord() || s.template.named[parts[1]] == nil || s.producer(parts[0], parts[1]) != nil {
 		return nil
 	}
-	return source.Get(s.template.named[parts[1]].node, "name")
+	declared := source.Get(s.template.named[parts[1]].node, "name")
+	if locate := s.spec.manifest.Locate; locate != nil {
+		line, column := locate(declared)
+		return &yaml.Node{Value: declared.Value, Line: line, Column: column}
+	}
+	return declared
 }
 
 // Nearest finds a variable of the scope that differs from name by a slip in one of its parts.
@@ -160,22 +169,24 @@ func (s Scope) LoopMayNeedGuard() bool {
 
 // InputMayHaveDefault reports whether a template that is called here may have a default for one of its parameters.
 func (s Scope) InputMayHaveDefault(parameter string) bool {
-	if s.step == nil || s.inHook || len(s.step.callees) == 0 {
+	if s.step == nil || IsUnknown(parameter) || s.inHook || len(s.step.callees) == 0 {
 		return true
 	}
 	return slices.ContainsFunc(s.step.callees, func(t *template) bool {
 		input := t.inputs[parameter]
-		return has(input, "default") || has(input, "value") || has(input, "valueFrom")
+		return mayGain(input, "default") || has(input, "value") || has(input, "valueFrom") || input == nil && lackingNames(t.node, "inputs", "parameters")
 	})
 }
 
 // InputMayBeTested reports whether a template that is called here may have one of its parameters in a condition.
 func (s Scope) InputMayBeTested(parameter string) bool {
-	if s.step == nil || s.inHook || len(s.step.callees) == 0 {
+	if s.step == nil || IsUnknown(parameter) || s.inHook || len(s.step.callees) == 0 {
 		return true
 	}
 	return slices.ContainsFunc(s.step.callees, func(t *template) bool {
-		return slices.ContainsFunc(t.steps, func(st *step) bool { return strings.Contains(text(st.node, "when"), parameter) })
+		return t.unsettled || slices.ContainsFunc(t.steps, func(st *step) bool {
+			return strings.Contains(text(st.node, "when"), parameter) || lacking(st.node, "when")
+		})
 	})
 }
 

@@ -25,6 +25,11 @@ type Site struct {
 // Parameter returns the name of the parameter that an [Argument] is for.
 func (s Site) Parameter() string { return text(s.Parent, "name") }
 
+// Adrift reports whether the site's field or scope is not known until the manifest is rendered.
+func (s Site) Adrift() bool {
+	return s.Scope.adrift || s.Field == OutputReference && isOpen(s.Parent)
+}
+
 // A Field is what Argo does with the text of a site.
 type Field int
 
@@ -82,8 +87,11 @@ var fields = []struct {
 }
 
 // Sites lists the sites of a manifest.
-func (m *Manifest) Sites() []Site {
-	w := walker{manifest: m}
+func (m *Manifest) Sites() []Site { return m.SitesWith("{{") }
+
+// SitesWith is [Manifest.Sites] for tags that start with another delimiter.
+func (m *Manifest) SitesWith(opener string) []Site {
+	w := walker{manifest: m, opener: opener}
 	for _, resource := range m.resources {
 		kind := "(" + text(resource, "kind") + ")"
 		for key, value := range source.Pairs(resource) {
@@ -98,12 +106,14 @@ func (m *Manifest) Sites() []Site {
 
 type walker struct {
 	manifest *Manifest
+	opener   string
 	sites    []Site
 	unclosed bool
 }
 
 func (w *walker) walk(n *yaml.Node, path string, at Site) {
 	n = source.Resolve(n)
+	at.Scope.adrift = at.Scope.adrift || isAdrift(n)
 	switch n.Kind {
 	case yaml.ScalarNode:
 		w.scalar(n, path, at)
@@ -117,6 +127,7 @@ func (w *walker) walk(n *yaml.Node, path string, at Site) {
 }
 
 func (w *walker) mapping(n *yaml.Node, path string, scope Scope) {
+	adrift := scope.adrift
 	switch {
 	case scope.spec == nil && w.manifest.specs[n] != nil:
 		path, scope = "(spec)", Scope{spec: w.manifest.specs[n]}
@@ -129,6 +140,7 @@ func (w *walker) mapping(n *yaml.Node, path string, scope Scope) {
 	case (path == "(template)/steps" || path == "(template)/dag/tasks") && scope.template != nil && scope.template.byNode[n] != nil:
 		path, scope = "(step)", scope.template.byNode[n].scope()
 	}
+	scope.adrift = adrift
 	for key, value := range source.Pairs(n) {
 		w.walk(key, path+"/", Site{Scope: scope})
 		inner := path + "/" + key.Value
@@ -149,18 +161,22 @@ func (w *walker) spreadUnclosed() func() {
 }
 
 func (w *walker) scalar(n *yaml.Node, path string, site Site) {
-	if !strings.Contains(n.Value, "{{") && !strings.HasSuffix(path, "/when") {
+	if !strings.Contains(n.Value, w.opener) && !strings.HasSuffix(path, "/when") {
 		return
 	}
 	site.Scalar = n
 	site.Field = fieldAt(path, site)
 	if site.Field == CronCondition {
-		site.Scope = Scope{cron: true}
+		site.Scope = Scope{cron: true, adrift: site.Scope.adrift}
 	}
 	if _, err := legacy.ParseTemplate(n.Value); err != nil {
 		w.unclosed = true
 	}
 	w.sites = append(w.sites, site)
+}
+
+func mayBeRealtime(gauge *yaml.Node) bool {
+	return lacking(gauge, "realtime") || has(gauge, "realtime") && submitted(source.Get(gauge, "realtime")) != "false"
 }
 
 func fieldAt(path string, site Site) Field {
@@ -173,7 +189,7 @@ func fieldAt(path string, site Site) Field {
 		return Unfilled
 	case strings.HasPrefix(path, "(step)/withItems") || strings.HasPrefix(path, "(template)/plugin"):
 		return Text // the keys below are the user's own
-	case strings.HasSuffix(path, "/gauge/value") && has(site.Parent, "realtime") && submitted(source.Get(site.Parent, "realtime")) != "false":
+	case strings.HasSuffix(path, "/gauge/value") && mayBeRealtime(site.Parent):
 		return RealtimeGauge
 	}
 	for _, row := range fields {

@@ -46,6 +46,9 @@ func (v visited) first(t *template, name string) bool {
 
 func declaredValues(parameter *yaml.Node) []string {
 	var values []string
+	if lacking(parameter, "value") || lacking(parameter, "default") {
+		values = append(values, Unknown)
+	}
 	for _, keys := range [][]string{{"value"}, {"default"}, {"valueFrom", "default"}} {
 		if has(parameter, keys...) {
 			values = append(values, submitted(source.Get(parameter, keys...)))
@@ -79,6 +82,9 @@ func (s Scope) fill(value string, seen visited) []string {
 		if len(template.Parts) == 1 {
 			return shown
 		}
+		if slices.ContainsFunc(shown, IsUnknown) {
+			shown = []string{Unknown}
+		}
 		// The text around a tag shows what kind of value this is, even where the tag's own value is unknown.
 		filled.WriteString(append(shown, "1")[0])
 	}
@@ -91,10 +97,16 @@ func (s Scope) itemValues(name string, seen visited) []string {
 	if parameter := s.step.loop.parameter; parameter != "" {
 		for _, list := range s.fill(parameter, seen) {
 			shown, _ := parseItems(list)
+			if IsUnknown(list) {
+				shown = append(shown, item{name: Unknown})
+			}
 			items = append(items, shown...)
 		}
 	}
 	var values []string
+	if s.step.loop.unknown {
+		values = append(values, Unknown)
+	}
 	for _, value := range valuesOf(items, name) {
 		values = append(values, s.fill(value, seen)...)
 	}

@@ -40,6 +40,8 @@ func timeFormat(s Scope, _ *Variable, parts []string) bool {
 func allParameters(s Scope, v *Variable, _ []string) bool {
 	if s.spec != nil && slices.ContainsFunc(s.spec.runners(), func(s *spec) bool { return s.parameters["json"] != nil }) {
 		v.Obstacle, v.Hopeless = "a parameter named json hides the expression form of the whole list", true
+	} else if s.spec != nil && lackingNames(s.spec.node, "arguments", "parameters") {
+		v.Obstacle = "Helm may add a parameter named json, which would hide the expression form of the whole list"
 	}
 	return s.spec != nil
 }
@@ -53,6 +55,9 @@ func workflowParameter(s Scope, v *Variable, parts []string) bool {
 	v.values = func(visited) (values []string) {
 		for _, runner := range s.spec.runners() {
 			values = append(values, declaredValues(runner.parameters[parts[2]])...)
+			if runner.parameters[parts[2]] == nil && lackingNames(runner.node, "arguments", "parameters") {
+				values = append(values, Unknown)
+			}
 		}
 		return values
 	}
@@ -70,7 +75,9 @@ func metadataKey(s Scope, v *Variable, parts []string) bool {
 		return false
 	}
 	key, keys := strings.Join(parts[2:], "."), s.spec.keys(parts[1])
-	v.Obstacle = keyObstacle(key, keys)
+	if v.Obstacle = keyObstacle(key, keys); v.Obstacle == "" && s.spec.lacksKeys(parts[1]) {
+		v.Obstacle = "Helm may add a label or annotation with a dot in its key, which can hide this one from an expression"
+	}
 	return slices.Contains(keys, key) || s.spec.open()
 }
 
@@ -114,6 +121,9 @@ func inputParameter(s Scope, v *Variable, parts []string) bool {
 			values = append(values, Scope{spec: s.spec}.fill(value, seen)...)
 		}
 		for _, c := range s.template.calls {
+			if c.open && c.arguments[parts[2]] == nil {
+				values = append(values, Unknown)
+			}
 			for _, value := range declaredValues(c.arguments[parts[2]]) {
 				values = append(values, c.from.fill(value, seen)...)
 			}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/argo"
+	"github.com/varmigrate/varmigrate/internal/helm"
 	"github.com/varmigrate/varmigrate/internal/project"
 	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/varfile"
@@ -19,6 +20,9 @@ type Input struct {
 	File  *varfile.File
 
 	Manifest *argo.Manifest
+	// Chart is the folder of the Helm chart that the file is a template of. Template is set in place of Manifest if such a file may hold Argo's tags.
+	Chart    string
+	Template *helm.Template
 	// Places holds those that the settings give the file, if it parses.
 	Places []project.Place
 	// Err is set if the file is of concern, and cannot be read or, with Malformed, parsed.
@@ -39,6 +43,7 @@ func (in *Input) load(loader *varfile.Loader, options Options) {
 		in.File = loader.Load(in.Path)
 	}
 	text := in.File.Text
+	in.Chart = chartOf(loader, in.File.Abs)
 	in.mayBePlaybook = IsData(in.Path) && ansible.MayBePlaybook(text)
 	switch err := in.File.Err; {
 	case errors.Is(err, source.ErrNotUTF8):
@@ -49,6 +54,8 @@ func (in *Input) load(loader *varfile.Loader, options Options) {
 		}
 	case err != nil:
 		in.Err = err
+	case in.Chart != "" && len(places) == 0:
+		in.parseTemplate()
 	case !IsGo(in.Path) && (len(places) > 0 || argo.Mentioned(text) || argo.Resembles(text) || in.askedFor()):
 		in.parse(places)
 	}
@@ -63,7 +70,7 @@ func (in *Input) parse(places []project.Place) {
 	case err == nil:
 		in.Places = places
 	case len(places) > 0 || argo.Resembles(in.File.Text) || in.askedFor():
-		in.Err, in.Malformed = withHelmHint(err, in.File.Text), true
+		in.Err, in.Malformed = in.withHelmHint(err), true
 	}
 }
 
@@ -77,9 +84,9 @@ func (in *Input) askedFor() bool {
 
 var helmAction = regexp.MustCompile(`\{\{-?\s*(\$?\.(Values|Release|Chart)|(if|range|with|include|template|define|end|printf|toYaml)\b|["` + "`" + `])`)
 
-func withHelmHint(err error, text string) error {
-	if placed, ok := errors.AsType[*source.Error](err); ok && helmAction.MatchString(text) {
-		placed.Message += " (this looks like a Helm template, which is not YAML until it is rendered)"
+func (in *Input) withHelmHint(err error) error {
+	if placed, ok := errors.AsType[*source.Error](err); ok && in.Chart == "" && helmAction.MatchString(in.File.Text) {
+		placed.Message += " (this looks like a Helm template, but no Chart.yaml stands beside a templates folder above it)"
 	}
 	return err
 }
@@ -90,6 +97,11 @@ func Link(inputs []*Input) {
 	for _, in := range inputs {
 		if in.Manifest != nil {
 			manifests = append(manifests, in.Manifest)
+		}
+		if in.Template != nil {
+			for _, standIn := range in.Template.StandIns {
+				manifests = append(manifests, standIn.Manifest)
+			}
 		}
 	}
 	argo.Link(manifests)

@@ -55,7 +55,7 @@ func ReadStdin(paths []string, name string, in io.Reader) *Piped {
 type Workspace struct {
 	// Loader has read each file once, for all hosts.
 	Loader *varfile.Loader
-	// Entries holds every file at and below the paths, and Inputs those that were read: YAML, JSON, and any that was named.
+	// Entries holds every file at and below the paths, and Inputs those that were read: YAML, JSON, the templates of charts, and any that was named.
 	Entries []project.Entry
 	Inputs  []*Input
 	// Problems holds the paths that could not be walked, and faults of the settings.
@@ -77,7 +77,9 @@ func Load(ctx context.Context, paths []string, options Options) (*Workspace, err
 	w := &Workspace{Loader: varfile.NewLoader(options.Overlay), paths: slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return path == Stdin })}
 	if len(w.paths) > 0 {
 		var entries []project.Entry
-		entries, w.Entries, w.Problems = project.DiscoverAll(w.paths, func(path string) bool { return IsData(path) || options.Go && IsGo(path) })
+		entries, w.Entries, w.Problems = project.DiscoverAll(w.paths, func(path string) bool {
+			return IsData(path) || options.Go && IsGo(path) || chartOf(w.Loader, path) != ""
+		})
 		for _, entry := range entries {
 			w.Inputs = append(w.Inputs, &Input{Entry: entry})
 		}

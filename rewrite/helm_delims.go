@@ -1,0 +1,95 @@
+package rewrite
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/varmigrate/varmigrate/ast"
+	"github.com/varmigrate/varmigrate/internal/argo"
+	"github.com/varmigrate/varmigrate/internal/source"
+	"github.com/varmigrate/varmigrate/internal/workspace"
+)
+
+// delimit moves the expr tags of a scalar, new and old, between the user's delimiters.
+// One that compile would refuse, or would not give back byte for byte, keeps Argo's own and its escape.
+func (c *chartRewriter) delimit(sites []argo.Site, proposals []proposal) {
+	text := sites[0].Scalar.Value
+	if slices.ContainsFunc(sites, func(site argo.Site) bool { return site.Field == argo.Unfilled || site.Adrift() }) {
+		return
+	}
+	for i, p := range proposals {
+		if !p.current && !p.applies(c.options.Unsafe) || p.current && !c.options.runs(argoTagsPass) {
+			continue
+		}
+		stock := p.after(text)
+		if !strings.HasPrefix(stock, "{{=") || !strings.HasSuffix(stock, "}}") || argo.IsUnknown(stock) {
+			continue
+		}
+		p.edits = slices.Clone(p.edits)
+		if p.current {
+			p.current, p.translation.Check = false, Rule
+			p.edits = []source.Edit{{Start: p.Start, End: p.Start + len("{{="), Text: "{{="}, {Start: p.End - len("}}"), End: p.End, Text: "}}"}}
+		}
+		first, last := &p.edits[0], &p.edits[len(p.edits)-1]
+		first.Text = c.delims.Open + strings.TrimPrefix(first.Text, "{{=")
+		last.Text = strings.TrimSuffix(last.Text, "}}") + c.delims.Close
+		// The text before it may run into the opening delimiter.
+		lead := text[max(0, p.Start-len(c.delims.Open)+1):p.Start]
+		if !slices.ContainsFunc(sites, func(site argo.Site) bool { return !c.compilesTo(lead+p.after(text), lead+stock, site.Scope) }) {
+			proposals[i] = p
+		}
+	}
+}
+
+func (c *chartRewriter) compilesTo(delimited, stock string, scope argo.Scope) bool {
+	edits, faults := c.delims.Compile(delimited, scope)
+	return len(faults) == 0 && mustApply(delimited, edits) == stock
+}
+
+// checkDelimiter refuses a template in which compile would take text of the user's for a tag.
+// One with nothing to change may hold the tags of an earlier run, which it returns.
+func (c *chartRewriter) checkDelimiter(found *workspace.Workspace, in *workspace.Input, changes bool) (current []Site, err error) {
+	file, open := c.template.File, c.delims.Open
+	refused := func(holder *source.File, at int) error {
+		line, _ := holder.Position(at)
+		message := fmt.Sprintf("already holds the opening delimiter %s, which compile would take for a tag; choose other --delims: %s", open, strings.TrimSpace(holder.Line(line)))
+		if holder != file {
+			message = "is printed by " + file.Path + ", and " + message
+		}
+		return holder.ErrorAt(at, message)
+	}
+	if changes {
+		if at := strings.Index(file.Text, open); at >= 0 {
+			return nil, refused(file, at)
+		}
+		for _, other := range found.Feeding(in) {
+			if _, foreign := c.delimited(other.Text); foreign >= 0 {
+				return nil, refused(other.File, foreign)
+			}
+		}
+	}
+	tags, foreign := c.delimited(file.Text)
+	if foreign >= 0 {
+		return nil, refused(file, foreign)
+	}
+	for _, tag := range tags {
+		current = append(current, c.placed(Site{Dialect: Fasttemplate, Status: Current, Before: tag.In(file.Text)}, tag.Start))
+	}
+	return current, nil
+}
+
+// delimited finds the delimited tags in the text of a file, and the offset of the first that does not seem meant for Argo, or -1.
+func (c *chartRewriter) delimited(text string) (tags []*ast.Tag, foreign int) {
+	tags, err := c.delims.Tags(text)
+	done := 0
+	for _, tag := range tags {
+		if done = tag.End; !argo.MentionsVariable("("+tag.Body) && !strings.Contains(tag.Body, "sprig.") && !strings.Contains(tag.Body, "now()") {
+			return nil, tag.Start
+		}
+	}
+	if err != nil {
+		return nil, done + strings.Index(text[done:], c.delims.Open)
+	}
+	return tags, -1
+}

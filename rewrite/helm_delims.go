@@ -23,7 +23,7 @@ func (c *chartRewriter) delimit(sites []argo.Site, proposals []proposal) {
 			continue
 		}
 		stock := p.after(text)
-		if !strings.HasPrefix(stock, "{{=") || !strings.HasSuffix(stock, "}}") || argo.IsUnknown(stock) {
+		if !strings.HasPrefix(stock, "{{=") || !strings.HasSuffix(stock, "}}") || argo.IsUnknown(stock) || !meantForArgo(stock[len("{{="):]) {
 			continue
 		}
 		p.edits = slices.Clone(p.edits)
@@ -69,22 +69,33 @@ func (c *chartRewriter) checkDelimiter(found *workspace.Workspace, in *workspace
 			}
 		}
 	}
-	tags, foreign := c.delimited(file.Text)
-	if foreign >= 0 {
-		return nil, refused(file, foreign)
-	}
-	for _, tag := range tags {
-		current = append(current, c.placed(Site{Dialect: Fasttemplate, Status: Current, Before: tag.In(file.Text)}, tag.Start))
+	seen := map[int]bool{}
+	for _, standIn := range c.template.StandIns {
+		for _, site := range standIn.Manifest.SitesWith(open) {
+			text := site.Scalar.Value
+			tags, foreign := c.delimited(text)
+			if foreign >= 0 {
+				return nil, refused(file, standIn.Source(site.Scalar, ast.Span{Start: foreign, End: foreign}).Start)
+			}
+			for _, tag := range tags {
+				if at := standIn.Source(site.Scalar, tag.Span).Start; !seen[at] {
+					seen[at], current = true, append(current, c.placed(Site{Dialect: Fasttemplate, Status: Current, Before: tag.In(text)}, at))
+				}
+			}
+		}
 	}
 	return current, nil
 }
 
-// delimited finds the delimited tags in the text of a file, and the offset of the first that does not seem meant for Argo, or -1.
+// meantForArgo tells a delimited tag from a script's own @(a|b), or the like.
+func meantForArgo(body string) bool { return argo.MentionsVariable("("+body) || strings.Contains(body, "sprig.") }
+
+// delimited finds the delimited tags in a text, and the offset of the first that does not seem meant for Argo, or -1.
 func (c *chartRewriter) delimited(text string) (tags []*ast.Tag, foreign int) {
 	tags, err := c.delims.Tags(text)
 	done := 0
 	for _, tag := range tags {
-		if done = tag.End; !argo.MentionsVariable("("+tag.Body) && !strings.Contains(tag.Body, "sprig.") && !strings.Contains(tag.Body, "now()") {
+		if done = tag.End; !meantForArgo(tag.Body) {
 			return nil, tag.Start
 		}
 	}

@@ -48,7 +48,7 @@ func mayGain(n *yaml.Node, keys ...string) bool { return has(n, keys...) || lack
 // lackingNames reports whether rendering may add a name to a list of named things.
 func lackingNames(n *yaml.Node, keys ...string) bool {
 	return lacking(n, keys...) || slices.ContainsFunc(source.Items(source.Get(n, keys...)), func(item *yaml.Node) bool {
-		return lacking(item, "name") || lackingNames(item)
+		return lacking(item, "name") || item.Kind == yaml.SequenceNode && lackingNames(item)
 	})
 }
 
@@ -75,7 +75,7 @@ func (s Scope) mayDeclare(parts []string) bool {
 	}
 	switch node := s.template.node; parts[0] {
 	case "inputs", "outputs":
-		return holdsUnknown(source.Get(node, parts[0])) && len(parts) > 1 && lackingNames(node, parts[0], parts[1]) || lacking(node, parts[0])
+		return len(parts) > 1 && lackingNames(node, parts[0], parts[1])
 	case "item":
 		return s.step != nil && isOpen(s.step.node)
 	case "steps", "tasks":

@@ -90,14 +90,13 @@ func (s *StandIn) outputSpan(spelt ast.Span) ast.Span {
 	return ast.Span{Start: start, End: s.output(spelt.End-1) + 1}
 }
 
+const quotedStyles = yaml.SingleQuotedStyle | yaml.DoubleQuotedStyle
+
 // spelt gives the part of the stand-in that spells a part of a scalar's value.
 func (s *StandIn) spelt(scalar *yaml.Node, span ast.Span) ast.Span {
 	start, end := s.yaml.Offset(scalar, span.Start), s.yaml.Offset(scalar, span.End)
-	if span.End > span.Start && scalar.Value[span.End-1] == '}' {
-		// What follows may be on another line.
-		if last := s.yaml.Offset(scalar, span.End-1); s.yaml.File.Text[last] == '}' {
-			end = last + 1
-		}
+	if span.End > span.Start && scalar.Style&quotedStyles == 0 && !strings.Contains(blanks, scalar.Value[span.End-1:span.End]) {
+		end = s.yaml.Offset(scalar, span.End-1) + 1 // or it would take in the line break that ends a block
 	}
 	return ast.Span{Start: start, End: end}
 }
@@ -112,12 +111,15 @@ func (s *StandIn) Source(scalar *yaml.Node, span ast.Span) ast.Span {
 	return s.Template.Source(s.Output(scalar, span))
 }
 
-// Varies reports whether a branch starts or ends inside a scalar, or may add to its end.
+// Varies reports whether a branch starts or ends inside a scalar, or Helm may add to its end.
 func (s *StandIn) Varies(scalar *yaml.Node) bool {
 	t, span := s.Template, s.Output(scalar, ast.Span{End: len(scalar.Value)})
-	if scalar.Style&(yaml.SingleQuotedStyle|yaml.DoubleQuotedStyle) != 0 {
+	if scalar.Style&quotedStyles != 0 {
 		span = ast.Span{Start: max(span.Start-1, 0), End: min(span.End+1, len(t.output))}
 	} else if rest := t.output[span.End:]; scalar.Style == 0 {
+		if next := len(t.output) - len(strings.TrimLeft(rest, blanks)); next < len(t.output) && t.pieces[t.pieceAt(next)].kind == looseLine {
+			return true
+		}
 		line, _, _ := strings.Cut(rest, "\n")
 		span.End += len(strings.TrimRight(line, blanks))
 	}

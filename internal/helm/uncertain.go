@@ -84,6 +84,9 @@ func (g gap) mark(n *yaml.Node) {
 			argo.MarkAdrift(later)
 		}
 	}
+	if !g.loose && g.column > n.Column && child.Kind == yaml.ScalarNode && child.Style == 0 && child.Value != "" {
+		argo.MarkAdrift(child) // they continue its text
+	}
 	// Loose lines cannot close a collection that goes on after them.
 	if g.column == n.Column && !g.loose || g.loose && !g.continues(child) || n.Style&yaml.FlowStyle != 0 {
 		argo.MarkOpen(n)

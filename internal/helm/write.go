@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/varmigrate/varmigrate/ast"
+	"github.com/varmigrate/varmigrate/internal/argo"
 	"github.com/varmigrate/varmigrate/internal/source"
 )
 
@@ -43,12 +44,15 @@ func (t *Template) Rewrite(replacements []Replacement) (string, error) {
 	}
 	text, err := source.Apply(t.File.Text, t.sourceEdits(outputEdits, dissolved))
 	if err == nil {
-		if after, err := read(source.New(t.File.Path, text)); err == nil && len(after.Clashes) == 0 && after.output == intended {
+		if after, err := read(source.New(t.File.Path, text)); err == nil && len(after.Clashes) == 0 && withoutDigests(after.output) == withoutDigests(intended) {
 			return text, nil
 		}
 	}
 	return "", &source.Error{Path: t.File.Path, Message: "the edited template would not print what was intended"}
 }
+
+// withoutDigests makes all placeholders alike, since they depend on the actions before them.
+func withoutDigests(output string) string { return placeholder.ReplaceAllString(output, argo.Unknown) }
 
 // sourceEdits carries sorted edits of the output back to the file.
 func (t *Template) sourceEdits(edits []source.Edit, dissolved map[*action]bool) (all []source.Edit) {

@@ -1,0 +1,2 @@
+// Package helm tests the migration of charts against real Helm, which it finds through VARMIGRATE_HELM or on PATH.
+package helm

@@ -1,0 +1,3 @@
+{{- define "escapes.labels" -}}
+app.kubernetes.io/name: {{ .Chart.Name }}
+{{- end }}

@@ -138,12 +138,16 @@ func (c *chartRewriter) carryOut() fileResult {
 	var result fileResult
 	var replacements []helm.Replacement
 	var covered []ast.Span
-	t, edits := c.template, map[*yaml.Node][]source.Edit{}
+	t, edits, reported := c.template, map[*yaml.Node][]source.Edit{}, map[answerKey]bool{}
 	for _, a := range c.answers {
 		if a.applies(c.options.Unsafe) && len(a.votes) < t.Renderings(a.place.output.Start) {
 			a.withdraw(dependsOnBranch)
 		}
-		result.sites, covered = append(result.sites, c.placed(a.site(a.text, c.options.Unsafe), t.Source(a.place.output).Start)), append(covered, a.place.output)
+		// A condition that a branch cuts through ends at several places, and is reported once.
+		if start := (answerKey{ast.Span{Start: a.place.output.Start}, a.dialect}); !reported[start] || a.applies(c.options.Unsafe) {
+			reported[start], result.sites = true, append(result.sites, c.placed(a.site(a.text, c.options.Unsafe), t.Source(a.place.output).Start))
+		}
+		covered = append(covered, a.place.output)
 		if a.applies(c.options.Unsafe) {
 			replacements = append(replacements, a.replacements...)
 			for _, change := range a.changes {

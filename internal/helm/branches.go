@@ -11,7 +11,7 @@ type branch struct {
 	// condition is the same for branches that are taken together, if holds is the same too.
 	condition string
 	holds     bool
-	// optional is set for a body that has no else.
+	// optional is set for an if or with that has no else. A range is taken to have items, as the text around it expects.
 	optional bool
 	depth    int
 	movesDot bool
@@ -24,7 +24,7 @@ func (t *Template) addChoice(node *parse.BranchNode, in *branch) {
 		condition = ranged
 	}
 	body := &branch{
-		parent: in, condition: strings.ReplaceAll(condition, "$.", "."), holds: !negated, optional: node.ElseList == nil,
+		parent: in, condition: strings.ReplaceAll(condition, "$.", "."), holds: !negated, optional: node.ElseList == nil && node.NodeType != parse.NodeRange,
 		depth: in.depth + 1, movesDot: in.movesDot || node.NodeType != parse.NodeIf, named: in.named,
 	}
 	t.branches = append(t.branches, body)

@@ -88,7 +88,9 @@ func (c *chartRewriter) checkDelimiter(found *workspace.Workspace, in *workspace
 }
 
 // meantForArgo tells a delimited tag from a script's own @(a|b), or the like.
-func meantForArgo(body string) bool { return argo.MentionsVariable("("+body) || strings.Contains(body, "sprig.") }
+func meantForArgo(body string) bool {
+	return argo.MentionsVariable("("+body) || strings.Contains(body, "sprig.")
+}
 
 // delimited finds the delimited tags in a text, and the offset of the first that does not seem meant for Argo, or -1.
 func (c *chartRewriter) delimited(text string) (tags []*ast.Tag, foreign int) {

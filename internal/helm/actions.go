@@ -46,14 +46,7 @@ func (t *Template) asLines(a *action, pieces []*piece) []*piece {
 	case strings.HasPrefix(lead, "\n") || !trimmed && before+lead != "":
 		last.kind = lines
 	default:
-		// The indentation is the action's own affair. That of the line above keeps a block scalar whole.
-		above := strings.TrimRight(text[:a.Start], blanks)
-		above = above[strings.LastIndexByte(above, '\n')+1:]
-		indent := len(above) - len(strings.TrimLeft(above, " "))
-		if blockHeader.MatchString(above) {
-			indent = strings.IndexFunc(above, func(r rune) bool { return r != ' ' && r != '-' }) + 1
-		}
-		last.kind, pieces = looseLine, []*piece{{kind: added, text: "\n" + strings.Repeat(" ", indent)}, last}
+		last.kind, pieces = looseLine, []*piece{{kind: added, text: "\n" + strings.Repeat(" ", indentAround(text, a))}, last}
 	}
 	last.text = "#" + last.text
 	if eaten := text[a.End:a.outer.End]; strings.Contains(eaten, "\n") {
@@ -63,6 +56,18 @@ func (t *Template) asLines(a *action, pieces []*piece) []*piece {
 }
 
 var blockHeader = regexp.MustCompile(`\s[|>][-+]?$`)
+
+// indentAround gives an indentation at which a line in place of an action leaves any block scalar around it whole.
+func indentAround(text string, a *action) int {
+	above := strings.TrimRight(text[:a.Start], blanks)
+	above = above[strings.LastIndexByte(above, '\n')+1:]
+	indent := len(above) - len(strings.TrimLeft(above, " "))
+	if blockHeader.MatchString(above) {
+		indent = len(above) - len(strings.TrimLeft(above, " -")) + 1
+	}
+	below := text[a.End : len(text)-len(strings.TrimLeft(text[a.End:], blanks))]
+	return max(indent, len(below)-strings.LastIndexByte(below, '\n')-1)
+}
 
 // An evaluator works out what one action prints, as far as its own text shows that.
 type evaluator struct {

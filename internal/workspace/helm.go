@@ -13,7 +13,7 @@ import (
 func chartOf(loader *varfile.Loader, path string) string {
 	dir := filepath.Dir(path)
 	if !filepath.IsAbs(dir) {
-		dir = loader.Real(dir)
+		dir = filepath.Join(loader.Real("."), dir)
 	}
 	for ; strings.Contains(dir, "templates"); dir = filepath.Dir(dir) {
 		if filepath.Base(dir) == "templates" && loader.IsFile(filepath.Join(filepath.Dir(dir), "Chart.yaml")) {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 
 	"github.com/urfave/cli/v3"
 
@@ -15,23 +16,29 @@ import (
 
 func explainCommand() *cli.Command {
 	return &cli.Command{
-		Name: "explain", Usage: "show an Ansible variable's value, the definition that wins and those it hides", ArgsUsage: "REF",
+		Name: "explain", Usage: "show the value of an Ansible variable or a Hiera key, the definition that wins and those it hides", ArgsUsage: "REF",
 		Description: `REF is a name, a path such as db.port, or a tag such as '{{= Play.port }}'. Nothing is run.
 
    varmigrate explain port                                 every host, from the inventory
    varmigrate explain port --playbook site.yml --host h1   at the end of the host's last play
    varmigrate explain port --playbook site.yml --host h1 --task 'Start the server'
+   varmigrate explain ntp::servers --hiera hiera.yaml --facts facts.json
 
-Exit status: 0 answered, certain or not; 2 wrong usage, or an unknown name, host or task.`,
-		Flags: append(ansibleFlags(),
-			&cli.StringFlag{Name: "playbook", Usage: "the playbook `FILE`", DefaultText: "the inventory alone"},
-			&cli.StringFlag{Name: "host", Usage: "answer for this `HOST`", DefaultText: "every host, grouped by value"},
-			&cli.StringFlag{Name: "task", Usage: "answer as the task with this `NAME`, or at FILE:LINE, sees it"},
-			&cli.StringFlag{Name: "facts", Usage: "a JSON or YAML `FILE` of facts, such as the setup module prints"},
+Exit status: 0 answered, certain or not; 2 wrong usage, an unknown name, host or task, or a lookup that fails in Puppet.`,
+		Flags: slices.Concat(playFlags(), hieraFlags(), []cli.Flag{
+			&cli.StringFlag{Name: "facts", Usage: "a JSON or YAML `FILE` of facts, such as the setup module or facter prints"},
 			&cli.StringFlag{Name: "format", Value: "text", Usage: "text or json (`FORMAT`)"},
-		),
+		}),
 		Action: runExplain,
 	}
+}
+
+func playFlags() []cli.Flag {
+	return append(ansibleFlags(),
+		&cli.StringFlag{Name: "playbook", Usage: "the playbook `FILE`", DefaultText: "the inventory alone"},
+		&cli.StringFlag{Name: "host", Usage: "answer for this `HOST`", DefaultText: "every host, grouped by value"},
+		&cli.StringFlag{Name: "task", Usage: "answer as the task with this `NAME`, or at FILE:LINE, sees it"},
+	)
 }
 
 func runExplain(_ context.Context, c *cli.Command) error {
@@ -41,6 +48,12 @@ func runExplain(_ context.Context, c *cli.Command) error {
 		return usageError(c, errors.New("name one variable"))
 	case format != "text" && format != "json":
 		return usageError(c, fmt.Errorf("there is no format %q; choose text or json", format))
+	}
+	if err := checkExplainFlags(c); err != nil {
+		return err
+	}
+	if c.IsSet("hiera") {
+		return explainKey(c, c.Args().First(), format)
 	}
 	question := explain.Question{
 		Ref: c.Args().First(), Playbook: c.String("playbook"), Host: c.String("host"), Task: c.String("task"), Facts: c.String("facts"),

@@ -1,0 +1,195 @@
+package hiera
+
+import (
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/varmigrate/varmigrate/internal/varfile"
+)
+
+// A Project is all the data of an environment and its modules, for no node in particular.
+type Project struct {
+	*environment
+	// Configs holds each hiera.yaml that is sound.
+	Configs []*varfile.File
+	// Files runs from high to low. A file that several levels may name is there for each.
+	Files    []*DataFile
+	Problems []Problem
+
+	defining map[string][]*DataFile
+	common   *Node
+}
+
+// A Problem is a file that cannot be read, or that Puppet refuses.
+type Problem struct {
+	File *varfile.File
+	Err  error
+}
+
+// A DataFile is a file as one path of a level names it.
+type DataFile struct {
+	*Source
+	// Data is its hash, with no tag filled in.
+	Data *Value
+	// Rank is the place of that path in the order of lookup. The files that it names for different nodes share it.
+	Rank int
+
+	// facts holds what the file's name tells of a node that reads it, by FactName.
+	facts map[string]string
+}
+
+// Always reports whether every node reads the file.
+func (f *DataFile) Always() bool { return len(f.facts) == 0 }
+
+// Survey finds every file that a hiera.yaml, or that of one of its modules, names for some node.
+func Survey(loader *varfile.Loader, path string) *Project {
+	p := &Project{environment: openEnvironment(loader, path, nil), defining: map[string][]*DataFile{}}
+	rank := 0
+	for _, c := range p.configs() {
+		if c.err != nil {
+			p.Problems = append(p.Problems, Problem{c.file, c.err})
+			continue
+		}
+		p.Configs = append(p.Configs, c.file)
+		var files []*DataFile
+		// %{role}.yaml could name common.yaml, so a file belongs to the paths that spell out most of it.
+		guessed := map[*varfile.File]int{}
+		for _, l := range slices.Concat(c.levels, c.fallback) {
+			for _, pattern := range l.patterns {
+				rank++
+				files = append(files, p.filesAt(c, l, pattern, rank)...)
+			}
+		}
+		for _, f := range files {
+			if least, ok := guessed[f.File]; !ok || f.guessed() < least {
+				guessed[f.File] = f.guessed()
+			}
+		}
+		for _, f := range files {
+			if f.guessed() == guessed[f.File] && f.level.readable() {
+				p.add(f)
+			}
+		}
+	}
+	return p
+}
+
+func (f *DataFile) guessed() (length int) {
+	for _, value := range f.facts {
+		length += len(value)
+	}
+	return length
+}
+
+func (p *Project) filesAt(c *config, l *level, pattern string, rank int) (files []*DataFile) {
+	template := filepath.ToSlash(under(l.datadir, pattern))
+	tags := Tags(template)
+	glob, capture := wildcards(template, l.glob)
+	paths := []string{under(c.dir, template)}
+	if len(tags) > 0 || l.glob {
+		paths = p.glob(c.dir, glob)
+	}
+	for _, path := range paths {
+		if !p.loader.IsFile(path) || capture == nil || filepath.Base(path) == ConfigName && filepath.Dir(path) == c.dir {
+			continue
+		}
+		f := &DataFile{Source: &Source{File: p.loader.Load(path), Path: p.loader.Show(path), config: c, level: l}, Rank: rank, facts: map[string]string{}}
+		relative, _ := filepath.Rel(c.dir, path) // both are absolute
+		values := capture.FindStringSubmatch(filepath.ToSlash(relative))
+		if values == nil {
+			values = capture.FindStringSubmatch(filepath.ToSlash(path))
+		}
+		for i := 0; values != nil && i < len(tags); i++ {
+			name := FactName(tags[i].Name)
+			if root, _, _ := strings.Cut(tags[i].Name, "."); l.each != "" && root == l.as {
+				name = FactName(l.each)
+			}
+			f.facts[name] = values[i+1]
+		}
+		if values != nil || len(tags) == 0 {
+			files = append(files, f)
+		}
+	}
+	return files
+}
+
+func (p *Project) add(f *DataFile) {
+	data := p.content(f.Source)
+	if data.err != nil {
+		p.Problems = append(p.Problems, Problem{f.File, data.err})
+		return
+	}
+	f.Data, p.Files = data.Value, append(p.Files, f)
+	for key := range f.Data.Pairs() {
+		if f.config.serves(key) {
+			p.defining[key.Text] = append(p.defining[key.Text], f)
+		}
+	}
+}
+
+// IsModule reports whether the project is a module that stands alone.
+func (p *Project) IsModule() bool { return p.top.module != "" }
+
+// Dirs lists the project's folder, and those that hold its modules.
+func (p *Project) Dirs() []string { return append([]string{p.top.dir}, p.modulePath...) }
+
+// Incomplete reports whether the Puppetfile names a module that is not installed.
+func (p *Project) Incomplete() bool {
+	return slices.ContainsFunc(slices.Collect(maps.Keys(p.declared)), p.absent)
+}
+
+// LacksModuleOf reports whether a key belongs to such a module.
+func (p *Project) LacksModuleOf(key string) bool { return p.absent(moduleOf(key)) }
+
+// Defining lists, from high to low, the files that have the root of a dotted key.
+func (p *Project) Defining(key string) []*DataFile {
+	root, _, _ := splitKey(key) // no file has a key that cannot be spelt
+	return p.defining[root]
+}
+
+// Matching lists, sorted, the keys of the data that a pattern of lookup_options matches.
+func (p *Project) Matching(text string) (keys []string, err error) {
+	pattern := p.pattern(text)
+	for key := range p.defining {
+		if key != OptionsKey && pattern.matches(key) {
+			keys = append(keys, QuoteKey(key))
+		}
+	}
+	slices.Sort(keys)
+	return keys, pattern.err
+}
+
+// NodeReading imagines a node that reads some files, and no others but those that it then must.
+// It is nil if their names need one fact to have two values.
+func (p *Project) NodeReading(files ...*DataFile) *Node {
+	always := !slices.ContainsFunc(files, func(f *DataFile) bool { return !f.Always() })
+	if always && p.common != nil {
+		return p.common
+	}
+	n := p.newNode()
+	n.imagined = true
+	for _, f := range files {
+		for name, text := range f.facts {
+			switch known, value := n.scope[name], NewString(text); {
+			case known == nil:
+				n.scope[name] = value
+			case known.Text == text:
+			case name == FactName(f.level.each):
+				n.scope[name] = known.asArray(append(flattened(known), value))
+			default:
+				return nil
+			}
+		}
+	}
+	if always {
+		p.common = n
+	}
+	return n
+}
+
+// Beside reports whether two files come from one mapped_paths, so that either may be the higher.
+func (f *DataFile) Beside(other *DataFile) bool {
+	return f != other && f.Rank == other.Rank && f.level.each != ""
+}

@@ -1,0 +1,237 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/varmigrate/varmigrate/internal/hiera"
+)
+
+// A hieraPlace is a line of a data file. Its scope is the layer: Environment or Module.
+type hieraPlace struct {
+	File   string `json:"file"`
+	Line   int    `json:"line"`
+	Level  string `json:"level,omitempty"`
+	Scope  string `json:"scope,omitempty"`
+	Module string `json:"owner,omitempty"`
+}
+
+func hieraPlaceAt(s *hiera.Source, line int) hieraPlace {
+	p := hieraPlace{File: s.Path, Line: line, Level: s.Level(), Scope: "Environment", Module: s.Module()}
+	if p.Module != "" {
+		p.Scope = "Module"
+	}
+	return p
+}
+
+func hieraPlaceOf(v *hiera.Value) hieraPlace { return hieraPlaceAt(v.Source, v.Node.Line) }
+
+func (p hieraPlace) String() string { return fmt.Sprintf("%s:%d", p.File, p.Line) }
+
+func (p hieraPlace) columns() string {
+	if p.Module != "" {
+		return fmt.Sprintf("%s\t%s (module %s)", p, oneLine(p.Level), p.Module)
+	}
+	return fmt.Sprintf("%s\t%s", p, oneLine(p.Level))
+}
+
+type hieraPart struct {
+	hieraPlace
+	Path  string       `json:"path,omitempty"`
+	Value *hiera.Value `json:"value"`
+	// By is the marker that removed it.
+	By    *hieraPlace `json:"by,omitempty"`
+	Why   string      `json:"why,omitempty"`
+	Doubt bool        `json:"doubt,omitempty"`
+}
+
+type hieraInput struct {
+	Name   string       `json:"name"`
+	Value  *hiera.Value `json:"value"`
+	Winner *hieraPlace  `json:"winner"`
+	Inputs []hieraInput `json:"inputs,omitempty"`
+}
+
+type hieraSearched struct {
+	File   string `json:"file"`
+	Level  string `json:"level"`
+	Exists bool   `json:"exists"`
+}
+
+type hieraAnswer struct {
+	Value   *hiera.Value `json:"value"`
+	Certain bool         `json:"certain"`
+	Winner  *hieraPlace  `json:"winner"`
+	Others  []hieraPart  `json:"others"`
+
+	Undefined bool            `json:"undefined,omitempty"`
+	Error     string          `json:"error,omitempty"`
+	Sensitive bool            `json:"sensitive,omitempty"`
+	Merge     hiera.Merge     `json:"merge"`
+	Options   *hieraPlace     `json:"lookup_options,omitempty"`
+	Elements  []hieraPart     `json:"elements,omitempty"`
+	Removed   []hieraPart     `json:"removed,omitempty"`
+	Inputs    []hieraInput    `json:"inputs,omitempty"`
+	Searched  []hieraSearched `json:"searched,omitempty"`
+	DependsOn []string        `json:"depends_on,omitempty"`
+	Notes     []string        `json:"notes,omitempty"`
+}
+
+func describeLookup(a *hiera.Answer) hieraAnswer {
+	d := hieraAnswer{
+		Value: a.Value, Certain: a.Certain(), Winner: hieraWinner(a), Others: []hieraPart{}, Undefined: a.Value == nil && a.Err == nil,
+		Sensitive: a.Sensitive, Merge: a.Merge, Inputs: hieraInputs(a), Notes: a.Notes,
+	}
+	if a.Err != nil {
+		d.Error = a.Err.Error()
+	}
+	if a.Entry.Name != nil {
+		d.Options = new(hieraPlaceOf(a.Entry.Name))
+	}
+	why := "merged by " + a.Merge.Strategy
+	if a.Merge.Strategy == hiera.First {
+		why = "a higher level has the key"
+	}
+	for _, other := range a.Found {
+		if other != a.Winner {
+			d.Others = append(d.Others, hieraPart{hieraPlace: hieraPlaceAt(other.Source, other.Line), Value: other.Value, Why: why})
+		}
+	}
+	for _, doubt := range a.Doubts {
+		d.Others = append(d.Others, hieraPart{hieraPlace: hieraPlace{File: doubt.File, Line: doubt.Line}, Why: doubt.Reason, Doubt: true})
+		d.DependsOn = append(d.DependsOn, doubt.Reason)
+	}
+	for _, s := range a.Searched {
+		if s.Path != "" {
+			d.Searched = append(d.Searched, hieraSearched{s.Path, s.Level(), s.File != nil})
+		}
+	}
+	if a.Value != nil {
+		d.Elements, d.Removed = hieraElements(a), hieraRemovals(a)
+	}
+	return d
+}
+
+func hieraWinner(a *hiera.Answer) *hieraPlace {
+	if a.Winner == nil {
+		return nil
+	}
+	return new(hieraPlaceAt(a.Winner.Source, a.Winner.Line))
+}
+
+func hieraInputs(a *hiera.Answer) (inputs []hieraInput) {
+	for _, input := range a.Inputs {
+		inputs = append(inputs, hieraInput{input.Key, input.Value, hieraWinner(input), hieraInputs(input)})
+	}
+	return inputs
+}
+
+func hieraElements(a *hiera.Answer) (elements []hieraPart) {
+	a.Value.Walk(func(path string, part, parent *hiera.Value) {
+		if parent == nil || len(part.Items) > 0 {
+			return
+		}
+		element := hieraPart{hieraPlace: hieraPlaceOf(part), Path: path[1:], Value: part}
+		if _, marked := a.Target(part); marked {
+			element.Why = "has the knockout prefix, and stays"
+		}
+		elements = append(elements, element)
+	})
+	return elements
+}
+
+func hieraRemovals(a *hiera.Answer) (removed []hieraPart) {
+	for _, effect := range a.Effects {
+		by := hieraPlaceOf(effect.Marker)
+		why := "dropped in the merge with " + effect.Lower.Path + ", where it matches nothing"
+		switch effect.Outcome {
+		case hiera.Removed:
+			why = fmt.Sprintf("knocked out by %s at %s (%s)", effect.Marker, by, by.Level)
+		case hiera.Lost:
+			why = fmt.Sprintf("lost with %s at %s, since %s lacks the hash around it", effect.Marker, by, effect.Lower.Path)
+		case hiera.Blanked:
+			why = "emptied, since a line of it starts with the knockout prefix"
+		}
+		removed = append(removed, hieraPart{hieraPlace: hieraPlaceOf(effect.Target), Value: effect.Target, By: &by, Why: why})
+	}
+	return removed
+}
+
+// LookupJSON writes the answer to a Hiera lookup for a program to read.
+func LookupJSON(w io.Writer, a *hiera.Answer) error { return JSON(w, describeLookup(a)) }
+
+// Lookup writes a value that Hiera found for a person to read.
+func Lookup(w io.Writer, a *hiera.Answer) error {
+	d := describeLookup(a)
+	var out strings.Builder
+	table := tabwriter.NewWriter(&out, 0, 0, 2, ' ', 0)
+	result := "= " + a.Value.String()
+	if d.Undefined {
+		result = "is not found"
+	}
+	fmt.Fprintf(table, "%s %s%s%s\n", oneLine(a.Key), result, map[bool]string{true: "  (Sensitive)"}[d.Sensitive], map[bool]string{false: "  (not certain)"}[d.Certain])
+	if configured, _ := a.Entry.Merge(); d.Options != nil && configured.String() == a.Merge.String() {
+		fmt.Fprintf(table, "  Merge: %s, by lookup_options at %s\n", a.Merge, d.Options)
+	} else if d.Options != nil {
+		fmt.Fprintf(table, "  Merge: %s, in place of lookup_options at %s\n", a.Merge, d.Options)
+	} else if a.Merge.Strategy != hiera.First {
+		fmt.Fprintf(table, "  Merge: %s\n", a.Merge)
+	}
+	for _, found := range a.Found {
+		verb := "from"
+		if found != a.Winner && a.Merge.Strategy == hiera.First {
+			verb = "hides"
+		}
+		fmt.Fprintf(table, "  %s\t%s\t%s\n", verb, hieraPlaceAt(found.Source, found.Line).columns(), briefly(found.Value))
+	}
+	if a.Merge.Strategy != hiera.First {
+		writeHieraParts(table, "Elements", d.Elements)
+	}
+	writeHieraParts(table, "Removed", d.Removed)
+	if len(d.Inputs) > 0 {
+		fmt.Fprintln(table, "  Built from:")
+		writeHieraInputs(table, d.Inputs, "    ")
+	}
+	heading := "  Depends on:\n"
+	for _, doubt := range a.Doubts {
+		fmt.Fprintf(table, "%s    %s:%d: %s\n", heading, doubt.File, doubt.Line, oneLine(doubt.Reason))
+		heading = ""
+	}
+	failure := table.Flush()
+	_, err := io.WriteString(w, trailingBlanks.ReplaceAllString(out.String(), ""))
+	return cmp.Or(failure, err)
+}
+
+func writeHieraParts(w io.Writer, heading string, parts []hieraPart) {
+	if len(parts) > 0 {
+		fmt.Fprintf(w, "  %s:\n", heading)
+	}
+	for _, part := range parts {
+		value := briefly(part.Value)
+		if part.Path != "" {
+			value = oneLine(part.Path) + " = " + value
+		}
+		fmt.Fprintf(w, "    %s\t%s\t%s\n", value, part.columns(), oneLine(part.Why))
+	}
+}
+
+func writeHieraInputs(w io.Writer, inputs []hieraInput, indent string) {
+	for _, input := range inputs {
+		if input.Winner == nil {
+			fmt.Fprintf(w, "%s%s is not found\t\t\n", indent, oneLine(input.Name))
+		} else {
+			fmt.Fprintf(w, "%s%s = %s\t%s\n", indent, oneLine(input.Name), briefly(input.Value), input.Winner.columns())
+		}
+		writeHieraInputs(w, input.Inputs, indent+"  ")
+	}
+}
+
+func briefly(v *hiera.Value) string {
+	if text := []rune(v.String()); len(text) > valueLength {
+		return fmt.Sprintf("%.*s...", valueLength-len("..."), string(text))
+	}
+	return v.String()
+}

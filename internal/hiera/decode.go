@@ -40,6 +40,14 @@ func parseFloat(text string) float64 {
 	return f
 }
 
+// MarkFault says what is wrong with a file for which HasHarmfulMark is true.
+const MarkFault = "a byte-order mark, after which Puppet 7 fails or reads only the first key; save the file without it"
+
+var harmfulMark = regexp.MustCompile(`^\x{FEFF}[^#\r\n]`)
+
+// HasHarmfulMark reports whether a byte-order mark stands before data. Ruby counts it as an indent.
+func HasHarmfulMark(f *varfile.File) bool { return harmfulMark.MatchString(f.Text) }
+
 // A decoder turns a file's nodes into values.
 type decoder struct {
 	file *varfile.File

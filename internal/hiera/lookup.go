@@ -184,6 +184,9 @@ func (s *search) inLayer(c *config, fallback bool, root string, m *merger, a *An
 	if c == nil {
 		return nil, nil
 	}
+	if HasHarmfulMark(c.file) {
+		s.doubt(c.file.Path, 1, MarkFault)
+	}
 	l := s.layer(c, fallback)
 	if s.include(report{notes: l.notes}); l.err != nil {
 		return nil, l.err
@@ -197,6 +200,9 @@ func (s *search) inSource(from *Source, root string, a *Answer) (*Value, error) 
 	a.Searched = append(a.Searched, from)
 	if l := from.level; !l.readable() && (from.File != nil || len(l.patterns) == 0) {
 		s.doubt(from.config.file.Path, l.line, fmt.Sprintf("the backend %s of the level %q, which may hold this key or its %s", l.backend, l.name, OptionsKey))
+	}
+	if from.File != nil && HasHarmfulMark(from.File) {
+		s.doubt(from.Path, 1, MarkFault)
 	}
 	written, err := s.written(from, root)
 	if written == nil {
@@ -233,6 +239,9 @@ func (s *search) written(from *Source, root string) (*Definition, error) {
 	value := data.Items[at].clone()
 	value.eachPart(func(part *Value) {
 		part.Source, part.Encrypted = from, from.level.backend == eyamlBackend && ciphertext.MatchString(part.Text)
+		if part.Encrypted {
+			part.Text = strings.TrimSuffix(part.Text, "\n") // as Puppet does after it decrypts
+		}
 	})
 	return &Definition{Source: from, Line: data.Keys[at].Node.Line, Value: value}, nil
 }

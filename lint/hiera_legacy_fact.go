@@ -1,0 +1,138 @@
+package lint
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/varmigrate/varmigrate/ast"
+	"github.com/varmigrate/varmigrate/internal/hiera"
+	"github.com/varmigrate/varmigrate/internal/puppet"
+	"github.com/varmigrate/varmigrate/internal/source"
+	"github.com/varmigrate/varmigrate/internal/varfile"
+)
+
+var hieraLegacyFact = Rule{
+	Name: "hiera-legacy-fact", Severity: Warning, Summary: "A legacy fact in a hierarchy or in data, which Puppet 8 no longer sends",
+	Doc: doc(`
+Without the fact, a level is skipped or names another file, and a value has a gap or fails. The fix writes the structured fact, and
+keeps the result on every node that sends both.
+
+There is no fix where the two can differ, as ´memorysize_mb´ and the ´lsb´ facts do. A name without ´::´ or ´facts.´ can also be a
+variable of the calling class: it is a note if a manifest binds that name, and has no fix while a module of the Puppetfile is not installed.`),
+	Example: `-- hiera.yaml --
+version: 5
+hierarchy:
+  - {name: family, path: "os/%{::osfamily}.yaml"}
+`,
+	run: func(p *pass) {
+		for _, project := range p.hiera.projects {
+			c := legacyCheck{p, project, sync.OnceValue(func() bindings { return readBindings(p.loader, project) })}
+			for _, config := range project.Configs {
+				if p.owned(config) {
+					c.checkConfig(config)
+				}
+			}
+			p.eachHieraText(project, func(t text) { c.checkText(t, "", "this text has a gap or the lookup fails") })
+		}
+	},
+}
+
+type legacyCheck struct {
+	*pass
+	project  *hiera.Project
+	bindings func() bindings
+}
+
+// bindings holds the names that a project's manifests bind: anywhere, and in the environment's own manifests.
+type bindings struct {
+	anywhere, site map[string]bool
+	// partial is set if some manifests could not be read.
+	partial bool
+}
+
+// readBindings also reads what git ignores, since installed modules call lookups too.
+func readBindings(loader *varfile.Loader, project *hiera.Project) bindings {
+	b := bindings{anywhere: map[string]bool{}, site: map[string]bool{}, partial: project.Incomplete()}
+	for i, dir := range project.Dirs() {
+		pattern := "manifests/**/*.pp"
+		if i > 0 {
+			pattern = "*/{manifests,functions}/**/*.pp"
+		}
+		err := doublestar.GlobWalk(os.DirFS(dir), pattern, func(path string, _ fs.DirEntry) error {
+			f := loader.Load(filepath.Join(dir, path))
+			manifest, err := puppet.Read(f.File)
+			if err != nil || f.Err != nil {
+				b.partial = true
+				return nil
+			}
+			for name := range manifest.Binds {
+				b.anywhere[name], b.site[name] = true, b.site[name] || i == 0 && !project.IsModule()
+			}
+			return nil
+		}, doublestar.WithFilesOnly())
+		b.partial = b.partial || err != nil
+	}
+	return b
+}
+
+const skippedLevel = "this level is skipped or names another file"
+
+func (c legacyCheck) checkConfig(f *varfile.File) {
+	root := f.Root()
+	levels := slices.Concat(source.Items(source.Get(root, "hierarchy")), source.Items(source.Get(root, "default_hierarchy")))
+	for _, level := range append(levels, source.Get(root, "defaults")) {
+		local := ""
+		if mapped := source.Items(source.Get(level, "mapped_paths")); len(mapped) > 1 {
+			t := text{file: f, scalar: mapped[0], value: mapped[0].Value}
+			c.checkTag(t, hiera.Tag{End: len(t.value), Name: t.value}, skippedLevel)
+			local = mapped[1].Value
+		}
+		for key, value := range source.Pairs(level) {
+			for _, scalar := range source.Scalars(value) {
+				if key.Value != "name" {
+					c.checkText(text{file: f, scalar: scalar, value: scalar.Value}, local, skippedLevel)
+				}
+			}
+		}
+	}
+}
+
+func (c legacyCheck) checkText(t text, local, consequence string) {
+	for _, tag := range hiera.Tags(t.value) {
+		if (tag.Function == "" || tag.Function == "scope") && tag.Name != local {
+			c.checkTag(t, tag, consequence)
+		}
+	}
+}
+
+func atTag(t text, tag hiera.Tag) place { return t.at(ast.Span{Start: tag.Start, End: tag.End}) }
+
+func (c legacyCheck) checkTag(t text, tag hiera.Tag, consequence string) {
+	fact := strings.Trim(hiera.FactName(tag.Name), `'"`)
+	successor, exact := hiera.Successor(fact)
+	if successor == "" {
+		return
+	}
+	d := diagnostic{
+		place: atTag(t, tag), advice: "write facts." + successor,
+		message: fmt.Sprintf("%s is a legacy fact, which Puppet 8 does not send by default; without it %s", fact, consequence),
+	}
+	switch bare := tag.Name == fact; {
+	case bare && c.bindings().anywhere[fact], tag.Name == "::"+fact && c.bindings().site[fact]:
+		d.minor, d.advice = true, fmt.Sprintf("a manifest binds $%s too; if the fact is meant, %s", fact, d.advice)
+	case !exact:
+		d.advice = fmt.Sprintf("facts.%s replaces it, though not with the same value on every system", successor)
+	case bare && c.bindings().partial:
+		d.advice += fmt.Sprintf(", unless this means a variable $%s of a module that could not be read", fact)
+	default:
+		d.fix = t.edit(source.Edit{Start: tag.NameStart, End: tag.NameStart + len(tag.Name), Text: "facts." + successor})
+	}
+	c.report(d)
+}

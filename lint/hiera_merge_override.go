@@ -1,0 +1,180 @@
+package lint
+
+import (
+	"fmt"
+	"iter"
+	"slices"
+	"strings"
+
+	"github.com/varmigrate/varmigrate/internal/hiera"
+	"github.com/varmigrate/varmigrate/internal/puppet"
+)
+
+var hieraMergeOverride = Rule{
+	Name: "hiera-merge-override", Severity: Error, Summary: "A call in a manifest whose merge replaces the one in `lookup_options`",
+	Doc: doc(`
+A merge that is given to ´lookup()´, or that ´hiera()´, ´hiera_array()´, ´hiera_hash()´ or ´hiera_include()´ implies, replaces the
+configured one whole, with its ´knockout_prefix´. The finding shows both results where some node's files make them differ.
+A call that merges a module's key for which no merge is configured is a note.
+
+There is no fix, since the result would change. A key or merge that is known only at run time is passed over.`),
+	Example: `-- hiera.yaml --
+version: 5
+hierarchy:
+  - {name: node, path: "nodes/%{trusted.certname}.yaml"}
+  - {name: common, path: common.yaml}
+-- data/common.yaml --
+lookup_options:
+  ssh::options:
+    merge: {strategy: deep, knockout_prefix: '--'}
+ssh::options: {AllowUsers: [myuser, otheruser]}
+-- data/nodes/web1.yaml --
+ssh::options: {AllowUsers: [--myuser]}
+-- modules/ssh/manifests/init.pp --
+class ssh {
+  $options = lookup("${module_name}::options", Hash, 'deep', {})
+}
+`,
+	run: func(p *pass) {
+		for _, manifest := range p.hiera.manifests {
+			for _, call := range manifest.Calls {
+				checkMergeOfCall(p, manifest, call)
+			}
+		}
+	},
+}
+
+func checkMergeOfCall(p *pass, manifest puppetManifest, call puppet.Call) {
+	d := diagnostic{place: between(manifest.file, call.Start, call.End, call.Function+" "+call.Key)}
+	merge, err := hiera.ParseMerge(call.Merge)
+	if err != nil {
+		d.message = fmt.Sprintf("this lookup of %s fails: %v", call.Key, err)
+		p.report(d)
+		return
+	}
+	d.advice = "pass undef as the merge, or leave it out, so that lookup_options decides"
+	if call.Function != "lookup" {
+		d.advice = "call lookup() without a merge, so that lookup_options decides"
+	}
+	configured := false
+	if manifest.project != nil {
+		configured = describeOverride(&d, manifest.project, call, merge)
+	}
+	if !configured && merge.Strategy != hiera.First && strings.Contains(call.Key, "::") {
+		d.minor, d.message = true, fmt.Sprintf("%s() always merges %s by %s, and would ignore a merge or knockout_prefix in lookup_options", call.Function, call.Key, merge)
+		d.advice = "put the merge in lookup_options and call lookup() without one; a class parameter of that name is then merged too"
+	}
+	if d.message != "" {
+		p.report(d)
+	}
+}
+
+// describeOverride words the finding for the first node whose results differ, or else for any with another merge.
+// It reports whether any node has a merge configured for the key.
+func describeOverride(d *diagnostic, project *hiera.Project, call puppet.Call, merge hiera.Merge) (configured bool) {
+	for files := range nodesOf(project, call.Key) {
+		node := project.NodeReading(files...)
+		if node == nil {
+			continue
+		}
+		entry, _ := node.Entry(call.Key) // hiera-lookup-options reports faults
+		theirs, err := entry.Merge()
+		if err != nil || entry.Options.Get("merge") == nil {
+			continue
+		}
+		if configured = true; theirs.String() == merge.String() {
+			continue
+		}
+		meant, got := node.Lookup(call.Key, nil), node.Lookup(call.Key, &merge)
+		differ := resultOf(meant) != resultOf(got)
+		if d.message != "" && !differ {
+			continue
+		}
+		d.message = fmt.Sprintf("%s() merges %s by %s, in place of the configured %s", call.Function, call.Key, merge, theirs)
+		d.related = []related{{atValue(entry.Name), "the merge is configured here"}}
+		if differ {
+			path, is, was := firstDifference(got, meant)
+			d.message += fmt.Sprintf("; %sit gives %s%s, and lookup_options would give %s", onNodeWith(files...), path, is, was)
+			for _, found := range got.Found {
+				d.related = append(d.related, related{onLine(found.File, found.Line, call.Key), "the level " + found.Level() + " has the key"})
+			}
+			break
+		}
+	}
+	return configured
+}
+
+// nodesOf yields the sets of files that tell nodes apart for a key: none, each alone, and then each with a lower one.
+func nodesOf(project *hiera.Project, key string) iter.Seq[[]*hiera.DataFile] {
+	varying := slices.DeleteFunc(slices.Concat(project.Defining(key), project.Defining(hiera.OptionsKey)), (*hiera.DataFile).Always)
+	return func(yield func([]*hiera.DataFile) bool) {
+		if !yield(nil) {
+			return
+		}
+		for _, f := range varying {
+			if !yield([]*hiera.DataFile{f}) {
+				return
+			}
+		}
+		// Pairs only make the example better, so a few are enough.
+		left := 200
+		for _, high := range varying {
+			for _, low := range varying {
+				if high.Rank < low.Rank {
+					if left--; left < 0 || !yield([]*hiera.DataFile{high, low}) {
+						return
+					}
+				}
+			}
+		}
+	}
+}
+
+func resultOf(a *hiera.Answer) string {
+	switch {
+	case a.Err != nil:
+		return "an error (" + a.Err.Error() + ")"
+	case a.Value == nil:
+		return "nothing"
+	}
+	return a.Value.String()
+}
+
+const resultLength = 200
+
+// firstDifference shows two results, or where they are long, the first key in which they differ.
+func firstDifference(got, meant *hiera.Answer) (path, is, was string) {
+	is, was = resultOf(got), resultOf(meant)
+	for a, b := got.Value, meant.Value; a != nil && len(is)+len(was) > resultLength; {
+		at := slices.IndexFunc(a.Keys, func(key *hiera.Value) bool {
+			return a.Get(key.Text) != nil && b.Get(key.Text) != nil && !a.Get(key.Text).Equal(b.Get(key.Text))
+		})
+		if at < 0 {
+			break
+		}
+		key := a.Keys[at].Text
+		a, b = a.Get(key), b.Get(key)
+		path, is, was = path+key+": ", a.String(), b.String()
+	}
+	cut := func(text string) string {
+		if runes := []rune(text); len(runes) > resultLength {
+			return string(runes[:resultLength/2]) + " ... " + string(runes[len(runes)-resultLength/2:])
+		}
+		return text
+	}
+	return path, cut(is), cut(was)
+}
+
+// onNodeWith opens a clause about the nodes that read some files. It is empty if all do.
+func onNodeWith(files ...*hiera.DataFile) string {
+	var paths []string
+	for _, f := range files {
+		if f != nil && !f.Always() {
+			paths = append(paths, f.Path)
+		}
+	}
+	if len(paths) == 0 {
+		return ""
+	}
+	return "on a node that reads " + strings.Join(paths, " and ") + ", "
+}

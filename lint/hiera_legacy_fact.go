@@ -25,7 +25,8 @@ Without the fact, a level is skipped or names another file, and a value has a ga
 keeps the result on every node that sends both.
 
 There is no fix where the two can differ, as ´memorysize_mb´ and the ´lsb´ facts do. A name without ´::´ or ´facts.´ can also be a
-variable of the calling class: it is a note if a manifest binds that name, and has no fix while a module of the Puppetfile is not installed.`),
+variable of the calling class: it has no fix if a manifest binds that name, or while a module of the Puppetfile is not installed.
+A name that the environment's own manifests bind is a note.`),
 	Example: `-- hiera.yaml --
 version: 5
 hierarchy:
@@ -126,7 +127,7 @@ func (c legacyCheck) checkTag(t text, tag hiera.Tag, consequence string) {
 	}
 	switch bare := tag.Name == fact; {
 	case bare && c.bindings().anywhere[fact], tag.Name == "::"+fact && c.bindings().site[fact]:
-		d.minor, d.advice = true, fmt.Sprintf("a manifest binds $%s too; if the fact is meant, %s", fact, d.advice)
+		d.minor, d.advice = c.bindings().site[fact], fmt.Sprintf("a manifest binds $%s too; if the fact is meant, %s", fact, d.advice)
 	case !exact:
 		d.advice = fmt.Sprintf("facts.%s replaces it, though not with the same value on every system", successor)
 	case bare && c.bindings().partial:

@@ -27,7 +27,7 @@ func (s *Source) Module() string { return s.config.module }
 // A layer is a hierarchy as one node sees it: the sources of each level, highest first.
 type layer struct {
 	levels [][]*Source
-	notes  []string
+	report
 	err    error
 }
 
@@ -56,7 +56,7 @@ func (n *Node) layer(c *config, fallback bool) *layer {
 			built.err = fmt.Errorf("%s: %w", at, err)
 		}
 	}
-	built.notes, n.layers[key] = s.notes, built
+	built.report, n.layers[key] = s.report, built
 	return built
 }
 
@@ -67,6 +67,9 @@ func (s *search) sources(c *config, l *level, at string) (sources []*Source, err
 	datadir, err := s.fill(NewString(l.datadir), at)
 	if err != nil {
 		return nil, err
+	}
+	if fixed := tagPattern.Split(l.datadir, 2)[0]; filepath.IsAbs(fixed) && !s.loader.IsDir(fixed) && !s.loader.IsDir(datadir.Text) {
+		s.doubt(c.file.Path, l.line, fmt.Sprintf("the data of the level %q in %s, which is not on this machine", l.name, datadir.Text))
 	}
 	elements := []*Value{nil}
 	if l.each != "" {

@@ -188,7 +188,7 @@ func (s *search) inLayer(c *config, fallback bool, root string, m *merger, a *An
 		s.doubt(c.file.Path, 1, MarkFault)
 	}
 	l := s.layer(c, fallback)
-	if s.include(report{notes: l.notes}); l.err != nil {
+	if s.include(l.report); l.err != nil {
 		return nil, l.err
 	}
 	return fold(m, l.levels, func(sources []*Source) (*Value, error) {

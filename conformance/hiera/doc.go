@@ -1,0 +1,2 @@
+// Package hiera compares explain and the Hiera rules with real Puppet, which must be installed: apt-get install puppet-agent.
+package hiera

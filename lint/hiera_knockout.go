@@ -68,18 +68,17 @@ const usualPrefix = "--"
 
 func (k *knockouts) follow() {
 	prefixes := map[string]bool{usualPrefix: true}
-	var withPrefix []*hiera.DataFile
 	for _, f := range k.project.Defining(hiera.OptionsKey) {
 		for _, options := range f.Data.Get(hiera.OptionsKey).Pairs() {
 			if prefix := options.Get("merge").Get("knockout_prefix"); prefix != nil {
-				prefixes[prefix.Text], withPrefix = true, append(withPrefix, f)
+				prefixes[prefix.Text] = true
 			}
 		}
 	}
-	withPrefix = slices.Compact(withPrefix)
 	for _, f := range k.project.Files {
 		k.levelSizes[f.Rank]++
 	}
+	configuring := map[string][]*hiera.DataFile{}
 	for _, f := range k.project.Files {
 		for name, value := range f.Data.Pairs() {
 			key := hiera.QuoteKey(name.Text)
@@ -87,13 +86,11 @@ func (k *knockouts) follow() {
 				continue
 			}
 			k.try(key, f, nil)
-			defining := k.project.Defining(key)
-			lower, _ := slices.BinarySearchFunc(defining, f.Rank+1, func(other *hiera.DataFile, rank int) int { return other.Rank - rank })
-			for lower > 0 && (f.Beside(defining[lower-1]) || defining[lower-1] == f && lower > 1 && f.Beside(defining[lower-2])) {
-				lower--
+			if configuring[key] == nil {
+				configuring[key] = onePerLevel(k.project.Configuring(key))
 			}
 			tried := map[*hiera.DataFile]bool{f: true}
-			for _, other := range slices.Concat(defining[lower:], withPrefix) {
+			for _, other := range slices.Concat(f.Below(k.project.Defining(key)), configuring[key]) {
 				if !other.Always() && !tried[other] {
 					tried[other] = true
 					k.try(key, f, other)
@@ -101,6 +98,17 @@ func (k *knockouts) follow() {
 			}
 		}
 	}
+}
+
+// onePerLevel drops each file whose lookup_options are those of an earlier one at its level.
+func onePerLevel(files []*hiera.DataFile) []*hiera.DataFile {
+	seen := map[string]bool{}
+	return slices.DeleteFunc(files, func(f *hiera.DataFile) bool {
+		id := fmt.Sprint(f.Rank, f.Data.Get(hiera.OptionsKey))
+		repeated := seen[id]
+		seen[id] = true
+		return repeated
+	})
 }
 
 func mayHoldMarker(value *hiera.Value, prefixes map[string]bool) (may bool) {

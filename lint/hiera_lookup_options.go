@@ -179,9 +179,9 @@ var escapedSign = regexp.MustCompile(`\\\W`)
 // checkReplacement finds an entry that seems to add to a lower one. A higher entry with another strategy is a choice.
 func (c optionsCheck) checkReplacement(entry hiera.Entry) {
 	merge, _ := entry.Merge() // it has been checked
-	for _, lower := range c.project.Defining(hiera.OptionsKey) {
+	for _, lower := range c.file.Below(c.project.WithEntry(entry.Name.Text)) {
 		for name, options := range lower.Data.Get(hiera.OptionsKey).Pairs() {
-			if lower.Rank <= c.file.Rank || name.Text != entry.Name.Text || c.project.NodeReading(c.file, lower) == nil {
+			if name.Text != entry.Name.Text || c.project.NodeReading(c.file, lower) == nil {
 				continue
 			}
 			theirs, err := hiera.Entry{Name: name, Options: options}.Merge()

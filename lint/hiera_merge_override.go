@@ -57,7 +57,7 @@ func checkMergeOfCall(p *pass, manifest puppetManifest, call puppet.Call) {
 		d.advice = "call lookup() without a merge, so that lookup_options decides"
 	}
 	configured := false
-	if manifest.project != nil {
+	if manifest.project != nil && len(manifest.project.Configuring(call.Key)) > 0 {
 		configured = describeOverride(&d, manifest.project, call, merge)
 	}
 	if !configured && merge.Strategy != hiera.First && strings.Contains(call.Key, "::") {
@@ -106,7 +106,8 @@ func describeOverride(d *diagnostic, project *hiera.Project, call puppet.Call, m
 
 // nodesOf yields the sets of files that tell nodes apart for a key: none, each alone, and then each with a lower one.
 func nodesOf(project *hiera.Project, key string) iter.Seq[[]*hiera.DataFile] {
-	varying := slices.DeleteFunc(slices.Concat(project.Defining(key), project.Defining(hiera.OptionsKey)), (*hiera.DataFile).Always)
+	varying := slices.DeleteFunc(slices.Concat(project.Defining(key), project.Configuring(key)), (*hiera.DataFile).Always)
+	slices.SortStableFunc(varying, func(a, b *hiera.DataFile) int { return a.Rank - b.Rank })
 	return func(yield func([]*hiera.DataFile) bool) {
 		if !yield(nil) {
 			return
@@ -119,11 +120,9 @@ func nodesOf(project *hiera.Project, key string) iter.Seq[[]*hiera.DataFile] {
 		// Pairs only make the example better, so a few are enough.
 		left := 200
 		for _, high := range varying {
-			for _, low := range varying {
-				if high.Rank < low.Rank {
-					if left--; left < 0 || !yield([]*hiera.DataFile{high, low}) {
-						return
-					}
+			for _, low := range high.Below(varying) {
+				if left--; left < 0 || !yield([]*hiera.DataFile{high, low}) {
+					return
 				}
 			}
 		}

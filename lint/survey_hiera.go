@@ -119,6 +119,7 @@ func (s *survey) addPuppetEntry(entry project.Entry) {
 }
 
 func (s *survey) checkHieraFiles(p *hiera.Project) {
+	s.notes = append(s.notes, p.Notes...)
 	for _, problem := range p.Problems {
 		switch {
 		case !s.asked(problem.File.Abs) || !s.owned(problem.File):

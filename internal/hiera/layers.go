@@ -3,6 +3,7 @@ package hiera
 import (
 	"fmt"
 	"path/filepath"
+	"strings"
 
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )
@@ -28,7 +29,7 @@ func (s *Source) Module() string { return s.config.module }
 type layer struct {
 	levels [][]*Source
 	report
-	err    error
+	err error
 }
 
 type layerKey struct {
@@ -68,7 +69,7 @@ func (s *search) sources(c *config, l *level, at string) (sources []*Source, err
 	if err != nil {
 		return nil, err
 	}
-	if fixed := tagPattern.Split(l.datadir, 2)[0]; filepath.IsAbs(fixed) && !s.loader.IsDir(fixed) && !s.loader.IsDir(datadir.Text) {
+	if s.isElsewhere(l) {
 		s.doubt(c.file.Path, l.line, fmt.Sprintf("the data of the level %q in %s, which is not on this machine", l.name, datadir.Text))
 	}
 	elements := []*Value{nil}
@@ -95,6 +96,15 @@ func (s *search) sources(c *config, l *level, at string) (sources []*Source, err
 		}
 	}
 	return sources, nil
+}
+
+// isElsewhere reports whether a level's datadir is a server's, and not on this machine.
+func (e *environment) isElsewhere(l *level) bool {
+	fixed, _, varies := strings.Cut(l.datadir, "%{")
+	if varies {
+		fixed = filepath.Dir(fixed)
+	}
+	return filepath.IsAbs(fixed) && !e.loader.IsDir(fixed)
 }
 
 func (s *search) paths(c *config, l *level, datadir, pattern *Value) []string {

@@ -15,11 +15,12 @@ var rubySyntax = strings.NewReplacer(`\\`, `\\`, `\*`, `\*`, `\+`, `\+`, `\h`, `
 type pattern struct {
 	compiled *regexp2.Regexp
 	err      error
+	known    map[string]bool
 }
 
 func (e *environment) pattern(text string) *pattern {
 	if e.patterns[text] == nil {
-		p := &pattern{}
+		p := &pattern{known: map[string]bool{}}
 		if p.compiled, p.err = regexp2.Compile(rubySyntax.Replace(text), regexp2.RE2|regexp2.Multiline); p.err != nil {
 			p.err = fmt.Errorf("%s cannot be read as a regular expression", text)
 		} else {
@@ -30,9 +31,11 @@ func (e *environment) pattern(text string) *pattern {
 	return e.patterns[text]
 }
 
-func (p *pattern) matches(text string) (found bool) {
-	if p.err == nil {
+func (p *pattern) matches(text string) bool {
+	found, ok := p.known[text]
+	if !ok && p.err == nil {
 		found, p.err = p.compiled.MatchString(text)
+		p.known[text] = found
 	}
 	return found
 }
@@ -43,4 +46,3 @@ func (p *pattern) strip(text string) string {
 	}
 	return text
 }
-

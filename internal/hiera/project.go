@@ -1,6 +1,7 @@
 package hiera
 
 import (
+	"fmt"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -17,9 +18,13 @@ type Project struct {
 	// Files runs from high to low. A file that several levels may name is there for each.
 	Files    []*DataFile
 	Problems []Problem
+	// Notes names the levels whose data is not on this machine.
+	Notes []string
 
 	defining map[string][]*DataFile
-	common   *Node
+	// naming and matching hold the files with an entry of lookup_options, by its name or pattern.
+	naming, matching map[string][]*DataFile
+	common           *Node
 }
 
 // A Problem is a file that cannot be read, or that Puppet refuses.
@@ -45,7 +50,10 @@ func (f *DataFile) Always() bool { return len(f.facts) == 0 }
 
 // Survey finds every file that a hiera.yaml, or that of one of its modules, names for some node.
 func Survey(loader *varfile.Loader, path string) *Project {
-	p := &Project{environment: openEnvironment(loader, path, nil), defining: map[string][]*DataFile{}}
+	p := &Project{
+		environment: openEnvironment(loader, path, nil),
+		defining:    map[string][]*DataFile{}, naming: map[string][]*DataFile{}, matching: map[string][]*DataFile{},
+	}
 	rank := 0
 	for _, c := range p.configs() {
 		if c.err != nil {
@@ -57,6 +65,9 @@ func Survey(loader *varfile.Loader, path string) *Project {
 		// %{role}.yaml could name common.yaml, so a file belongs to the paths that spell out most of it.
 		guessed := map[*varfile.File]int{}
 		for _, l := range slices.Concat(c.levels, c.fallback) {
+			if p.isElsewhere(l) {
+				p.Notes = append(p.Notes, fmt.Sprintf("%s:%d: the data in %s is not on this machine, and is not checked", c.file.Path, l.line, l.datadir))
+			}
 			for _, pattern := range l.patterns {
 				rank++
 				files = append(files, p.filesAt(c, l, pattern, rank)...)
@@ -127,6 +138,13 @@ func (p *Project) add(f *DataFile) {
 			p.defining[key.Text] = append(p.defining[key.Text], f)
 		}
 	}
+	for name := range f.Data.Get(OptionsKey).Pairs() {
+		index := p.naming
+		if (Entry{Name: name}).IsPattern() {
+			index = p.matching
+		}
+		index[name.Text] = append(index[name.Text], f)
+	}
 }
 
 // IsModule reports whether the project is a module that stands alone.
@@ -147,6 +165,36 @@ func (p *Project) LacksModuleOf(key string) bool { return p.absent(moduleOf(key)
 func (p *Project) Defining(key string) []*DataFile {
 	root, _, _ := splitKey(key) // no file has a key that cannot be spelt
 	return p.defining[root]
+}
+
+// WithEntry lists, from high to low, the files whose lookup_options have a name or pattern.
+func (p *Project) WithEntry(name string) []*DataFile {
+	if files, ok := p.matching[name]; ok {
+		return files
+	}
+	return p.naming[name]
+}
+
+// Configuring lists the files with an entry of lookup_options that may govern a key.
+func (p *Project) Configuring(key string) []*DataFile {
+	root, _, _ := splitKey(key) // as in Defining
+	files := slices.Clone(p.naming[root])
+	for _, text := range slices.Sorted(maps.Keys(p.matching)) {
+		if p.pattern(text).matches(root) {
+			files = append(files, p.matching[text]...)
+		}
+	}
+	return files
+}
+
+// Below gives those of some files, which run from high to low, that a node may read after this one.
+func (f *DataFile) Below(files []*DataFile) []*DataFile {
+	rank := f.Rank + 1
+	if f.level.each != "" { // the order of mapped_paths is that of a fact
+		rank = f.Rank
+	}
+	first, _ := slices.BinarySearchFunc(files, rank, func(other *DataFile, rank int) int { return other.Rank - rank })
+	return files[first:]
 }
 
 // Matching lists, sorted, the keys of the data that a pattern of lookup_options matches.
@@ -187,9 +235,4 @@ func (p *Project) NodeReading(files ...*DataFile) *Node {
 		p.common = n
 	}
 	return n
-}
-
-// Beside reports whether two files come from one mapped_paths, so that either may be the higher.
-func (f *DataFile) Beside(other *DataFile) bool {
-	return f != other && f.Rank == other.Rank && f.level.each != ""
 }

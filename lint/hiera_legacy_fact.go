@@ -12,6 +12,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/varmigrate/varmigrate/ast"
+	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/hiera"
 	"github.com/varmigrate/varmigrate/internal/puppet"
 	"github.com/varmigrate/varmigrate/internal/source"
@@ -34,7 +35,7 @@ hierarchy:
 `,
 	run: func(p *pass) {
 		for _, project := range p.hiera.projects {
-			c := legacyCheck{p, project, sync.OnceValue(func() bindings { return readBindings(p.loader, project) })}
+			c := legacyCheck{p, sync.OnceValue(func() *bindings { return p.bindingsAround(project) })}
 			for _, config := range project.Configs {
 				if p.owned(config) {
 					c.checkConfig(config)
@@ -47,8 +48,7 @@ hierarchy:
 
 type legacyCheck struct {
 	*pass
-	project  *hiera.Project
-	bindings func() bindings
+	bindings func() *bindings
 }
 
 // bindings holds the names that a project's manifests bind: anywhere, and in the environment's own manifests.
@@ -58,9 +58,20 @@ type bindings struct {
 	partial bool
 }
 
-// readBindings also reads what git ignores, since installed modules call lookups too.
-func readBindings(loader *varfile.Loader, project *hiera.Project) bindings {
-	b := bindings{anywhere: map[string]bool{}, site: map[string]bool{}, partial: project.Incomplete()}
+// bindingsAround covers the outer projects too, since a hierarchy among test fixtures serves their manifests.
+func (s *survey) bindingsAround(project *hiera.Project) *bindings {
+	b := &bindings{anywhere: map[string]bool{}, site: map[string]bool{}}
+	for _, outer := range s.hiera.projects {
+		if ansible.Inside(project.Dirs()[0], outer.Dirs()[0]) {
+			b.read(s.loader, outer)
+		}
+	}
+	return b
+}
+
+// read also reads what git ignores, since installed modules call lookups too.
+func (b *bindings) read(loader *varfile.Loader, project *hiera.Project) {
+	b.partial = b.partial || project.Incomplete()
 	for i, dir := range project.Dirs() {
 		pattern := "manifests/**/*.pp"
 		if i > 0 {
@@ -80,7 +91,6 @@ func readBindings(loader *varfile.Loader, project *hiera.Project) bindings {
 		}, doublestar.WithFilesOnly())
 		b.partial = b.partial || err != nil
 	}
-	return b
 }
 
 const skippedLevel = "this level is skipped or names another file"
@@ -125,7 +135,7 @@ func (c legacyCheck) checkTag(t text, tag hiera.Tag, consequence string) {
 		place: atTag(t, tag), advice: "write facts." + successor,
 		message: fmt.Sprintf("%s is a legacy fact, which Puppet 8 does not send by default; without it %s", fact, consequence),
 	}
-	switch bare := tag.Name == fact; {
+	switch bare := hiera.FactName(tag.Name) == tag.Name; {
 	case bare && c.bindings().anywhere[fact], tag.Name == "::"+fact && c.bindings().site[fact]:
 		d.minor, d.advice = c.bindings().site[fact], fmt.Sprintf("a manifest binds $%s too; if the fact is meant, %s", fact, d.advice)
 	case !exact:

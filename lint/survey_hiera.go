@@ -41,7 +41,8 @@ func (s *survey) addHiera(found *workspace.Workspace) error {
 	}
 	// An environment comes before its modules, whose paths are longer.
 	for _, path := range s.hieraConfigs(entries) {
-		if !slices.ContainsFunc(s.hiera.projects, func(p *hiera.Project) bool { return slices.Contains(p.Configs, s.loader.Load(path)) }) {
+		f := s.loader.Load(path)
+		if hiera.Resembles(f) && !slices.ContainsFunc(s.hiera.projects, func(p *hiera.Project) bool { return p.Includes(f) }) {
 			s.hiera.projects = append(s.hiera.projects, hiera.Survey(s.loader, path))
 		}
 	}
@@ -81,7 +82,7 @@ func (s *survey) hieraConfigs(entries []project.Entry) []string {
 	return sorted
 }
 
-// hieraProjectOf finds the nearest environment around a file, or else the module.
+// hieraProjectOf finds the innermost project around a file.
 func (s *survey) hieraProjectOf(path string) (found *hiera.Project) {
 	for _, p := range s.hiera.projects {
 		if slices.ContainsFunc(p.Dirs(), func(dir string) bool { return ansible.Inside(path, dir) }) {

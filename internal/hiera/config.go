@@ -5,10 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/varmigrate/varmigrate/internal/nearest"
+	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )
 
@@ -31,6 +33,14 @@ var (
 	levelKeys    = slices.Concat([]string{"name", "datadir", "options"}, backendKeys, locationKeys)
 	configKeys   = []string{"version", "defaults", "hierarchy", "default_hierarchy", "plan_hierarchy"}
 )
+
+var configSigns = regexp.MustCompile(`hierarchy["']?\s*:|version["']?\s*:\s*5\b`)
+
+// Resembles tells Hiera's hiera.yaml from a template for one, or from another tool's file of that name.
+func Resembles(f *varfile.File) bool {
+	isTemplate := strings.Contains(f.Text, "<%") || strings.Contains(f.Text, "{{")
+	return f.Err != nil || configSigns.MatchString(f.Text) && !isTemplate && len(source.Items(f.Root())) == 0
+}
 
 // A config is one hiera.yaml: that of the environment, or of a module.
 type config struct {
@@ -65,7 +75,7 @@ func readConfig(file *varfile.File, dir, module string) *config {
 	case root.Kind != Hash:
 		c.fail(root, "this must be a hash with version: 5 and a hierarchy")
 	case version == nil || version.Text == "3" || version.Text == "4":
-		c.err = fmt.Errorf("%s: this is for Hiera 3 or 4, and %w", file.Path, ErrOldVersion)
+		c.err = fmt.Errorf("%s: without version: 5 this is for Hiera 3 or 4, and %w", file.Path, ErrOldVersion)
 	case version.Kind != Integer || version.Text != "5":
 		c.fail(version, "the version must be the number 5")
 	}

@@ -147,6 +147,11 @@ func (p *Project) add(f *DataFile) {
 	}
 }
 
+// Includes reports whether a hiera.yaml, sound or not, is one of the project's.
+func (p *Project) Includes(config *varfile.File) bool {
+	return slices.Contains(p.Configs, config) || slices.ContainsFunc(p.Problems, func(problem Problem) bool { return problem.File == config })
+}
+
 // IsModule reports whether the project is a module that stands alone.
 func (p *Project) IsModule() bool { return p.top.module != "" }
 

@@ -23,3 +23,11 @@
   language: golang
   types: [text]
   require_serial: true
+
+- id: varmigrate-golden-check
+  name: varmigrate golden check
+  description: Show what a commit changes, and fail until the snapshots are updated.
+  entry: varmigrate golden check
+  language: golang
+  pass_filenames: false
+  always_run: true

@@ -40,20 +40,9 @@ func readInventories(project *ansibleProject) *inventories {
 		}
 	}
 	dirs = slices.Compact(slices.Sorted(slices.Values(dirs)))
-	groups := slices.Collect(slices.Chunk(project.Inventories, 1))
-	if project.InventoriesNamed {
-		groups = [][]string{project.Inventories}
-	}
 	found := &inventories{project: project, reached: map[reachKey]bool{}}
-	for _, sources := range groups {
-		paired := &pairedInventory{project.LoadInventory(sources), dirs}
-		// An inventory that was only found is for the nearest playbooks: those at or below the first folder above it that has any.
-		for dir := filepath.Dir(project.Loader.Real(sources[0])); !project.InventoriesNamed && ansible.Inside(dir, project.Root); dir = filepath.Dir(dir) {
-			if paired.playbookDirs = slices.DeleteFunc(slices.Clone(dirs), func(other string) bool { return !ansible.Inside(other, dir) }); len(paired.playbookDirs) > 0 || dir == project.Root {
-				break
-			}
-		}
-		found.all = append(found.all, paired)
+	for _, sources := range project.InventoryChoices() {
+		found.all = append(found.all, &pairedInventory{project.LoadInventory(sources), project.PlaybookDirsFor(sources[0], dirs)})
 	}
 	return found
 }

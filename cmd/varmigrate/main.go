@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/signal"
 	"runtime/debug"
+	"slices"
 	"syscall"
 
 	"github.com/urfave/cli/v3"
@@ -34,6 +35,10 @@ func statusOf(trouble, findings bool) error {
 }
 
 func main() {
+	// Most of what a run allocates lives until its end, so early collections would find little.
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(200)
+	}
 	app := newApp()
 	err := app.Run(context.Background(), protectText(app, os.Args))
 	if status, ok := errors.AsType[exitStatus](err); ok {
@@ -56,13 +61,13 @@ left alone and reported with the reason.
    varmigrate rewrite .       show the migration as a diff
    varmigrate rewrite -w .    make it`,
 		Version:                         version(),
-		Commands:                        []*cli.Command{lintCommand(), rulesCommand(), rewriteCommand(), compileCommand(), explainCommand(), translateCommand(), evalCommand()},
+		Commands:                        []*cli.Command{lintCommand(), rulesCommand(), rewriteCommand(), compileCommand(), explainCommand(), goldenCommand(), translateCommand(), evalCommand()},
 		EnableShellCompletion:           true,
 		ConfigureShellCompletionCommand: func(c *cli.Command) { c.Hidden = false },
 		Action:                          unknownCommand,
 		ExitErrHandler:                  func(context.Context, *cli.Command, error) {}, // main chooses the status
 	}
-	for _, command := range append(app.Commands, app) {
+	for _, command := range slices.Concat(app.Commands, app.Command("golden").Commands, []*cli.Command{app}) {
 		command.OnUsageError = func(_ context.Context, c *cli.Command, err error, _ bool) error { return usageError(c, err) }
 		command.HideHelpCommand = command != app // or a folder called help could not be named
 	}
@@ -74,6 +79,9 @@ func usageError(c *cli.Command, err error) error {
 }
 
 func unknownCommand(_ context.Context, c *cli.Command) error {
+	if !c.Args().Present() && c != c.Root() {
+		return usageError(c, errors.New("choose update or check"))
+	}
 	if !c.Args().Present() {
 		return cli.ShowRootCommandHelp(c)
 	}

@@ -114,7 +114,7 @@ type namedWorld struct {
 
 func (w namedWorld) renewed() *vars.World {
 	world := vars.NewWorld(w.Run, w.hosts)
-	world.Facts = w.Facts
+	world.FactsOf = w.FactsOf
 	return world
 }
 
@@ -127,9 +127,9 @@ func (a *asker) worlds() ([]namedWorld, error) {
 			return nil, err
 		}
 	}
-	choices := [][]string{a.project.Inventories}
-	if !a.project.InventoriesNamed && len(a.project.Inventories) > 0 {
-		choices = slices.Collect(slices.Chunk(a.project.Inventories, 1))
+	choices := a.project.InventoryChoices()
+	if len(choices) == 0 {
+		choices = [][]string{nil}
 	}
 	var worlds []namedWorld
 	var names []string
@@ -139,7 +139,8 @@ func (a *asker) worlds() ([]namedWorld, error) {
 			continue
 		}
 		world := namedWorld{World: vars.NewWorld(a.run, hosts), hosts: hosts, dynamic: len(hosts.Dynamic) > 0}
-		if world.Facts = given; len(sources) > 0 {
+		world.FactsOf = func([]*inventory.Group) *vars.Facts { return given }
+		if len(sources) > 0 {
 			world.name = a.project.Loader.Show(sources[0])
 			names = append(names, world.name)
 		}

@@ -17,6 +17,9 @@ type Mapping struct {
 // A Lazy is a member of a [Mapping] that is worked out when it is read, as Ansible does with templated values.
 type Lazy func() any
 
+// A Live is a member that is worked out at every read, for a reader that must see the work.
+type Live func() any
+
 // NewMapping returns a mapping of alternating keys and values.
 func NewMapping(pairs ...any) *Mapping {
 	m := &Mapping{}
@@ -81,8 +84,11 @@ func (m *Mapping) Get(key any) (any, bool) {
 }
 
 func (m *Mapping) at(i int) any {
-	if lazy, ok := m.values[i].(Lazy); ok {
-		m.values[i] = lazy()
+	switch member := m.values[i].(type) {
+	case Live:
+		return member()
+	case Lazy:
+		m.values[i] = member()
 	}
 	return m.values[i]
 }

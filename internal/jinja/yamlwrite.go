@@ -172,7 +172,8 @@ func (r *run) noteCopy(v any) any {
 	if r != nil && !r.sharingUnknown {
 		r.sharingUnknown = slices.ContainsFunc(members, func(member any) bool {
 			_, lazy := member.(Lazy)
-			return lazy || hasIdentity(member)
+			_, live := member.(Live)
+			return lazy || live || hasIdentity(member)
 		})
 	}
 	return v

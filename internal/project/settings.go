@@ -42,6 +42,7 @@ type Settings struct {
 	Baseline []string
 	// Whitespace and WhitespaceFix are as the flags of lint.
 	Whitespace, WhitespaceFix string
+	Golden                    Golden
 
 	excluded patterns
 	places   []Place
@@ -64,6 +65,7 @@ func (s *Settings) keys() map[string]func(*yaml.Node) error {
 
 		"whitespace":     func(n *yaml.Node) error { return cmp.Or(single(&s.Whitespace)(n), CheckWhitespace(n.Value)) },
 		"whitespace-fix": func(n *yaml.Node) error { return cmp.Or(single(&s.WhitespaceFix)(n), CheckWhitespaceFix(n.Value)) },
+		"golden":         s.readGolden,
 		"rules":          s.readRules,
 		"baseline":       func(n *yaml.Node) error { return cmp.Or(single(new(string))(n), s.arguments(&s.Baseline, "")(n)) },
 	}

@@ -104,7 +104,11 @@ func (p *program) withoutScopes(n ast.Node, references []scoped.Reference) ast.N
 
 // Expression evaluates a bare expression.
 func (r *Renderer) Expression(n ast.Node, isExpr bool, env Environment) any {
-	return r.compile(n, isExpr, r.reader.InExpression(n, isExpr)).run(&frame{}, env)
+	p := r.programs[n]
+	if p == nil {
+		p = r.compile(n, isExpr, r.reader.InExpression(n, isExpr))
+	}
+	return p.run(&frame{}, env)
 }
 
 func (p *program) run(locals *frame, env Environment) any {

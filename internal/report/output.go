@@ -43,9 +43,12 @@ func Diffs[Change interface{ Diff() string }](w io.Writer, changes []Change) err
 }
 
 // oneLine makes a user's text safe to show within a line of a terminal.
-func oneLine(text string) string {
+func oneLine(text string) string { return visible(strings.Join(strings.Fields(text), " ")) }
+
+// visible is oneLine for a text whose blanks count.
+func visible(text string) string {
 	var line strings.Builder
-	for _, r := range strings.Join(strings.Fields(text), " ") {
+	for _, r := range text {
 		if unicode.IsControl(r) {
 			line.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
 		} else {

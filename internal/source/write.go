@@ -23,7 +23,19 @@ func (f *File) Write(newText string) error {
 	return nil
 }
 
-func (f *File) replace(newText string) (err error) {
+// Save is [File.Write] for a file that the program owns, and that need not exist, nor its folder.
+func Save(path, text string) error {
+	err := os.MkdirAll(filepath.Dir(path), 0o777)
+	if err == nil {
+		err = swap(path, text, func(temp *os.File) error { return temp.Chmod(0o644) }, func() error { return nil })
+	}
+	if err != nil {
+		return SystemError(path, "was not written", err)
+	}
+	return nil
+}
+
+func (f *File) replace(newText string) error {
 	target, err := filepath.EvalSymlinks(f.Path)
 	if err != nil {
 		return err
@@ -32,6 +44,22 @@ func (f *File) replace(newText string) (err error) {
 	if err != nil {
 		return err
 	}
+	likeTarget := func(temp *os.File) error {
+		keepOwner(temp, info)
+		return cmp.Or(temp.Chmod(info.Mode()), temp.Sync())
+	}
+	// Compared last, to leave another writer the least time to slip in.
+	return swap(target, newText, likeTarget, func() error {
+		current, err := os.ReadFile(target)
+		if err == nil && string(current) != f.Text {
+			return errChanged
+		}
+		return err
+	})
+}
+
+// swap writes a text beside the target, and renames it into place if both of the steps between agree.
+func swap(target, text string, finish func(*os.File) error, confirm func() error) (err error) {
 	temp, err := os.CreateTemp(filepath.Dir(target), ".varmigrate-*.tmp")
 	if err != nil {
 		return err
@@ -41,18 +69,12 @@ func (f *File) replace(newText string) (err error) {
 			_ = os.Remove(temp.Name())
 		}
 	}()
-	_, err = temp.WriteString(newText)
-	keepOwner(temp, info)
-	if err := cmp.Or(err, temp.Chmod(info.Mode()), temp.Sync(), temp.Close()); err != nil {
+	_, err = temp.WriteString(text)
+	if err := cmp.Or(err, finish(temp), temp.Close()); err != nil {
 		return err
 	}
-	// Compared last, to leave another writer the least time to slip in.
-	current, err := os.ReadFile(target)
-	if err != nil {
+	if err := confirm(); err != nil {
 		return err
-	}
-	if string(current) != f.Text {
-		return errChanged
 	}
 	return os.Rename(temp.Name(), target)
 }

@@ -1,13 +1,16 @@
 package vars
 
 import (
+	"cmp"
 	"errors"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/facts"
+	"github.com/varmigrate/varmigrate/internal/inventory"
 	"github.com/varmigrate/varmigrate/internal/jinja"
 	"github.com/varmigrate/varmigrate/internal/plan"
 	"github.com/varmigrate/varmigrate/internal/scoped"
@@ -39,6 +42,30 @@ func ReadFacts(f *varfile.File) (*Facts, error) {
 		given.byName[name], given.order = v, append(given.order, name)
 	}
 	return given, nil
+}
+
+// Over returns the facts laid over others. Either may be nil.
+func (f *Facts) Over(lower *Facts) *Facts {
+	if f == nil || lower == nil {
+		return cmp.Or(f, lower)
+	}
+	both := &Facts{byName: maps.Clone(lower.byName), order: slices.Concat(lower.order, f.order)}
+	maps.Copy(both.byName, f.byName)
+	return both
+}
+
+func (c *Context) givenFacts() *Facts {
+	if c.world.FactsOf == nil || c.abstract() || c.hostless {
+		return nil
+	}
+	if c.given == nil {
+		var groups []*inventory.Group
+		if host := c.world.stages[0].Host(c.Host); host != nil {
+			groups = host.Groups()
+		}
+		c.given = new(c.world.FactsOf(groups))
+	}
+	return *c.given
 }
 
 func (f *Facts) get(name string) *varfile.Var {
@@ -74,7 +101,7 @@ func (c *Context) facts(name string) []Candidate {
 	}
 	short, prefixed := strings.CutPrefix(name, "ansible_")
 	injected := c.world.Config.InjectFacts || name == scoped.LocalFacts
-	switch given := c.world.Facts.get(short); {
+	switch given := c.givenFacts().get(short); {
 	case name == scoped.Facts:
 		return append(found, unwritten(name, Fact, yes))
 	case given != nil && injected && (prefixed || given.Name == name && !facts.IsFact(name)):
@@ -148,7 +175,7 @@ func (w *World) uses(module string) bool {
 }
 
 func (c *Context) allFacts() any {
-	given := c.world.Facts
+	given := c.givenFacts()
 	if given == nil {
 		return unknown("%s holds the facts, which --facts can supply", scoped.Facts)
 	}

@@ -3,16 +3,12 @@ package vars
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/varmigrate/varmigrate/ast"
 	"github.com/varmigrate/varmigrate/internal/ansible"
-	"github.com/varmigrate/varmigrate/internal/jinja"
 	"github.com/varmigrate/varmigrate/internal/plan"
 	"github.com/varmigrate/varmigrate/internal/source"
-	"github.com/varmigrate/varmigrate/internal/varfile"
 )
 
 // A gate is one thing that must hold for a step to run.
@@ -55,8 +51,10 @@ func placeOf(step *plan.Step) string {
 // gates lists what decides whether the step runs. It stops at the first that surely fails.
 func (c *Context) gates() []gate {
 	if c.gateList != nil || c.Step.Task == nil {
+		c.world.personal = c.world.personal || c.personalGates
 		return c.gateList
 	}
+	defer c.world.watch(&c.personalGates)()
 	gates := c.approach()
 	if !slices.ContainsFunc(gates, func(g gate) bool { return g.Never() }) {
 		gates = append(gates, c.conditionGates()...)
@@ -186,62 +184,4 @@ func (c *Context) conditionGates() []gate {
 		}
 	}
 	return gates
-}
-
-// judge evaluates one condition.
-func (c *Context) judge(when *yaml.Node) Verdict {
-	text := strings.Join(strings.Fields(when.Value), " ")
-	verdict := Verdict{Holds: true}
-	if constant, ok := jinja.ResolvePlain(when.Value).(bool); ok && when.Style == 0 {
-		verdict = Verdict{Holds: constant, Sure: true}
-	} else if !c.abstract() {
-		verdict = c.truthOfText(when.Value)
-	}
-	switch {
-	case !verdict.Sure:
-		verdict.Why = "it depends on when: " + text
-	case !verdict.Holds:
-		verdict.Why = "it is skipped by when: " + text
-	}
-	return verdict
-}
-
-func (c *Context) truthOfText(text string) Verdict {
-	if ansible.Templated(text) {
-		return c.truthOf(func() any { return c.valueOf(varfile.String(text), nil) })
-	}
-	expression, err := c.world.Project.Expression(text)
-	if err != nil {
-		return Verdict{Holds: true}
-	}
-	return c.truth(expression)
-}
-
-// truth knows that a false operand settles an and, and a true one an or, whatever the other is.
-func (c *Context) truth(n ast.Node) Verdict {
-	switch n := ast.Unparen(n).(type) {
-	case *ast.Binary:
-		if n.Op == ast.And {
-			if left := c.truth(n.Left); !left.Never() {
-				return left.and(c.truth(n.Right))
-			}
-			return Verdict{Sure: true}
-		}
-		if n.Op == ast.Or {
-			if left := c.truth(n.Left); !left.Always() {
-				return left.not().and(c.truth(n.Right).not()).not()
-			}
-			return yes
-		}
-	case *ast.Unary:
-		if n.Op == ast.Not {
-			return c.truth(n.X).not()
-		}
-	}
-	return c.truthOf(func() any { return c.world.renderer.Expression(n, false, environment{Context: c}) })
-}
-
-func (c *Context) truthOf(evaluate func() any) Verdict {
-	result := c.world.trace("", func() any { return jinja.Truth(evaluate()) })
-	return Verdict{Holds: result.Value != false, Sure: result.Certain()}
 }

@@ -20,6 +20,7 @@ func (c *Context) inventoryVars(name string) []Candidate {
 	}
 	if slices.Contains(ofHost, name) {
 		found = append(found, unwritten(name, Magic, yes))
+		c.world.personal = c.world.personal || strings.HasPrefix(name, "inventory_hostname")
 	}
 	if c.abstract() {
 		return append(found, c.world.inAnyInventory(name)...)
@@ -32,7 +33,9 @@ func (c *Context) inventoryVars(name string) []Candidate {
 	if c.ownLayers == nil {
 		c.ownLayers, c.sharedLayers = c.hostLayers(now.Inventory, host), c.groupLayers(now.Inventory, host)
 	}
-	found = append(found, fromLayers(c.ownLayers, name)...)
+	if own := fromLayers(c.ownLayers, name); len(own) > 0 {
+		found, c.world.personal = append(found, own...), true
+	}
 	for _, path := range now.Dynamic {
 		guess := Candidate{Var: &varfile.Var{Name: name, File: c.world.Project.Loader.Load(path), Line: 1}, Level: HostLine, Guess: true}
 		guess.Verdict = maybe(false, "%s is a dynamic inventory, which may define it or put the host in other groups", path)

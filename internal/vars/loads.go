@@ -115,8 +115,9 @@ func (c *Context) playLoad(load *plan.Load) *loaded {
 	}
 	early := c.WhileLoading(load)
 	if early.loaded == nil {
-		early.loaded = early.load(load)
+		early.personalLoad = c.world.Personal(func() { early.loaded = early.load(load) })
 	}
+	c.world.personal = c.world.personal || early.personalLoad
 	return early.loaded
 }
 

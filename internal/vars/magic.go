@@ -7,6 +7,7 @@ import (
 
 	"github.com/varmigrate/varmigrate/internal/facts"
 	"github.com/varmigrate/varmigrate/internal/jinja"
+	"github.com/varmigrate/varmigrate/internal/plan"
 	"github.com/varmigrate/varmigrate/internal/source"
 )
 
@@ -79,13 +80,17 @@ func (c *Context) ofInventory(now *stage, name string) any {
 	case "groups":
 		return c.groups(now)
 	}
-	all := &jinja.Mapping{}
-	for _, host := range append(namesOf(now.Hosts()), "localhost") {
-		all.Set(host, jinja.Lazy(func() any {
-			return c.world.context(contextKey{Host: host, Step: c.Step, hostvars: true}).asMapping()
-		}))
+	return c.world.hostvars(now, c.Step)
+}
+
+func (w *World) hostvars(now *stage, step *plan.Step) *jinja.Mapping {
+	if w.hostvarsAt[step] == nil {
+		w.hostvarsAt[step] = &jinja.Mapping{}
+		for _, host := range append(namesOf(now.Hosts()), "localhost") {
+			w.hostvarsAt[step].Set(host, jinja.Live(func() any { return w.context(contextKey{Host: host, Step: step, hostvars: true}).asMapping() }))
+		}
 	}
-	return all
+	return w.hostvarsAt[step]
 }
 
 func (c *Context) groups(now *stage) *jinja.Mapping {
@@ -107,11 +112,13 @@ func (c *Context) asMapping() *jinja.Mapping {
 	if c.mapping != nil {
 		return c.mapping
 	}
+	defer c.world.impersonally()()
 	c.mapping = &jinja.Mapping{}
 	for _, name := range c.Names() {
 		for candidate := range c.Candidates(name) {
 			if !candidate.Guess && !candidate.Never() {
-				c.mapping.Set(name, jinja.Lazy(func() any {
+				c.mapping.Set(name, jinja.Live(func() any {
+					defer c.world.impersonally()()
 					if value, ok := (environment{Context: c}).Read(name, nil); ok {
 						return value
 					}
@@ -131,8 +138,8 @@ func (c *Context) Names() []string {
 	for _, name := range facts.Names() {
 		names = append(names, "ansible_"+name)
 	}
-	if w.Facts != nil {
-		for _, name := range w.Facts.order {
+	if given := c.givenFacts(); given != nil {
+		for _, name := range given.order {
 			names = append(names, "ansible_"+name)
 		}
 	}

@@ -38,7 +38,7 @@ func (e environment) merged(name string, chain []scoped.Source) any {
 	var inForce []Candidate
 	var last Level
 	for candidate := range e.Ranked(name, chain, e.from) {
-		if !candidate.Sure {
+		if !candidate.Sure && (!candidate.Guess || !e.world.Portable) {
 			e.Doubt(doubtOf(candidate))
 		}
 		if !candidate.Holds || replacing[last] != 0 && replacing[last] == replacing[candidate.Level] {

@@ -125,6 +125,7 @@ func (c *Context) ranForAnyHost(include *plan.Step) Verdict {
 	hosts := c.world.hostsOf(include.Play)
 	verdict, ok := hosts.ranForAny[include]
 	if !ok {
+		defer c.world.impersonally()()
 		verdict = no("no host runs the include at %s", placeOf(include)).not()
 		for _, host := range hosts.names {
 			if verdict = verdict.and(c.world.At(host, include).Runs().not()); verdict.Never() {
@@ -148,6 +149,7 @@ func (c *Context) delegated(step *plan.Step) Verdict {
 		return maybe(false, "it writes to the host that it is delegated to")
 	}
 	_, verdict := c.delegator(step)
+	c.world.personal = true
 	return verdict
 }
 

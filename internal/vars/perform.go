@@ -27,6 +27,7 @@ type outcome struct {
 	anyRound Verdict
 	// roundsKnown is set if the loop's items are, and namesKnown if all the names that the step computes are too.
 	roundsKnown, namesKnown bool
+	personal                bool
 
 	values              map[string]*Trace
 	files               []*varfile.File
@@ -35,10 +36,12 @@ type outcome struct {
 
 func (c *Context) perform() *outcome {
 	if c.outcome != nil {
+		c.world.personal = c.world.personal || c.outcome.personal
 		return c.outcome
 	}
 	done := &outcome{values: map[string]*Trace{}, roundsKnown: true, namesKnown: true}
 	c.outcome = done
+	defer c.world.watch(&done.personal)()
 	depth := c.world.depth
 	c.world.depth = 0 // an earlier step is no deeper
 	defer func() { c.world.depth = depth }()
@@ -59,7 +62,7 @@ func (c *Context) perform() *outcome {
 	for i, item := range jinja.Items(items.Value) {
 		turn := &round{names: maps.Clone(done.values)}
 		for j, name := range task.LoopVars() {
-			turn.names[name] = &Trace{Name: name, Value: []any{item, i}[j]}
+			turn.names[name] = &Trace{Name: name, Value: []any{item, i}[j], Inputs: items.Inputs}
 		}
 		inner := &Context{contextKey: c.contextKey, world: c.world, round: turn}
 		verdict := yes

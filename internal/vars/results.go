@@ -54,13 +54,12 @@ func (c *Context) result(name string, inExpr bool) any {
 		return unknown("%s is the result of the task at %s", name, placeOf(step))
 	}
 	// In scoped source, a role returns its vars as they are when it ends.
-	end := *c.world.Steps[step.Last+1]
-	end.Parent, end.Use, end.Task = step, step.Calls, nil
+	end := c.world.EndOf(step.Calls)
 	returned := &jinja.Mapping{}
 	for _, set := range slices.Concat(step.Calls.Defaults, step.Calls.Vars) {
 		for _, v := range set.All() {
 			returned.Set(v.Name, jinja.Lazy(func() any {
-				value, _ := environment{Context: c.at(&end)}.Read(v.Name, nil)
+				value, _ := environment{Context: c.at(end)}.Read(v.Name, nil)
 				return value
 			}))
 		}

@@ -173,3 +173,10 @@ func (c *Context) roleParams(name string) []Candidate {
 	}
 	return found
 }
+
+// EndOf returns a new step without a task, at which a role has done its work and its variables are still in reach.
+func (w *World) EndOf(use *plan.Use) *plan.Step {
+	end := *w.Steps[use.Call.Last+1]
+	end.Parent, end.Use, end.Task, end.Calls, end.Load = use.Call, use, nil, nil, nil
+	return &end
+}

@@ -53,7 +53,7 @@ func (c *Context) Select(all []*Candidate, name string, chain []scoped.Source, f
 	}
 	inScope := func(scope scoped.Scope) {
 		take(func(d *Candidate) bool {
-			return d.Level.Scope() == scope && d.Level != ExtraVars && !d.Enclosed() && !d.Private()
+			return d.Level.Scope() == scope && d.Level != ExtraVars && !d.Enclosed() && (!d.Private() || c.world.Portable)
 		})
 	}
 	if chain == nil {

@@ -27,6 +27,8 @@ type Trace struct {
 	// Doubts says why the value may be another.
 	Doubts []string
 	Inputs []*Trace
+
+	personal bool
 }
 
 // Certain reports whether there is a value and nothing puts it in doubt.
@@ -57,7 +59,7 @@ func unknown(format string, args ...any) any {
 func (w *World) trace(name string, evaluate func() any) *Trace {
 	outer, depth, t := w.tracing, w.depth, &Trace{Name: name}
 	w.tracing = t
-	t.Err = jinja.Catch(func() { t.Value = evaluate() })
+	t.personal = w.Personal(func() { t.Err = jinja.Catch(func() { t.Value = evaluate() }) })
 	w.tracing, w.depth = outer, depth
 	if _, wrongType := errors.AsType[*runtime.TypeAssertionError](t.Err); wrongType {
 		t.Err = errors.New("a value has the wrong type")

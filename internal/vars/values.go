@@ -1,8 +1,10 @@
 package vars
 
 import (
+	"crypto/sha256"
 	"fmt"
 	"slices"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 
@@ -13,8 +15,20 @@ import (
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )
 
-// Vaulted stands for a value that is encrypted.
-const Vaulted = "(vaulted)"
+// Vaulted stands for a value that is encrypted, and Unresolved for a part that only a run can give.
+const (
+	Vaulted    = "(vaulted)"
+	Unresolved = "(unknown)"
+)
+
+// VaultDoubt is among the doubts of all that is built from a vaulted value.
+const VaultDoubt = "a value is vaulted"
+
+// VaultedAs stands for one ciphertext, however it is indented or wrapped.
+func VaultedAs(ciphertext string) string {
+	digest := sha256.Sum256([]byte(strings.Join(strings.Fields(ciphertext), "")))
+	return fmt.Sprintf("(vaulted %x)", digest[:6])
+}
 
 // An environment is a context as a template sees it.
 type environment struct {
@@ -40,13 +54,21 @@ func (e environment) Read(name string, chain []scoped.Source) (any, bool) {
 
 // winner returns the likeliest candidate, or nil. It notes all that may win in its place as doubts.
 func (e environment) winner(name string, chain []scoped.Source) *Candidate {
+	var guesses []string
 	for candidate := range e.Ranked(name, chain, e.from) {
-		if !candidate.Sure {
+		switch {
+		case candidate.Sure:
+		case candidate.Guess && e.world.Portable:
+			guesses = append(guesses, doubtOf(candidate))
+		default:
 			e.Doubt(doubtOf(candidate))
 		}
 		if candidate.Holds {
 			return &candidate
 		}
+	}
+	for _, guess := range guesses {
+		e.Doubt(guess)
 	}
 	return nil
 }
@@ -64,6 +86,7 @@ func (e environment) resolve(name string, chain []scoped.Source) *Trace {
 	}
 	plain := chain == nil
 	if known := e.known[name]; known != nil && plain {
+		e.world.personal = e.world.personal || known.personal
 		return known
 	}
 	var winner *Candidate
@@ -189,7 +212,9 @@ func (c *Context) valueOf(n *yaml.Node, from *plan.Load) any {
 	value, err := jinja.FromYAMLNode(n, func(n *yaml.Node) (any, bool) {
 		if n.Tag == "!vault" {
 			return jinja.Lazy(func() any {
-				c.world.tracing.doubt("a value is vaulted")
+				if c.world.tracing.doubt(VaultDoubt); c.world.Portable {
+					return VaultedAs(n.Value)
+				}
 				return Vaulted
 			}), true
 		}
@@ -218,7 +243,9 @@ func (c *Context) render(n *yaml.Node, from *plan.Load) (value any) {
 		defer func() { c.world.lenient = true }()
 		result := c.world.trace("", func() any { return jinja.Snapshot(c.world.renderer.Template(template, environment{c, from})) })
 		c.world.tracing.Inputs = append(c.world.tracing.Inputs, result.Inputs...)
-		if result.Unknown() {
+		if result.Err != nil && c.world.Portable {
+			result.Value, result.Doubts, result.Err = Unresolved, append(result.Doubts, result.Err.Error()), nil
+		} else if result.Unknown() {
 			result.Value, result.Doubts, result.Err = n.Value, append(result.Doubts, result.Err.Error()), nil
 		}
 		return c.world.adopt(result)

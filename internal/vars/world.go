@@ -23,8 +23,11 @@ type World struct {
 	*plan.Run
 	// Old is set for the rules of 2.14. It starts as the project's.
 	Old bool
-	// Facts holds what the setup module would gather on every host, without the ansible_ prefix. It may be nil.
-	Facts *Facts
+	// FactsOf gives what the setup module would gather on a host with some groups. It may be nil, and may give nil.
+	FactsOf func(groups []*inventory.Group) *Facts
+	// Portable asks for values that do not depend on how they are spelt: a vaulted one is a digest of its ciphertext, and an unknown part is [Unresolved].
+	// A source that cannot be read is then taken to hide no definition, and a private role shows its variables as a stock one does.
+	Portable bool
 	// Inventories is read when it is first needed, unless the worlds of a project are given one to share.
 	Inventories *Inventories
 
@@ -37,27 +40,30 @@ type World struct {
 
 	namespaces  map[string]bool
 	ownModules  map[string]*varfile.File
-	contexts    map[contextKey]*Context
+	contexts    map[string]map[contextKey]*Context // by host
 	roleIndexes map[roleKey]*roleIndex
 	groupLayers map[string][]layer
 	applies     map[*ansible.Task]*varfile.Set
 	playHosts   map[*plan.Play]*playHosts
 
-	frozen map[frozenKey]*Context
+	frozen     map[frozenKey]*Context
+	hostvarsAt map[*plan.Step]*jinja.Mapping
 
 	tracing *Trace
 	// lenient is set while a template that cannot be worked out may stay as it is written.
 	lenient bool
-	depth   int
-	budget  int
+	// personal is set when the work under way meets what is one host's own.
+	personal bool
+	depth    int
+	budget   int
 }
 
 // NewWorld returns the world of a run. Without an inventory it can be asked about [World.Anywhere] alone.
 func NewWorld(run *plan.Run, hosts *inventory.Inventory) *World {
 	w := &World{
-		Run: run, Old: run.Project.Old, stages: []*stage{{Inventory: hosts}}, namespaces: map[string]bool{}, contexts: map[contextKey]*Context{},
+		Run: run, Old: run.Project.Old, stages: []*stage{{Inventory: hosts}}, namespaces: map[string]bool{}, contexts: map[string]map[contextKey]*Context{},
 		roleIndexes: map[roleKey]*roleIndex{}, groupLayers: map[string][]layer{}, applies: map[*ansible.Task]*varfile.Set{},
-		playHosts: map[*plan.Play]*playHosts{}, frozen: map[frozenKey]*Context{}, tracing: &Trace{},
+		playHosts: map[*plan.Play]*playHosts{}, frozen: map[frozenKey]*Context{}, hostvarsAt: map[*plan.Step]*jinja.Mapping{}, tracing: &Trace{},
 	}
 	for _, set := range run.Project.Extra {
 		w.extra = append(w.extra, newLayer(set, ExtraVars, ""))
@@ -100,6 +106,9 @@ type Context struct {
 	gateList []gate
 	loaded   *loaded
 	mapping  *jinja.Mapping
+	given    **Facts
+
+	personalGates, personalLoad bool
 }
 
 type contextKey struct {
@@ -130,10 +139,15 @@ func (c *Context) InHostvars() *Context {
 }
 
 func (w *World) context(key contextKey) *Context {
-	if w.contexts[key] == nil {
-		w.contexts[key] = &Context{contextKey: key, world: w}
+	ofHost := w.contexts[key.Host]
+	if ofHost == nil {
+		ofHost = map[contextKey]*Context{}
+		w.contexts[key.Host] = ofHost
 	}
-	return w.contexts[key]
+	if ofHost[key] == nil {
+		ofHost[key] = &Context{contextKey: key, world: w}
+	}
+	return ofHost[key]
 }
 
 func (c *Context) at(step *plan.Step) *Context { return c.world.At(c.Host, step) }

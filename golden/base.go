@@ -1,0 +1,84 @@
+package golden
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/varmigrate/varmigrate/internal/ansible"
+	"github.com/varmigrate/varmigrate/internal/capture"
+	"github.com/varmigrate/varmigrate/internal/gittree"
+	"github.com/varmigrate/varmigrate/internal/project"
+)
+
+func (t *tree) checkBase(ctx context.Context, options Options) (*Report, error) {
+	top, err := gittree.Top(ctx, filepath.Join(t.root, t.firstFolder()))
+	if err != nil {
+		return nil, err
+	}
+	temp, err := os.MkdirTemp("", "varmigrate-base-")
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = os.RemoveAll(temp) }()
+	copied := t.files.Real(temp)
+	if err := gittree.Extract(ctx, top, options.Base, copied); err != nil {
+		return nil, err
+	}
+	// inBase moves a path of the work tree into the copy, if the revision has it.
+	inBase := func(path string) string {
+		name, _ := filepath.Rel(top, t.files.Real(path))
+		if _, err := os.Stat(filepath.Join(copied, name)); err != nil || !ansible.Inside(t.files.Real(path), top) {
+			return path
+		}
+		return filepath.Join(copied, name)
+	}
+	rootName, _ := filepath.Rel(top, t.root) // both are absolute
+	old, current := t.captureOptions(filepath.Join(copied, rootName), options), t.captureOptions(t.root, options)
+	old.Roots, old.Inventories, old.ExtraVars = append(old.Roots, t.root), nil, nil
+	for _, inventory := range options.Inventories {
+		old.Inventories = append(old.Inventories, inBase(inventory))
+	}
+	for _, extra := range options.ExtraVars {
+		if file, ok := strings.CutPrefix(extra, "@"); ok {
+			extra = "@" + inBase(file)
+		}
+		old.ExtraVars = append(old.ExtraVars, extra)
+	}
+	// What is masked today is masked in the past too.
+	for _, path := range current.Paths {
+		if settings, err := project.SettingsFor(path); err == nil {
+			old.Mask = append(old.Mask, settings.Golden.Mask...)
+		}
+	}
+	var before, now *capture.Result
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() (err error) {
+		if before, err = capture.Tree(ctx, old); err != nil {
+			return fmt.Errorf("at %s: %s", options.Base, strings.NewReplacer(t.files.Show(copied)+string(filepath.Separator), "", copied+string(filepath.Separator), "").Replace(err.Error()))
+		}
+		return nil
+	})
+	group.Go(func() (err error) {
+		now, err = capture.Tree(ctx, current)
+		return err
+	})
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	report := newReport(now)
+	report.Base = options.Base
+	report.compare(before.State, now.State, t.show)
+	return report, nil
+}
+
+func (t *tree) firstFolder() string {
+	if t.files.IsDir(filepath.Join(t.root, t.scope[0])) {
+		return t.scope[0]
+	}
+	return filepath.Dir(t.scope[0])
+}

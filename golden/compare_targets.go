@@ -1,0 +1,148 @@
+package golden
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/varmigrate/varmigrate/internal/snapshot"
+)
+
+// A pair is one target before and after. Sets of hosts and of plays are those of the later one.
+type pair struct {
+	*Report
+	before, now *snapshot.Target
+	show        func(string) string
+	// oldHost and oldPlay give the earlier indexes of the hosts and plays that both have.
+	oldHost, oldPlay map[int]int
+	// shared holds, for each of those plays, the hosts that it runs on both times.
+	shared map[int]snapshot.Set
+	// changed holds the hosts on which each variable has another value.
+	changed map[string]snapshot.Set
+}
+
+func (r *Report) compareTargets(before, now *snapshot.State, show func(string) string) {
+	var names []string
+	for _, t := range slices.Concat(before.Targets, now.Targets) {
+		names = append(names, t.Name)
+	}
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
+		old, current := before.Target(name), now.Target(name)
+		either := cmp.Or(old, current)
+		empty := &snapshot.Target{Name: name}
+		if either.IsManifest() {
+			empty = snapshot.NewManifest(name)
+		}
+		p := &pair{Report: r, before: cmp.Or(old, empty), now: cmp.Or(current, empty), show: show, changed: map[string]snapshot.Set{}}
+		p.match()
+		p.compareValues()
+		p.followInputs()
+	}
+}
+
+func playLabel(play snapshot.Play) string {
+	if play.Book == "" {
+		return "no play"
+	}
+	return play.Book + ": " + play.Name
+}
+
+// match finds the hosts and plays that both sides have, and reports the others.
+func (p *pair) match() {
+	p.oldHost, p.oldPlay, p.shared = map[int]int{}, map[int]int{}, map[int]snapshot.Set{}
+	for i, host := range p.now.Hosts {
+		if old, ok := slices.BinarySearchFunc(p.before.Hosts, host, snapshot.CompareNames); ok {
+			p.oldHost[i] = old
+		}
+	}
+	type numbered struct {
+		snapshot.Play
+		index int
+	}
+	var sides [2][]numbered
+	for side, target := range []*snapshot.Target{p.before, p.now} {
+		for i, play := range target.Plays {
+			sides[side] = append(sides[side], numbered{play, i})
+		}
+	}
+	// What is left after the plays that keep their book and name are those that were moved, and then those that were renamed.
+	gone, added := sides[0], sides[1]
+	for _, key := range []func(numbered) string{
+		func(n numbered) string { return playLabel(n.Play) }, func(n numbered) string { return n.Name }, func(n numbered) string { return n.Book },
+	} {
+		gone, added = pairOff(gone, added, key, func(before, now numbered) { p.oldPlay[now.index] = before.index })
+	}
+	hosts := newHostChanges(p.show(p.now.Name), p.before.Hosts, p.now.Hosts)
+	for i, play := range p.now.Plays {
+		var old []string
+		if was, ok := p.oldPlay[i]; ok {
+			old = snapshot.Pick(p.before.Hosts, p.before.Plays[was].Hosts)
+			p.shared[i] = play.Hosts.And(p.now.SetOf(old))
+		}
+		hosts.add(play, old, snapshot.Pick(p.now.Hosts, play.Hosts))
+	}
+	for _, play := range gone {
+		hosts.add(play.Play, snapshot.Pick(p.before.Hosts, play.Hosts), nil)
+	}
+	p.Hosts = append(p.Hosts, hosts.all...)
+}
+
+// hostChanges says once that a host is new to a target, and then only what changes for the others.
+type hostChanges struct {
+	target string
+	common map[string]bool
+	all    []HostsChange
+}
+
+func difference(before, now []string) (gone, added []string) {
+	return pairOff(before, now, func(host string) string { return host }, nil)
+}
+
+func newHostChanges(target string, before, now []string) *hostChanges {
+	h := &hostChanges{target: target, common: map[string]bool{}}
+	gone, added := pairOff(before, now, func(host string) string { return host }, func(host, _ string) { h.common[host] = true })
+	if len(gone)+len(added) > 0 {
+		h.all = []HostsChange{{Target: target, Added: added, Removed: gone}}
+	}
+	return h
+}
+
+func (h *hostChanges) add(play snapshot.Play, before, now []string) {
+	isNew := func(host string) bool { return !h.common[host] }
+	gone, added := difference(slices.DeleteFunc(before, isNew), slices.DeleteFunc(now, isNew))
+	if len(gone)+len(added) == 0 {
+		return
+	}
+	i := slices.IndexFunc(h.all, func(c HostsChange) bool { return slices.Equal(c.Added, added) && slices.Equal(c.Removed, gone) })
+	if i < 0 {
+		i, h.all = len(h.all), append(h.all, HostsChange{Target: h.target, Added: added, Removed: gone})
+	}
+	h.all[i].Plays = append(h.all[i].Plays, playLabel(play))
+}
+
+// renumbered gives the earlier values in the later indexes, without what the later side lacks.
+func (p *pair) renumbered() []snapshot.Value {
+	converter := func(old map[int]int) func(snapshot.Set) snapshot.Set {
+		done, indexes := map[string]snapshot.Set{}, slices.Collect(maps.Keys(old))
+		return func(set snapshot.Set) snapshot.Set {
+			if _, ok := done[set.Key()]; !ok {
+				done[set.Key()] = snapshot.SetOf(slices.DeleteFunc(slices.Clone(indexes), func(i int) bool { return !set.Has(old[i]) })...)
+			}
+			return done[set.Key()]
+		}
+	}
+	hosts, plays := converter(p.oldHost), converter(p.oldPlay)
+	values := slices.Clone(p.before.Values)
+	for i, v := range values {
+		values[i].Hosts, values[i].Plays = hosts(v.Hosts), plays(v.Plays)
+	}
+	return values
+}
+
+func (p *pair) where(hosts snapshot.Set) Where {
+	where := Where{Target: p.show(p.now.Name)}
+	if !p.now.IsManifest() {
+		where.Hosts = snapshot.Pick(p.now.Hosts, hosts)
+	}
+	return where
+}

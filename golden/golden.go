@@ -1,0 +1,103 @@
+// Package golden keeps snapshots of what a tree means, and tells a reviewer what a change does to that:
+// to resolved values, to expressions and to findings.
+package golden
+
+import (
+	"context"
+
+	"github.com/varmigrate/varmigrate/internal/snapshot"
+	"github.com/varmigrate/varmigrate/rewrite"
+)
+
+// Options adjust a run. The zero value follows the settings.
+type Options struct {
+	// Base is a git revision that [Check] compares with, in place of the snapshots.
+	Base string
+	// Inventories and ExtraVars are as for ansible-playbook, and AnsibleVersion is a release of ansible-core. They override the settings.
+	Inventories, ExtraVars []string
+	AnsibleVersion         string
+}
+
+// Updated says what [Update] did to the folder Dir.
+type Updated struct {
+	Dir                       string
+	Written, Removed, Current int
+	// Errors holds the files that could not be read. If there are any, nothing was written.
+	Errors []rewrite.FileError
+	// Notes says what was assumed.
+	Notes []string
+}
+
+// Update writes the snapshots of the projects at and below paths, and removes those that stand for nothing.
+func Update(ctx context.Context, paths []string, options Options) (*Updated, error) {
+	t, err := locate(paths)
+	if err != nil {
+		return nil, err
+	}
+	folder, err := snapshot.Open(t.folder)
+	if err != nil {
+		return nil, err
+	}
+	now, err := t.capture(ctx, options)
+	if err != nil {
+		return nil, err
+	}
+	if len(now.Errors) > 0 {
+		return &Updated{Dir: folder.Dir, Errors: now.Errors}, nil
+	}
+	wanted := now.State
+	// The whole tree needs nothing of the old snapshots, so that is how damaged ones are mended.
+	if !t.scope.Holds(".") {
+		stored, err := folder.State()
+		if err != nil {
+			return nil, err
+		}
+		_, others := stored.Split(t.scope)
+		wanted = wanted.With(others)
+	}
+	plan, err := folder.Plan(wanted)
+	if err != nil {
+		return nil, err
+	}
+	done := &Updated{Dir: folder.Dir, Written: len(plan.Missing) + len(plan.Outdated), Removed: len(plan.Stale), Current: plan.Current, Notes: now.Notes}
+	return done, folder.Apply(plan)
+}
+
+// Check compares the projects at and below paths with their snapshots, or with [Options.Base]. It writes nothing to the tree.
+// The error is for bad options or settings, a snapshot that cannot be read, or a cancelled context.
+func Check(ctx context.Context, paths []string, options Options) (*Report, error) {
+	t, err := locate(paths)
+	if err != nil {
+		return nil, err
+	}
+	if options.Base != "" {
+		return t.checkBase(ctx, options)
+	}
+	folder, err := snapshot.Open(t.folder)
+	if err != nil {
+		return nil, err
+	}
+	stored, err := folder.State()
+	if err != nil {
+		return nil, err
+	}
+	now, err := t.capture(ctx, options)
+	if err != nil {
+		return nil, err
+	}
+	before, others := stored.Split(t.scope)
+	plan, err := folder.Plan(now.With(others))
+	if err != nil {
+		return nil, err
+	}
+	report := newReport(now)
+	if report.NoSnapshots = folder.Empty() && len(plan.Missing) > 0; !report.NoSnapshots {
+		report.compare(before, now.State, t.show)
+	}
+	for list, names := range map[*[]string][]string{&report.Missing: plan.Missing, &report.Stale: plan.Stale, &report.Outdated: plan.Outdated} {
+		for _, name := range names {
+			*list = append(*list, folder.Path(name))
+		}
+	}
+	return report, nil
+}

@@ -1,0 +1,111 @@
+package golden
+
+import (
+	"github.com/varmigrate/varmigrate/internal/capture"
+	"github.com/varmigrate/varmigrate/internal/snapshot"
+	"github.com/varmigrate/varmigrate/rewrite"
+)
+
+// A Report is what a change does. Its paths are from the working directory, and no masked value is in it.
+type Report struct {
+	// Base is the revision that was compared with, if any.
+	Base   string        `json:"base,omitempty"`
+	Values []ValueChange `json:"values"`
+	// Unknown holds the values that cannot be known, and may have changed.
+	Unknown          []UnknownChange    `json:"unknown"`
+	Hosts            []HostsChange      `json:"hosts"`
+	Expressions      []ExpressionChange `json:"expressions"`
+	NewFindings      []Finding          `json:"new_findings"`
+	ResolvedFindings []Finding          `json:"resolved_findings"`
+	// Compared counts the distinct values that are certain, and NotKnown the variables that are not.
+	Compared int `json:"compared"`
+	NotKnown int `json:"not_known"`
+
+	// Missing, Outdated and Stale hold the snapshots that [Update] would add, write again and remove.
+	Missing  []string `json:"missing"`
+	Outdated []string `json:"outdated"`
+	Stale    []string `json:"stale"`
+	// NoSnapshots is set if there was nothing to compare with.
+	NoSnapshots bool `json:"no_snapshots,omitempty"`
+
+	// Errors holds the files that could not be read, and Notes what was assumed.
+	Errors []rewrite.FileError `json:"errors,omitempty"`
+	Notes  []string            `json:"notes,omitempty"`
+}
+
+// A Where is a part of an inventory, of a hiera.yaml or of a manifest, which is the Target.
+type Where struct {
+	Target string `json:"target"`
+	// Hosts holds hosts or facts files.
+	Hosts []string `json:"hosts,omitempty"`
+	// Plays is empty unless there are others in which those hosts keep the old value.
+	Plays []string `json:"plays,omitempty"`
+}
+
+// A ValueChange is a variable, or a key in one, that has another value.
+type ValueChange struct {
+	Name string `json:"name"`
+	// Before and After are JSON, or words in brackets such as (not set), (unknown) and (masked).
+	Before string `json:"before"`
+	After  string `json:"after"`
+	// Certain is false if only a run can tell whether the hosts get these values.
+	Certain bool `json:"certain"`
+	// File holds the definition that wins, or that won if there is none now.
+	File string `json:"file"`
+	Where
+}
+
+// An UnknownChange is a value that only a run can give.
+type UnknownChange struct {
+	Name string `json:"name"`
+	// Inputs holds those that changed, or may have.
+	Inputs []string `json:"inputs"`
+	File   string   `json:"file"`
+	Where
+}
+
+// A HostsChange says that some plays, or else a whole target, gain and lose hosts. Their values there have nothing to be compared with.
+type HostsChange struct {
+	Target  string   `json:"target"`
+	Plays   []string `json:"plays,omitempty"`
+	Added   []string `json:"added,omitempty"`
+	Removed []string `json:"removed,omitempty"`
+}
+
+// An ExpressionChange holds migrated forms. Before is empty for a new expression, and After for one that is gone.
+type ExpressionChange struct {
+	File string `json:"file"`
+	Line int    `json:"line,omitempty"`
+	// Label names the task, step or variable, and the key.
+	Label  string `json:"label"`
+	Before string `json:"before"`
+	After  string `json:"after"`
+}
+
+// A Finding is one of lint's. One that is resolved has only its rule, its file or folder, and its subject.
+type Finding struct {
+	Rule     string `json:"rule"`
+	Severity string `json:"severity,omitempty"`
+	File     string `json:"file"`
+	Line     int    `json:"line,omitempty"`
+	Subject  string `json:"subject"`
+	Message  string `json:"message,omitempty"`
+}
+
+func newReport(now *capture.Result) *Report {
+	return &Report{
+		Values: []ValueChange{}, Unknown: []UnknownChange{}, Hosts: []HostsChange{}, Expressions: []ExpressionChange{}, NewFindings: []Finding{}, ResolvedFindings: []Finding{},
+		Missing: []string{}, Outdated: []string{}, Stale: []string{}, Errors: now.Errors, Notes: now.Notes,
+	}
+}
+
+// Differs reports whether anything changed, or any snapshot needs an update.
+func (r *Report) Differs() bool {
+	return len(r.Values)+len(r.Unknown)+len(r.Hosts)+len(r.Expressions)+len(r.NewFindings)+len(r.ResolvedFindings)+len(r.Missing)+len(r.Outdated)+len(r.Stale) > 0
+}
+
+func (r *Report) compare(before, now *snapshot.State, show func(string) string) {
+	r.compareTargets(before, now, show)
+	r.compareExpressions(before.Expressions, now.Expressions, show)
+	r.compareFindings(before.Findings, now.Findings, show)
+}

@@ -1,0 +1,228 @@
+package capture
+
+import (
+	"cmp"
+	"errors"
+	"iter"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/varmigrate/varmigrate/internal/jinja"
+	"github.com/varmigrate/varmigrate/internal/plan"
+	"github.com/varmigrate/varmigrate/internal/scoped"
+	"github.com/varmigrate/varmigrate/internal/snapshot"
+	"github.com/varmigrate/varmigrate/internal/varfile"
+	"github.com/varmigrate/varmigrate/internal/vars"
+)
+
+// rootMark stands for the folder of the tree.
+const rootMark = "(root)"
+
+func (r *resolver) answer(host string, q question) []snapshot.Cell {
+	if q.elsewhere == nil {
+		return r.cells(r.world.At(host, q.end), q.name, "", nil)
+	}
+	var all, atEnd []snapshot.Cell
+	if q.chain == nil {
+		atEnd = r.cells(r.world.At(host, q.end), q.name, q.suffix, nil)
+	}
+	differs := false
+	for _, step := range q.elsewhere {
+		at := r.world.At(host, step)
+		if q.chain != nil && (sameDefinition(likeliest(possible(at.Ranked(q.name, q.chain, nil))), likeliest(possible(at.Candidates(q.name)))) || at.Runs().Never()) {
+			continue
+		}
+		cells := r.cells(at, q.name, q.suffix, q.chain)
+		all, differs = append(all, cells...), differs || !slices.EqualFunc(cells, atEnd, sameValue)
+	}
+	if !differs {
+		return nil
+	}
+	return joined(all)
+}
+
+func sameDefinition(a, b vars.Candidate) bool {
+	return a.Var == b.Var || a.Var != nil && b.Var != nil && a.Level == b.Level && a.Value == b.Value
+}
+
+func sameValue(a, b snapshot.Cell) bool {
+	return a.Name == b.Name && (a.Text == b.Text || a.Kind == snapshot.Doubt && b.Kind == snapshot.Doubt)
+}
+
+// possible lists the definitions that may win, strongest first.
+func possible(candidates iter.Seq[vars.Candidate]) (may []vars.Candidate) {
+	for candidate := range candidates {
+		if !candidate.Never() && !candidate.Guess {
+			if may = append(may, candidate); candidate.Always() {
+				break
+			}
+		}
+	}
+	return may
+}
+
+func likeliest(may []vars.Candidate) vars.Candidate {
+	for _, candidate := range may {
+		if candidate.Holds {
+			return candidate
+		}
+	}
+	return vars.Candidate{}
+}
+
+// ownDefinition reports whether the project writes the value, and not Ansible or the host.
+func ownDefinition(c vars.Candidate) bool {
+	return (c.Value != nil || c.Load != nil || c.Level == vars.Prompt) && c.Level != vars.Fact && c.Level != vars.Register
+}
+
+// cells gives a variable in a context. Without a chain it is the one that Ansible picks, even if scoped source has it in a namespace.
+func (r *resolver) cells(at *vars.Context, name, suffix string, chain []scoped.Source) (cells []snapshot.Cell) {
+	may := possible(at.Candidates(name))
+	if chain != nil {
+		may = possible(at.Ranked(name, chain, nil))
+	} else if !slices.ContainsFunc(may, ownDefinition) {
+		return nil
+	}
+	winner, variable := likeliest(may), spellName(name)
+	if winner.Enclosed() && chain == nil {
+		chain = []scoped.Source{{Namespace: winner.Namespace()}}
+	}
+	from := r.values.Name
+	if len(may) > 0 {
+		from = r.home(cmp.Or(winner.Var, may[0].Var).File)
+	}
+	t := at.Variable(name, chain)
+	leaves, known := r.leavesOf(t, name, winner)
+	kind := snapshot.Certain
+	if !known || len(may) > 1 || len(may) == 1 && !may[0].Always() {
+		kind = snapshot.Likely
+		cells = r.alternatives(may, winner, leaves, name, suffix)
+		cells = append(cells, snapshot.Cell{Name: variable + suffix, Kind: snapshot.Doubt, Text: r.inputs(at, t, may), From: from})
+	}
+	for _, l := range leaves {
+		cells = append(cells, l.cell(variable, suffix, kind, from))
+	}
+	return joined(cells)
+}
+
+// leavesOf takes the likeliest value apart, and reports whether it is certain.
+func (r *resolver) leavesOf(t *vars.Trace, name string, winner vars.Candidate) (leaves []leaf, known bool) {
+	_, undefined := errors.AsType[*jinja.Undefined](t.Err)
+	switch {
+	case t.Unknown() || t.Err != nil && len(t.Doubts) > 0:
+		return []leaf{{text: snapshot.Unknown}}, false
+	case undefined || winner.Var == nil:
+		return []leaf{{text: snapshot.Undefined}}, false
+	case t.Err != nil:
+		return []leaf{{text: snapshot.Fails}}, false
+	}
+	leaves, known = r.mask.leaves(t.Value, leaf{secret: r.mask.covers(name)}, nil), t.Certain()
+	if len(t.Inputs) == 0 && !r.writtenOf(winner).templated {
+		return leaves, known
+	}
+	secrets, located := r.secretsOf(t), readsAny(t, locations, map[*vars.Trace]bool{})
+	fromVault := slices.Contains(t.Doubts, vars.VaultDoubt)
+	for i := range leaves {
+		l := &leaves[i]
+		written := r.writtenOf(winner).at(l.keys)
+		if written != nil && len(written.reads) == 0 && !written.templated {
+			continue
+		}
+		l.secret = l.secret || secrets.reach(written)
+		text := l.text
+		for _, root := range r.Roots {
+			l.text = strings.ReplaceAll(l.text, strings.Trim(spell(root), `"`), rootMark)
+		}
+		// What is made of a ciphertext's digest, or of a part of a path, is not the real value.
+		if fromVault && !strings.Contains(text, "(vaulted ") && len(leaves) == 1 || located && l.text == text && (len(leaves) == 1 || r.outsideIn(text)) {
+			l.text, known = snapshot.Unknown, false
+		}
+	}
+	return leaves, known
+}
+
+var locations = []string{"playbook_dir", "role_path", "inventory_dir", "inventory_file"}
+
+// outsideIn reports whether a text holds the path of a folder above the tree, or of an inventory outside it.
+func (r *resolver) outsideIn(text string) bool {
+	return slices.ContainsFunc(append(slices.Clone(r.Project.Inventories), r.Roots[0]), func(path string) bool {
+		above := filepath.Dir(r.Loader.Real(path))
+		return len(above) > 1 && strings.Contains(text, above)
+	})
+}
+
+func readsAny(t *vars.Trace, names []string, seen map[*vars.Trace]bool) bool {
+	seen[t] = true
+	return slices.ContainsFunc(t.Inputs, func(input *vars.Trace) bool {
+		return slices.Contains(names, input.Name) || !seen[input] && readsAny(input, names, seen)
+	})
+}
+
+// alternatives gives what is written out in each definition that may win, so that a change to it shows although the value is not known.
+func (r *resolver) alternatives(may []vars.Candidate, winner vars.Candidate, shown []leaf, name, suffix string) (cells []snapshot.Cell) {
+	for _, candidate := range may {
+		if !ownDefinition(candidate) {
+			continue
+		}
+		from := r.home(candidate.File)
+		for _, l := range r.writtenOf(candidate).leaves {
+			resolved := candidate.Var == winner.Var && !slices.ContainsFunc(shown, func(other leaf) bool {
+				return strings.HasPrefix(l.path, other.path) && (strings.Contains(other.text, snapshot.Unknown) || other.text == snapshot.Undefined || other.text == snapshot.Fails)
+			})
+			if l.secret = l.secret || r.mask.covers(name); !resolved {
+				cells = append(cells, l.cell(spellName(name), suffix+" (as written in "+path.Base(from)+")", snapshot.Likely, from))
+			}
+		}
+	}
+	return cells
+}
+
+// inputs lists the names that a value which cannot be known may depend on.
+func (r *resolver) inputs(at *vars.Context, t *vars.Trace, may []vars.Candidate) string {
+	var names []string
+	for _, candidate := range may {
+		names = append(names, r.writtenOf(candidate).reads...)
+		if candidate.Step != nil && candidate.Level != vars.Register {
+			names = append(names, r.stepReads(candidate.Step)...)
+		}
+		if candidate.Load != nil {
+			names = append(names, r.readsIn(candidate.Load.Node, false)...)
+		}
+	}
+	names = slices.DeleteFunc(names, func(name string) bool { return name == t.Name || name != "hostvars" && !r.defined(name) })
+	for i, name := range names {
+		names[i] = spellName(name)
+	}
+	if slices.ContainsFunc(t.Doubts, func(doubt string) bool { return strings.Contains(doubt, "is encrypted") }) {
+		for _, sealed := range r.sealedFiles(at.Host, at.Step.Play) {
+			names = append(names, sealed.Name)
+		}
+	}
+	return spellReads(names)
+}
+
+// sealedFiles gives each encrypted file that may define a host's variables as a value.
+func (r *resolver) sealedFiles(host string, play *plan.Play) (cells []snapshot.Cell) {
+	for candidate := range r.world.At(host, play.End).Candidates("") {
+		if f := candidate.File; candidate.Guess && f.Vaulted() && !candidate.Never() {
+			cells = append(cells, snapshot.Cell{Name: `"` + r.name(f.Abs) + `"`, Kind: snapshot.Likely, Text: vars.VaultedAs(f.Text), From: r.home(f)})
+		}
+	}
+	return joined(cells)
+}
+
+// home returns where a file's values are stored: with the inventory, unless the file is the project's.
+func (r *resolver) home(f *varfile.File) string {
+	home, ok := r.homes[f]
+	if !ok {
+		if name := r.name(f.Abs); !strings.HasPrefix(name, outside) && name != "" {
+			home = snapshot.Home(name)
+		} else if name != "" {
+			home = path.Join(r.name(r.Root), name)
+		}
+		r.homes[f] = home
+	}
+	return cmp.Or(home, path.Join(r.name(r.Root), "extra-vars"))
+}

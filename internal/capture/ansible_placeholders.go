@@ -1,0 +1,57 @@
+package capture
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/varmigrate/varmigrate/internal/snapshot"
+	"github.com/varmigrate/varmigrate/internal/source"
+)
+
+type ownValue struct{ name, text string }
+
+// ownValues lists the texts that a placeholder may stand for, longest first.
+func (r *resolver) ownValues(host string) []ownValue {
+	short, _, _ := strings.Cut(host, ".")
+	texts := map[string]string{}
+	for _, own := range r.world.OwnVariables(host) {
+		if text := source.Text(own.Value); len(text) > 2 && own.Value.Tag != "!vault" && !r.mask.covers(own.Name) && word.FindString(own.Name) == own.Name {
+			texts[own.Name] = text
+		}
+	}
+	delete(texts, snapshot.HostName)
+	delete(texts, snapshot.ShortName)
+	all := []ownValue{{snapshot.HostName, host}, {snapshot.ShortName, short}}
+	for _, name := range slices.Sorted(maps.Keys(texts)) {
+		all = append(all, ownValue{name, texts[name]})
+	}
+	slices.SortStableFunc(all, func(a, b ownValue) int { return len(b.text) - len(a.text) })
+	return all
+}
+
+func (r *resolver) withPlaceholders(cell snapshot.Cell, host int, own []ownValue) snapshot.Cell {
+	name := r.values.Hosts[host]
+	if folder, file, ok := strings.Cut(cell.From, "host_vars/"); ok && strings.HasPrefix(file, name) {
+		cell.From = folder + "host_vars/" + snapshot.Placeholder(snapshot.HostName) + file[len(name):]
+	}
+	if cell.Kind == snapshot.Doubt || strings.HasPrefix(cell.Text, "(") {
+		return cell
+	}
+	var pairs []string
+	for _, value := range own {
+		if value.text != "" && strings.Contains(cell.Text, value.text) {
+			pairs = append(pairs, value.text, snapshot.Placeholder(value.name))
+		}
+	}
+	cell.Text = strings.NewReplacer(pairs...).Replace(cell.Text)
+	for _, value := range own {
+		if value.name != snapshot.HostName && value.name != snapshot.ShortName && strings.Contains(cell.Text, snapshot.Placeholder(value.name)) {
+			if r.values.Own[host] == nil {
+				r.values.Own[host] = map[string]string{}
+			}
+			r.values.Own[host][value.name] = value.text
+		}
+	}
+	return cell
+}

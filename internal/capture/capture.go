@@ -1,0 +1,133 @@
+// Package capture works out what a tree means: its expressions in their migrated form, its findings, and its resolved values.
+package capture
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/varmigrate/varmigrate/internal/ansible"
+	"github.com/varmigrate/varmigrate/internal/project"
+	"github.com/varmigrate/varmigrate/internal/snapshot"
+	"github.com/varmigrate/varmigrate/internal/source"
+	"github.com/varmigrate/varmigrate/internal/varfile"
+	"github.com/varmigrate/varmigrate/internal/workspace"
+	"github.com/varmigrate/varmigrate/lint"
+	"github.com/varmigrate/varmigrate/rewrite"
+)
+
+// Options say what to capture.
+type Options struct {
+	// Roots holds the real path of the tree's root, and then those of any trees that its links lead into and that stand for it.
+	Roots []string
+	// Paths hold whole projects.
+	Paths []string
+	// Mask adds to the patterns of the settings.
+	Mask []string
+
+	Inventories, ExtraVars []string
+	AnsibleVersion         string
+}
+
+// A Result is a state, with the files that are missing from it and what was assumed.
+type Result struct {
+	*snapshot.State
+	Errors []rewrite.FileError
+	Notes  []string
+}
+
+type capture struct {
+	Options
+	Result
+	loader *varfile.Loader
+	masks  map[string]*mask // by folder
+}
+
+// Tree captures the files at and below some paths. The error is for bad options or settings, or a cancelled context.
+func Tree(ctx context.Context, options Options) (*Result, error) {
+	c := &capture{Options: options, Result: Result{State: &snapshot.State{}}, masks: map[string]*mask{}}
+	if len(c.Paths) == 0 {
+		return &c.Result, nil
+	}
+	var (
+		migrated *rewrite.Result
+		linted   *lint.Result
+	)
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() (err error) {
+		migrated, err = rewrite.Paths(ctx, c.Paths, rewrite.Options{Scoped: true, Inventories: c.Inventories, ExtraVars: c.ExtraVars, AnsibleVersion: c.AnsibleVersion})
+		if err != nil {
+			return err
+		}
+		linted, err = lint.Paths(ctx, c.Paths, lint.Options{NoBaseline: true, Inventories: c.Inventories, ExtraVars: c.ExtraVars, AnsibleVersion: c.AnsibleVersion})
+		return err
+	})
+	group.Go(func() error { return c.addValues(ctx) })
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	c.Errors = append(c.Errors, linted.Errors...)
+	c.addSites(migrated.Sites, linted.Findings)
+	return &c.Result, nil
+}
+
+func (c *capture) addValues(ctx context.Context) error {
+	found, err := workspace.Load(ctx, c.Paths, workspace.Options{})
+	if err != nil {
+		return err
+	}
+	c.loader = found.Loader
+	c.addManifests(found.Inputs)
+	for _, root := range found.AnsibleRoots() {
+		if err := c.addAnsible(ctx, found, root); err != nil {
+			return err
+		}
+	}
+	return c.addHiera(found.Entries)
+}
+
+// outside starts the name of a file that is not in the tree.
+const outside = "(outside)/"
+
+// name gives a file the name that it has on every machine.
+func (c *capture) name(path string) string {
+	if path == "" {
+		return ""
+	}
+	abs := c.loader.Real(path)
+	for _, root := range c.Roots {
+		if ansible.Inside(abs, root) {
+			name, _ := filepath.Rel(root, abs) // it is inside
+			return filepath.ToSlash(name)
+		}
+	}
+	return outside + lastParts.FindString(filepath.ToSlash(abs))
+}
+
+var lastParts = regexp.MustCompile(`((group|host)_vars/([^/]*/)?)?[^/]*$`)
+
+// maskFor returns the mask of a file or folder.
+func (c *capture) maskFor(path string) *mask {
+	dir := path
+	if info, err := os.Stat(path); err != nil || !info.IsDir() {
+		dir = filepath.Dir(path)
+	}
+	if c.masks[dir] == nil {
+		settings, _ := project.SettingsFor(dir) // the walk has reported a fault of theirs
+		c.masks[dir] = newMask(slices.Concat(cmp.Or(settings, &project.Settings{}).Golden.Mask, c.Mask))
+	}
+	return c.masks[dir]
+}
+
+func (c *capture) fail(err error) {
+	placed := source.Placed(err)
+	failure := rewrite.FileError{File: placed.Path, Line: placed.Line, Column: placed.Column, Message: placed.Message}
+	if !slices.Contains(c.Errors, failure) {
+		c.Errors = append(c.Errors, failure)
+	}
+}

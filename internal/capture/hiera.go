@@ -1,0 +1,158 @@
+package capture
+
+import (
+	"errors"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/varmigrate/varmigrate/internal/ansible"
+	"github.com/varmigrate/varmigrate/internal/hiera"
+	"github.com/varmigrate/varmigrate/internal/jinja"
+	"github.com/varmigrate/varmigrate/internal/project"
+	"github.com/varmigrate/varmigrate/internal/snapshot"
+	"github.com/varmigrate/varmigrate/internal/source"
+	"github.com/varmigrate/varmigrate/internal/vars"
+)
+
+const noFacts = "(no facts)"
+
+var usualFacts = []string{"facts.{json,yaml,yml}", "{facts,spec/facts,spec/factsets,spec/fixtures/facts}/*.{json,yaml,yml}"}
+
+func (c *capture) addHiera(entries []project.Entry) error {
+	configs := slices.DeleteFunc(slices.Clone(entries), func(entry project.Entry) bool { return filepath.Base(entry.Path) != hiera.ConfigName })
+	for _, config := range configs {
+		dir := filepath.Dir(c.loader.Real(config.Path))
+		// A module's data is looked up through its environment.
+		if slices.ContainsFunc(configs, func(other project.Entry) bool {
+			return other != config && ansible.Inside(dir, filepath.Dir(c.loader.Real(other.Path))) && c.loader.IsDir(filepath.Join(dir, "manifests")) &&
+				slices.Contains(hiera.Survey(c.loader, other.Path).Configs, c.loader.Load(config.Path))
+		}) {
+			continue
+		}
+		files, err := matching(config.Settings.Golden.HieraFacts, "hiera-facts")
+		if err != nil {
+			return err
+		}
+		for i := 0; i < len(usualFacts) && len(config.Settings.Golden.HieraFacts) == 0; i++ {
+			found, _ := doublestar.Glob(os.DirFS(dir), usualFacts[i]) // the pattern is valid
+			for _, name := range found {
+				files = append(files, filepath.Join(dir, name))
+			}
+		}
+		c.addHierarchy(config.Path, files)
+	}
+	return nil
+}
+
+// matching expands the paths of a setting, each of which must name something.
+func matching(patterns []string, setting string) (paths []string, err error) {
+	for _, pattern := range patterns {
+		found, err := doublestar.FilepathGlob(pattern)
+		if _, missing := os.Stat(pattern); missing == nil {
+			found, err = []string{pattern}, nil
+		}
+		if err != nil || len(found) == 0 {
+			return nil, &source.Error{Path: pattern, Message: "there is no such file, but the setting golden." + setting + " names it"}
+		}
+		paths = append(paths, found...)
+	}
+	return paths, nil
+}
+
+func (c *capture) addHierarchy(config string, files []string) {
+	pathOf := map[string]string{}
+	for _, file := range files {
+		pathOf[c.name(file)] = file
+	}
+	if len(files) == 0 {
+		pathOf[noFacts] = ""
+		c.Notes = append(c.Notes, config+" is read without facts; put them in a folder called facts, or name them with golden.hiera-facts")
+	}
+	target := &snapshot.Target{Name: c.name(config), Hosts: slices.SortedFunc(maps.Keys(pathOf), snapshot.CompareNames)}
+	all := target.SetOf(target.Hosts)
+	target.Own, target.Groups, target.Plays = make([]map[string]string, len(pathOf)), map[string]snapshot.Set{"all": all}, []snapshot.Play{{Hosts: all}}
+	values, mask := newTable(target), c.maskFor(config)
+	for i, facts := range target.Hosts {
+		node, err := hiera.Open(c.loader, config, hiera.Options{Facts: pathOf[facts]})
+		if errors.Is(err, hiera.ErrOldVersion) {
+			c.Notes = append(c.Notes, err.Error())
+			return
+		}
+		if err != nil {
+			c.fail(err)
+			continue
+		}
+		keys, _ := node.Keys() // a file that does not parse is a finding, and its lookups fail
+		for _, key := range keys {
+			values.add(c.hieraCells(node.Lookup(key, nil), mask, target.Name), 0, snapshot.SetOf(i))
+		}
+	}
+	c.Targets = append(c.Targets, values.finish())
+}
+
+func (c *capture) hieraCells(answer *hiera.Answer, mask *mask, from string) (cells []snapshot.Cell) {
+	if answer.Winner != nil && answer.Winner.File != nil {
+		from = c.name(answer.Winner.File.Abs)
+	}
+	kind := snapshot.Certain
+	if !answer.Certain() && answer.Err == nil {
+		var reads []string
+		for _, input := range answer.Inputs {
+			reads = append(reads, snapshot.Variable(input.Key))
+		}
+		kind, cells = snapshot.Likely, []snapshot.Cell{{Name: answer.Key, Kind: snapshot.Doubt, Text: spellReads(reads), From: from}}
+	}
+	if answer.Value == nil {
+		return append(cells, snapshot.Cell{Name: answer.Key, Kind: kind, Text: snapshot.Fails, From: from})
+	}
+	secretInput := slices.ContainsFunc(answer.Inputs, mask.coversAnswer)
+	for _, l := range mask.leaves(fromHiera(answer.Value), leaf{secret: answer.Sensitive || secretInput || mask.covers(answer.Key)}, nil) {
+		cells = append(cells, l.cell(answer.Key, "", kind, from))
+	}
+	return cells
+}
+
+// coversAnswer reports whether any of a value that another interpolates is masked.
+func (m *mask) coversAnswer(answer *hiera.Answer) bool {
+	secret := answer.Sensitive || m.covers(answer.Key) || m.mentioned(answer.Key) || slices.ContainsFunc(answer.Inputs, m.coversAnswer)
+	if answer.Value != nil {
+		answer.Value.Walk(func(path string, _, _ *hiera.Value) { secret = secret || m.mentioned(path) })
+	}
+	return secret
+}
+
+func fromHiera(v *hiera.Value) any {
+	switch {
+	case v.Encrypted:
+		return strings.Replace(vars.VaultedAs(v.Text), "vaulted", "encrypted", 1)
+	case v.Kind == hiera.Array:
+		list := jinja.NewList()
+		for _, item := range v.Items {
+			list.Items = append(list.Items, fromHiera(item))
+		}
+		return list
+	case v.Kind == hiera.Hash:
+		mapping := &jinja.Mapping{}
+		for key, member := range v.Pairs() {
+			mapping.Set(key.Text, fromHiera(member))
+		}
+		return mapping
+	case v.Kind == hiera.Null:
+		return nil
+	case v.Kind == hiera.Boolean:
+		return v.Text == "true"
+	}
+	if number, err := strconv.Atoi(v.Text); err == nil && v.Kind == hiera.Integer {
+		return number
+	}
+	if number, err := strconv.ParseFloat(v.Text, 64); err == nil && v.Kind == hiera.Float {
+		return number
+	}
+	return v.Text
+}

@@ -1,0 +1,120 @@
+package capture
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/varmigrate/varmigrate/internal/snapshot"
+	"github.com/varmigrate/varmigrate/internal/source"
+	"github.com/varmigrate/varmigrate/internal/workspace"
+	"github.com/varmigrate/varmigrate/lint"
+	"github.com/varmigrate/varmigrate/rewrite"
+)
+
+var (
+	lineBreak = regexp.MustCompile(`\s*\n\s*`)
+	// A bare name holds no secret, even where it is the name of one.
+	bareName = regexp.MustCompile(`^(\{\{-?=?)?\s*[A-Za-z_][\w.]*\s*(-?\}\})?$`)
+	anyTag   = regexp.MustCompile(`(?s)\{\{.*?\}\}|\{%.*?%\}`)
+)
+
+func (c *capture) addSites(sites []rewrite.Site, findings []lint.Finding) {
+	outlines := map[string]*outline{}
+	outlineOf := func(file string) *outline {
+		if outlines[file] == nil {
+			outlines[file] = c.outline(file)
+		}
+		return outlines[file]
+	}
+	for _, site := range sites {
+		if site.Dialect == rewrite.AnsibleConstruct {
+			continue
+		}
+		in := outlineOf(site.File)
+		label, secret := in.at(site.Line, site.Column)
+		text := lineBreak.ReplaceAllString(strings.TrimSpace(cmp.Or(site.After, site.Before)), " ")
+		if (secret || in.mask.mentioned(text)) && !bareName.MatchString(text) {
+			text = snapshot.Masked("", text)
+		}
+		found := snapshot.Expression{Home: snapshot.Home(in.name), Label: label, Text: text, Place: snapshot.Place{File: in.name, Line: site.Line}}
+		if site.Status == rewrite.Skipped {
+			found.Skipped = "skipped"
+		}
+		c.Expressions = append(c.Expressions, found)
+	}
+	for _, f := range findings {
+		in := outlineOf(f.File)
+		_, secret := in.at(f.Line, f.Column)
+		found := snapshot.Finding{
+			Home: snapshot.Home(in.name), Rule: f.Rule, Subject: f.Subject, Place: snapshot.Place{File: in.name, Line: f.Line}, Severity: string(f.Severity), Message: f.Message,
+		}
+		if secret || in.mask.mentioned(f.Subject+" "+f.Message) {
+			found.Subject, found.Message = snapshot.Masked("", f.Subject), "it concerns a masked value; varmigrate lint shows it"
+		}
+		c.Findings = append(c.Findings, found)
+	}
+}
+
+// An outline says what each place in a file belongs to.
+type outline struct {
+	name    string
+	file    *source.File
+	mask    *mask
+	scalars []labelled
+}
+
+type labelled struct {
+	*yaml.Node
+	label  string
+	secret bool
+}
+
+func (c *capture) outline(path string) *outline {
+	f := c.loader.Load(path)
+	o := &outline{name: c.name(path), file: f.File, mask: c.maskFor(path)}
+	if !workspace.IsData(path) && strings.Contains(o.name, "templates/") {
+		return o
+	}
+	if parsed, err := f.YAML(); err == nil {
+		for _, root := range parsed.Documents {
+			if root.Kind != yaml.ScalarNode {
+				o.walk(root, "", "", false)
+			}
+		}
+	}
+	return o
+}
+
+// walk labels a scalar by the innermost thing with a name that holds it, and by its keys below that.
+func (o *outline) walk(n *yaml.Node, owner, keys string, secret bool) {
+	if n.Kind == yaml.ScalarNode {
+		o.scalars = append(o.scalars, labelled{n, strings.TrimPrefix(owner+": "+keys, ": "), secret})
+	}
+	for i, child := range n.Content {
+		if n.Kind != yaml.MappingNode {
+			name, below := owner, keys
+			if own := source.Text(source.Get(child, "name")); own != "" {
+				name, below = strings.Join(strings.Fields(anyTag.ReplaceAllString(own, "…")), " "), ""
+			}
+			o.walk(child, name, below, secret)
+		} else if key := n.Content[i&^1].Value; i%2 == 0 {
+			o.walk(child, owner, keys, secret || o.mask.covers(key))
+		} else {
+			o.walk(child, owner, strings.TrimPrefix(keys+"."+anyTag.ReplaceAllString(key, "…"), "."), secret || o.mask.coversIn(n, key))
+		}
+	}
+}
+
+func (o *outline) at(line, column int) (label string, secret bool) {
+	after, _ := slices.BinarySearchFunc(o.scalars, [2]int{line, column + 1}, func(s labelled, place [2]int) int { return cmp.Or(s.Line-place[0], s.Column-place[1]) })
+	secret = o.mask.mentioned(o.file.Line(line))
+	if after > 0 {
+		return o.scalars[after-1].label, secret || o.scalars[after-1].secret
+	}
+	// Outside YAML, the name of a value is often on the line above it.
+	return "", secret || strings.Contains(o.file.Line(line), "value") && o.mask.mentioned(o.file.Line(max(1, line-1)))
+}

@@ -60,7 +60,9 @@ func update(t *testing.T) map[string]string {
 	return texts
 }
 
-func joined(texts map[string]string) string { return strings.Join(slices.Collect(maps.Values(texts)), "") }
+func joined(texts map[string]string) string {
+	return strings.Join(slices.Collect(maps.Values(texts)), "")
+}
 
 func check(t *testing.T) *golden.Report {
 	t.Helper()
@@ -148,6 +150,13 @@ func TestChanges(t *testing.T) {
 		"a group's facts": {
 			"-- .varmigrate.yaml --\ngolden: {facts: {all: {os_family: Suse}, db: db.json}}\n-- db.json --\n{\"os_family\": \"Debian\"}\n-- group_vars/all.yml --\nos: '{{ ansible_os_family }}'",
 			"-- group_vars/all.yml --\nos: '{{ ansible_os_family | lower }}'", []string{`os: "Debian" -> "debian" on d1`, `os: "Suse" -> "suse" on 9`},
+		},
+		"scopes that a play never needs": {
+			"-- group_vars/web.yml --\nx: 1\n-- roles/web/vars/main.yml --\nx: 2\ny: '{{ x }}'", "-- roles/web/vars/main.yml --\nx: 2\ny: '{{= x }}'", nil,
+		},
+		"scopes that a play needs": {
+			"-- group_vars/web.yml --\nx: 1\n-- roles/web/vars/main.yml --\nx: 2\ny: '{{ x }}'\n-- roles/web/tasks/main.yml --\n- debug: {var: y}",
+			"-- roles/web/vars/main.yml --\nx: 2\ny: '{{= x }}'", []string{"y: 2 -> 1 on 9"},
 		},
 		"a new mask": {"-- group_vars/db.yml --\npin: 1234", "-- .varmigrate.yaml --\ngolden: {mask: [pin]}", nil},
 		"a secret":   {"-- group_vars/db.yml --\ndb_password: a", "-- group_vars/db.yml --\ndb_password: b", []string{"db_password: (masked) -> (masked) on d1"}},

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/varmigrate/varmigrate/internal/progress"
 	"github.com/varmigrate/varmigrate/internal/project"
 	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/workspace"
@@ -36,6 +37,7 @@ func (r *run) once(ctx context.Context) (*Result, error) {
 		if !slices.ContainsFunc(s.allSettings(), func(settings *project.Settings) bool { return r.levelOf(rule, settings) != Off }) {
 			continue
 		}
+		progress.Stage(ctx, "checking %s", rule.Name)
 		p := &pass{survey: s}
 		rule.run(p)
 		for _, d := range p.found {

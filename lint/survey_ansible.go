@@ -34,11 +34,7 @@ type ansibleSite struct {
 }
 
 func (s *survey) addAnsible(found *workspace.Workspace, root workspace.Root) error {
-	options := ansible.Options{Loader: s.loader, Inventories: s.Inventories, ExtraVars: s.ExtraVars, Version: s.AnsibleVersion}
-	if root.Holds(root.Dir) {
-		options.Entries = found.Entries
-	}
-	opened, err := ansible.Open(root.Dir, options)
+	opened, err := found.Open(root, ansible.Options{Inventories: s.Inventories, ExtraVars: s.ExtraVars, Version: s.AnsibleVersion})
 	if err != nil || opened.Empty() && !slices.ContainsFunc(opened.Files(), func(f *varfile.File) bool { return opened.Kind(f) == ansible.VarsFile }) {
 		return err
 	}

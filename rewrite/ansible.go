@@ -33,7 +33,7 @@ func migrateAnsible(found *workspace.Workspace, options Options, result *Result)
 	inputs := found.Inputs
 	for _, root := range found.AnsibleRoots() {
 		open := func() (*ansible.Project, error) {
-			return ansible.Open(root.Dir, ansible.Options{Loader: found.Loader, Inventories: options.Inventories, ExtraVars: options.ExtraVars, Version: options.AnsibleVersion})
+			return found.Open(root, ansible.Options{Inventories: options.Inventories, ExtraVars: options.ExtraVars, Version: options.AnsibleVersion})
 		}
 		project, err := open()
 		if err != nil {

@@ -43,7 +43,7 @@ func goldenOptions(c *cli.Command) golden.Options {
 func runGoldenUpdate(ctx context.Context, c *cli.Command) error {
 	ctx, stop := interruptible(ctx)
 	defer stop()
-	done, err := golden.Update(ctx, pathsOf(c), goldenOptions(c))
+	done, err := watched(ctx, golden.Update, pathsOf(c), goldenOptions(c))
 	if err != nil {
 		return err
 	}
@@ -65,7 +65,7 @@ func runGoldenCheck(ctx context.Context, c *cli.Command) error {
 	}
 	ctx, stop := interruptible(ctx) // so that the copy of a revision is removed
 	defer stop()
-	result, err := golden.Check(ctx, pathsOf(c), goldenOptions(c))
+	result, err := watched(ctx, golden.Check, pathsOf(c), goldenOptions(c))
 	if err != nil {
 		return err
 	}

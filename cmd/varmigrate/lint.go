@@ -62,7 +62,7 @@ func runLint(ctx context.Context, c *cli.Command) error {
 	}
 	var piped bytes.Buffer
 	given := ansibleOptions(c)
-	result, err := lint.Paths(ctx, paths, lint.Options{
+	result, err := watched(ctx, lint.Paths, paths, lint.Options{
 		Only: c.StringSlice("only"), Skip: c.StringSlice("skip"), Fix: c.Bool("fix") || preview, Baseline: c.String("baseline"), NoBaseline: accept != "",
 		Inventories: given.Inventories, ExtraVars: given.ExtraVars, AnsibleVersion: given.Version,
 		Whitespace: c.String("whitespace"), WhitespaceFix: c.String("whitespace-fix"),

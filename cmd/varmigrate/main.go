@@ -11,7 +11,10 @@ import (
 	"slices"
 	"syscall"
 
+	"github.com/mattn/go-isatty"
 	"github.com/urfave/cli/v3"
+
+	"github.com/varmigrate/varmigrate/internal/progress"
 )
 
 // An exitStatus ends the program with nothing more to print.
@@ -89,7 +92,13 @@ func unknownCommand(_ context.Context, c *cli.Command) error {
 	return usageError(c, fmt.Errorf("there is no command %q; the nearest is %s", name, cli.SuggestCommand(c.Commands, name)))
 }
 
+// release is set when an archive is built.
+var release string
+
 func version() string {
+	if release != "" {
+		return release
+	}
 	if build, ok := debug.ReadBuildInfo(); ok && build.Main.Version != "" && build.Main.Version != "(devel)" {
 		return build.Main.Version
 	}
@@ -99,4 +108,14 @@ func version() string {
 // interruptible holds Ctrl-C back until the caller looks at the context, so that no write is cut short.
 func interruptible(ctx context.Context) (context.Context, context.CancelFunc) {
 	return signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+}
+
+// watched shows the progress of some work, if standard error is a terminal.
+func watched[Options, Result any](ctx context.Context, work func(context.Context, []string, Options) (Result, error), paths []string, options Options) (Result, error) {
+	if isatty.IsTerminal(os.Stderr.Fd()) && !slices.Contains(paths, "-") {
+		var stop func()
+		ctx, stop = progress.Show(ctx, os.Stderr)
+		defer stop()
+	}
+	return work(ctx, paths, options)
 }

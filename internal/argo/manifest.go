@@ -39,7 +39,7 @@ var workflowKindLine = regexp.MustCompile(`\bkind["']?\s*:\s*["']?((Cron)?Workfl
 
 // Resembles reports whether a text that does not parse was probably meant as a workflow.
 func Resembles(text string) bool {
-	return workflowKindLine.MatchString(text) && (Mentioned(text) || !strings.Contains(text, "apiVersion"))
+	return strings.Contains(text, workflowKind) && workflowKindLine.MatchString(text) && (Mentioned(text) || !strings.Contains(text, "apiVersion"))
 }
 
 // Recognise finds the workflows in a file. It returns nil if there are none.

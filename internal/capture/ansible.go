@@ -17,6 +17,7 @@ import (
 	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/inventory"
 	"github.com/varmigrate/varmigrate/internal/plan"
+	"github.com/varmigrate/varmigrate/internal/progress"
 	"github.com/varmigrate/varmigrate/internal/snapshot"
 	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/varfile"
@@ -29,6 +30,7 @@ type ansibleProject struct {
 	*capture
 	*ansible.Project
 	mask        *mask
+	needs       *needs
 	facts       map[string]*vars.Facts // by group
 	inventories *vars.Inventories
 	definitions map[string][]*varfile.Var
@@ -38,16 +40,12 @@ type ansibleProject struct {
 }
 
 func (c *capture) addAnsible(ctx context.Context, found *workspace.Workspace, root workspace.Root) error {
-	options := ansible.Options{Loader: c.loader, Inventories: c.Inventories, ExtraVars: c.ExtraVars, Version: c.AnsibleVersion}
-	if root.Holds(root.Dir) {
-		options.Entries = found.Entries
-	}
-	opened, err := ansible.Open(root.Dir, options)
+	opened, err := found.Open(root, ansible.Options{Inventories: c.Inventories, ExtraVars: c.ExtraVars, Version: c.AnsibleVersion})
 	if err != nil {
 		return err
 	}
 	p := &ansibleProject{
-		capture: c, Project: opened, mask: c.maskFor(root.Dir),
+		capture: c, Project: opened, mask: c.maskFor(root.Dir), needs: &needs{project: opened},
 		written: map[*yaml.Node]*written{}, namesRead: map[*yaml.Node][]string{}, homes: map[*varfile.File]string{},
 	}
 	runs, badRuns := p.runs()
@@ -184,7 +182,7 @@ func (p *ansibleProject) addInventory(ctx context.Context, name string, hosts *i
 	var worlds []*vars.World
 	for _, run := range runs {
 		world := vars.NewWorld(run, hosts)
-		world.Portable, world.FactsOf, world.Inventories = true, p.factsOf, p.inventories
+		world.Portable, world.Moot, world.FactsOf, world.Inventories = true, p.needs.moot, p.factsOf, p.inventories
 		for _, play := range run.Plays {
 			for _, host := range world.HostsOf(play) {
 				names[host] = true
@@ -207,6 +205,7 @@ func (p *ansibleProject) addInventory(ctx context.Context, name string, hosts *i
 	values := newTable(target)
 	r := &resolver{ansibleProject: p, values: values, personal: map[personalKey][]hostGroup{}}
 	for i := range worlds {
+		progress.Stage(ctx, "resolving playbook %d of %d, with %s", i+1, len(worlds), name)
 		if err := r.resolve(ctx, worlds[i]); err != nil {
 			return err
 		}

@@ -7,6 +7,7 @@ import (
 	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/plan"
 	"github.com/varmigrate/varmigrate/internal/scoped"
+	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 	"github.com/varmigrate/varmigrate/rewrite/toexpr"
 )
@@ -86,7 +87,8 @@ func (r *resolver) scopedReads(step *plan.Step) (reads []scoped.Reference) {
 			reads = append(reads, r.reads[f][nil]...)
 		}
 	}
+	registered := source.Text(step.Task.Keyword("register")) // which the task's own conditions read after it has run
 	return slices.DeleteFunc(reads, func(read scoped.Reference) bool {
-		return read.Chain == nil || read.MaybeLocal || !r.defined(read.Name) || r.world.Reader().IsNamespace(read.Name)
+		return read.Chain == nil || read.Name == registered || read.MaybeLocal || !r.defined(read.Name) || r.world.Reader().IsNamespace(read.Name)
 	})
 }

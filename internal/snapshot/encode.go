@@ -112,7 +112,9 @@ func (s *State) Encode() map[string]string {
 	return files
 }
 
-func (c Cell) line() string { return strings.TrimSuffix(field(c.Name)+"\t"+string(c.Kind)+"\t"+c.Text, "\t") }
+func (c Cell) line() string {
+	return strings.TrimSuffix(field(c.Name)+"\t"+string(c.Kind)+"\t"+c.Text, "\t")
+}
 
 func (t *Target) encode(all sections) {
 	if t.IsManifest() {

@@ -35,6 +35,15 @@ type environment struct {
 	*Context
 	// from is the load of the file that holds the template, if any.
 	from *plan.Load
+	moot bool
+}
+
+// meant drops the scopes of a value that is moot. A namespace stays, since nothing else reaches into it.
+func (e environment) meant(chain []scoped.Source) []scoped.Source {
+	if !e.moot || e.from != nil && e.from.Namespace != "" || slices.ContainsFunc(chain, func(s scoped.Source) bool { return s.Namespace != "" }) {
+		return chain
+	}
+	return nil
 }
 
 func (e environment) Doubt(reason string) { e.world.tracing.doubt(reason) }
@@ -43,11 +52,11 @@ func (e environment) Has(name string, chain []scoped.Source) bool {
 	if e.round != nil && e.round.names[name] != nil {
 		return true
 	}
-	return e.winner(name, chain) != nil
+	return e.winner(name, e.meant(chain)) != nil
 }
 
 func (e environment) Read(name string, chain []scoped.Source) (any, bool) {
-	t := e.resolve(name, chain)
+	t := e.resolve(name, e.meant(chain))
 	value := e.world.use(t)
 	return value, t.Winner != nil || t.Value != nil || e.round != nil && e.round.names[name] != nil
 }
@@ -238,10 +247,11 @@ func (c *Context) render(n *yaml.Node, from *plan.Load) (value any) {
 	if n.Tag == "!static" {
 		c = c.at(c.Step.Play.Start)
 	}
+	env := environment{c, from, c.world.Moot != nil && c.world.Moot(n, c.Step.Play)}
 	if c.world.lenient {
 		c.world.lenient = false
 		defer func() { c.world.lenient = true }()
-		result := c.world.trace("", func() any { return jinja.Snapshot(c.world.renderer.Template(template, environment{c, from})) })
+		result := c.world.trace("", func() any { return jinja.Snapshot(c.world.renderer.Template(template, env)) })
 		c.world.tracing.Inputs = append(c.world.tracing.Inputs, result.Inputs...)
 		if result.Err != nil && c.world.Portable {
 			result.Value, result.Doubts, result.Err = Unresolved, append(result.Doubts, result.Err.Error()), nil
@@ -250,7 +260,7 @@ func (c *Context) render(n *yaml.Node, from *plan.Load) (value any) {
 		}
 		return c.world.adopt(result)
 	}
-	value = c.world.renderer.Template(template, environment{c, from})
+	value = c.world.renderer.Template(template, env)
 	if c.world.Old {
 		return asOldRelease(template, value)
 	}

@@ -28,6 +28,8 @@ type World struct {
 	// Portable asks for values that do not depend on how they are spelt: a vaulted one is a digest of its ciphertext, and an unknown part is [Unresolved].
 	// A source that cannot be read is then taken to hide no definition, and a private role shows its variables as a stock one does.
 	Portable bool
+	// Moot, if set, reports whether a play never needs a value. Its names are then read in today's order, as in the compiled tree.
+	Moot func(scalar *yaml.Node, play *plan.Play) bool
 	// Inventories is read when it is first needed, unless the worlds of a project are given one to share.
 	Inventories *Inventories
 

@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/varmigrate/varmigrate/internal/progress"
 	"github.com/varmigrate/varmigrate/internal/project"
 	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/varfile"
@@ -81,6 +82,9 @@ func Load(ctx context.Context, paths []string, options Options) (*Workspace, err
 			return IsData(path) || options.Go && IsGo(path) || chartOf(w.Loader, path) != ""
 		})
 		for _, entry := range entries {
+			if !entry.Named {
+				w.Loader.Know(w.Loader.Abs(entry.Path))
+			}
 			w.Inputs = append(w.Inputs, &Input{Entry: entry})
 		}
 	}
@@ -102,6 +106,7 @@ func InParallel[T any](ctx context.Context, items []T, work func(int, T)) error 
 	for i, item := range items {
 		group.Go(func() error {
 			if ctx.Err() == nil {
+				progress.Stage(ctx, "file %d of %d", i+1, len(items))
 				work(i, item)
 			}
 			return ctx.Err()

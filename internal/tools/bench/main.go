@@ -1,0 +1,131 @@
+//go:build unix
+
+// Command bench times varmigrate beside the floor, in turns, so that both meet the same machine:
+//
+//	go run ./internal/tools/bench [-runs N] [-scale] DIR [COMMAND...]
+//
+// A COMMAND is the arguments of varmigrate as one word. With -scale it also compares each on ten copies of DIR,
+// and lint on ten times the hosts and on a file ten times as long.
+package main
+
+import (
+	"flag"
+	"fmt"
+	"log"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+)
+
+var (
+	runs  = flag.Int("runs", 7, "how often to run each command; the median counts")
+	scale = flag.Bool("scale", false, "also measure growth")
+)
+
+type job struct {
+	name, dir string
+	command   []string
+}
+
+func main() {
+	if flag.Parse(); flag.NArg() == 0 {
+		log.Fatal("name a folder to measure on")
+	}
+	temp, err := os.MkdirTemp("", "varmigrate-bench-")
+	check(err)
+	defer func() { check(os.RemoveAll(temp)) }()
+	build := exec.Command("go", "build", "-o", temp, "./cmd/varmigrate", "./internal/tools/floor")
+	build.Stderr = os.Stderr
+	check(build.Run())
+
+	dir, commands := flag.Arg(0), flag.Args()[1:]
+	if len(commands) == 0 {
+		commands = []string{"lint", "rewrite --scoped"}
+	}
+	run := func(name, dir, command string) job {
+		return job{name, dir, append([]string{filepath.Join(temp, "varmigrate")}, strings.Fields(command)...)}
+	}
+	floor := []string{filepath.Join(temp, "floor")}
+	jobs := []job{{"floor", dir, floor}}
+	for _, command := range commands {
+		jobs = append(jobs, run(command, dir, command))
+	}
+	compare(jobs...)
+	small := project(filepath.Join(temp, "small"), 1, 1)
+	compare(job{"floor, one small playbook", small, floor}, run("lint", small, "lint"))
+	if !*scale {
+		return
+	}
+	copies := filepath.Join(temp, "copies")
+	check(os.Mkdir(copies, 0o777))
+	for i := range 10 {
+		check(exec.Command("cp", "-R", dir, filepath.Join(copies, fmt.Sprint(i))).Run())
+	}
+	for _, command := range commands {
+		compare(run(command, dir, command), run("ten copies", copies, command))
+	}
+	base := project(filepath.Join(temp, "base"), 1000, 1000)
+	for _, command := range commands {
+		compare(run(command+", 1,000 hosts and tasks", base, command),
+			run("ten times the hosts", project(filepath.Join(temp, "hosts"), 10_000, 1000), command),
+			run("ten times the tasks", project(filepath.Join(temp, "tasks"), 1000, 10_000), command))
+	}
+}
+
+func check(err error) {
+	if err != nil {
+		log.Fatal(err)
+	}
+}
+
+// project writes an inventory and one playbook.
+func project(dir string, hosts, tasks int) string {
+	var inventory, playbook strings.Builder
+	for i := range hosts {
+		fmt.Fprintf(&inventory, "[group%d]\nhost%d port=%[2]d\n", i%10, i)
+	}
+	playbook.WriteString("- hosts: all\n  tasks:\n")
+	for i := range tasks {
+		fmt.Fprintf(&playbook, "    - set_fact: {v%d: \"{{ v%d | default(port) }}\"}\n      when: ansible_os_family == 'Debian'\n", i+1, i)
+	}
+	check(os.MkdirAll(dir, 0o777))
+	check(os.WriteFile(filepath.Join(dir, "hosts.ini"), []byte(inventory.String()), 0o666))
+	check(os.WriteFile(filepath.Join(dir, "site.yml"), []byte(playbook.String()), 0o666))
+	return dir
+}
+
+// compare prints each job's time and peak memory, and their ratios to those of the first.
+func compare(jobs ...job) {
+	times, peaks := make([][]float64, len(jobs)), make([][]float64, len(jobs))
+	for range *runs {
+		for i, j := range jobs {
+			seconds, mebibytes := j.measure()
+			times[i], peaks[i] = append(times[i], seconds), append(peaks[i], mebibytes)
+		}
+	}
+	median := func(all []float64) float64 { return slices.Sorted(slices.Values(all))[len(all)/2] }
+	for i, j := range jobs {
+		seconds, peak := median(times[i]), median(peaks[i])
+		fmt.Printf("%-42s %7.3f s %5.1fx %6.0f MiB %5.1fx\n", j.name, seconds, seconds/median(times[0]), peak, peak/median(peaks[0]))
+	}
+	fmt.Println()
+}
+
+func (j job) measure() (seconds, mebibytes float64) {
+	cmd := exec.Command(j.command[0], j.command[1:]...)
+	cmd.Dir = j.dir
+	started := time.Now()
+	if err := cmd.Run(); err != nil && cmd.ProcessState.ExitCode() != 1 { // 1 is for findings
+		log.Fatalf("%s: %v", j.name, err)
+	}
+	mebibytes = float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) / 1024
+	if runtime.GOOS == "darwin" { // which counts bytes
+		mebibytes /= 1024
+	}
+	return time.Since(started).Seconds(), mebibytes
+}

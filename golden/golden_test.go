@@ -158,6 +158,11 @@ func TestChanges(t *testing.T) {
 			"-- group_vars/web.yml --\nx: 1\n-- roles/web/vars/main.yml --\nx: 2\ny: '{{ x }}'\n-- roles/web/tasks/main.yml --\n- debug: {var: y}",
 			"-- roles/web/vars/main.yml --\nx: 2\ny: '{{= x }}'", []string{"y: 2 -> 1 on 9"},
 		},
+		"a tag in a key": {"-- group_vars/db.yml --\nv: 1\nx: {'a{{ v }}': 1}", "-- group_vars/db.yml --\nv: 1\nx: {'a{{= v }}': 1}", nil},
+		"an entry of vars_files that is passed over": {
+			"-- site.yml --\n- {hosts: db, vars_files: [['{{ nothing }}.yml', b.yml]]}\n-- b.yml --\nx: 1",
+			"-- site.yml --\n- {hosts: db, vars: {n: '{{= lookup(\"vars_file\", str(nothing) + \".yml\", \"b.yml\") }}'}}", nil,
+		},
 		"a new mask": {"-- group_vars/db.yml --\npin: 1234", "-- .varmigrate.yaml --\ngolden: {mask: [pin]}", nil},
 		"a secret":   {"-- group_vars/db.yml --\ndb_password: a", "-- group_vars/db.yml --\ndb_password: b", []string{"db_password: (masked) -> (masked) on d1"}},
 		"Hiera": {

@@ -47,6 +47,9 @@ func main() {
 	if status, ok := errors.AsType[exitStatus](err); ok {
 		os.Exit(int(status))
 	}
+	if errors.Is(err, context.Canceled) {
+		err = errors.New("interrupted; nothing was written")
+	}
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "varmigrate:", err)
 		os.Exit(int(exitTrouble))

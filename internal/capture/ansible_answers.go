@@ -35,7 +35,7 @@ func (r *resolver) answer(host string, q question) []snapshot.Cell {
 			continue
 		}
 		cells := r.cells(at, q.name, q.suffix, q.chain)
-		all, differs = append(all, cells...), differs || !slices.EqualFunc(cells, atEnd, sameValue)
+		all, differs = append(all, cells...), differs || !slices.Equal(texts(cells), texts(atEnd))
 	}
 	if !differs {
 		return nil
@@ -47,8 +47,14 @@ func sameDefinition(a, b vars.Candidate) bool {
 	return a.Var == b.Var || a.Var != nil && b.Var != nil && a.Level == b.Level && a.Value == b.Value
 }
 
-func sameValue(a, b snapshot.Cell) bool {
-	return a.Name == b.Name && (a.Text == b.Text || a.Kind == snapshot.Doubt && b.Kind == snapshot.Doubt)
+// texts gives the values of some cells, however certain they are.
+func texts(cells []snapshot.Cell) (all []string) {
+	for _, cell := range cells {
+		if cell.Kind != snapshot.Doubt {
+			all = append(all, cell.Name, cell.Text)
+		}
+	}
+	return all
 }
 
 // possible lists the definitions that may win, strongest first.

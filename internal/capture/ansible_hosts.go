@@ -66,7 +66,7 @@ func (r *resolver) resolve(ctx context.Context, world *vars.World) error {
 		parts := &makeups{r, first, map[makeupKey]makeup{}}
 		for _, play := range r.world.Plays {
 			index, runs := indexes[play]
-			if !runs || !target.Plays[index].Hosts.Has(hosts[0]) {
+			if ctx.Err() != nil || !runs || !target.Plays[index].Hosts.Has(hosts[0]) {
 				continue
 			}
 			r.values.add(r.sealedFiles(first, play), index, all)

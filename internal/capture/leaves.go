@@ -44,14 +44,23 @@ func (m *mask) leaves(value any, above leaf, found []leaf) []leaf {
 	}
 	for key, member := range mapping.All() {
 		name, isText := key.(string)
+		shownKey := withoutKeyTags(key)
 		below := leaf{path: above.path + "." + name, keys: append(above.keys[:len(above.keys):len(above.keys)], jinja.Str(key))}
 		if !isText || !plainKey.MatchString(name) {
-			below.path = above.path + "[" + spell(key) + "]"
+			below.path = above.path + "[" + spell(shownKey) + "]"
 		}
 		below.secret = above.secret || m.coversMember(mapping, key)
 		found = m.leaves(member, below, found)
 	}
 	return found
+}
+
+// withoutKeyTags leaves the tags out of a key. The model does not fill those in, and a migration respells them.
+func withoutKeyTags(key any) any {
+	if text, ok := key.(string); ok && strings.Contains(text, "{") {
+		return anyTag.ReplaceAllLiteralString(text, "…")
+	}
+	return key
 }
 
 func (m *mask) coversMember(mapping *jinja.Mapping, key any) bool {
@@ -77,7 +86,11 @@ func (m *mask) hideNested(value any) any {
 			if text := spell(member); m.coversMember(value, key) && !harmless(text) {
 				member = snapshot.Masked(jinja.Str(key), text)
 			}
-			hidden.Set(key, m.hideNested(member))
+			if hidden.Has(withoutKeyTags(key)) {
+				hidden.Set(key, m.hideNested(member))
+			} else {
+				hidden.Set(withoutKeyTags(key), m.hideNested(member))
+			}
 		}
 		return hidden
 	}

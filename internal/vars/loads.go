@@ -1,6 +1,7 @@
 package vars
 
 import (
+	"errors"
 	"slices"
 
 	"go.yaml.in/yaml/v3"
@@ -26,7 +27,7 @@ func (c *Context) load(load *plan.Load) *loaded {
 	result := c.world.trace("", func() any {
 		for _, name := range c.namesOf(load) {
 			// Ansible passes over an entry of vars_files whose name needs an undefined variable.
-			if _, undefined := name.(*jinja.Undefined); undefined && load.Names != nil {
+			if _, undefined := name.(*jinja.Undefined); undefined && (load.Names != nil || c.loading != nil) {
 				return nil
 			}
 			if f := c.world.Project.Find(c.Step.Search(), "vars", jinja.Str(name)); f != nil {
@@ -38,7 +39,8 @@ func (c *Context) load(load *plan.Load) *loaded {
 	if f, ok := result.Value.(*varfile.File); ok {
 		return &loaded{[]*varfile.File{f}, result.Certain()}
 	}
-	return &loaded{known: result.Certain()}
+	_, undefined := errors.AsType[*jinja.Undefined](result.Err)
+	return &loaded{known: result.Certain() || undefined && c.loading != nil && len(result.Doubts) == 0}
 }
 
 func (c *Context) namesOf(load *plan.Load) []any {
@@ -49,7 +51,7 @@ func (c *Context) namesOf(load *plan.Load) []any {
 		for _, name := range scoped.Names(args) {
 			if value := c.world.renderer.Expression(name, true, environment{Context: c}); jinja.TypeName(value) == "list" {
 				names = append(names, jinja.Items(value)...)
-			} else if _, undefined := value.(*jinja.Undefined); !undefined {
+			} else if _, undefined := value.(*jinja.Undefined); !undefined || c.loading != nil {
 				names = append(names, value)
 			}
 		}

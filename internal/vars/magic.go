@@ -114,21 +114,33 @@ func (c *Context) asMapping() *jinja.Mapping {
 	}
 	defer c.world.impersonally()()
 	c.mapping = &jinja.Mapping{}
-	for _, name := range c.Names() {
-		for candidate := range c.Candidates(name) {
-			if !candidate.Guess && !candidate.Never() {
-				c.mapping.Set(name, jinja.Live(func() any {
-					defer c.world.impersonally()()
-					if value, ok := (environment{Context: c}).Read(name, nil); ok {
-						return value
-					}
-					return &jinja.Undefined{Reason: "'" + name + "' is undefined for " + c.Host}
-				}))
-				break
-			}
+	names, written := c.Names(), map[string]bool{}
+	for _, l := range slices.Concat(c.ownLayers, c.sharedLayers) {
+		for _, v := range l.set.All() {
+			written[v.Name] = true
+		}
+	}
+	for _, name := range names {
+		if written[name] || c.mayHave(name) {
+			c.mapping.Set(name, jinja.Live(func() any {
+				defer c.world.impersonally()()
+				if value, ok := (environment{Context: c}).Read(name, nil); ok {
+					return value
+				}
+				return &jinja.Undefined{Reason: "'" + name + "' is undefined for " + c.Host}
+			}))
 		}
 	}
 	return c.mapping
+}
+
+func (c *Context) mayHave(name string) bool {
+	for candidate := range c.Candidates(name) {
+		if !candidate.Guess && !candidate.Never() {
+			return true
+		}
+	}
+	return false
 }
 
 // Names lists, in order, the names that may be defined in the context.

@@ -52,6 +52,7 @@ func (s *survey) addAnsible(found *workspace.Workspace, root workspace.Root) err
 	for _, path := range p.Paths {
 		s.known[path] = true
 	}
+	s.expressions = slices.Grow(s.expressions, 2*len(index.Sites))
 	verbatim := plan.Verbatim(p.Steps)
 	evaluated := func(f *varfile.File) bool {
 		return p.Owns(f) && (p.Kind(f) != ansible.TemplateFile || !verbatim[f] && (p.Rendered(f) || filepath.Ext(f.Abs) == ".j2"))

@@ -72,11 +72,14 @@ func checkUses(p *pass, all *inventories, name string) {
 }
 
 // inForce lists the definitions that a use may see, strongest first.
-func (c *contest) inForce(use uses.Use, chain []scoped.Source, old bool) []vars.Candidate {
+func (c *contest) inForce(use uses.Use, chain []scoped.Source, old bool) (all []vars.Candidate) {
 	at := c.project.At(use.Step, old)
-	return slices.DeleteFunc(slices.Collect(at.Ranked(c.name, chain, nil)), func(d vars.Candidate) bool {
-		return d.Never() || d.Guess || d.File.Path == "" || at.Merges(d) || d.Level.OfInventory() && !c.reaches(d, use.Step.Play)
-	})
+	for d := range at.Ranked(c.name, chain, nil) {
+		if !d.Never() && !d.Guess && d.File.Path != "" && !at.Merges(d) && (!d.Level.OfInventory() || c.reaches(d, use.Step.Play)) {
+			all = append(all, d)
+		}
+	}
+	return all
 }
 
 func (c *contest) checkUse(use uses.Use, onEntry bool) {

@@ -38,10 +38,6 @@ func statusOf(trouble, findings bool) error {
 }
 
 func main() {
-	// Most of what a run allocates lives until its end, so early collections would find little.
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(200)
-	}
 	app := newApp()
 	err := app.Run(context.Background(), protectText(app, os.Args))
 	if status, ok := errors.AsType[exitStatus](err); ok {

@@ -153,7 +153,7 @@ var locations = []string{"playbook_dir", "role_path", "inventory_dir", "inventor
 
 // outsideIn reports whether a text holds the path of a folder above the tree, or of an inventory outside it.
 func (r *resolver) outsideIn(text string) bool {
-	return slices.ContainsFunc(append(slices.Clone(r.Project.Inventories), r.Roots[0]), func(path string) bool {
+	return slices.ContainsFunc(append(slices.Clone(r.Inventories), r.Roots[0]), func(path string) bool {
 		above := filepath.Dir(r.Loader.Real(path))
 		return len(above) > 1 && strings.Contains(text, above)
 	})

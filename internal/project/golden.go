@@ -94,7 +94,7 @@ func (g *Golden) readMask(n *yaml.Node) error {
 	for _, item := range items {
 		pattern := source.Text(item)
 		if _, err := path.Match(pattern, ""); err != nil || strings.TrimPrefix(pattern, "!") == "" {
-			return errors.New("expected a list of names, with * for any text; quote one that starts with * or !")
+			return errors.New("expected a list of names, with * for any text; quote one that starts with ! or *")
 		}
 		g.Mask = append(g.Mask, pattern)
 	}

@@ -146,7 +146,11 @@ func (r *resolver) leavesOf(t *vars.Trace, name string, winner vars.Candidate) (
 			l.text, known = snapshot.Unknown, false
 		}
 	}
-	return leaves, known
+	// A key that the definition does not spell out may be made of a secret.
+	return hidingKeys(leaves, func(l leaf) bool {
+		above := r.writtenOf(winner).at(l.keys[:len(l.keys)-1])
+		return (above == nil || above.members[l.keys[len(l.keys)-1]] == nil) && secrets.reach(above)
+	}), known
 }
 
 var locations = []string{"playbook_dir", "role_path", "inventory_dir", "inventory_file"}
@@ -173,7 +177,7 @@ func (r *resolver) alternatives(may []vars.Candidate, winner vars.Candidate, sho
 			continue
 		}
 		from := r.home(candidate.File)
-		for _, l := range r.writtenOf(candidate).leaves {
+		for _, l := range hidingKeys(r.writtenOf(candidate).leaves, func(leaf) bool { return r.mask.covers(name) }) {
 			resolved := candidate.Var == winner.Var && !slices.ContainsFunc(shown, func(other leaf) bool {
 				return strings.HasPrefix(l.path, other.path) && (strings.Contains(other.text, snapshot.Unknown) || other.text == snapshot.Undefined || other.text == snapshot.Fails)
 			})

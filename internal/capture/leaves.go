@@ -17,7 +17,7 @@ const (
 	shownOfLong = 60
 )
 
-// A leaf is a part of a value that is no mapping, or an empty one.
+// A leaf is a part of a value that is no mapping, or an empty one, or a masked one, whose keys may be secret too.
 type leaf struct {
 	// path is spelt to follow a variable's name.
 	path   string
@@ -38,7 +38,7 @@ func spellName(name string) string {
 // leaves takes a value apart, so that a change to one key of a large mapping is a change to one line.
 func (m *mask) leaves(value any, above leaf, found []leaf) []leaf {
 	mapping, ok := value.(*jinja.Mapping)
-	if !ok || mapping.Len() == 0 {
+	if !ok || mapping.Len() == 0 || above.secret {
 		above.text = spell(m.hideNested(value))
 		return append(found, above)
 	}
@@ -53,6 +53,22 @@ func (m *mask) leaves(value any, above leaf, found []leaf) []leaf {
 		found = m.leaves(member, below, found)
 	}
 	return found
+}
+
+// hidingKeys makes one masked leaf of those whose keys may be secret.
+func hidingKeys(leaves []leaf, secret func(leaf) bool) (kept []leaf) {
+	var hidden strings.Builder
+	for _, l := range leaves {
+		if l.path != "" && secret(l) {
+			hidden.WriteString(l.path + l.text)
+		} else {
+			kept = append(kept, l)
+		}
+	}
+	if hidden.Len() > 0 {
+		kept = append(kept, leaf{text: hidden.String(), secret: true})
+	}
+	return kept
 }
 
 // withoutKeyTags leaves the tags out of a key. The model does not fill those in, and a migration respells them.
@@ -83,8 +99,8 @@ func (m *mask) hideNested(value any) any {
 	case *jinja.Mapping:
 		hidden := &jinja.Mapping{}
 		for key, member := range value.All() {
-			if text := spell(member); m.coversMember(value, key) && !harmless(text) {
-				member = snapshot.Masked(jinja.Str(key), text)
+			if m.coversMember(value, key) && !harmless(spell(member)) {
+				member = snapshot.Masked(jinja.Str(key), spell(member))
 			}
 			if hidden.Has(withoutKeyTags(key)) {
 				hidden.Set(key, m.hideNested(member))

@@ -95,16 +95,18 @@ func (o *outline) walk(n *yaml.Node, owner, keys string, secret bool) {
 		o.scalars = append(o.scalars, labelled{n, strings.TrimPrefix(owner+": "+keys, ": "), secret})
 	}
 	for i, child := range n.Content {
-		if n.Kind != yaml.MappingNode {
+		if secret {
+			o.walk(child, owner, keys, true)
+		} else if n.Kind != yaml.MappingNode {
 			name, below := owner, keys
 			if own := source.Text(source.Get(child, "name")); own != "" {
 				name, below = strings.Join(strings.Fields(anyTag.ReplaceAllString(own, "…")), " "), ""
 			}
-			o.walk(child, name, below, secret)
+			o.walk(child, name, below, false)
 		} else if key := n.Content[i&^1].Value; i%2 == 0 {
-			o.walk(child, owner, keys, secret || o.mask.covers(key))
+			o.walk(child, owner, keys, o.mask.covers(key))
 		} else {
-			o.walk(child, owner, strings.TrimPrefix(keys+"."+anyTag.ReplaceAllString(key, "…"), "."), secret || o.mask.coversIn(n, key))
+			o.walk(child, owner, strings.TrimPrefix(keys+"."+anyTag.ReplaceAllString(key, "…"), "."), o.mask.coversIn(n, key))
 		}
 	}
 }

@@ -16,7 +16,7 @@ import (
 )
 
 func (t *tree) checkBase(ctx context.Context, options Options) (*Report, error) {
-	top, err := gittree.Top(ctx, filepath.Join(t.root, t.firstFolder()))
+	top, err := gittree.Top(ctx, t.dirOf(filepath.Join(t.root, t.scope[0])))
 	if err != nil {
 		return nil, err
 	}
@@ -74,11 +74,4 @@ func (t *tree) checkBase(ctx context.Context, options Options) (*Report, error) 
 	report.Base = options.Base
 	report.compare(before.State, now.State, t.show)
 	return report, nil
-}
-
-func (t *tree) firstFolder() string {
-	if t.files.IsDir(filepath.Join(t.root, t.scope[0])) {
-		return t.scope[0]
-	}
-	return filepath.Dir(t.scope[0])
 }

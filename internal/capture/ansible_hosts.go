@@ -88,7 +88,8 @@ func (r *resolver) resolve(ctx context.Context, world *vars.World) error {
 
 // askEach answers personal questions host by host, unless one with the same makeup has been.
 func (r *resolver) askEach(ctx context.Context, hosts []int, questions []personalQuestion) error {
-	keyOf := func(q personalQuestion) personalKey { return personalKey{snapshot.SetOf(hosts...).Key(), q.makeup} }
+	hostsKey := snapshot.SetOf(hosts...).Key()
+	keyOf := func(q personalQuestion) personalKey { return personalKey{hostsKey, q.makeup} }
 	var fresh []personalQuestion
 	for _, q := range questions {
 		if _, asked := r.personal[keyOf(q)]; !asked && q.makeup != 0 {

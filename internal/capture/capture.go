@@ -4,7 +4,6 @@ package capture
 import (
 	"cmp"
 	"context"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -114,7 +113,7 @@ var lastParts = regexp.MustCompile(`((group|host)_vars/([^/]*/)?)?[^/]*$`)
 // maskFor returns the mask of a file or folder.
 func (c *capture) maskFor(path string) *mask {
 	dir := path
-	if info, err := os.Stat(path); err != nil || !info.IsDir() {
+	if !c.loader.IsDir(path) {
 		dir = filepath.Dir(path)
 	}
 	if c.masks[dir] == nil {

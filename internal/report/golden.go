@@ -69,19 +69,18 @@ type goldenText struct {
 
 func newGoldenText(r *golden.Report) goldenText {
 	targets := map[string]bool{}
-	for _, v := range r.Values {
-		targets[v.Target] = targets[v.Target] || v.Hosts != nil
-	}
-	for _, v := range r.Unknown {
-		targets[v.Target] = targets[v.Target] || v.Hosts != nil
-	}
-	withHosts := 0
-	for _, hasHosts := range targets {
-		if hasHosts {
-			withHosts++
+	note := func(where golden.Where) {
+		if where.Hosts != nil {
+			targets[where.Target] = true
 		}
 	}
-	return goldenText{r, withHosts > 1}
+	for _, v := range r.Values {
+		note(v.Where)
+	}
+	for _, v := range r.Unknown {
+		note(v.Where)
+	}
+	return goldenText{r, len(targets) > 1}
 }
 
 func (g goldenText) where(where golden.Where, file string) (text string) {
@@ -135,9 +134,13 @@ func (g goldenText) sections() []section {
 		}
 		expressions.entries = append(expressions.entries, text)
 	}
+	missing := g.Missing
+	if g.NoSnapshots { // which the verdict says
+		missing = nil
+	}
 	return []section{
 		values, unknown, hosts, expressions, findingSection("New findings", g.NewFindings), findingSection("Resolved findings", g.ResolvedFindings),
-		fileSection("Missing snapshots", g.Missing), fileSection("Stale snapshots", g.Stale),
+		fileSection("Missing snapshots", missing), fileSection("Stale snapshots", g.Stale),
 	}
 }
 
@@ -182,13 +185,11 @@ func Golden(w io.Writer, r *golden.Report) error {
 	g := newGoldenText(r)
 	var out strings.Builder
 	for i, s := range g.sections() {
-		if i > 0 && len(s.entries) > 0 && !g.NoSnapshots {
+		if i > 0 && len(s.entries) > 0 {
 			out.WriteString("\n" + s.title + ":\n")
 		}
 		for _, entry := range s.entries {
-			if !g.NoSnapshots {
-				out.WriteString(entry + "\n")
-			}
+			out.WriteString(entry + "\n")
 		}
 		if i == 0 {
 			out.WriteString(g.verdict() + "\n")

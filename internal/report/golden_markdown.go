@@ -23,7 +23,7 @@ func GoldenMarkdown(w io.Writer, r *golden.Report) error {
 	g := newGoldenText(r)
 	var out strings.Builder
 	out.WriteString("<!-- varmigrate golden -->\n### What this change does\n\n" + g.verdict() + "\n\n")
-	sections := slices.DeleteFunc(g.sections(), func(s section) bool { return len(s.entries) == 0 || g.NoSnapshots })
+	sections := slices.DeleteFunc(g.sections(), func(s section) bool { return len(s.entries) == 0 })
 	if len(sections) > 0 {
 		out.WriteString("| Kind | Count |\n|---|--:|\n")
 	}

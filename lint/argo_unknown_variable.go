@@ -2,12 +2,12 @@ package lint
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/varmigrate/varmigrate/ast"
 	"github.com/varmigrate/varmigrate/internal/argo"
+	"github.com/varmigrate/varmigrate/internal/lazy"
 	"github.com/varmigrate/varmigrate/internal/nearest"
 	"github.com/varmigrate/varmigrate/internal/tree"
 )
@@ -60,7 +60,7 @@ func checkSimpleTag(p *pass, w *workflowSite, tag *ast.Tag) {
 
 var (
 	argoRoots    = strings.Fields("workflow inputs outputs steps tasks item pod node retries lastRetry cronworkflow status duration exitCode resourcesDuration")
-	hyphenedRest = regexp.MustCompile(`^(-[\w-]+)((\.\w[\w-]*)*)`)
+	hyphenedRest = lazy.Regexp(`^(-[\w-]+)((\.\w[\w-]*)*)`)
 )
 
 func checkExpressionTag(p *pass, w *workflowSite, root ast.Node) {
@@ -74,7 +74,7 @@ func checkExpressionTag(p *pass, w *workflowSite, root ast.Node) {
 			continue
 		}
 		path, name := longestPath(start, parents)
-		if rest := hyphenedRest.FindStringSubmatch(w.value[path.Range().End:]); rest != nil && !w.Scope.Knows(name) && w.Scope.Encloses(name+rest[0]) {
+		if rest := hyphenedRest().FindStringSubmatch(w.value[path.Range().End:]); rest != nil && !w.Scope.Knows(name) && w.Scope.Encloses(name+rest[0]) {
 			done = path.Range().End + len(rest[0])
 			p.report(diagnostic{
 				place: w.at(ast.Span{Start: start.Start, End: done}), message: "expr reads the - as a subtraction, so Argo never fills this tag in",

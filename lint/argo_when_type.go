@@ -9,6 +9,7 @@ import (
 
 	"github.com/varmigrate/varmigrate/ast"
 	"github.com/varmigrate/varmigrate/internal/argo"
+	"github.com/varmigrate/varmigrate/internal/lazy"
 	"github.com/varmigrate/varmigrate/internal/tree"
 )
 
@@ -49,15 +50,15 @@ spec:
 
 var (
 	unquotedHash = regexp.MustCompile(`\b[0-9]+[a-f][0-9a-f]{2,}\b`)
-	unquotedDate = regexp.MustCompile(`\b\d{4}-\d\d-\d\d\b`)
-	hyphenedWord = regexp.MustCompile(`\b[A-Za-z_]\w*[-/]\w[-/\w]*`)
-	tagOrString  = regexp.MustCompile(`(?s)\{\{.*?\}\}|['"](\{\{.*?\}\}|\\.|[^'"])*['"]|\[[^\]]*\]`)
-	namedAsHash  = regexp.MustCompile(`(?i)[-_.](sha|sha1|sha256|hash|commit|digest|uid|uuid|date)$`)
+	unquotedDate = lazy.Regexp(`\b\d{4}-\d\d-\d\d\b`)
+	hyphenedWord = lazy.Regexp(`\b[A-Za-z_]\w*[-/]\w[-/\w]*`)
+	tagOrString  = lazy.Regexp(`(?s)\{\{.*?\}\}|['"](\{\{.*?\}\}|\\.|[^'"])*['"]|\[[^\]]*\]`)
+	namedAsHash  = lazy.Regexp(`(?i)[-_.](sha|sha1|sha256|hash|commit|digest|uid|uuid|date)$`)
 )
 
 // withoutTags blanks out the tags and strings of a condition.
 func (w *workflowSite) withoutTags() string {
-	return tagOrString.ReplaceAllStringFunc(w.value, func(part string) string { return strings.Repeat(" ", len(part)) })
+	return tagOrString().ReplaceAllStringFunc(w.value, func(part string) string { return strings.Repeat(" ", len(part)) })
 }
 
 func checkUnquotedText(p *pass, w *workflowSite) {
@@ -65,9 +66,9 @@ func checkUnquotedText(p *pass, w *workflowSite) {
 		pattern     *regexp.Regexp
 		consequence string
 	}{
-		{unquotedDate, "a subtraction, and not as a date"},
+		{unquotedDate(), "a subtraction, and not as a date"},
 		{unquotedHash, "a number and then a word, and fails"},
-		{hyphenedWord, "arithmetic on words, and fails"},
+		{hyphenedWord(), "arithmetic on words, and fails"},
 	} {
 		for _, at := range kind.pattern.FindAllStringIndex(w.withoutTags(), -1) {
 			if word := w.value[at[0]:at[1]]; !strings.HasPrefix(word, "0x") {
@@ -118,7 +119,7 @@ func checkPair(p *pass, w *workflowSite, pair *ast.Binary, side, other ast.Node)
 		case odd >= 0:
 			d.place, d.advice = w.at(side.Span), "put the tag in quotes"
 			d.message = fmt.Sprintf("%s may be %s, which govaluate misreads or rejects without quotes", name, shortened(strconv.Quote(shown[odd])))
-		case len(shown) == 0 && namedAsHash.MatchString(name):
+		case len(shown) == 0 && namedAsHash().MatchString(name):
 			d.place, d.advice = w.at(side.Span), "put the tag in quotes"
 			d.message = name + " seems to be a hash or a date, which govaluate misreads or rejects without quotes"
 		default:
@@ -130,9 +131,9 @@ func checkPair(p *pass, w *workflowSite, pair *ast.Binary, side, other ast.Node)
 	p.report(d)
 }
 
-var oddValue = regexp.MustCompile(`^([0-9]+[a-f][0-9a-f]{2,}|\d{4}-\d\d-\d\d.*|[A-Za-z_]\w*[-/]\w[-/.\w]*|v?\d+\.\d+\.\d[-.\w]*)$`)
+var oddValue = lazy.Regexp(`^([0-9]+[a-f][0-9a-f]{2,}|\d{4}-\d\d-\d\d.*|[A-Za-z_]\w*[-/]\w[-/.\w]*|v?\d+\.\d+\.\d[-.\w]*)$`)
 
-func breaksUnquoted(value string) bool { return oddValue.MatchString(value) }
+func breaksUnquoted(value string) bool { return oddValue().MatchString(value) }
 
 // checkStringOperands finds a variable that an expr tag uses as a boolean or a number.
 func checkStringOperands(p *pass, w *workflowSite, n ast.Node) {

@@ -2,11 +2,11 @@ package lint
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/varmigrate/varmigrate/internal/hiera"
+	"github.com/varmigrate/varmigrate/internal/lazy"
 	"github.com/varmigrate/varmigrate/internal/nearest"
 	"github.com/varmigrate/varmigrate/internal/source"
 )
@@ -95,7 +95,7 @@ func (c optionsCheck) checkRepeats(options *hiera.Value) {
 	}
 }
 
-var patternSigns = regexp.MustCompile(`[*+?()\[\]|$\\]|^/.*/$`)
+var patternSigns = lazy.Regexp(`[*+?()\[\]|$\\]|^/.*/$`)
 
 func (c optionsCheck) checkName(entry hiera.Entry) (sound bool) {
 	name, module := entry.Name.Text, c.file.Module()
@@ -107,7 +107,7 @@ func (c optionsCheck) checkName(entry hiera.Entry) (sound bool) {
 		return c.checkPattern(entry)
 	case len(c.project.Defining(hiera.QuoteKey(name))) > 0:
 		return true
-	case patternSigns.MatchString(name):
+	case patternSigns().MatchString(name):
 		c.warn(entry.Name, "start a pattern with ^", "this entry is ignored: without ^ it is the name of a key, and not a pattern")
 	case dotted:
 		c.warn(entry.Name, "configure "+root+" instead", "this entry is ignored: options belong to a whole key, and not to a part of its value")
@@ -156,7 +156,7 @@ func (c optionsCheck) checkOptions(entry hiera.Entry) (sound bool) {
 	case merge.KnockoutPrefix == nil:
 	case prefix.Text == "":
 		c.warn(prefix, "remove it", fmt.Sprintf("a lookup of %s fails as soon as it merges, since knockout_prefix cannot be empty", entry.Name.Text))
-	case isExpression(escapedSign.ReplaceAllString(prefix.Text, "")):
+	case isExpression(escapedSign().ReplaceAllString(prefix.Text, "")):
 		c.warn(prefix, "choose a prefix such as -- or !!", fmt.Sprintf("the prefix %s is read as a regular expression, and not as those characters", prefix))
 	}
 	sound = true
@@ -174,7 +174,7 @@ func (c optionsCheck) checkOptions(entry hiera.Entry) (sound bool) {
 	return sound
 }
 
-var escapedSign = regexp.MustCompile(`\\\W`)
+var escapedSign = lazy.Regexp(`\\\W`)
 
 // checkReplacement finds an entry that seems to add to a lower one. A higher entry with another strategy is a choice.
 func (c optionsCheck) checkReplacement(entry hiera.Entry) {

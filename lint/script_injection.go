@@ -2,12 +2,12 @@ package lint
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/varmigrate/varmigrate/ast"
 	"github.com/varmigrate/varmigrate/internal/argo"
+	"github.com/varmigrate/varmigrate/internal/lazy"
 	"github.com/varmigrate/varmigrate/internal/tree"
 )
 
@@ -40,7 +40,7 @@ spec:
 					continue
 				}
 				name := tag.pasted()[at]
-				variable := strings.ToUpper(notInEnvName.ReplaceAllString(name[strings.LastIndex(name, ".")+1:], "_"))
+				variable := strings.ToUpper(notInEnvName().ReplaceAllString(name[strings.LastIndex(name, ".")+1:], "_"))
 				if slices.Contains([]string{"PATH", "HOME", "USER", "SHELL", "ENV", "IFS", "PWD", "HOSTNAME"}, variable) || variable[0] <= '9' {
 					variable = "ARG_" + variable
 				}
@@ -60,14 +60,14 @@ spec:
 }
 
 var (
-	notInEnvName = regexp.MustCompile(`[^A-Za-z0-9]+`)
-	fromOutside  = regexp.MustCompile(`^((inputs|workflow)\.parameters|workflow\.(outputs\.parameters|labels|annotations|failures)|(steps|tasks)\.[^.]+\.outputs\.(result|parameters)|item)(\.|$)`)
+	notInEnvName = lazy.Regexp(`[^A-Za-z0-9]+`)
+	fromOutside  = lazy.Regexp(`^((inputs|workflow)\.parameters|workflow\.(outputs\.parameters|labels|annotations|failures)|(steps|tasks)\.[^.]+\.outputs\.(result|parameters)|item)(\.|$)`)
 )
 
 func mayHoldCode(scope argo.Scope, name string) bool {
 	v, known := scope.Lookup(name)
 	// A label's value has only letters, digits and - _ .
-	return known && fromOutside.MatchString(name) && v.Domain == argo.AnyText && !v.Enumerated && !strings.HasPrefix(name, "workflow.labels.")
+	return known && fromOutside().MatchString(name) && v.Domain == argo.AnyText && !v.Enumerated && !strings.HasPrefix(name, "workflow.labels.")
 }
 
 // pasted lists the variables whose text may end up in what a tag gives.

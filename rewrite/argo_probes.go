@@ -1,7 +1,6 @@
 package rewrite
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -9,6 +8,7 @@ import (
 
 	"github.com/varmigrate/varmigrate/ast"
 	"github.com/varmigrate/varmigrate/internal/argo"
+	"github.com/varmigrate/varmigrate/internal/lazy"
 	"github.com/varmigrate/varmigrate/internal/verify"
 )
 
@@ -96,8 +96,8 @@ func (m *merger) asWritten(v argo.Variable, operands []ast.Node) []string {
 }
 
 var (
-	oneToken    = regexp.MustCompile(`^\s*(-?[0-9.]+|\pL[\pL\d_]*)\s*$`)
-	plainNumber = regexp.MustCompile(`^(0|-?[1-9]\d*)$`)
+	oneToken    = lazy.Regexp(`^\s*(-?[0-9.]+|\pL[\pL\d_]*)\s*$`)
+	plainNumber = lazy.Regexp(`^(0|-?[1-9]\d*)$`)
 )
 
 // canBe reports whether a variable can take a value that is not the accepted exception, text that govaluate reads as code.
@@ -106,9 +106,9 @@ func (m *merger) canBe(v argo.Variable, value string) bool {
 	case v.Domain == argo.Word:
 		return argo.IsWord(value)
 	case v.Domain == argo.Integer:
-		return plainNumber.MatchString(value)
+		return plainNumber().MatchString(value)
 	case m.pasted[v.Name]:
-		return oneToken.MatchString(value)
+		return oneToken().MatchString(value)
 	default:
 		return !strings.ContainsAny(value, `\'"]`)
 	}

@@ -9,7 +9,7 @@ import (
 
 // stages is the direction of flow. A package imports only from its own stage and those before it.
 var stages = []string{
-	"ast tree syntax nearest facts jinjanames seeded progress golden/goldentest",
+	"ast lazy tree syntax nearest facts jinjanames seeded progress golden/goldentest",
 	"parse/expr parse/jinja parse/legacy keyvalue",
 	"jinja pongo2 rewrite/toexpr govaluate exprlib evaluate tojinja scoped render verify",
 	"source varfile keypath gittree",

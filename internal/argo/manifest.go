@@ -3,11 +3,11 @@
 package argo
 
 import (
-	"regexp"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/varmigrate/varmigrate/internal/lazy"
 	"github.com/varmigrate/varmigrate/internal/source"
 )
 
@@ -35,11 +35,11 @@ const (
 // Mentioned reports whether text names Argo's API group, as every manifest does.
 func Mentioned(text string) bool { return strings.Contains(text, strings.TrimSuffix(group, "/")) }
 
-var workflowKindLine = regexp.MustCompile(`\bkind["']?\s*:\s*["']?((Cron)?Workflow|(Cluster)?WorkflowTemplate)\b`)
+var workflowKindLine = lazy.Regexp(`\bkind["']?\s*:\s*["']?((Cron)?Workflow|(Cluster)?WorkflowTemplate)\b`)
 
 // Resembles reports whether a text that does not parse was probably meant as a workflow.
 func Resembles(text string) bool {
-	return strings.Contains(text, workflowKind) && workflowKindLine.MatchString(text) && (Mentioned(text) || !strings.Contains(text, "apiVersion"))
+	return strings.Contains(text, workflowKind) && workflowKindLine().MatchString(text) && (Mentioned(text) || !strings.Contains(text, "apiVersion"))
 }
 
 // Recognise finds the workflows in a file. It returns nil if there are none.

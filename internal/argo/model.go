@@ -1,12 +1,12 @@
 package argo
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/varmigrate/varmigrate/internal/lazy"
 	"github.com/varmigrate/varmigrate/internal/source"
 )
 
@@ -119,8 +119,8 @@ func (s *spec) addTemplate(node *yaml.Node, holder *step) *template {
 }
 
 var (
-	dependency = regexp.MustCompile(`([a-zA-Z0-9][-a-zA-Z0-9]*)(\.[A-Za-z]+)?`)
-	branching  = regexp.MustCompile(`\|\||!|\.(Failed|Errored|Skipped|Omitted|AnySucceeded|AllFailed)`)
+	dependency = lazy.Regexp(`([a-zA-Z0-9][-a-zA-Z0-9]*)(\.[A-Za-z]+)?`)
+	branching  = lazy.Regexp(`\|\||!|\.(Failed|Errored|Skipped|Omitted|AnySucceeded|AllFailed)`)
 )
 
 func (t *template) addStep(node *yaml.Node, group int) {
@@ -129,13 +129,13 @@ func (t *template) addStep(node *yaml.Node, group int) {
 		s.dependencies = append(s.dependencies, source.Text(name))
 	}
 	depends := text(node, "depends")
-	for _, match := range dependency.FindAllStringSubmatch(depends, -1) {
+	for _, match := range dependency().FindAllStringSubmatch(depends, -1) {
 		s.dependencies = append(s.dependencies, match[1])
 		if match[2] == ".Succeeded" && !strings.ContainsAny(depends, "|!") && !IsUnknown(depends) {
 			s.succeeded = append(s.succeeded, match[1])
 		}
 	}
-	t.branches = t.branches || branching.MatchString(depends) || t.dag && (lacking(node, "depends") || lacking(t.node, "dag", "tasks"))
+	t.branches = t.branches || branching().MatchString(depends) || t.dag && (lacking(node, "depends") || lacking(t.node, "dag", "tasks"))
 	t.unsettled = t.unsettled || t.dag && (lacking(node, "depends") || holdsUnknown(source.Get(node, "dependencies")))
 	t.steps, t.named[text(node, "name")], t.byNode[node] = append(t.steps, s), s, s
 	if inline := source.Get(node, "inline"); inline != nil {

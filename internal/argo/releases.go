@@ -2,8 +2,9 @@ package argo
 
 import (
 	"fmt"
-	"regexp"
 	"strconv"
+
+	"github.com/varmigrate/varmigrate/internal/lazy"
 )
 
 // Releases is the range of Argo releases that a rewrite must hold on.
@@ -14,7 +15,7 @@ type release int
 
 const lastPart = 999
 
-var versionPattern = regexp.MustCompile(`^v?(\d{1,3})(?:\.(\d{1,3})(?:\.(\d{1,3})(?:[-+].*)?)?)?$`)
+var versionPattern = lazy.Regexp(`^v?(\d{1,3})(?:\.(\d{1,3})(?:\.(\d{1,3})(?:[-+].*)?)?)?$`)
 
 // ParseReleases reads a version such as 4.0.5. A shorter one such as 3.7 stands for all its releases,
 // and the empty one for every release from 3.6 on.
@@ -22,7 +23,7 @@ func ParseReleases(version string) (Releases, error) {
 	if version == "" {
 		return Releases{3_006_000, 999_999_999}, nil
 	}
-	parts := versionPattern.FindStringSubmatch(version)
+	parts := versionPattern().FindStringSubmatch(version)
 	if parts == nil {
 		return Releases{}, fmt.Errorf("%q is not an Argo version; write one such as 3.7 or 4.0.5", version)
 	}

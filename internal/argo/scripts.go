@@ -2,20 +2,20 @@ package argo
 
 import (
 	"path"
-	"regexp"
 	"slices"
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/varmigrate/varmigrate/internal/lazy"
 	"github.com/varmigrate/varmigrate/internal/source"
 )
 
 var (
-	shells       = regexp.MustCompile(`^(sh|ash|bash|dash|ksh|zsh)$`)
-	interpreters = regexp.MustCompile(`^(python[\d.]*|node|perl|ruby|php|pwsh|powershell|cmd)(\.exe)?$`)
+	shells       = lazy.Regexp(`^(sh|ash|bash|dash|ksh|zsh)$`)
+	interpreters = lazy.Regexp(`^(python[\d.]*|node|perl|ruby|php|pwsh|powershell|cmd)(\.exe)?$`)
 	// shellCodeFlag is -c, also among other flags, as in -euxc.
-	shellCodeFlag = regexp.MustCompile(`^-[a-z]*c[a-z]*$`)
-	codeFlag      = regexp.MustCompile(`(?i)^(-[cer]|--eval|-command|/c)$`)
+	shellCodeFlag = lazy.Regexp(`^-[a-z]*c[a-z]*$`)
+	codeFlag      = lazy.Regexp(`(?i)^(-[cer]|--eval|-command|/c)$`)
 )
 
 // Interpreter names the program that runs the site's text as code, and is empty if the text is data.
@@ -47,9 +47,9 @@ func interpreterOf(before []*yaml.Node) string {
 		program, rest := path.Base(word.Value), before[i+1:]
 		isOperand := func(n *yaml.Node) bool { return n.Value != "pipefail" && (n.Value == "" || n.Value[0] != '-') }
 		switch {
-		case shells.MatchString(program) && !slices.ContainsFunc(rest, isOperand) && slices.ContainsFunc(rest, func(n *yaml.Node) bool { return shellCodeFlag.MatchString(n.Value) }):
+		case shells().MatchString(program) && !slices.ContainsFunc(rest, isOperand) && slices.ContainsFunc(rest, func(n *yaml.Node) bool { return shellCodeFlag().MatchString(n.Value) }):
 			return program
-		case interpreters.MatchString(program) && len(rest) > 0 && !slices.ContainsFunc(rest[:len(rest)-1], isOperand) && codeFlag.MatchString(rest[len(rest)-1].Value):
+		case interpreters().MatchString(program) && len(rest) > 0 && !slices.ContainsFunc(rest[:len(rest)-1], isOperand) && codeFlag().MatchString(rest[len(rest)-1].Value):
 			return program
 		}
 	}
@@ -57,4 +57,4 @@ func interpreterOf(before []*yaml.Node) string {
 }
 
 // IsShell reports whether a program is a POSIX shell.
-func IsShell(program string) bool { return shells.MatchString(program) }
+func IsShell(program string) bool { return shells().MatchString(program) }

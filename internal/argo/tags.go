@@ -1,10 +1,10 @@
 package argo
 
 import (
-	"regexp"
 	"strings"
 
 	"github.com/varmigrate/varmigrate/ast"
+	"github.com/varmigrate/varmigrate/internal/lazy"
 	"github.com/varmigrate/varmigrate/parse/expr"
 )
 
@@ -12,12 +12,12 @@ import (
 func IsExpression(tag *ast.Tag) bool { return strings.HasPrefix(tag.Body, "=") }
 
 // Tags are looked up inside JSON text, so one with a character that JSON escapes is never found.
-var findable = regexp.MustCompile(`^[^\x00-\x1f"\\<>&{}\x{2028}\x{2029}]+$`)
+var findable = lazy.Regexp(`^[^\x00-\x1f"\\<>&{}\x{2028}\x{2029}]+$`)
 
 // VariableName returns the variable that a tag stands for: {{a.b-c}} and {{=a['b-c']}} both give a.b-c.
 func VariableName(tag *ast.Tag) (string, bool) {
 	if !IsExpression(tag) {
-		return strings.TrimSpace(tag.Body), findable.MatchString(tag.Body)
+		return strings.TrimSpace(tag.Body), findable().MatchString(tag.Body)
 	}
 	tree, err := expr.Parse(tag.Body[1:])
 	if err != nil {
@@ -64,7 +64,7 @@ func computes(tag *ast.Tag) bool {
 	}
 }
 
-var ownPrefix = regexp.MustCompile(`^[\s{]*((workflow|inputs|outputs|steps|tasks|item|pod|node|lastRetry|cronworkflow|resourcesDuration)\.|(item|retries|status|duration|exitCode)\s*$)`)
+var ownPrefix = lazy.Regexp(`^[\s{]*((workflow|inputs|outputs|steps|tasks|item|pod|node|lastRetry|cronworkflow|resourcesDuration)\.|(item|retries|status|duration|exitCode)\s*$)`)
 
 // LooksOwn reports whether a tag seems meant for Argo rather than for another tool.
-func LooksOwn(tag *ast.Tag) bool { return IsExpression(tag) || ownPrefix.MatchString(tag.Body) }
+func LooksOwn(tag *ast.Tag) bool { return IsExpression(tag) || ownPrefix().MatchString(tag.Body) }

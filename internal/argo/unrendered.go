@@ -3,12 +3,12 @@ package argo
 // This file is about manifests that stand in for what Helm will render, and so are known only in part.
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/varmigrate/varmigrate/internal/lazy"
 	"github.com/varmigrate/varmigrate/internal/source"
 )
 
@@ -98,7 +98,7 @@ func (s *spec) lacksKeys(kind string) bool {
 	})
 }
 
-var variableInText = regexp.MustCompile(`\b(workflow|inputs|outputs|steps|tasks|pod|node|lastRetry|cronworkflow|resourcesDuration)[.\[]['"\w]|[^\w\s'"/.-]\s*(item|retries|status|duration|exitCode)\b`)
+var variableInText = lazy.Regexp(`\b(workflow|inputs|outputs|steps|tasks|pod|node|lastRetry|cronworkflow|resourcesDuration)[.\[]['"\w]|[^\w\s'"/.-]\s*(item|retries|status|duration|exitCode)\b`)
 
 // MentionsVariable reports whether a text seems to read one of Argo's variables, between whatever delimiters.
-func MentionsVariable(text string) bool { return variableInText.MatchString(text) }
+func MentionsVariable(text string) bool { return variableInText().MatchString(text) }

@@ -1,13 +1,13 @@
 package argo
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/varmigrate/varmigrate/ast"
+	"github.com/varmigrate/varmigrate/internal/lazy"
 	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/parse/legacy"
 )
@@ -123,9 +123,9 @@ func valuesOf(items []item, name string) []string {
 	return values
 }
 
-var plainWord = regexp.MustCompile(`^\pL[\pL\d_]*$`)
+var plainWord = lazy.Regexp(`^\pL[\pL\d_]*$`)
 
 // IsWord reports whether govaluate reads a value that is pasted into a condition as that same text.
 func IsWord(value string) bool {
-	return plainWord.MatchString(value) && !slices.Contains([]string{"true", "false", "in", "IN"}, value)
+	return plainWord().MatchString(value) && !slices.Contains([]string{"true", "false", "in", "IN"}, value)
 }

@@ -8,7 +8,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -16,6 +15,7 @@ import (
 
 	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/inventory"
+	"github.com/varmigrate/varmigrate/internal/lazy"
 	"github.com/varmigrate/varmigrate/internal/plan"
 	"github.com/varmigrate/varmigrate/internal/progress"
 	"github.com/varmigrate/varmigrate/internal/snapshot"
@@ -143,7 +143,7 @@ func (p *ansibleProject) factsOf(groups []*inventory.Group) (facts *vars.Facts) 
 	return facts
 }
 
-var groupName = regexp.MustCompile(`^[\w-]+$`)
+var groupName = lazy.Regexp(`^[\w-]+$`)
 
 // withStandIns gives an inventory without hosts one for each group that has variables or plays, so that their values are still seen.
 func (p *ansibleProject) withStandIns(hosts *inventory.Inventory, runs []*plan.Run) *inventory.Inventory {
@@ -155,7 +155,7 @@ func (p *ansibleProject) withStandIns(hosts *inventory.Inventory, runs []*plan.R
 		dirs = append(dirs, run.Book.Dir)
 		for _, play := range run.Plays {
 			for _, pattern := range source.Scalars(source.Get(play.Node, "hosts")) {
-				groups = append(groups, strings.FieldsFunc(anyTag.ReplaceAllString(pattern.Value, "*"), func(r rune) bool { return strings.ContainsRune(",:& ", r) })...)
+				groups = append(groups, strings.FieldsFunc(anyTag().ReplaceAllString(pattern.Value, "*"), func(r rune) bool { return strings.ContainsRune(",:& ", r) })...)
 			}
 		}
 	}
@@ -167,7 +167,7 @@ func (p *ansibleProject) withStandIns(hosts *inventory.Inventory, runs []*plan.R
 	}
 	hosts = hosts.Clone()
 	for _, group := range slices.Compact(slices.Sorted(slices.Values(groups))) {
-		if groupName.MatchString(group) && group != "localhost" {
+		if groupName().MatchString(group) && group != "localhost" {
 			hosts.Join("("+group+")", group)
 		}
 	}
@@ -226,7 +226,7 @@ func (p *ansibleProject) playName(target *snapshot.Target, play *plan.Play) snap
 		for _, pattern := range source.Scalars(source.Get(play.Node, "hosts")) {
 			hosts = append(hosts, pattern.Value)
 		}
-		named.Name = anyTag.ReplaceAllString(cmp.Or(source.Text(source.Get(play.Node, "name")), strings.Join(hosts, ",")), "…")
+		named.Name = anyTag().ReplaceAllString(cmp.Or(source.Text(source.Get(play.Node, "name")), strings.Join(hosts, ",")), "…")
 	}
 	for n, name := 2, named.Name; slices.ContainsFunc(target.Plays, func(other snapshot.Play) bool { return other.Book == named.Book && other.Name == named.Name }); n++ {
 		named.Name = fmt.Sprintf("%s #%d", name, n)

@@ -16,7 +16,7 @@ func (r *resolver) ownValues(host string) []ownValue {
 	short, _, _ := strings.Cut(host, ".")
 	texts := map[string]string{}
 	for _, own := range r.world.OwnVariables(host) {
-		if text := source.Text(own.Value); len(text) > 2 && own.Value.Tag != "!vault" && !r.mask.covers(own.Name) && word.FindString(own.Name) == own.Name {
+		if text := source.Text(own.Value); len(text) > 2 && own.Value.Tag != "!vault" && !r.mask.covers(own.Name) && word().FindString(own.Name) == own.Name {
 			texts[own.Name] = text
 		}
 	}

@@ -1,10 +1,10 @@
 package capture
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/varmigrate/varmigrate/internal/lazy"
 	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/vars"
 )
@@ -67,14 +67,14 @@ func (s secrets) reach(part *written) bool {
 }
 
 var (
-	accessPath = regexp.MustCompile(`(?:\w+|\.\w+|\[\s*['"][^'"]*['"]\s*\])+`)
-	accessKey  = regexp.MustCompile(`[^.\['"\]\s]+`)
+	accessPath = lazy.Regexp(`(?:\w+|\.\w+|\[\s*['"][^'"]*['"]\s*\])+`)
+	accessKey  = lazy.Regexp(`[^.\['"\]\s]+`)
 )
 
 // readsMaskedKey reports whether templates read more of a variable than its plain keys, as db | to_json does and db.host does not.
 func (s secrets) readsMaskedKey(templates, name string) bool {
-	for _, path := range accessPath.FindAllString(templates, -1) {
-		keys := accessKey.FindAllString(path, -1)
+	for _, path := range accessPath().FindAllString(templates, -1) {
+		keys := accessKey().FindAllString(path, -1)
 		if !strings.Contains(path, name) || !slices.Contains(keys, name) {
 			continue
 		}

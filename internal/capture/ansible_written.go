@@ -122,7 +122,7 @@ func (r *resolver) readsIn(n *yaml.Node, condition bool) (names []string) {
 			for _, read := range r.references(template) {
 				// These lead to a variable by a key or a string.
 				if names = append(names, read.Name); read.Name == "hostvars" || read.Name == "vars" || strings.Contains(text, `vars'`) || strings.Contains(text, `vars"`) {
-					names = append(names, word.FindAllString(text, -1)...)
+					names = append(names, word().FindAllString(text, -1)...)
 				}
 			}
 		}

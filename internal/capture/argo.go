@@ -1,13 +1,13 @@
 package capture
 
 import (
-	"regexp"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/varmigrate/varmigrate/internal/argo"
 	"github.com/varmigrate/varmigrate/internal/jinja"
+	"github.com/varmigrate/varmigrate/internal/lazy"
 	"github.com/varmigrate/varmigrate/internal/snapshot"
 	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/workspace"
@@ -58,13 +58,13 @@ func parameterValue(n *yaml.Node) (value any, reads []string) {
 	if !argo.HoldsTag(n.Value) {
 		return n.Value, nil
 	}
-	return anyTag.ReplaceAllStringFunc(n.Value, func(tag string) string {
+	return anyTag().ReplaceAllStringFunc(n.Value, func(tag string) string {
 		reads = append(reads, "")
-		for _, match := range parameterRead.FindAllStringSubmatch(tag, -1) {
+		for _, match := range parameterRead().FindAllStringSubmatch(tag, -1) {
 			reads = append(reads, match[1])
 		}
 		return "…"
 	}), reads
 }
 
-var parameterRead = regexp.MustCompile(`parameters(?:\.|\[['"])([\w-]+)`)
+var parameterRead = lazy.Regexp(`parameters(?:\.|\[['"])([\w-]+)`)

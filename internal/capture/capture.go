@@ -5,12 +5,12 @@ import (
 	"cmp"
 	"context"
 	"path/filepath"
-	"regexp"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/varmigrate/varmigrate/internal/ansible"
+	"github.com/varmigrate/varmigrate/internal/lazy"
 	"github.com/varmigrate/varmigrate/internal/project"
 	"github.com/varmigrate/varmigrate/internal/snapshot"
 	"github.com/varmigrate/varmigrate/internal/source"
@@ -105,10 +105,10 @@ func (c *capture) name(path string) string {
 			return filepath.ToSlash(name)
 		}
 	}
-	return outside + lastParts.FindString(filepath.ToSlash(abs))
+	return outside + lastParts().FindString(filepath.ToSlash(abs))
 }
 
-var lastParts = regexp.MustCompile(`((group|host)_vars/([^/]*/)?)?[^/]*$`)
+var lastParts = lazy.Regexp(`((group|host)_vars/([^/]*/)?)?[^/]*$`)
 
 // maskFor returns the mask of a file or folder.
 func (c *capture) maskFor(path string) *mask {

@@ -7,6 +7,7 @@ import (
 	"unicode"
 
 	"github.com/varmigrate/varmigrate/internal/jinja"
+	"github.com/varmigrate/varmigrate/internal/lazy"
 	"github.com/varmigrate/varmigrate/internal/snapshot"
 	"github.com/varmigrate/varmigrate/internal/vars"
 )
@@ -26,10 +27,10 @@ type leaf struct {
 	secret bool
 }
 
-var plainKey = regexp.MustCompile(`^[\w:-]+$`)
+var plainKey = lazy.Regexp(`^[\w:-]+$`)
 
 func spellName(name string) string {
-	if plainKey.MatchString(name) {
+	if plainKey().MatchString(name) {
 		return name
 	}
 	return `"` + strings.ReplaceAll(name, `"`, "'") + `"`
@@ -46,7 +47,7 @@ func (m *mask) leaves(value any, above leaf, found []leaf) []leaf {
 		name, isText := key.(string)
 		shownKey := withoutKeyTags(key)
 		below := leaf{path: above.path + "." + name, keys: append(above.keys[:len(above.keys):len(above.keys)], jinja.Str(key))}
-		if !isText || !plainKey.MatchString(name) {
+		if !isText || !plainKey().MatchString(name) {
 			below.path = above.path + "[" + spell(shownKey) + "]"
 		}
 		below.secret = above.secret || m.coversMember(mapping, key)
@@ -74,7 +75,7 @@ func hidingKeys(leaves []leaf, secret func(leaf) bool) (kept []leaf) {
 // withoutKeyTags leaves the tags out of a key. The model does not fill those in, and a migration respells them.
 func withoutKeyTags(key any) any {
 	if text, ok := key.(string); ok && strings.Contains(text, "{") {
-		return anyTag.ReplaceAllLiteralString(text, "…")
+		return anyTag().ReplaceAllLiteralString(text, "…")
 	}
 	return key
 }
@@ -113,7 +114,7 @@ func (m *mask) hideNested(value any) any {
 	return value
 }
 
-var sealedText = regexp.MustCompile(`^"(\((?:vaulted|encrypted) [0-9a-f]{12}\)|` + regexp.QuoteMeta(vars.Unresolved) + `)"$`)
+var sealedText = lazy.Regexp(`^"(\((?:vaulted|encrypted) [0-9a-f]{12}\)|` + regexp.QuoteMeta(vars.Unresolved) + `)"$`)
 
 // spell writes a value as JSON on one line of visible characters, none of which starts a placeholder.
 func spell(value any) string {
@@ -122,7 +123,7 @@ func spell(value any) string {
 		text = strconv.Quote(jinja.Repr(value))
 	}
 	if strings.HasPrefix(text, `"(`) {
-		text = sealedText.ReplaceAllString(text, "$1")
+		text = sealedText().ReplaceAllString(text, "$1")
 	}
 	if snapshot.Printable(text) && !snapshot.HasPlaceholder(text) {
 		return text

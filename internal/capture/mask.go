@@ -2,12 +2,12 @@ package capture
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/varmigrate/varmigrate/internal/lazy"
 	"github.com/varmigrate/varmigrate/internal/source"
 )
 
@@ -29,7 +29,7 @@ func newMask(patterns []string) *mask {
 
 var (
 	separators = strings.NewReplacer("-", "_", ".", "_", "/", "_")
-	camelHump  = regexp.MustCompile(`([a-z0-9])([A-Z])`)
+	camelHump  = lazy.Regexp(`([a-z0-9])([A-Z])`)
 )
 
 func folded(name string) string { return separators.Replace(strings.ToLower(name)) }
@@ -40,7 +40,7 @@ func (m *mask) covers(name string) bool {
 	if ok {
 		return masked
 	}
-	forms := []string{folded(name), folded(camelHump.ReplaceAllString(name, "${1}_$2")), folded(name[strings.LastIndex(name, ":")+1:])}
+	forms := []string{folded(name), folded(camelHump().ReplaceAllString(name, "${1}_$2")), folded(name[strings.LastIndex(name, ":")+1:])}
 	for _, pattern := range m.patterns {
 		pattern, lifted := strings.CutPrefix(pattern, "!")
 		if slices.ContainsFunc(forms, func(form string) bool { matched, _ := path.Match(pattern, form); return matched }) {
@@ -52,13 +52,13 @@ func (m *mask) covers(name string) bool {
 }
 
 var (
-	word       = regexp.MustCompile(`\w+`)
-	dashedWord = regexp.MustCompile(`\w+(-\w+)+`)
+	word       = lazy.Regexp(`\w+`)
+	dashedWord = lazy.Regexp(`\w+(-\w+)+`)
 )
 
 // mentioned reports whether a text has a masked name in it.
 func (m *mask) mentioned(text string) bool {
-	return slices.ContainsFunc(word.FindAllString(text, -1), m.covers) || strings.Contains(text, "-") && slices.ContainsFunc(dashedWord.FindAllString(text, -1), m.covers)
+	return slices.ContainsFunc(word().FindAllString(text, -1), m.covers) || strings.Contains(text, "-") && slices.ContainsFunc(dashedWord().FindAllString(text, -1), m.covers)
 }
 
 // namingKeys are those that name the value beside them, as in {name: DB_PASSWORD, value: x}.

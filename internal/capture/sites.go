@@ -2,12 +2,12 @@ package capture
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/varmigrate/varmigrate/internal/lazy"
 	"github.com/varmigrate/varmigrate/internal/snapshot"
 	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/workspace"
@@ -16,10 +16,10 @@ import (
 )
 
 var (
-	lineBreak = regexp.MustCompile(`\s*\n\s*`)
+	lineBreak = lazy.Regexp(`\s*\n\s*`)
 	// A bare name holds no secret, even where it is the name of one.
-	bareName = regexp.MustCompile(`^(\{\{-?=?)?\s*[A-Za-z_][\w.]*\s*(-?\}\})?$`)
-	anyTag   = regexp.MustCompile(`(?s)\{\{.*?\}\}|\{%.*?%\}`)
+	bareName = lazy.Regexp(`^(\{\{-?=?)?\s*[A-Za-z_][\w.]*\s*(-?\}\})?$`)
+	anyTag   = lazy.Regexp(`(?s)\{\{.*?\}\}|\{%.*?%\}`)
 )
 
 func (c *capture) addSites(sites []rewrite.Site, findings []lint.Finding) {
@@ -36,8 +36,8 @@ func (c *capture) addSites(sites []rewrite.Site, findings []lint.Finding) {
 		}
 		in := outlineOf(site.File)
 		label, secret := in.at(site.Line, site.Column)
-		text := lineBreak.ReplaceAllString(strings.TrimSpace(cmp.Or(site.After, site.Before)), " ")
-		if (secret || in.mask.mentioned(text)) && !bareName.MatchString(text) {
+		text := lineBreak().ReplaceAllString(strings.TrimSpace(cmp.Or(site.After, site.Before)), " ")
+		if (secret || in.mask.mentioned(text)) && !bareName().MatchString(text) {
 			text = snapshot.Masked("", text)
 		}
 		found := snapshot.Expression{Home: snapshot.Home(in.name), Label: label, Text: text, Place: snapshot.Place{File: in.name, Line: site.Line}}
@@ -100,13 +100,13 @@ func (o *outline) walk(n *yaml.Node, owner, keys string, secret bool) {
 		} else if n.Kind != yaml.MappingNode {
 			name, below := owner, keys
 			if own := source.Text(source.Get(child, "name")); own != "" {
-				name, below = strings.Join(strings.Fields(anyTag.ReplaceAllString(own, "…")), " "), ""
+				name, below = strings.Join(strings.Fields(anyTag().ReplaceAllString(own, "…")), " "), ""
 			}
 			o.walk(child, name, below, false)
 		} else if key := n.Content[i&^1].Value; i%2 == 0 {
 			o.walk(child, owner, keys, o.mask.covers(key))
 		} else {
-			o.walk(child, owner, strings.TrimPrefix(keys+"."+anyTag.ReplaceAllString(key, "…"), "."), o.mask.coversIn(n, key))
+			o.walk(child, owner, strings.TrimPrefix(keys+"."+anyTag().ReplaceAllString(key, "…"), "."), o.mask.coversIn(n, key))
 		}
 	}
 }

@@ -2,7 +2,6 @@ package compile
 
 import (
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -10,6 +9,7 @@ import (
 
 	"github.com/varmigrate/varmigrate/ast"
 	"github.com/varmigrate/varmigrate/internal/ansible"
+	"github.com/varmigrate/varmigrate/internal/lazy"
 	"github.com/varmigrate/varmigrate/internal/nearest"
 	"github.com/varmigrate/varmigrate/internal/reach"
 	"github.com/varmigrate/varmigrate/internal/scoped"
@@ -19,9 +19,9 @@ import (
 	"github.com/varmigrate/varmigrate/parse/jinja"
 )
 
-var exprSign = regexp.MustCompile(`\{[{%][-+]?=`)
+var exprSign = lazy.Regexp(`\{[{%][-+]?=`)
 
-func mentionsExpr(text string) bool { return exprSign.MatchString(text) }
+func mentionsExpr(text string) bool { return exprSign().MatchString(text) }
 
 func (c *compiler) compileSites() {
 	for _, f := range c.Project.Files() {
@@ -177,7 +177,7 @@ func (c *compiler) checkStrays() {
 			continue
 		}
 		if f := c.Project.Loader.Load(path); c.Project.Kind(f) == 0 && mentionsExpr(f.Text) {
-			at := exprSign.FindStringIndex(f.Text)[0]
+			at := exprSign().FindStringIndex(f.Text)[0]
 			c.Warnings = append(c.Warnings, f.File.ErrorAt(at, "no task is seen to render this file, so it is copied as it is; move it to a templates folder"))
 		}
 	}

@@ -3,7 +3,6 @@ package compile
 import (
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -12,6 +11,7 @@ import (
 	"github.com/varmigrate/varmigrate/ast"
 	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/jinjanames"
+	"github.com/varmigrate/varmigrate/internal/lazy"
 	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/tree"
 	"github.com/varmigrate/varmigrate/internal/varfile"
@@ -25,7 +25,7 @@ const (
 	maxIndirection  = 6
 )
 
-var passwordOption = regexp.MustCompile(` +(length|chars|encrypt|ident|seed)=| +$`)
+var passwordOption = lazy.Regexp(` +(length|chars|encrypt|ident|seed)=| +$`)
 
 // writtenArguments are those by which modules name what they create.
 var writtenArguments = []string{"dest", "path", "creates", "privatekey_path"}
@@ -91,7 +91,7 @@ func (c *compiler) findPasswords(site *ansible.Site) {
 func (c *compiler) keepPassword(f *varfile.File, terms []string, at *source.Error) {
 	for _, term := range terms {
 		name := term
-		if option := passwordOption.FindStringIndex(term); option != nil {
+		if option := passwordOption().FindStringIndex(term); option != nil {
 			name = term[:option[0]]
 		}
 		for _, path := range c.fromPlaybook(f, name) {

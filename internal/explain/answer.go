@@ -5,12 +5,12 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/jinja"
+	"github.com/varmigrate/varmigrate/internal/lazy"
 	"github.com/varmigrate/varmigrate/internal/scoped"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 	"github.com/varmigrate/varmigrate/internal/vars"
@@ -97,11 +97,11 @@ func definitionOf(c *vars.Candidate) *Definition {
 	return &Definition{File: c.File.Path, Line: c.Line, Level: c.Level.String(), Scope: string(c.Level.Scope()), Owner: c.Owner}
 }
 
-var plainName = regexp.MustCompile(`^[\pL_][\pL\d_-]*$`)
+var plainName = lazy.Regexp(`^[\pL_][\pL\d_-]*$`)
 
 // answerIn evaluates a name, a path below a name, or a text with tags.
 func answerIn(world *vars.World, at *vars.Context, ref string) (*Answer, error) {
-	if plainName.MatchString(ref) {
+	if plainName().MatchString(ref) {
 		return ofVariable(at, ref, nil), nil
 	}
 	if !ansible.Templated(ref) {

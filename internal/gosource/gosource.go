@@ -7,10 +7,10 @@ import (
 	"go/parser"
 	"go/scanner"
 	"go/token"
-	"regexp"
 	"strconv"
 	"strings"
 
+	"github.com/varmigrate/varmigrate/internal/lazy"
 	"github.com/varmigrate/varmigrate/internal/source"
 )
 
@@ -21,11 +21,11 @@ type Literal struct {
 	Casbin bool
 }
 
-var importPath = regexp.MustCompile(`(?i)["` + "`" + `](github\.com/(Knetic|casbin)/govaluate|gopkg\.in/Knetic/govaluate\.v\d)["` + "`" + `]`)
+var importPath = lazy.Regexp(`(?i)["` + "`" + `](github\.com/(Knetic|casbin)/govaluate|gopkg\.in/Knetic/govaluate\.v\d)["` + "`" + `]`)
 
 // Literals returns those of a file, in order. Its error is a [*source.Error].
 func Literals(file *source.File) ([]Literal, error) {
-	if !strings.Contains(file.Text, "NewEvaluableExpression") || !importPath.MatchString(file.Text) {
+	if !strings.Contains(file.Text, "NewEvaluableExpression") || !importPath().MatchString(file.Text) {
 		return nil, nil
 	}
 	parsed, err := parser.ParseFile(token.NewFileSet(), file.Path, file.Text, parser.SkipObjectResolution)
@@ -38,7 +38,7 @@ func Literals(file *source.File) ([]Literal, error) {
 		if spec.Name != nil {
 			name = spec.Name.Name
 		}
-		if importPath.MatchString(spec.Path.Value) {
+		if importPath().MatchString(spec.Path.Value) {
 			isCasbin[name] = strings.Contains(spec.Path.Value, "casbin")
 		}
 	}

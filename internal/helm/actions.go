@@ -3,13 +3,13 @@ package helm
 import (
 	"fmt"
 	"hash/fnv"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"text/template/parse"
 
 	"github.com/varmigrate/varmigrate/internal/argo"
+	"github.com/varmigrate/varmigrate/internal/lazy"
 )
 
 // addAction adds what an action prints. The pipeline is nil for {{ template }}.
@@ -55,14 +55,14 @@ func (t *Template) asLines(a *action, pieces []*piece) []*piece {
 	return pieces
 }
 
-var blockHeader = regexp.MustCompile(`\s[|>][-+]?$`)
+var blockHeader = lazy.Regexp(`\s[|>][-+]?$`)
 
 // indentAround gives an indentation at which a line in place of an action leaves any block scalar around it whole.
 func indentAround(text string, a *action) int {
 	above := strings.TrimRight(text[:a.Start], blanks)
 	above = above[strings.LastIndexByte(above, '\n')+1:]
 	indent := len(above) - len(strings.TrimLeft(above, " "))
-	if blockHeader.MatchString(above) {
+	if blockHeader().MatchString(above) {
 		indent = len(above) - len(strings.TrimLeft(above, " -")) + 1
 	}
 	below := text[a.End : len(text)-len(strings.TrimLeft(text[a.End:], blanks))]
@@ -76,13 +76,13 @@ type evaluator struct {
 	in     *branch
 }
 
-var localVariable = regexp.MustCompile(`\$\w`)
+var localVariable = lazy.Regexp(`\$\w`)
 
 // unknown makes a placeholder. Equal ones print the same text, also in other files, so that a name made by Helm can be followed.
 func (e evaluator) unknown(node fmt.Stringer) *piece {
 	digest := fnv.New64a()
 	fmt.Fprint(digest, node)
-	if e.in.movesDot || localVariable.MatchString(node.String()) {
+	if e.in.movesDot || localVariable().MatchString(node.String()) {
 		fmt.Fprint(digest, e.File.Path, len(e.placeholders))
 	}
 	word := fmt.Sprintf("%s%016X", argo.Unknown, digest.Sum64())

@@ -72,5 +72,5 @@ func (d Delims) bodySize(text string) int {
 
 // MayHoldDelimited reports whether a text seems to read Argo's variables outside Argo's own tags, as between delimiters of the user's.
 func MayHoldDelimited(text string) bool {
-	return argo.MentionsVariable(anyTag.ReplaceAllString(text, ""))
+	return argo.MentionsVariable(anyTag().ReplaceAllString(text, ""))
 }

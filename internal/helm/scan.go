@@ -1,17 +1,17 @@
 package helm
 
 import (
-	"regexp"
 	"strings"
 
 	"github.com/varmigrate/varmigrate/ast"
 	"github.com/varmigrate/varmigrate/internal/argo"
+	"github.com/varmigrate/varmigrate/internal/lazy"
 )
 
 const blanks = " \t\r\n"
 
 // wholeAction matches an action, which a }} in one of its strings or in a comment does not end.
-var wholeAction = regexp.MustCompile(`^(?s)\{\{(?:(?:-\s)?/\*.*?\*/\s*-?|(?:"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|` + "`[^`]*`|[^\"'`])*?)" + `\}\}`)
+var wholeAction = lazy.Regexp(`^(?s)\{\{(?:(?:-\s)?/\*.*?\*/\s*-?|(?:"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|` + "`[^`]*`|[^\"'`])*?)" + `\}\}`)
 
 // scan finds the extents of Helm's actions, which Go's tree does not give, and of Argo's tags that have no escape.
 func scan(text string) (actions, clashes []ast.Span) {
@@ -23,7 +23,7 @@ func scan(text string) (actions, clashes []ast.Span) {
 		start := at + gap
 		if at = endOfTag(text, start); at > 0 && isArgos(text[start+len("{{"):at-len("}}")]) {
 			clashes = append(clashes, ast.Span{Start: start, End: at})
-		} else if at = start + len(wholeAction.FindString(text[start:])); at > start {
+		} else if at = start + len(wholeAction().FindString(text[start:])); at > start {
 			actions = append(actions, ast.Span{Start: start, End: at})
 		} else {
 			return actions, clashes // Go's parser reports it

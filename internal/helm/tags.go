@@ -1,10 +1,10 @@
 package helm
 
 import (
-	"regexp"
 	"strings"
 
 	"github.com/varmigrate/varmigrate/ast"
+	"github.com/varmigrate/varmigrate/internal/lazy"
 )
 
 // A Tag is one of Argo's tags in a template, whether or not a stand-in has it.
@@ -18,13 +18,13 @@ type Tag struct {
 	Output ast.Span
 }
 
-var anyTag = regexp.MustCompile(`\{\{[^{}]*\}\}`)
+var anyTag = lazy.Regexp(`\{\{[^{}]*\}\}`)
 
 // Tags lists the template's tags that look like Argo's, but for those on a line that is a YAML comment.
 func (t *Template) Tags() []Tag {
 	var tags []Tag
 	printed := map[int]bool{}
-	for _, at := range anyTag.FindAllStringIndex(t.output, -1) {
+	for _, at := range anyTag().FindAllStringIndex(t.output, -1) {
 		span := ast.Span{Start: at[0], End: at[1]}
 		tag := Tag{Text: span.In(t.output), At: t.Source(span).Start, Named: t.touched(span)[0].branch.named, Output: span}
 		printed[tag.At] = true
@@ -38,7 +38,7 @@ func (t *Template) Tags() []Tag {
 		if a.constant || strings.HasPrefix(strings.TrimLeft(inner, "-"+blanks), "/*") {
 			continue
 		}
-		for _, at := range anyTag.FindAllStringIndex(inner, -1) {
+		for _, at := range anyTag().FindAllStringIndex(inner, -1) {
 			if !printed[start+at[0]] && isArgos(inner[at[0]+2:at[1]-2]) {
 				tags = append(tags, Tag{Text: inner[at[0]:at[1]], At: start + at[0], Computed: true})
 			}

@@ -7,7 +7,6 @@ package helm
 import (
 	"cmp"
 	"maps"
-	"regexp"
 	"slices"
 	"sort"
 	"strconv"
@@ -16,6 +15,7 @@ import (
 
 	"github.com/varmigrate/varmigrate/ast"
 	"github.com/varmigrate/varmigrate/internal/argo"
+	"github.com/varmigrate/varmigrate/internal/lazy"
 	"github.com/varmigrate/varmigrate/internal/source"
 )
 
@@ -105,11 +105,11 @@ func read(file *source.File) (*Template, error) {
 	return t, nil
 }
 
-var parserPrefix = regexp.MustCompile(`^template: -:(\d+): `)
+var parserPrefix = lazy.Regexp(`^template: -:(\d+): `)
 
 func syntaxError(file *source.File, err error) error {
-	placed := &source.Error{Path: file.Path, Message: "Helm cannot parse this template: " + parserPrefix.ReplaceAllString(err.Error(), "")}
-	if match := parserPrefix.FindStringSubmatch(err.Error()); match != nil {
+	placed := &source.Error{Path: file.Path, Message: "Helm cannot parse this template: " + parserPrefix().ReplaceAllString(err.Error(), "")}
+	if match := parserPrefix().FindStringSubmatch(err.Error()); match != nil {
 		placed.Line, _ = strconv.Atoi(match[1])
 	}
 	return placed
@@ -172,21 +172,21 @@ func (t *Template) Source(span ast.Span) ast.Span {
 	return ast.Span{Start: pieces[0].source(span.Start, false), End: pieces[len(pieces)-1].source(span.End, true)}
 }
 
-var placeholder = regexp.MustCompile(argo.Unknown + `[0-9A-F]{16}`)
+var placeholder = lazy.Regexp(argo.Unknown + `[0-9A-F]{16}`)
 
 // Show puts Helm's actions back in place of their placeholders, for a message.
 func (t *Template) Show(text string) string {
-	return placeholder.ReplaceAllStringFunc(text, func(word string) string { return cmp.Or(t.placeholders[word], "{{ ... }}") })
+	return placeholder().ReplaceAllStringFunc(text, func(word string) string { return cmp.Or(t.placeholders[word], "{{ ... }}") })
 }
 
-var namedFile = regexp.MustCompile("\\.Files\\.(?:Get|Lines)\\s+[\"`]([^\"`]+)")
+var namedFile = lazy.Regexp("\\.Files\\.(?:Get|Lines)\\s+[\"`]([^\"`]+)")
 
 // Reads lists the files of the chart whose text the template is seen to print.
 func (t *Template) Reads() (names []string) {
 	if strings.Contains(t.File.Text, ".Values") {
 		names = append(names, "values.yaml")
 	}
-	for _, match := range namedFile.FindAllStringSubmatch(t.File.Text, -1) {
+	for _, match := range namedFile().FindAllStringSubmatch(t.File.Text, -1) {
 		names = append(names, match[1])
 	}
 	return names

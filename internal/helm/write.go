@@ -52,7 +52,9 @@ func (t *Template) Rewrite(replacements []Replacement) (string, error) {
 }
 
 // withoutDigests makes all placeholders alike, since they depend on the actions before them.
-func withoutDigests(output string) string { return placeholder.ReplaceAllString(output, argo.Unknown) }
+func withoutDigests(output string) string {
+	return placeholder().ReplaceAllString(output, argo.Unknown)
+}
 
 // sourceEdits carries sorted edits of the output back to the file.
 func (t *Template) sourceEdits(edits []source.Edit, dissolved map[*action]bool) (all []source.Edit) {

@@ -5,10 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/varmigrate/varmigrate/internal/lazy"
 	"github.com/varmigrate/varmigrate/internal/nearest"
 	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/varfile"
@@ -34,12 +34,12 @@ var (
 	configKeys   = []string{"version", "defaults", "hierarchy", "default_hierarchy", "plan_hierarchy"}
 )
 
-var configSigns = regexp.MustCompile(`hierarchy["']?\s*:|version["']?\s*:\s*5\b`)
+var configSigns = lazy.Regexp(`hierarchy["']?\s*:|version["']?\s*:\s*5\b`)
 
 // Resembles tells Hiera's hiera.yaml from a template for one, or from another tool's file of that name.
 func Resembles(f *varfile.File) bool {
 	isTemplate := strings.Contains(f.Text, "<%") || strings.Contains(f.Text, "{{")
-	return f.Err != nil || configSigns.MatchString(f.Text) && !isTemplate && len(source.Items(f.Root())) == 0
+	return f.Err != nil || configSigns().MatchString(f.Text) && !isTemplate && len(source.Items(f.Root())) == 0
 }
 
 // A config is one hiera.yaml: that of the environment, or of a module.

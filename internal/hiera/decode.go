@@ -6,23 +6,23 @@ import (
 	"fmt"
 	"math"
 	"math/big"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/varmigrate/varmigrate/internal/lazy"
 	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )
 
 // The forms that Ruby's YAML library gives a type. They are not quite those of YAML 1.1: 1,000 is a number, and :a a symbol.
 var (
-	plainInteger = regexp.MustCompile(`^[-+]?(0b[01_,]+|0[0-7_,]+|0|[1-9]([_,]?\d)*|0x[\da-fA-F_,]+)$`)
-	plainFloat   = regexp.MustCompile(`^[-+]?(\d[\d_,]*\.\d*|\.\d+)([eE][-+]\d+)?$`)
-	plainBase60  = regexp.MustCompile(`^[-+]?\d[\d_]*(:[0-5]?\d){1,2}(\.[\d_]*)?$`)
-	plainDate    = regexp.MustCompile(`^\d{4}-(1[012]|0?\d)-([12]\d|3[01]|0?\d)$|^-?\d{4}-\d\d?-\d\d?([Tt]|\s+)\d\d?:\d\d:\d\d(\.\d*)?(\s*(Z|[-+]\d\d?:?(\d\d)?))?$`)
+	plainInteger = lazy.Regexp(`^[-+]?(0b[01_,]+|0[0-7_,]+|0|[1-9]([_,]?\d)*|0x[\da-fA-F_,]+)$`)
+	plainFloat   = lazy.Regexp(`^[-+]?(\d[\d_,]*\.\d*|\.\d+)([eE][-+]\d+)?$`)
+	plainBase60  = lazy.Regexp(`^[-+]?\d[\d_]*(:[0-5]?\d){1,2}(\.[\d_]*)?$`)
+	plainDate    = lazy.Regexp(`^\d{4}-(1[012]|0?\d)-([12]\d|3[01]|0?\d)$|^-?\d{4}-\d\d?-\d\d?([Tt]|\s+)\d\d?:\d\d:\d\d(\.\d*)?(\s*(Z|[-+]\d\d?:?(\d\d)?))?$`)
 	separators   = strings.NewReplacer("_", "", ",", "")
 
 	plainWords = map[string]Value{
@@ -43,10 +43,10 @@ func parseFloat(text string) float64 {
 // MarkFault says what is wrong with a file for which HasHarmfulMark is true.
 const MarkFault = "a byte-order mark, after which Puppet 7 fails or reads only the first key; save the file without it"
 
-var harmfulMark = regexp.MustCompile(`^\x{FEFF}[^#\r\n]`)
+var harmfulMark = lazy.Regexp(`^\x{FEFF}[^#\r\n]`)
 
 // HasHarmfulMark reports whether a byte-order mark stands before data. Ruby counts it as an indent.
-func HasHarmfulMark(f *varfile.File) bool { return harmfulMark.MatchString(f.Text) }
+func HasHarmfulMark(f *varfile.File) bool { return harmfulMark().MatchString(f.Text) }
 
 // A decoder turns a file's nodes into values.
 type decoder struct {
@@ -140,15 +140,15 @@ func (d *decoder) scalar(n *yaml.Node) Value {
 	}
 	switch {
 	case !strings.Contains("+-.:0123456789", text[:1]):
-	case plainDate.MatchString(text):
+	case plainDate().MatchString(text):
 		d.refuse(n, fmt.Sprintf("a date or time; put %s in quotes", text))
 	case text[0] == ':' && len(text) > 1 && !d.facts:
 		return Value{Kind: Symbol, Text: text[1:]}
-	case plainBase60.MatchString(text) && !d.facts:
+	case plainBase60().MatchString(text) && !d.facts:
 		return base60(text)
-	case plainFloat.MatchString(text):
+	case plainFloat().MatchString(text):
 		return floatValue(parseFloat(text))
-	case plainInteger.MatchString(text):
+	case plainInteger().MatchString(text):
 		if number, ok := new(big.Int).SetString(separators.Replace(text), 0); ok {
 			return Value{Kind: Integer, Text: number.String()}
 		}

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/varmigrate/varmigrate/internal/lazy"
 	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )
@@ -28,8 +28,8 @@ type environment struct {
 }
 
 var (
-	modulePathSetting = regexp.MustCompile(`(?m)^\x{FEFF}?[ \t]*modulepath[ \t]*=[ \t]*["']?([^"'\r\n#]*)`)
-	declaredModule    = regexp.MustCompile(`(?m)^\x{FEFF}?[ \t]*mod[ \t(]+["'](?:\w+[-/])?(\w+)["']`)
+	modulePathSetting = lazy.Regexp(`(?m)^\x{FEFF}?[ \t]*modulepath[ \t]*=[ \t]*["']?([^"'\r\n#]*)`)
+	declaredModule    = lazy.Regexp(`(?m)^\x{FEFF}?[ \t]*mod[ \t(]+["'](?:\w+[-/])?(\w+)["']`)
 )
 
 func openEnvironment(loader *varfile.Loader, path string, modulePath []string) *environment {
@@ -38,7 +38,7 @@ func openEnvironment(loader *varfile.Loader, path string, modulePath []string) *
 		loader: loader, top: readConfig(file, dir, moduleAt(loader, dir, file)), declared: map[string]bool{},
 		modules: map[string]*config{}, contents: map[contentKey]*content{}, globs: map[[2]string][]string{}, patterns: map[string]*pattern{},
 	}
-	for _, match := range declaredModule.FindAllStringSubmatch(loader.Load(filepath.Join(dir, "Puppetfile")).Text, -1) {
+	for _, match := range declaredModule().FindAllStringSubmatch(loader.Load(filepath.Join(dir, "Puppetfile")).Text, -1) {
 		e.declared[match[1]] = true
 	}
 	for _, folder := range modulePath {
@@ -52,7 +52,7 @@ func openEnvironment(loader *varfile.Loader, path string, modulePath []string) *
 
 func (e *environment) configuredModulePath() (folders []string) {
 	setting := "modules"
-	if match := modulePathSetting.FindStringSubmatch(e.loader.Load(filepath.Join(e.top.dir, "environment.conf")).Text); match != nil {
+	if match := modulePathSetting().FindStringSubmatch(e.loader.Load(filepath.Join(e.top.dir, "environment.conf")).Text); match != nil {
 		setting = match[1]
 	}
 	for _, folder := range strings.FieldsFunc(setting, func(r rune) bool { return r == ':' || r == ';' }) {
@@ -88,11 +88,11 @@ func moduleOf(key string) string {
 	return ""
 }
 
-var moduleName = regexp.MustCompile(`^[a-z][a-z0-9_]*$`)
+var moduleName = lazy.Regexp(`^[a-z][a-z0-9_]*$`)
 
 func (e *environment) moduleDir(name string) string {
 	for _, folder := range e.modulePath {
-		if dir := filepath.Join(folder, name); moduleName.MatchString(name) && e.loader.IsDir(dir) {
+		if dir := filepath.Join(folder, name); moduleName().MatchString(name) && e.loader.IsDir(dir) {
 			return dir
 		}
 	}

@@ -63,7 +63,7 @@ var globEscapes = strings.NewReplacer(`*`, `\*`, `?`, `\?`, `[`, `\[`)
 // wildcards turns a path with variables into a glob for the files that it may name, and an expression that captures the variables.
 func wildcards(template string, isGlob bool) (glob string, capture *regexp.Regexp) {
 	var globs, parts []string
-	for _, literal := range tagPattern.Split(template, -1) {
+	for _, literal := range tagPattern().Split(template, -1) {
 		if part := regexp.QuoteMeta(literal); isGlob {
 			globs, parts = append(globs, literal), append(parts, globSyntax.Replace(part))
 		} else {

@@ -3,14 +3,15 @@ package hiera
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/varmigrate/varmigrate/internal/lazy"
 )
 
 var (
-	tagPattern  = regexp.MustCompile(`%\{[^}]*\}`)
-	callPattern = regexp.MustCompile(`^(\w+)\((?:"([^"]+)"|'([^']+)')\)$`)
+	tagPattern  = lazy.Regexp(`%\{[^}]*\}`)
+	callPattern = lazy.Regexp(`^(\w+)\((?:"([^"]+)"|'([^']+)')\)$`)
 	emptyTags   = []string{"", "::", `""`, "''", `"::"`, "'::'"}
 	functions   = []string{"lookup", "hiera", "alias", "scope", "literal"}
 )
@@ -25,11 +26,11 @@ type Tag struct {
 
 // Tags finds the interpolations in a string.
 func Tags(text string) (tags []Tag) {
-	for _, at := range tagPattern.FindAllStringIndex(text, -1) {
+	for _, at := range tagPattern().FindAllStringIndex(text, -1) {
 		body := text[at[0]+len("%{") : at[1]-len("}")]
 		tag := Tag{Start: at[0], End: at[1], Name: strings.TrimSpace(body)}
 		tag.NameStart = at[0] + len("%{") + strings.Index(body, tag.Name)
-		if call := callPattern.FindStringSubmatch(tag.Name); call != nil {
+		if call := callPattern().FindStringSubmatch(tag.Name); call != nil {
 			tag.Function, tag.Name, tag.NameStart = call[1], call[2]+call[3], tag.NameStart+len(call[1])+len("('")
 		} else if slices.Contains(emptyTags, tag.Name) {
 			tag.Name = ""

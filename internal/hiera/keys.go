@@ -2,16 +2,17 @@ package hiera
 
 import (
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/varmigrate/varmigrate/internal/lazy"
 )
 
 const segmentForm = `\s*"[^"]+"\s*|\s*'[^']+'\s*|[^'".]+`
 
 var (
-	segmentPattern = regexp.MustCompile(segmentForm)
-	dottedKey      = regexp.MustCompile(`^(?:` + segmentForm + `)(?:\.(?:` + segmentForm + `))*$`)
+	segmentPattern = lazy.Regexp(segmentForm)
+	dottedKey      = lazy.Regexp(`^(?:` + segmentForm + `)(?:\.(?:` + segmentForm + `))*$`)
 )
 
 // splitKey gives the root of a dotted key, and the steps into its value.
@@ -19,10 +20,10 @@ func splitKey(key string) (root string, steps []*Value, err error) {
 	if !strings.ContainsAny(key, `'".`) {
 		return key, nil, nil
 	}
-	if !dottedKey.MatchString(key) {
+	if !dottedKey().MatchString(key) {
 		return "", nil, fmt.Errorf("%s is not a key: its dots or quotes do not pair up", key)
 	}
-	for _, segment := range segmentPattern.FindAllString(key, -1) {
+	for _, segment := range segmentPattern().FindAllString(key, -1) {
 		step := NewString(strings.TrimSpace(segment))
 		if index, err := strconv.Atoi(step.Text); err == nil {
 			step = &Value{Kind: Integer, Text: strconv.Itoa(index)}

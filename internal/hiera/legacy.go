@@ -1,8 +1,9 @@
 package hiera
 
 import (
-	"regexp"
 	"strings"
+
+	"github.com/varmigrate/varmigrate/internal/lazy"
 )
 
 // exactFacts are the legacy facts that Facter sets together with a structured one, to the same value.
@@ -43,8 +44,8 @@ var nearFacts = map[string]string{
 
 // Only the usual names of interfaces count, since network_zone or ipaddress_public is a site's own fact.
 var (
-	interfaceFact = regexp.MustCompile(`^(ipaddress6?|macaddress|netmask6?|network6?|mtu)_(lo|(?:eth|en[ops]?|em|bond|br|docker|wlan|tun|vlan)\d\w*)$`)
-	diskFact      = regexp.MustCompile(`^blockdevice_(\w+)_(model|size|vendor)$`)
+	interfaceFact = lazy.Regexp(`^(ipaddress6?|macaddress|netmask6?|network6?|mtu)_(lo|(?:eth|en[ops]?|em|bond|br|docker|wlan|tun|vlan)\d\w*)$`)
+	diskFact      = lazy.Regexp(`^blockdevice_(\w+)_(model|size|vendor)$`)
 )
 
 // Successor names the structured fact that replaces a legacy one, or gives "". With exact, the two always have one value.
@@ -52,10 +53,10 @@ func Successor(fact string) (name string, exact bool) {
 	if name, ok := exactFacts[fact]; ok {
 		return name, true
 	}
-	if match := interfaceFact.FindStringSubmatch(fact); match != nil {
+	if match := interfaceFact().FindStringSubmatch(fact); match != nil {
 		return "networking.interfaces." + match[2] + "." + strings.Replace(match[1], "address", "", 1), false
 	}
-	if match := diskFact.FindStringSubmatch(fact); match != nil {
+	if match := diskFact().FindStringSubmatch(fact); match != nil {
 		return "disks." + match[1] + "." + strings.Replace(match[2], "size", "size_bytes", 1), false
 	}
 	return nearFacts[fact], false

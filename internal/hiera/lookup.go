@@ -238,7 +238,7 @@ func (s *search) written(from *Source, root string) (*Definition, error) {
 	}
 	value := data.Items[at].clone()
 	value.eachPart(func(part *Value) {
-		part.Source, part.Encrypted = from, from.level.backend == eyamlBackend && ciphertext.MatchString(part.Text)
+		part.Source, part.Encrypted = from, from.level.backend == eyamlBackend && ciphertext().MatchString(part.Text)
 		if part.Encrypted {
 			part.Text = strings.TrimSuffix(part.Text, "\n") // as Puppet does after it decrypts
 		}

@@ -3,8 +3,9 @@ package hiera
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"strings"
+
+	"github.com/varmigrate/varmigrate/internal/lazy"
 )
 
 // OptionsKey is the key whose value says how other keys are merged.
@@ -110,7 +111,7 @@ func (s *search) gatherOptions(module *config, fallback bool) (all *Value, err e
 	return all, nil
 }
 
-var decimal = regexp.MustCompile(`^(0|-?[1-9]\d*)$`)
+var decimal = lazy.Regexp(`^(0|-?[1-9]\d*)$`)
 
 // convert applies convert_to where the result is plain to see, and else doubts the answer.
 func (s *search) convert(a *Answer) {
@@ -131,7 +132,7 @@ func (s *search) convert(a *Answer) {
 	case to.Text == "Array" && v.Kind == Array, to.Text == "Hash" && v.Kind == Hash, to.Text == "Boolean" && v.Kind == Boolean:
 	case to.Text == "String" && (v.Kind == String || v.Kind == Integer || v.Kind == Boolean):
 		v.Kind = String
-	case to.Text == "Integer" && decimal.MatchString(v.Text):
+	case to.Text == "Integer" && decimal().MatchString(v.Text):
 		v.Kind = Integer
 	default:
 		s.doubt(to.Source.Path, to.Node.Line, fmt.Sprintf("convert_to %s, which is not applied here", to))

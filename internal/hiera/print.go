@@ -3,16 +3,17 @@ package hiera
 import (
 	"encoding/json"
 	"math"
-	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/varmigrate/varmigrate/internal/lazy"
 )
 
-var ciphertext = regexp.MustCompile(`ENC\[[^\]]*\]`)
+var ciphertext = lazy.Regexp(`ENC\[[^\]]*\]`)
 
 func (v *Value) shownText() string {
 	if v.Encrypted {
-		return ciphertext.ReplaceAllString(v.Text, "(encrypted)")
+		return ciphertext().ReplaceAllString(v.Text, "(encrypted)")
 	}
 	return v.Text
 }

@@ -3,9 +3,10 @@ package jinja
 import (
 	"fmt"
 	"math"
-	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/varmigrate/varmigrate/internal/lazy"
 )
 
 func init() {
@@ -17,7 +18,7 @@ const sizeLetters = "BKMGTPEZY"
 
 var (
 	sizePrefixes = []string{"", "kilo", "mega", "giga", "tera", "peta", "exa", "zeta", "yotta"}
-	writtenSize  = regexp.MustCompile(`^(\d*\.?\d+)[\s\v\x1c-\x1f\x85\pZ]*([A-Za-z]*)[\s\v\x1c-\x1f\x85\pZ]*$`)
+	writtenSize  = lazy.Regexp(`^(\d*\.?\d+)[\s\v\x1c-\x1f\x85\pZ]*([A-Za-z]*)[\s\v\x1c-\x1f\x85\pZ]*$`)
 )
 
 func humanReadable(c *Call) any {
@@ -39,7 +40,7 @@ func humanToBytes(c *Call) any {
 	if Truth(c.Arg(1, "isbits", false)) {
 		word, symbol = "bit", "b"
 	}
-	parts := writtenSize.FindStringSubmatch(Str(c.Value))
+	parts := writtenSize().FindStringSubmatch(Str(c.Value))
 	if parts == nil {
 		fail("%s is not a size", Repr(c.Value))
 	}

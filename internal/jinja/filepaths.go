@@ -3,9 +3,10 @@ package jinja
 import (
 	"cmp"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/varmigrate/varmigrate/internal/lazy"
 )
 
 func init() {
@@ -21,7 +22,7 @@ func init() {
 		"win_basename": func(c *Call) any { _, name := splitWindowsPath(mustString(c.Value)); return name },
 		"win_dirname":  func(c *Call) any { directory, _ := splitWindowsPath(mustString(c.Value)); return directory },
 		"win_splitdrive": func(c *Call) any {
-			drive := windowsDrive.FindString(mustString(c.Value))
+			drive := windowsDrive().FindString(mustString(c.Value))
 			return Tuple{drive, mustString(c.Value)[len(drive):]}
 		},
 	})
@@ -112,10 +113,10 @@ func commonPath(c *Call) any {
 }
 
 // windowsDrive matches a server and share, or a drive letter.
-var windowsDrive = regexp.MustCompile(`^(?:[\\/]{2}(?:\?[\\/](?i:UNC)[\\/])?[^\\/]*(?:[\\/][^\\/]*)?|[^\\/]:)`)
+var windowsDrive = lazy.Regexp(`^(?:[\\/]{2}(?:\?[\\/](?i:UNC)[\\/])?[^\\/]*(?:[\\/][^\\/]*)?|[^\\/]:)`)
 
 func splitWindowsPath(text string) (directory, name string) {
-	drive := windowsDrive.FindString(text)
+	drive := windowsDrive().FindString(text)
 	rest := text[len(drive):]
 	at := strings.LastIndexAny(rest, `\/`) + 1
 	return drive + cmp.Or(strings.TrimRight(rest[:at], `\/`), rest[:min(at, 1)]), rest[at:]

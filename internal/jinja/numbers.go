@@ -3,11 +3,12 @@ package jinja
 import (
 	"math"
 	"math/big"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/varmigrate/varmigrate/internal/lazy"
 )
 
 func init() {
@@ -76,13 +77,13 @@ func plainNumeral(text string) string {
 }
 
 var (
-	wholeSyntax = regexp.MustCompile(`^([+-]?)([0-9a-z](?:_?[0-9a-z])*)$`)
-	floatSyntax = regexp.MustCompile(strings.ReplaceAll(`^[+-]?(?:(?:D\.?|D?\.D)(?:e[+-]?D)?|inf|infinity|nan)$`, "D", `(?:\d(?:_?\d)*)`))
+	wholeSyntax = lazy.Regexp(`^([+-]?)([0-9a-z](?:_?[0-9a-z])*)$`)
+	floatSyntax = lazy.Regexp(strings.ReplaceAll(`^[+-]?(?:(?:D\.?|D?\.D)(?:e[+-]?D)?|inf|infinity|nan)$`, "D", `(?:\d(?:_?\d)*)`))
 )
 
 // parseWhole is Python's int(text, base).
 func parseWhole(text string, base int) (int, bool) {
-	parts := wholeSyntax.FindStringSubmatch(plainNumeral(text))
+	parts := wholeSyntax().FindStringSubmatch(plainNumeral(text))
 	if parts == nil {
 		return 0, false
 	}
@@ -113,7 +114,7 @@ func convertToFloat(v any) (float64, bool) {
 		fail("%s", v.Reason)
 	case string:
 		numeral := plainNumeral(v)
-		if !floatSyntax.MatchString(numeral) {
+		if !floatSyntax().MatchString(numeral) {
 			return 0, false
 		}
 		if strings.HasSuffix(numeral, "nan") {

@@ -4,10 +4,11 @@ import (
 	"fmt"
 	"math"
 	"math/big"
-	"regexp"
 	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/varmigrate/varmigrate/internal/lazy"
 )
 
 func init() {
@@ -19,7 +20,7 @@ func init() {
 	}})
 }
 
-var percentField = regexp.MustCompile(`^(\([^()]*\))?([-+ #0]*)(\*|\d*)(\.(?:\*|\d*))?[hlL]?([sracdiuoxXeEfFgG])`)
+var percentField = lazy.Regexp(`^(\([^()]*\))?([-+ #0]*)(\*|\d*)(\.(?:\*|\d*))?[hlL]?([sracdiuoxXeEfFgG])`)
 
 // percentFormat is Python's format % values.
 func percentFormat(format string, values any) string {
@@ -50,7 +51,7 @@ func percentFormat(format string, values any) string {
 			out.WriteByte('%')
 			continue
 		}
-		field := percentField.FindStringSubmatch(rest)
+		field := percentField().FindStringSubmatch(rest)
 		if field == nil {
 			fail("the format %s is incomplete or not supported", Repr("%"+rest))
 		}

@@ -7,14 +7,16 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/varmigrate/varmigrate/internal/lazy"
 )
 
 // The members of Python's classes. Those of .NET differ on combining marks and control characters.
 var (
 	unicodeClasses = map[string]string{"d": `\p{Nd}`, "w": `\p{L}\p{N}_`, "s": `\t-\r\x1c-\x1f\x85\p{Z}`}
 	asciiClasses   = map[string]string{"d": `0-9`, "w": `a-zA-Z0-9_`, "s": `\t-\r\x20`}
-	regexClass     = regexp.MustCompile(`^[dwsDWS]`)
-	regexHex       = regexp.MustCompile(`^(?:x[[:xdigit:]]{2}|u[[:xdigit:]]{4}|U[[:xdigit:]]{8})`)
+	regexClass     = lazy.Regexp(`^[dwsDWS]`)
+	regexHex       = lazy.Regexp(`^(?:x[[:xdigit:]]{2}|u[[:xdigit:]]{4}|U[[:xdigit:]]{8})`)
 )
 
 func (t *regexTranslator) classMembers(letter string) string {
@@ -44,15 +46,15 @@ func (t *regexTranslator) escape() regexPiece {
 	case t.take("B"):
 		return regexPiece{text: fmt.Sprintf("(?:(?<=%[1]s)(?=%[1]s)|(?<!%[1]s)(?!%[1]s))", t.class("w")), anchor: true}
 	}
-	if letter := t.takeMatch(regexClass); letter != nil {
+	if letter := t.takeMatch(regexClass()); letter != nil {
 		return regexPiece{text: t.class(letter[0]), width: 1}
 	}
-	if !regexOctal.MatchString(t.rest) {
-		if number := t.takeMatch(regexGroupNumber); number != nil {
+	if !regexOctal().MatchString(t.rest) {
+		if number := t.takeMatch(regexGroupNumber()); number != nil {
 			return t.backreference(number[0])
 		}
 	}
-	return regexPiece{text: regexLiteral(t.escapedCharacter(regexOctal)), width: 1}
+	return regexPiece{text: regexLiteral(t.escapedCharacter(regexOctal())), width: 1}
 }
 
 // escapedCharacter reads what follows a backslash and stands for one character.
@@ -67,7 +69,7 @@ func (t *regexTranslator) escapedCharacter(octal *regexp.Regexp) rune {
 	if digits := t.takeMatch(octal); digits != nil {
 		return code(digits[0], 8, 0o377)
 	}
-	if digits := t.takeMatch(regexHex); digits != nil {
+	if digits := t.takeMatch(regexHex()); digits != nil {
 		return code(digits[0][1:], 16, unicode.MaxRune)
 	}
 	r := t.next()
@@ -89,10 +91,10 @@ func (t *regexTranslator) set() string {
 		if r = t.next(); r != '\\' {
 			return r, ""
 		}
-		if letter := t.takeMatch(regexClass); letter != nil {
+		if letter := t.takeMatch(regexClass()); letter != nil {
 			return 0, t.class(letter[0])
 		}
-		return t.escapedCharacter(regexOctalInSet), ""
+		return t.escapedCharacter(regexOctalInSet()), ""
 	}
 	for first := true; first || !t.take("]"); first = false {
 		switch low, class := member(); {
@@ -140,14 +142,14 @@ func (p *pythonRegex) readReplacement(replacement string) (parts []replacementPa
 			part.text = string(r)
 		case t.take("g<"):
 			part.group = t.groupNumber(t.takeUntil(">"))
-		case !regexOctal.MatchString(t.rest) && regexGroupNumber.MatchString(t.rest):
-			part.group = t.groupNumber(t.takeMatch(regexGroupNumber)[0])
-		case regexHex.MatchString(t.rest):
+		case !regexOctal().MatchString(t.rest) && regexGroupNumber().MatchString(t.rest):
+			part.group = t.groupNumber(t.takeMatch(regexGroupNumber())[0])
+		case regexHex().MatchString(t.rest):
 			t.reject("a bad escape")
 		case t.rest != "" && !asciiAlphanumeric(rune(t.rest[0])) && t.rest[0] != '\\':
 			part.text = `\`
 		default:
-			part.text = string(t.escapedCharacter(regexOctal))
+			part.text = string(t.escapedCharacter(regexOctal()))
 		}
 		parts = append(parts, part)
 	}

@@ -1,8 +1,9 @@
 package jinja
 
 import (
-	"regexp"
 	"strings"
+
+	"github.com/varmigrate/varmigrate/internal/lazy"
 )
 
 func init() {
@@ -55,14 +56,14 @@ func regexReplace(c *Call) any {
 	return out.String() + string(text[copied:])
 }
 
-var regexGroupArgument = regexp.MustCompile(`^\\(?:g<(\S+)>|(\d+))`)
+var regexGroupArgument = lazy.Regexp(`^\\(?:g<(\S+)>|(\d+))`)
 
 func regexSearch(c *Call) any {
 	pattern, wanted := regexOf(c, c.Required(0, "regex"), "search", -1, -1), c.Rest(1)
 	c.RestNamed() // Ansible ignores these
 	match, groups := pattern.search(Str(c.Value)), &List{}
 	for _, argument := range wanted {
-		reference := regexGroupArgument.FindStringSubmatch(mustString(argument))
+		reference := regexGroupArgument().FindStringSubmatch(mustString(argument))
 		if reference == nil {
 			fail("%s does not name a group", Repr(argument))
 		}

@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/varmigrate/varmigrate/internal/lazy"
 )
 
 // A regexTranslator rewrites a pattern of Python's re in the syntax of regexp2, which is .NET's.
@@ -28,17 +30,17 @@ type regexPiece struct {
 const variableWidth = -1
 
 var (
-	regexGlobalFlags = regexp.MustCompile(`^\(\?([aimsux]+)\)`)
-	regexLocalFlags  = regexp.MustCompile(`^\?([aimsux]*)(?:-([imsx]+))?:`)
-	regexRepeat      = regexp.MustCompile(`^(?:[*+?]|\{(\d+)\}|\{(\d*),(\d*)\})`)
-	regexOctal       = regexp.MustCompile(`^(?:0[0-7]{0,2}|[0-7]{3})`)
-	regexOctalInSet  = regexp.MustCompile(`^[0-7]{1,3}`)
-	regexGroupNumber = regexp.MustCompile(`^[1-9]\d?`)
+	regexGlobalFlags = lazy.Regexp(`^\(\?([aimsux]+)\)`)
+	regexLocalFlags  = lazy.Regexp(`^\?([aimsux]*)(?:-([imsx]+))?:`)
+	regexRepeat      = lazy.Regexp(`^(?:[*+?]|\{(\d+)\}|\{(\d*),(\d*)\})`)
+	regexOctal       = lazy.Regexp(`^(?:0[0-7]{0,2}|[0-7]{3})`)
+	regexOctalInSet  = lazy.Regexp(`^[0-7]{1,3}`)
+	regexGroupNumber = lazy.Regexp(`^[1-9]\d?`)
 )
 
 func (t *regexTranslator) translate() string {
 	for t.skipComments(); ; t.skipComments() {
-		flags := t.takeMatch(regexGlobalFlags)
+		flags := t.takeMatch(regexGlobalFlags())
 		if flags == nil {
 			break
 		}
@@ -128,7 +130,7 @@ func (t *regexTranslator) sequence(depth int) regexPiece {
 	var text strings.Builder
 	width := 0
 	for t.skipComments(); t.rest != "" && t.rest[0] != '|' && t.rest[0] != ')'; t.skipComments() {
-		if regexRepeat.MatchString(t.rest) {
+		if regexRepeat().MatchString(t.rest) {
 			t.reject("nothing to repeat")
 		}
 		piece := t.atom(depth)
@@ -144,7 +146,7 @@ func (t *regexTranslator) sequence(depth int) regexPiece {
 }
 
 func (t *regexTranslator) repeated(piece regexPiece) regexPiece {
-	count := t.takeMatch(regexRepeat)
+	count := t.takeMatch(regexRepeat())
 	if count == nil {
 		return piece
 	}
@@ -200,7 +202,7 @@ func (t *regexTranslator) group(depth int) regexPiece {
 			return regexPiece{text: inner.text}
 		}
 	}
-	if flags := t.takeMatch(regexLocalFlags); flags != nil {
+	if flags := t.takeMatch(regexLocalFlags()); flags != nil {
 		defer func(outer string) { t.flags = outer }(t.flags)
 		off := flags[2] + strings.Repeat("a", strings.Count(flags[1], "u"))
 		t.flags = string(slices.DeleteFunc([]rune(t.flags+flags[1]), func(r rune) bool { return strings.ContainsRune(off, r) }))

@@ -3,9 +3,10 @@ package jinja
 import (
 	"cmp"
 	"math/big"
-	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/varmigrate/varmigrate/internal/lazy"
 )
 
 func init() {
@@ -20,9 +21,9 @@ func init() {
 }
 
 var (
-	braceField  = regexp.MustCompile(`^\{([^{}!:.\[]*)((?:\.[^{}!:.\[]+|\[[^\]]+\])*)(?:!([sra]))?(?::((?:[^{}]|\{[^{}]*\})*))?\}`)
-	braceStep   = regexp.MustCompile(`\.([^.\[]+)|\[([^\]]+)\]`)
-	braceLayout = regexp.MustCompile(`(?s)^(?:(.)?([<>=^]))?([-+ ]?)(#?)(0?)(\d*)([,_]?)(?:\.(\d+))?([bcdeEfFgGosxX%]?)$`)
+	braceField  = lazy.Regexp(`^\{([^{}!:.\[]*)((?:\.[^{}!:.\[]+|\[[^\]]+\])*)(?:!([sra]))?(?::((?:[^{}]|\{[^{}]*\})*))?\}`)
+	braceStep   = lazy.Regexp(`\.([^.\[]+)|\[([^\]]+)\]`)
+	braceLayout = lazy.Regexp(`(?s)^(?:(.)?([<>=^]))?([-+ ]?)(#?)(0?)(\d*)([,_]?)(?:\.(\d+))?([bcdeEfFgGosxX%]?)$`)
 )
 
 // A braceFormatter is Python's str.format.
@@ -46,12 +47,12 @@ func (f *braceFormatter) format(text string) string {
 			text = text[2:]
 			continue
 		}
-		field := braceField.FindStringSubmatch(text)
+		field := braceField().FindStringSubmatch(text)
 		if field == nil {
 			fail("the format %s is incomplete or not supported", Repr(text))
 		}
 		value := f.argument(field[1])
-		for _, step := range braceStep.FindAllStringSubmatch(field[2], -1) {
+		for _, step := range braceStep().FindAllStringSubmatch(field[2], -1) {
 			if index, err := strconv.ParseUint(step[2], 10, 31); err == nil {
 				value = Item(value, int(index))
 			} else if step[2] != "" {
@@ -100,7 +101,7 @@ func formatBySpec(value any, text string) string {
 	if text == "" {
 		return Str(value)
 	}
-	part := braceLayout.FindStringSubmatch(text)
+	part := braceLayout().FindStringSubmatch(text)
 	if part == nil {
 		fail("the format %s is not valid or not supported", Repr(text))
 	}

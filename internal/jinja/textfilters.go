@@ -2,10 +2,11 @@ package jinja
 
 import (
 	"html"
-	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/varmigrate/varmigrate/internal/lazy"
 )
 
 func init() {
@@ -33,8 +34,8 @@ func init() {
 
 var (
 	htmlEscapes   = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", "'", "&#39;", `"`, "&#34;")
-	htmlReference = regexp.MustCompile(`&(#\d+|#[xX][[:xdigit:]]+|[a-zA-Z\d]+);?`)
-	shellWord     = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
+	htmlReference = lazy.Regexp(`&(#\d+|#[xX][[:xdigit:]]+|[a-zA-Z\d]+);?`)
+	shellWord     = lazy.Regexp(`^[\w@%+=:,./-]+$`)
 )
 
 func shellQuote(c *Call) any {
@@ -42,7 +43,7 @@ func shellQuote(c *Call) any {
 	if c.Value != nil {
 		text = Str(c.Value)
 	}
-	if shellWord.MatchString(text) {
+	if shellWord().MatchString(text) {
 		return text
 	}
 	return "'" + replaceText(text, "'", `'"'"'`, -1) + "'"
@@ -77,7 +78,7 @@ func stripTags(c *Call) any {
 		}
 		_, after, closed := strings.Cut(tag, closer)
 		if !closed {
-			return htmlReference.ReplaceAllStringFunc(strings.Join(splitText(kept.String()+text, nil, -1), " "), referencedText)
+			return htmlReference().ReplaceAllStringFunc(strings.Join(splitText(kept.String()+text, nil, -1), " "), referencedText)
 		}
 		kept.WriteString(before)
 		text = after

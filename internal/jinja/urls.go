@@ -3,12 +3,13 @@ package jinja
 import (
 	"net/netip"
 	"net/url"
-	"regexp"
 	"strconv"
 	"strings"
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/varmigrate/varmigrate/internal/lazy"
 )
 
 func init() {
@@ -47,10 +48,10 @@ func encodeURL(c *Call) any {
 	return joinTexts(fields, "&")
 }
 
-var urlEscapes = regexp.MustCompile(`(\+|%[[:xdigit:]]{2})+`)
+var urlEscapes = lazy.Regexp(`(\+|%[[:xdigit:]]{2})+`)
 
 func decodeURL(c *Call) any {
-	return urlEscapes.ReplaceAllStringFunc(mustString(c.Value), func(escapes string) string {
+	return urlEscapes().ReplaceAllStringFunc(mustString(c.Value), func(escapes string) string {
 		text, _ := url.QueryUnescape(escapes) // the form was matched
 		if !utf8.ValidString(text) {
 			fail("%s is not UTF-8, which is not supported", escapes)
@@ -63,14 +64,14 @@ func decodeURL(c *Call) any {
 type urlParts struct{ scheme, authority, path, query, fragment, host, port string }
 
 var (
-	urlForm       = regexp.MustCompile(`^(?:([a-zA-Z][a-zA-Z\d+.-]*):)?(?://([^/?#]*))?([^?#]*)\??([^#]*)#?(.*)$`)
-	bracketedHost = regexp.MustCompile(`^\[([^\]]*)\](?::(.*))?$`)
-	futureAddress = regexp.MustCompile(`^v[[:xdigit:]]+\..+$`)
-	urlNoise      = regexp.MustCompile(`^[\x00-\x20]+|[\t\r\n]`)
+	urlForm       = lazy.Regexp(`^(?:([a-zA-Z][a-zA-Z\d+.-]*):)?(?://([^/?#]*))?([^?#]*)\??([^#]*)#?(.*)$`)
+	bracketedHost = lazy.Regexp(`^\[([^\]]*)\](?::(.*))?$`)
+	futureAddress = lazy.Regexp(`^v[[:xdigit:]]+\..+$`)
+	urlNoise      = lazy.Regexp(`^[\x00-\x20]+|[\t\r\n]`)
 )
 
 func splitURL(text string) (parts urlParts, valid bool) {
-	found := urlForm.FindStringSubmatch(urlNoise.ReplaceAllString(text, ""))
+	found := urlForm().FindStringSubmatch(urlNoise().ReplaceAllString(text, ""))
 	parts = urlParts{scheme: strings.ToLower(found[1]), authority: found[2], path: found[3], query: found[4], fragment: found[5]}
 	for _, r := range parts.authority {
 		if r >= utf8.RuneSelf && strings.ContainsAny(norm.NFKC.String(string(r)), "/?#@:") {
@@ -82,12 +83,12 @@ func splitURL(text string) (parts urlParts, valid bool) {
 		parts.host, parts.port, _ = strings.Cut(place, ":")
 		return parts, true
 	}
-	if found = bracketedHost.FindStringSubmatch(place); found == nil {
+	if found = bracketedHost().FindStringSubmatch(place); found == nil {
 		return parts, false
 	}
 	parts.host, parts.port = found[1], found[2]
 	address, err := netip.ParseAddr(parts.host)
-	return parts, err == nil && address.Is6() || futureAddress.MatchString(parts.host)
+	return parts, err == nil && address.Is6() || futureAddress().MatchString(parts.host)
 }
 
 func urlWithScheme(value, schemes any) (urlParts, bool) {

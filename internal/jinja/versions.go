@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/varmigrate/varmigrate/internal/lazy"
 )
 
 func init() { tests.add(table{"version": versionTest, "version_compare": versionTest}) }
@@ -48,11 +50,11 @@ func versionTest(c *Call) any {
 const semanticLabel = `(?:0|[1-9]\d*|\d*[a-zA-Z-][\da-zA-Z-]*)`
 
 var (
-	looseComponent = regexp.MustCompile(`\d+|[a-z]+|[^\da-z.]+`)
-	strictForm     = regexp.MustCompile(`^(\d+)\.(\d+)(?:\.(\d+))?(?:([ab])(\d+))?\n?$`)
-	semanticForm   = regexp.MustCompile(`^(0|[1-9]\d*)\.(0|[1-9]\d*)\.(0|[1-9]\d*)` +
+	looseComponent = lazy.Regexp(`\d+|[a-z]+|[^\da-z.]+`)
+	strictForm     = lazy.Regexp(`^(\d+)\.(\d+)(?:\.(\d+))?(?:([ab])(\d+))?\n?$`)
+	semanticForm   = lazy.Regexp(`^(0|[1-9]\d*)\.(0|[1-9]\d*)\.(0|[1-9]\d*)` +
 		`(?:-(` + semanticLabel + `(?:\.` + semanticLabel + `)*))?(?:\+[\da-zA-Z-]+(?:\.[\da-zA-Z-]+)*)?\n?$`)
-	pep440Form = regexp.MustCompile(`^v?(?:(\d+)!)?(\d+(?:\.\d+)*)(?:[-_.]?(alpha|a|beta|b|preview|pre|c|rc)[-_.]?(\d*))?` +
+	pep440Form = lazy.Regexp(`^v?(?:(\d+)!)?(\d+(?:\.\d+)*)(?:[-_.]?(alpha|a|beta|b|preview|pre|c|rc)[-_.]?(\d*))?` +
 		`(-\d+|[-_.]?(?:post|rev|r)[-_.]?\d*)?([-_.]?dev[-_.]?\d*)?(?:\+([a-z\d]+(?:[-_.][a-z\d]+)*))?$`)
 )
 
@@ -74,7 +76,7 @@ func isVersionNumber(text string) bool { return strings.Trim(text, "0123456789")
 
 // looseVersion mixes numbers and words, so that comparing one with the other fails as it does in Ansible.
 func looseVersion(text string) (key Tuple) {
-	for _, component := range looseComponent.FindAllString(text, -1) {
+	for _, component := range looseComponent().FindAllString(text, -1) {
 		if !isVersionNumber(component) {
 			key = append(key, component)
 		} else if number, err := strconv.Atoi(component); err == nil {
@@ -87,7 +89,7 @@ func looseVersion(text string) (key Tuple) {
 }
 
 func strictVersion(text string) Tuple {
-	part := versionParts(strictForm, text)
+	part := versionParts(strictForm(), text)
 	return Tuple{versionNumber(part[1]), versionNumber(part[2]), versionNumber(part[3]), part[4] == "", part[4], versionNumber(part[5])}
 }
 
@@ -104,12 +106,12 @@ func versionLabels(labels []string, numberRank int) (key Tuple) {
 }
 
 func semanticVersion(text string) Tuple {
-	part := versionParts(semanticForm, text)
+	part := versionParts(semanticForm(), text)
 	return Tuple{versionNumber(part[1]), versionNumber(part[2]), versionNumber(part[3]), part[4] == "", versionLabels(strings.Split(part[4], "."), -1)}
 }
 
 func pythonVersion(text string) Tuple {
-	part := versionParts(pep440Form, strings.ToLower(strings.TrimFunc(text, isPythonSpace)))
+	part := versionParts(pep440Form(), strings.ToLower(strings.TrimFunc(text, isPythonSpace)))
 	post, development := part[5], part[6]
 	var release Tuple
 	for digits := range strings.SplitSeq(part[2], ".") {

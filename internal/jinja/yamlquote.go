@@ -2,15 +2,16 @@ package jinja
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
+
+	"github.com/varmigrate/varmigrate/internal/lazy"
 )
 
 // The text that libyaml will not write in each style.
 var (
-	notPlain       = regexp.MustCompile("^(---|\\.\\.\\.|[ #,\\[\\]{}&*!|>'\"%@`]|[-?]( |$))|:( |$)| #| $|[\n\u2028\u2029]")
-	spaceThenBreak = regexp.MustCompile(" [\n\u2028\u2029]")
-	breakThenSpace = regexp.MustCompile("[\n\u2028\u2029] ")
+	notPlain       = lazy.Regexp("^(---|\\.\\.\\.|[ #,\\[\\]{}&*!|>'\"%@`]|[-?]( |$))|:( |$)| #| $|[\n\u2028\u2029]")
+	spaceThenBreak = lazy.Regexp(" [\n\u2028\u2029]")
+	breakThenSpace = lazy.Regexp("[\n\u2028\u2029] ")
 )
 
 func isYAMLBreak(r rune) bool { return strings.ContainsRune("\n\r\u0085\u2028\u2029", r) }
@@ -44,9 +45,9 @@ func yamlText(v any) string {
 func (w *yamlWriter) scalar(v any, indent int, simpleKey bool) {
 	text := yamlText(v)
 	_, isString := v.(string)
-	escaped := strings.ContainsFunc(text, needsYAMLEscape) || spaceThenBreak.MatchString(text)
+	escaped := strings.ContainsFunc(text, needsYAMLEscape) || spaceThenBreak().MatchString(text)
 	if w.quoteStyle == "" && !escaped && (!isString || plainTag(text) == "!!str") &&
-		!notPlain.MatchString(text) && (!w.inFlow || !strings.ContainsAny(text, ",?[]{}:")) {
+		!notPlain().MatchString(text) && (!w.inFlow || !strings.ContainsAny(text, ",?[]{}:")) {
 		w.token("")
 		w.fold(text, indent, simpleKey)
 		return
@@ -57,7 +58,7 @@ func (w *yamlWriter) scalar(v any, indent int, simpleKey bool) {
 	switch {
 	case w.quoteStyle == "|" && !escaped && !simpleKey && !w.inFlow && text != "" && !strings.HasSuffix(text, " "):
 		w.literal([]rune(text), indent)
-	case (w.quoteStyle == "" || w.quoteStyle == "'") && !escaped && !breakThenSpace.MatchString(text):
+	case (w.quoteStyle == "" || w.quoteStyle == "'") && !escaped && !breakThenSpace().MatchString(text):
 		w.token("'")
 		w.fold(strings.ReplaceAll(text, "'", "''"), indent, simpleKey)
 		w.put("'")

@@ -4,19 +4,20 @@ import (
 	"fmt"
 	"math"
 	"math/big"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/varmigrate/varmigrate/internal/lazy"
 )
 
 // The forms of YAML 1.1's types, as PyYAML accepts them.
 var (
-	yamlInt   = regexp.MustCompile(`^[-+]?(0b[01_]+|0x[\da-fA-F_]+|0[0-7_]*|[1-9][\d_]*(:[0-5]?\d)*)$`)
-	yamlFloat = regexp.MustCompile(`^(([-+]?\d[\d_]*\.|\.\d)[\d_]*([eE][-+]\d+)?|[-+]?\d[\d_]*(:[0-5]?\d)+\.[\d_]*|[-+]?\.(inf|Inf|INF)|\.(nan|NaN|NAN))$`)
-	yamlDate  = regexp.MustCompile(`^\d{4}-\d\d-\d\d$`)
-	yamlTime  = regexp.MustCompile(`^(\d{4})-(\d\d?)-(\d\d?)(?:[Tt]|[ \t]+)(\d\d?):(\d\d):(\d\d)(?:\.(\d*))?(?:[ \t]*(Z|[-+]\d\d?(?::\d\d)?))?$`)
+	yamlInt   = lazy.Regexp(`^[-+]?(0b[01_]+|0x[\da-fA-F_]+|0[0-7_]*|[1-9][\d_]*(:[0-5]?\d)*)$`)
+	yamlFloat = lazy.Regexp(`^(([-+]?\d[\d_]*\.|\.\d)[\d_]*([eE][-+]\d+)?|[-+]?\d[\d_]*(:[0-5]?\d)+\.[\d_]*|[-+]?\.(inf|Inf|INF)|\.(nan|NaN|NAN))$`)
+	yamlDate  = lazy.Regexp(`^\d{4}-\d\d-\d\d$`)
+	yamlTime  = lazy.Regexp(`^(\d{4})-(\d\d?)-(\d\d?)(?:[Tt]|[ \t]+)(\d\d?):(\d\d):(\d\d)(?:\.(\d*))?(?:[ \t]*(Z|[-+]\d\d?(?::\d\d)?))?$`)
 )
 
 // ResolvePlain gives the value of an unquoted YAML scalar as Ansible reads it, by YAML 1.1.
@@ -48,11 +49,11 @@ func plainTag(text string) string {
 	switch {
 	case !strings.Contains("+-.0123456789", text[:1]):
 		return "!!str"
-	case yamlInt.MatchString(text):
+	case yamlInt().MatchString(text):
 		return "!!int"
-	case yamlFloat.MatchString(text):
+	case yamlFloat().MatchString(text):
 		return "!!float"
-	case yamlDate.MatchString(text), yamlTime.MatchString(text):
+	case yamlDate().MatchString(text), yamlTime().MatchString(text):
 		return "!!timestamp"
 	default:
 		return "!!str"
@@ -70,7 +71,7 @@ func yamlScalar(tag, text string) any {
 			return word == "yes" || word == "true" || word == "on"
 		}
 	case "!!int":
-		if yamlInt.MatchString(text) {
+		if yamlInt().MatchString(text) {
 			return readYAMLInt(text)
 		}
 	case "!!float":
@@ -127,7 +128,7 @@ func readYAMLFloat(text string) float64 {
 
 func readTimestamp(written string) timestamp {
 	text, layout, rest := written, time.DateOnly, ""
-	if part := yamlTime.FindStringSubmatch(written); part != nil {
+	if part := yamlTime().FindStringSubmatch(written); part != nil {
 		text, layout = fmt.Sprintf("%s-%02s-%02s %02s:%s:%s", part[1], part[2], part[3], part[4], part[5], part[6]), time.DateTime
 		if microseconds := (part[7] + "000000")[:6]; microseconds != "000000" {
 			rest = "." + microseconds

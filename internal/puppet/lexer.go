@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/varmigrate/varmigrate/internal/lazy"
 	"github.com/varmigrate/varmigrate/internal/source"
 )
 
@@ -38,10 +39,10 @@ func (t token) is(sign string) bool { return t.kind == punctuation && t.value ==
 const maxNesting = 100
 
 var (
-	wordForm     = regexp.MustCompile(`^(::)?\w+(::\w+)*`)
-	regexForm    = regexp.MustCompile(`^/(\\.|[^/\\\n])*/`)
-	signForm     = regexp.MustCompile(`(?s)^(=>|==|=~|.)`)
-	heredocForm  = regexp.MustCompile(`^@\([ \t]*([^:/)\r\n]+?)[ \t]*(:[^/)\r\n]*)?(/[^)\r\n]*)?\)`)
+	wordForm     = lazy.Regexp(`^(::)?\w+(::\w+)*`)
+	regexForm    = lazy.Regexp(`^/(\\.|[^/\\\n])*/`)
+	signForm     = lazy.Regexp(`(?s)^(=>|==|=~|.)`)
+	heredocForm  = lazy.Regexp(`^@\([ \t]*([^:/)\r\n]+?)[ \t]*(:[^/)\r\n]*)?(/[^)\r\n]*)?\)`)
 	singleQuoted = strings.NewReplacer(`\\`, `\`, `\'`, `'`)
 	escapes      = map[byte]string{'n': "\n", 'r': "\r", 't': "\t", 's': " ", '\\': `\`, '$': "$", '"': `"`, '\'': "'"}
 )
@@ -132,16 +133,16 @@ func (l *lexer) token(before []token) token {
 		} else {
 			l.at++
 		}
-	case rest[0] == '@' && heredocForm.MatchString(rest):
+	case rest[0] == '@' && heredocForm().MatchString(rest):
 		t.parts = l.heredoc()
 	case rest[0] == '$':
 		l.at++
-		t.kind, t.value = variable, l.take(wordForm)
-	case rest[0] == '/' && !endsValue(before) && regexForm.MatchString(rest):
-		t.kind, t.value = regex, l.take(regexForm)
+		t.kind, t.value = variable, l.take(wordForm())
+	case rest[0] == '/' && !endsValue(before) && regexForm().MatchString(rest):
+		t.kind, t.value = regex, l.take(regexForm())
 	default:
-		if t.kind, t.value = word, l.take(wordForm); t.value == "" {
-			t.kind, t.value = punctuation, l.take(signForm)
+		if t.kind, t.value = word, l.take(wordForm()); t.value == "" {
+			t.kind, t.value = punctuation, l.take(signForm())
 		}
 	}
 	if t.end = l.at; len(t.parts) == 1 {
@@ -192,7 +193,7 @@ func (l *lexer) interpolated(quoted bool) (parts []part) {
 			}
 			code = l.code()
 			l.nesting--
-		case rest[0] == '$' && wordForm.MatchString(rest[1:]):
+		case rest[0] == '$' && wordForm().MatchString(rest[1:]):
 			code = []token{l.token(nil)}
 		default:
 			literal.WriteByte(rest[0])
@@ -208,7 +209,7 @@ func (l *lexer) interpolated(quoted bool) (parts []part) {
 // heredoc reads the text that starts on the next free line, and leaves the lexer after the opening tag.
 func (l *lexer) heredoc() []part {
 	start := l.at
-	tag := heredocForm.FindStringSubmatch(l.take(heredocForm))[1]
+	tag := heredocForm().FindStringSubmatch(l.take(heredocForm()))[1]
 	first := max(l.resume, l.lineEnd(l.at)+1)
 	for line := first; line < len(l.text); line = l.lineEnd(line) + 1 {
 		if !strings.HasSuffix(strings.TrimSpace(l.text[line:l.lineEnd(line)]), strings.TrimSpace(strings.Trim(tag, `"`))) {

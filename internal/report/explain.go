@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"regexp"
 	"strings"
 	"text/tabwriter"
 
 	"github.com/varmigrate/varmigrate/internal/explain"
+	"github.com/varmigrate/varmigrate/internal/lazy"
 )
 
 const (
@@ -16,7 +16,7 @@ const (
 	valueLength  = 60
 )
 
-var trailingBlanks = regexp.MustCompile(`(?m) +$`)
+var trailingBlanks = lazy.Regexp(`(?m) +$`)
 
 // Explanation writes the answers about ref for a person to read.
 func Explanation(w io.Writer, ref string, answers []*explain.Answer) error {
@@ -30,7 +30,7 @@ func Explanation(w io.Writer, ref string, answers []*explain.Answer) error {
 	}
 	_, err := io.WriteString(table, out.String())
 	if err = cmp.Or(err, table.Flush()); err == nil {
-		_, err = io.WriteString(w, trailingBlanks.ReplaceAllString(aligned.String(), ""))
+		_, err = io.WriteString(w, trailingBlanks().ReplaceAllString(aligned.String(), ""))
 	}
 	return err
 }

@@ -3,11 +3,11 @@ package report
 import (
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/varmigrate/varmigrate/golden"
+	"github.com/varmigrate/varmigrate/internal/lazy"
 )
 
 const (
@@ -62,12 +62,12 @@ func GoldenMarkdown(w io.Writer, r *golden.Report) error {
 	return err
 }
 
-var backticks = regexp.MustCompile("`+")
+var backticks = lazy.Regexp("`+")
 
 // fenceFor is longer than any run of backticks in the entries, so that none can close the block.
 func fenceFor(entries []string) string {
 	length := 3
-	for _, run := range backticks.FindAllString(strings.Join(entries, ""), -1) {
+	for _, run := range backticks().FindAllString(strings.Join(entries, ""), -1) {
 		length = max(length, len(run)+1)
 	}
 	return strings.Repeat("`", length)

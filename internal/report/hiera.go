@@ -201,7 +201,7 @@ func Lookup(w io.Writer, a *hiera.Answer) error {
 		heading = ""
 	}
 	failure := table.Flush()
-	_, err := io.WriteString(w, trailingBlanks.ReplaceAllString(out.String(), ""))
+	_, err := io.WriteString(w, trailingBlanks().ReplaceAllString(out.String(), ""))
 	return cmp.Or(failure, err)
 }
 

@@ -7,26 +7,27 @@ import (
 	"strings"
 
 	"github.com/varmigrate/varmigrate/internal/ansible"
+	"github.com/varmigrate/varmigrate/internal/lazy"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )
 
 // A state is not YAML until it is rendered, so its arguments are found by their indentation.
 var (
-	argument   = regexp.MustCompile(`^(\s*)- +(\w+) *:(.*)`)
-	statements = regexp.MustCompile(`(?s)\{%.*?%\}|\{#.*?#\}`)
-	outputs    = regexp.MustCompile(`(?s)\{\{.*?\}\}`)
-	saltURL    = regexp.MustCompile(`salt://[^\s'",?\]]+`)
-	quotedName = regexp.MustCompile(`['"]([\w./-]+)['"]`)
+	argument   = lazy.Regexp(`^(\s*)- +(\w+) *:(.*)`)
+	statements = lazy.Regexp(`(?s)\{%.*?%\}|\{#.*?#\}`)
+	outputs    = lazy.Regexp(`(?s)\{\{.*?\}\}`)
+	saltURL    = lazy.Regexp(`salt://[^\s'",?\]]+`)
+	quotedName = lazy.Regexp(`['"]([\w./-]+)['"]`)
 )
 
 // statesOf gives the arguments of each state, by name.
 func statesOf(text string) []map[string]string {
 	var states []map[string]string
 	indent, name := -1, ""
-	for line := range strings.Lines(statements.ReplaceAllString(text, "")) {
+	for line := range strings.Lines(statements().ReplaceAllString(text, "")) {
 		content := strings.TrimSpace(line)
 		depth := len(line) - len(strings.TrimLeft(line, " "))
-		switch match := argument.FindStringSubmatch(line); {
+		switch match := argument().FindStringSubmatch(line); {
 		case content == "" || content[0] == '#':
 		case indent >= 0 && depth > indent:
 			states[len(states)-1][name] += line
@@ -50,7 +51,7 @@ func (f *finder) addManaged(file *varfile.File) {
 	}
 	for _, state := range statesOf(file.Text) {
 		engine, sources := strings.Trim(state["template"], " \t\r\n'\""), state["source"]+state["sources"]
-		named := f.sources(file, outputs.ReplaceAllString(sources, ansible.Wildcard))
+		named := f.sources(file, outputs().ReplaceAllString(sources, ansible.Wildcard))
 		if !strings.HasPrefix(engine, "jinja") {
 			for _, path := range named {
 				f.static[path] = f.static[path] || !strings.Contains(sources, "{{")
@@ -71,7 +72,7 @@ func (f *finder) addManaged(file *varfile.File) {
 
 // sources resolves the salt:// addresses in a text. One that is a folder stands for all that is in it.
 func (f *finder) sources(from *varfile.File, text string) (paths []string) {
-	for _, address := range saltURL.FindAllString(text, -1) {
+	for _, address := range saltURL().FindAllString(text, -1) {
 		found := f.resolve(from, address)
 		if folder := "/" + strings.Trim(address[len("salt://"):], "*/") + "/"; len(found) == 0 && strings.Count(folder, "/") > 2 && !strings.Contains(folder, ansible.Wildcard) {
 			found = slices.DeleteFunc(slices.Clone(f.paths), func(path string) bool { return !strings.Contains(filepath.ToSlash(path), folder) || IsState(path) })
@@ -83,7 +84,7 @@ func (f *finder) sources(from *varfile.File, text string) (paths []string) {
 
 // computedSources follows the two ways in which formulas compute a source: files_switch, and a key of their default settings.
 func (f *finder) computedSources(from *varfile.File, expression string) (paths []string) {
-	for _, match := range quotedName.FindAllStringSubmatch(expression, -1) {
+	for _, match := range quotedName().FindAllStringSubmatch(expression, -1) {
 		paths = append(paths, f.resolve(from, "files/*/"+match[1])...)
 	}
 	lastKey := regexp.MustCompile(`([\w.]+)['"]\]\s*\}\}|\.(\w+)\s*\}\}`).FindStringSubmatch(expression)

@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,6 +12,8 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/tools/txtar"
+
+	"github.com/varmigrate/varmigrate/internal/lazy"
 )
 
 // Version is that of the format.
@@ -48,15 +49,15 @@ func line(texts ...string) string {
 }
 
 var (
-	plainSource = regexp.MustCompile(`^[a-z0-9_][a-z0-9_./-]{0,150}$`)
-	oddInName   = regexp.MustCompile(`[^A-Za-z0-9_.+-]|^\.`)
+	plainSource = lazy.Regexp(`^[a-z0-9_][a-z0-9_./-]{0,150}$`)
+	oddInName   = lazy.Regexp(`[^A-Za-z0-9_.+-]|^\.`)
 )
 
 // fileName names a source's snapshot. Names differ even where a file system ignores case.
 func fileName(source string) string {
 	name := strings.ReplaceAll(source, "/", "+")
-	if !plainSource.MatchString(source) {
-		name = oddInName.ReplaceAllString(name, "_")
+	if !plainSource().MatchString(source) {
+		name = oddInName().ReplaceAllString(name, "_")
 		digest := sha256.Sum256([]byte(source))
 		name = fmt.Sprintf("%s~%x", name[:min(len(name), 100)], digest[:4])
 	}

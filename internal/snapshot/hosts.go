@@ -5,10 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/varmigrate/varmigrate/internal/lazy"
 )
 
 const (
@@ -69,10 +70,10 @@ func spellHost(name string) string {
 	return field(name)
 }
 
-var hostRange = regexp.MustCompile(`^([^"\[]*)\[(\d+):(\d+)\](.*)$`)
+var hostRange = lazy.Regexp(`^([^"\[]*)\[(\d+):(\d+)\](.*)$`)
 
 func readHosts(term string) ([]string, error) {
-	match := hostRange.FindStringSubmatch(term)
+	match := hostRange().FindStringSubmatch(term)
 	if match == nil {
 		name, err := unfield(term)
 		return []string{name}, err

@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/varmigrate/varmigrate/internal/lazy"
 )
 
 // A State is all that the snapshots of a tree hold. Its paths are from the tree's root, with slashes.
@@ -87,14 +89,14 @@ type Place struct {
 }
 
 var (
-	taskFolder = regexp.MustCompile(`^((?:.*/)?(?:tasks|handlers))/`)
-	roleFolder = regexp.MustCompile(`^((?:.*/)?roles/.+?)/(?:tasks|handlers|defaults|vars|templates|meta|files)(?:/|$)`)
-	hostFolder = regexp.MustCompile(`^((?:.*/)?host_vars)/`)
+	taskFolder = lazy.Regexp(`^((?:.*/)?(?:tasks|handlers))/`)
+	roleFolder = lazy.Regexp(`^((?:.*/)?roles/.+?)/(?:tasks|handlers|defaults|vars|templates|meta|files)(?:/|$)`)
+	hostFolder = lazy.Regexp(`^((?:.*/)?host_vars)/`)
 )
 
 // Home returns the name under which a file's contents are stored. All the files of a tasks folder share one, so that a task can move.
 func Home(file string) string {
-	if match := taskFolder.FindStringSubmatch(file); match != nil {
+	if match := taskFolder().FindStringSubmatch(file); match != nil {
 		return match[1]
 	}
 	return file
@@ -102,7 +104,7 @@ func Home(file string) string {
 
 // sourceOf returns the role, folder or file whose snapshot holds a home.
 func sourceOf(home string) string {
-	for _, folder := range []*regexp.Regexp{roleFolder, hostFolder} {
+	for _, folder := range []*regexp.Regexp{roleFolder(), hostFolder()} {
 		if match := folder.FindStringSubmatch(home); match != nil {
 			return match[1]
 		}

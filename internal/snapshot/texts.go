@@ -3,8 +3,9 @@ package snapshot
 import (
 	"crypto/sha256"
 	"fmt"
-	"regexp"
 	"strings"
+
+	"github.com/varmigrate/varmigrate/internal/lazy"
 )
 
 // HostName is the placeholder of a host's name, and ShortName that of the part before its first dot.
@@ -35,12 +36,12 @@ func Masked(name, text string) string {
 func IsMasked(text string) bool { return strings.HasPrefix(text, maskStart) }
 
 var (
-	placeholder = regexp.MustCompile(`«(\w+)»`)
-	anyMask     = regexp.MustCompile(`\(masked [0-9a-f]{8}\)`)
+	placeholder = lazy.Regexp(`«(\w+)»`)
+	anyMask     = lazy.Regexp(`\(masked [0-9a-f]{8}\)`)
 )
 
 // WithoutDigests leaves the digests of masked values out of a text, for a report that others may read.
-func WithoutDigests(text string) string { return anyMask.ReplaceAllLiteralString(text, "(masked)") }
+func WithoutDigests(text string) string { return anyMask().ReplaceAllLiteralString(text, "(masked)") }
 
 // Placeholder spells what stands for each host's own value of a variable.
 func Placeholder(name string) string { return "«" + name + "»" }
@@ -53,7 +54,7 @@ func (t *Target) Fill(text string, host int) string {
 	if !HasPlaceholder(text) {
 		return text
 	}
-	return placeholder.ReplaceAllStringFunc(text, func(whole string) string {
+	return placeholder().ReplaceAllStringFunc(text, func(whole string) string {
 		switch name := strings.Trim(whole, "«»"); name {
 		case HostName:
 			return t.Hosts[host]

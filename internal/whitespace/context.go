@@ -2,8 +2,9 @@ package whitespace
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
+
+	"github.com/varmigrate/varmigrate/internal/lazy"
 )
 
 // A context is as much of YAML's state as decides whether whitespace matters.
@@ -32,8 +33,8 @@ type context struct {
 const keptLine = 70
 
 var (
-	blockHeader = regexp.MustCompile(`^[|>][-+0-9]{0,2}[ \t]*(#.*)?$`)
-	startsEntry = regexp.MustCompile(`^(-( |$)|#|[^#]*?:( |$))`)
+	blockHeader = lazy.Regexp(`^[|>][-+0-9]{0,2}[ \t]*(#.*)?$`)
+	startsEntry = lazy.Regexp(`^(-( |$)|#|[^#]*?:( |$))`)
 )
 
 // after returns the context that follows some whitespace and a visible text.
@@ -75,11 +76,11 @@ func (c *context) startLine(column int, content string) {
 		}
 		return
 	}
-	if c.depth > 0 && column == 0 && startsEntry.MatchString(content) && !strings.ContainsAny(content, "]}") { // the paths have lost a bracket
+	if c.depth > 0 && column == 0 && startsEntry().MatchString(content) && !strings.ContainsAny(content, "]}") { // the paths have lost a bracket
 		c.depth = 0
 	}
 	c.inBlock, c.indent, c.column = false, 0, column
-	c.atValue = c.quote == 0 && (c.depth > 0 || !c.plain || column <= c.owner || startsEntry.MatchString(content))
+	c.atValue = c.quote == 0 && (c.depth > 0 || !c.plain || column <= c.owner || startsEntry().MatchString(content))
 	c.scan(content)
 }
 
@@ -110,7 +111,7 @@ func (c *context) scan(text string) {
 		case !c.atValue:
 		case char == '[' || char == '{':
 			c.depth++
-		case blockHeader.MatchString(text[i:]):
+		case blockHeader().MatchString(text[i:]):
 			c.inBlock, c.keeps = true, strings.Contains(strings.Fields(text[i:])[0], "+")
 		default:
 			if node, c.atValue, c.plain = c.column+i, false, true; char == '"' || char == '\'' {
@@ -155,7 +156,7 @@ func (c context) changesValue(want, got, next string) bool {
 	case c.inBlock:
 		return c.endsValueDifferently(want[:len(want)-column], got[:len(got)-column])
 	}
-	continues := c.quote != 0 || c.plain && column > c.owner && !startsEntry.MatchString(next)
+	continues := c.quote != 0 || c.plain && column > c.owner && !startsEntry().MatchString(next)
 	return continues && strings.Count(want, "\n") != strings.Count(got, "\n")
 }
 

@@ -5,11 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/varmigrate/varmigrate/ast"
+	"github.com/varmigrate/varmigrate/internal/lazy"
 	"github.com/varmigrate/varmigrate/internal/source"
 )
 
@@ -33,7 +33,7 @@ const headerMark = "#jinja2:"
 
 var (
 	// likeHeader is also for one that is indented or misspelt.
-	likeHeader = regexp.MustCompile(`(?im)^[ \t]*#[ \t]*jinja2[ \t]*:[ \t]*(\{|\w+[ \t]*[:=])[^\r\n]*`)
+	likeHeader = lazy.Regexp(`(?im)^[ \t]*#[ \t]*jinja2[ \t]*:[ \t]*(\{|\w+[ \t]*[:=])[^\r\n]*`)
 	options    = map[string]Setting{"trim_blocks": Trim, "lstrip_blocks": Lstrip}
 )
 
@@ -41,7 +41,7 @@ var (
 func findHeader(text string, start int, where string) (h Header, settings string, found bool) {
 	const firstLines = 5
 	lines := strings.SplitAfterN(text, "\n", firstLines+1)
-	at := likeHeader.FindStringIndex(strings.Join(lines[:min(firstLines, len(lines))], ""))
+	at := likeHeader().FindStringIndex(strings.Join(lines[:min(firstLines, len(lines))], ""))
 	if line, _, _ := strings.Cut(text[start:], "\n"); strings.HasPrefix(line, headerMark) {
 		at = []int{start, start + len(strings.TrimSuffix(line, "\r"))}
 	}
@@ -79,7 +79,7 @@ func SaltHeader(text string) (Header, bool) {
 	}
 	var values map[string]json.RawMessage
 	if err := json.Unmarshal([]byte(settings), &values); err != nil {
-		if h.Err = fmt.Errorf("it is no JSON object, so Salt leaves it as text: %w", err); ansiblePairs.MatchString(settings) {
+		if h.Err = fmt.Errorf("it is no JSON object, so Salt leaves it as text: %w", err); ansiblePairs().MatchString(settings) {
 			h.Err = errors.New("it is in Ansible's form, which Salt ignores and leaves as text")
 		}
 		return h, true
@@ -94,8 +94,8 @@ func SaltHeader(text string) (Header, bool) {
 }
 
 var (
-	ansiblePairs   = regexp.MustCompile(`^\w+\s*:`)
-	pythonString   = regexp.MustCompile(`^('.*'|".*")$`)
+	ansiblePairs   = lazy.Regexp(`^\w+\s*:`)
+	pythonString   = lazy.Regexp(`^('.*'|".*")$`)
 	ansibleOptions = strings.Fields(`block_start_string block_end_string variable_start_string variable_end_string comment_start_string
 		comment_end_string line_statement_prefix line_comment_prefix trim_blocks lstrip_blocks newline_sequence keep_trailing_newline`)
 )
@@ -120,7 +120,7 @@ func AnsibleHeader(text string) (Header, bool) {
 			return failed("%q is no option, or lacks its colon", key)
 		case isSwitch && value != "True" && value != "False":
 			return failed("%s must be True or False, and not %s", key, value)
-		case !isSwitch && !pythonString.MatchString(value) && value != "None":
+		case !isSwitch && !pythonString().MatchString(value) && value != "None":
 			return failed("%s must be in quotes", key)
 		}
 		h.set(key, value == "True")

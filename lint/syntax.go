@@ -107,9 +107,7 @@ func checkSites(p *pass, project *ansibleProject) {
 		if macros == nil {
 			macros = []string{"caller", "loop", "super"}
 			for _, site := range project.sites {
-				if site.Template != nil {
-					macros = append(macros, reach.BoundNames(site.Template)...)
-				}
+				macros = append(macros, reach.BoundIn(site.Site)...)
 			}
 		}
 		return slices.Contains(macros, name)

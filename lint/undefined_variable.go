@@ -137,8 +137,8 @@ func findSupplied(project *ansibleProject) *suppliedNames {
 
 // addSite adds what a template may hand to those that it includes.
 func (s *suppliedNames) addSite(site *ansible.Site) {
-	if site.Template != nil && (strings.Contains(site.Text, "{%") || strings.Contains(site.Text, "template")) {
-		for _, name := range reach.BoundNames(site.Template) {
+	if strings.Contains(site.Text, "{%") || strings.Contains(site.Text, "template") {
+		for _, name := range reach.BoundIn(site) {
 			s.names[name] = true
 		}
 	}

@@ -10,7 +10,7 @@ import (
 // stages is the direction of flow. A package imports only from its own stage and those before it.
 var stages = []string{
 	"ast lazy tree syntax nearest facts jinjanames seeded progress golden/goldentest",
-	"parse/expr parse/jinja parse/legacy keyvalue",
+	"parse/expr parse/jinja parse/legacy keyvalue parallel",
 	"jinja pongo2 rewrite/toexpr govaluate exprlib evaluate tojinja scoped render verify",
 	"source varfile keypath gittree",
 	"argo ansible ansiblecfg inventory helm hiera puppet salt whitespace gosource project workspace",

@@ -46,3 +46,14 @@ var otherDelimiters = regexp.MustCompile(`\A\x{feff}?#jinja2:.*_(string|prefix)\
 func (s *Site) ChoosesDelimiters() bool {
 	return s.Form == WholeFile && otherDelimiters.MatchString(s.Text)
 }
+
+// BareOption returns the argument of the task's module that is an expression without braces, if it has one.
+func (t *Task) BareOption() string {
+	switch t.Module {
+	case "debug":
+		return "var"
+	case "assert":
+		return "that"
+	}
+	return ""
+}

@@ -33,7 +33,7 @@ func (p *Project) Definitions() map[string][]*varfile.Var {
 			}
 		}
 		for _, t := range p.TasksIn(f) {
-			sets = append(sets, t.Vars, t.Params, t.written())
+			sets = append(sets, t.Vars, t.Params, t.Applied, t.written())
 		}
 	}
 	byName := map[string][]*varfile.Var{}
@@ -45,13 +45,13 @@ func (p *Project) Definitions() map[string][]*varfile.Var {
 	return byName
 }
 
-// written returns what a task defines other than by its vars.
+// written returns what a task defines other than by its vars and those that it applies.
 func (t *Task) written() *varfile.Set {
-	set := varfile.FromNode(t.File, source.Get(t.Arg("apply"), "vars"))
+	set := &varfile.Set{}
 	for _, assignment := range t.Assignments() {
 		set.Add(assignment.Var)
 	}
-	names := append(t.LoopVars(), text(t.Node, "register"))
+	names := slices.Concat(t.LoopVars(), []string{source.Text(t.Keyword("register"))})
 	switch t.Module {
 	case "include_vars":
 		names = append(names, source.Text(t.Arg("name")))

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -12,6 +11,7 @@ import (
 
 	"github.com/varmigrate/varmigrate/internal/inventory"
 	"github.com/varmigrate/varmigrate/internal/keyvalue"
+	"github.com/varmigrate/varmigrate/internal/lazy"
 	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )
@@ -52,15 +52,14 @@ func hasPart(path, part string) bool {
 
 var (
 	roleFolders = map[string]Kind{"tasks": TasksFile, "handlers": TasksFile, "defaults": VarsFile, "vars": VarsFile, "templates": TemplateFile, "meta": MetaFile, "files": 0}
-	startsPlay  = regexp.MustCompile(`(?m)^\x{feff}? {0,4}(- +| {2})\{?["']?(hosts|(ansible\.builtin\.)?import_playbook)["']?:`)
-	playLine    = regexp.MustCompile(`(?m)^(- | {2})(hosts|(ansible\.builtin\.)?import_playbook):`)
+	startsPlay  = lazy.Regexp(`^\x{feff}? {0,4}(- +| {2})\{?["']?(hosts|(ansible\.builtin\.)?import_playbook)["']?:`)
+	playLine    = lazy.Regexp(`(?m)^(- | {2})(hosts|(ansible\.builtin\.)?import_playbook):`)
 )
 
-// roleOf finds the role that a file lies in, and the role's folder that holds it.
-func (p *Project) roleOf(path string) (role *Role, folder string) {
-	dir, _ := filepath.Split(path)
+// roleOf finds the role that a folder lies in, and the role's folder that holds it.
+func (p *Project) roleOf(dir string) (role *Role, folder string) {
 	found := p.placements.get(dir, func() (found placement) {
-		found.role, found.folder = p.roleAround(filepath.Clean(dir))
+		found.role, found.folder = p.roleAround(dir)
 		return found
 	})
 	return found.role, found.folder
@@ -105,7 +104,7 @@ func (p *Project) classify() {
 	for _, path := range p.Paths {
 		relative := path[len(p.Root):]
 		isData := slices.Contains(varfile.Extensions, filepath.Ext(path)) && !strings.HasPrefix(filepath.Base(path), ".")
-		switch role, folder := p.roleOf(path); {
+		switch role, folder := p.roleOf(filepath.Dir(path)); {
 		case role != nil && roleFolders[folder] == TemplateFile:
 			p.Use(p.Loader.Load(path), TemplateFile)
 		case role != nil:
@@ -157,7 +156,7 @@ func (p *Project) classifyLoose(path string, playbookDirs map[string]bool) {
 // IsPlaybook reports whether a file is a list of plays.
 func IsPlaybook(f *varfile.File) bool {
 	if _, err := f.YAML(); err != nil {
-		return playLine.MatchString(f.Text) && strings.Contains(f.Text, "\n- ") || strings.HasPrefix(f.Text, "- hosts:")
+		return playLine().MatchString(f.Text) && strings.Contains(f.Text, "\n- ") || strings.HasPrefix(f.Text, "- hosts:")
 	}
 	plays := source.Items(f.Root())
 	return len(plays) > 0 && !slices.ContainsFunc(plays, func(play *yaml.Node) bool { return source.Get(play, "hosts") == nil && importedPlaybook(play) == nil }) &&

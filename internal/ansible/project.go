@@ -6,16 +6,15 @@ import (
 	"fmt"
 	"maps"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
 
 	"go.yaml.in/yaml/v3"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/varmigrate/varmigrate/internal/ansiblecfg"
 	"github.com/varmigrate/varmigrate/internal/inventory"
+	"github.com/varmigrate/varmigrate/internal/parallel"
 	"github.com/varmigrate/varmigrate/internal/project"
 	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/varfile"
@@ -48,6 +47,8 @@ type Project struct {
 	Inventories      []string
 	InventoriesNamed bool
 	Extra            []*varfile.Set
+	// FactModules gives the project's own modules that return facts, by name. It is safe for concurrent use.
+	FactModules func() map[string]*varfile.File
 
 	kinds       map[*varfile.File]Kind
 	roles       map[string]*Role
@@ -56,8 +57,8 @@ type Project struct {
 	collections map[string]string // the folder of each namespace.name
 	configs     map[string]ansiblecfg.Config
 	problems    map[source.Error]bool
-	sites       map[*varfile.File][]*Site
-	parsed      sync.Map
+	sites       memo[*varfile.File, func() []*Site]
+	parsed      parseCache
 	sorted      []*varfile.File
 
 	// These remember answers that every run through a role asks for again.
@@ -112,7 +113,7 @@ func Open(root string, options Options) (*Project, error) {
 	p := &Project{
 		Loader: cmp.Or(options.Loader, varfile.NewLoader(nil)), kinds: map[*varfile.File]Kind{}, roles: map[string]*Role{},
 		playbooks: map[*varfile.File]*Playbook{}, taskLists: map[*varfile.File][]*Task{}, collections: map[string]string{},
-		configs: map[string]ansiblecfg.Config{}, problems: map[source.Error]bool{}, sites: map[*varfile.File][]*Site{},
+		configs: map[string]ansiblecfg.Config{}, problems: map[source.Error]bool{}, parsed: parseCache{byText: map[parsedKey]*parsed{}},
 	}
 	p.Root, p.Settings = p.Loader.Real(root), settings
 	if p.Minor, err = ParseVersion(cmp.Or(options.Version, settings.AnsibleVersion)); err != nil {
@@ -147,6 +148,8 @@ func Open(root string, options Options) (*Project, error) {
 	slices.Sort(p.Paths)
 	p.preload()
 	p.classify()
+	p.readTasks()
+	p.FactModules = sync.OnceValue(p.findFactModules)
 	for _, named := range [][]string{options.Inventories, settings.Inventories, p.Config(p.Root).Inventory} {
 		if len(named) > 0 && !p.InventoriesNamed {
 			p.Inventories, p.InventoriesNamed = named, true
@@ -159,30 +162,38 @@ func isYAML(path string) bool {
 	return strings.HasSuffix(path, ".yml") || strings.HasSuffix(path, ".yaml")
 }
 
-// preload parses the YAML files and the templates on all cores.
+// preload reads the templates and parses the YAML files on all cores.
 func (p *Project) preload() {
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for _, path := range p.Paths {
-		relative := path[len(p.Root):]
-		isTemplate := hasPart(relative, "templates")
-		if isTemplate && filepath.Ext(path) != ".j2" || !isTemplate && (!isYAML(path) || hasPart(relative, "files")) {
-			continue
-		}
-		group.Go(func() error {
-			if f := p.Loader.Load(path); isTemplate {
-				p.parse(f.Text, WholeFile)
-			} else if f.Root() != nil && strings.Contains(f.Text, "{{") {
-				eachScalar(f.Root(), func(n *yaml.Node) {
-					if strings.Contains(n.Value, "{{") {
-						p.parse(n.Value, Value)
-					}
-				})
+	parallel.Each(p.Paths, func(_ int, path string) {
+		switch relative := path[len(p.Root):]; {
+		case hasPart(relative, "templates"):
+			if filepath.Ext(path) == ".j2" {
+				p.Loader.Load(path)
 			}
-			return nil
-		})
+		case isYAML(path) && !hasPart(relative, "files"):
+			p.Loader.Load(path).Root()
+		}
+	})
+}
+
+// readTasks reads the files that are known to hold tasks on all cores.
+func (p *Project) readTasks() {
+	files := slices.DeleteFunc(slices.Clone(p.Files()), func(f *varfile.File) bool { return p.kinds[f] != TasksFile })
+	for i, tasks := range parallel.Map(files, func(f *varfile.File) []*Task { return newTasks(f, f.Root()) }) {
+		p.taskLists[files[i]] = tasks
 	}
-	_ = group.Wait() // a file keeps its own error
+}
+
+func (p *Project) findFactModules() map[string]*varfile.File {
+	modules := map[string]*varfile.File{}
+	for _, path := range p.Paths {
+		if folder := filepath.Base(filepath.Dir(path)); folder == "library" || folder == "action_plugins" || folder == "modules" {
+			if f := p.Loader.Load(path); strings.Contains(f.Text, "ansible_facts") {
+				modules[strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))] = f
+			}
+		}
+	}
+	return modules
 }
 
 // Empty reports whether nothing of Ansible's was found.

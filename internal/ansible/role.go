@@ -32,7 +32,7 @@ func (p *Project) RoleAt(dir string) *Role { return p.roles[dir] }
 
 // RoleOf returns the role that a file lies in, or nil.
 func (p *Project) RoleOf(f *varfile.File) *Role {
-	role, _ := p.roleOf(f.Abs)
+	role, _ := p.roleOf(f.Dir())
 	return role
 }
 

@@ -57,7 +57,15 @@ func HasPlaybook(dir string) bool {
 
 // MayBePlaybook tells from a file's text alone whether it may hold plays.
 func MayBePlaybook(text string) bool {
-	return (strings.Contains(text, "hosts") || strings.Contains(text, "import_playbook")) && startsPlay.MatchString(text)
+	if !strings.Contains(text, "hosts") && !strings.Contains(text, "import_playbook") {
+		return false
+	}
+	for line := range strings.Lines(text) {
+		if (strings.Contains(line, "hosts") || strings.Contains(line, "import_playbook")) && startsPlay().MatchString(line) {
+			return true
+		}
+	}
+	return false
 }
 
 // IsCompiled reports whether compile made a folder.

@@ -24,12 +24,16 @@ type Task struct {
 	Args *varfile.Set
 	Free string
 	Vars *varfile.Set
+	// Applied holds the vars under an include's apply.
+	Applied *varfile.Set
 	// Params holds the parameters of a role's entry.
 	Params *varfile.Set
 
 	Block, Rescue, Always []*Task
 
+	keywords    []keyword
 	assignments []Assignment
+	loopVars    []string
 	loopKind    string
 	loopOver    *yaml.Node
 	conditional bool
@@ -77,8 +81,9 @@ func newTasks(f *varfile.File, list *yaml.Node) []*Task {
 }
 
 func newTask(f *varfile.File, node *yaml.Node) *Task {
-	t := &Task{File: f, Node: node, Args: varfile.FromNode(f, source.Get(node, "args")), Vars: varfile.FromNode(f, source.Get(node, "vars"))}
-	if source.Get(node, "block") != nil {
+	t := &Task{File: f, Node: node, keywords: keywordsOf(node)}
+	t.Args, t.Vars = varfile.FromNode(f, t.Keyword("args")), varfile.FromNode(f, t.Keyword("vars"))
+	if t.Keyword("block") != nil {
 		t.Module = BlockModule
 		t.Block, t.Rescue, t.Always = newTasks(f, t.Keyword("block")), newTasks(f, t.Keyword("rescue")), newTasks(f, t.Keyword("always"))
 		return t
@@ -95,7 +100,7 @@ func newTask(f *varfile.File, node *yaml.Node) *Task {
 	}
 	t.conditional = t.loopOver != nil && len(source.Items(t.loopOver)) == 0 ||
 		slices.ContainsFunc(Listed(t.Keyword("when")), func(n *yaml.Node) bool { return n.Tag == "!!str" && !isPlainBoolean(n) })
-	if t.ModuleKey == nil {
+	if t.loopVars = t.readLoopVars(); t.ModuleKey == nil {
 		return t
 	}
 	module, line := t.ModuleKey.Value, source.Text(t.ModuleValue)
@@ -117,6 +122,9 @@ func newTask(f *varfile.File, node *yaml.Node) *Task {
 	if len(rest) > 0 {
 		t.Free = line[rest[0].Start:rest[len(rest)-1].End]
 	}
+	if apply := t.Arg("apply"); apply != nil {
+		t.Applied = varfile.FromNode(f, source.Get(apply, "vars"))
+	}
 	t.assignments = t.readAssignments()
 	return t
 }
@@ -124,7 +132,7 @@ func newTask(f *varfile.File, node *yaml.Node) *Task {
 func newRoleCalls(f *varfile.File, list *yaml.Node, scoped bool) []*Task {
 	var calls []*Task
 	for _, node := range source.Items(list) {
-		t := &Task{File: f, Node: node, Module: RoleModule, Args: &varfile.Set{}, Params: &varfile.Set{}, Vars: varfile.FromNode(f, source.Get(node, "vars"))}
+		t := &Task{File: f, Node: node, keywords: keywordsOf(node), Module: RoleModule, Args: &varfile.Set{}, Params: &varfile.Set{}, Vars: varfile.FromNode(f, source.Get(node, "vars"))}
 		t.Args.Add(&varfile.Var{Name: "name", File: f, Line: node.Line, Value: cmp.Or(source.Get(node, "role"), source.Get(node, "name"), node)})
 		for _, v := range varfile.FromNode(f, node).All() {
 			switch {
@@ -146,8 +154,29 @@ func (t *Task) FreeForm() bool {
 	return slices.Contains(freeFormModules, t.Module[strings.LastIndex(t.Module, ".")+1:])
 }
 
+// A keyword is an entry of a task. Runs ask for them at every step, so they are kept close together.
+type keyword struct {
+	name  string
+	value *yaml.Node
+}
+
+func keywordsOf(node *yaml.Node) []keyword {
+	keywords := make([]keyword, 0, len(node.Content)/2)
+	for key, value := range source.Pairs(node) {
+		keywords = append(keywords, keyword{key.Value, value})
+	}
+	return keywords
+}
+
 // Keyword returns the value of one of the task's keys, or nil.
-func (t *Task) Keyword(key string) *yaml.Node { return source.Get(t.Node, key) }
+func (t *Task) Keyword(key string) *yaml.Node {
+	for i := len(t.keywords) - 1; i >= 0; i-- {
+		if t.keywords[i].name == key {
+			return t.keywords[i].value
+		}
+	}
+	return nil
+}
 
 // Arg returns the first of the named arguments that the task has, or nil.
 func (t *Task) Arg(names ...string) *yaml.Node {
@@ -190,79 +219,26 @@ func (t *Task) Loops() bool {
 }
 
 // LoopVars returns the names that the task's loop defines, the item's first.
-func (t *Task) LoopVars() []string {
+func (t *Task) LoopVars() []string { return t.loopVars }
+
+func (t *Task) readLoopVars() []string {
 	if !t.Loops() {
 		return nil
 	}
 	names := []string{cmp.Or(text(t.Node, "loop_control", "loop_var"), "item")}
 	if index := text(t.Node, "loop_control", "index_var"); index != "" {
-		names = append(names, index)
+		return []string{names[0], index}
 	}
 	return names
-}
-
-// An Assignment is one variable that set_fact, or the scoped language's set, writes.
-type Assignment struct {
-	*varfile.Var
-	Conflict, KnockoutPrefix, Type string
-	Lazy                           bool
-	// Entry holds all the keys of a set's entry.
-	Entry *varfile.Set
-}
-
-// IsSet reports whether the task is the scoped language's set.
-func (t *Task) IsSet() bool { return t.ModuleKey != nil && t.ModuleKey.Value == "set" }
-
-// Entries returns the entries of a set, and nothing for any other task.
-func (t *Task) Entries() []*varfile.Set {
-	if !t.IsSet() {
-		return nil
-	}
-	if t.ModuleValue.Kind != yaml.SequenceNode {
-		return []*varfile.Set{t.Args}
-	}
-	var entries []*varfile.Set
-	for _, item := range source.Items(t.ModuleValue) {
-		entries = append(entries, varfile.FromNode(t.File, item))
-	}
-	return entries
-}
-
-// Assignments lists what a set_fact or set writes.
-func (t *Task) Assignments() []Assignment { return t.assignments }
-
-func (t *Task) readAssignments() []Assignment {
-	var assignments []Assignment
-	if t.Module == "set_fact" {
-		for _, v := range t.Args.All() {
-			if v.Name != "cacheable" {
-				assignments = append(assignments, Assignment{Var: v})
-			}
-		}
-	}
-	for _, entry := range t.Entries() {
-		option := func(key string) string {
-			if v := entry.Get(key); v != nil {
-				return v.Value.Value
-			}
-			return ""
-		}
-		if value := entry.Get("value"); value != nil && option("varname") != "" {
-			assignments = append(assignments, Assignment{
-				Var:      &varfile.Var{Name: option("varname"), File: t.File, Line: entry.Get("varname").Line, Value: value.Value},
-				Conflict: strings.TrimPrefix(option("conflict"), "overwrite"), KnockoutPrefix: option("knockout_prefix"), Type: option("type"),
-				Lazy: option("mode") == "lazy", Entry: entry,
-			})
-		}
-	}
-	return assignments
 }
 
 // Walk visits tasks and all that their blocks hold.
 func Walk(tasks []*Task, visit func(*Task)) {
 	for _, t := range tasks {
 		visit(t)
-		Walk(slices.Concat(t.Block, t.Rescue, t.Always), visit)
+		Walk(t.Block, visit)
+		Walk(t.Rescue, visit)
+		Walk(t.Always, visit)
 	}
 }
 

@@ -6,13 +6,12 @@ package migrate
 
 import (
 	"cmp"
-	"runtime"
 	"slices"
 
 	"go.yaml.in/yaml/v3"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/varmigrate/varmigrate/internal/ansible"
+	"github.com/varmigrate/varmigrate/internal/parallel"
 	"github.com/varmigrate/varmigrate/internal/plan"
 	"github.com/varmigrate/varmigrate/internal/reach"
 	"github.com/varmigrate/varmigrate/internal/source"
@@ -120,15 +119,9 @@ func (m *migration) note(f *varfile.File, at *yaml.Node, construct, before, afte
 func (m *migration) write() {
 	files := slices.DeleteFunc(slices.Clone(m.Project.Files()), func(f *varfile.File) bool { return len(m.changes[f])+len(m.structural[f]) == 0 })
 	texts, errs := make([]string, len(files)), make([]error, len(files))
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i, f := range files {
-		group.Go(func() error {
-			texts[i], errs[i] = ansible.Edited(f, m.changes[f], m.structural[f], false)
-			return nil
-		})
-	}
-	_ = group.Wait() // each file has its own error
+	parallel.Each(files, func(i int, f *varfile.File) {
+		texts[i], errs[i] = ansible.Edited(f, m.changes[f], m.structural[f], false)
+	})
 	for i, f := range files {
 		if errs[i] != nil {
 			m.Failed[f] = errs[i]

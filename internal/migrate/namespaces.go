@@ -128,8 +128,8 @@ func (m *migration) takenNames() map[string]string {
 	}
 	for _, f := range m.Project.Files() {
 		for _, site := range m.Project.Sites(f) {
-			if site.Template != nil && (site.Form == ansible.WholeFile || strings.Contains(site.Text, "{%")) {
-				for _, name := range reach.BoundNames(site.Template) {
+			if site.Form == ansible.WholeFile || strings.Contains(site.Text, "{%") {
+				for _, name := range reach.BoundIn(site) {
 					m.taken[name] = ""
 				}
 			}

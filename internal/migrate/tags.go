@@ -100,7 +100,7 @@ func (m *migration) refuseSite(site *ansible.Site) *Refusal {
 	if err := toexpr.CheckJinjaMarkup(site.Template); err != nil {
 		return refuse(err.Error())
 	}
-	for _, name := range reach.BoundNames(site.Template) {
+	for _, name := range reach.BoundIn(site) {
 		if _, taken := scoped.ScopeNamed(name); taken {
 			return &Refusal{"a variable has the name of a scope; rename it", name}
 		}

@@ -5,8 +5,6 @@ package plan
 
 import (
 	"iter"
-	"path/filepath"
-	"slices"
 
 	"go.yaml.in/yaml/v3"
 
@@ -23,6 +21,7 @@ type Run struct {
 	Config  ansiblecfg.Config
 	Plays   []*Play
 	Steps   []*Step
+	Uses    []*Use
 	// Invented is set for the run of a role or task file that no playbook reaches.
 	Invented bool
 	// Overflow is the place at which the run went past [MaxSteps], if it did.
@@ -90,7 +89,14 @@ func (s *Step) Holds(other *Step) bool { return s.Index <= other.Index && other.
 
 // Acts reports whether Ansible runs the step as a task, unlike a block, an import or a role's entry.
 func (s *Step) Acts() bool {
-	return s.Task != nil && !slices.Contains([]string{ansible.BlockModule, ansible.RoleModule, "import_tasks", "import_role"}, s.Task.Module)
+	if s.Task == nil {
+		return false
+	}
+	switch s.Task.Module {
+	case ansible.BlockModule, ansible.RoleModule, "import_tasks", "import_role":
+		return false
+	}
+	return true
 }
 
 // Keyword returns a keyword of the task, or else the one that it inherits.
@@ -112,7 +118,7 @@ func (s *Step) Keyword(key string) *yaml.Node {
 
 // Search returns where the step looks for files.
 func (s *Step) Search() ansible.Search {
-	search := ansible.Search{PlaybookDir: s.Play.Book.Dir}
+	search := ansible.Search{PlaybookDir: s.Play.Book.Dir, Dirs: make([]string, 0, 4)}
 	for use := s.Use; use != nil; use = use.Parent {
 		search.Dirs = append(search.Dirs, use.Role.Dir)
 	}
@@ -120,7 +126,7 @@ func (s *Step) Search() ansible.Search {
 		search.RoleDir = s.Use.Role.Dir
 	}
 	if s.Task != nil && s.Task.File.Abs != "" {
-		search.Dirs = append(search.Dirs, filepath.Dir(s.Task.File.Abs))
+		search.Dirs = append(search.Dirs, s.Task.File.Dir())
 	}
 	search.Dirs = append(search.Dirs, s.Play.Book.Dir)
 	return search

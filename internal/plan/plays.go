@@ -8,7 +8,6 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/varmigrate/varmigrate/internal/ansible"
-	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )
 
@@ -23,6 +22,8 @@ type builder struct {
 	ranks    map[*Use]int
 	uses     map[string][]*Use
 	handlers []*Use
+	// spare holds steps that are not in use yet, since it is quicker to allocate many at once.
+	spare []Step
 }
 
 // Of lays a playbook out.
@@ -30,54 +31,6 @@ func Of(project *ansible.Project, book *ansible.Playbook) *Run {
 	b := &builder{Run: &Run{Project: project, Book: book, Config: project.Config(book.Dir)}}
 	b.playbook(book, nil)
 	return b.Run
-}
-
-// All lays out every playbook that no other imports, and invents a run for each role and task file that those do not reach.
-func All(project *ansible.Project) []*Run {
-	imported := map[*ansible.Playbook]bool{}
-	for i := 0; i < len(project.Playbooks); i++ {
-		for _, play := range project.Playbooks[i].Plays {
-			if play.Import != nil {
-				imported[project.Imported(play)] = true
-			}
-		}
-	}
-	var runs []*Run
-	reached := map[*varfile.File]bool{}
-	called := map[*ansible.Role]bool{}
-	add := func(book *ansible.Playbook) {
-		run := Of(project, book)
-		runs, run.Invented = append(runs, run), book.File.Abs == ""
-		for _, play := range run.Plays {
-			reached[play.Book.File] = true
-		}
-		for _, step := range run.Steps {
-			if step.Task != nil {
-				reached[step.Task.File] = true
-			}
-			if step.Calls != nil {
-				called[step.Calls.Role] = true
-			}
-		}
-	}
-	for _, wanted := range []bool{false, true} { // the second round is for a cycle of imports
-		for _, book := range slices.Clone(project.Playbooks) {
-			if imported[book] == wanted && !reached[book.File] {
-				add(book)
-			}
-		}
-	}
-	for _, role := range project.Roles() {
-		if !called[role] {
-			add(project.PlaybookFor(role, nil))
-		}
-	}
-	for _, f := range project.Files() {
-		if project.Kind(f) == ansible.TasksFile && !reached[f] && len(project.Tasks(f)) > 0 {
-			add(project.PlaybookFor(project.RoleOf(f), f))
-		}
-	}
-	return runs
 }
 
 func (b *builder) report(f *varfile.File, at *yaml.Node, format string, args ...any) string {
@@ -92,16 +45,6 @@ func (b *builder) overflow(f *varfile.File, at *yaml.Node) string {
 		b.Project.Report(b.Overflow)
 	}
 	return b.Overflow.Message
-}
-
-// Overflow returns the place at which the first of some runs went past [MaxSteps], or nil.
-func Overflow(runs []*Run) *source.Error {
-	for _, run := range runs {
-		if run.Overflow != nil {
-			return run.Overflow
-		}
-	}
-	return nil
 }
 
 func (b *builder) playbook(book *ansible.Playbook, imports []*ansible.Play) {
@@ -160,6 +103,10 @@ func (b *builder) addPlay(play *Play) {
 func (b *builder) add(step Step) *Step {
 	step.Play, step.Index = b.play, len(b.Steps)
 	step.Last, step.Earliest, step.Latest = step.Index, step.Index, step.Index
-	b.Steps = append(b.Steps, &step)
-	return &step
+	if len(b.spare) == 0 {
+		b.spare = make([]Step, min(8+len(b.Steps), 256))
+	}
+	added := &b.spare[0]
+	*added, b.spare, b.Steps = step, b.spare[1:], append(b.Steps, added)
+	return added
 }

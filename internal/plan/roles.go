@@ -1,9 +1,9 @@
 package plan
 
 import (
-	"fmt"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -53,7 +53,7 @@ func (b *builder) useRole(step *Step, role *ansible.Role, below Step) {
 	}
 	use := &Use{Role: role, Call: step, Parent: step.Use, Keyword: task.Vars, Params: task.Params}
 	use.Defaults, use.Vars = b.roleVars(step, role, "defaults"), b.roleVars(step, role, "vars")
-	step.Calls, below.Use = use, use
+	step.Calls, below.Use, b.Uses = use, use, append(b.Uses, use)
 	b.noteRepeats(use)
 
 	b.tasks(role.Dependencies(), below)
@@ -132,7 +132,9 @@ func (b *builder) noteRepeats(use *Use) {
 	task := use.Call.Task
 	listed := task.Module == ansible.RoleModule
 	var key strings.Builder
-	fmt.Fprint(&key, use.Role.Dir, listed)
+	key.Grow(len(use.Role.Dir) + 128)
+	key.WriteString(use.Role.Dir)
+	key.WriteString(strconv.FormatBool(listed))
 	for _, set := range []*varfile.Set{task.Params, task.Vars} {
 		for _, v := range set.All() {
 			key.WriteString("|" + v.Name)

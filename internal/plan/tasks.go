@@ -45,7 +45,7 @@ func (s *Step) TaskSearch() ansible.Search {
 	search := s.Search()
 	var dirs []string
 	for at := range s.Lineage() {
-		if dir := filepath.Dir(at.Task.File.Abs); at.Use == s.Use && !slices.Contains(dirs, dir) {
+		if dir := at.Task.File.Dir(); at.Use == s.Use && !slices.Contains(dirs, dir) {
 			dirs = append(dirs, dir)
 		}
 	}

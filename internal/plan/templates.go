@@ -31,13 +31,17 @@ func (b *builder) findTemplates(step *Step) {
 		}
 	}
 	for _, name := range names {
-		step.Renders = append(step.Renders, step.templates(b.Project.Pattern(step.Search(), name))...)
+		search := step.Search()
+		for _, f := range step.templates(search, b.Project.Pattern(search, name)) {
+			step.Renders = append(step.Renders, f)
+			b.Project.Use(f, ansible.TemplateFile)
+		}
 	}
 }
 
-// templates returns the files that a pattern may stand for, and notes them as templates.
-func (s *Step) templates(pattern string) []*varfile.File {
-	project, search := s.Play.Run.Project, s.Search()
+// templates returns the files that a pattern may stand for.
+func (s *Step) templates(search ansible.Search, pattern string) []*varfile.File {
+	project := s.Play.Run.Project
 	if pattern == "" {
 		return nil
 	}
@@ -51,13 +55,11 @@ func (s *Step) templates(pattern string) []*varfile.File {
 			return project.Kind(f) != ansible.TemplateFile && (project.Kind(f) != 0 || filepath.Ext(f.Abs) != ".j2")
 		})
 	}
-	for _, f := range found {
-		project.Use(f, ansible.TemplateFile)
-	}
 	return found
 }
 
 // TemplatesOf returns the files that a site renders with a lookup, includes or imports, when it is evaluated at the step.
+// It is for the caller to note them as templates.
 func (s *Step) TemplatesOf(site *ansible.Site) []*varfile.File {
 	var found []*varfile.File
 	for _, name := range RenderedNames(site) {
@@ -67,7 +69,7 @@ func (s *Step) TemplatesOf(site *ansible.Site) []*varfile.File {
 		if beside := s.Play.Run.Project.Find(search, "", pattern); beside != nil && site.Form == ansible.WholeFile {
 			pattern = beside.Abs
 		}
-		found = append(found, s.templates(pattern)...)
+		found = append(found, s.templates(s.Search(), pattern)...)
 	}
 	return found
 }

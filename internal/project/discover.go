@@ -109,22 +109,30 @@ func (w *walker) admit(dir, path string, isDir bool) (*Settings, bool) {
 }
 
 func (w *walker) walk(dir string, ignored patterns) {
+	shownDir := relative(w.workDir, dir)
+	children, unreadable := os.ReadDir(dir)
+	has := func(name string) bool {
+		return slices.ContainsFunc(children, func(child fs.DirEntry) bool { return child.Name() == name })
+	}
+	if dir != w.named && !has(SettingsFile) {
+		w.byDir[dir] = w.byDir[filepath.Dir(dir)]
+	}
 	settings, err := w.forDir(dir)
 	if err != nil {
 		w.report(err)
 		return
 	}
-	shownDir := relative(w.workDir, dir)
-	children, err := os.ReadDir(dir)
-	if err != nil {
-		w.report(source.SystemError(shownDir, "cannot be read", err))
+	if unreadable != nil {
+		w.report(source.SystemError(shownDir, "cannot be read", unreadable))
 	}
-	if slices.ContainsFunc(children, func(child fs.DirEntry) bool { return child.Name() == CompiledMark }) && dir != w.named {
+	if has(CompiledMark) && dir != w.named {
 		return
 	}
-	ignored = ignoredIn(dir, ignored)
+	if has(".git") || has(".gitignore") {
+		ignored = ignoredIn(dir, ignored)
+	}
 	for _, child := range children {
-		path, shown := filepath.Join(dir, child.Name()), filepath.Join(shownDir, child.Name())
+		path, shown := childOf(dir, child.Name()), childOf(shownDir, child.Name())
 		switch {
 		case child.Name() == ".git", ignored.match(path, child.IsDir()), settings.excluded.match(path, child.IsDir()):
 		case child.IsDir():

@@ -39,3 +39,11 @@ func below(dir, path string) (rest string, ok bool) {
 	}
 	return rest, ok && rest != ""
 }
+
+// childOf is [filepath.Join] for a clean path and one name.
+func childOf(dir, name string) string {
+	if dir == "." {
+		return name
+	}
+	return strings.TrimSuffix(dir, separator) + separator + name
+}

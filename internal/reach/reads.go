@@ -3,6 +3,7 @@ package reach
 import (
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/varmigrate/varmigrate/ast"
 	"github.com/varmigrate/varmigrate/internal/ansible"
@@ -11,68 +12,71 @@ import (
 	"github.com/varmigrate/varmigrate/internal/scoped"
 	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/tree"
-	"github.com/varmigrate/varmigrate/internal/varfile"
 	"github.com/varmigrate/varmigrate/internal/vars"
 )
 
-type siteReads struct {
-	reads []*Read
+// A site is what an [ansible.Site] reads.
+type site struct {
+	*ansible.Site
+	number int
+	reads  []*Read
+	// steady and varying divide the reads that have views by whether their names vary.
+	steady, varying []*Read
 	// inHostvars holds the names that the site reads through hostvars.
 	inHostvars []string
-	// bound holds the names that the site sets, which the templates that it includes see too.
-	bound []string
-	// handed holds those that the templates above it have set.
-	handed    map[string]bool
-	renders   bool
-	templates map[*setting][]*varfile.File
-	visited   bool
+	// bound holds the names that the site sets, and that the templates above it have set. Those that it includes see them too.
+	bound   []string
+	handed  map[string]bool
+	renders bool
+	visited atomic.Bool
 }
 
-func (a *Analysis) readsIn(site *ansible.Site) *siteReads {
-	if known := a.sites[site]; known != nil {
-		return known
+var seeOwnResult = []string{"until", "changed_when", "failed_when", "loop_control"}
+
+// readSite changes nothing in the analysis, so that many sites can be read at once.
+func (a *Analysis) readSite(written *ansible.Site) *site {
+	s := &site{Site: written, renders: len(plan.RenderedNames(written)) > 0, bound: BoundIn(written)}
+	var registered string
+	if s.Form == ansible.Condition && s.Task != nil && slices.Contains(seeOwnResult, s.Keyword) {
+		registered = source.Text(s.Task.Keyword("register"))
 	}
-	found := &siteReads{renders: len(plan.RenderedNames(site)) > 0}
-	a.sites[site] = found
-	references := map[ast.Node][]scoped.Reference{}
-	if site.Template != nil {
-		references, found.bound = a.Reader.InTemplate(site.Template), BoundNames(site.Template)
-	} else if site.Expression != nil {
-		references[site.Expression] = a.Reader.InExpression(site.Expression, false)
-	}
-	for _, tag := range site.Tags() {
+	references := s.References(a.Reader)
+	reads := make([]Read, len(references))
+	s.reads = make([]*Read, 0, len(reads))
+	for _, tag := range s.Tags() {
 		for _, root := range tag.Exprs {
-			for _, reference := range references[root] {
-				own := site.Form == ansible.Condition && site.Task != nil && slices.Contains([]string{"until", "changed_when", "failed_when", "loop_control"}, site.Keyword) &&
-					reference.Name == source.Text(site.Task.Keyword("register"))
-				found.reads = append(found.reads, &Read{Reference: reference, Site: site, Root: root, Own: own})
+			for ; len(references) > 0 && references[0].Root == root; references, reads = references[1:], reads[1:] {
+				reads[0] = Read{Reference: references[0], Site: written, Own: registered != "" && references[0].Name == registered}
+				s.reads = append(s.reads, &reads[0])
 			}
-			a.addIndirect(found, site, root)
+			a.addIndirect(s, root)
 		}
 	}
-	for _, read := range found.reads {
-		read.name = a.name(read.Name)
-	}
-	a.Reads = append(a.Reads, found.reads...)
-	return found
+	return s
 }
 
-func (s *siteReads) hand(names []string) {
+// hand gives the site the names that a template above it has set, and reports whether any was new.
+func (s *site) hand(names []string) (grew bool) {
 	if s.handed == nil {
 		s.handed = map[string]bool{}
 	}
 	for _, name := range names {
 		if !s.handed[name] {
-			s.handed[name], s.bound = true, append(s.bound, name)
+			s.handed[name], s.bound, grew = true, append(s.bound, name), true
 		}
 	}
-	for _, read := range s.reads {
-		read.MaybeLocal = read.MaybeLocal || s.handed[read.Name]
+	for i := 0; grew && i < len(s.reads); i++ {
+		s.reads[i].MaybeLocal = s.reads[i].MaybeLocal || s.handed[s.reads[i].Name]
 	}
+	return grew
 }
 
-// BoundNames lists the names that a template sets anywhere, and those that it hands to a template lookup.
-func BoundNames(template *ast.Template) []string {
+// BoundIn lists the names that a site sets anywhere, and those that it hands to a template lookup.
+func BoundIn(site *ansible.Site) []string {
+	template := site.Template
+	if template == nil || !strings.Contains(site.Text, "{%") && !strings.Contains(site.Text, "(") {
+		return nil
+	}
 	var names []string
 	for _, statement := range ast.All[*ast.Statement](template) {
 		names = append(names, statement.Name)
@@ -122,14 +126,17 @@ func isMagic(n ast.Node, name string) bool {
 }
 
 // addIndirect finds the names that an expression reads without writing them as names.
-func (a *Analysis) addIndirect(found *siteReads, site *ansible.Site, root ast.Node) {
+func (a *Analysis) addIndirect(s *site, root ast.Node) {
+	if text := root.Range().In(s.Text); !strings.Contains(text, "var") && !strings.ContainsAny(text, `"'`+"`") {
+		return
+	}
 	fixed := func(at ast.Node, pattern string) {
 		names, guessed := []string{pattern}, strings.Contains(pattern, ansible.Wildcard)
 		if guessed {
 			names = slices.DeleteFunc(slices.Clone(a.loadable), func(name string) bool { return !vars.MatchesPattern(pattern, name) })
 		}
 		for _, name := range names {
-			found.reads = append(found.reads, &Read{Reference: scoped.Reference{Node: at, Name: name}, Site: site, Root: root, Fixed: true, Guessed: guessed})
+			s.reads = append(s.reads, &Read{Reference: scoped.Reference{Node: at, Root: root, Name: name}, Site: s.Site, Fixed: true, Guessed: guessed})
 		}
 	}
 	keyed := map[ast.Node]bool{}
@@ -137,7 +144,10 @@ func (a *Analysis) addIndirect(found *siteReads, site *ansible.Site, root ast.No
 		owner, key := keyOf(n)
 		host, _ := keyOf(owner)
 		callee, args := tree.Called(n)
-		plugin, _ := tree.Text(append(args, &ast.Nil{})[0])
+		var plugin string
+		if len(args) > 0 {
+			plugin, _ = tree.Text(args[0])
+		}
 		switch literal, isText := n.(*ast.String); {
 		case isMagic(owner, "vars"):
 			keyed[owner] = true
@@ -145,7 +155,7 @@ func (a *Analysis) addIndirect(found *siteReads, site *ansible.Site, root ast.No
 		case isMagic(n, "vars") && !keyed[n], jinjanames.IsLookup(callee) && jinjanames.Short(plugin) == "varnames":
 			fixed(n, ansible.Wildcard)
 		case isMagic(host, "hostvars") && !strings.Contains(key, ansible.Wildcard):
-			found.inHostvars = append(found.inHostvars, key)
+			s.inHostvars = append(s.inHostvars, key)
 		case jinjanames.IsLookup(callee) && jinjanames.Short(plugin) == "vars" && len(args) > 1:
 			fixed(n, ansible.Search{}.PatternOf(args[1]))
 		case isText:

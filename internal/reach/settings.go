@@ -1,12 +1,10 @@
 package reach
 
 import (
-	"maps"
+	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/varmigrate/varmigrate/internal/ansible"
-	"github.com/varmigrate/varmigrate/internal/facts"
 	"github.com/varmigrate/varmigrate/internal/plan"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 	"github.com/varmigrate/varmigrate/internal/vars"
@@ -14,22 +12,19 @@ import (
 
 // A setting is a play, or a role as a play calls it. Most names find the same definitions at all of its steps, in every run, and are looked up once.
 type setting struct {
-	*Analysis
-	at      *vars.Context
-	touched map[*varfile.File]bool
+	*follower
+	at    *vars.Context
+	table *table
 	// play is the setting outside any role, which answers for the names that the role leaves alone. It is nil for that setting itself.
 	play     *setting
-	affected []nameSet
+	affected nameSet
+	depth    int
 
-	// ofSite and ofName hold what is left to do at each step.
-	ofSite map[siteKey]*remainder
-	ofName map[*name]*answer
-	// current holds the last answers for the names that vary, and done how long a remainder need not be gone through again.
-	current map[*name]*answer
-	done    map[*remainder]stretch
-
-	inner    map[call]*setting
-	hostvars *setting
+	touched     map[*varfile.File]bool
+	lastTouched *varfile.File
+	inner       map[call]*setting
+	hostvars    *setting
+	templates   map[*site][]*varfile.File
 }
 
 type call struct {
@@ -37,199 +32,180 @@ type call struct {
 	role *ansible.Role
 }
 
-type siteKey struct {
-	site *ansible.Site
-	from *plan.Load
+// A table holds what settings have worked out, by the numbers of sites and names. The roles at one depth of a play share one,
+// and each writes over the entries of the one before it. A map for each setting would take most of the time.
+type table struct {
+	ofSite []*remainder
+	// ofName holds the answer for each name, which for one that varies is the last.
+	ofName []*answer
 }
 
-// A name is what is known of a variable's name everywhere.
-type name struct {
-	text   string
-	number int
-	varies bool
-	// ofRole is set for a magic variable that depends on the role, and readers holds the names whose values may read it.
-	ofRole  bool
-	readers []*name
+// tables holds one for each depth, and the last list that each read has found.
+type tables struct {
+	byDepth []*table
+	seen    []sighting
 }
 
-// A nameSet has a bit for the number of each name.
-type nameSet []uint64
+// The depths of the settings that are no roles.
+const (
+	hostvarsDepth = iota
+	loadingDepth
+	playDepth
+)
 
-func (set nameSet) has(n *name) bool {
-	return n.number/64 < len(set) && set[n.number/64]&(1<<(n.number%64)) != 0
+// entry returns the place of a number in a list, which grows as needed.
+func entry[T any](list *[]T, number int) *T {
+	if number >= len(*list) {
+		*list = append(*list, make([]T, number+1-len(*list))...)
+	}
+	return &(*list)[number]
 }
 
-func (a *Analysis) name(text string) *name {
-	n := a.names[text]
-	if n == nil {
-		n = &name{text: text, number: len(a.names), ofRole: facts.IsMagic(text) && strings.Contains(text, "role")}
-		n.varies = slices.ContainsFunc(a.Runs, func(run *plan.Run) bool { return a.worlds[run].Varies(text) })
-		a.names[text] = n
+func (f *follower) newSetting(at *vars.Context, depth int) *setting {
+	shared := entry(&f.byDepth, depth)
+	if *shared == nil {
+		*shared = &table{ofSite: make([]*remainder, len(f.Analysis.sites)), ofName: make([]*answer, len(f.names))}
 	}
-	return n
+	return &setting{follower: f, at: at, table: *shared, depth: depth, touched: f.Touched[at.Step.Play.Play]}
 }
 
-// linkNames notes, by their names alone, which values read which.
-func (a *Analysis) linkNames() {
-	magic := &varfile.Set{}
-	for _, text := range slices.Sorted(maps.Keys(a.Definitions)) {
-		reader := a.name(text)
-		for _, v := range a.Definitions[text] {
-			for _, read := range a.ReadsInValue(v.File, v.Value) {
-				if readers := read.name.readers; len(readers) == 0 || readers[len(readers)-1] != reader {
-					read.name.readers = append(readers, reader)
-				}
-			}
-		}
-	}
-	for text, n := range a.names {
-		if n.ofRole {
-			magic.Add(&varfile.Var{Name: text})
-		}
-	}
-	a.ofAnyRole = a.affectedBy(magic)
-}
-
-// affectedBy gives the names of a set, and all whose values may come to read one of them.
-func (a *Analysis) affectedBy(set *varfile.Set) nameSet {
-	affected, ok := a.affected[set]
-	if ok {
-		return affected
-	}
-	var queue []*name
-	for _, v := range set.All() {
-		queue = append(queue, a.name(v.Name))
-	}
-	for affected = make(nameSet, len(a.names)/64+1); len(queue) > 0; queue = queue[1:] {
-		if n := queue[0]; !affected.has(n) {
-			affected[n.number/64] |= 1 << (n.number % 64)
-			queue = append(queue, n.readers...)
-		}
-	}
-	a.affected[set] = affected
-	return affected
-}
-
-func (a *Analysis) newSetting(at *vars.Context) *setting {
-	touched := a.Touched[at.Step.Play.Play]
-	if touched == nil {
-		touched = map[*varfile.File]bool{}
-	}
-	return &setting{
-		Analysis: a, at: at, touched: touched, ofSite: map[siteKey]*remainder{}, ofName: map[*name]*answer{},
-		current: map[*name]*answer{}, done: map[*remainder]stretch{}, inner: map[call]*setting{},
+func (s *setting) touch(f *varfile.File) {
+	if f != s.lastTouched && s.touched != nil {
+		s.touched[f], s.lastTouched = true, f
 	}
 }
 
-func (a *Analysis) settingOf(play *plan.Play, use *plan.Use) *setting {
-	world := a.worlds[play.Run]
+func (f *follower) settingOf(play *plan.Play, use *plan.Use) *setting {
 	if use == nil {
-		if a.settings[play.Play] == nil {
-			a.settings[play.Play] = a.newSetting(world.Anywhere(play.End))
+		if f.settings[play.Play] == nil {
+			f.settings[play.Play] = f.newSetting(f.world(play.Run).Anywhere(play.End), playDepth)
 		}
-		return a.settings[play.Play]
+		return f.settings[play.Play]
 	}
-	outer, key := a.settingOf(play, use.Parent), call{use.Call.Task, use.Role}
-	if outer.inner[key] == nil {
-		inside := *use.Call
-		inside.Parent, inside.Use, inside.Task = use.Call, use, nil
-		s := a.newSetting(world.Anywhere(&inside))
-		s.play, s.affected = a.settingOf(play, nil), []nameSet{a.ofAnyRole}
-		for _, set := range world.RoleSets(use) {
-			s.affected = append(s.affected, a.affectedBy(set))
-		}
-		outer.inner[key] = s
+	outer, key := f.settingOf(play, use.Parent), call{use.Call.Task, use.Role}
+	if s := outer.inner[key]; s != nil {
+		return s
 	}
-	return outer.inner[key]
+	world, inside := f.world(play.Run), *use.Call
+	inside.Parent, inside.Use, inside.Task = use.Call, use, nil
+	s := f.newSetting(world.Anywhere(&inside), outer.depth+1)
+	s.play, s.affected = cmp.Or(outer.play, outer), slices.Clone(f.ofAnyRole)
+	for _, set := range world.RoleSets(use) {
+		s.affected = s.affected.with(f.Analysis.affected[set])
+	}
+	if outer.inner == nil {
+		outer.inner = map[call]*setting{}
+	}
+	outer.inner[key] = s
+	return s
 }
 
 // answering returns the setting that looks a name up for this one.
 func (s *setting) answering(n *name) *setting {
-	if s.play == nil || n.ofRole || slices.ContainsFunc(s.affected, func(set nameSet) bool { return set.has(n) }) {
+	if s.play == nil || n.ofRole || s.affected.has(n) {
 		return s
 	}
 	return s.play
 }
 
-// A remainder is what evaluating something depends on the step for.
+// A remainder is what evaluating a site, or the values of a name, depends on the step for.
 type remainder struct {
-	// reads holds those of names that vary, and sites those that render templates or read hostvars.
-	reads []*pending
-	sites []*ansible.Site
+	// site is set if it reads a name that varies, reads hostvars or renders templates. from is the load of its file.
+	site *site
+	from *plan.Load
 	// below holds the remainders of the values that it reads.
 	below []*remainder
 	// open is set while it is being put together.
 	open bool
+	// done says how long it need not be gone through again.
+	done stretch
+
+	owner *setting
+	// next is that of the same site and owner with another load.
+	next *remainder
 }
 
-type pending struct {
-	*Read
-	from *plan.Load
-	last *listTree
-}
+func (r *remainder) empty() bool { return r == nil || r.site == nil && len(r.below) == 0 }
 
 func (r *remainder) include(other *remainder) {
-	if other != nil && (other.open || len(other.reads)+len(other.sites)+len(other.below) > 0) && !slices.Contains(r.below, other) {
+	if other != nil && (other.open || !other.empty()) && (len(r.below) == 0 || r.below[len(r.below)-1] != other) {
 		r.below = append(r.below, other)
 	}
 }
 
 // An answer is what a name finds, and what its values then leave to do.
 type answer struct {
-	list *listTree
-	rest *remainder
-	stretch
+	remainder
+	list *list
+	// holds is for a name that varies.
+	holds stretch
 }
 
-func (s *setting) site(site *ansible.Site, from *plan.Load) *remainder {
-	rest := s.ofSite[siteKey{site, from}]
-	if rest != nil {
-		return rest
+func (s *setting) remainderOf(at *site, from *plan.Load) *remainder {
+	first := *entry(&s.table.ofSite, at.number)
+	if first != nil && first.owner != s {
+		first = nil
 	}
-	rest = &remainder{open: true}
-	found := s.readsIn(site)
-	s.ofSite[siteKey{site, from}], s.touched[site.File], found.visited = rest, true, true
-	if found.renders || len(found.inHostvars) > 0 {
-		rest.sites = append(rest.sites, site)
+	for rest := first; rest != nil; rest = rest.next {
+		if rest.from == from {
+			return rest
+		}
 	}
-	for _, read := range found.reads {
-		switch {
-		case read.Own:
-		case read.name.varies:
-			rest.reads = append(rest.reads, &pending{Read: read, from: from})
-		default:
-			owner := s.answering(read.name)
-			known := owner.lookUp(read.name)
-			read.addView(known.list, from, s.at)
-			rest.include(known.rest)
-			if read.Chain != nil {
-				rest.include(owner.selected(known.list, read, from, owner.at))
-			}
+	rest := &remainder{from: from, open: true, owner: s, next: first}
+	s.table.ofSite[at.number] = rest
+	if s.touch(at.File); !at.visited.Load() {
+		at.visited.Store(true)
+	}
+	if at.renders || len(at.inHostvars)+len(at.varying) > 0 {
+		rest.site = at
+	}
+	for _, read := range at.steady {
+		owner := s.answering(read.name)
+		known := owner.lookUp(read.name)
+		if s.isNew(read, known.list, from) {
+			s.log(sighting{read, known.list, from, s.at})
+		}
+		rest.include(&known.remainder)
+		if read.Chain != nil {
+			rest.include(owner.selected(known.list, read, from, owner.at))
 		}
 	}
 	rest.open = false
 	return rest
 }
 
-func (s *setting) lookUp(n *name) *answer {
-	known := s.ofName[n]
-	if known == nil {
-		known = &answer{list: s.candidates(s.at, n), rest: &remainder{open: true}}
-		s.ofName[n] = known
-		s.values(known.rest, known.list.pointers)
+// lastAnswer returns what the setting last found for a name, or nil.
+func (s *setting) lastAnswer(n *name) *answer {
+	if known := *entry(&s.table.ofName, n.number); known != nil && known.owner == s {
+		return known
 	}
+	return nil
+}
+
+// lookUp answers for a name that does not vary.
+func (s *setting) lookUp(n *name) *answer {
+	if known := s.lastAnswer(n); known != nil {
+		return known
+	}
+	return s.newAnswer(n, s.candidates(s.at, n))
+}
+
+func (s *setting) newAnswer(n *name, found *list) *answer {
+	known := &answer{list: found, remainder: remainder{open: true, owner: s}}
+	s.table.ofName[n.number] = known
+	s.values(&known.remainder, found.candidates)
 	return known
 }
 
-func (a *Analysis) candidates(at *vars.Context, n *name) *listTree {
-	a.scratch = slices.AppendSeq(a.scratch[:0], at.Candidates(n.text))
-	return a.lists.intern(a.scratch)
+func (f *follower) candidates(at *vars.Context, n *name) *list {
+	f.scratch = at.AppendCandidates(f.scratch[:0], n.text)
+	return f.lists.intern(f.scratch)
 }
 
 // selected goes through the values that a name in expr may have, where they are not those of the name in Jinja.
-func (s *setting) selected(list *listTree, read *Read, from *plan.Load, at *vars.Context) *remainder {
-	chosen := at.Select(list.pointers, read.Name, read.Chain, from)
-	if slices.Equal(chosen, list.pointers) {
+func (s *setting) selected(found *list, read *Read, from *plan.Load, at *vars.Context) *remainder {
+	chosen := at.Select(found.candidates, read.Name, read.Chain, from)
+	if slices.Equal(chosen, found.candidates) {
 		return nil
 	}
 	rest := &remainder{}
@@ -244,12 +220,12 @@ func (s *setting) values(rest *remainder, candidates []*vars.Candidate) {
 		if c.Never() || c.Guess {
 			continue
 		}
-		s.touched[c.File] = true
+		s.touch(c.File)
 		eager := c.Level == vars.SetFact || c.Level == vars.Prompt || c.Level == vars.Fact || c.Value == nil || c.Value.Tag == "!static" ||
 			c.Level == vars.BlockVars && c.Step.Task.Module == "include_role" || c.Load == nil && s.Reader.IsNamespace(c.Name)
 		if !eager {
-			for _, site := range s.sitesIn(c.File, c.Value) {
-				rest.include(s.site(site, c.Load))
+			for _, at := range s.sitesOfValue(c.File, c.Value) {
+				rest.include(s.remainderOf(at, c.Load))
 			}
 		}
 		if merging = merging || s.at.Merges(*c); c.Always() && c.Level != vars.ExtraVars && !merging {

@@ -1,60 +1,76 @@
 package reach
 
 import (
+	"cmp"
+
 	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/plan"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )
 
-// visitUnreached gives a context to the sites that nothing in the project is seen to evaluate: that in which they are defined.
-func (a *Analysis) visitUnreached(nowhere *plan.Step) {
-	type home struct {
-		step *plan.Step
-		load *plan.Load
+// A home is where the sites of a file are taken to be evaluated if nothing is seen to do that.
+type home struct {
+	step *plan.Step
+	load *plan.Load
+}
+
+type homes struct {
+	ofFile map[*varfile.File][]home
+	ofRole map[*ansible.Role]*plan.Step
+}
+
+func (a *Analysis) findHomes() homes {
+	all := homes{map[*varfile.File][]home{}, map[*ansible.Role]*plan.Step{}}
+	add := func(load *plan.Load, step *plan.Step) {
+		for _, f := range load.Files {
+			all.ofFile[f] = append(all.ofFile[f], home{step, load})
+		}
 	}
-	ofFile, ofRole := map[*varfile.File][]home{}, map[*ansible.Role]*plan.Step{}
 	for _, run := range a.Runs {
 		for _, step := range run.Steps {
-			loads := []*plan.Load{step.Load}
-			if step == step.Play.End {
-				loads = step.Play.Loads
+			if step.Load != nil {
+				add(step.Load, run.Steps[step.Index+1])
 			}
-			for _, load := range loads {
-				for i := 0; load != nil && i < len(load.Files); i++ {
-					ofFile[load.Files[i]] = append(ofFile[load.Files[i]], home{run.Steps[min(step.Index+1, step.Play.End.Index)], load})
+			for i := 0; step == step.Play.End && i < len(step.Play.Loads); i++ {
+				add(step.Play.Loads[i], step)
+			}
+			if step.Use != nil && !step.Handler {
+				if last := all.ofRole[step.Use.Role]; last == nil || last.Use == step.Use {
+					all.ofRole[step.Use.Role] = step
 				}
-			}
-			if step.Use != nil && !step.Handler && (ofRole[step.Use.Role] == nil || ofRole[step.Use.Role].Use == step.Use) {
-				ofRole[step.Use.Role] = step
 			}
 		}
 	}
-	visits := map[*plan.Step]*visit{}
-	for done := 0; done < len(a.Project.Files()); { // a visit may come upon more templates
-		files := a.Project.Files()
+	return all
+}
+
+// visitUnreached gives a context to the sites that nothing in the project is seen to evaluate: that in which they are defined.
+func (f *follower) visitUnreached(nowhere *plan.Step) {
+	known := f.findHomes()
+	homesOf := func(s *site) []home {
+		switch role := f.Project.RoleOf(s.File); {
+		case len(f.Steps[s.Task]) > 0:
+			return []home{{step: f.Steps[s.Task][0]}}
+		case len(f.Plays[s.Play]) > 0:
+			return []home{{step: f.Plays[s.Play][0].End}}
+		case known.ofFile[s.File] != nil:
+			return known.ofFile[s.File]
+		default:
+			return []home{{step: cmp.Or(known.ofRole[role], nowhere)}}
+		}
+	}
+	for done := 0; done < len(f.Project.Files()); { // a visit may come upon more templates
+		files := f.Project.Files()
 		done = len(files)
-		for _, f := range files {
-			for _, site := range a.Project.Sites(f) {
-				if a.readsIn(site).visited {
+		f.indexFiles(files...)
+		for _, file := range files {
+			for _, s := range f.ofFile[file] {
+				if s.visited.Load() {
 					continue
 				}
-				homes := ofFile[f]
-				switch {
-				case len(a.Steps[site.Task]) > 0:
-					homes = []home{{step: a.Steps[site.Task][0]}}
-				case len(a.Plays[site.Play]) > 0:
-					homes = []home{{step: a.Plays[site.Play][0].End}}
-				case homes != nil:
-				case ofRole[a.Project.RoleOf(f)] != nil:
-					homes = []home{{step: ofRole[a.Project.RoleOf(f)]}}
-				default:
-					homes = []home{{step: nowhere}}
-				}
-				for _, at := range homes {
-					if visits[at.step] == nil {
-						visits[at.step] = a.visitAt(at.step)
-					}
-					visits[at.step].site(site, at.load, nil)
+				for _, at := range homesOf(s) {
+					v := f.visitAt(at.step)
+					v.finish(v.remainderOf(s, at.load))
 				}
 			}
 		}

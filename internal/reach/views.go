@@ -3,101 +3,60 @@ package reach
 import (
 	"slices"
 
-	"go.yaml.in/yaml/v3"
-
 	"github.com/varmigrate/varmigrate/internal/plan"
-	"github.com/varmigrate/varmigrate/internal/varfile"
+	"github.com/varmigrate/varmigrate/internal/scoped"
 	"github.com/varmigrate/varmigrate/internal/vars"
 )
 
-type viewKey struct {
-	list *listTree
-	from *yaml.Node
+// A View is what a read may find in one or more places that are alike.
+type View struct {
+	// All holds every candidate, strongest first by today's order.
+	All []*vars.Candidate
+	// From is the load of the file that holds the read, if any.
+	From *plan.Load
+	At   *vars.Context
 }
 
-// A listTree holds each list of candidates once, as the path to it.
-type listTree struct {
-	next map[candidateKey]*listTree
-	// pointers is nil at a list that has only been a part of longer ones.
-	pointers []*vars.Candidate
-}
-
-type candidateKey struct {
-	v           *varfile.Var
-	name        string
-	file        *varfile.File
-	level       vars.Level
-	holds, sure bool
-	via, load   *yaml.Node
-}
-
-func (t *listTree) intern(candidates []vars.Candidate) *listTree {
-	for i, c := range candidates {
-		key := candidateKey{v: c.Var, level: c.Level, holds: !c.Never(), sure: c.Sure}
-		switch {
-		case i > 0 && c.Level.OfInventory() && candidates[i-1].Level.OfInventory(): // these are the same in every context
+// Winners lists, of candidates that are in order, those that may win: down to the first that is sure to be there, or all if they may be merged.
+// Extra vars win under any rules, and files that cannot be read are taken to hide nothing, so both are left out.
+func (v View) Winners(candidates []*vars.Candidate) []*vars.Candidate {
+	if len(candidates) == 1 && !candidates[0].Never() && !candidates[0].Guess && candidates[0].Level != vars.ExtraVars {
+		return candidates
+	}
+	winners := make([]*vars.Candidate, 0, len(candidates))
+	merging := false
+	for _, candidate := range candidates {
+		if candidate.Never() || candidate.Guess || candidate.Level == vars.ExtraVars {
 			continue
-		case c.Value == nil || c.Guess:
-			key.v, key.name, key.file = nil, c.Name, c.File
 		}
-		if c.Via != nil {
-			key.via = c.Via.Call.Task.Node
+		if !slices.ContainsFunc(winners, func(earlier *vars.Candidate) bool { return same(earlier, candidate) }) {
+			winners = append(winners, candidate)
 		}
-		if c.Load != nil {
-			key.load = c.Load.Node
-		}
-		if t.next[key] == nil {
-			if t.next == nil {
-				t.next = map[candidateKey]*listTree{}
-			}
-			t.next[key] = &listTree{}
-		}
-		t = t.next[key]
-	}
-	if t.pointers == nil {
-		candidates = slices.Clone(candidates)
-		t.pointers = make([]*vars.Candidate, len(candidates))
-		for i := range candidates {
-			t.pointers[i] = &candidates[i]
+		if merging = merging || v.At.Merges(*candidate); candidate.Always() && !merging {
+			break
 		}
 	}
-	return t
+	return winners
 }
 
-// addView notes that a read may find a list.
-func (r *Read) addView(list *listTree, from *plan.Load, at *vars.Context) {
-	key := viewKey{list: list}
-	if from != nil {
-		key.from = from.Node
-	}
-	if !r.seen.add(key) {
-		return
-	}
-	// The list may be that of another run, which has a load of its own for the same text.
-	if i := slices.IndexFunc(list.pointers, func(c *vars.Candidate) bool { return from != nil && c.Load != nil && c.Load.Node == key.from }); i >= 0 {
-		from = list.pointers[i].Load
-	}
-	r.Views = append(r.Views, View{All: list.pointers, From: from, At: at})
+// same tells two ways to one definition apart, since either may be the one that is in force.
+func same(a, b *vars.Candidate) bool {
+	return a == b || a.Load == b.Load && a.Via == b.Via && a.Level == b.Level &&
+		(a.Var == b.Var || a.Value == nil && b.Value == nil && a.File == b.File && a.Line == b.Line)
 }
 
-// viewKeys is a set. Most hold a few keys, for which a list is quicker than a map.
-type viewKeys struct {
-	few  []viewKey
-	many map[viewKey]bool
+// Same reports whether two lists of winners hold the same definitions in the same order.
+func Same(a, b []*vars.Candidate) bool { return slices.EqualFunc(a, b, same) }
+
+// Today lists the definitions that may win on stock Ansible.
+func (v View) Today() []*vars.Candidate { return v.Winners(v.All) }
+
+// Under lists the definitions that may win for a name with a chain. A nil chain is a name in Jinja.
+func (v View) Under(name string, chain []scoped.Source) []*vars.Candidate {
+	return v.Winners(v.At.Select(v.All, name, chain, v.From))
 }
 
-// add reports whether the key is new.
-func (set *viewKeys) add(key viewKey) bool {
-	const listed = 24
-	switch {
-	case slices.Contains(set.few, key) || set.many[key]:
-		return false
-	case len(set.few) < listed:
-		set.few = append(set.few, key)
-	case set.many == nil:
-		set.many = map[viewKey]bool{key: true}
-	default:
-		set.many[key] = true
-	}
-	return true
+// Erasable reports whether stock Ansible gives the bare name the meaning that the read has.
+func (r *Read) Erasable() bool {
+	return !slices.ContainsFunc(r.Views, func(v View) bool { return !Same(v.Today(), v.Under(r.Name, r.Chain)) })
 }

@@ -41,8 +41,9 @@ type Source struct {
 
 // A Reference reads one variable, from the first of its sources that has it: Play.x ?? os.x ?? x.
 type Reference struct {
-	Node ast.Node
-	Name string
+	// Root is the expression that holds Node.
+	Node, Root ast.Node
+	Name       string
 	// Chain is nil for a name in Jinja, which has today's meaning.
 	Chain []Source
 	// MaybeLocal is set if the template may have set the name itself, depending on a condition.
@@ -160,24 +161,26 @@ func (r Reader) whole(n ast.Node, bound bindings) (Reference, bool) {
 
 // InExpression lists the references of one expression, which is expr or else Jinja.
 func (r Reader) InExpression(n ast.Node, isExpr bool) []Reference {
-	return r.expression(n, isExpr, bindings{})
+	return r.expression(nil, n, isExpr, nil)
 }
 
-func (r Reader) expression(root ast.Node, isExpr bool, bound bindings) []Reference {
-	var found []Reference
-	called := map[ast.Node]bool{}
+// expression appends the references of an expression.
+func (r Reader) expression(found []Reference, root ast.Node, isExpr bool, bound bindings) []Reference {
+	first := len(found)
+	var callee ast.Node
 	ast.Walk(root, func(n ast.Node) bool {
+		called := n == callee
 		switch n := n.(type) {
 		case *ast.Call:
-			called[n.Func] = true
+			callee = n.Func // which is the next to be visited
 		case *ast.Let:
-			found = append(found, r.expression(n.Value, isExpr, bound)...)
-			found = append(found, r.expression(n.Body, isExpr, bound.with(local, &ast.Name{Name: n.Name}))...)
+			found = r.expression(found, n.Value, isExpr, bound)
+			found = r.expression(found, n.Body, isExpr, bound.with(local, &ast.Name{Name: n.Name}))
 			return false
 		}
 		name, isName := n.(*ast.Name)
 		switch {
-		case called[n]:
+		case called:
 			return true
 		case !isExpr:
 			if isName && bound[name.Name] != local {
@@ -191,5 +194,8 @@ func (r Reader) expression(root ast.Node, isExpr bool, bound bindings) []Referen
 		}
 		return !ok
 	})
+	for i := first; i < len(found); i++ {
+		found[i].Root = root
+	}
 	return found
 }

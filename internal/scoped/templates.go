@@ -31,30 +31,40 @@ func (b bindings) bind(how binding, targets ...ast.Node) {
 }
 
 func (b bindings) with(how binding, targets ...ast.Node) bindings {
-	inner := maps.Clone(b)
+	inner := bindings{}
+	maps.Copy(inner, b)
 	inner.bind(how, targets...)
 	return inner
 }
 
-// InTemplate lists the references of a template by the expression that holds them. Names that it sets itself are left out.
-func (r Reader) InTemplate(template *ast.Template) map[ast.Node][]Reference {
-	w := templateWalker{Reader: r, found: map[ast.Node][]Reference{}}
+// AllInTemplate lists the references of a template in order. Names that it sets itself are left out.
+func (r Reader) AllInTemplate(template *ast.Template) []Reference {
+	w := templateWalker{Reader: r}
 	w.body(template.Parts, bindings{})
 	return w.found
 }
 
-type templateWalker struct {
-	Reader
-	found map[ast.Node][]Reference
+// InTemplate gives the references of a template by the expression that holds them.
+func (r Reader) InTemplate(template *ast.Template) map[ast.Node][]Reference {
+	byRoot := map[ast.Node][]Reference{}
+	for _, reference := range r.AllInTemplate(template) {
+		byRoot[reference.Root] = append(byRoot[reference.Root], reference)
+	}
+	return byRoot
 }
 
-func (w templateWalker) read(isExpr bool, bound bindings, expressions ...ast.Node) {
+type templateWalker struct {
+	Reader
+	found []Reference
+}
+
+func (w *templateWalker) read(isExpr bool, bound bindings, expressions ...ast.Node) {
 	for _, n := range expressions {
-		w.found[n] = w.expression(n, isExpr, bound)
+		w.found = w.expression(w.found, n, isExpr, bound)
 	}
 }
 
-func (w templateWalker) body(parts []ast.Node, bound bindings) {
+func (w *templateWalker) body(parts []ast.Node, bound bindings) {
 	for _, part := range parts {
 		switch part := part.(type) {
 		case *ast.Output:
@@ -68,7 +78,7 @@ func (w templateWalker) body(parts []ast.Node, bound bindings) {
 	}
 }
 
-func (w templateWalker) block(block *ast.Block, bound bindings) {
+func (w *templateWalker) block(block *ast.Block, bound bindings) {
 	first := block.Clauses[0].Tag
 	if first.Keyword == "if" {
 		w.branches(block, bound)
@@ -97,7 +107,7 @@ func (w templateWalker) block(block *ast.Block, bound bindings) {
 }
 
 // branches walks an if. It opens no scope, so what some of its branches set may be set after it.
-func (w templateWalker) branches(block *ast.Block, bound bindings) {
+func (w *templateWalker) branches(block *ast.Block, bound bindings) {
 	setIn := map[string]int{}
 	after := maps.Clone(bound)
 	for _, clause := range block.Clauses {

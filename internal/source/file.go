@@ -41,36 +41,35 @@ func Read(path string) (*File, error) {
 	case !info.Mode().IsRegular():
 		// Opening a named pipe would wait for ever.
 		return nil, &Error{Path: path, Message: "is not a regular file"}
-	case info.Size() > MaxSize:
-		return nil, tooLarge(path)
 	}
+	return ReadRegular(path)
+}
+
+// ReadRegular is [Read] for what is known to be a regular file.
+func ReadRegular(path string) (*File, error) {
 	in, err := os.Open(path)
 	if err != nil {
 		return nil, SystemError(path, "cannot be read", err)
 	}
 	defer func() { _ = in.Close() }()
-	return read(path, in, info.Size())
+	return ReadFrom(path, in)
 }
+
+var buffers = sync.Pool{New: func() any { return bytes.NewBuffer(make([]byte, 0, 64<<10)) }}
 
 // ReadFrom is [Read] for a stream, such as standard input, shown as path.
 func ReadFrom(path string, in io.Reader) (*File, error) {
-	return read(path, in, 0)
-}
-
-func read(path string, in io.Reader, size int64) (*File, error) {
-	text := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
+	text := buffers.Get().(*bytes.Buffer)
+	defer buffers.Put(text)
+	text.Reset()
 	if _, err := text.ReadFrom(io.LimitReader(in, MaxSize+1)); err != nil {
 		return nil, SystemError(path, "cannot be read", err)
 	}
 	if text.Len() > MaxSize {
-		return nil, tooLarge(path)
+		return nil, &Error{Path: path, Message: fmt.Sprintf("is larger than the limit of %d MiB", MaxSize>>20)}
 	}
 	f := New(path, text.String())
 	return f, f.checkEncoding()
-}
-
-func tooLarge(path string) error {
-	return &Error{Path: path, Message: fmt.Sprintf("is larger than the limit of %d MiB", MaxSize>>20)}
 }
 
 func (f *File) checkEncoding() error {

@@ -3,7 +3,6 @@ package uses
 import (
 	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/plan"
-	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 	"github.com/varmigrate/varmigrate/internal/vars"
 )
@@ -102,7 +101,7 @@ func (l leveller) addTask(task *ansible.Task) {
 	switch {
 	case task.Dynamic():
 		l.add(vars.IncludeParams, task.Vars)
-		l.add(vars.BlockVars, varfile.FromNode(task.File, source.Get(task.Arg("apply"), "vars")))
+		l.add(vars.BlockVars, task.Applied)
 	case task.CallsRole():
 		l.add(vars.RoleVars, task.Vars)
 	default:

@@ -5,6 +5,7 @@ package uses
 
 import (
 	"slices"
+	"sort"
 	"strings"
 
 	"github.com/varmigrate/varmigrate/ast"
@@ -31,7 +32,7 @@ type Index struct {
 	Incomplete bool
 
 	inventories *vars.Inventories
-	byNode      map[readKey]*Read
+	bySite      map[*ansible.Site][]Read
 	plays       map[*ansible.Play][]*plan.Play
 	renderedAt  map[*varfile.File][]*plan.Step
 	namedBy     map[*varfile.File][]*ansible.Site
@@ -43,25 +44,20 @@ type Index struct {
 type Read struct {
 	scoped.Reference
 	Site *ansible.Site
-	// Root is the expression that holds it.
-	Root ast.Node
-}
-
-// Sites with the same text share their trees.
-type readKey struct {
-	site *ansible.Site
-	node ast.Node
 }
 
 // New indexes a project.
 func New(project *ansible.Project) *Index {
 	x := &Index{
-		Project: project, Runs: plan.All(project), Reads: map[string][]*Read{}, Steps: map[*ansible.Task][]*plan.Step{}, Levels: map[string]Levels{},
-		byNode: map[readKey]*Read{}, plays: map[*ansible.Play][]*plan.Play{}, renderedAt: map[*varfile.File][]*plan.Step{},
+		Project: project, Reads: map[string][]*Read{}, Steps: map[*ansible.Task][]*plan.Step{}, Levels: map[string]Levels{},
+		bySite: map[*ansible.Site][]Read{}, plays: map[*ansible.Play][]*plan.Play{}, renderedAt: map[*varfile.File][]*plan.Step{},
 		namedBy: map[*varfile.File][]*ansible.Site{}, firstStep: map[*ansible.Role]*plan.Step{}, worlds: map[worldKey]*vars.World{},
 	}
-	x.inventories = vars.ReadInventories(project)
-	x.indexRuns()
+	project.WhileFindingSites(func() {
+		x.Runs = plan.Distinct(project)
+		x.inventories = vars.ReadInventories(project)
+		x.indexRuns()
+	})
 	x.indexFiles()
 	x.Definitions = project.Definitions()
 	x.indexLevels()
@@ -118,25 +114,19 @@ func (x *Index) indexFiles() {
 
 func (x *Index) addSite(site *ansible.Site) {
 	x.Sites = append(x.Sites, site)
-	references := map[ast.Node][]scoped.Reference{}
-	if site.Template != nil {
-		references = x.Reader.InTemplate(site.Template)
-	} else if site.Expression != nil {
-		references[site.Expression] = x.Reader.InExpression(site.Expression, false)
+	references := site.References(x.Reader)
+	reads := make([]Read, len(references))
+	for i, reference := range references {
+		reads[i] = Read{reference, site}
+		x.Reads[reference.Name] = append(x.Reads[reference.Name], &reads[i])
 	}
-	for _, tag := range site.Tags() {
-		for _, root := range tag.Exprs {
-			for _, reference := range references[root] {
-				read := &Read{reference, site, root}
-				x.Reads[read.Name], x.byNode[readKey{site, read.Node}] = append(x.Reads[read.Name], read), read
-			}
-		}
-	}
+	x.bySite[site] = reads
 	if len(plan.RenderedNames(site)) == 0 {
 		return
 	}
 	if step := x.near(site); step != nil {
 		for _, f := range step.TemplatesOf(site) {
+			x.Use(f, ansible.TemplateFile)
 			x.namedBy[f] = append(x.namedBy[f], site)
 		}
 	}
@@ -160,7 +150,20 @@ func (x *Index) near(site *ansible.Site) *plan.Step {
 }
 
 // ReadAt returns the read that a node of a site is, or nil.
-func (x *Index) ReadAt(site *ansible.Site, n ast.Node) *Read { return x.byNode[readKey{site, n}] }
+func (x *Index) ReadAt(site *ansible.Site, n ast.Node) *Read {
+	if n == nil {
+		return nil
+	}
+	// The expressions are in order, but the names in one are not: a if b is read from b on.
+	reads := x.bySite[site]
+	first := sort.Search(len(reads), func(i int) bool { return reads[i].Root.Range().End > n.Range().Start })
+	for i := first; i < len(reads) && reads[i].Root == reads[first].Root; i++ {
+		if reads[i].Node == n {
+			return &reads[i]
+		}
+	}
+	return nil
+}
 
 // Rendered reports whether a task or another template is seen to render a file, and not just any of several.
 func (x *Index) Rendered(f *varfile.File) bool {

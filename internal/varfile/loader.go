@@ -23,11 +23,15 @@ type File struct {
 	Err error
 	Raw string
 
+	dir                 string
 	parseOnce, varsOnce sync.Once
 	parsed              *source.YAML
 	parseErr            error
 	vars                *Set
 }
+
+// Dir returns the folder that the file is in.
+func (f *File) Dir() string { return f.dir }
 
 // Vaulted reports whether the whole file is encrypted.
 func (f *File) Vaulted() bool { return strings.HasPrefix(f.Text, "$ANSIBLE_VAULT;") }
@@ -69,7 +73,9 @@ func (f *File) ErrorAt(n *yaml.Node, message string) *source.Error {
 }
 
 // NewFile wraps a text that is not read from disk, such as that of the command line, whose path is empty.
-func NewFile(text *source.File, abs string) *File { return &File{File: text, Abs: abs} }
+func NewFile(text *source.File, abs string) *File {
+	return &File{File: text, Abs: abs, dir: filepath.Dir(abs)}
+}
 
 // A Loader reads files. It is safe for concurrent use.
 type Loader struct {
@@ -173,7 +179,11 @@ func (l *Loader) read(abs string) *File {
 	if text, ok := l.overlay[abs]; ok {
 		return NewFile(source.New(l.Show(abs), text), abs)
 	}
-	text, err := source.Read(l.Show(abs))
+	read := source.Read
+	if l.entryAt(abs).isFile {
+		read = source.ReadRegular
+	}
+	text, err := read(l.Show(abs))
 	return FromRead(l.Show(abs), abs, text, err)
 }
 

@@ -26,12 +26,21 @@ type Set struct {
 	byName map[string]*Var
 }
 
+// few is the most variables among which a search is quicker than a map.
+const few = 8
+
 // Add adds a variable. It replaces an earlier one of the same name.
 func (s *Set) Add(v *Var) {
-	if s.byName == nil {
-		s.byName = map[string]*Var{}
+	s.Vars = append(s.Vars, v)
+	switch {
+	case s.byName != nil:
+		s.byName[v.Name] = v
+	case len(s.Vars) > few:
+		s.byName = make(map[string]*Var, cap(s.Vars))
+		for _, v := range s.Vars {
+			s.byName[v.Name] = v
+		}
 	}
-	s.Vars, s.byName[v.Name] = append(s.Vars, v), v
 }
 
 // InDoubt returns the same variables as a set that may not be loaded.
@@ -46,7 +55,15 @@ func (s *Set) Get(name string) *Var {
 	if s == nil {
 		return nil
 	}
-	return s.byName[name]
+	if s.byName != nil {
+		return s.byName[name]
+	}
+	for i := len(s.Vars) - 1; i >= 0; i-- {
+		if s.Vars[i].Name == name {
+			return s.Vars[i]
+		}
+	}
+	return nil
 }
 
 // All returns every definition, in order, the replaced ones too.
@@ -60,6 +77,10 @@ func (s *Set) All() []*Var {
 // FromNode reads a mapping of variables, or a list of such mappings.
 func FromNode(f *File, n *yaml.Node) *Set {
 	set := &Set{}
+	if n == nil {
+		return set
+	}
+	set.Vars = make([]*Var, 0, len(source.Resolve(n).Content)/2)
 	for _, mapping := range append(source.Items(n), n) {
 		for key, value := range source.Pairs(mapping) {
 			set.Add(&Var{Name: key.Value, File: f, Line: key.Line, Value: value})

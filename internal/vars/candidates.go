@@ -1,7 +1,6 @@
 package vars
 
 import (
-	"fmt"
 	"iter"
 	"slices"
 	"strings"
@@ -11,44 +10,6 @@ import (
 	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )
-
-// A Verdict says whether something holds. Unless it is Sure, Holds is the likelier answer and Why says what decides.
-type Verdict struct {
-	Holds, Sure bool
-	Why         string
-}
-
-var yes = Verdict{Holds: true, Sure: true}
-
-func no(format string, args ...any) Verdict {
-	return Verdict{Sure: true, Why: fmt.Sprintf(format, args...)}
-}
-
-func maybe(likely bool, format string, args ...any) Verdict {
-	return Verdict{Holds: likely, Why: fmt.Sprintf(format, args...)}
-}
-
-// Never reports whether it is sure not to hold.
-func (v Verdict) Never() bool { return v.Sure && !v.Holds }
-
-// Always reports whether it is sure to hold.
-func (v Verdict) Always() bool { return v.Sure && v.Holds }
-
-func (v Verdict) and(other Verdict) Verdict {
-	switch {
-	case v.Never() || other.Always():
-		return v
-	case other.Never() || v.Always() || v.Holds && !other.Holds:
-		return other
-	default:
-		return v
-	}
-}
-
-func (v Verdict) not() Verdict {
-	v.Holds = !v.Holds
-	return v
-}
 
 // A Candidate is a definition, with whether it is in force. Its Value is nil if no text gives one, as for a fact.
 type Candidate struct {
@@ -103,10 +64,17 @@ func newLayer(set *varfile.Set, level Level, owner string) layer {
 	return layer{set, Candidate{Level: level, Owner: owner, Verdict: yes}}
 }
 
+func mayDefine(set *varfile.Set, name string) bool {
+	return set != nil && (set.Sealed != nil || set.Get(name) != nil)
+}
+
 // addTo appends the layer's definitions of a name, strongest first.
 func (l layer) addTo(found []Candidate, name string) []Candidate {
+	if !mayDefine(l.set, name) {
+		return found
+	}
 	candidate := l.like
-	if l.set != nil && l.set.Sealed != nil {
+	if l.set.Sealed != nil {
 		state := "does not parse"
 		if l.set.Sealed.Vaulted() {
 			state = "is encrypted"
@@ -115,27 +83,26 @@ func (l layer) addTo(found []Candidate, name string) []Candidate {
 		candidate.Verdict = candidate.and(maybe(false, "%s %s, and may define it", l.set.Sealed.Path, state))
 		return append(found, candidate)
 	}
-	if candidate.Var = l.set.Get(name); candidate.Var == nil {
-		return found
-	}
+	candidate.Var = l.set.Get(name)
 	if l.set.Doubt != "" {
 		candidate.Verdict = candidate.and(maybe(true, "%s", l.set.Doubt))
 	}
 	return append(found, candidate)
 }
 
-// fromLayers lists the definitions of a name in layers that are ordered weakest first, strongest first.
-func fromLayers(layers []layer, name string) []Candidate {
-	var found []Candidate
-	for _, l := range slices.Backward(layers) {
-		found = l.addTo(found, name)
+// fromLayers appends the definitions of a name in layers that are ordered weakest first, strongest first.
+func fromLayers(found []Candidate, layers []layer, name string) []Candidate {
+	for i := len(layers) - 1; i >= 0; i-- {
+		if mayDefine(layers[i].set, name) {
+			found = layers[i].addTo(found, name)
+		}
 	}
 	return found
 }
 
-// A finder lists a part of a name's candidates, strongest first.
+// A finder appends a part of a name's candidates, strongest first.
 type finder struct {
-	find func(c *Context, name string) []Candidate
+	find func(c *Context, found []Candidate, name string) []Candidate
 	// inHostvars is set if hostvars shows the part, and early if the name of a vars_files entry sees it.
 	inHostvars, early bool
 }
@@ -164,14 +131,17 @@ func init() {
 }
 
 // Candidates yields every definition of a name that is in reach, strongest first, those that are skipped too.
+// It works out no more of them than are asked for.
 func (c *Context) Candidates(name string) iter.Seq[Candidate] {
 	return func(yield func(Candidate) bool) {
+		var found []Candidate
 		for _, part := range finders {
-			if c.hostvars && !part.inHostvars || (c.loading != nil || c.hostless) && !part.early {
+			if !c.sees(part) {
 				continue
 			}
-			for _, candidate := range part.find(c, name) {
-				if !yield(candidate) {
+			found = part.find(c, found[:0], name)
+			for i := range found {
+				if !yield(found[i]) {
 					return
 				}
 			}
@@ -179,47 +149,66 @@ func (c *Context) Candidates(name string) iter.Seq[Candidate] {
 	}
 }
 
-func (c *Context) extraVars(name string) []Candidate { return fromLayers(c.world.extra, name) }
-
-func (c *Context) playVars(name string) []Candidate {
-	play := c.Step.Play
-	found := newLayer(play.Prompts, Prompt, "").addTo(nil, name)
-	for _, entry := range slices.Backward(play.Imports) {
-		found = newLayer(entry.Vars, PlayVars, "").addTo(found, name)
-	}
-	if play.PassesOn[name] || play.Prompts.Get(name) == play.Vars.Get(name) {
-		return found
-	}
-	return newLayer(play.Vars, PlayVars, "").addTo(found, name)
-}
-
-func (c *Context) taskVars(name string) []Candidate {
-	var found []Candidate
-	for at := range c.Step.Lineage() {
-		if at.Task == nil || at.Task.Module == ansible.RoleModule {
-			continue
-		}
-		own := layer{at.Task.Vars, Candidate{Level: BlockVars, Verdict: yes, Step: at}}
-		if at == c.Step {
-			own.like.Level = TaskVars
-		} else if apply := at.Task.Arg("apply"); apply != nil {
-			found = layer{c.world.applied(at.Task, apply), own.like}.addTo(found, name)
-		}
-		if !at.Task.Dynamic() {
-			found = own.addTo(found, name)
+// AppendCandidates appends all that [Context.Candidates] yields.
+func (c *Context) AppendCandidates(found []Candidate, name string) []Candidate {
+	for _, part := range finders {
+		if c.sees(part) {
+			found = part.find(c, found, name)
 		}
 	}
 	return found
 }
 
-func (c *Context) includeParams(name string) []Candidate {
-	var found []Candidate
+func (c *Context) sees(part finder) bool {
+	return (!c.hostvars || part.inHostvars) && (c.loading == nil && !c.hostless || part.early)
+}
+
+func (c *Context) extraVars(found []Candidate, name string) []Candidate {
+	return fromLayers(found, c.world.extra, name)
+}
+
+func (c *Context) playVars(found []Candidate, name string) []Candidate {
+	play := c.Step.Play
+	prompted := play.Prompts.Get(name)
+	if prompted != nil {
+		found = newLayer(play.Prompts, Prompt, "").addTo(found, name)
+	}
+	for _, entry := range slices.Backward(play.Imports) {
+		if mayDefine(entry.Vars, name) {
+			found = newLayer(entry.Vars, PlayVars, "").addTo(found, name)
+		}
+	}
+	if own := play.Vars.Get(name); own == nil || own == prompted || play.PassesOn[name] {
+		return found
+	}
+	return newLayer(play.Vars, PlayVars, "").addTo(found, name)
+}
+
+func (c *Context) taskVars(found []Candidate, name string) []Candidate {
+	for at := range c.Step.Lineage() {
+		if at.Task == nil || at.Task.Module == ansible.RoleModule {
+			continue
+		}
+		level := BlockVars
+		if at == c.Step {
+			level = TaskVars
+		} else {
+			found = addOfStep(found, at.Task.Applied, level, at, name)
+		}
+		if !at.Task.Dynamic() {
+			found = addOfStep(found, at.Task.Vars, level, at, name)
+		}
+	}
+	return found
+}
+
+func (c *Context) includeParams(found []Candidate, name string) []Candidate {
 	for at := range c.Step.Lineage() {
 		if at.Task == nil {
 			continue
 		}
 		// A role that includes another lays its own parameters over those of the include.
-		if at.Task.CallsRole() && at.Task.Module != ansible.RoleModule && at.Use != nil {
+		if at.Task.CallsRole() && at.Task.Module != ansible.RoleModule && at.Use != nil && mayDefine(at.Use.Params, name) {
 			found = roleLayer(at.Use, at.Use.Params, RoleParams).addTo(found, name)
 		}
 		if !at.Task.Dynamic() {
@@ -228,7 +217,14 @@ func (c *Context) includeParams(name string) []Candidate {
 		if at != c.Step {
 			found = append(found, loopVariableOf(at, name)...)
 		}
-		found = layer{at.Task.Vars, Candidate{Level: IncludeParams, Verdict: yes, Step: at}}.addTo(found, name)
+		found = addOfStep(found, at.Task.Vars, IncludeParams, at, name)
 	}
 	return found
+}
+
+func addOfStep(found []Candidate, set *varfile.Set, level Level, step *plan.Step, name string) []Candidate {
+	if !mayDefine(set, name) {
+		return found
+	}
+	return layer{set, Candidate{Level: level, Verdict: yes, Step: step}}.addTo(found, name)
 }

@@ -80,8 +80,20 @@ type localModule struct {
 	source *varfile.File
 }
 
-// fromOtherModules are the facts of modules other than setup that have no prefix as variables.
-var fromOtherModules = map[string]string{"packages": "package_facts", "services": "service_facts"}
+// fromOtherModules returns the module, other than setup, that gives a fact which has no prefix as a variable.
+func fromOtherModules(name string) string {
+	switch {
+	case name == "packages":
+		return "package_facts"
+	case name == "services":
+		return "service_facts"
+	case strings.HasPrefix(name, "getent_"):
+		return "getent"
+	}
+	return ""
+}
+
+func (m localModule) mentions(name string) bool { return strings.Contains(m.source.Text, name) }
 
 // IsFact reports whether a variable's name is that of a fact.
 func IsFact(name string) bool {
@@ -89,13 +101,12 @@ func IsFact(name string) bool {
 	return name == scoped.Facts || prefixed && facts.IsFact(short)
 }
 
-func (c *Context) facts(name string) []Candidate {
-	var found []Candidate
+func (c *Context) facts(found []Candidate, name string) []Candidate {
 	if c.hostless {
-		return nil
+		return found
 	}
 	for _, module := range slices.Backward(c.world.writers.modules) {
-		if c.mayFollow(module.step) {
+		if module.mentions(name) && c.mayFollow(module.step) {
 			found = append(found, c.returnedBy(module, name)...)
 		}
 	}
@@ -121,9 +132,6 @@ func missingFact(name string) Candidate {
 
 // returnedBy reads a module's source for a sign that it returns a fact. A string beside the name is taken for its likely value.
 func (c *Context) returnedBy(module localModule, name string) []Candidate {
-	if !strings.Contains(module.source.Text, name) {
-		return nil
-	}
 	pattern := regexp.MustCompile(`(?s)ansible_facts\b[^\n]*(?:\n[^\n]*){0,20}?(?:["']` + regexp.QuoteMeta(name) + `["']\s*[:\]]|\b` + regexp.QuoteMeta(name) + `=)\s*(?:["']([^"'\n]*)["'])?`)
 	at := pattern.FindStringSubmatchIndex(module.source.Text)
 	if at == nil {
@@ -153,25 +161,21 @@ var connectionVariables = strings.Fields(`ansible_host ansible_port ansible_user
 
 // MayBeBuiltIn reports whether Ansible, or one of its own modules, may define a variable.
 func MayBeBuiltIn(name string) bool {
-	return strings.HasPrefix(name, "ansible_") || facts.IsMagic(name) || slices.Contains(connectionVariables, name) || fromOtherModules[name] != "" ||
-		slices.ContainsFunc([]string{"getent_", "template_", "facter_", "ohai_", "discovered_interpreter_"}, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
+	return strings.HasPrefix(name, "ansible_") || facts.IsMagic(name) || slices.Contains(connectionVariables, name) || fromOtherModules(name) != "" ||
+		slices.ContainsFunc([]string{"template_", "facter_", "ohai_", "discovered_interpreter_"}, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
 }
 
 // lastResort lists what Ansible may define by itself where nothing else does.
-func (c *Context) lastResort(name string) []Candidate {
+func (c *Context) lastResort(found []Candidate, name string) []Candidate {
 	switch {
 	case slices.Contains(connectionVariables, name):
-		return []Candidate{unwritten(name, Connection, maybe(true, "%s comes from the connection's settings", name))}
-	case fromOtherModules[name] != "" && c.world.uses(fromOtherModules[name]) || strings.HasPrefix(name, "getent_") && c.world.uses("getent"):
-		return []Candidate{missingFact(name)}
-	case IsFact(name) && c.world.Config.InjectFacts && !c.abstract() && !c.hostless && !c.gathered():
-		return []Candidate{missingFact(name)} // a cache may hold it
+		return append(found, unwritten(name, Connection, maybe(true, "%s comes from the connection's settings", name)))
+	case fromOtherModules(name) != "" && c.world.writers.factModules[fromOtherModules(name)]:
+		return append(found, missingFact(name))
+	case !c.abstract() && IsFact(name) && c.world.Config.InjectFacts && !c.hostless && !c.gathered():
+		return append(found, missingFact(name)) // a cache may hold it
 	}
-	return nil
-}
-
-func (w *World) uses(module string) bool {
-	return slices.ContainsFunc(w.Steps, func(step *plan.Step) bool { return step.Task != nil && step.Task.Module == module })
+	return found
 }
 
 func (c *Context) allFacts() any {

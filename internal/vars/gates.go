@@ -3,6 +3,7 @@ package vars
 import (
 	"fmt"
 	"slices"
+	"strconv"
 
 	"go.yaml.in/yaml/v3"
 
@@ -45,7 +46,7 @@ func sectionOf(step *plan.Step) string {
 }
 
 func placeOf(step *plan.Step) string {
-	return fmt.Sprintf("%s:%d", step.Task.File.Path, step.Task.Node.Line)
+	return step.Task.File.Path + ":" + strconv.Itoa(step.Task.Node.Line)
 }
 
 // gates lists what decides whether the step runs. It stops at the first that surely fails.
@@ -61,6 +62,18 @@ func (c *Context) gates() []gate {
 	}
 	c.gateList = append(gates, gate{Verdict: yes, owner: c.Step})
 	return c.gateList
+}
+
+// gatesOf lists the gates of another step for the same host.
+func (c *Context) gatesOf(step *plan.Step) []gate {
+	if !c.abstract() {
+		return c.at(step).gates()
+	}
+	known := &c.world.gatesAnywhere[step.Index]
+	if known.Load() == nil {
+		known.Store(new(c.world.Anywhere(step).gates()))
+	}
+	return *known.Load()
 }
 
 // approach lists what decides whether the host comes to the step at all.
@@ -87,7 +100,7 @@ func (c *Context) approach() []gate {
 			gates = append(gates, gate{Verdict: c.chose(parent, at.Branch), owner: parent, like: at})
 		}
 		if parent.Task.Dynamic() {
-			for _, g := range c.at(parent).gates() {
+			for _, g := range c.gatesOf(parent) {
 				g.condition = false
 				gates = append(gates, g)
 			}
@@ -135,7 +148,7 @@ func (c *Context) chose(include *plan.Step, branch string) Verdict {
 			return no("the include at %s gives another name", placeOf(include))
 		}
 	}
-	return maybe(true, "the name that %s includes is computed", placeOf(include))
+	return Verdict{Holds: true, Why: "the name that " + placeOf(include) + " includes is computed"}
 }
 
 type condition struct {

@@ -13,17 +13,17 @@ import (
 // ofHost holds the magic variables that rank with a host's own, so that a play can replace them.
 var ofHost = []string{"inventory_hostname", "inventory_hostname_short", "group_names", "inventory_file", "inventory_dir"}
 
-func (c *Context) inventoryVars(name string) []Candidate {
-	var found []Candidate
+func (c *Context) inventoryVars(found []Candidate, name string) []Candidate {
 	if c.hostless {
-		return nil
+		return found
 	}
+	first := len(found)
 	if slices.Contains(ofHost, name) {
 		found = append(found, unwritten(name, Magic, yes))
 		c.world.personal = c.world.personal || strings.HasPrefix(name, "inventory_hostname")
 	}
 	if c.abstract() {
-		return append(found, c.world.inAnyInventory(name)...)
+		return c.world.inAnyInventory(found, name)
 	}
 	now := c.world.stageAt(c.Step)
 	host := now.Host(c.Host)
@@ -33,16 +33,16 @@ func (c *Context) inventoryVars(name string) []Candidate {
 	if c.ownLayers == nil {
 		c.ownLayers, c.sharedLayers = c.hostLayers(now.Inventory, host), c.groupLayers(now.Inventory, host)
 	}
-	if own := fromLayers(c.ownLayers, name); len(own) > 0 {
+	if own := fromLayers(nil, c.ownLayers, name); len(own) > 0 {
 		found, c.world.personal = append(found, own...), true
 	}
 	for _, path := range now.Dynamic {
 		guess := Candidate{Var: &varfile.Var{Name: name, File: c.world.Project.Loader.Load(path), Line: 1}, Level: HostLine, Guess: true}
 		guess.Verdict = maybe(false, "%s is a dynamic inventory, which may define it or put the host in other groups", path)
-		found = append([]Candidate{guess}, found...)
+		found = slices.Insert(found, first, guess)
 	}
 	found = append(found, c.fromUnknownGroups(now, name)...)
-	return append(found, fromLayers(c.sharedLayers, name)...)
+	return fromLayers(found, c.sharedLayers, name)
 }
 
 // playbookDirs returns the folders beside the playbook whose group_vars and host_vars are read, weakest first.
@@ -130,7 +130,7 @@ func inlineLayers(groups []*inventory.Group) []layer {
 func (c *Context) fromUnknownGroups(now *stage, name string) []Candidate {
 	var found []Candidate
 	for _, unknown := range now.unknown {
-		for _, candidate := range c.world.inAnyInventory(name) {
+		for _, candidate := range c.world.inAnyInventory(nil, name) {
 			dir := candidate.InventoryDir()
 			near := slices.Contains(now.Dirs, dir) || slices.Contains(c.playbookDirs(), dir) || slices.Contains(now.Files, candidate.File)
 			if candidate.Level.OfGroup() && candidate.Owner != "all" && near && MatchesPattern(unknown.pattern, candidate.Owner) {

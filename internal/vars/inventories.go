@@ -9,11 +9,11 @@ import (
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )
 
-func (w *World) inAnyInventory(name string) []Candidate {
+func (w *World) inAnyInventory(found []Candidate, name string) []Candidate {
 	if w.Inventories == nil {
 		w.Inventories = ReadInventories(w.Project)
 	}
-	return slices.Concat(w.Inventories.byName[name], fromLayers(w.Inventories.sealed, name))
+	return fromLayers(append(found, w.Inventories.byName[name]...), w.Inventories.sealed, name)
 }
 
 // Inventories holds what all the inventories, group_vars and host_vars of a project define.
@@ -24,6 +24,8 @@ type Inventories struct {
 
 // Named lists the definitions of a name.
 func (all *Inventories) Named(name string) []Candidate { return all.byName[name] }
+
+var folderLevels = map[string]Level{"group_vars": InventoryGroupVars, "host_vars": InventoryHostVars}
 
 // ReadInventories reads every inventory of a project.
 func ReadInventories(project *ansible.Project) *Inventories {
@@ -42,9 +44,12 @@ func ReadInventories(project *ansible.Project) *Inventories {
 		}
 	}
 	for _, f := range project.Files() {
+		if project.Kind(f) != ansible.VarsFile {
+			continue
+		}
 		parts := strings.Split(filepath.ToSlash(f.Abs), "/")
 		for i, part := range parts[:len(parts)-1] {
-			if level := map[string]Level{"group_vars": InventoryGroupVars, "host_vars": InventoryHostVars}[part]; level != 0 && project.Kind(f) == ansible.VarsFile {
+			if level := folderLevels[part]; level != 0 {
 				layers = append(layers, newLayer(f.Vars(), level, ownerOf(parts[i+1])))
 			}
 		}

@@ -3,6 +3,7 @@ package vars
 import (
 	"errors"
 	"slices"
+	"strconv"
 
 	"go.yaml.in/yaml/v3"
 
@@ -83,23 +84,22 @@ func among(result *loaded, load *plan.Load, f *varfile.File) Verdict {
 	read := slices.Contains(result.files, f)
 	switch {
 	case !result.known:
-		return maybe(read || len(result.files) == 0, "the name of the file that %s:%d loads is computed", load.File.Path, load.Node.Line)
+		return Verdict{Holds: read || len(result.files) == 0, Why: "the name of the file that " + load.File.Path + ":" + strconv.Itoa(load.Node.Line) + " loads is computed"}
 	case read:
 		return yes
 	}
 	return no("%s:%d does not load this file for the host", load.File.Path, load.Node.Line)
 }
 
-func (c *Context) varsFiles(name string) []Candidate {
+func (c *Context) varsFiles(found []Candidate, name string) []Candidate {
 	loads := c.Step.Play.Loads
 	if c.loading != nil {
 		loads = loads[:slices.Index(loads, c.loading)]
 	}
-	var found []Candidate
 	for _, load := range slices.Backward(loads) {
 		first := len(found)
 		for _, f := range slices.Backward(load.Files) {
-			if !c.abstract() || !slices.Contains(load.Unmeant, f) {
+			if mayDefine(f.Vars(), name) && (!c.abstract() || !slices.Contains(load.Unmeant, f)) {
 				found = layer{f.Vars(), Candidate{Level: VarsFiles, Load: load, Verdict: yes}}.addTo(found, name)
 			}
 		}

@@ -11,16 +11,19 @@ import (
 	"github.com/varmigrate/varmigrate/internal/source"
 )
 
-func (c *Context) magicVariable(name string) []Candidate {
+func (c *Context) magicVariable(found []Candidate, name string) []Candidate {
+	if !facts.IsMagic(name) {
+		return found
+	}
 	ofRole := name == "role_name" || name == "role_path" || name == "role_uuid" || name == "ansible_role_name"
 	ofPlay := ofRole || strings.Contains(name, "play_") || strings.Contains(name, "role_") || name == "hostvars" || name == "vars"
 	switch {
-	case !facts.IsMagic(name) || slices.Contains(ofHost, name) || name == "ansible_managed" || ofRole && c.Step.Use == nil || ofPlay && c.hostvars:
-		return nil
+	case slices.Contains(ofHost, name) || name == "ansible_managed" || ofRole && c.Step.Use == nil || ofPlay && c.hostvars:
+		return found
 	case strings.HasPrefix(name, "ansible_parent_role") || name == "ansible_limit" || name == "ansible_delegated_vars":
-		return []Candidate{unwritten(name, Magic, maybe(true, "Ansible defines %s only in some runs", name))}
+		return append(found, unwritten(name, Magic, maybe(true, "Ansible defines %s only in some runs", name)))
 	}
-	return []Candidate{unwritten(name, Magic, yes)}
+	return append(found, unwritten(name, Magic, yes))
 }
 
 func (c *Context) magicValue(name string) any {
@@ -155,7 +158,7 @@ func (c *Context) Names() []string {
 			names = append(names, "ansible_"+name)
 		}
 	}
-	c.inventoryVars("")
+	c.inventoryVars(nil, "")
 	layers := slices.Concat(w.extra, c.ownLayers, c.sharedLayers)
 	if !c.hostvars {
 		layers = append(layers, c.playLayers()...)
@@ -185,9 +188,9 @@ func (c *Context) playLayers() []layer {
 		}
 	}
 	for _, level := range []Level{RoleDefaults, RoleVars} {
-		layers = append(layers, c.world.roleIndex(roleKey{play: play, level: level}).layers...)
+		layers = append(layers, c.world.roleIndex(roleKey{play: play}).layers(level)...)
 		if c.Step.Use != nil {
-			layers = append(layers, c.world.roleIndex(roleKey{use: c.Step.Use, level: level}).layers...)
+			layers = append(layers, c.world.roleIndex(roleKey{use: c.Step.Use}).layers(level)...)
 		}
 	}
 	for at := range c.Step.Lineage() {

@@ -2,6 +2,7 @@ package vars
 
 import (
 	"slices"
+	"sort"
 	"strings"
 
 	"github.com/varmigrate/varmigrate/internal/ansible"
@@ -15,6 +16,34 @@ func (c *Context) mayFollow(step *plan.Step) bool {
 		return false
 	}
 	return step.Index < c.Step.Index || step.Handler && step.Earliest <= c.Step.Index && step != c.Step || c.sharesLoop(step)
+}
+
+// lastThatMayFollow returns the place of the last of some writers, which are in the order of the run, whose step may have run by now, or -1.
+func (c *Context) lastThatMayFollow(writers []Candidate) int {
+	play := c.Step.Play
+	for i := len(writers) - 1; i >= 0; i-- {
+		step, limit := writers[i].Step, play.End.Index
+		if c.Step.Index < step.Index && step.Index < play.FirstHandler {
+			limit = c.endOfLoops()
+		}
+		if step.Index > limit {
+			i = sort.Search(i, func(at int) bool { return writers[at].Step.Index > limit })
+		} else if c.mayFollow(step) {
+			return i
+		}
+	}
+	return -1
+}
+
+// endOfLoops returns the index of the last step that may share a loop with the context's own.
+func (c *Context) endOfLoops() int {
+	end := c.Step.Index
+	for at := c.Step.Parent; at != nil; at = at.Parent {
+		if at.Recursive || at.Task.Loops() {
+			end = max(end, at.Last)
+		}
+	}
+	return end
 }
 
 // sharesLoop reports whether the step and the context's own are in one loop that may go round more than once.
@@ -58,8 +87,12 @@ func (c *Context) passed(step *plan.Step, withConditions bool) Verdict {
 	if c.Step.Handler && !step.Handler && step.Index >= c.Step.Earliest {
 		verdict = verdict.and(maybe(false, "the handler may run before it or after it"))
 	}
-	for _, g := range c.performer(step).gates() {
-		shared := g.owner.Holds(c.Step) && g.covers(c.Step) && (!g.Sure || !g.condition)
+	performer := c
+	if !c.abstract() {
+		performer = c.performer(step)
+	}
+	for _, g := range performer.gatesOf(step) {
+		shared := g.owner.Holds(c.Step) && (!g.Sure || !g.condition) && g.covers(c.Step)
 		if !shared && (withConditions || !g.condition) {
 			verdict = verdict.and(g.Verdict)
 		}
@@ -140,7 +173,7 @@ func (c *Context) ranForAnyHost(include *plan.Step) Verdict {
 }
 
 func delegates(step *plan.Step) bool {
-	return step.Keyword("delegate_to") != nil && ansible.IsTrue(step.Keyword("delegate_facts"))
+	return ansible.IsTrue(step.Keyword("delegate_facts")) && step.Keyword("delegate_to") != nil
 }
 
 // delegated says whether a step wrote to this host on behalf of another.

@@ -162,7 +162,9 @@ func loopVariableOf(step *plan.Step, name string) []Candidate {
 	return []Candidate{{Var: &varfile.Var{Name: name, File: task.File, Line: over.Line}, Level: LoopVar, Step: step, Verdict: yes}}
 }
 
-func (c *Context) loopVariable(name string) []Candidate { return loopVariableOf(c.Step, name) }
+func (c *Context) loopVariable(found []Candidate, name string) []Candidate {
+	return append(found, loopVariableOf(c.Step, name)...)
+}
 
 // loopValue gives a loop's variable outside any one of its rounds.
 func (c *Context) loopValue(candidate Candidate) any {

@@ -11,16 +11,23 @@ func roleLayer(use *plan.Use, set *varfile.Set, level Level) layer {
 	return layer{set, Candidate{Level: level, Owner: use.Role.Name, Use: use, Verdict: yes}}
 }
 
-func roleLayers(use *plan.Use, level Level) []layer {
+// addRoleLayers appends a role's own defaults or vars.
+func addRoleLayers(layers []layer, use *plan.Use, level Level) []layer {
 	sets := use.Vars
 	if level == RoleDefaults {
 		sets = use.Defaults
 	}
-	var layers []layer
 	for _, set := range sets {
-		layers = append(layers, roleLayer(use, set, level))
+		layers = addRoleLayer(layers, use, set, level)
 	}
 	return layers
+}
+
+func addRoleLayer(layers []layer, use *plan.Use, set *varfile.Set, level Level) []layer {
+	if len(set.All()) == 0 && (set == nil || set.Sealed == nil) {
+		return layers
+	}
+	return append(layers, roleLayer(use, set, level))
 }
 
 // dependencies lists all the roles that one depends on, each after its own.
@@ -40,109 +47,143 @@ func chain(use *plan.Use) []*plan.Use {
 	return append(chain(use.Parent), use)
 }
 
-// exported returns what a role shows of its defaults or vars, weakest first. On 2.14 that includes the vars of its entry.
-func (w *World) exported(use *plan.Use, level Level) []layer {
-	var layers []layer
-	var seen []*plan.Use
-	for _, dependency := range dependencies(use) {
-		repeated := slices.ContainsFunc(dependency.Repeats, func(earlier *plan.Use) bool { return slices.Contains(seen, earlier) })
-		if seen = append(seen, dependency); level == RoleDefaults || w.Old {
-			layers = append(layers, w.ownLayers(dependency, level)...)
-		} else if !repeated {
-			layers = append(layers, w.exported(dependency, level)...)
+// addExported appends what a role shows of its defaults or vars, weakest first. On 2.14 that includes the vars of its entry.
+func (w *World) addExported(layers []layer, use *plan.Use, level Level) []layer {
+	all := dependencies(use)
+	for i, dependency := range all {
+		if level == RoleDefaults || w.Old {
+			layers = w.addOwn(layers, dependency, level)
+		} else if !slices.ContainsFunc(dependency.Repeats, func(earlier *plan.Use) bool { return slices.Contains(all[:i], earlier) }) {
+			layers = w.addExported(layers, dependency, level)
 		}
 	}
-	return append(layers, w.ownLayers(use, level)...)
+	return w.addOwn(layers, use, level)
 }
 
-func (w *World) ownLayers(use *plan.Use, level Level) []layer {
+func (w *World) addOwn(layers []layer, use *plan.Use, level Level) []layer {
 	if level == RoleVars && w.Old {
-		return append([]layer{roleLayer(use, use.Keyword, level)}, roleLayers(use, level)...)
+		layers = addRoleLayer(layers, use, use.Keyword, level)
 	}
-	return roleLayers(use, level)
+	return addRoleLayers(layers, use, level)
 }
 
 // inside returns the defaults or vars that a role's own tasks see, weakest first.
 func (w *World) inside(use *plan.Use, level Level) []layer {
-	var inherited []layer
+	var layers []layer
+	if level == RoleDefaults {
+		layers = w.addExported(layers, use, level)
+	}
 	for _, outer := range chain(use) {
 		if level == RoleVars {
-			inherited = append(inherited, roleLayer(outer, outer.Keyword, level))
+			layers = addRoleLayer(layers, outer, outer.Keyword, level)
 		}
-		inherited = append(inherited, roleLayers(outer, level)...)
+		layers = addRoleLayers(layers, outer, level)
 	}
 	if level == RoleDefaults {
-		return append(w.exported(use, level), inherited...)
+		return layers
 	}
-	layers := append(inherited, w.exported(use, level)...)
-	if !w.Old {
-		layers = append(layers, roleLayer(use, use.Keyword, level))
+	if layers = w.addExported(layers, use, level); !w.Old {
+		layers = addRoleLayer(layers, use, use.Keyword, level)
 	}
 	return layers
 }
 
 type roleKey struct {
-	use   *plan.Use
-	play  *plan.Play
-	level Level
+	use  *plan.Use
+	play *plan.Play
 }
 
-// A roleIndex holds the layers of one role or of a play's public ones, and what has been asked of them.
+// A roleIndex holds the layers of one role, or of a play's public ones.
 type roleIndex struct {
-	layers []layer
-	byName map[string][]Candidate
+	defaults, vars []layer
+	// byName holds what has been asked of a play that has many.
+	byName map[levelledName][]Candidate
+}
+
+type levelledName struct {
+	name  string
+	level Level
 }
 
 func (w *World) roleIndex(key roleKey) *roleIndex {
 	if index := w.roleIndexes[key]; index != nil {
 		return index
 	}
-	index := &roleIndex{byName: map[string][]Candidate{}}
+	index := &roleIndex{}
 	w.roleIndexes[key] = index
 	if key.use != nil {
-		index.layers = w.inside(key.use, key.level)
-		return index
-	}
-	for _, use := range key.play.Roles {
-		if !use.Public {
-			continue
-		}
-		for _, l := range w.exported(use, key.level) {
-			l.like.Leaked, l.like.Via = true, use
-			index.layers = append(index.layers, l)
-		}
+		index.defaults, index.vars = w.inside(key.use, RoleDefaults), w.inside(key.use, RoleVars)
+	} else {
+		index.defaults, index.vars, index.byName = w.public(key.play, RoleDefaults), w.public(key.play, RoleVars), map[levelledName][]Candidate{}
 	}
 	return index
 }
 
-func (i *roleIndex) find(name string) []Candidate {
-	found, ok := i.byName[name]
-	if !ok {
-		found = slices.Clip(fromLayers(i.layers, name))
-		i.byName[name] = found
+func (w *World) public(play *plan.Play, level Level) []layer {
+	var layers []layer
+	for _, use := range play.Roles {
+		if !use.Public {
+			continue
+		}
+		first := len(layers)
+		layers = w.addExported(layers, use, level)
+		for i := first; i < len(layers); i++ {
+			layers[i].like.Leaked, layers[i].like.Via = true, use
+		}
 	}
-	return found
+	return layers
 }
 
-func (c *Context) roleDefaults(name string) []Candidate { return c.ofRoles(name, RoleDefaults) }
-
-func (c *Context) roleVars(name string) []Candidate { return c.ofRoles(name, RoleVars) }
-
-func (c *Context) ofRoles(name string, level Level) []Candidate {
-	var found []Candidate
-	if c.Step.Use != nil {
-		found = c.world.roleIndex(roleKey{use: c.Step.Use, level: level}).find(name)
+func (i *roleIndex) layers(level Level) []layer {
+	if level == RoleDefaults {
+		return i.defaults
 	}
-	for _, candidate := range c.world.roleIndex(roleKey{play: c.Step.Play, level: level}).find(name) {
-		if include := candidate.Via.LoadedBy; include != nil {
-			if !c.mayFollow(include) {
+	return i.vars
+}
+
+func (i *roleIndex) addTo(found []Candidate, name string, level Level) []Candidate {
+	const few = 12
+	layers := i.layers(level)
+	if i.byName == nil || len(layers) <= few {
+		return fromLayers(found, layers, name)
+	}
+	known, ok := i.byName[levelledName{name, level}]
+	if !ok {
+		known = fromLayers(nil, layers, name)
+		i.byName[levelledName{name, level}] = known
+	}
+	return append(found, known...)
+}
+
+func (c *Context) roleDefaults(found []Candidate, name string) []Candidate {
+	return c.ofRoles(found, name, RoleDefaults)
+}
+
+func (c *Context) roleVars(found []Candidate, name string) []Candidate {
+	return c.ofRoles(found, name, RoleVars)
+}
+
+func (c *Context) ofRoles(found []Candidate, name string, level Level) []Candidate {
+	if c.publicRoles == nil {
+		c.publicRoles, c.ownRole = c.world.roleIndex(roleKey{play: c.Step.Play}), &roleIndex{}
+		if c.Step.Use != nil {
+			c.ownRole = c.world.roleIndex(roleKey{use: c.Step.Use})
+		}
+	}
+	found = c.ownRole.addTo(found, name, level)
+	kept := len(found)
+	found = c.publicRoles.addTo(found, name, level)
+	for i := kept; i < len(found); i++ {
+		if via := found[i].Via; via.LoadedBy != nil {
+			if !c.mayFollow(via.LoadedBy) {
 				continue
 			}
-			candidate.Verdict = candidate.and(c.ranForAnyHost(include)).and(c.choseFileOf(candidate.Via))
+			found[i].Verdict = found[i].and(c.ranForAnyHost(via.LoadedBy)).and(c.choseFileOf(via))
 		}
-		found = append(found, candidate)
+		found[kept] = found[i]
+		kept++
 	}
-	return found
+	return found[:kept]
 }
 
 // choseFileOf says whether the include that loads a role gave the file which names it, if that name is computed.
@@ -166,10 +207,11 @@ func (c *Context) choseFileOf(use *plan.Use) Verdict {
 	return verdict
 }
 
-func (c *Context) roleParams(name string) []Candidate {
-	var found []Candidate
+func (c *Context) roleParams(found []Candidate, name string) []Candidate {
 	for use := c.Step.Use; use != nil; use = use.Parent {
-		found = roleLayer(use, use.Params, RoleParams).addTo(found, name)
+		if mayDefine(use.Params, name) {
+			found = roleLayer(use, use.Params, RoleParams).addTo(found, name)
+		}
 	}
 	return found
 }

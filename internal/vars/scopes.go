@@ -13,7 +13,7 @@ import (
 func (c *Context) Ranked(name string, chain []scoped.Source, from *plan.Load) iter.Seq[Candidate] {
 	if chain != nil {
 		return func(yield func(Candidate) bool) {
-			for _, candidate := range c.Select(pointersTo(slices.Collect(c.Candidates(name))), name, chain, from) {
+			for _, candidate := range c.Select(pointersTo(c.AppendCandidates(nil, name)), name, chain, from) {
 				if !yield(*candidate) {
 					return
 				}
@@ -96,7 +96,7 @@ func (c *Context) ofRoleNamed(role, name string) []Candidate {
 	play := c.Step.Play
 	for _, step := range c.world.Steps[play.Start.Index:play.End.Index] {
 		if use := step.Calls; use != nil && use.Role.Name == role {
-			return fromLayers(append(roleLayers(use, RoleDefaults), roleLayers(use, RoleVars)...), name)
+			return fromLayers(nil, addRoleLayers(addRoleLayers(nil, use, RoleDefaults), use, RoleVars), name)
 		}
 	}
 	return nil

@@ -1,10 +1,14 @@
 package vars
 
 import (
+	"iter"
+	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/varmigrate/varmigrate/internal/ansible"
+	"github.com/varmigrate/varmigrate/internal/parallel"
 	"github.com/varmigrate/varmigrate/internal/plan"
 	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/varfile"
@@ -13,28 +17,44 @@ import (
 // definers holds, by name, the steps that a reader's candidates depend on its place beside.
 type definers struct {
 	byName map[string][]*plan.Step
-	// borders holds the indexes at which a name's candidates may change, in order.
-	borders map[string][]int
+	// forks holds the indexes at which the children of a step pass into another branch or section.
+	forks map[*plan.Step][]int
 	// anyStep is set if a role may end early, which sets any step apart from the next.
 	anyStep bool
+
+	mu sync.Mutex
+	// borders holds the indexes at which a name's candidates may change, in order.
+	borders map[string][]int
 }
 
-// Varies reports whether a name's candidates, guesses apart, depend on more than the play and the role that a step is in.
-func (w *World) Varies(name string) bool {
-	return len(w.definers().byName[name]) > 0 || w.writers.assigned[name] != nil || w.writers.loaded[name] != nil || variesOtherwise(name) ||
-		slices.ContainsFunc(w.writers.modules, func(module localModule) bool { return strings.Contains(module.source.Text, name) })
+// Varying returns a function that reports whether, in any of some worlds, a name's candidates depend on more than the play and
+// the role that a step is in. Guesses do not count.
+func Varying(worlds []*World) func(name string) bool {
+	names, modules := map[string]bool{}, map[*varfile.File]bool{}
+	for i, d := range parallel.Map(worlds, func(w *World) *definers { return w.definers() }) {
+		written := worlds[i].writers
+		for _, some := range []iter.Seq[string]{maps.Keys(d.byName), maps.Keys(written.assigned), maps.Keys(written.loaded)} {
+			for name := range some {
+				names[name] = true
+			}
+		}
+		for _, module := range written.modules {
+			modules[module.source] = true
+		}
+	}
+	sources := slices.Collect(maps.Keys(modules))
+	return func(name string) bool {
+		return names[name] || variesOtherwise(name) || slices.ContainsFunc(sources, func(f *varfile.File) bool { return strings.Contains(f.Text, name) })
+	}
 }
 
 // variesOtherwise is for what any loop defines, and the facts of the modules that some runs have.
 func variesOtherwise(name string) bool {
-	return strings.HasPrefix(name, "ansible_loop") || fromOtherModules[name] != "" || strings.HasPrefix(name, "getent_")
+	return strings.HasPrefix(name, "ansible_loop") || fromOtherModules(name) != ""
 }
 
-func (w *World) definers() *definers {
-	if w.definedBy != nil {
-		return w.definedBy
-	}
-	d := &definers{byName: map[string][]*plan.Step{}, borders: map[string][]int{}}
+func newDefiners(w *World) *definers {
+	d := &definers{byName: map[string][]*plan.Step{}, forks: map[*plan.Step][]int{}, borders: map[string][]int{}}
 	add := func(set *varfile.Set, step *plan.Step) {
 		for _, v := range set.All() {
 			d.byName[v.Name] = append(d.byName[v.Name], step)
@@ -46,25 +66,27 @@ func (w *World) definers() *definers {
 		}
 		for _, use := range play.Roles {
 			if use.Public && use.LoadedBy != nil {
-				for _, l := range append(w.exported(use, RoleDefaults), w.exported(use, RoleVars)...) {
+				for _, l := range w.addExported(w.addExported(nil, use, RoleDefaults), use, RoleVars) {
 					add(l.set, use.Call)
 				}
 			}
 		}
 	}
 	for _, step := range w.Steps {
+		if parent := step.Parent; parent != nil && parent.Index < step.Index && step.Last < parent.Last {
+			if next := w.Steps[step.Last+1]; next.Branch != step.Branch || sectionOf(next) != sectionOf(step) {
+				d.forks[parent] = append(d.forks[parent], next.Index)
+			}
+		}
 		if task := step.Task; task != nil && task.Module != ansible.RoleModule {
 			add(task.Vars, step)
-			if apply := task.Arg("apply"); apply != nil {
-				add(w.applied(task, apply), step)
-			}
+			add(task.Applied, step)
 			for _, name := range task.LoopVars() {
 				d.byName[name] = append(d.byName[name], step)
 			}
 		}
 	}
 	d.anyStep = slices.ContainsFunc(w.writers.ends, func(end *plan.Step) bool { return source.Text(end.Task.ModuleValue) == "end_role" })
-	w.definedBy = d
 	return d
 }
 
@@ -75,11 +97,13 @@ func (c *Context) SameUntil(name string) int {
 	if d.anyStep || step.Handler || strings.HasPrefix(name, "ansible_loop") {
 		return step.Index + 1
 	}
+	d.mu.Lock()
 	borders, ok := d.borders[name]
 	if !ok {
 		borders = c.world.bordersOf(name)
 		d.borders[name] = borders
 	}
+	d.mu.Unlock()
 	until := step.Play.FirstHandler
 	if next, _ := slices.BinarySearch(borders, step.Index+1); next < len(borders) {
 		until = min(until, borders[next])
@@ -88,28 +112,27 @@ func (c *Context) SameUntil(name string) int {
 }
 
 func (w *World) bordersOf(name string) []int {
-	steps := slices.Clone(w.definers().byName[name])
-	for _, writer := range slices.Concat(w.writers.assigned[name], w.writers.loaded[name]) {
-		steps = append(steps, writer.Step)
-	}
-	for _, module := range w.writers.modules {
-		if strings.Contains(module.source.Text, name) {
-			steps = append(steps, module.step)
-		}
-	}
 	var borders []int
-	seen := map[*plan.Step]bool{}
-	for _, step := range steps {
+	var last *plan.Step
+	add := func(step *plan.Step) {
 		borders = append(borders, step.Earliest)
 		// A reader shares the conditions of the steps above a writer while it is below them too, and in the same branch.
-		for at := step; at != nil && !seen[at]; at = at.Parent {
-			seen[at], borders = true, append(borders, at.Index, at.Index+1, at.Last+1)
-			for i, last := at.Index+1, at; i <= at.Last; i = w.Steps[i].Last + 1 {
-				if child := w.Steps[i]; last != at && (child.Branch != last.Branch || sectionOf(child) != sectionOf(last)) {
-					borders = append(borders, i)
-				}
-				last = w.Steps[i]
-			}
+		for at := step; at != nil && (last == nil || !at.Holds(last)); at = at.Parent {
+			borders = append(append(borders, at.Index, at.Index+1, at.Last+1), w.definers().forks[at]...)
+		}
+		last = step
+	}
+	for _, step := range w.definers().byName[name] {
+		add(step)
+	}
+	for _, writers := range [][]Candidate{w.writers.assigned[name], w.writers.loaded[name]} {
+		for i := range writers {
+			add(writers[i].Step)
+		}
+	}
+	for _, module := range w.writers.modules {
+		if module.mentions(name) {
+			add(module.step)
 		}
 	}
 	slices.Sort(borders)
@@ -119,8 +142,11 @@ func (w *World) bordersOf(name string) []int {
 // RoleSets lists the variables that the tasks of a role see, and those of its play do not.
 func (w *World) RoleSets(use *plan.Use) []*varfile.Set {
 	var sets []*varfile.Set
-	for _, l := range append(w.inside(use, RoleDefaults), w.inside(use, RoleVars)...) {
-		sets = append(sets, l.set)
+	index := w.roleIndex(roleKey{use: use})
+	for _, layers := range [][]layer{index.defaults, index.vars} {
+		for i := range layers {
+			sets = append(sets, layers[i].set)
+		}
 	}
 	for _, outer := range chain(use) {
 		sets = append(sets, outer.Params)

@@ -14,7 +14,10 @@ import (
 
 // judge evaluates one condition.
 func (c *Context) judge(when *yaml.Node) Verdict {
-	text := strings.Join(strings.Fields(when.Value), " ")
+	text := when.Value
+	if strings.ContainsAny(text, "\n\t") || strings.Contains(text, "  ") {
+		text = strings.Join(strings.Fields(text), " ")
+	}
 	verdict := Verdict{Holds: true}
 	if constant, ok := jinja.ResolvePlain(when.Value).(bool); ok && when.Style == 0 {
 		verdict = Verdict{Holds: constant, Sure: true}

@@ -5,6 +5,8 @@ package vars
 
 import (
 	"strings"
+	"sync"
+	"sync/atomic"
 
 	"go.yaml.in/yaml/v3"
 
@@ -14,7 +16,6 @@ import (
 	"github.com/varmigrate/varmigrate/internal/plan"
 	"github.com/varmigrate/varmigrate/internal/render"
 	"github.com/varmigrate/varmigrate/internal/scoped"
-	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )
 
@@ -33,19 +34,19 @@ type World struct {
 	// Inventories is read when it is first needed, unless the worlds of a project are given one to share.
 	Inventories *Inventories
 
-	extra     []layer
-	renderer  *render.Renderer
-	writers   writers
-	definedBy *definers
+	extra    []layer
+	renderer *render.Renderer
+	writers  writers
+	definers func() *definers
+	// gatesAnywhere holds, by index, the gates of each step on a host of which nothing is known.
+	gatesAnywhere []atomic.Pointer[[]gate]
 	// stages holds the inventory as each task that changes it finds it, as far as that has been worked out.
 	stages []*stage
 
 	namespaces  map[string]bool
-	ownModules  map[string]*varfile.File
 	contexts    map[string]map[contextKey]*Context // by host
 	roleIndexes map[roleKey]*roleIndex
 	groupLayers map[string][]layer
-	applies     map[*ansible.Task]*varfile.Set
 	playHosts   map[*plan.Play]*playHosts
 
 	frozen     map[frozenKey]*Context
@@ -64,7 +65,7 @@ type World struct {
 func NewWorld(run *plan.Run, hosts *inventory.Inventory) *World {
 	w := &World{
 		Run: run, Old: run.Project.Old, stages: []*stage{{Inventory: hosts}}, namespaces: map[string]bool{}, contexts: map[string]map[contextKey]*Context{},
-		roleIndexes: map[roleKey]*roleIndex{}, groupLayers: map[string][]layer{}, applies: map[*ansible.Task]*varfile.Set{},
+		roleIndexes: map[roleKey]*roleIndex{}, groupLayers: map[string][]layer{},
 		playHosts: map[*plan.Play]*playHosts{}, frozen: map[frozenKey]*Context{}, hostvarsAt: map[*plan.Step]*jinja.Mapping{}, tracing: &Trace{},
 	}
 	for _, set := range run.Project.Extra {
@@ -78,19 +79,20 @@ func NewWorld(run *plan.Run, hosts *inventory.Inventory) *World {
 	w.indexWriters()
 	delete(w.namespaces, "")
 	w.renderer = render.New(w.Reader())
+	w.definers, w.gatesAnywhere = sync.OnceValue(func() *definers { return newDefiners(w.Fork()) }), make([]atomic.Pointer[[]gate], len(run.Steps))
 	return w
+}
+
+// Fork returns a world that may be asked about [World.Anywhere] while this one, or another fork, is. It must have been given its Inventories.
+func (w *World) Fork() *World {
+	fork := *w
+	fork.roleIndexes, fork.contexts, fork.personal = map[roleKey]*roleIndex{}, map[string]map[contextKey]*Context{}, false
+	return &fork
 }
 
 // Reader returns the reader of names that knows the run's namespaces.
 func (w *World) Reader() scoped.Reader {
 	return scoped.Reader{IsNamespace: func(name string) bool { return w.namespaces[name] }}
-}
-
-func (w *World) applied(task *ansible.Task, apply *yaml.Node) *varfile.Set {
-	if w.applies[task] == nil {
-		w.applies[task] = varfile.FromNode(task.File, source.Get(apply, "vars"))
-	}
-	return w.applies[task]
 }
 
 // A Context is a host just before a step.
@@ -101,6 +103,7 @@ type Context struct {
 	round *round
 
 	ownLayers, sharedLayers []layer
+	ownRole, publicRoles    *roleIndex
 
 	known    map[string]*Trace
 	reading  map[*varfile.Var]bool

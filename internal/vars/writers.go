@@ -1,9 +1,7 @@
 package vars
 
 import (
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/plan"
@@ -25,10 +23,15 @@ type writers struct {
 	unread, ends        []*plan.Step
 	changers, gatherers []*plan.Step
 	modules             []localModule
+	// delegating holds the steps that write to the host that they are delegated to.
+	delegating map[*plan.Step]bool
+	// factModules holds those of Ansible's own that the run uses, and that give facts without a prefix.
+	factModules map[string]bool
 }
 
 func (w *World) indexWriters() {
-	index := writers{assigned: map[string][]Candidate{}, loaded: map[string][]Candidate{}}
+	index := writers{assigned: map[string][]Candidate{}, loaded: map[string][]Candidate{}, delegating: map[*plan.Step]bool{}, factModules: map[string]bool{}}
+	modules := w.Project.FactModules()
 	for _, step := range w.Steps {
 		if step.Unread != "" {
 			index.unread = append(index.unread, step)
@@ -38,6 +41,9 @@ func (w *World) indexWriters() {
 		}
 		task := step.Task
 		index.addLoad(step)
+		if len(task.Assignments()) > 0 && delegates(step) {
+			index.delegating[step] = true
+		}
 		for _, assignment := range task.Assignments() {
 			candidate := Candidate{Var: assignment.Var, Level: SetFact, Step: step}
 			switch {
@@ -62,8 +68,10 @@ func (w *World) indexWriters() {
 			index.gatherers = append(index.gatherers, step)
 		case module == "meta" && slices.Contains([]string{"end_host", "end_play", "end_batch", "end_role"}, source.Text(task.ModuleValue)):
 			index.ends = append(index.ends, step)
-		case w.libraries()[module] != nil:
-			index.modules = append(index.modules, localModule{step, w.libraries()[module]})
+		case module == "package_facts" || module == "service_facts" || module == "getent":
+			index.factModules[module] = true
+		case modules[module] != nil:
+			index.modules = append(index.modules, localModule{step, modules[module]})
 		}
 		if step.Load != nil {
 			w.namespaces[step.Load.Namespace] = true
@@ -98,156 +106,4 @@ func (index *writers) addLoad(step *plan.Step) {
 			}
 		}
 	}
-}
-
-// libraries returns the project's own modules that return facts, by name.
-func (w *World) libraries() map[string]*varfile.File {
-	if w.ownModules == nil {
-		w.ownModules = map[string]*varfile.File{}
-		for _, path := range w.Project.Paths {
-			if folder := filepath.Base(filepath.Dir(path)); folder == "library" || folder == "action_plugins" || folder == "modules" {
-				if f := w.Project.Loader.Load(path); strings.Contains(f.Text, "ansible_facts") {
-					w.ownModules[strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))] = f
-				}
-			}
-		}
-	}
-	return w.ownModules
-}
-
-// earlier keeps the candidates whose steps may have run, latest first.
-func (c *Context) earlier(lists ...[]Candidate) []Candidate {
-	var found []Candidate
-	for _, list := range lists {
-		for _, candidate := range slices.Backward(list) {
-			if c.mayFollow(candidate.Step) {
-				found = append(found, candidate)
-			}
-		}
-	}
-	slices.SortStableFunc(found, func(a, b Candidate) int { return b.Step.Index - a.Step.Index })
-	return found
-}
-
-func (c *Context) assigned(name string) []Candidate {
-	var found []Candidate
-	for _, step := range c.world.writers.unread {
-		if !c.abstract() && c.mayFollow(step) && !step.Holds(c.Step) {
-			guess := Candidate{Var: &varfile.Var{Name: name, File: step.Task.File, Line: step.Task.Node.Line}, Level: SetFact, Step: step, Guess: true}
-			found = append(found, guess)
-		}
-	}
-	for i, candidate := range c.world.writers.computed {
-		if MatchesPattern(c.world.writers.patterns[i], name) {
-			found = append(found, candidate)
-		}
-	}
-	if len(found) == 0 && c.abstract() {
-		return c.assignedAnywhere(name)
-	}
-	found = c.earlier(c.world.writers.assigned[name], found)
-	kept := found[:0]
-	for _, candidate := range found {
-		switch {
-		case candidate.Step.Unread != "" && candidate.Guess:
-			candidate.Verdict = c.ran(candidate.Step).and(maybe(false, "what it includes may set it: %s", candidate.Step.Unread))
-		case candidate.Level == Register:
-			candidate.Verdict = c.reached(candidate.Step)
-		default:
-			candidate = c.asAssigned(candidate, name)
-		}
-		if !candidate.Guess || !candidate.Never() {
-			kept = append(kept, candidate)
-		}
-	}
-	return kept
-}
-
-// assignedAnywhere leaves out what can never matter on any host: all before a task that surely ran, and the earlier runs of a task
-// that may not have. A role that is included a hundred times would otherwise give a hundred candidates.
-func (c *Context) assignedAnywhere(name string) []Candidate {
-	var found []Candidate
-	writers := c.world.writers.assigned[name]
-	for i := len(writers) - 1; i >= 0; i-- {
-		step := writers[i].Step
-		repeated := slices.ContainsFunc(found, func(later Candidate) bool { return later.Step.Task == step.Task })
-		if repeated && (step.Play != c.Step.Play || step.Index >= c.Step.Index || c.liesApart(step)) || !c.mayFollow(step) {
-			continue
-		}
-		candidate := writers[i]
-		if candidate.Level == Register {
-			candidate.Verdict = c.reached(step)
-		} else {
-			candidate = c.asAssigned(candidate, name)
-		}
-		if !repeated && !candidate.Never() || candidate.Always() {
-			found = append(found, candidate)
-		}
-		if candidate.Always() {
-			break
-		}
-	}
-	return found
-}
-
-// liesApart reports whether a step is below an include that may not run, and that the context's own step is not below.
-func (c *Context) liesApart(step *plan.Step) bool {
-	for at := step.Parent; at != nil && !at.Holds(c.Step); at = at.Parent {
-		if at.Task.Dynamic() && at.Task.Conditional() {
-			return true
-		}
-	}
-	return false
-}
-
-func (c *Context) asAssigned(candidate Candidate, name string) Candidate {
-	candidate.Verdict = c.ran(candidate.Step)
-	if delegates(candidate.Step) {
-		candidate.Verdict = c.delegated(candidate.Step)
-	}
-	if !candidate.Guess || candidate.Never() {
-		return candidate
-	}
-	computed := maybe(false, "the name that it sets is computed: %s", candidate.Name)
-	if !c.abstract() && candidate.Step.Index < c.Step.Index {
-		if done := c.performer(candidate.Step).perform(); done.namesKnown {
-			computed = Verdict{Holds: done.values[name] != nil, Sure: true}
-		}
-	}
-	candidate.Var = &varfile.Var{Name: name, File: candidate.File, Line: candidate.Line, Value: candidate.Value}
-	candidate.Verdict, candidate.Guess = candidate.and(computed), !computed.Holds
-	return candidate
-}
-
-func (c *Context) included(name string) []Candidate {
-	found := c.earlier(c.world.writers.loaded[name], c.world.writers.sealed)
-	for i := range found {
-		candidate := &found[i]
-		candidate.Verdict = c.ran(candidate.Step)
-		if load := candidate.Load; load != nil && load.Into == "" && !candidate.Never() {
-			candidate.Verdict = candidate.and(c.reads(load, candidate.Step, candidate.File))
-		}
-		if candidate.Guess {
-			candidate.Var = &varfile.Var{Name: name, File: candidate.File, Line: candidate.Line}
-			candidate.Verdict = candidate.and(maybe(false, "it loads a file that cannot be read here, which may define it"))
-		}
-	}
-	// The files of one loop count in the order in which they were read.
-	slices.SortStableFunc(found, func(a, b Candidate) int {
-		if a.Step != b.Step || a.Load == nil || b.Load == nil || c.abstract() || a.Step.Index >= c.Step.Index {
-			return b.Step.Index - a.Step.Index
-		}
-		files := c.performer(a.Step).perform().files
-		return lastIndex(files, b.File) - lastIndex(files, a.File)
-	})
-	return found
-}
-
-func lastIndex(files []*varfile.File, f *varfile.File) int {
-	for i, other := range slices.Backward(files) {
-		if other == f {
-			return i
-		}
-	}
-	return -1
 }

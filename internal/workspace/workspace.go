@@ -6,12 +6,10 @@ import (
 	"context"
 	"io"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
-
+	"github.com/varmigrate/varmigrate/internal/parallel"
 	"github.com/varmigrate/varmigrate/internal/progress"
 	"github.com/varmigrate/varmigrate/internal/project"
 	"github.com/varmigrate/varmigrate/internal/source"
@@ -99,18 +97,13 @@ func Load(ctx context.Context, paths []string, options Options) (*Workspace, err
 	return w, InParallel(ctx, w.Inputs, func(_ int, in *Input) { in.load(w.Loader, options) })
 }
 
-// InParallel does some work for each item, on all cores, until the context ends.
-func InParallel[T any](ctx context.Context, items []T, work func(int, T)) error {
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i, item := range items {
-		group.Go(func() error {
-			if ctx.Err() == nil {
-				progress.Stage(ctx, "file %d of %d", i+1, len(items))
-				work(i, item)
-			}
-			return ctx.Err()
-		})
-	}
-	return group.Wait()
+// InParallel does some work for each file, on all cores, until the context ends.
+func InParallel(ctx context.Context, inputs []*Input, work func(int, *Input)) error {
+	parallel.Each(inputs, func(i int, in *Input) {
+		if ctx.Err() == nil {
+			progress.Stage(ctx, "file %d of %d", i+1, len(inputs))
+			work(i, in)
+		}
+	})
+	return ctx.Err()
 }

@@ -1,0 +1,94 @@
+package ansible
+
+import (
+	"slices"
+	"strings"
+	"sync"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/varmigrate/varmigrate/ast"
+	"github.com/varmigrate/varmigrate/internal/scoped"
+	"github.com/varmigrate/varmigrate/internal/source"
+	"github.com/varmigrate/varmigrate/parse/jinja"
+)
+
+// A parsed is a text as Jinja reads it. Sites with the same text share one.
+type parsed struct {
+	tree ast.Node
+	tags []jinja.Tag
+	err  error
+	// references is set unless there is expr, whose names depend on the project's namespaces.
+	references []scoped.Reference
+	hasExpr    bool
+}
+
+type parsedKey struct {
+	text string
+	form Form
+}
+
+// A parseCache is safe for concurrent use.
+type parseCache struct {
+	mu     sync.Mutex
+	byText map[parsedKey]*parsed
+}
+
+func (p *Project) parse(text string, form Form) *parsed {
+	cache, key := &p.parsed, parsedKey{text, form}
+	cache.mu.Lock()
+	known := cache.byText[key]
+	cache.mu.Unlock()
+	if known != nil {
+		return known
+	}
+	result := parseText(text, form)
+	cache.mu.Lock()
+	defer cache.mu.Unlock()
+	if known := cache.byText[key]; known != nil {
+		return known
+	}
+	cache.byText[key] = result
+	return result
+}
+
+func parseText(text string, form Form) *parsed {
+	if form == Condition {
+		root, err := jinja.ParseExpression(text)
+		if err != nil {
+			return &parsed{err: err}
+		}
+		return &parsed{tree: root, tags: []jinja.Tag{{Span: root.Range(), Exprs: []ast.Node{root}}}, references: scoped.Reader{}.InExpression(root, false)}
+	}
+	template, err := jinja.ParseTemplate(text, jinja.Options{InValue: form == Value})
+	if err != nil {
+		return &parsed{err: err}
+	}
+	result := &parsed{tree: template, tags: jinja.Tags(template)}
+	if result.hasExpr = slices.ContainsFunc(result.tags, func(tag jinja.Tag) bool { return tag.Marks.Expr }); !result.hasExpr {
+		result.references = scoped.Reader{}.AllInTemplate(template)
+	}
+	return result
+}
+
+// Template parses a YAML value, once.
+func (p *Project) Template(text string) (*ast.Template, error) {
+	result := p.parse(text, Value)
+	template, _ := result.tree.(*ast.Template)
+	return template, result.err
+}
+
+// Lookup returns the further arguments if a value is one call of a lookup of the scoped language, and nothing else.
+func (p *Project) Lookup(value *yaml.Node, name string) ([]ast.Node, bool) {
+	if !strings.Contains(source.Text(value), name) {
+		return nil, false
+	}
+	template, _ := p.Template(source.Text(value))
+	return scoped.WholeLookup(template, name)
+}
+
+// Expression parses a bare expression, once.
+func (p *Project) Expression(text string) (ast.Node, error) {
+	result := p.parse(text, Condition)
+	return result.tree, result.err
+}

@@ -1,0 +1,36 @@
+// Package parallel spreads work over all cores. Results keep the order of the items, so they do not depend on how many there are.
+package parallel
+
+import (
+	"runtime"
+	"sync"
+	"sync/atomic"
+)
+
+// Each does some work for each item. A worker takes many, since a new goroutine would have to grow its stack for every parse.
+func Each[T any](items []T, work func(int, T)) {
+	var (
+		taken   atomic.Int64
+		workers sync.WaitGroup
+	)
+	worker := func() {
+		for i := int(taken.Add(1)) - 1; i < len(items); i = int(taken.Add(1)) - 1 {
+			work(i, items[i])
+		}
+	}
+	for range min(runtime.GOMAXPROCS(0), len(items)) - 1 {
+		workers.Go(worker)
+	}
+	worker()
+	workers.Wait()
+}
+
+// Map gives the result of some work for each item.
+func Map[T, R any](items []T, work func(T) R) []R {
+	results := make([]R, len(items))
+	Each(items, func(i int, item T) { results[i] = work(item) })
+	return results
+}
+
+// Do runs some jobs side by side.
+func Do(jobs ...func()) { Each(jobs, func(_ int, job func()) { job() }) }

@@ -2,8 +2,9 @@ package lint
 
 import (
 	"path/filepath"
-	"regexp"
 	"strings"
+
+	"github.com/varmigrate/varmigrate/internal/lazy"
 )
 
 var deprecatedSetting = Rule{
@@ -27,7 +28,7 @@ ansible_managed = Do not edit
 					continue
 				}
 				f := project.Loader.Load(path)
-				for _, at := range deprecatedKey.FindAllStringSubmatchIndex(f.Text, -1) {
+				for _, at := range deprecatedKey().FindAllStringSubmatchIndex(f.Text, -1) {
 					key := strings.ToLower(f.Text[at[2]:at[3]])
 					p.report(diagnostic{place: between(f, at[2], at[3], key), message: "the setting " + key + " is deprecated since ansible-core 2.19", advice: advice[key]})
 				}
@@ -36,4 +37,4 @@ ansible_managed = Do not edit
 	},
 }
 
-var deprecatedKey = regexp.MustCompile(`(?im)^[ \t]*(ansible_managed|jinja2_native|jinja2_extensions)[ \t]*[=:]`)
+var deprecatedKey = lazy.Regexp(`(?im)^[ \t]*(ansible_managed|jinja2_native|jinja2_extensions)[ \t]*[=:]`)

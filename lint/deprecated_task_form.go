@@ -1,11 +1,10 @@
 package lint
 
 import (
-	"regexp"
-
 	"go.yaml.in/yaml/v3"
 
 	"github.com/varmigrate/varmigrate/internal/ansible"
+	"github.com/varmigrate/varmigrate/internal/lazy"
 	"github.com/varmigrate/varmigrate/internal/source"
 )
 
@@ -32,7 +31,7 @@ var deprecatedTaskForm = Rule{
 			if key, action := source.Key(task.Node, "action"); key != nil && action.Kind == yaml.MappingNode && task.ModuleKey != nil {
 				d := diagnostic{place: atNode(task.File, key), message: "an action that is a mapping fails from ansible-core 2.23", advice: "use the module as the key"}
 				moduleKey, module := source.Key(action, "module")
-				if editable && moduleKey != nil && moduleName.MatchString(module.Value) && len(action.Content) > 2 && action.Anchor == "" && !mergesKeys(action) &&
+				if editable && moduleKey != nil && moduleName().MatchString(module.Value) && len(action.Content) > 2 && action.Anchor == "" && !mergesKeys(action) &&
 					source.Get(action, "args") == nil && task.Keyword(module.Value) == nil {
 					d.fix = &fix{restructure: func(e *source.Editor) {
 						e.Replace(key, module.Value)
@@ -45,4 +44,4 @@ var deprecatedTaskForm = Rule{
 	},
 }
 
-var moduleName = regexp.MustCompile(`^[a-z][\w.]*$`)
+var moduleName = lazy.Regexp(`^[a-z][\w.]*$`)

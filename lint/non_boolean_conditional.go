@@ -111,7 +111,7 @@ func nonBoolean(site *ansibleSite, n ast.Node) (ast.Node, kinds.Kind) {
 
 func checkConstantCondition(p *pass, task *ansible.Task, conditional ansible.Conditional, item *yaml.Node) {
 	item = source.Resolve(item)
-	d := diagnostic{place: atNode(task.File, item)}
+	var d diagnostic
 	number, isNumber := jinja.ResolvePlain(item.Value).(int)
 	switch {
 	case item.Kind == yaml.MappingNode && (len(item.Content) == 0 || item.Content[0].Kind != yaml.MappingNode):
@@ -131,6 +131,7 @@ func checkConstantCondition(p *pass, task *ansible.Task, conditional ansible.Con
 	default:
 		return
 	}
+	d.place = atNode(task.File, item)
 	p.report(d)
 }
 

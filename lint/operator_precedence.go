@@ -240,12 +240,7 @@ func reportChain(p *pass, e expression, chain *ast.Chain) {
 		edits = append(edits, wrap(middle, "", and+middle.Range().In(e.value))[1])
 		repeatable = repeatable && isPlain(middle)
 	}
-	start := chain.Start
-	shifted := slices.Clone(edits)
-	for i := range shifted {
-		shifted[i].Start, shifted[i].End = shifted[i].Start-start, shifted[i].End-start
-	}
-	spelt, _ := source.Apply(chain.In(e.value), shifted) // insertions do not overlap
+	spelt, _ := source.ApplyWithin(chain.In(e.value), chain.Start, edits) // insertions do not overlap
 	d := diagnostic{
 		place: e.at(chain.Span), advice: "write the comparisons apart",
 		message: fmt.Sprintf("%s reads this as `%s`, and not as `(%s)%s`", e.dialect, shortened(spelt), e.brief(spanning(chain, chain.Operands[1])),

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/varmigrate/varmigrate/internal/nearest"
 )
@@ -58,6 +59,25 @@ func checkNames(names []string) error {
 type pass struct {
 	*survey
 	found []diagnostic
+	// aside holds the passes that the rule has left to run beside the later rules.
+	aside   []*pass
+	running *sync.WaitGroup
+}
+
+// meanwhile runs a costly part of a rule beside the later rules. It must ask the project for nothing that is loaded on demand.
+func (p *pass) meanwhile(run func(*pass)) {
+	own := &pass{survey: p.survey}
+	p.aside = append(p.aside, own)
+	p.running.Go(func() { run(own) })
+}
+
+// all lists the diagnostics, once the passes aside have ended.
+func (p *pass) all() []diagnostic {
+	found := p.found
+	for _, own := range p.aside {
+		found = append(found, own.found...)
+	}
+	return found
 }
 
 // A diagnostic is a finding as a rule gives it.

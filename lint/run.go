@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/varmigrate/varmigrate/internal/progress"
 	"github.com/varmigrate/varmigrate/internal/project"
@@ -33,15 +34,16 @@ func (r *run) once(ctx context.Context) (*Result, error) {
 		return nil, err
 	}
 	result := &Result{Findings: []Finding{}, asked: s.asked}
-	for _, rule := range Rules() {
-		if !slices.ContainsFunc(s.allSettings(), func(settings *project.Settings) bool { return r.levelOf(rule, settings) != Off }) {
-			continue
-		}
-		progress.Stage(ctx, "checking %s", rule.Name)
-		p := &pass{survey: s}
-		rule.run(p)
-		for _, d := range p.found {
-			if finding := r.finding(rule, d, s); finding.Severity != Off && s.concerns(d) && !s.suppressed(rule.Name, d.place) {
+	settings := s.allSettings()
+	rules := slices.DeleteFunc(Rules(), func(rule Rule) bool {
+		return !slices.ContainsFunc(settings, func(one *project.Settings) bool { return r.levelOf(rule, one) != Off })
+	})
+	for i, p := range s.check(rules) {
+		for _, d := range p.all() {
+			if !s.concerns(d) {
+				continue
+			}
+			if finding := r.finding(rules[i], d, s); finding.Severity != Off && !s.suppressed(finding.Rule, d.place) {
 				result.Findings = append(result.Findings, finding)
 			}
 		}
@@ -58,6 +60,19 @@ func (r *run) once(ctx context.Context) (*Result, error) {
 	}
 	result.Errors, result.Notes = slices.Compact(result.Errors), s.notes
 	return result, cmp.Or(ctx.Err(), r.applyBaselines(result, s))
+}
+
+// check returns the pass of each rule.
+func (s *survey) check(rules []Rule) []*pass {
+	var running sync.WaitGroup
+	defer running.Wait()
+	passes := make([]*pass, len(rules))
+	for i, rule := range rules {
+		progress.Stage(s.ctx, "checking %s", rule.Name)
+		passes[i] = &pass{survey: s, running: &running}
+		rule.run(passes[i])
+	}
+	return passes
 }
 
 func (r *run) levelOf(rule Rule, settings *project.Settings) Severity {

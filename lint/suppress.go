@@ -2,16 +2,16 @@ package lint
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/varmigrate/varmigrate/internal/lazy"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 	"github.com/varmigrate/varmigrate/internal/workspace"
 )
 
 // A directive may give a reason after " -- " or in brackets.
-var directive = regexp.MustCompile(`(\{#[-+]?|#|//)\s*varmigrate:\s*ignore(-file)?\b((?:[ \t,]+[a-z][a-z-]*[a-z])*)`)
+var directive = lazy.Regexp(`(\{#[-+]?|#|//)\s*varmigrate:\s*ignore(-file)?\b((?:[ \t,]+[a-z][a-z-]*[a-z])*)`)
 
 // A suppression silences some rules, or all, from one line to another.
 type suppression struct {
@@ -36,7 +36,7 @@ func (s *survey) readSuppressions(f *varfile.File) []suppression {
 	}
 	var all []suppression
 	lines, _ := f.Position(len(f.Text))
-	for _, match := range directive.FindAllStringSubmatchIndex(f.Text, -1) {
+	for _, match := range directive().FindAllStringSubmatchIndex(f.Text, -1) {
 		line, column := f.Position(match[0])
 		one := suppression{strings.Fields(strings.ReplaceAll(f.Text[match[6]:match[7]], ",", " ")), line, line}
 		if err := checkNames(one.rules); err != nil {

@@ -2,6 +2,7 @@ package lint
 
 import (
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -23,6 +24,8 @@ type ansibleProject struct {
 	sites  []*ansibleSite
 	siteOf map[*ansible.Site]*ansibleSite
 
+	// defined holds the names that have a definition, in order.
+	defined               []string
 	inHostvars, onEntries map[string]bool
 }
 
@@ -39,7 +42,10 @@ func (s *survey) addAnsible(found *workspace.Workspace, root workspace.Root) err
 		return err
 	}
 	index := uses.New(opened)
-	p := &ansibleProject{Index: index, kinds: kinds.New(index), siteOf: map[*ansible.Site]*ansibleSite{}}
+	p := &ansibleProject{
+		Index: index, kinds: kinds.New(index), siteOf: make(map[*ansible.Site]*ansibleSite, len(index.Sites)),
+		defined: slices.Sorted(maps.Keys(index.Definitions)), inHostvars: wordsBesideHostvars(index), onEntries: namesOnRoleEntries(index),
+	}
 	s.projects, s.settings[opened.Root] = append(s.projects, p), opened.Settings
 	if note := p.Assumption(); note != "" {
 		s.notes = append(s.notes, note)

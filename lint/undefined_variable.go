@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -16,6 +15,7 @@ import (
 	"github.com/varmigrate/varmigrate/internal/facts"
 	"github.com/varmigrate/varmigrate/internal/jinjanames"
 	"github.com/varmigrate/varmigrate/internal/kinds"
+	"github.com/varmigrate/varmigrate/internal/lazy"
 	"github.com/varmigrate/varmigrate/internal/nearest"
 	"github.com/varmigrate/varmigrate/internal/reach"
 	"github.com/varmigrate/varmigrate/internal/scoped"
@@ -98,10 +98,10 @@ type suppliedNames struct {
 	known []string
 }
 
-var commentedName = regexp.MustCompile(`^[#\s]*(?:- )?(\w+)\s*[:=]`)
+var commentedName = lazy.Regexp(`^[#\s]*(?:- )?(\w+)\s*[:=]`)
 
 func findSupplied(project *ansibleProject) *suppliedNames {
-	s := &suppliedNames{names: map[string]bool{}, known: slices.Concat(slices.Sorted(maps.Keys(project.Definitions)), commonBuiltIns)}
+	s := &suppliedNames{names: map[string]bool{}, known: slices.Concat(project.defined, commonBuiltIns)}
 	for _, name := range s.known {
 		if ansible.Templated(name) {
 			s.patterns = append(s.patterns, project.Pattern(ansible.Search{}, name))
@@ -149,7 +149,7 @@ func (s *suppliedNames) addFile(project *ansibleProject, f *varfile.File) {
 		if !strings.HasPrefix(strings.TrimSpace(line), "#") {
 			continue
 		}
-		if match := commentedName.FindStringSubmatch(line); match != nil {
+		if match := commentedName().FindStringSubmatch(line); match != nil {
 			s.names[match[1]] = true
 		}
 	}

@@ -2,7 +2,6 @@ package lint
 
 import (
 	"fmt"
-	"maps"
 	"reflect"
 	"slices"
 
@@ -53,10 +52,8 @@ max_files: 65536
 				continue
 			}
 			inventories := readInventories(project)
-			for _, name := range slices.Sorted(maps.Keys(project.Definitions)) {
-				checkUses(p, inventories, name)
-			}
 			checkGroups(p, inventories)
+			checkUses(p, inventories)
 			checkUnreadFiles(p, inventories)
 			checkMissingFiles(p, project)
 		}

@@ -2,7 +2,6 @@ package lint
 
 import (
 	"fmt"
-	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -76,7 +75,7 @@ func (all *inventories) reaches(d vars.Candidate, play *plan.Play) bool {
 func checkGroups(p *pass, all *inventories) {
 	project := all.project
 	var contested []string
-	for _, name := range slices.Sorted(maps.Keys(project.Definitions)) {
+	for _, name := range project.defined {
 		definitions := project.InInventories(name)
 		for _, d := range definitions {
 			if name == "ansible_group_priority" && d.Level != vars.InventoryGroup && project.Owns(d.File) {
@@ -85,7 +84,7 @@ func checkGroups(p *pass, all *inventories) {
 				})
 			}
 		}
-		isRead := len(project.Reads[name]) > 0 || project.readsInHostvars()[name] || vars.MayBeBuiltIn(name) || project.Incomplete || len(project.Steps) == 0
+		isRead := len(project.Reads[name]) > 0 || project.inHostvars[name] || vars.MayBeBuiltIn(name) || project.Incomplete || len(project.Steps) == 0
 		if isRead && name != "ansible_group_priority" && !project.Levels[name].Has(vars.ExtraVars) &&
 			slices.ContainsFunc(definitions, func(d vars.Candidate) bool {
 				return d.Owner != definitions[0].Owner && differ(d.Var, definitions[0].Var)

@@ -27,35 +27,20 @@ func (site *ansibleSite) hostvarsKey(n ast.Node) (name string, ok bool) {
 	return tree.Text(keys)
 }
 
-// readsInHostvars holds every word of the sites that mention hostvars. A name that is not among them is not read that way.
-func (p *ansibleProject) readsInHostvars() map[string]bool {
-	if p.inHostvars == nil {
-		p.inHostvars = map[string]bool{}
-		for _, read := range p.Reads["hostvars"] {
-			ast.Walk(read.Root, func(n ast.Node) bool {
-				if member, ok := n.(*ast.Member); ok {
-					p.inHostvars[member.Name] = true
-				} else if text, ok := tree.Text(n); ok {
-					p.inHostvars[strings.Split(text, ".")[0]] = true
-				}
-				return true
-			})
-		}
-	}
-	return p.inHostvars
-}
-
-// onRoleEntries holds the names in the vars of a role's entry, a dependency or an import_role.
-func (p *ansibleProject) onRoleEntries() map[string]bool {
-	if p.onEntries == nil {
-		p.onEntries = map[string]bool{}
-		for task := range p.Steps {
-			for i := 0; task.CallsRole() && !task.Dynamic() && i < len(task.Vars.All()); i++ {
-				p.onEntries[task.Vars.All()[i].Name] = true
+// wordsBesideHostvars gives every word of the expressions that mention hostvars. A name that is not among them is not read that way.
+func wordsBesideHostvars(index *uses.Index) map[string]bool {
+	words := map[string]bool{}
+	for _, read := range index.Reads["hostvars"] {
+		ast.Walk(read.Root, func(n ast.Node) bool {
+			if member, ok := n.(*ast.Member); ok {
+				words[member.Name] = true
+			} else if text, ok := tree.Text(n); ok {
+				words[strings.Split(text, ".")[0]] = true
 			}
-		}
+			return true
+		})
 	}
-	return p.onEntries
+	return words
 }
 
 func checkHostvarsReads(p *pass) {

@@ -1,10 +1,9 @@
 package lint
 
 import (
-	"regexp"
-
 	"github.com/varmigrate/varmigrate/ast"
 	"github.com/varmigrate/varmigrate/internal/jinjanames"
+	"github.com/varmigrate/varmigrate/internal/lazy"
 	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/tree"
 )
@@ -34,7 +33,7 @@ variables. A read under ´default´ or ´is defined´ has no fix, because before
 	},
 }
 
-var variableName = regexp.MustCompile(`^\w+$`)
+var variableName = lazy.Regexp(`^\w+$`)
 
 func withoutVars(e expression, n, parent ast.Node) []source.Edit {
 	lookup := "lookup(" + e.quoted("vars") + ", "
@@ -53,7 +52,7 @@ func withoutVars(e expression, n, parent ast.Node) []source.Edit {
 			return nil
 		}
 		pattern := e.quoted("^") + " ~ ((" + parent.Left.Range().In(e.value) + ") | regex_escape) ~ " + e.quoted("$")
-		if literal && variableName.MatchString(name) {
+		if literal && variableName().MatchString(name) {
 			pattern = e.quoted("^" + name + "$")
 		} else if _, isName := parent.Left.(*ast.Name); isName {
 			pattern = e.quoted("^") + " ~ (" + parent.Left.Range().In(e.value) + " | regex_escape) ~ " + e.quoted("$")

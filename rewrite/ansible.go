@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"maps"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/varmigrate/varmigrate/internal/ansible"
+	"github.com/varmigrate/varmigrate/internal/lazy"
 	"github.com/varmigrate/varmigrate/internal/migrate"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 	"github.com/varmigrate/varmigrate/internal/workspace"
@@ -90,6 +90,7 @@ func addPlanned(project *ansible.Project, planned *migrate.Result, result *Resul
 	for _, err := range planned.Errors {
 		result.Errors = append(result.Errors, fileError("", err))
 	}
+	result.Sites = slices.Grow(result.Sites, len(planned.Sites))
 	for _, found := range planned.Sites {
 		site := Site{File: found.File.Path, Line: found.Line, Column: found.Column, Dialect: Jinja, Before: found.Before, Construct: found.Construct}
 		if found.Construct != "" {
@@ -109,7 +110,7 @@ func addPlanned(project *ansible.Project, planned *migrate.Result, result *Resul
 		result.Changes = append(result.Changes, Change{Path: f.Path, Text: text, Group: project.Root, file: f.File})
 	}
 	if len(planned.Texts) > 0 {
-		result.Notes = slices.Concat(result.Notes, planned.Notes, []string{project.Assumption(), nextSteps(project)})
+		result.Notes = append(result.Notes, project.Assumption(), nextSteps(project))
 		result.Notes = slices.DeleteFunc(result.Notes, func(note string) bool { return note == "" })
 	}
 }
@@ -137,10 +138,10 @@ func nextSteps(project *ansible.Project) string {
   To stay on stock syntax, leave it as it was and use varmigrate lint --fix instead.`, shellWord(root), out, run, book)
 }
 
-var plainWord = regexp.MustCompile(`^[\w./@+-]+$`)
+var plainWord = lazy.Regexp(`^[\w./@+-]+$`)
 
 func shellWord(text string) string {
-	if plainWord.MatchString(text) {
+	if plainWord().MatchString(text) {
 		return text
 	}
 	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"

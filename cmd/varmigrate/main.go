@@ -38,6 +38,7 @@ func statusOf(trouble, findings bool) error {
 }
 
 func main() {
+	delayFirstCollection()
 	app := newApp()
 	err := app.Run(context.Background(), protectText(app, os.Args))
 	if status, ok := errors.AsType[exitStatus](err); ok {

@@ -1,10 +1,9 @@
 package ansible
 
 import (
-	"regexp"
-
 	"go.yaml.in/yaml/v3"
 
+	"github.com/varmigrate/varmigrate/internal/lazy"
 	"github.com/varmigrate/varmigrate/internal/source"
 )
 
@@ -40,11 +39,11 @@ func (s *Site) IsConditional() bool {
 	return s.Form == Condition && (s.Task == nil || s.Task.Module != "debug" || s.Keyword != "args" && s.Keyword != s.Task.ModuleKey.Value)
 }
 
-var otherDelimiters = regexp.MustCompile(`\A\x{feff}?#jinja2:.*_(string|prefix)\b`)
+var otherDelimiters = lazy.Regexp(`\A\x{feff}?#jinja2:.*_(string|prefix)\b`)
 
 // ChoosesDelimiters reports whether the site is a template whose first line says what its tags look like.
 func (s *Site) ChoosesDelimiters() bool {
-	return s.Form == WholeFile && otherDelimiters.MatchString(s.Text)
+	return s.Form == WholeFile && otherDelimiters().MatchString(s.Text)
 }
 
 // BareOption returns the argument of the task's module that is an expression without braces, if it has one.

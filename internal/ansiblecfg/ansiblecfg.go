@@ -11,6 +11,7 @@ import (
 
 	"gopkg.in/ini.v1"
 
+	"github.com/varmigrate/varmigrate/internal/lazy"
 	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )
@@ -47,14 +48,14 @@ var pythonRules = ini.LoadOptions{
 }
 
 // comment matches a comment. After a value, a # does not start one.
-var comment = regexp.MustCompile(`(?m)(^|[ \t]);.*$|^[ \t]*#.*$`)
+var comment = lazy.Regexp(`(?m)(^|[ \t]);.*$|^[ \t]*#.*$`)
 
 // joinValues drops comments and puts each value on one line. Python continues a value on the lines that are
 // indented more than its key; the library would take any indented line, and so lose keys that are all indented.
 func joinValues(text string) []byte {
 	var out []byte
 	keyIndent := len(text)
-	for line := range strings.Lines(comment.ReplaceAllString(strings.TrimPrefix(text, "\uFEFF"), "")) {
+	for line := range strings.Lines(comment().ReplaceAllString(strings.TrimPrefix(text, "\uFEFF"), "")) {
 		trimmed := strings.TrimSpace(line)
 		switch indent := strings.Index(line, trimmed); {
 		case trimmed == "":

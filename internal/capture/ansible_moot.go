@@ -41,7 +41,7 @@ func (n *needs) moot(scalar *yaml.Node, play *plan.Play) bool {
 	}
 	if n.plays[name] == nil {
 		n.plays[name] = map[playOf]bool{}
-		for _, use := range n.index.UsesOf(name) {
+		for use := range n.index.UsesOf(name) {
 			n.plays[name][playOf{use.Step.Play.Play, use.Step.Play.Run.Book}] = true
 		}
 	}

@@ -2,9 +2,10 @@
 package facts
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/varmigrate/varmigrate/internal/lazy"
 )
 
 func sorted(names string) []string { return slices.Sorted(strings.FieldsSeq(names)) }
@@ -27,7 +28,7 @@ var fixed = sorted(`
 
 // varying matches the facts that are named after a host key's type or a network interface.
 // An interface may have any name, so only those that kernels and udev give are known.
-var varying = regexp.MustCompile(`^(ssh_host_key_(dsa|rsa|ecdsa|ed25519)_public(_keytype)?|lo|` +
+var varying = lazy.Regexp(`^(ssh_host_key_(dsa|rsa|ecdsa|ed25519)_public(_keytype)?|lo|` +
 	`(eth|em|en|eno|ens|enp|wlan|wlp|bond|team|br|virbr|docker|tun|tap|wg|ib|lo|vlan)\d+([a-z]\d+|np\d+)*(_\d+)?)$`)
 
 var magic = sorted(`
@@ -45,7 +46,7 @@ func Names() []string { return slices.Clone(fixed) }
 // IsFact reports whether the setup module gathers a fact of this name, given without the ansible_ prefix.
 func IsFact(name string) bool {
 	_, found := slices.BinarySearch(fixed, name)
-	return found || varying.MatchString(name)
+	return found || varying().MatchString(name)
 }
 
 // IsMagic reports whether Ansible itself defines the variable. Facts, loop variables and connection variables are not counted.

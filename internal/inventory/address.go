@@ -5,9 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"net/netip"
-	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/varmigrate/varmigrate/internal/lazy"
 )
 
 // maxRangeHosts is the most names that the ranges of one inventory may give together.
@@ -16,15 +17,15 @@ const maxRangeHosts = 100_000
 var errTooManyHosts = fmt.Errorf("the inventory's ranges give more than %d hosts", maxRangeHosts)
 
 var (
-	hostRange = regexp.MustCompile(`\[\w+:\w+(?::\d+)?\]`)
-	hostName  = regexp.MustCompile(`^(?:(?:[\pL\pN_][\pL\pN_-]*)?[\pL\pN](?:\.|$))+$`)
+	hostRange = lazy.Regexp(`\[\w+:\w+(?::\d+)?\]`)
+	hostName  = lazy.Regexp(`^(?:(?:[\pL\pN_][\pL\pN_-]*)?[\pL\pN](?:\.|$))+$`)
 )
 
 // isAddress reports whether text is a host's name or IP address, which may hold ranges.
 func isAddress(text string) bool {
-	text = hostRange.ReplaceAllString(text, "0")
+	text = hostRange().ReplaceAllString(text, "0")
 	_, err := netip.ParseAddr(text)
-	return err == nil || hostName.MatchString(text) && !strings.HasSuffix(text, ".")
+	return err == nil || hostName().MatchString(text) && !strings.HasSuffix(text, ".")
 }
 
 // splitPort splits host:port and [address]:port. Anything else is returned whole, with port 0.
@@ -38,7 +39,7 @@ func splitPort(text string) (host string, port int) {
 	if host[0] == '[' && host[colon-1] == ']' && isAddress(host[1:colon-1]) {
 		return host[1 : colon-1], int(number)
 	}
-	if isAddress(host) && !strings.Contains(hostRange.ReplaceAllString(host, ""), ":") {
+	if isAddress(host) && !strings.Contains(hostRange().ReplaceAllString(host, ""), ":") {
 		return host, int(number)
 	}
 	return text, 0

@@ -2,16 +2,16 @@ package inventory
 
 import (
 	"errors"
-	"regexp"
 	"strings"
 
+	"github.com/varmigrate/varmigrate/internal/lazy"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )
 
 var (
-	sectionLine = regexp.MustCompile(`^\[([^:\]\s]+)(?::(\w+))?\]\s*(?:#.*)?$`)
-	childLine   = regexp.MustCompile(`^([^:\]\s]+)\s*(?:#.*)?$`)
-	lineBreak   = regexp.MustCompile(`\r\n?|\n`)
+	sectionLine = lazy.Regexp(`^\[([^:\]\s]+)(?::(\w+))?\]\s*(?:#.*)?$`)
+	childLine   = lazy.Regexp(`^([^:\]\s]+)\s*(?:#.*)?$`)
+	lineBreak   = lazy.Regexp(`\r\n?|\n`)
 )
 
 // An iniReader holds the place in an INI file.
@@ -39,7 +39,7 @@ func tryINI(f *varfile.File) *reader {
 
 func (r *reader) readINI() {
 	ini := &iniReader{reader: r, group: r.inv.ungrouped, kind: "hosts", undeclared: map[string][]mention{}}
-	for i, text := range lineBreak.Split(strings.TrimPrefix(r.file.Text, "\uFEFF"), -1) {
+	for i, text := range lineBreak().Split(strings.TrimPrefix(r.file.Text, "\uFEFF"), -1) {
 		ini.readLine(i+1, strings.TrimSpace(text))
 	}
 	ini.endSection()
@@ -54,7 +54,7 @@ func (r *iniReader) readLine(line int, text string) {
 	if text == "" || text[0] == '#' || text[0] == ';' {
 		return
 	}
-	switch header := sectionLine.FindStringSubmatch(text); {
+	switch header := sectionLine().FindStringSubmatch(text); {
 	case header != nil:
 		r.endSection()
 		r.startSection(line, header[1], header[2])
@@ -111,7 +111,7 @@ func (r *iniReader) mention(name string, m mention) {
 }
 
 func (r *iniReader) readChild(line int, text string) {
-	match := childLine.FindStringSubmatch(text)
+	match := childLine().FindStringSubmatch(text)
 	if match == nil {
 		r.fail(line, "a line of [%s:children] must be one group's name", r.group.Name)
 	} else if child := r.inv.groupByName[match[1]]; child != nil {

@@ -3,12 +3,12 @@ package inventory
 import (
 	"math"
 	"math/big"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/varmigrate/varmigrate/internal/lazy"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )
 
@@ -18,10 +18,10 @@ const maxNesting = 200
 const digits = `\d(?:_?\d)*`
 
 var (
-	floatToken = regexp.MustCompile(strings.ReplaceAll(`^(?:(?:D\.(?:D)?|\.D)(?:[eE][-+]?D)?|D[eE][-+]?D)`, "D", digits))
-	intToken   = regexp.MustCompile(`^(?:0[xX](?:_?[[:xdigit:]])+|0[oO](?:_?[0-7])+|0[bB](?:_?[01])+|[1-9](?:_?\d)*|0(?:_?0)*)`)
-	textToken  = regexp.MustCompile(`^((?i:rb|br|[rub])?)(?:'''((?:\\.|[^\\])*?)'''|"""((?:\\.|[^\\])*?)"""|'((?:\\.|[^\\'])*)'|"((?:\\.|[^\\"])*)")`)
-	textEscape = regexp.MustCompile(`\\(?:[0-7]{1,3}|x[[:xdigit:]]{2}|u[[:xdigit:]]{4}|U[[:xdigit:]]{8}|.)`)
+	floatToken = lazy.Regexp(strings.ReplaceAll(`^(?:(?:D\.(?:D)?|\.D)(?:[eE][-+]?D)?|D[eE][-+]?D)`, "D", digits))
+	intToken   = lazy.Regexp(`^(?:0[xX](?:_?[[:xdigit:]])+|0[oO](?:_?[0-7])+|0[bB](?:_?[01])+|[1-9](?:_?\d)*|0(?:_?0)*)`)
+	textToken  = lazy.Regexp(`^((?i:rb|br|[rub])?)(?:'''((?:\\.|[^\\])*?)'''|"""((?:\\.|[^\\])*?)"""|'((?:\\.|[^\\'])*)'|"((?:\\.|[^\\"])*)")`)
+	textEscape = lazy.Regexp(`\\(?:[0-7]{1,3}|x[[:xdigit:]]{2}|u[[:xdigit:]]{4}|U[[:xdigit:]]{8}|.)`)
 )
 
 // literal gives an INI value its type: that of the Python literal which it spells, or else text.
@@ -119,7 +119,7 @@ func (p *literalParser) value() *yaml.Node {
 		return varfile.Plain("false")
 	case p.take("None"):
 		return varfile.Plain("null")
-	case textToken.MatchString(p.rest):
+	case textToken().MatchString(p.rest):
 		return p.text()
 	}
 	return p.number()
@@ -131,7 +131,7 @@ func (p *literalParser) number() *yaml.Node {
 		sign = "-"
 	}
 	p.rest = strings.TrimLeft(p.rest, " \t")
-	if token := floatToken.FindString(p.rest); token != "" {
+	if token := floatToken().FindString(p.rest); token != "" {
 		p.take(token)
 		f, _ := strconv.ParseFloat(strings.ReplaceAll(token, "_", ""), 64) // too large is infinite, as in Python
 		if math.IsInf(f, 0) {
@@ -148,7 +148,7 @@ func (p *literalParser) number() *yaml.Node {
 		return varfile.Plain(sign + mantissa)
 	}
 	const maxDigits = 4300 // Python's limit
-	token := intToken.FindString(p.rest)
+	token := intToken().FindString(p.rest)
 	if token == "" || len(token) > maxDigits {
 		p.failed = true
 		return nil
@@ -162,14 +162,14 @@ func (p *literalParser) number() *yaml.Node {
 func (p *literalParser) text() *yaml.Node {
 	var out strings.Builder
 	for !p.at("") {
-		match := textToken.FindStringSubmatch(p.rest)
+		match := textToken().FindStringSubmatch(p.rest)
 		if match == nil {
 			break
 		}
 		p.take(match[0])
 		body := strings.Join(match[2:], "")
 		if !strings.ContainsAny(match[1], "rR") {
-			body = textEscape.ReplaceAllStringFunc(body, p.unescape)
+			body = textEscape().ReplaceAllStringFunc(body, p.unescape)
 		}
 		out.WriteString(body)
 	}

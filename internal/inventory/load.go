@@ -5,22 +5,22 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/varmigrate/varmigrate/internal/lazy"
 	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )
 
 // ignored matches the entries of an inventory folder that are not sources.
-var ignored = regexp.MustCompile(`^\.|^(host_vars|group_vars|vars_plugins)$|(~|\.(pyc|pyo|swp|bak|rpm|md|txt|rst|orig|cfg|retry))$`)
+var ignored = lazy.Regexp(`^\.|^(host_vars|group_vars|vars_plugins)$|(~|\.(pyc|pyo|swp|bak|rpm|md|txt|rst|orig|cfg|retry))$`)
 
 // yamlLine matches a line that only YAML would have.
-var yamlLine = regexp.MustCompile(`(?m)^(---|[\w.-]+:)\s*$|\A\s*\{`)
+var yamlLine = lazy.Regexp(`(?m)^(---|[\w.-]+:)\s*$|\A\s*\{`)
 
 // Load reads sources as -i does: files, folders and lists of hosts with commas. It runs nothing.
 // Each error is a *source.Error, and what it does not concern is still loaded.
@@ -70,7 +70,7 @@ func (r *reader) readDir(l *varfile.Loader, dir string, outer []string) {
 	}
 	for _, entry := range entries {
 		switch path := filepath.Join(dir, entry.Name()); {
-		case ignored.MatchString(entry.Name()):
+		case ignored().MatchString(entry.Name()):
 		case l.IsDir(path):
 			r.readDir(l, path, append(outer, l.Real(dir)))
 		default:
@@ -105,7 +105,7 @@ func (r *reader) readFile(f *varfile.File, path string) {
 	switch root := f.Root(); {
 	case mayBeYAML && root != nil && root.Kind == yaml.MappingNode:
 		r.readYAML(root)
-	case mayBeYAML && yamlLine.MatchString(f.Text) && len(tryINI(f).errs) > 0:
+	case mayBeYAML && yamlLine().MatchString(f.Text) && len(tryINI(f).errs) > 0:
 		if _, err := f.YAML(); err != nil {
 			r.errs = append(r.errs, err)
 		} else if !isNull(root) {

@@ -2,18 +2,19 @@ package inventory
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/dlclark/regexp2"
+
+	"github.com/varmigrate/varmigrate/internal/lazy"
 )
 
 var (
-	colonTerm = regexp.MustCompile(`(?:\[[^\]]*\]|[^][:\s])+`)
-	subscript = regexp.MustCompile(`^(.+)\[(?:(-?\d+)|(\d+)[:-](\d*))\]$`)
+	colonTerm = lazy.Regexp(`(?:\[[^\]]*\]|[^][:\s])+`)
+	subscript = lazy.Regexp(`^(.+)\[(?:(-?\d+)|(\d+)[:-](\d*))\]$`)
 )
 
 // Match returns the hosts that a play's pattern selects, in Ansible's order.
@@ -59,11 +60,11 @@ func splitPattern(pattern string) []string {
 	if host, _ := splitPort(pattern); strings.Contains(pattern, ",") || isAddress(host) {
 		return strings.Split(pattern, ",")
 	}
-	return colonTerm.FindAllString(pattern, -1)
+	return colonTerm().FindAllString(pattern, -1)
 }
 
 func (inv *Inventory) matchTerm(term string) []*Host {
-	parts := subscript.FindStringSubmatch(term)
+	parts := subscript().FindStringSubmatch(term)
 	if parts == nil || term[0] == '~' {
 		return inv.matchName(term)
 	}

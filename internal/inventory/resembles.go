@@ -2,21 +2,21 @@ package inventory
 
 import (
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/varmigrate/varmigrate/internal/lazy"
 	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )
 
 var (
-	inventoryName = regexp.MustCompile(`(?i)(^|[^a-z])(hosts|inventory|inventories|inv)([^a-z]|$)`)
-	stageName     = regexp.MustCompile(`(?i)^(prod|production|stage|staging|dev|development|test|testing|qa|uat|local|vagrant)$`)
+	inventoryName = lazy.Regexp(`(?i)(^|[^a-z])(hosts|inventory|inventories|inv)([^a-z]|$)`)
+	stageName     = lazy.Regexp(`(?i)^(prod|production|stage|staging|dev|development|test|testing|qa|uat|local|vagrant)$`)
 	// inventoryLine matches what no other kind of INI file has.
-	inventoryLine = regexp.MustCompile(`(?m)^\s*(\[[^\s:\]]+:(children|vars)\]|[^\s#;=]+[ \t]+(.*[ \t])?ansible_\w+=)`)
+	inventoryLine = lazy.Regexp(`(?m)^\s*(\[[^\s:\]]+:(children|vars)\]|[^\s#;=]+[ \t]+(.*[ \t])?ansible_\w+=)`)
 	// otherFolders hold files that may look like inventories and are not read as such.
 	otherFolders = []string{"group_vars", "host_vars", "vars", "defaults", "templates", "files", "tasks", "handlers", "meta"}
 )
@@ -26,22 +26,22 @@ func Resembles(f *varfile.File) bool {
 	extension, folder := filepath.Ext(f.Abs), filepath.Base(filepath.Dir(f.Abs))
 	stem := strings.TrimSuffix(filepath.Base(f.Abs), extension)
 	outer := filepath.Base(filepath.Dir(filepath.Dir(f.Abs)))
-	if f.Err != nil || f.Vaulted() || isProgram(f) || ignored.MatchString(stem+extension) ||
+	if f.Err != nil || f.Vaulted() || isProgram(f) || ignored().MatchString(stem+extension) ||
 		slices.Contains(otherFolders, folder) || outer == "group_vars" || outer == "host_vars" {
 		return false
 	}
-	named := inventoryName.MatchString(stem) || extension == ".inventory" || extension == ".hosts" || extension == ".inv"
+	named := inventoryName().MatchString(stem) || extension == ".inventory" || extension == ".hosts" || extension == ".inv"
 	if slices.Contains(varfile.Extensions, extension) {
 		if root := f.Root(); root != nil && root.Kind == yaml.MappingNode {
-			return resemblesYAML(root, named || stageName.MatchString(stem) || inventoryName.MatchString(folder))
+			return resemblesYAML(root, named || stageName().MatchString(stem) || inventoryName().MatchString(folder))
 		}
 	}
 	plainName := extension == "" || extension == ".ini"
 	if !plainName && (!named || slices.Contains([]string{".j2", ".py", ".sh", ".example", ".sample", ".tpl", ".tmpl"}, extension)) {
 		return false
 	}
-	marked := inventoryLine.MatchString(f.Text)
-	if !marked && !named && !stageName.MatchString(stem) && !inventoryName.MatchString(folder) {
+	marked := inventoryLine().MatchString(f.Text)
+	if !marked && !named && !stageName().MatchString(stem) && !inventoryName().MatchString(folder) {
 		return false
 	}
 	r := tryINI(f)

@@ -4,12 +4,12 @@ package keypath
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/varmigrate/varmigrate/internal/lazy"
 	"github.com/varmigrate/varmigrate/internal/source"
 )
 
@@ -23,7 +23,7 @@ type step struct {
 }
 
 // The groups are a plain key, a key in either kind of quotes, and an index.
-var stepPattern = regexp.MustCompile(`^(?:\.([^.\[\]]+)|\.?\["([^"]*)"\]|\.?\['([^']*)'\]|\.?\[(\*|0|[1-9][0-9]*)\])`)
+var stepPattern = lazy.Regexp(`^(?:\.([^.\[\]]+)|\.?\["([^"]*)"\]|\.?\['([^']*)'\]|\.?\[(\*|0|[1-9][0-9]*)\])`)
 
 // Parse reads a path: keys joined by dots, * for every key, [*] for every item, [0] for one, and ["a.b"] for an odd key.
 func Parse(text string) (Path, error) {
@@ -37,7 +37,7 @@ func Parse(text string) (Path, error) {
 	rest = "." + strings.TrimPrefix(rest, ".")
 	var path Path
 	for rest != "" {
-		match := stepPattern.FindStringSubmatch(rest)
+		match := stepPattern().FindStringSubmatch(rest)
 		if match == nil || match[1] != "*" && strings.Contains(match[1], "*") {
 			return nil, fmt.Errorf("%q is not a key path such as rules[*].condition; the fault is at %q", text, rest)
 		}

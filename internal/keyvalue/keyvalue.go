@@ -2,13 +2,13 @@
 package keyvalue
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode"
 
 	"github.com/varmigrate/varmigrate/ast"
+	"github.com/varmigrate/varmigrate/internal/lazy"
 )
 
 // An Argument is one key=value.
@@ -112,10 +112,10 @@ func trim(text string, start, end int) ast.Span {
 	return ast.Span{Start: start, End: start + len(strings.TrimSpace(text[start:end]))}
 }
 
-var escape = regexp.MustCompile(`\\(?:[abfnrtv\\'"]|x[[:xdigit:]]{2}|u[[:xdigit:]]{4}|U[[:xdigit:]]{8})`)
+var escape = lazy.Regexp(`\\(?:[abfnrtv\\'"]|x[[:xdigit:]]{2}|u[[:xdigit:]]{4}|U[[:xdigit:]]{8})`)
 
 func decode(text string) string {
-	return escape.ReplaceAllStringFunc(text, func(written string) string {
+	return escape().ReplaceAllStringFunc(text, func(written string) string {
 		if char, _, _, err := strconv.UnquoteChar(written, written[1]); err == nil {
 			return string(char)
 		}

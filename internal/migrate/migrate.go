@@ -43,12 +43,11 @@ type Refusal struct{ Cause, Detail string }
 
 // A Result holds the new texts of a project's files.
 type Result struct {
-	Sites []Site
+	Sites []*Site
 	Texts map[*varfile.File]string
 	// Errors holds the files that do not parse, and Failed those whose edits would not read back as intended.
 	Errors []error
 	Failed map[*varfile.File]error
-	Notes  []string
 }
 
 type migration struct {
@@ -56,15 +55,16 @@ type migration struct {
 	Options
 	Result
 
-	tags   []*tag
+	files  []*fileTags
 	tagsIn map[*yaml.Node][]*tag
-	tagOf  map[*reach.Read]*tag
-	names  map[*reach.Read]*naming
-	byNode map[*yaml.Node][]*reach.Read
+	// namings has one for each read, by its number.
+	namings []naming
+	byNode  map[*yaml.Node][]*naming
+	// roles holds the role of each file, since the project cannot be asked by several goroutines.
+	roles map[*varfile.File]*ansible.Role
 	// verbatim holds the templates that a task also reads as they are.
 	verbatim map[*varfile.File]bool
-	// changes and structural hold the edits of each file: those of its scalars, and those that need a [source.Editor].
-	changes    map[*varfile.File][]source.Change
+	// structural holds the edits of each file that need a [source.Editor].
 	structural map[*varfile.File][]func(*source.Editor)
 	// replaced holds the scalars that a structural edit rewrites, so that their tags need no edit of their own.
 	replaced map[*yaml.Node]bool
@@ -82,14 +82,16 @@ func Plan(project *ansible.Project, options Options) *Result {
 	}
 	m := &migration{
 		Analysis: analysis, Options: options,
-		Result: Result{Texts: map[*varfile.File]string{}, Failed: map[*varfile.File]error{}},
-		tagOf:  map[*reach.Read]*tag{}, names: map[*reach.Read]*naming{}, byNode: map[*yaml.Node][]*reach.Read{},
-		changes: map[*varfile.File][]source.Change{}, structural: map[*varfile.File][]func(*source.Editor){}, replaced: map[*yaml.Node]bool{},
+		Result:  Result{Texts: map[*varfile.File]string{}, Failed: map[*varfile.File]error{}},
+		namings: make([]naming, len(analysis.Reads)), byNode: map[*yaml.Node][]*naming{}, roles: map[*varfile.File]*ansible.Role{},
+		structural: map[*varfile.File][]func(*source.Editor){}, replaced: map[*yaml.Node]bool{},
 		converted: map[*yaml.Node]bool{}, moves: map[*ansible.Play][]move{}, tagsIn: map[*yaml.Node][]*tag{},
 	}
-	m.verbatim = plan.Verbatim(m.Steps)
+	for _, f := range project.Files() {
+		m.roles[f] = project.RoleOf(f)
+	}
+	parallel.Do(func() { m.verbatim = plan.Verbatim(m.Steps) }, m.noteMeanings)
 	m.findTags()
-	m.noteMeanings()
 	m.publishRoles()
 	m.refuseUnnameable()
 	m.convertLoads()
@@ -99,11 +101,17 @@ func Plan(project *ansible.Project, options Options) *Result {
 	m.editTags()
 	m.markPlays()
 	m.reportStrays()
-	m.write()
-	slices.SortStableFunc(m.Sites, func(a, b Site) int {
-		return cmp.Or(cmp.Compare(a.File.Path, b.File.Path), a.Line-b.Line, a.Column-b.Column)
-	})
+	parallel.Do(m.sortSites, m.write)
 	return &m.Result
+}
+
+func (m *migration) sortSites() {
+	slices.SortStableFunc(m.Sites, func(a, b *Site) int {
+		if a.File != b.File {
+			return cmp.Compare(a.File.Path, b.File.Path)
+		}
+		return cmp.Or(a.Line-b.Line, a.Column-b.Column)
+	})
 }
 
 func (m *migration) editable(f *varfile.File) bool { return m.Project.Owns(f) && m.Wanted(f) }
@@ -113,29 +121,14 @@ func (m *migration) restructure(f *varfile.File, edit func(*source.Editor)) {
 }
 
 func (m *migration) note(f *varfile.File, at *yaml.Node, construct, before, after string, refusal *Refusal) {
-	m.Sites = append(m.Sites, Site{File: f, Line: at.Line, Column: at.Column, Construct: construct, Before: before, After: after, Refusal: refusal})
-}
-
-func (m *migration) write() {
-	files := slices.DeleteFunc(slices.Clone(m.Project.Files()), func(f *varfile.File) bool { return len(m.changes[f])+len(m.structural[f]) == 0 })
-	texts, errs := make([]string, len(files)), make([]error, len(files))
-	parallel.Each(files, func(i int, f *varfile.File) {
-		texts[i], errs[i] = ansible.Edited(f, m.changes[f], m.structural[f], false)
-	})
-	for i, f := range files {
-		if errs[i] != nil {
-			m.Failed[f] = errs[i]
-		} else if texts[i] != f.Text {
-			m.Texts[f] = texts[i]
-		}
-	}
+	m.Sites = append(m.Sites, &Site{File: f, Line: at.Line, Column: at.Column, Construct: construct, Before: before, After: after, Refusal: refusal})
 }
 
 // markPlays adds scoped: true to each play that may read scoped source. Stock Ansible rejects that key before any task runs.
 func (m *migration) markPlays() {
 	scopedFiles := map[*varfile.File]bool{}
-	for _, t := range m.tags {
-		scopedFiles[t.site.File] = scopedFiles[t.site.File] || t.refusal == nil
+	for _, f := range m.files {
+		scopedFiles[f.file] = slices.ContainsFunc(f.tags, func(t *tag) bool { return t.refusal == nil })
 	}
 	for f := range m.structural {
 		scopedFiles[f] = true

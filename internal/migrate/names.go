@@ -5,12 +5,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/varmigrate/varmigrate/ast"
-	"github.com/varmigrate/varmigrate/internal/facts"
-	"github.com/varmigrate/varmigrate/internal/jinjanames"
+	"go.yaml.in/yaml/v3"
+
+	"github.com/varmigrate/varmigrate/internal/parallel"
 	"github.com/varmigrate/varmigrate/internal/reach"
 	"github.com/varmigrate/varmigrate/internal/scoped"
-	"github.com/varmigrate/varmigrate/internal/tree"
 	"github.com/varmigrate/varmigrate/internal/vars"
 )
 
@@ -18,32 +17,50 @@ import (
 type naming struct {
 	*reach.Read
 	meanings [][]*vars.Candidate
+	tag      *tag
+	// dependsOn holds where the loads and role entries are written that the passes may change under it.
+	dependsOn []*yaml.Node
+	loaded    bool
+	// chain is how it was to be written before any load was converted.
+	chain []scoped.Source
 }
 
 var naked = []scoped.Source{{}}
 
 func (m *migration) noteMeanings() {
-	for _, read := range m.Reads {
-		n := &naming{Read: read}
-		m.names[read] = n
-		for _, view := range read.Views {
-			n.meanings = append(n.meanings, view.Under(read.Name, read.Chain))
-			for _, c := range view.All {
-				if c.Load != nil && !c.Guess {
-					m.index(c.Load.Node, read)
-				}
-				if c.Private() {
-					m.index(c.Via.Call.Task.Node, read)
-				}
+	parallel.Each(m.Reads, func(i int, read *reach.Read) { m.namings[i] = newNaming(read) })
+	for i := range m.namings {
+		for _, node := range m.namings[i].dependsOn {
+			m.byNode[node] = append(m.byNode[node], &m.namings[i])
+		}
+	}
+}
+
+func newNaming(read *reach.Read) naming {
+	n := naming{Read: read, meanings: make([][]*vars.Candidate, len(read.Views))}
+	dependOn := func(node *yaml.Node) {
+		if !slices.Contains(n.dependsOn, node) {
+			n.dependsOn = append(n.dependsOn, node)
+		}
+	}
+	for i, view := range read.Views {
+		n.meanings[i] = view.Under(read.Name, read.Chain)
+		for _, c := range view.All {
+			if n.loaded = n.loaded || c.Load != nil; c.Load != nil && !c.Guess {
+				dependOn(c.Load.Node)
+			}
+			if c.Private() {
+				dependOn(c.Via.Call.Task.Node)
 			}
 		}
 	}
+	return n
 }
 
 // keeps reports whether a chain gives the read its meaning everywhere.
 func (n *naming) keeps(chain []scoped.Source) bool {
 	for i, view := range n.Views {
-		if !reach.Same(n.meanings[i], view.Under(n.Name, chain)) {
+		if !view.Gives(n.Name, chain, n.meanings[i]) {
 			return false
 		}
 	}
@@ -51,28 +68,26 @@ func (n *naming) keeps(chain []scoped.Source) bool {
 }
 
 // canRename reports whether the read's tag will be expr, and may be edited.
-func (m *migration) canRename(read *reach.Read) bool {
-	t := m.tagOf[read]
-	return t != nil && t.refusal == nil && t.listed && !read.Fixed
+func (n *naming) canRename() bool {
+	return n.tag != nil && n.tag.refusal == nil && n.tag.listed && !n.Fixed
 }
 
 // stillHolds reports whether a read can be given its meaning, now that something has changed.
-func (m *migration) stillHolds(read *reach.Read) bool {
-	if m.canRename(read) {
-		return m.chainFor(read) != nil
+func (m *migration) stillHolds(n *naming) bool {
+	if n.canRename() {
+		return m.chainFor(n) != nil
 	}
-	return m.names[read].keeps(read.Chain)
+	return n.keeps(n.Chain)
 }
 
 // chainFor chooses how a name is written. It returns nil if no chain keeps its meaning.
-func (m *migration) chainFor(read *reach.Read) []scoped.Source {
-	n := m.names[read]
-	if len(read.Chain) > 0 && !read.Naked() && n.keeps(read.Chain) {
-		return read.Chain
+func (m *migration) chainFor(n *naming) []scoped.Source {
+	if len(n.Chain) > 0 && !n.Naked() && n.keeps(n.Chain) {
+		return n.Chain
 	}
 	fits := func(chain []scoped.Source) bool {
 		return !slices.ContainsFunc(chain, func(from scoped.Source) bool {
-			return from != scoped.Source{} && (read.MaybeLocal || !scoped.Qualifiable(from, read.Name))
+			return from != scoped.Source{} && (n.MaybeLocal || !scoped.Qualifiable(from, n.Name))
 		}) && n.keeps(chain)
 	}
 	if scope, ok := m.onlyScope(n); ok && m.Names && !m.OnlyChanged && fits([]scoped.Source{{Scope: scope}}) {
@@ -112,7 +127,7 @@ func (m *migration) onlyScope(n *naming) (scoped.Scope, bool) {
 	}
 	var scope scoped.Scope
 	extra := false
-	role := m.Project.RoleOf(n.Site.File)
+	role := m.roles[n.Site.File]
 	for i, view := range n.Views {
 		// The users of a published role may define a name in any scope, so only what the role surely defines is its own.
 		if last := len(n.meanings[i]) - 1; role != nil && role.Published() && (last < 0 || !n.meanings[i][last].Always() && !vars.IsFact(n.Name)) {
@@ -165,7 +180,7 @@ func (m *migration) sourcesOf(n *naming) []scoped.Source {
 
 func (m *migration) sourceOf(n *naming, view reach.View, c *vars.Candidate) scoped.Source {
 	switch {
-	case c.Namespace() == "" || !m.mayNameNamespace(n.Read, view, c):
+	case c.Namespace() == "" || !m.mayNameNamespace(n, view, c):
 		return scoped.Source{Scope: c.Level.Scope()}
 	case c.Step == nil:
 		return scoped.Source{Scope: scoped.Play, Namespace: c.Namespace()}
@@ -175,19 +190,22 @@ func (m *migration) sourceOf(n *naming, view reach.View, c *vars.Candidate) scop
 
 // refuseUnnameable leaves a tag in Jinja if one of its names has no scoped form.
 func (m *migration) refuseUnnameable() {
-	for _, t := range m.tags {
-		for _, read := range t.reads {
-			if t.refusal == nil && !t.Marks.Expr && !m.stillHolds(read) {
-				t.refusal = m.whyUnnameable(m.names[read])
+	m.eachTag(func(t *tag) {
+		for _, n := range t.reads {
+			if n.canRename() {
+				n.chain = m.chainFor(n)
+			}
+			if t.refusal == nil && !t.Marks.Expr && n.chain == nil && !m.stillHolds(n) {
+				t.refusal = m.whyUnnameable(n)
 			}
 		}
-	}
+	})
 }
 
 func (m *migration) whyUnnameable(n *naming) *Refusal {
 	var places []string
 	for i, view := range n.Views {
-		if reach.Same(n.meanings[i], view.Under(n.Name, naked)) {
+		if view.Gives(n.Name, naked, n.meanings[i]) {
 			continue
 		}
 		if at := slices.IndexFunc(n.meanings[i], (*vars.Candidate).Private); at >= 0 {
@@ -213,59 +231,4 @@ func placeOf(c *vars.Candidate) string {
 		return c.Level.String()
 	}
 	return fmt.Sprintf("%s at %s:%d", c.Level, c.File.Path, c.Line)
-}
-
-// qualify writes each name with its chain.
-func (m *migration) qualify() {
-	for _, t := range m.tags {
-		spellings := map[ast.Span]ast.Node{}
-		for _, read := range t.reads {
-			if !m.canRename(read) {
-				continue
-			}
-			if chain := m.chainFor(read); chain != nil && !slices.Equal(chain, read.Chain) && (read.Chain != nil || !slices.Equal(chain, naked)) {
-				spellings[read.Node.Range()] = m.spell(m.names[read], chain)
-			}
-		}
-		if len(spellings) == 0 {
-			continue
-		}
-		t.changed, t.trees = true, slices.Clone(t.trees)
-		for i, root := range t.trees {
-			t.trees[i] = respelt(root, spellings, false)
-		}
-	}
-}
-
-func (m *migration) spell(n *naming, chain []scoped.Source) ast.Node {
-	short, isFact := strings.CutPrefix(n.Name, "ansible_")
-	for _, view := range n.Views {
-		isFact = isFact && view.At.InjectsFacts() && !slices.ContainsFunc(view.All, func(c *vars.Candidate) bool { return !c.Guess && c.Level != vars.Fact })
-	}
-	if isFact && facts.IsFact(short) && n.Name != scoped.LocalFacts && len(m.Definitions[n.Name])+len(m.Definitions[scoped.Facts]) == 0 && chain[0].Scope == scoped.Host {
-		return &ast.Member{X: scoped.Spell(scoped.Facts, chain, m.Short), Name: short}
-	}
-	return scoped.Spell(n.Name, chain, m.Short)
-}
-
-// respelt copies a tree with some names replaced. A chain gets brackets where it stands beside an operator.
-func respelt(n ast.Node, spellings map[ast.Span]ast.Node, besideOperator bool) ast.Node {
-	if spelling := spellings[n.Range()]; spelling != nil {
-		if _, chained := spelling.(*ast.Binary); chained && besideOperator {
-			return &ast.Paren{X: spelling}
-		}
-		return spelling
-	}
-	if index, ok := n.(*ast.Index); ok && scoped.IsHostFacts(spellings[index.X.Range()]) {
-		if key, ok := tree.Text(index.Key); ok && !jinjanames.IsDictMethod(key) {
-			return &ast.Member{X: spellings[index.X.Range()], Name: key}
-		}
-	}
-	switch n.(type) {
-	case *ast.Binary, *ast.Unary, *ast.Chain, *ast.Conditional, *ast.Pipe:
-		besideOperator = true
-	default:
-		besideOperator = false
-	}
-	return tree.Rebuild(n, func(child ast.Node) ast.Node { return respelt(child, spellings, besideOperator) })
 }

@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/facts"
 	"github.com/varmigrate/varmigrate/internal/jinjanames"
+	"github.com/varmigrate/varmigrate/internal/lazy"
 	"github.com/varmigrate/varmigrate/internal/reach"
 	"github.com/varmigrate/varmigrate/internal/scoped"
 	"github.com/varmigrate/varmigrate/internal/varfile"
@@ -17,8 +17,8 @@ import (
 )
 
 var (
-	notInName = regexp.MustCompile(`[^a-z0-9]+`)
-	perSystem = regexp.MustCompile(`os_family|distribution|ansible_system|'system'|os_release`)
+	notInName = lazy.Regexp(`[^a-z0-9]+`)
+	perSystem = lazy.Regexp(`os_family|distribution|ansible_system|'system'|os_release`)
 )
 
 // namespaceFor names a load's namespace after its file or role. Loads of the same files share a name, unless they are in one play.
@@ -36,7 +36,7 @@ func (m *migration) namespaceFor(l *load) string {
 			owner += "again"
 		}
 	}
-	stem := strings.Trim(notInName.ReplaceAllString(strings.ToLower(m.stemOf(l)), "_"), "_")
+	stem := strings.Trim(notInName().ReplaceAllString(strings.ToLower(m.stemOf(l)), "_"), "_")
 	if stem == "" || stem[0] <= '9' {
 		stem = strings.TrimSuffix("loaded_"+stem, "_")
 	}
@@ -99,13 +99,13 @@ func (m *migration) stemOf(l *load) string {
 	case !l.Computed:
 		name := filepath.Base(l.files()[0].Abs)
 		stem = strings.TrimSuffix(name, filepath.Ext(name))
-	case perSystem.MatchString(written.String()) || l.task != nil && perSystem.MatchString(fmt.Sprint(scalarTexts(l.task.Node))):
+	case perSystem().MatchString(written.String()) || l.task != nil && perSystem().MatchString(fmt.Sprint(scalarTexts(l.task.Node))):
 	case len(tags) > 0 && len(tags[0].reads) > 0 && tags[0].reads[0].Name != "item":
 		stem = tags[0].reads[0].Name
 	default:
 		stem = "loaded"
 	}
-	if role := m.Project.RoleOf(l.File); role != nil {
+	if role := m.roles[l.File]; role != nil {
 		if name := strings.TrimPrefix(role.Name, "ansible-role-"); !strings.HasPrefix(stem, name) {
 			stem = name + "_" + stem
 		}

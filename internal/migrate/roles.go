@@ -6,24 +6,20 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/varmigrate/varmigrate/internal/ansible"
-	"github.com/varmigrate/varmigrate/internal/reach"
 	"github.com/varmigrate/varmigrate/internal/source"
 )
-
-// index notes that a read depends on the load or role entry that is written at a node.
-func (m *migration) index(n *yaml.Node, read *reach.Read) {
-	if reads := m.byNode[n]; len(reads) == 0 || reads[len(reads)-1] != read {
-		m.byNode[n] = append(reads, read)
-	}
-}
 
 // publishRoles adds public: true to each call of a role whose variables are read outside it.
 func (m *migration) publishRoles() {
 	tried := map[*ansible.Task]bool{}
-	for _, read := range m.Reads {
-		for _, meaning := range m.names[read].meanings {
+	for i := range m.namings {
+		n := &m.namings[i]
+		if !m.Roles || n.Guessed || len(n.dependsOn) == 0 || !m.Wanted(n.Site.File) {
+			continue
+		}
+		for _, meaning := range n.meanings {
 			for _, c := range meaning {
-				if m.Roles && c.Private() && !read.Guessed && m.Wanted(read.Site.File) && !tried[c.Via.Call.Task] {
+				if c.Private() && !tried[c.Via.Call.Task] {
 					tried[c.Via.Call.Task] = true
 					m.publish(c.Via.Call.Task)
 				}
@@ -49,7 +45,7 @@ func (m *migration) publish(task *ansible.Task) {
 		return
 	}
 	m.declare(task, true)
-	if slices.ContainsFunc(m.byNode[task.Node], func(read *reach.Read) bool { return read.Chain != nil && !m.stillHolds(read) }) {
+	if slices.ContainsFunc(m.byNode[task.Node], func(n *naming) bool { return n.Chain != nil && !m.stillHolds(n) }) {
 		m.declare(task, false)
 		return
 	}

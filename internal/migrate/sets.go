@@ -9,7 +9,6 @@ import (
 	"github.com/varmigrate/varmigrate/ast"
 	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/jinjanames"
-	"github.com/varmigrate/varmigrate/internal/reach"
 	"github.com/varmigrate/varmigrate/internal/scoped"
 	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/tree"
@@ -76,7 +75,7 @@ func (m *migration) recogniseIdiom(v *varfile.Var) (conflict string) {
 		return ""
 	}
 	// The old value is read first, so it is the tag's first read.
-	if len(t.reads) == 0 || t.reads[0].Name != v.Name || !m.names[t.reads[0]].keeps(naked) {
+	if len(t.reads) == 0 || t.reads[0].Name != v.Name || !t.reads[0].keeps(naked) {
 		return ""
 	}
 	var old, added ast.Node
@@ -98,7 +97,7 @@ func (m *migration) recogniseIdiom(v *varfile.Var) (conflict string) {
 	return conflict
 }
 
-func (m *migration) isWholeRead(n ast.Node, read *reach.Read) bool {
+func (m *migration) isWholeRead(n ast.Node, read *naming) bool {
 	found := m.Reader.InExpression(n, true)
 	return len(found) == 1 && found[0].Node == n && found[0].Name == read.Name
 }

@@ -11,11 +11,14 @@ import (
 
 	"github.com/varmigrate/varmigrate/ast"
 	"github.com/varmigrate/varmigrate/internal/ansible"
+	"github.com/varmigrate/varmigrate/internal/parallel"
+	"github.com/varmigrate/varmigrate/internal/plan"
 	"github.com/varmigrate/varmigrate/internal/reach"
 	"github.com/varmigrate/varmigrate/internal/scoped"
 	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/tojinja"
 	"github.com/varmigrate/varmigrate/internal/tree"
+	"github.com/varmigrate/varmigrate/internal/varfile"
 	"github.com/varmigrate/varmigrate/parse/jinja"
 	"github.com/varmigrate/varmigrate/rewrite/toexpr"
 )
@@ -24,7 +27,7 @@ import (
 type tag struct {
 	jinja.Tag
 	site  *ansible.Site
-	reads []*reach.Read
+	reads []*naming
 	// trees holds its expressions in expr, and changed says whether they differ from its text.
 	trees   []ast.Node
 	changed bool
@@ -35,6 +38,24 @@ type tag struct {
 
 func refuse(cause string) *Refusal { return &Refusal{Cause: cause} }
 
+// fileTags holds the tags of one file. The passes work on several files at once.
+type fileTags struct {
+	file  *varfile.File
+	sites []*ansible.Site
+	tags  []*tag
+	// reported and changes are what the last pass has made of them.
+	reported []*Site
+	changes  []source.Change
+}
+
+func (m *migration) eachTag(work func(*tag)) {
+	parallel.Each(m.files, func(_ int, f *fileTags) {
+		for _, t := range f.tags {
+			work(t)
+		}
+	})
+}
+
 func (m *migration) findTags() {
 	for _, f := range m.Project.Files() {
 		// A templates folder may also hold keys and pictures.
@@ -42,35 +63,42 @@ func (m *migration) findTags() {
 		if err := cmp.Or(f.Err, m.Project.Malformed(f)); err != nil && m.editable(f) && !isBinary {
 			m.Errors = append(m.Errors, err)
 		}
-		for _, site := range m.Project.Sites(f) {
-			m.addSite(site)
+		m.files = append(m.files, &fileTags{file: f, sites: m.Project.Sites(f)})
+	}
+	parallel.Each(m.files, func(_ int, f *fileTags) {
+		listed := m.editable(f.file)
+		for _, site := range f.sites {
+			m.addSite(f, site, listed)
+		}
+	})
+	for _, f := range m.files {
+		for first, i := 0, 1; i <= len(f.tags); i++ {
+			if site := f.tags[first].site; i == len(f.tags) || f.tags[i].site != site {
+				m.tagsIn[site.Scalar], first = f.tags[first:i], i
+			}
 		}
 	}
 }
 
-func (m *migration) addSite(site *ansible.Site) {
-	listed := m.editable(site.File)
+func (m *migration) addSite(f *fileTags, site *ansible.Site, listed bool) {
 	if syntax, ok := errors.AsType[*ast.SyntaxError](site.Err); ok && listed {
 		line, column := site.Position(syntax.Start)
 		before, _, _ := strings.Cut(site.Text[max(0, strings.LastIndexByte(site.Text[:syntax.Start], '\n')+1):], "\n")
-		m.Sites = append(m.Sites, Site{File: site.File, Line: line, Column: column, Before: before, Refusal: &Refusal{"Jinja cannot parse it", syntax.Message}})
+		f.reported = append(f.reported, &Site{File: site.File, Line: line, Column: column, Before: before, Refusal: &Refusal{"Jinja cannot parse it", syntax.Message}})
 	}
-	refusal, byRoot := m.refuseSite(site), map[ast.Node][]*reach.Read{}
-	for _, read := range m.ReadsOf(site) {
-		byRoot[read.Root] = append(byRoot[read.Root], read)
-	}
+	refusal, reads := m.refuseSite(site, listed), m.ReadsOf(site)
 	for _, found := range site.Tags() {
-		if _, constant := tree.Text(found.Exprs[0]); constant && slices.Contains([]string{"include", "import", "from", "extends"}, found.Keyword) && !found.Marks.Expr {
+		t := &tag{Tag: found, site: site, trees: found.Exprs, listed: listed}
+		for ; len(reads) > 0 && slices.Contains(found.Exprs, reads[0].Root); reads = reads[1:] {
+			t.reads = append(t.reads, &m.namings[reads[0].Number])
+		}
+		if _, constant := tree.Text(found.Exprs[0]); constant && plan.NamesTemplate(found.Keyword) && !found.Marks.Expr {
 			continue
 		}
-		t := &tag{Tag: found, site: site, trees: found.Exprs, listed: listed}
-		for _, root := range found.Exprs {
-			for _, read := range byRoot[root] {
-				t.reads, m.tagOf[read] = append(t.reads, read), t
-			}
+		for _, n := range t.reads {
+			n.tag = t
 		}
-		m.tagsIn[site.Scalar] = append(m.tagsIn[site.Scalar], t)
-		if m.tags = append(m.tags, t); !found.Marks.Expr {
+		if f.tags = append(f.tags, t); !found.Marks.Expr {
 			if t.refusal = refusal; refusal == nil {
 				t.refusal = m.translate(t)
 			}
@@ -78,9 +106,9 @@ func (m *migration) addSite(site *ansible.Site) {
 	}
 }
 
-func (m *migration) refuseSite(site *ansible.Site) *Refusal {
+func (m *migration) refuseSite(site *ansible.Site, listed bool) *Refusal {
 	switch {
-	case !m.editable(site.File):
+	case !listed:
 		return refuse("it is outside the paths that were given")
 	case !m.Expressions:
 		return refuse("the pass ansible-expressions is switched off")
@@ -120,7 +148,7 @@ func (m *migration) translate(t *tag) *Refusal {
 		if _, taken := scoped.ScopeNamed(read.Name); taken && !read.Fixed {
 			return &Refusal{"a variable has the name of a scope; rename it", read.Name}
 		}
-		if m.UnknownScope(read) {
+		if m.UnknownScope(read.Read) {
 			return &Refusal{"nothing defines the name, which would be taken for a misspelt scope", read.Name}
 		}
 	}
@@ -143,58 +171,6 @@ func (m *migration) translate(t *tag) *Refusal {
 	}
 	t.changed = true
 	return nil
-}
-
-// style keeps the author's quotes, which are those that fit the text around the tag.
-func (t *tag) style() toexpr.Style {
-	quote := t.site.FirstQuote(t.Span)
-	inSingleQuotes := t.site.Scalar != nil && t.site.Scalar.Style&yaml.SingleQuotedStyle != 0
-	switch {
-	case t.site.Form == ansible.Condition:
-		return toexpr.Style{SingleQuotes: !inSingleQuotes}
-	case quote != 0:
-		return toexpr.Style{SingleQuotes: quote == '\''}
-	}
-	return toexpr.Style{SingleQuotes: !inSingleQuotes && strings.Count(t.site.Text[:t.Start], "'")%2 == 0 || t.site.Scalar == nil}
-}
-
-func (t *tag) edits() []source.Edit {
-	var edits []source.Edit
-	insert := func(at int, text string) { edits = append(edits, source.Edit{Start: at, End: at, Text: text}) }
-	switch {
-	case t.site.Expression != nil:
-		insert(t.Start, "{{= ")
-	case !t.Marks.Expr:
-		insert(t.SignAt().Start, "=")
-	}
-	for i, root := range t.Exprs {
-		edits = append(edits, t.site.Respell(root.Range(), toexpr.Print(t.trees[i], t.style()))...)
-	}
-	if t.site.Expression != nil {
-		insert(t.End, " }}")
-	}
-	return edits
-}
-
-func (m *migration) editTags() {
-	for _, t := range m.tags {
-		if !t.listed {
-			continue
-		}
-		site := Site{File: t.site.File, Before: t.In(t.site.Text), Refusal: t.refusal, Current: t.Marks.Expr && !t.changed}
-		site.Line, site.Column = t.site.Position(t.Start)
-		if t.refusal == nil && t.changed {
-			edits := t.edits()
-			if !m.replaced[t.site.Scalar] {
-				m.changes[t.site.File] = append(m.changes[t.site.File], source.Change{Scalar: t.site.Scalar, Edits: slices.Clone(edits)})
-			}
-			for i := range edits {
-				edits[i].Start, edits[i].End = edits[i].Start-t.Start, edits[i].End-t.Start
-			}
-			site.After, _ = source.Apply(site.Before, edits) // the file's own edit reports an overlap
-		}
-		m.Sites = append(m.Sites, site)
-	}
 }
 
 // reportStrays lists the .j2 files that nothing is seen to render.

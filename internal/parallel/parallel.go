@@ -34,3 +34,20 @@ func Map[T, R any](items []T, work func(T) R) []R {
 
 // Do runs some jobs side by side.
 func Do(jobs ...func()) { Each(jobs, func(_ int, job func()) { job() }) }
+
+// IndexFunc returns the index of the first item that is as wanted, or -1.
+func IndexFunc[T any](items []T, wanted func(T) bool) int {
+	var first atomic.Int64
+	first.Store(int64(len(items)))
+	Each(items, func(i int, item T) {
+		if int64(i) < first.Load() && wanted(item) {
+			for known := first.Load(); int64(i) < known && !first.CompareAndSwap(known, int64(i)); {
+				known = first.Load()
+			}
+		}
+	})
+	if at := int(first.Load()); at < len(items) {
+		return at
+	}
+	return -1
+}

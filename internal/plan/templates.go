@@ -81,7 +81,7 @@ func RenderedNames(site *ansible.Site) []ast.Node {
 	}
 	var names []ast.Node
 	for _, tag := range site.Tags() {
-		if slices.Contains([]string{"include", "import", "from", "extends"}, tag.Keyword) {
+		if NamesTemplate(tag.Keyword) {
 			if list, ok := tag.Exprs[0].(*ast.List); ok {
 				names = append(names, list.Items...)
 			} else {
@@ -89,6 +89,9 @@ func RenderedNames(site *ansible.Site) []ast.Node {
 			}
 		}
 		for _, root := range tag.Exprs {
+			if !strings.Contains(root.Range().In(site.Text), "template") {
+				continue
+			}
 			for _, call := range ast.All[*ast.Call](root) {
 				if callee, args := tree.Called(call); jinjanames.IsLookup(callee) && len(args) > 1 {
 					if plugin, _ := tree.Text(args[0]); jinjanames.Short(plugin) == "template" {
@@ -99,4 +102,9 @@ func RenderedNames(site *ansible.Site) []ast.Node {
 		}
 	}
 	return names
+}
+
+// NamesTemplate reports whether the statement of a keyword starts with the name of another template.
+func NamesTemplate(keyword string) bool {
+	return keyword == "include" || keyword == "import" || keyword == "from" || keyword == "extends"
 }

@@ -20,10 +20,15 @@ type View struct {
 // Winners lists, of candidates that are in order, those that may win: down to the first that is sure to be there, or all if they may be merged.
 // Extra vars win under any rules, and files that cannot be read are taken to hide nothing, so both are left out.
 func (v View) Winners(candidates []*vars.Candidate) []*vars.Candidate {
-	if len(candidates) == 1 && !candidates[0].Never() && !candidates[0].Guess && candidates[0].Level != vars.ExtraVars {
-		return candidates
+	winners := v.appendWinners(make([]*vars.Candidate, 0, 32), candidates)
+	if slices.Equal(winners, candidates[:len(winners)]) {
+		return candidates[:len(winners):len(winners)]
 	}
-	winners := make([]*vars.Candidate, 0, len(candidates))
+	return append([]*vars.Candidate(nil), winners...)
+}
+
+// appendWinners appends them to a list that is empty. It may be the start of the candidates.
+func (v View) appendWinners(winners, candidates []*vars.Candidate) []*vars.Candidate {
 	merging := false
 	for _, candidate := range candidates {
 		if candidate.Never() || candidate.Guess || candidate.Level == vars.ExtraVars {
@@ -56,7 +61,13 @@ func (v View) Under(name string, chain []scoped.Source) []*vars.Candidate {
 	return v.Winners(v.At.Select(v.All, name, chain, v.From))
 }
 
+// Gives reports whether [View.Under] is the [Same] as some winners. It is asked often enough to have to do without the heap.
+func (v View) Gives(name string, chain []scoped.Source, winners []*vars.Candidate) bool {
+	chosen := v.At.AppendSelected(make([]*vars.Candidate, 0, 32), v.All, name, chain, v.From)
+	return Same(v.appendWinners(chosen[:0], chosen), winners)
+}
+
 // Erasable reports whether stock Ansible gives the bare name the meaning that the read has.
 func (r *Read) Erasable() bool {
-	return !slices.ContainsFunc(r.Views, func(v View) bool { return !Same(v.Today(), v.Under(r.Name, r.Chain)) })
+	return !slices.ContainsFunc(r.Views, func(v View) bool { return !v.Gives(r.Name, r.Chain, v.Today()) })
 }

@@ -11,6 +11,8 @@ import (
 	"unicode"
 
 	"github.com/fatih/color"
+
+	"github.com/varmigrate/varmigrate/internal/parallel"
 )
 
 // JSON writes a value as an indented document.
@@ -30,10 +32,14 @@ var diffColours = map[byte]*color.Color{'+': color.New(color.FgGreen), '-': colo
 
 // Diffs writes the changes as one patch, in colour if it goes to a terminal.
 func Diffs[Change interface{ Diff() string }](w io.Writer, changes []Change) error {
-	out := bufio.NewWriter(w)
-	for _, change := range changes {
-		for line := range strings.Lines(change.Diff()) {
-			if paint := diffColours[line[0]]; paint != nil && w == os.Stdout && !color.NoColor {
+	out := bufio.NewWriterSize(w, 64<<10)
+	for _, diff := range parallel.Map(changes, Change.Diff) {
+		if w != os.Stdout || color.NoColor {
+			_, _ = out.WriteString(diff) // Flush reports a failure
+			continue
+		}
+		for line := range strings.Lines(diff) {
+			if paint := diffColours[line[0]]; paint != nil {
 				line = paint.Sprint(strings.TrimSuffix(line, "\n")) + "\n"
 			}
 			_, _ = out.WriteString(line) // Flush reports a failure

@@ -1,12 +1,11 @@
 package source
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 )
-
-var expressionToken = regexp.MustCompile(`(?s)"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|[\pL\d_]+|\s+|.`)
 
 // leadsLine holds the operators, of Jinja and expr, that an author may start a line with.
 var leadsLine = strings.Fields("and or if else | & ~ + ? :")
@@ -55,11 +54,25 @@ type token struct {
 
 func tokensOf(text string) []token {
 	var tokens []token
-	for _, at := range expressionToken.FindAllStringIndex(text, -1) {
-		key := text[at[0]:at[1]]
-		tokens = append(tokens, token{at[0], at[1], strings.Trim(key, `"'`), strings.TrimSpace(key) == ""})
+	for at := 0; at < len(text); {
+		key := text[at : at+tokenLength(text[at:])]
+		tokens, at = append(tokens, token{at, at + len(key), strings.Trim(key, `"'`), strings.TrimSpace(key) == ""}), at+len(key)
 	}
 	return tokens
+}
+
+// tokenLength measures the string, word, run of blanks or other character that a text starts with.
+func tokenLength(text string) int {
+	for i := 1; i < len(text) && (text[0] == '"' || text[0] == '\''); i++ {
+		if text[i] == text[0] {
+			return i + 1
+		} else if text[i] == '\\' {
+			i++
+		}
+	}
+	word := len(text) - len(strings.TrimLeftFunc(text, func(r rune) bool { return r == '_' || isWordRune(r) || unicode.IsLetter(r) }))
+	_, character := utf8.DecodeRuneInString(text)
+	return max(word, character, len(text)-len(strings.TrimLeft(text, " \t\n\f\r")))
 }
 
 // matchTokens gives, for each old token, the index of the new one that it became, or -1.

@@ -15,11 +15,19 @@ type Edit struct {
 
 // Apply returns text with the edits made. They may come in any order, but may
 // not overlap. Insertions at one offset keep their order.
-func Apply(text string, edits []Edit) (string, error) {
+func Apply(text string, edits []Edit) (string, error) { return ApplyWithin(text, 0, edits) }
+
+// ApplyWithin is [Apply] for a part of the text that the edits are in. The part starts at an offset.
+func ApplyWithin(text string, offset int, edits []Edit) (string, error) {
 	var out strings.Builder
-	out.Grow(len(text))
+	size := len(text)
+	for _, e := range edits {
+		size += len(e.Text) - (e.End - e.Start)
+	}
+	out.Grow(max(size, 0))
 	done := 0
 	for _, e := range sortEdits(edits) {
+		e.Start, e.End = e.Start-offset, e.End-offset
 		if e.Start < 0 || e.End < e.Start || e.End > len(text) {
 			return "", fmt.Errorf("the edit of bytes %d to %d is outside a text of %d bytes", e.Start, e.End, len(text))
 		}
@@ -35,7 +43,9 @@ func Apply(text string, edits []Edit) (string, error) {
 }
 
 func sortEdits(edits []Edit) []Edit {
-	return slices.SortedStableFunc(slices.Values(edits), func(a, b Edit) int {
-		return cmp.Or(cmp.Compare(a.Start, b.Start), cmp.Compare(a.End, b.End))
-	})
+	byPlace := func(a, b Edit) int { return cmp.Or(cmp.Compare(a.Start, b.Start), cmp.Compare(a.End, b.End)) }
+	if slices.IsSortedFunc(edits, byPlace) {
+		return edits
+	}
+	return slices.SortedStableFunc(slices.Values(edits), byPlace)
 }

@@ -74,6 +74,11 @@ func (y *YAML) layout(n *yaml.Node) (*layout, error) {
 		return nil, errors.New("it has no text")
 	}
 	l.start = y.afterProperties(n)
+	if start, ok := y.bareAt(n, l.start); ok {
+		end := start + len(n.Value)
+		l.end, l.pieces, y.layouts[n] = end+start-l.start, []piece{{verbatim, 0, len(n.Value), start, end}}, l
+		return l, nil
+	}
 	s := scanner{text: y.File.Text, at: l.start, record: true}
 	switch {
 	case l.style == 0:
@@ -91,6 +96,25 @@ func (y *YAML) layout(n *yaml.Node) (*layout, error) {
 	l.end, l.pieces = s.at, s.pieces
 	y.layouts[n] = l
 	return l, nil
+}
+
+// bareAt returns where the value of a scalar starts, if it is spelt just as it is, as most are. at is where the scalar starts.
+func (y *YAML) bareAt(n *yaml.Node, at int) (start int, ok bool) {
+	rest, special := y.File.Text[at:], "\n"
+	switch n.Style &^ yaml.TaggedStyle {
+	case 0:
+	case yaml.SingleQuotedStyle:
+		special, at = "\n'", at+1
+	case yaml.DoubleQuotedStyle:
+		special, at = "\n\"\\", at+1
+	default:
+		return 0, false
+	}
+	if n.Kind != yaml.ScalarNode || n.Value == "" || at > len(y.File.Text) || strings.ContainsAny(n.Value, special) {
+		return 0, false
+	}
+	after, ok := strings.CutPrefix(y.File.Text[at:], n.Value)
+	return at, ok && (special == "\n" || strings.HasPrefix(after, rest[:1]))
 }
 
 func (y *YAML) recordPlaces(nodes []*yaml.Node, where place) {

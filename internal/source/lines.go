@@ -14,10 +14,20 @@ type lineIndex struct {
 	text   string
 	starts []int // the offset of each line
 	runes  []int // runes[i] characters start before offset i*stride
+	ascii  bool  // in which case there is no need of runes
 }
 
 func newLineIndex(text string, breakAt func(text string, i int) int) *lineIndex {
-	x := &lineIndex{text: text, starts: []int{contentStart(text)}, runes: []int{0}}
+	x := &lineIndex{text: text, starts: make([]int, 1, strings.Count(text, "\n")+1), runes: []int{0}, ascii: isASCII(text)}
+	x.starts[0] = contentStart(text)
+	if x.ascii && !strings.Contains(text, "\r") {
+		for line := range strings.Lines(text) {
+			if line[len(line)-1] == '\n' {
+				x.starts = append(x.starts, x.starts[len(x.starts)-1]+len(line))
+			}
+		}
+		return x
+	}
 	for i := 0; i < len(text); i++ {
 		if c := text[i]; c > '\r' && c < utf8.RuneSelf {
 			continue
@@ -46,6 +56,9 @@ func (x *lineIndex) offset(line, column int) int {
 		return len(x.text)
 	}
 	want := x.runesBefore(x.starts[max(line, 1)-1]) + max(column, 1) - 1
+	if x.ascii {
+		return min(want, len(x.text))
+	}
 	block := sort.SearchInts(x.runes, want+1) - 1
 	count := x.runes[block]
 	for i := block * stride; i < len(x.text); i++ {
@@ -60,8 +73,19 @@ func (x *lineIndex) offset(line, column int) int {
 }
 
 func (x *lineIndex) runesBefore(offset int) int {
+	if x.ascii {
+		return offset
+	}
 	block := offset / stride
 	return x.runes[block] + countRuneStarts(x.text[block*stride:offset])
+}
+
+func isASCII(text string) bool {
+	var bits byte
+	for i := range len(text) {
+		bits |= text[i]
+	}
+	return bits < utf8.RuneSelf
 }
 
 func countRuneStarts(text string) (count int) {

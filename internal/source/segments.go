@@ -14,7 +14,7 @@ type segment struct {
 
 // segments cuts a scalar's pieces at the edits, which must be sorted and valid.
 func (l *layout) segments(text, value string, edits []Edit) []segment {
-	var out []segment
+	out := make([]segment, 0, 2*len(edits)+1)
 	pieces := l.pieces
 	keep := func(from, to int) {
 		for ; len(pieces) > 0 && pieces[0].from <= to; pieces = pieces[1:] {
@@ -34,8 +34,14 @@ func (l *layout) segments(text, value string, edits []Edit) []segment {
 		}
 	}
 	done := 0
-	for _, whole := range edits {
-		for _, e := range narrow(value, whole) {
+	// A scalar that is spelt as its value has no line breaks or escapes to keep.
+	bare := len(pieces) == 1 && pieces[0].kind == verbatim && l.style&blockStyles == 0 && !strings.ContainsFunc(value, mustEscape)
+	for i := range edits {
+		parts := edits[i : i+1]
+		if !bare {
+			parts = narrow(value, edits[i])
+		}
+		for _, e := range parts {
 			keep(done, e.Start)
 			if e.Text != "" {
 				out = append(out, segment{kind: fresh, value: e.Text})

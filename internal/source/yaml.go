@@ -73,6 +73,9 @@ func (y *YAML) Offset(scalar *yaml.Node, i int) int {
 	if scalar == nil {
 		return 0
 	}
+	if start, ok := y.bareAt(scalar, y.afterProperties(scalar)); ok {
+		return start + min(max(i, 0), len(scalar.Value))
+	}
 	l, err := y.layout(scalar)
 	if err != nil {
 		return y.start(scalar)
@@ -94,7 +97,7 @@ func (y *YAML) start(n *yaml.Node) int {
 
 func (y *YAML) lines() *lineIndex {
 	if y.index == nil {
-		if y.JSON || !strings.ContainsFunc(y.File.Text, isUnicodeBreak) {
+		if y.JSON || y.File.lines().ascii || !strings.ContainsFunc(y.File.Text, isUnicodeBreak) {
 			y.index = y.File.lines()
 		} else {
 			y.index = newLineIndex(y.File.Text, yamlBreak)

@@ -3,11 +3,11 @@ package tojinja
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 
 	"github.com/varmigrate/varmigrate/ast"
 	"github.com/varmigrate/varmigrate/internal/jinjanames"
+	"github.com/varmigrate/varmigrate/internal/lazy"
 	"github.com/varmigrate/varmigrate/internal/tree"
 )
 
@@ -44,10 +44,10 @@ func refuse(at ast.Node, format string, args ...any) ast.Node {
 	panic(&Error{At: at.Range(), Reason: fmt.Sprintf(format, args...)})
 }
 
-var identifier = regexp.MustCompile(`^[\pL_][\pL\d_]*$`)
+var identifier = lazy.Regexp(`^[\pL_][\pL\d_]*$`)
 
 func variable(name string) ast.Node {
-	if !identifier.MatchString(name) || slices.Contains([]string{"true", "false", "none", "True", "False", "None", "not"}, name) {
+	if !identifier().MatchString(name) || slices.Contains([]string{"true", "false", "none", "True", "False", "None", "not"}, name) {
 		return tree.Call("lookup", text("vars"), text(name))
 	}
 	return &ast.Name{Name: name}
@@ -171,7 +171,7 @@ func (c converter) access(n ast.Node) ast.Node {
 		return tree.Call("lookup", text("vars"), c.node(key))
 	}
 	var access ast.Node = &ast.Index{X: c.node(owner), Key: c.node(key)}
-	if dotted && identifier.MatchString(member.Name) && !jinjanames.IsDictMethod(member.Name) {
+	if dotted && identifier().MatchString(member.Name) && !jinjanames.IsDictMethod(member.Name) {
 		access = &ast.Member{X: c.node(owner), Name: member.Name}
 	}
 	if isOptional(n) {

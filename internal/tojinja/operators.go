@@ -1,11 +1,11 @@
 package tojinja
 
 import (
-	"regexp"
 	"strings"
 
 	"github.com/varmigrate/varmigrate/ast"
 	"github.com/varmigrate/varmigrate/internal/jinjanames"
+	"github.com/varmigrate/varmigrate/internal/lazy"
 	"github.com/varmigrate/varmigrate/internal/tree"
 )
 
@@ -109,17 +109,17 @@ func IsText(n ast.Node) bool {
 }
 
 var (
-	onlyInGo   = regexp.MustCompile(`\\[pPQzC]|\\x\{|\[:\w+:\]|.\(\?[a-zA-Z-]+\)|\(\?[a-z]*[mU]|\(\?<`)
-	patternEnd = regexp.MustCompile(`\\.|\[\^?\]?(?:\\.|[^]\\])*\]|\$`)
+	onlyInGo   = lazy.Regexp(`\\[pPQzC]|\\x\{|\[:\w+:\]|.\(\?[a-zA-Z-]+\)|\(\?[a-z]*[mU]|\(\?<`)
+	patternEnd = lazy.Regexp(`\\.|\[\^?\]?(?:\\.|[^]\\])*\]|\$`)
 )
 
 // pythonPattern gives Python a regular expression that matches what Go's does.
 func pythonPattern(n ast.Node) ast.Node {
 	pattern, ok := tree.Text(n)
-	if !ok || onlyInGo.MatchString(pattern) {
+	if !ok || onlyInGo().MatchString(pattern) {
 		refuse(n, "Python may read this pattern otherwise; use search(text, pattern), which takes Python's")
 	}
-	pattern = patternEnd.ReplaceAllStringFunc(pattern, func(part string) string {
+	pattern = patternEnd().ReplaceAllStringFunc(pattern, func(part string) string {
 		if part == "$" { // which in Python also matches before a final line feed
 			return `\Z`
 		}

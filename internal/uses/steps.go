@@ -1,6 +1,9 @@
 package uses
 
 import (
+	"iter"
+	"slices"
+
 	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/plan"
 	"github.com/varmigrate/varmigrate/internal/vars"
@@ -12,9 +15,12 @@ type Use struct {
 	Step *plan.Step
 }
 
-// UsesOf lists where a name's value may be needed, directly or through other values and templates.
-func (x *Index) UsesOf(name string) []Use {
-	var found []Use
+// UsesOf yields where a name's value may be needed, directly or through other values and templates.
+func (x *Index) UsesOf(name string) iter.Seq[Use] {
+	return func(yield func(Use) bool) { x.yieldUses(name, yield) }
+}
+
+func (x *Index) yieldUses(name string, yield func(Use) bool) {
 	bySite := map[*ansible.Site]bool{}
 	byVariable := map[string]bool{}
 	for _, read := range x.Reads[name] {
@@ -38,11 +44,12 @@ func (x *Index) UsesOf(name string) []Use {
 			}
 			queue = append(queue, x.namedBy[site.File]...)
 			for _, step := range x.evaluating(site) {
-				found = append(found, Use{read, step})
+				if !yield(Use{read, step}) {
+					return
+				}
 			}
 		}
 	}
-	return found
 }
 
 // evaluating lists the steps that evaluate a site of a task, a play or a template.
@@ -69,12 +76,8 @@ func (x *Index) Sees(use Use) bool {
 	if use.Site.Variable == "" || use.Site.Task != nil {
 		return true
 	}
-	for candidate := range x.At(use.Step, x.Old).Candidates(use.Site.Variable) {
-		if candidate.File == use.Site.File {
-			return true
-		}
-	}
-	return false
+	x.scratch = x.At(use.Step, x.Old).AppendCandidates(x.scratch[:0], use.Site.Variable)
+	return slices.ContainsFunc(x.scratch, func(c vars.Candidate) bool { return c.File == use.Site.File })
 }
 
 type worldKey struct {

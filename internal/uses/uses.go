@@ -16,7 +16,7 @@ import (
 	"github.com/varmigrate/varmigrate/internal/vars"
 )
 
-// An Index is not safe for concurrent use.
+// An Index may be read by several goroutines, but only one may call [Index.At] or [Index.Sees].
 type Index struct {
 	*ansible.Project
 	Runs        []*plan.Run
@@ -38,6 +38,7 @@ type Index struct {
 	namedBy     map[*varfile.File][]*ansible.Site
 	firstStep   map[*ansible.Role]*plan.Step
 	worlds      map[worldKey]*vars.World
+	scratch     []vars.Candidate
 }
 
 // A Read is one use of a name.

@@ -42,9 +42,26 @@ func (c *Context) Select(all []*Candidate, name string, chain []scoped.Source, f
 	if chain == nil && (c.hostvars || !slices.ContainsFunc(all, (*Candidate).Enclosed)) {
 		return all
 	}
-	chosen, taken := make([]*Candidate, 0, len(all)), make([]bool, len(all))
+	return c.AppendSelected(make([]*Candidate, 0, len(all)), all, name, chain, from)
+}
+
+// AppendSelected appends what [Context.Select] gives to a list that is empty.
+func (c *Context) AppendSelected(chosen, all []*Candidate, name string, chain []scoped.Source, from *plan.Load) []*Candidate {
+	if chain == nil {
+		for _, d := range all {
+			if c.hostvars || !d.Enclosed() {
+				chosen = append(chosen, d)
+			}
+		}
+		return chosen
+	}
+	if chain[0] == (scoped.Source{}) && len(all) > 0 && all[0].Level == LoopVar {
+		return append(chosen, all[0])
+	}
+	taken := append(make([]bool, 0, 32), make([]bool, len(all))...)
+	named := 0 // how many of those chosen are not among all
 	take := func(wanted func(*Candidate) bool) {
-		for i := 0; i < len(all); i++ {
+		for i := 0; i < len(all) && len(chosen) < len(all)+named; i++ {
 			if candidate := all[i]; !taken[i] && wanted(candidate) {
 				taken[i] = true
 				chosen = append(chosen, candidate)
@@ -53,15 +70,8 @@ func (c *Context) Select(all []*Candidate, name string, chain []scoped.Source, f
 	}
 	inScope := func(scope scoped.Scope) {
 		take(func(d *Candidate) bool {
-			return d.Level.Scope() == scope && d.Level != ExtraVars && !d.Enclosed() && (!d.Private() || c.world.Portable)
+			return d.Level.Scope() == scope && !d.Enclosed() && (!d.Private() || c.world.Portable)
 		})
-	}
-	if chain == nil {
-		take(func(d *Candidate) bool { return !d.Enclosed() })
-		return chosen
-	}
-	if chain[0] == (scoped.Source{}) && len(all) > 0 && all[0].Level == LoopVar {
-		return all[:1]
 	}
 	take(func(d *Candidate) bool { return d.Level == ExtraVars })
 	for _, source := range chain {
@@ -73,6 +83,7 @@ func (c *Context) Select(all []*Candidate, name string, chain []scoped.Source, f
 			})
 			if len(chosen) == before {
 				chosen = append(chosen, pointersTo(c.ofRoleNamed(source.Role, name))...)
+				named += len(chosen) - before
 			}
 		case source.Namespace != "":
 			take(func(d *Candidate) bool { return d.Namespace() == source.Namespace })

@@ -3,10 +3,10 @@ package workspace
 import (
 	"cmp"
 	"path/filepath"
-	"regexp"
 	"slices"
 
 	"github.com/varmigrate/varmigrate/internal/ansible"
+	"github.com/varmigrate/varmigrate/internal/lazy"
 )
 
 // A Root is the folder of an Ansible project, with the real paths in it that were asked for.
@@ -20,13 +20,13 @@ func (r Root) Holds(path string) bool {
 	return slices.ContainsFunc(r.Paths, func(dir string) bool { return ansible.Inside(path, dir) })
 }
 
-var ansiblePath = regexp.MustCompile(`(^|/)(tasks|defaults|handlers|group_vars|host_vars|roles|playbooks|inventory|inventories)/`)
+var ansiblePath = lazy.Regexp(`(^|/)(tasks|defaults|handlers|group_vars|host_vars|roles|playbooks|inventory|inventories)/`)
 
 // AnsibleRoots groups the paths, and any others, by the project that each lies in. A folder with no sign of Ansible in it has none.
 func (w *Workspace) AnsibleRoots(others ...string) []Root {
 	var signs []string
 	for _, in := range w.Inputs {
-		if in.mayBePlaybook || IsData(in.Path) && ansiblePath.MatchString(filepath.ToSlash(in.Path)) {
+		if in.mayBePlaybook || IsData(in.Path) && ansiblePath().MatchString(filepath.ToSlash(in.Path)) {
 			signs = append(signs, in.File.Abs)
 		}
 	}

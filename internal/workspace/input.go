@@ -2,12 +2,12 @@ package workspace
 
 import (
 	"errors"
-	"regexp"
 	"strings"
 
 	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/argo"
 	"github.com/varmigrate/varmigrate/internal/helm"
+	"github.com/varmigrate/varmigrate/internal/lazy"
 	"github.com/varmigrate/varmigrate/internal/project"
 	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/varfile"
@@ -74,18 +74,18 @@ func (in *Input) parse(places []project.Place) {
 	}
 }
 
-var otherKind = regexp.MustCompile(`(?m)^kind:|\{\{|\{%`)
+var otherKind = lazy.Regexp(`(?m)^kind:|\{\{|\{%`)
 
 // askedFor reports whether the user named a file that might have been a workflow, had it parsed.
 // A hook names every changed file, so one that is plainly another resource or some tool's template does not count.
 func (in *Input) askedFor() bool {
-	return in.Named && (in.Piped != nil || IsData(in.Path) && !otherKind.MatchString(in.File.Text))
+	return in.Named && (in.Piped != nil || IsData(in.Path) && !otherKind().MatchString(in.File.Text))
 }
 
-var helmAction = regexp.MustCompile(`\{\{-?\s*(\$?\.(Values|Release|Chart)|(if|range|with|include|template|define|end|printf|toYaml)\b|["` + "`" + `])`)
+var helmAction = lazy.Regexp(`\{\{-?\s*(\$?\.(Values|Release|Chart)|(if|range|with|include|template|define|end|printf|toYaml)\b|["` + "`" + `])`)
 
 func (in *Input) withHelmHint(err error) error {
-	if placed, ok := errors.AsType[*source.Error](err); ok && in.Chart == "" && helmAction.MatchString(in.File.Text) {
+	if placed, ok := errors.AsType[*source.Error](err); ok && in.Chart == "" && helmAction().MatchString(in.File.Text) {
 		placed.Message += " (this looks like a Helm template, but no Chart.yaml stands beside a templates folder above it)"
 	}
 	return err

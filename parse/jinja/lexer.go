@@ -1,12 +1,12 @@
 package jinja
 
 import (
-	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	"github.com/varmigrate/varmigrate/ast"
+	"github.com/varmigrate/varmigrate/internal/lazy"
 	"github.com/varmigrate/varmigrate/internal/syntax"
 )
 
@@ -31,8 +31,8 @@ type token struct {
 func (t token) is(text string) bool { return t.text == text && t.kind != endToken }
 
 var (
-	floatPattern   = regexp.MustCompile(`^(?i)(\d+_)*\d+((\.(\d+_)*\d+)?e[+-]?(\d+_)*\d+|\.(\d+_)*\d+)`)
-	integerPattern = regexp.MustCompile(`^(?i)(0b(_?[01])+|0o(_?[0-7])+|0x(_?[\da-f])+|[1-9](_?\d)*|0(_?0)*)`)
+	floatPattern   = lazy.Regexp(`^(?i)(\d+_)*\d+((\.(\d+_)*\d+)?e[+-]?(\d+_)*\d+|\.(\d+_)*\d+)`)
+	integerPattern = lazy.Regexp(`^(?i)(0b(_?[01])+|0o(_?[0-7])+|0x(_?[\da-f])+|[1-9](_?\d)*|0(_?0)*)`)
 	closers        = map[string]string{"(": ")", "[": "]", "{": "}"}
 )
 
@@ -96,10 +96,10 @@ func (p *parser) measure(at int) (tokenKind, int) {
 	switch {
 	case '0' <= first && first <= '9':
 		// After a dot a number is an index, as in a.0.1.
-		if length := len(floatPattern.FindString(rest)); length > 0 && !strings.HasSuffix(p.text[:at], ".") {
+		if length := len(floatPattern().FindString(rest)); length > 0 && !strings.HasSuffix(p.text[:at], ".") {
 			return floatToken, length
 		}
-		return integerToken, len(integerPattern.FindString(rest))
+		return integerToken, len(integerPattern().FindString(rest))
 	case isNamePart(first):
 		return nameToken, len(rest) - len(strings.TrimLeftFunc(rest, isNamePart))
 	case first == '\'' || first == '"' || first == '`' && p.inExpr:

@@ -1,11 +1,11 @@
 package jinja
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/varmigrate/varmigrate/ast"
+	"github.com/varmigrate/varmigrate/internal/lazy"
 )
 
 // body reads text and tags up to the end, or up to a tag that continues or closes a block, which it returns.
@@ -111,7 +111,7 @@ func opensBlock(s *ast.Statement) bool {
 	return blockEnds[s.Keyword] != "" && (s.Keyword != "set" || slices.Contains(s.Options, blockOption))
 }
 
-var endRaw = regexp.MustCompile(`\{%[-+]?\s*endraw\s*[-+]?%\}`)
+var endRaw = lazy.Regexp(`\{%[-+]?\s*endraw\s*[-+]?%\}`)
 
 func (p *parser) block(first *ast.Statement) ast.Node {
 	defer p.nesting.Enter(p.text, first.Span)()
@@ -121,7 +121,7 @@ func (p *parser) block(first *ast.Statement) ast.Node {
 		var stop *ast.Statement
 		if first.Keyword != "raw" {
 			body, stop = p.body()
-		} else if at := endRaw.FindStringIndex(p.text[p.offset:]); at != nil {
+		} else if at := endRaw().FindStringIndex(p.text[p.offset:]); at != nil {
 			body = p.textUpTo(p.offset+at[0], nil)
 			stop = p.statement()
 		}

@@ -1,0 +1,85 @@
+package migrate
+
+import (
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/varmigrate/varmigrate/internal/ansible"
+	"github.com/varmigrate/varmigrate/internal/parallel"
+	"github.com/varmigrate/varmigrate/internal/source"
+	"github.com/varmigrate/varmigrate/rewrite/toexpr"
+)
+
+// style keeps the author's quotes, which are those that fit the text around the tag.
+func (t *tag) style() toexpr.Style {
+	quote := t.site.FirstQuote(t.Span)
+	inSingleQuotes := t.site.Scalar != nil && t.site.Scalar.Style&yaml.SingleQuotedStyle != 0
+	switch {
+	case t.site.Form == ansible.Condition:
+		return toexpr.Style{SingleQuotes: !inSingleQuotes}
+	case quote != 0:
+		return toexpr.Style{SingleQuotes: quote == '\''}
+	}
+	return toexpr.Style{SingleQuotes: !inSingleQuotes && strings.Count(t.site.Text[:t.Start], "'")%2 == 0 || t.site.Scalar == nil}
+}
+
+func (t *tag) edits() []source.Edit {
+	edits := make([]source.Edit, 0, 3)
+	insert := func(at int, text string) { edits = append(edits, source.Edit{Start: at, End: at, Text: text}) }
+	switch {
+	case t.site.Expression != nil:
+		insert(t.Start, "{{= ")
+	case !t.Marks.Expr:
+		insert(t.SignAt().Start, "=")
+	}
+	for i, root := range t.Exprs {
+		edits = append(edits, t.site.Respell(root.Range(), toexpr.Print(t.trees[i], t.style()))...)
+	}
+	if t.site.Expression != nil {
+		insert(t.End, " }}")
+	}
+	return edits
+}
+
+func (m *migration) editTags() {
+	parallel.Each(m.files, func(_ int, f *fileTags) {
+		for _, t := range f.tags {
+			if t.listed {
+				m.editTag(f, t)
+			}
+		}
+	})
+	for _, f := range m.files {
+		m.Sites = append(m.Sites, f.reported...)
+	}
+}
+
+func (m *migration) editTag(f *fileTags, t *tag) {
+	site := &Site{File: f.file, Before: t.In(t.site.Text), Refusal: t.refusal, Current: t.Marks.Expr && !t.changed}
+	site.Line, site.Column = t.site.Position(t.Start)
+	if f.reported = append(f.reported, site); t.refusal != nil || !t.changed {
+		return
+	}
+	edits := t.edits()
+	if !m.replaced[t.site.Scalar] {
+		f.changes = append(f.changes, source.Change{Scalar: t.site.Scalar, Edits: edits})
+	}
+	site.After, _ = source.ApplyWithin(site.Before, t.Start, edits) // the file's own edit reports an overlap
+}
+
+func (m *migration) write() {
+	files := slices.DeleteFunc(slices.Clone(m.files), func(f *fileTags) bool { return len(f.changes)+len(m.structural[f.file]) == 0 })
+	texts, errs := make([]string, len(files)), make([]error, len(files))
+	parallel.Each(files, func(i int, f *fileTags) {
+		texts[i], errs[i] = ansible.Edited(f.file, f.changes, m.structural[f.file], false)
+	})
+	for i, f := range files {
+		if errs[i] != nil {
+			m.Failed[f.file] = errs[i]
+		} else if texts[i] != f.file.Text {
+			m.Texts[f.file] = texts[i]
+		}
+	}
+}

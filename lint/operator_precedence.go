@@ -27,21 +27,28 @@ The clear idioms are left alone: ´a | int + b | int´, ´'v' + n | string´, ´
       when: forced or ready and approved
 `,
 	run: func(p *pass) {
-		for _, e := range p.expressions {
-			var continued ast.Node
-			ast.Walk(e.root, func(n ast.Node) bool {
-				if chain, ok := n.(*ast.Chain); ok {
-					reportChain(p, e, chain)
-				} else if g, ok := ambiguity(e, n); ok && n != continued {
-					reportGrouping(p, e, n, g)
-				}
-				if choice, ok := n.(*ast.Conditional); ok { // a run of alternatives is one finding
-					continued = choice.Else
-				}
-				return true
-			})
+		checkGroupings(p, p.expressions)
+		for _, project := range p.projects {
+			checkGroupings(p, project.expressions)
 		}
 	},
+}
+
+func checkGroupings(p *pass, expressions []expression) {
+	for _, e := range expressions {
+		var continued ast.Node
+		ast.Walk(e.root, func(n ast.Node) bool {
+			if chain, ok := n.(*ast.Chain); ok {
+				reportChain(p, e, chain)
+			} else if g, ok := ambiguity(e, n); ok && n != continued {
+				reportGrouping(p, e, n, g)
+			}
+			if choice, ok := n.(*ast.Conditional); ok { // a run of alternatives is one finding
+				continued = choice.Else
+			}
+			return true
+		})
+	}
 }
 
 // A grouping is the part of a node that binds first, and the part that a reader may take to.

@@ -22,7 +22,7 @@ type survey struct {
 	ctx    context.Context
 	loader *varfile.Loader
 
-	// expressions holds those of every host, and malformed what does not parse.
+	// expressions holds those of every host but Ansible, and malformed what does not parse.
 	expressions []expression
 	malformed   []diagnostic
 	projects    []*ansibleProject

@@ -10,6 +10,7 @@ import (
 	"github.com/varmigrate/varmigrate/ast"
 	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/kinds"
+	"github.com/varmigrate/varmigrate/internal/parallel"
 	"github.com/varmigrate/varmigrate/internal/plan"
 	"github.com/varmigrate/varmigrate/internal/uses"
 	"github.com/varmigrate/varmigrate/internal/varfile"
@@ -20,9 +21,10 @@ type ansibleProject struct {
 	*uses.Index
 	kinds *kinds.Inferrer
 	// files and sites hold those of the project's own that Ansible is taken to evaluate.
-	files  []*varfile.File
-	sites  []*ansibleSite
-	siteOf map[*ansible.Site]*ansibleSite
+	files       []*varfile.File
+	sites       []*ansibleSite
+	siteOf      map[*ansible.Site]*ansibleSite
+	expressions []expression
 
 	// defined holds the names that have a definition, in order.
 	defined               []string
@@ -37,60 +39,84 @@ type ansibleSite struct {
 }
 
 func (s *survey) addAnsible(found *workspace.Workspace, root workspace.Root) error {
-	opened, err := found.Open(root, ansible.Options{Inventories: s.Inventories, ExtraVars: s.ExtraVars, Version: s.AnsibleVersion})
-	if err != nil || opened.Empty() && !slices.ContainsFunc(opened.Files(), func(f *varfile.File) bool { return opened.Kind(f) == ansible.VarsFile }) {
+	options := ansible.Options{Inventories: s.Inventories, ExtraVars: s.ExtraVars, Version: s.AnsibleVersion}
+	projects, err := workspace.Analyse(found, root, options, func(opened workspace.Opened) (*ansibleProject, error) { return newAnsibleProject(opened.Project), nil })
+	if projects = slices.DeleteFunc(projects, func(p *ansibleProject) bool { return p == nil }); len(projects) == 0 {
 		return err
-	}
-	index := uses.New(opened)
-	p := &ansibleProject{
-		Index: index, kinds: kinds.New(index), siteOf: make(map[*ansible.Site]*ansibleSite, len(index.Sites)),
-		defined: slices.Sorted(maps.Keys(index.Definitions)), inHostvars: wordsBesideHostvars(index), onEntries: namesOnRoleEntries(index),
-	}
-	s.projects, s.settings[opened.Root] = append(s.projects, p), opened.Settings
-	if note := p.Assumption(); note != "" {
-		s.notes = append(s.notes, note)
 	}
 	for _, name := range s.Inventories {
 		if !strings.Contains(name, ",") && !s.loader.IsDir(name) && !s.loader.IsFile(name) {
 			return fmt.Errorf("the inventory %s does not exist", name)
 		}
 	}
-	for _, path := range p.Paths {
-		s.known[path] = true
-	}
-	s.expressions = slices.Grow(s.expressions, 2*len(index.Sites))
-	verbatim := plan.Verbatim(p.Steps)
-	evaluated := func(f *varfile.File) bool {
-		return p.Owns(f) && (p.Kind(f) != ansible.TemplateFile || !verbatim[f] && (p.Rendered(f) || filepath.Ext(f.Abs) == ".j2"))
-	}
-	for _, f := range p.Files() {
-		if !evaluated(f) {
-			continue
+	for _, p := range projects {
+		s.projects, s.settings[p.Root] = append(s.projects, p), p.Settings
+		if note := p.Assumption(); note != "" && !slices.Contains(s.notes, note) {
+			s.notes = append(s.notes, note)
 		}
-		if p.files = append(p.files, f); f.Err != nil && s.asked(f.Abs) {
-			s.errors = append(s.errors, f.Err)
+		for _, path := range p.Paths {
+			s.known[path] = true
 		}
-	}
-	for _, site := range p.Sites {
-		if evaluated(site.File) && !site.ChoosesDelimiters() {
-			s.addAnsibleSite(p, site)
+		for _, f := range p.files {
+			if f.Err != nil && s.asked(f.Abs) {
+				s.errors = append(s.errors, f.Err)
+			}
 		}
 	}
 	return nil
 }
 
-func (s *survey) addAnsibleSite(p *ansibleProject, found *ansible.Site) {
+// newAnsibleProject returns nil for a project with nothing to lint.
+func newAnsibleProject(opened *ansible.Project) *ansibleProject {
+	if opened.Empty() && !slices.ContainsFunc(opened.Files(), func(f *varfile.File) bool { return opened.Kind(f) == ansible.VarsFile }) {
+		return nil
+	}
+	index := uses.New(opened)
+	p := &ansibleProject{Index: index, kinds: kinds.New(index)}
+	parallel.Do(p.findSites, func() {
+		p.defined, p.inHostvars, p.onEntries = slices.Sorted(maps.Keys(index.Definitions)), wordsBesideHostvars(index), namesOnRoleEntries(index)
+	})
+	return p
+}
+
+func (p *ansibleProject) findSites() {
+	verbatim, evaluated := plan.Verbatim(p.Steps), map[*varfile.File]bool{}
+	for _, f := range p.Files() {
+		if p.Owns(f) && (p.Kind(f) != ansible.TemplateFile || !verbatim[f] && (p.Rendered(f) || filepath.Ext(f.Abs) == ".j2")) {
+			p.files, evaluated[f] = append(p.files, f), true
+		}
+	}
+	count := 0
+	for _, site := range p.Sites {
+		for _, tag := range site.Tags() {
+			count += len(tag.Exprs)
+		}
+	}
+	p.expressions, p.siteOf = make([]expression, 0, count), make(map[*ansible.Site]*ansibleSite, len(p.Sites))
+	for _, site := range p.Sites {
+		if evaluated[site.File] && !site.ChoosesDelimiters() {
+			p.addSite(site)
+		}
+	}
+}
+
+func (p *ansibleProject) addSite(found *ansible.Site) {
 	site := &ansibleSite{Site: found, project: p, text: text{file: found.File, scalar: found.Scalar, value: found.Text, shift: found.Shift}}
 	// An INI file and key=value arguments have quotes and escapes of their own.
 	site.frozen = found.Shared || found.Form == ansible.WholeFile && p.Kind(found.File) == ansible.InventoryFile ||
 		found.Form == ansible.KeyValue && strings.Contains(found.Text, `\`)
 	site.oneWord = found.Shift > 0 && found.Scalar.Value[found.Shift-1] == '='
+	first := len(p.expressions)
 	for _, tag := range found.Tags() {
+		written := inJinja
+		if tag.Marks.Expr {
+			written = inExpr
+		}
 		for _, root := range tag.Exprs {
-			site.expressions = append(site.expressions, expression{site.text, root, map[bool]dialect{false: inJinja, true: inExpr}[tag.Marks.Expr]})
+			p.expressions = append(p.expressions, expression{site.text, root, written})
 		}
 	}
-	p.sites, p.siteOf[found], s.expressions = append(p.sites, site), site, append(s.expressions, site.expressions...)
+	p.sites, p.siteOf[found], site.expressions = append(p.sites, site), site, p.expressions[first:]
 }
 
 // eachNode visits every node of the sites that mention one of some words.

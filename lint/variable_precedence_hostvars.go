@@ -50,7 +50,7 @@ func checkHostvarsReads(p *pass) {
 		if !ok || levels == 0 || levels&^(playLevels|uses.Of(vars.RoleDefaults)) != 0 || vars.MayBeBuiltIn(name) {
 			return
 		}
-		guarded := isGuarded(&uses.Read{Reference: scoped.Reference{Node: n, Root: e.root}})
+		guarded := isGuarded(&uses.Read{Reference: &scoped.Reference{Node: n, Root: e.root}})
 		// A guard shows that the author expects some hosts to have a value of their own.
 		if guarded && levels.Has(vars.RoleDefaults) {
 			return

@@ -32,40 +32,54 @@ const AnsibleConstruct Dialect = "ansible"
 func migrateAnsible(found *workspace.Workspace, options Options, result *Result) ([]*workspace.Input, error) {
 	inputs := found.Inputs
 	for _, root := range found.AnsibleRoots() {
-		open := func() (*ansible.Project, error) {
-			return found.Open(root, ansible.Options{Inventories: options.Inventories, ExtraVars: options.ExtraVars, Version: options.AnsibleVersion})
-		}
-		project, err := open()
+		given := ansible.Options{Inventories: options.Inventories, ExtraVars: options.ExtraVars, Version: options.AnsibleVersion}
+		projects, err := workspace.Analyse(found, root, given, func(opened workspace.Opened) (projectResult, error) { return rewriteProject(opened, options) })
 		if err != nil {
 			return nil, err
 		}
-		if project.Empty() {
-			continue
-		}
-		switch {
-		case !slices.ContainsFunc(ansiblePasses, options.runs):
-		case options.Scoped || project.Settings.Scoped || project.HoldsScopedSource():
-			if project, err = migrateProject(open, project, root, options, result); err != nil {
-				return nil, err
+		for _, p := range projects {
+			result.add(&p.Result)
+			if !p.Empty() {
+				inputs = slices.DeleteFunc(inputs, func(in *workspace.Input) bool { return in.Piped == nil && len(in.Places) == 0 && p.Kind(in.File) != 0 })
 			}
-		default:
-			result.Notes = append(result.Notes, fmt.Sprintf("the Ansible files in %s were left alone. --scoped migrates them, after which they run through varmigrate compile.", project.Loader.Show(root.Dir)))
 		}
-		inputs = slices.DeleteFunc(inputs, func(in *workspace.Input) bool {
-			return in.Piped == nil && len(in.Places) == 0 && project.Knows(in.Path)
-		})
 	}
 	return inputs, nil
 }
 
-func migrateProject(open func() (*ansible.Project, error), project *ansible.Project, root workspace.Root, options Options, result *Result) (*ansible.Project, error) {
+type projectResult struct {
+	*ansible.Project
+	Result
+}
+
+func (r *Result) add(other *Result) {
+	if len(r.Sites) == 0 && len(other.Sites) > 0 {
+		r.Sites = other.Sites
+	} else {
+		r.Sites = append(r.Sites, other.Sites...)
+	}
+	r.Changes, r.Errors, r.Notes = append(r.Changes, other.Changes...), append(r.Errors, other.Errors...), append(r.Notes, other.Notes...)
+}
+
+func rewriteProject(opened workspace.Opened, options Options) (result projectResult, err error) {
+	switch result.Project = opened.Project; {
+	case opened.Empty() || !slices.ContainsFunc(ansiblePasses, options.runs):
+	case options.Scoped || opened.Settings.Scoped || opened.HoldsScopedSource():
+		result.Project, err = migrateProject(opened, options, &result.Result)
+	default:
+		result.Notes = []string{fmt.Sprintf("the Ansible files in %s were left alone. --scoped migrates them, after which they run through varmigrate compile.", opened.Loader.Show(opened.Root))}
+	}
+	return result, err
+}
+
+func migrateProject(opened workspace.Opened, options Options, result *Result) (*ansible.Project, error) {
 	failed := map[string]bool{}
-	settings := project.Settings
+	project, settings := opened.Project, opened.Settings
 	chosen := migrate.Options{
 		Expressions: options.runs(ansibleExpressionsPass), Names: options.runs(ansibleNamesPass), Set: options.runs(ansibleSetPass),
 		Loads: options.runs(ansibleLoadsPass), Roles: options.runs(ansibleRolesPass),
 		OnlyChanged: cmp.Or(options.Qualify, settings.Qualify) == "changed", Short: options.ShortScopes || settings.ShortScopes,
-		Wanted: func(f *varfile.File) bool { return !failed[f.Abs] && root.Holds(f.Abs) },
+		Wanted: func(f *varfile.File) bool { return !failed[f.Abs] && opened.Asked.Holds(f.Abs) },
 	}
 	planned := migrate.Plan(project, chosen)
 	// A file that cannot be edited may be a part of a change that spans others, so all is planned again without it.
@@ -77,7 +91,7 @@ func migrateProject(open func() (*ansible.Project, error), project *ansible.Proj
 			failed[f.Abs], result.Errors = true, append(result.Errors, fileError(f.Path, planned.Failed[f]))
 		}
 		var err error
-		if project, err = open(); err != nil {
+		if project, err = opened.Again(); err != nil {
 			return nil, err
 		}
 		planned = migrate.Plan(project, chosen)

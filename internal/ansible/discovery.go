@@ -95,12 +95,7 @@ func (p *Project) isRole(dir string) bool {
 // classify sorts out the files whose place or content shows what they are. The model adds those that tasks name.
 func (p *Project) classify() {
 	var rest []string
-	for _, path := range p.Paths {
-		if filepath.Base(path) == "galaxy.yml" {
-			root := p.Loader.Load(path).Root()
-			p.collections[text(root, "namespace")+"."+text(root, "name")] = filepath.Dir(path)
-		}
-	}
+	p.findCollections()
 	for _, path := range p.Paths {
 		relative := path[len(p.Root):]
 		isData := slices.Contains(varfile.Extensions, filepath.Ext(path)) && !strings.HasPrefix(filepath.Base(path), ".")
@@ -131,6 +126,18 @@ func (p *Project) classify() {
 	}
 	for _, path := range rest {
 		p.classifyLoose(path, playbookDirs)
+	}
+}
+
+func (p *Project) findCollections() {
+	for _, path := range p.around.Paths {
+		if !strings.HasSuffix(path, string(filepath.Separator)+"galaxy.yml") {
+			continue
+		}
+		root := p.Loader.Load(path).Root()
+		if name := text(root, "namespace") + "." + text(root, "name"); Inside(path, p.Root) || !Inside(p.collections[name], p.Root) {
+			p.collections[name] = filepath.Dir(path)
+		}
 	}
 }
 

@@ -28,6 +28,15 @@ type Options struct {
 	Loader *varfile.Loader
 	// Entries holds the files of a walk that has covered the project, if there was one.
 	Entries []project.Entry
+	// Surroundings is set for one of several projects that lie side by side.
+	Surroundings *Surroundings
+}
+
+// Surroundings are where a project may find roles, collections and files that are not its own.
+type Surroundings struct {
+	Dir string
+	// Paths lists the files below Dir, in order.
+	Paths []string
 }
 
 // A Project is a folder of Ansible content. Parts are loaded on demand, so it is not safe for concurrent use.
@@ -50,6 +59,7 @@ type Project struct {
 	// FactModules gives the project's own modules that return facts, by name. It is safe for concurrent use.
 	FactModules func() map[string]*varfile.File
 
+	around      *Surroundings
 	kinds       map[*varfile.File]Kind
 	roles       map[string]*Role
 	playbooks   map[*varfile.File]*Playbook
@@ -141,11 +151,13 @@ func Open(root string, options Options) (*Project, error) {
 		}
 	}
 	for _, path := range p.Loader.Overlaid() {
-		if Inside(path, p.Root) && !p.Loader.IsDir(path) && !slices.Contains(p.Paths, path) {
+		if Inside(path, p.Root) && !p.Loader.IsDir(path) {
 			p.Paths = append(p.Paths, path)
 		}
 	}
 	slices.Sort(p.Paths)
+	p.Paths = slices.Compact(p.Paths)
+	p.around = cmp.Or(options.Surroundings, &Surroundings{p.Root, p.Paths})
 	p.preload()
 	p.classify()
 	p.readTasks()

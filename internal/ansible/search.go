@@ -1,14 +1,17 @@
 package ansible
 
 import (
+	"iter"
 	"path/filepath"
 	"slices"
+	"sort"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
 	"go.yaml.in/yaml/v3"
 
 	"github.com/varmigrate/varmigrate/ast"
+	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )
 
@@ -21,19 +24,20 @@ type Search struct {
 	OwnFolderFirst bool
 }
 
-func (s Search) paths(folder, name string) []string {
-	if filepath.IsAbs(name) {
-		return []string{name}
-	}
-	var paths []string
-	for _, dir := range s.Dirs {
-		pair := []string{filepath.Join(dir, folder, name), filepath.Join(dir, name)}
-		if s.OwnFolderFirst {
-			slices.Reverse(pair)
+// paths yields the places to try, two for each of the folders.
+func (s Search) paths(folder, name string) iter.Seq2[int, string] {
+	return func(yield func(int, string) bool) {
+		if filepath.IsAbs(name) {
+			yield(0, name)
+			return
 		}
-		paths = append(paths, pair...)
+		folders := [2]string{folder, ""}
+		if s.OwnFolderFirst {
+			folders = [2]string{"", folder}
+		}
+		for i := 0; i < 2*len(s.Dirs) && yield(i, filepath.Join(s.Dirs[i/2], folders[i%2], name)); i++ {
+		}
 	}
-	return paths
 }
 
 // A search is one question about files.
@@ -59,16 +63,25 @@ func (p *Project) Find(s Search, folder, name string) *varfile.File {
 
 // FindDir is Find for a folder. It returns "" if there is none.
 func (p *Project) FindDir(s Search, folder, name string) string {
-	paths := s.paths(folder, name)
-	if i := slices.IndexFunc(paths, p.Loader.IsDir); i >= 0 {
-		return paths[i]
+	for _, path := range s.paths(folder, name) {
+		if p.Loader.IsDir(path) {
+			return path
+		}
 	}
 	return ""
 }
 
 // Templated reports whether a text has a tag.
 func Templated(text string) bool {
-	return strings.Contains(text, "{{") || strings.Contains(text, "{%") || strings.Contains(text, "{#")
+	for {
+		at := strings.IndexByte(text, '{')
+		if at < 0 || at == len(text)-1 {
+			return false
+		}
+		if text = text[at+1:]; text[0] == '{' || text[0] == '%' || text[0] == '#' {
+			return true
+		}
+	}
 }
 
 // Wildcard stands for a computed part in a pattern.
@@ -162,9 +175,9 @@ func (p *Project) matching(s Search, folder, pattern string) []*varfile.File {
 func (p *Project) glob(dir, pattern string) []*varfile.File {
 	return p.searches.get(search{roleDir: dir, pattern: pattern}, func() (found []*varfile.File) {
 		prefix, depth := strings.TrimSuffix(dir, string(filepath.Separator))+string(filepath.Separator), strings.Count(pattern, string(filepath.Separator))
-		for i, _ := slices.BinarySearch(p.Paths, prefix); i < len(p.Paths) && strings.HasPrefix(p.Paths[i], prefix); i++ {
-			if rest := p.Paths[i][len(prefix):]; strings.Count(rest, string(filepath.Separator)) == depth && doublestar.PathMatchUnvalidated(pattern, rest) {
-				found = append(found, p.Loader.Load(p.Paths[i]))
+		for _, path := range p.pathsWith(prefix) {
+			if rest := path[len(prefix):]; strings.Count(rest, string(filepath.Separator)) == depth && doublestar.PathMatchUnvalidated(pattern, rest) {
+				found = append(found, p.Loader.Load(path))
 			}
 		}
 		return found
@@ -188,7 +201,7 @@ var noTask = &Task{Node: &yaml.Node{}}
 func (p *Project) mentioned(s Search, folder string, t *Task) []*varfile.File {
 	var found []*varfile.File
 	var mentioned bool
-	eachScalar(t.Node, func(n *yaml.Node) {
+	source.EachScalar(t.Node, func(n *yaml.Node) {
 		patterns := []string{p.Pattern(s, n.Value)}
 		if template, err := p.Template(n.Value); err == nil {
 			for _, literal := range ast.All[*ast.String](template) {
@@ -215,11 +228,16 @@ func (p *Project) mentioned(s Search, folder string, t *Task) []*varfile.File {
 // Below returns the project's files in a folder, at any depth.
 func (p *Project) Below(dir string) []*varfile.File {
 	var files []*varfile.File
-	prefix := p.Loader.Real(dir) + string(filepath.Separator)
-	for i, _ := slices.BinarySearch(p.Paths, prefix); i < len(p.Paths) && strings.HasPrefix(p.Paths[i], prefix); i++ {
-		files = append(files, p.Loader.Load(p.Paths[i]))
+	for _, path := range p.pathsWith(p.Loader.Real(dir) + string(filepath.Separator)) {
+		files = append(files, p.Loader.Load(path))
 	}
 	return files
+}
+
+func (p *Project) pathsWith(prefix string) []string {
+	first, _ := slices.BinarySearch(p.around.Paths, prefix)
+	rest := p.around.Paths[first:]
+	return rest[:sort.Search(len(rest), func(i int) bool { return !strings.HasPrefix(rest[i], prefix) })]
 }
 
 // MayBe reports whether a file that a pattern matches can be one of tasks, or of variables.
@@ -243,7 +261,7 @@ func (p *Project) RoleCandidates(s Search, t *Task, name string, play *Play) []*
 			return !matched
 		})
 	}
-	eachScalar(t.Node, func(n *yaml.Node) {
+	source.EachScalar(t.Node, func(n *yaml.Node) {
 		if role := p.FindRole(n.Value, play, nil); role != nil && p.isRole(role.Dir) && !slices.Contains(found, role) {
 			found = append(found, role)
 		}
@@ -266,13 +284,4 @@ func (p *Project) inMentionedDirs(s Search, folder string, t *Task, pattern stri
 	}
 	visit(t.Node)
 	return found
-}
-
-func eachScalar(n *yaml.Node, visit func(*yaml.Node)) {
-	if n.Kind == yaml.ScalarNode {
-		visit(n)
-	}
-	for _, child := range n.Content {
-		eachScalar(child, visit)
-	}
 }

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/lazy"
 	"github.com/varmigrate/varmigrate/internal/parallel"
 	"github.com/varmigrate/varmigrate/internal/plan"
@@ -48,20 +47,18 @@ func (m *migration) refusePassing(l *load) *Refusal {
 
 // mayNameNamespace is false for a role and its caller's namespace, and for an inventory and any.
 func (m *migration) mayNameNamespace(read *naming, view reach.View, c *vars.Candidate) bool {
-	f := read.Site.File
-	role := m.roles[f]
-	switch {
+	switch f, role := read.Site.File, read.role; {
 	case view.From != nil && slices.Contains(c.Load.Files, f):
 		return true
-	case m.Project.Kind(f) == ansible.InventoryFile || strings.Contains(f.Abs, "group_vars") || strings.Contains(f.Abs, "host_vars"):
+	case read.inInventory:
 		return c.Step != nil
 	case role == nil || role == m.roles[c.Load.File]:
 		return true
 	case c.Step == nil || c.Step.Use == nil:
 		return false
 	}
-	for use := view.At.Step.Use; use != nil && role != c.Step.Use.Role; use = use.Parent {
-		if use.Role == role && use.Parent != nil && use.Parent.Role == c.Step.Use.Role {
+	for use := view.At.Step.Use; use != nil && read.role != c.Step.Use.Role; use = use.Parent {
+		if use.Role == read.role && use.Parent != nil && use.Parent.Role == c.Step.Use.Role {
 			return false
 		}
 	}

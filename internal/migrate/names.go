@@ -7,6 +7,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/parallel"
 	"github.com/varmigrate/varmigrate/internal/reach"
 	"github.com/varmigrate/varmigrate/internal/scoped"
@@ -18,6 +19,9 @@ type naming struct {
 	*reach.Read
 	meanings [][]*vars.Candidate
 	tag      *tag
+	// role and inInventory are of the file that it is written in.
+	role        *ansible.Role
+	inInventory bool
 	// dependsOn holds where the loads and role entries are written that the passes may change under it.
 	dependsOn []*yaml.Node
 	loaded    bool
@@ -28,7 +32,7 @@ type naming struct {
 var naked = []scoped.Source{{}}
 
 func (m *migration) noteMeanings() {
-	parallel.Each(m.Reads, func(i int, read *reach.Read) { m.namings[i] = newNaming(read) })
+	parallel.Each(m.Reads, func(i int, read *reach.Read) { m.namings[i] = m.newNaming(read) })
 	for i := range m.namings {
 		for _, node := range m.namings[i].dependsOn {
 			m.byNode[node] = append(m.byNode[node], &m.namings[i])
@@ -36,8 +40,9 @@ func (m *migration) noteMeanings() {
 	}
 }
 
-func newNaming(read *reach.Read) naming {
-	n := naming{Read: read, meanings: make([][]*vars.Candidate, len(read.Views))}
+func (m *migration) newNaming(read *reach.Read) naming {
+	f := read.Site.File
+	n := naming{Read: read, meanings: make([][]*vars.Candidate, len(read.Views)), role: m.roles[f]}
 	dependOn := func(node *yaml.Node) {
 		if !slices.Contains(n.dependsOn, node) {
 			n.dependsOn = append(n.dependsOn, node)
@@ -54,6 +59,7 @@ func newNaming(read *reach.Read) naming {
 			}
 		}
 	}
+	n.inInventory = n.loaded && (m.Project.Kind(f) == ansible.InventoryFile || strings.Contains(f.Abs, "group_vars") || strings.Contains(f.Abs, "host_vars"))
 	return n
 }
 
@@ -127,10 +133,9 @@ func (m *migration) onlyScope(n *naming) (scoped.Scope, bool) {
 	}
 	var scope scoped.Scope
 	extra := false
-	role := m.roles[n.Site.File]
 	for i, view := range n.Views {
 		// The users of a published role may define a name in any scope, so only what the role surely defines is its own.
-		if last := len(n.meanings[i]) - 1; role != nil && role.Published() && (last < 0 || !n.meanings[i][last].Always() && !vars.IsFact(n.Name)) {
+		if last := len(n.meanings[i]) - 1; n.role != nil && n.role.Published() && (last < 0 || !n.meanings[i][last].Always() && !vars.IsFact(n.Name)) {
 			return "", false
 		}
 		for _, c := range view.All {

@@ -20,18 +20,17 @@ var delimiterOptions = []string{"variable_start_string", "block_start_string", "
 func Verbatim(steps map[*ansible.Task][]*Step) map[*varfile.File]bool {
 	verbatim := map[*varfile.File]bool{}
 	for task, met := range steps {
-		project, search := met[0].Play.Run.Project, met[0].Search()
+		project := met[0].Play.Run.Project
 		var found []*varfile.File
 		if task.Arg(delimiterOptions...) != nil {
 			found = append(found, met[0].Renders...)
 		}
 		if slices.Contains([]string{"copy", "win_copy", "script", "assemble"}, task.Module) && !ansible.IsTrue(task.Arg("remote_src")) {
+			search := met[0].Search()
 			found = append(found, copied(project, search, project.Pattern(search, source.Text(task.Arg("src"))))...)
 		}
 		if task.Module != ansible.BlockModule {
-			for _, n := range source.Scalars(task.Node) {
-				found = append(found, readByLookup(project, search, n)...)
-			}
+			source.EachScalar(task.Node, func(n *yaml.Node) { found = append(found, readByLookup(met[0], n)...) })
 		}
 		for _, f := range found {
 			verbatim[f] = true
@@ -50,10 +49,11 @@ func copied(project *ansible.Project, search ansible.Search, name string) []*var
 	return project.Matching(search, "files", name)
 }
 
-func readByLookup(project *ansible.Project, search ansible.Search, n *yaml.Node) []*varfile.File {
-	if !ansible.Templated(n.Value) || !strings.Contains(n.Value, "file") && !strings.Contains(n.Value, "_start_string") {
+func readByLookup(step *Step, n *yaml.Node) []*varfile.File {
+	if !strings.Contains(n.Value, "(") || !ansible.Templated(n.Value) || !strings.Contains(n.Value, "file") && !strings.Contains(n.Value, "_start_string") {
 		return nil
 	}
+	project, search := step.Play.Run.Project, step.Search()
 	template, err := project.Template(n.Value)
 	if err != nil {
 		return nil

@@ -42,15 +42,21 @@ func (a *Analysis) newFollower(alone bool) *follower {
 // followRuns gives each read its views. nowhere is a step outside any play of the project.
 func (a *Analysis) followRuns(nowhere *plan.Step) {
 	a.indexSteps()
-	spare := sync.Pool{New: func() any { return &tables{} }}
-	follow := func(meetings []*plan.Play, alone bool) *follower {
+	spare := sync.Pool{New: func() any { return &tables{seen: make([]sighting, len(a.Reads))} }}
+	work := func(alone bool, job func(*follower)) *follower {
 		f := a.newFollower(alone)
 		f.tables = spare.Get().(*tables)
-		defer spare.Put(f.tables)
-		for _, play := range meetings {
-			f.followPlay(play)
-		}
+		job(f)
+		f.sightings, f.logged = slices.Clone(f.logged), f.logged[:0]
+		spare.Put(f.tables)
 		return f
+	}
+	follow := func(meetings []*plan.Play, alone bool) *follower {
+		return work(alone, func(f *follower) {
+			for _, play := range meetings {
+				f.followPlay(play)
+			}
+		})
 	}
 	plays := a.distinctMeetings()
 	followers := make([]*follower, len(plays))
@@ -61,10 +67,7 @@ func (a *Analysis) followRuns(nowhere *plan.Step) {
 		}
 		followers[i].useTemplates()
 	}
-	last := a.newFollower(true)
-	last.tables = spare.Get().(*tables)
-	last.visitUnreached(nowhere)
-	followers = append(followers, last)
+	followers = append(followers, work(true, func(f *follower) { f.visitUnreached(nowhere) }))
 	a.noteViews(followers)
 	a.handNames(followers)
 }
@@ -122,7 +125,7 @@ func (f *follower) followPlay(play *plan.Play) {
 		if step.Use != v.step.Use {
 			v.setting = f.settingOf(play, step.Use)
 		}
-		v = &visit{setting: v.setting, world: world, step: step}
+		*v = visit{setting: v.setting, world: world, step: step}
 		v.touch(step.Task.File)
 		v.sites(f.ofTask[step.Task].own, nil)
 		if !step.Acts() {

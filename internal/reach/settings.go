@@ -40,10 +40,11 @@ type table struct {
 	ofName []*answer
 }
 
-// tables holds one for each depth, and the last list that each read has found.
+// tables is the room that a follower works in, and then leaves to the next.
 type tables struct {
 	byDepth []*table
-	seen    []sighting
+	// seen holds the last sighting of each read, and logged all of them.
+	seen, logged []sighting
 }
 
 // The depths of the settings that are no roles.

@@ -25,7 +25,7 @@ func (f *follower) isNew(read *Read, found *list, from *plan.Load) bool {
 	return last.list != found || last.from != from
 }
 
-func (f *follower) log(s sighting) { f.seen[s.read.Number], f.sightings = s, append(f.sightings, s) }
+func (f *follower) log(s sighting) { f.seen[s.read.Number], f.logged = s, append(f.logged, s) }
 
 // noteViews gives each read a view of each list that it has found, in an order that does not depend on which follower was quickest.
 func (a *Analysis) noteViews(followers []*follower) {

@@ -3,12 +3,12 @@
 package source
 
 import (
-	"bytes"
 	"fmt"
 	"io"
 	"os"
 	"strings"
 	"sync"
+	"syscall"
 	"unicode/utf8"
 )
 
@@ -34,42 +34,46 @@ func New(path, text string) *File {
 // Read reads a regular file. Its error is an [*Error]. If that matches
 // [ErrNotUTF8], the file is returned too, with its bytes as they are.
 func Read(path string) (*File, error) {
-	info, err := os.Stat(path)
-	switch {
-	case err != nil:
-		return nil, SystemError(path, "cannot be read", err)
-	case !info.Mode().IsRegular():
-		// Opening a named pipe would wait for ever.
-		return nil, &Error{Path: path, Message: "is not a regular file"}
-	}
-	return ReadRegular(path)
-}
-
-// ReadRegular is [Read] for what is known to be a regular file.
-func ReadRegular(path string) (*File, error) {
-	in, err := os.Open(path)
+	// Opening a named pipe would otherwise wait for ever.
+	in, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
 		return nil, SystemError(path, "cannot be read", err)
 	}
 	defer func() { _ = in.Close() }()
-	return ReadFrom(path, in)
+	switch info, err := in.Stat(); {
+	case err != nil:
+		return nil, SystemError(path, "cannot be read", err)
+	case !info.Mode().IsRegular():
+		return nil, &Error{Path: path, Message: "is not a regular file"}
+	case info.Size() > MaxSize:
+		return nil, tooLarge(path)
+	default:
+		return read(path, in, int(info.Size()))
+	}
 }
 
-var buffers = sync.Pool{New: func() any { return bytes.NewBuffer(make([]byte, 0, 64<<10)) }}
-
 // ReadFrom is [Read] for a stream, such as standard input, shown as path.
-func ReadFrom(path string, in io.Reader) (*File, error) {
-	text := buffers.Get().(*bytes.Buffer)
-	defer buffers.Put(text)
-	text.Reset()
-	if _, err := text.ReadFrom(io.LimitReader(in, MaxSize+1)); err != nil {
+func ReadFrom(path string, in io.Reader) (*File, error) { return read(path, in, 0) }
+
+var copyBuffers = sync.Pool{New: func() any { return new([32 << 10]byte) }}
+
+func read(path string, in io.Reader, size int) (*File, error) {
+	buffer := copyBuffers.Get().(*[32 << 10]byte)
+	defer copyBuffers.Put(buffer)
+	var text strings.Builder
+	text.Grow(size)
+	if _, err := io.CopyBuffer(&text, io.LimitReader(in, MaxSize+1), buffer[:]); err != nil {
 		return nil, SystemError(path, "cannot be read", err)
 	}
 	if text.Len() > MaxSize {
-		return nil, &Error{Path: path, Message: fmt.Sprintf("is larger than the limit of %d MiB", MaxSize>>20)}
+		return nil, tooLarge(path)
 	}
 	f := New(path, text.String())
 	return f, f.checkEncoding()
+}
+
+func tooLarge(path string) error {
+	return &Error{Path: path, Message: fmt.Sprintf("is larger than the limit of %d MiB", MaxSize>>20)}
 }
 
 func (f *File) checkEncoding() error {

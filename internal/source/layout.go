@@ -62,7 +62,7 @@ func (y *YAML) layout(n *yaml.Node) (*layout, error) {
 		return l, nil
 	}
 	if y.places == nil {
-		y.places, y.layouts = map[*yaml.Node]place{}, map[*yaml.Node]*layout{}
+		y.places, y.layouts = make(map[*yaml.Node]place, countNodes(y.Documents)), map[*yaml.Node]*layout{}
 		y.recordPlaces(y.Documents, place{})
 	}
 	where, ok := y.places[n]

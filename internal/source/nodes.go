@@ -118,15 +118,19 @@ func contentOf(n *yaml.Node, kind yaml.Kind) []*yaml.Node {
 }
 
 // Scalars lists the scalars at and below a node in order, without following aliases.
-func Scalars(n *yaml.Node) []*yaml.Node {
-	if n.Kind == yaml.ScalarNode {
-		return []*yaml.Node{n}
-	}
-	var all []*yaml.Node
-	for _, child := range n.Content {
-		all = append(all, Scalars(child)...)
-	}
+func Scalars(n *yaml.Node) (all []*yaml.Node) {
+	EachScalar(n, func(scalar *yaml.Node) { all = append(all, scalar) })
 	return all
+}
+
+// EachScalar visits what [Scalars] lists.
+func EachScalar(n *yaml.Node, visit func(*yaml.Node)) {
+	if n.Kind == yaml.ScalarNode {
+		visit(n)
+	}
+	for _, child := range n.Content {
+		EachScalar(child, visit)
+	}
 }
 
 // Key returns the key of a mapping's own entry, and its value with no alias resolved. Both are nil if there is none.
@@ -137,4 +141,12 @@ func Key(mapping *yaml.Node, name string) (key, value *yaml.Node) {
 		}
 	}
 	return nil, nil
+}
+
+func countNodes(nodes []*yaml.Node) int {
+	count := len(nodes)
+	for _, n := range nodes {
+		count += countNodes(n.Content)
+	}
+	return count
 }

@@ -28,12 +28,20 @@ type outcome struct{ value, tag string }
 //
 // The result is parsed again, and anything but the intended tree is an [*Error].
 func (y *YAML) Rewrite(changes []Change) (string, error) {
+	after, err := y.rewritten(changes)
+	if err != nil {
+		return "", err
+	}
+	return after.File.Text, nil
+}
+
+func (y *YAML) rewritten(changes []Change) (*YAML, error) {
 	var scalars []*yaml.Node
-	byScalar := map[*yaml.Node][]Edit{}
+	byScalar := make(map[*yaml.Node][]Edit, len(changes))
 	for _, c := range changes {
 		n := Resolve(c.Scalar)
 		if n == nil {
-			return "", &Error{Path: y.File.Path, Message: "a change names no scalar"}
+			return nil, &Error{Path: y.File.Path, Message: "a change names no scalar"}
 		}
 		if _, seen := byScalar[n]; !seen {
 			scalars = append(scalars, n)
@@ -41,8 +49,8 @@ func (y *YAML) Rewrite(changes []Change) (string, error) {
 		byScalar[n] = append(byScalar[n], c.Edits...)
 	}
 
-	var edits []Edit
-	intended := map[*yaml.Node]outcome{}
+	edits := make([]Edit, 0, len(scalars))
+	intended := make(map[*yaml.Node]outcome, len(scalars))
 	for _, n := range scalars {
 		value, err := editValue(n.Value, byScalar[n])
 		if err == nil && value != n.Value {
@@ -51,20 +59,17 @@ func (y *YAML) Rewrite(changes []Change) (string, error) {
 			edits = append(edits, edit)
 		}
 		if err != nil {
-			return "", y.ErrorAt(n, "cannot edit this value: "+err.Error())
+			return nil, y.ErrorAt(n, "cannot edit this value: "+err.Error())
 		}
 	}
 	if len(edits) == 0 {
-		return y.File.Text, nil
+		return y, nil
 	}
 	text, err := Apply(y.File.Text, edits)
 	if err != nil {
-		return "", &Error{Path: y.File.Path, Message: err.Error()}
+		return nil, &Error{Path: y.File.Path, Message: err.Error()}
 	}
-	if err := y.verify(text, intended); err != nil {
-		return "", err
-	}
-	return text, nil
+	return y.verify(text, intended)
 }
 
 func editValue(value string, edits []Edit) (string, error) {
@@ -108,18 +113,18 @@ func (y *YAML) respell(n *yaml.Node, edits []Edit, value string) (Edit, outcome,
 	return Edit{l.start, l.end, spelling}, outcome{value, tag}, nil
 }
 
-func (y *YAML) verify(text string, intended map[*yaml.Node]outcome) error {
+func (y *YAML) verify(text string, intended map[*yaml.Node]outcome) (*YAML, error) {
 	after, err := ParseYAML(New(y.File.Path, text))
 	if err != nil {
-		return &Error{Path: y.File.Path, Message: fmt.Sprintf("the edited file would not parse (%v)", err)}
+		return nil, &Error{Path: y.File.Path, Message: fmt.Sprintf("the edited file would not parse (%v)", err)}
 	}
 	if len(after.Documents) != len(y.Documents) || y.JSON && !after.JSON {
-		return &Error{Path: y.File.Path, Message: "the edits would change the structure of the file"}
+		return nil, &Error{Path: y.File.Path, Message: "the edits would change the structure of the file"}
 	}
 	if n := firstDifference(y.Documents, after.Documents, intended); n != nil {
-		return y.ErrorAt(n, "the edited file would not read back as intended here")
+		return nil, y.ErrorAt(n, "the edited file would not read back as intended here")
 	}
-	return nil
+	return after, nil
 }
 
 // firstDifference returns the first old node whose twin is not as intended.

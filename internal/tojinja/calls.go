@@ -28,7 +28,7 @@ func (c converter) arguments(args []ast.Node) []ast.Node {
 	converted := c.each(args[:len(args)-1])
 	for _, pair := range keywords.Pairs {
 		key, _ := tree.Text(pair.Key)
-		if !identifier().MatchString(key) {
+		if !isIdentifier(key) {
 			refuse(pair.Key, "the name of an argument must be a plain word")
 		}
 		converted = append(converted, &ast.Keyword{Name: key, Value: c.node(pair.Value)})
@@ -85,7 +85,7 @@ func need(n ast.Node, name string, args []ast.Node, count int) {
 
 func (c converter) apply(name string, isTest bool, subject ast.Node, args []ast.Node) ast.Node {
 	x, rest := c.subject(subject, name), c.arguments(args)
-	if isTest && !identifier().MatchString(name[len(name)-1:]) && len(name) <= 2 {
+	if isTest && !isIdentifier(name[len(name)-1:]) && len(name) <= 2 {
 		name = map[string]string{"==": "eq", "!=": "ne", "<": "lt", "<=": "le", ">": "gt", ">=": "ge"}[name]
 	}
 	if isTest {

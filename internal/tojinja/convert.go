@@ -4,10 +4,10 @@ package tojinja
 import (
 	"fmt"
 	"slices"
+	"unicode"
 
 	"github.com/varmigrate/varmigrate/ast"
 	"github.com/varmigrate/varmigrate/internal/jinjanames"
-	"github.com/varmigrate/varmigrate/internal/lazy"
 	"github.com/varmigrate/varmigrate/internal/tree"
 )
 
@@ -44,10 +44,17 @@ func refuse(at ast.Node, format string, args ...any) ast.Node {
 	panic(&Error{At: at.Range(), Reason: fmt.Sprintf(format, args...)})
 }
 
-var identifier = lazy.Regexp(`^[\pL_][\pL\d_]*$`)
+func isIdentifier(name string) bool {
+	for i, r := range name {
+		if r != '_' && !unicode.IsLetter(r) && (i == 0 || r < '0' || r > '9') {
+			return false
+		}
+	}
+	return name != ""
+}
 
 func variable(name string) ast.Node {
-	if !identifier().MatchString(name) || slices.Contains([]string{"true", "false", "none", "True", "False", "None", "not"}, name) {
+	if !isIdentifier(name) || slices.Contains([]string{"true", "false", "none", "True", "False", "None", "not"}, name) {
 		return tree.Call("lookup", text("vars"), text(name))
 	}
 	return &ast.Name{Name: name}
@@ -171,7 +178,7 @@ func (c converter) access(n ast.Node) ast.Node {
 		return tree.Call("lookup", text("vars"), c.node(key))
 	}
 	var access ast.Node = &ast.Index{X: c.node(owner), Key: c.node(key)}
-	if dotted && identifier().MatchString(member.Name) && !jinjanames.IsDictMethod(member.Name) {
+	if dotted && isIdentifier(member.Name) && !jinjanames.IsDictMethod(member.Name) {
 		access = &ast.Member{X: c.node(owner), Name: member.Name}
 	}
 	if isOptional(n) {

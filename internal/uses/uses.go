@@ -43,7 +43,7 @@ type Index struct {
 
 // A Read is one use of a name.
 type Read struct {
-	scoped.Reference
+	*scoped.Reference
 	Site *ansible.Site
 }
 
@@ -117,9 +117,10 @@ func (x *Index) addSite(site *ansible.Site) {
 	x.Sites = append(x.Sites, site)
 	references := site.References(x.Reader)
 	reads := make([]Read, len(references))
-	for i, reference := range references {
-		reads[i] = Read{reference, site}
-		x.Reads[reference.Name] = append(x.Reads[reference.Name], &reads[i])
+	for i := range references {
+		read := &reads[i]
+		*read = Read{&references[i], site}
+		x.Reads[read.Name] = append(x.Reads[read.Name], read)
 	}
 	x.bySite[site] = reads
 	if len(plan.RenderedNames(site)) == 0 {

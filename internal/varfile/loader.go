@@ -179,11 +179,7 @@ func (l *Loader) read(abs string) *File {
 	if text, ok := l.overlay[abs]; ok {
 		return NewFile(source.New(l.Show(abs), text), abs)
 	}
-	read := source.Read
-	if l.entryAt(abs).isFile {
-		read = source.ReadRegular
-	}
-	text, err := read(l.Show(abs))
+	text, err := source.Read(l.Show(abs))
 	return FromRead(l.Show(abs), abs, text, err)
 }
 

@@ -24,7 +24,8 @@ type definers struct {
 
 	mu sync.Mutex
 	// borders holds the indexes at which a name's candidates may change, in order.
-	borders map[string][]int
+	borders  map[string][]int
+	unsorted []int
 }
 
 // Varying returns a function that reports whether, in any of some worlds, a name's candidates depend on more than the play and
@@ -112,7 +113,7 @@ func (c *Context) SameUntil(name string) int {
 }
 
 func (w *World) bordersOf(name string) []int {
-	var borders []int
+	borders := w.definers().unsorted[:0]
 	var last *plan.Step
 	add := func(step *plan.Step) {
 		borders = append(borders, step.Earliest)
@@ -136,7 +137,8 @@ func (w *World) bordersOf(name string) []int {
 		}
 	}
 	slices.Sort(borders)
-	return slices.Compact(borders)
+	w.definers().unsorted = borders
+	return slices.Clone(slices.Compact(borders))
 }
 
 // RoleSets lists the variables that the tasks of a role see, and those of its play do not.

@@ -24,11 +24,10 @@ var ansiblePath = lazy.Regexp(`(^|/)(tasks|defaults|handlers|group_vars|host_var
 
 // AnsibleRoots groups the paths, and any others, by the project that each lies in. A folder with no sign of Ansible in it has none.
 func (w *Workspace) AnsibleRoots(others ...string) []Root {
-	var signs []string
-	for _, in := range w.Inputs {
-		if in.mayBePlaybook || IsData(in.Path) && ansiblePath().MatchString(filepath.ToSlash(in.Path)) {
-			signs = append(signs, in.File.Abs)
-		}
+	hasSign := func(dir string) bool {
+		return slices.ContainsFunc(w.Inputs, func(in *Input) bool {
+			return ansible.Inside(in.File.Abs, dir) && (in.mayBePlaybook || IsData(in.Path) && ansiblePath().MatchString(filepath.ToSlash(in.Path)))
+		})
 	}
 	var all []Root
 	rootOf, hasPlaybook := map[string]string{}, map[string]bool{}
@@ -44,7 +43,7 @@ func (w *Workspace) AnsibleRoots(others ...string) []Root {
 		}
 		switch root := rootOf[dir]; {
 		case !w.Loader.IsDir(path) && !w.Loader.IsFile(path):
-		case root != dir || hasPlaybook[dir] || slices.ContainsFunc(signs, func(sign string) bool { return ansible.Inside(sign, abs) }):
+		case root != dir || hasPlaybook[dir] || hasSign(abs):
 			all = append(all, Root{root, []string{abs}})
 		}
 	}

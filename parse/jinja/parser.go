@@ -4,6 +4,8 @@
 package jinja
 
 import (
+	"sync"
+
 	"github.com/varmigrate/varmigrate/ast"
 	"github.com/varmigrate/varmigrate/internal/syntax"
 )
@@ -17,7 +19,8 @@ type Options struct {
 // ParseExpression parses a bare expression, such as an Ansible conditional.
 func ParseExpression(text string) (root ast.Node, err error) {
 	defer syntax.Recover(&err)
-	p := parser{text: text}
+	p := newParser(text, Options{})
+	defer p.release()
 	p.scan(ast.Span{}, "")
 	n := p.conditional()
 	p.expectEnd()
@@ -27,7 +30,8 @@ func ParseExpression(text string) (root ast.Node, err error) {
 // ParseTemplate parses a text with tags. A raw block is an [ast.Block] whose body is text.
 func ParseTemplate(text string, options Options) (template *ast.Template, err error) {
 	defer syntax.Recover(&err)
-	p := parser{text: text, options: options}
+	p := newParser(text, options)
+	defer p.release()
 	parts, stray := p.body()
 	if stray != nil {
 		p.fail(stray, "this %s belongs to no open block", stray.Keyword)
@@ -47,6 +51,17 @@ type parser struct {
 	inExpr     bool
 	rawStrings bool
 }
+
+// A project has thousands of short texts, and each would otherwise grow a list of tokens of its own.
+var spareParsers = sync.Pool{New: func() any { return &parser{} }}
+
+func newParser(text string, options Options) *parser {
+	p := spareParsers.Get().(*parser)
+	*p = parser{text: text, options: options, tokens: p.tokens[:0]}
+	return p
+}
+
+func (p *parser) release() { spareParsers.Put(p) }
 
 func (p *parser) fail(at ast.Node, format string, args ...any) {
 	panic(ast.Errorf(p.text, at.Range(), format, args...))

@@ -12,7 +12,7 @@ type Tag struct {
 
 // Tags lists the tags of a template that have expressions, in order.
 func Tags(template *ast.Template) []Tag {
-	var tags []Tag
+	tags := make([]Tag, 0, len(template.Parts)/2+1)
 	ast.Walk(template, func(n ast.Node) bool {
 		switch n := n.(type) {
 		case *ast.Output:

@@ -49,9 +49,10 @@ func readBaseline(path string) (*baseline, error) {
 		Version  int             `json:"baseline_version"`
 		Findings []baselineEntry `json:"findings"`
 	}
-	err = json.Unmarshal([]byte(strings.TrimPrefix(file.Text, "\ufeff")), &stored)
+	text := strings.TrimPrefix(file.Text, "\ufeff")
+	err = json.Unmarshal([]byte(text), &stored)
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		return nil, file.ErrorAt(int(syntax.Offset)-1, "this is not a baseline, or a damaged one: "+err.Error())
+		return nil, file.ErrorAt(len(file.Text)-len(text)+max(int(syntax.Offset)-1, 0), "this is not a baseline, or a damaged one: "+err.Error())
 	}
 	switch {
 	case stored.Version > baselineVersion:
@@ -105,7 +106,7 @@ func (r *Result) WriteBaseline(path string) error {
 	if err == nil && strings.TrimSpace(old.Text) != "" {
 		b, err = readBaseline(path)
 	}
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if _, absent := os.Lstat(path); err != nil && !errors.Is(absent, fs.ErrNotExist) { // a broken link is not replaced
 		return err
 	}
 	maps.DeleteFunc(b.counts, func(key accepted, _ int) bool { return r.asked(filepath.Join(b.dir, key.File)) })
@@ -117,10 +118,7 @@ func (r *Result) WriteBaseline(path string) error {
 	if old != nil {
 		return old.Write(b.text())
 	}
-	if err := os.WriteFile(path, []byte(b.text()), 0o666); err != nil {
-		return source.SystemError(path, "was not written", err)
-	}
-	return nil
+	return source.Save(path, b.text())
 }
 
 // text has one entry a line, so that branches merge.

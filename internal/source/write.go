@@ -11,11 +11,13 @@ import (
 var (
 	errReadOnly = errors.New("the file is read-only")
 	errChanged  = errors.New("the file changed after it was read")
+	// A rename would part the names. A write in place could be cut short, and would reach names outside the given paths.
+	errHardLinked = errors.New("the file has other hard links, which would keep the old text; replace it by a copy or a symbolic link")
 )
 
 // Write replaces the file on disk in one step, so that it is always wholly
 // old or wholly new. It keeps the mode, and writes through a symbolic link.
-// It refuses a file that is read-only or no longer holds f.Text.
+// It refuses a file that is read-only, has other hard links, or no longer holds f.Text.
 func (f *File) Write(newText string) error {
 	if err := f.replace(newText); err != nil {
 		return SystemError(f.Path, "was not written", err)
@@ -79,7 +81,7 @@ func swap(target, text string, finish func(*os.File) error, confirm func() error
 	return os.Rename(temp.Name(), target)
 }
 
-// writable checks the file's own permissions, which a rename would ignore.
+// writable checks the file's own permissions and links, which a rename would ignore.
 func writable(path string) (fs.FileInfo, error) {
 	info, err := os.Stat(path)
 	switch {
@@ -94,5 +96,8 @@ func writable(path string) (fs.FileInfo, error) {
 	if err != nil {
 		return nil, err
 	}
-	return info, probe.Close()
+	if hasOtherNames(probe) {
+		err = errHardLinked
+	}
+	return info, cmp.Or(err, probe.Close())
 }

@@ -25,8 +25,9 @@ func argoVersionFlag() cli.Flag {
 }
 
 func rewriteCommand() *cli.Command {
-	description := `Reads the YAML, JSON and Helm templates at and below each PATH, by default the current folder,
+	description := `Reads the YAML, JSON and templates at and below each PATH, by default the current folder,
 and prints a diff that git apply accepts. The summary goes to standard error.
+Ansible is migrated only with --scoped.
 A PATH of - is standard input; with -w the new text goes to standard output.
 
 Exit status: 0 done; 1 with --check, something would change; 2 wrong usage, or a

@@ -1,0 +1,2 @@
+http_port: 80
+url: "http://{{ inventory_hostname }}:{{ http_port }}"

@@ -1,0 +1,4 @@
+- name: Show the address
+  debug:
+    msg: "{{ url }}"
+  when: "{{ http_port | int > 1024 }}"

@@ -12,6 +12,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/varmigrate/varmigrate/internal/source"
 )
 
 const (
@@ -41,28 +43,56 @@ func shell(t *testing.T, dir, line string) (output string, status int) {
 	return string(out), cmd.ProcessState.ExitCode()
 }
 
-func TestLimitsAreRefusedUnderACap(t *testing.T) {
-	bomb := "- hosts: all\n  vars:\n    a0: &a0 [x, x]\n"
-	for i := range 60 {
-		bomb += fmt.Sprintf("    a%d: &a%[1]d [*a%d, *a%[2]d]\n", i+1, i)
+// chain gives some lines, in each of which the arguments 1 and 2 are its number and the next.
+func chain(count int, format string) (text string) {
+	for i := range count {
+		text += fmt.Sprintf(format, i, i+1)
 	}
-	play := func(value string) string { return "- hosts: all\n  vars:\n    x: " + value + "\n" }
-	for name, c := range map[string]struct{ file, text, command, want string }{
-		"brackets in YAML":   {"site.yml", play(strings.Repeat("[", 500_000)), "lint", "depth|nest"},
-		"brackets in Jinja":  {"site.yml", play(`"{{ ` + strings.Repeat("(", 500_000) + ` }}"`), "lint", "tokens|nest"},
-		"brackets in a rule": {"rule", strings.Repeat("(", 500_000), "translate --from govaluate < rule", "tokens|nest"},
-		"brackets in expr":   {"rule", strings.Repeat("(", 500_000), "eval < rule", "tokens|nest"},
-		"an alias bomb":      {"site.yml", bomb, "lint", "alias"},
-		"a host range":       {"hosts.ini", "[web]\nw[1:999999999]\n", "explain x -i hosts.ini", "range"},
-		"a huge range":       {"site.yml", play(`"{{ range(10**12) | list }}"`), "explain x --playbook site.yml", "items|large"},
-		"a runaway pattern":  {"site.yml", play(`"{{ ('a' * 60 ~ '!') is match('(a+)+$') }}"`), "explain x --playbook site.yml", "the pattern .* limit"},
+	return text
+}
+
+// The limit in each message must be the one that the manual states.
+func TestLimitsAreRefusedUnderACap(t *testing.T) {
+	type files = map[string]string
+	stated := manual(t)["docs/files.md"]
+	play := func(value string) files { return files{"site.yml": "- hosts: all\n  vars:\n    x: " + value + "\n"} }
+	includes := files{"site.yml": "- {hosts: all, tasks: [{import_tasks: 0.yml}]}\n", "40.yml": "- ping:\n"}
+	for i := range 40 {
+		includes[fmt.Sprint(i, ".yml")] = strings.Repeat(fmt.Sprintf("- import_tasks: %d.yml\n", i+1), 2)
+	}
+	const explain = "explain x --playbook site.yml"
+	brackets := strings.Repeat("(", 500_000)
+	for name, c := range map[string]struct {
+		files                 files
+		command, want, stated string
+	}{
+		"a huge file":        {files{"a.yml": strings.Repeat("#", source.MaxSize+1)}, "lint", "limit of 64 MiB", "64 MiB"},
+		"brackets in YAML":   {play(strings.Repeat("[", 500_000)), "lint", "limit of 1000 levels", "1,000 levels"},
+		"brackets in Jinja":  {play(`"{{ ` + brackets + ` }}"`), "lint", "20000 tokens", "20,000 tokens"},
+		"brackets in a rule": {files{"rule": brackets}, "translate --from govaluate < rule", "20000 tokens", "20,000 tokens"},
+		"brackets in pongo2": {files{"rule": brackets[:999]}, "translate --from pongo2 < rule", "200 levels", "nested 200 deep"},
+		"brackets in expr":   {files{"rule": brackets}, "eval < rule", "nesting depth", "expr's own limits"},
+		"an alias bomb":      {play("&a0 [x, x]\n" + chain(60, "    a%[2]d: &a%[2]d [*a%[1]d, *a%[1]d]\n")), "lint", "aliases .* 2000000 nodes", "2,000,000;"},
+		"a host range":       {files{"hosts.ini": "[web]\nw[1:999999999]\n"}, "explain x -i hosts.ini", "ranges .* 100000 hosts", "| 100,000,"},
+		"doubling includes":  {includes, "lint", "200000 steps", "| 200,000 |"},
+		"a huge range":       {play(`"{{ range(10**12) | list }}"`), explain, "10000000 items", "10,000,000 items"},
+		"a runaway pattern":  {play(`"{{ ('a' * 60 ~ '!') is match('(a+)+$') }}"`), explain, "the pattern .* limit", "5 seconds"},
+		"an endless macro":   {play(`"{% macro m() %}{{ m() }}{% endmacro %}{{ m() }}"`), explain, "100 deep", "macros nested 100 deep"},
+		"endless loops":      {play(`"{% for a in range(9999) %}{% for b in 'b' * 9999 %}.{% endfor %}{% endfor %}"`), explain, "1000000 tags", "1,000,000 tags"},
+		"doubling lookups": {
+			files{"hiera.yaml": "version: 5\ndefaults: {datadir: ., data_hash: yaml_data}\n", "common.yaml": chain(60, "x%d: \"%%{lookup('x%d')}%%{lookup('x%[2]d')}\"\n") + "x60: a\n"},
+			"explain x0 --hiera hiera.yaml", "limit of 512 MiB", "512 MiB",
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			// The cap is on data, since Go reserves far more addresses than it uses.
-			out, status := shell(t, project(t, map[string]string{c.file: c.text}), "ulimit -d 1000000; exec varmigrate "+c.command)
+			out, status := shell(t, project(t, c.files), "ulimit -d 1000000; exec varmigrate "+c.command)
 			if !regexp.MustCompile(c.want).MatchString(out) || strings.Contains(out, "goroutine") || status < 0 {
 				t.Errorf("status %d: %.500s", status, out)
+			}
+			if !strings.Contains(stated, c.stated) {
+				t.Errorf("the manual does not state %q", c.stated)
 			}
 		})
 	}
@@ -94,6 +124,23 @@ func TestFullDisk(t *testing.T) {
 	out, status := shell(t, dir, "ulimit -f 16; exec varmigrate rewrite -w")
 	if whole(t, dir, files) != 1 || status != 2 || !strings.Contains(out, "large.yaml: was not written") {
 		t.Errorf("status %d: %s", status, out)
+	}
+}
+
+// Where a project's files depend on each other, those that were written are put back. A baseline is not left half written.
+func TestFullDiskInAProject(t *testing.T) {
+	play := "- hosts: all\n  tasks: [{ping: , when: ansible_fips}]\n"
+	files := map[string]string{"a.yml": play, "site.yml": play + strings.Repeat("# padding\n", 10_000)}
+	dir := project(t, files)
+	for command, want := range map[string]string{
+		"ulimit -f 16; exec varmigrate rewrite --scoped -w":                "site.yml: was not written.*none of them is changed",
+		"ulimit -f 16; exec varmigrate lint --fix site.yml":                "site.yml: was not written",
+		"ulimit -f 0; exec varmigrate lint --write-baseline accepted.json": "accepted.json: was not written",
+	} {
+		out, status := shell(t, dir, command)
+		if whole(t, dir, files) != 0 || status != 2 || !regexp.MustCompile(want).MatchString(out) {
+			t.Errorf("%s: status %d: %s", command, status, out)
+		}
 	}
 }
 

@@ -93,6 +93,11 @@ func (r *run) finding(rule Rule, d diagnostic, s *survey) Finding {
 		Message: d.message, Advice: d.advice, Fixable: d.fix != nil && s.asked(d.file.Abs), Related: []Related{},
 		Source: d.file.Line(d.line), Subject: strings.Join(strings.Fields(d.subject), " "), from: d,
 	}
+	if f.Fixable {
+		if link := s.contested(d.file); link != "" {
+			f.Fixable, f.Advice = false, "replace the link "+link+", which is read in another way, by a copy; then "+f.Advice
+		}
+	}
 	if d.minor && f.Severity != Off {
 		f.Severity = Note
 	}

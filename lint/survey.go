@@ -21,6 +21,7 @@ type survey struct {
 	*run
 	ctx    context.Context
 	loader *varfile.Loader
+	found  *workspace.Workspace
 
 	// expressions holds those of every host but Ansible, and malformed what does not parse.
 	expressions []expression
@@ -59,7 +60,7 @@ func (r *run) survey(ctx context.Context) (*survey, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.loader, s.errors = found.Loader, found.Problems
+	s.found, s.loader, s.errors = found, found.Loader, found.Problems
 	for _, path := range r.paths {
 		if path != workspace.Stdin {
 			s.askedPaths[s.loader.Real(path)] = true
@@ -82,6 +83,17 @@ func (s *survey) asked(path string) bool {
 		}
 	}
 	return true
+}
+
+// contested returns a link under which a file's fix may not hold, or "".
+func (s *survey) contested(f *varfile.File) string {
+	link := s.found.Contested(f.Abs)
+	for _, p := range s.projects {
+		if link == "" && ansible.Inside(f.Abs, p.Root) {
+			link = s.found.LinkedFromOutside(f.Abs, workspace.Root{Dir: p.Root})
+		}
+	}
+	return link
 }
 
 // owned reports whether a file is neither excluded nor ignored, nor from outside the project.

@@ -33,7 +33,7 @@ func migrateAnsible(found *workspace.Workspace, options Options, result *Result)
 	inputs := found.Inputs
 	for _, root := range found.AnsibleRoots() {
 		given := ansible.Options{Inventories: options.Inventories, ExtraVars: options.ExtraVars, Version: options.AnsibleVersion}
-		projects, err := workspace.Analyse(found, root, given, func(opened workspace.Opened) (projectResult, error) { return rewriteProject(opened, options) })
+		projects, err := workspace.Analyse(found, root, given, func(opened workspace.Opened) (projectResult, error) { return rewriteProject(found, opened, options) })
 		if err != nil {
 			return nil, err
 		}
@@ -61,25 +61,25 @@ func (r *Result) add(other *Result) {
 	r.Changes, r.Errors, r.Notes = append(r.Changes, other.Changes...), append(r.Errors, other.Errors...), append(r.Notes, other.Notes...)
 }
 
-func rewriteProject(opened workspace.Opened, options Options) (result projectResult, err error) {
+func rewriteProject(found *workspace.Workspace, opened workspace.Opened, options Options) (result projectResult, err error) {
 	switch result.Project = opened.Project; {
 	case opened.Empty() || !slices.ContainsFunc(ansiblePasses, options.runs):
 	case options.Scoped || opened.Settings.Scoped || opened.HoldsScopedSource():
-		result.Project, err = migrateProject(opened, options, &result.Result)
+		result.Project, err = migrateProject(opened, editable(found, opened.Asked, &result.Result), options, &result.Result)
 	default:
 		result.Notes = []string{fmt.Sprintf("the Ansible files in %s were left alone. --scoped migrates them, after which they run through varmigrate compile.", opened.Loader.Show(opened.Root))}
 	}
 	return result, err
 }
 
-func migrateProject(opened workspace.Opened, options Options, result *Result) (*ansible.Project, error) {
+func migrateProject(opened workspace.Opened, mayEdit func(abs string) bool, options Options, result *Result) (*ansible.Project, error) {
 	failed := map[string]bool{}
 	project, settings := opened.Project, opened.Settings
 	chosen := migrate.Options{
 		Expressions: options.runs(ansibleExpressionsPass), Names: options.runs(ansibleNamesPass), Set: options.runs(ansibleSetPass),
 		Loads: options.runs(ansibleLoadsPass), Roles: options.runs(ansibleRolesPass),
 		OnlyChanged: cmp.Or(options.Qualify, settings.Qualify) == "changed", Short: options.ShortScopes || settings.ShortScopes,
-		Wanted: func(f *varfile.File) bool { return !failed[f.Abs] && opened.Asked.Holds(f.Abs) },
+		Wanted: func(f *varfile.File) bool { return !failed[f.Abs] && mayEdit(f.Abs) },
 	}
 	planned := migrate.Plan(project, chosen)
 	// A file that cannot be edited may be a part of a change that spans others, so all is planned again without it.

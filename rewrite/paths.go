@@ -31,7 +31,9 @@ func Paths(ctx context.Context, paths []string, options Options) (*Result, error
 	}
 	workspace.Link(inputs)
 	results := make([]fileResult, len(inputs))
-	if err := workspace.InParallel(ctx, inputs, func(i int, in *workspace.Input) { results[i] = rewriteInput(found, in, options) }); err != nil {
+	if err := workspace.InParallel(ctx, inputs, func(i int, in *workspace.Input) {
+		results[i] = unlessContested(found, in, rewriteInput(found, in, options))
+	}); err != nil {
 		return nil, err
 	}
 	return collect(result, results, found.Problems), nil

@@ -30,7 +30,7 @@ func (c *capture) addHiera(entries []project.Entry) error {
 		dir := filepath.Dir(c.loader.Real(config.Path))
 		// A module's data is looked up through its environment.
 		if slices.ContainsFunc(configs, func(other project.Entry) bool {
-			return other != config && ansible.Inside(dir, filepath.Dir(c.loader.Real(other.Path))) && c.loader.IsDir(filepath.Join(dir, "manifests")) &&
+			return other.Path != config.Path && ansible.Inside(dir, filepath.Dir(c.loader.Real(other.Path))) && c.loader.IsDir(filepath.Join(dir, "manifests")) &&
 				slices.Contains(hiera.Survey(c.loader, other.Path).Configs, c.loader.Load(config.Path))
 		}) {
 			continue

@@ -19,6 +19,7 @@ type Entry struct {
 	Path     string    // cleaned, and relative to the working directory
 	Settings *Settings // never nil
 	Named    bool      // given on the command line
+	Aliases  []Alias
 }
 
 // Discover returns the files under paths that wanted accepts, sorted, and each
@@ -40,7 +41,7 @@ func DiscoverAll(paths []string, wanted func(path string) bool) (entries, all []
 	if err != nil {
 		return nil, nil, []error{err}
 	}
-	w := walker{settingsLoader: loader, wanted: wanted, files: map[string]candidate{}, reported: map[string]bool{}}
+	w := walker{settingsLoader: loader, wanted: wanted, files: map[string]candidate{}, reported: map[string]bool{}, links: map[string][]string{}}
 	for _, path := range paths {
 		w.start(path)
 	}
@@ -48,6 +49,11 @@ func DiscoverAll(paths []string, wanted func(path string) bool) (entries, all []
 		if file, ok := w.files[target]; ok {
 			file.wanted = true
 			w.files[target] = file
+		}
+	}
+	for path, file := range w.files {
+		if file.Aliases = w.aliasesOf(path); file.Aliases != nil {
+			w.files[path] = file
 		}
 	}
 	byPath := func(a, b candidate) int { return strings.Compare(filepath.ToSlash(a.Path), filepath.ToSlash(b.Path)) }
@@ -65,6 +71,7 @@ type walker struct {
 	named    string               // the folder that the walk started from
 	files    map[string]candidate // by real path
 	linked   []string             // the targets of links with a wanted name
+	links    map[string][]string  // all that were met, by their real targets
 	errors   []error
 	reported map[string]bool
 }
@@ -93,8 +100,11 @@ func (w *walker) start(path string) {
 	if _, ok := w.admit(dir, filepath.Join(dir, filepath.Base(path)), false); !ok {
 		return
 	}
+	if link := filepath.Join(dir, filepath.Base(path)); link != target {
+		w.links[target] = append(w.links[target], link)
+	}
 	if settings, ok := w.admit(filepath.Dir(target), target, false); ok {
-		w.files[target] = candidate{Entry{relative(w.workDir, target), settings, true}, true}
+		w.files[target] = candidate{Entry{Path: relative(w.workDir, target), Settings: settings, Named: true}, true}
 	}
 }
 
@@ -137,10 +147,13 @@ func (w *walker) walk(dir string, ignored patterns) {
 		case child.Name() == ".git", ignored.match(path, child.IsDir()), settings.excluded.match(path, child.IsDir()):
 		case child.IsDir():
 			w.walk(path, ignored)
-		case child.Type()&fs.ModeSymlink != 0 && w.wanted(shown):
-			w.linked = append(w.linked, realPath(path))
+		case child.Type()&fs.ModeSymlink != 0:
+			target := realPath(path)
+			if w.links[target] = append(w.links[target], path); w.wanted(shown) {
+				w.linked = append(w.linked, target)
+			}
 		case child.Type().IsRegular() && !w.files[path].Named:
-			w.files[path] = candidate{Entry{shown, settings, false}, w.wanted(shown)}
+			w.files[path] = candidate{Entry{Path: shown, Settings: settings}, w.wanted(shown)}
 		}
 	}
 }

@@ -29,8 +29,7 @@ func (s *Settings) PlacesIn(path string) []Place {
 	if len(s.places) == 0 {
 		return nil
 	}
-	path = realPath(path)
-	return slices.DeleteFunc(slices.Clone(s.places), func(p Place) bool { return !p.files.matchWithParents(path, false) })
+	return Alias{realPath(path), s}.Places()
 }
 
 // A nodeError is a fault in one part of a setting's value.

@@ -36,6 +36,11 @@ func (in *Input) load(loader *varfile.Loader, options Options) {
 	var places []project.Place
 	if options.Places && (IsData(in.Path) || in.Named) {
 		places = in.Settings.PlacesIn(in.Path)
+		for _, alias := range in.Aliases {
+			if len(places) == 0 {
+				places = alias.Places() // so that the rules are reported, though they cannot be edited
+			}
+		}
 	}
 	if in.Piped != nil {
 		in.File = varfile.FromRead(in.Path, loader.Real(in.Path), in.Piped.File, in.Piped.Err)

@@ -61,6 +61,8 @@ type Workspace struct {
 	Problems []error
 
 	paths []string
+	// linked holds the entries that have aliases, by real path.
+	linked map[string]project.Entry
 }
 
 // IsData reports whether a file's name is that of YAML or JSON.
@@ -79,6 +81,12 @@ func Load(ctx context.Context, paths []string, options Options) (*Workspace, err
 		entries, w.Entries, w.Problems = project.DiscoverAll(w.paths, func(path string) bool {
 			return IsData(path) || options.Go && IsGo(path) || chartOf(w.Loader, path) != ""
 		})
+		w.linked = map[string]project.Entry{}
+		for _, entry := range w.Entries {
+			if entry.Aliases != nil {
+				w.linked[w.Loader.Abs(entry.Path)] = entry
+			}
+		}
 		for _, entry := range entries {
 			if !entry.Named {
 				w.Loader.Know(w.Loader.Abs(entry.Path))

@@ -79,6 +79,10 @@ func TestLimitsAreRefusedUnderACap(t *testing.T) {
 		"a runaway pattern":  {play(`"{{ ('a' * 60 ~ '!') is match('(a+)+$') }}"`), explain, "the pattern .* limit", "5 seconds"},
 		"an endless macro":   {play(`"{% macro m() %}{{ m() }}{% endmacro %}{{ m() }}"`), explain, "100 deep", "macros nested 100 deep"},
 		"endless loops":      {play(`"{% for a in range(9999) %}{% for b in 'b' * 9999 %}.{% endfor %}{% endfor %}"`), explain, "1000000 tags", "1,000,000 tags"},
+		"ranges in a snapshot": {
+			files{".varmigrate.yaml": "golden: {dir: .}\n", "a.txtar": "varmigrate golden snapshot, format 1\n-- hosts a --\n" + chain(30, "h%d-%d-[1:999999]\t@all\n") + "-- end --\n"},
+			"golden check", "more than 1000000 hosts", "in snapshots | 1,000,000",
+		},
 		"doubling lookups": {
 			files{"hiera.yaml": "version: 5\ndefaults: {datadir: ., data_hash: yaml_data}\n", "common.yaml": chain(60, "x%d: \"%%{lookup('x%d')}%%{lookup('x%[2]d')}\"\n") + "x60: a\n"},
 			"explain x0 --hiera hiera.yaml", "limit of 512 MiB", "512 MiB",

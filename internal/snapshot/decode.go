@@ -2,6 +2,7 @@ package snapshot
 
 import (
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"strconv"
@@ -80,7 +81,7 @@ func decode(files map[string]string) (*State, error) {
 		all = append(all, sections...)
 	}
 	slices.SortStableFunc(all, func(a, b section) int { return slices.Index(sectionOrder, a.kind) - slices.Index(sectionOrder, b.kind) })
-	state := &State{}
+	state, hostCount := &State{}, 0
 	for _, s := range all {
 		r := &sectionReader{State: state, section: s, hosts: map[string][]string{}}
 		for i, text := range strings.Split(s.data, "\n") {
@@ -90,8 +91,11 @@ func decode(files map[string]string) (*State, error) {
 			if err := r.read(strings.Split(text, "\t")); err != nil {
 				return nil, damaged(s.path, s.line+1+i, err)
 			}
+			if hostCount+len(r.hosts) > maxRange {
+				return nil, damaged(s.path, s.line+1+i, fmt.Errorf("the snapshots name more than %d hosts", maxRange))
+			}
 		}
-		if s.kind == "hosts" {
+		if hostCount += len(r.hosts); s.kind == "hosts" {
 			state.Targets = append(state.Targets, newTarget(s.home, r.hosts))
 		}
 	}

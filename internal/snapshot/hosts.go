@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/varmigrate/varmigrate/internal/source"
+
 	"github.com/varmigrate/varmigrate/internal/lazy"
 )
 
@@ -80,7 +82,7 @@ func readHosts(term string) ([]string, error) {
 	}
 	from, badFrom := strconv.Atoi(match[2])
 	to, badTo := strconv.Atoi(match[3])
-	if badFrom != nil || badTo != nil || to < from || to-from > maxRange {
+	if badFrom != nil || badTo != nil || to < from || to-from > maxRange || (to-from+1)*len(term) > source.MaxSize {
 		return nil, errors.New("the range of hosts is not valid")
 	}
 	var names []string

@@ -63,8 +63,10 @@ func (s *search) entry(root string, fallback bool) (Entry, error) {
 		return entry, o.err
 	}
 	for _, entry := range o.patterns {
-		if s.pattern(entry.Name.Text).matches(root) {
+		if p := s.pattern(entry.Name.Text); p.matches(root) {
 			return entry, nil
+		} else if p.compiled != nil && p.err != nil {
+			return Entry{}, fmt.Errorf("the pattern %s runs past the limit of %v", entry.Name.Text, p.compiled.MatchTimeout)
 		}
 	}
 	return Entry{}, nil

@@ -92,7 +92,7 @@ func (w *World) spend(what string) func() {
 		unknown("the answer needs more than %d evaluations", maxEvaluations)
 	}
 	if w.depth++; w.depth > maxDepth {
-		panic(fmt.Errorf("%s refers to itself", what))
+		panic(fmt.Errorf("%s refers to itself, or is nested past the limit of %d", what, maxDepth))
 	}
 	return func() { w.depth-- }
 }

@@ -1,6 +1,7 @@
 package golden
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -25,7 +26,11 @@ func (t *tree) checkBase(ctx context.Context, options Options) (*Report, error) 
 		return nil, err
 	}
 	defer func() { _ = os.RemoveAll(temp) }()
-	copied := t.files.Real(temp)
+	// The mark keeps a walk of the work tree out, should the temporary folder lie in it.
+	copied := filepath.Join(t.files.Real(temp), "tree")
+	if err := cmp.Or(os.WriteFile(filepath.Join(temp, project.CompiledMark), nil, 0o666), os.Mkdir(copied, 0o777)); err != nil {
+		return nil, err
+	}
 	if err := gittree.Extract(ctx, top, options.Base, copied); err != nil {
 		return nil, err
 	}

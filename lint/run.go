@@ -103,9 +103,10 @@ func (r *run) finding(rule Rule, d diagnostic, s *survey) Finding {
 	}
 	digest := sha256.Sum256([]byte(f.Rule + "\x00" + f.Subject))
 	f.Fingerprint = hex.EncodeToString(digest[:8])
+	listed := map[Related]bool{}
 	for _, other := range d.related {
-		if next := (Related{other.file.Path, other.line, other.message}); !slices.Contains(f.Related, next) {
-			f.Related = append(f.Related, next)
+		if next := (Related{other.file.Path, other.line, other.message}); !listed[next] {
+			f.Related, listed[next] = append(f.Related, next), true
 		}
 	}
 	return f

@@ -8,7 +8,6 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/varmigrate/varmigrate/internal/plan"
-	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 	"github.com/varmigrate/varmigrate/internal/vars"
 )
@@ -102,11 +101,4 @@ func relatedTo(winner vars.Candidate, losers ...vars.Candidate) []related {
 		places = append(places, related{atVar(loser.Var), "loses: " + describe(loser)})
 	}
 	return places
-}
-
-func hostsPattern(play *yaml.Node) (pattern string) {
-	for _, n := range source.Scalars(source.Get(play, "hosts")) {
-		pattern += n.Value + ","
-	}
-	return pattern
 }

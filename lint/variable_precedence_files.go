@@ -72,17 +72,12 @@ func (p *ansibleProject) loads(f *varfile.File) bool {
 
 // checkOwner finds a file for a group that no inventory has, beside a group of almost that name which has no file.
 func checkOwner(p *pass, all *inventories, f *varfile.File, folder, name string) {
-	var groups []string
-	for _, hosts := range all.all {
-		for _, group := range hosts.Groups() {
-			groups = append(groups, group.Name)
-		}
-		if len(hosts.Dynamic) > 0 {
-			return
-		}
+	_, isGroup := slices.BinarySearch(all.groups, name)
+	if isGroup || filepath.Base(folder) != "group_vars" || slices.ContainsFunc(all.all, func(hosts *pairedInventory) bool { return len(hosts.Dynamic) > 0 }) {
+		return
 	}
-	near, alike := nearest.Name(name, groups)
-	if filepath.Base(folder) == "group_vars" && alike && !slices.Contains(groups, name) && isSlip(strings.ReplaceAll(name, "-", "_"), strings.ReplaceAll(near, "-", "_")) &&
+	near, alike := nearest.Name(name, all.groups)
+	if alike && isSlip(strings.ReplaceAll(name, "-", "_"), strings.ReplaceAll(near, "-", "_")) &&
 		len(all.project.Loader.Find(folder, near, varfile.Extensions)) == 0 && !all.project.loads(f) {
 		p.report(diagnostic{place: atFirstVar(f), message: "Ansible never reads this file, because no inventory has a group " + name + "; did you mean " + near + "?", advice: "rename the file"})
 	}

@@ -6,71 +6,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/inventory"
 	"github.com/varmigrate/varmigrate/internal/plan"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 	"github.com/varmigrate/varmigrate/internal/vars"
 )
-
-// inventories holds those of a project, each with the folders of the playbooks that it is taken to be for.
-type inventories struct {
-	project *ansibleProject
-	all     []*pairedInventory
-	reached map[reachKey]bool
-}
-
-type pairedInventory struct {
-	*inventory.Inventory
-	playbookDirs []string
-}
-
-type reachKey struct {
-	play  *ansible.Play
-	file  *varfile.File
-	owner string
-}
-
-func readInventories(project *ansibleProject) *inventories {
-	var dirs []string
-	for _, run := range project.Runs {
-		if !run.Invented {
-			dirs = append(dirs, run.Book.Dir)
-		}
-	}
-	dirs = slices.Compact(slices.Sorted(slices.Values(dirs)))
-	found := &inventories{project: project, reached: map[reachKey]bool{}}
-	for _, sources := range project.InventoryChoices() {
-		found.all = append(found.all, &pairedInventory{project.LoadInventory(sources), project.PlaybookDirsFor(sources[0], dirs)})
-	}
-	return found
-}
-
-// reaches reports whether a play runs on a host that has a definition of the inventory.
-func (all *inventories) reaches(d vars.Candidate, play *plan.Play) bool {
-	key := reachKey{play.Play, d.File, d.Owner}
-	reached, ok := all.reached[key]
-	if ok {
-		return reached
-	}
-	pattern, dir := hostsPattern(play.Node), d.InventoryDir()
-	terms := strings.FieldsFunc(pattern, func(r rune) bool { return strings.ContainsRune(",: ", r) })
-	besidePlaybook := dir == play.Book.Dir || play.Run.Invented && dir == all.project.Root
-	named := d.Owner == "all" || slices.Contains(terms, d.Owner)
-	paired := false
-	for _, hosts := range all.all {
-		if !play.Run.Invented && !slices.Contains(hosts.playbookDirs, play.Run.Book.Dir) {
-			continue
-		}
-		if paired = true; besidePlaybook || slices.Contains(hosts.Dirs, dir) || slices.Contains(hosts.Files, d.File) {
-			reached = reached || named || slices.ContainsFunc(hosts.Match(pattern), func(host *inventory.Host) bool {
-				return host.Name == d.Owner || slices.ContainsFunc(host.Groups(), func(group *inventory.Group) bool { return group.Name == d.Owner })
-			})
-		}
-	}
-	all.reached[key] = reached || !paired && besidePlaybook && (named || slices.Contains(terms, "all"))
-	return all.reached[key]
-}
 
 func checkGroups(p *pass, all *inventories) {
 	project := all.project

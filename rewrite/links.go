@@ -30,7 +30,10 @@ func unlessContested(found *workspace.Workspace, in *workspace.Input, result fil
 func editable(found *workspace.Workspace, root workspace.Root, result *Result) func(abs string) bool {
 	contested := map[string]bool{}
 	for _, entry := range found.Entries {
-		if abs := found.Loader.Abs(entry.Path); entry.Aliases != nil && root.Holds(abs) {
+		if entry.Aliases == nil {
+			continue
+		}
+		if abs := found.Loader.Abs(entry.Path); root.Holds(abs) {
 			if link := cmp.Or(found.Contested(abs), found.LinkedFromOutside(abs, root)); link != "" {
 				contested[abs], result.Notes = true, append(result.Notes, entry.Path+" was not migrated, since "+readOtherwise+": "+link)
 			}

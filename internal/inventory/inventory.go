@@ -26,7 +26,8 @@ type Inventory struct {
 	all, ungrouped *Group
 	localhost      *Host
 	// edges counts the links between groups. A new one outdates every host's list of groups.
-	edges int
+	edges     int
+	abandoned []string
 }
 
 // A Host is a machine of an inventory.

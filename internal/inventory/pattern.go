@@ -56,6 +56,14 @@ func (inv *Inventory) Match(pattern string) []*Host {
 	return hosts
 }
 
+// MatchLimit is the time that a regular expression has for one name.
+const MatchLimit = time.Second
+
+// GaveUpOn reports whether [Inventory.Match] has stopped at a part of a pattern that ran past [MatchLimit].
+func (inv *Inventory) GaveUpOn(pattern string) bool {
+	return slices.ContainsFunc(inv.abandoned, func(term string) bool { return strings.Contains(pattern, term) })
+}
+
 func splitPattern(pattern string) []string {
 	if host, _ := splitPort(pattern); strings.Contains(pattern, ",") || isAddress(host) {
 		return strings.Split(pattern, ",")
@@ -87,7 +95,7 @@ func (inv *Inventory) matchTerm(term string) []*Host {
 
 func (inv *Inventory) matchName(name string) []*Host {
 	var hosts []*Host
-	if matches := matcher(name); matches != nil {
+	if matches := inv.matcher(name); matches != nil {
 		for _, g := range inv.groups {
 			if matches(g.Name) {
 				hosts = append(hosts, inv.Members(g.Name)...)
@@ -109,16 +117,18 @@ func (inv *Inventory) matchName(name string) []*Host {
 
 // matcher returns the test for a regular expression or a name with wildcards, and nil for a plain name.
 // A pattern that is not valid matches nothing.
-func matcher(pattern string) func(string) bool {
+func (inv *Inventory) matcher(pattern string) func(string) bool {
 	if expression, ok := strings.CutPrefix(pattern, "~"); ok {
 		// Python's expressions may look ahead, which Go's may not.
 		re, err := regexp2.Compile(`\A(?:`+expression+`)`, regexp2.RE2)
 		if err == nil {
-			re.MatchTimeout = time.Second
+			re.MatchTimeout = MatchLimit
 		}
 		return func(name string) (found bool) {
 			if err == nil {
-				found, err = re.MatchString(name)
+				if found, err = re.MatchString(name); err != nil {
+					inv.abandoned = append(inv.abandoned, pattern)
+				}
 			}
 			return found
 		}

@@ -76,7 +76,7 @@ type migration struct {
 
 // Plan works out the migration of a project. It writes nothing.
 func Plan(project *ansible.Project, options Options) *Result {
-	analysis, err := reach.Analyse(project)
+	analysis, err := reach.AnalyseBriefly(project)
 	if err != nil {
 		return &Result{Errors: []error{err}}
 	}

@@ -1,9 +1,10 @@
 package project
 
 import (
-	"fmt"
 	"path/filepath"
+	"reflect"
 	"slices"
+	"strings"
 )
 
 // An Alias is another path of a file, through symbolic links that the walk met.
@@ -16,7 +17,7 @@ type Alias struct {
 func (w *walker) aliasesOf(path string) (aliases []Alias) {
 	followed := map[string]bool{}
 	for names := []string{path}; len(w.links) > 0 && len(names) > 0; names = names[1:] {
-		for part := names[0]; part != filepath.Dir(part); part = filepath.Dir(part) {
+		for part := names[0]; part != ""; part = part[:max(0, strings.LastIndex(part, separator))] {
 			for _, link := range w.links[part] {
 				if followed[link] {
 					continue
@@ -37,11 +38,9 @@ func (a Alias) Places() []Place {
 	return slices.DeleteFunc(slices.Clone(a.Settings.places), func(p Place) bool { return !p.files.matchWithParents(a.Abs, false) })
 }
 
-// Reading is the same for two paths under which the settings ask for the same edits.
-func (a Alias) Reading() string {
-	reading := fmt.Sprintln(a.Settings.ArgoVersion, a.Settings.Whitespace, a.Settings.WhitespaceFix)
-	for _, place := range a.Places() {
-		reading += fmt.Sprintln(place.Dialect, place.Path)
-	}
-	return reading
+// ReadsLike reports whether the settings ask for the same edits under two paths.
+func (a Alias) ReadsLike(other Alias) bool {
+	s, t := a.Settings, other.Settings
+	return s.ArgoVersion == t.ArgoVersion && s.Whitespace == t.Whitespace && s.WhitespaceFix == t.WhitespaceFix &&
+		slices.EqualFunc(a.Places(), other.Places(), func(p, q Place) bool { return p.Dialect == q.Dialect && reflect.DeepEqual(p.Path, q.Path) })
 }

@@ -56,6 +56,8 @@ func (all lists) intern(candidates []vars.Candidate) *list {
 	for i := range candidates {
 		if i == 0 {
 			hash = maphash.String(seed, candidates[0].Name)
+		} else if candidates[i].Level.OfInventory() && candidates[i-1].Level.OfInventory() {
+			continue // these are the same in every context
 		}
 		hash = bits.RotateLeft64(hash, 7)*31 + maphash.Comparable(seed, keyOfCandidate(&candidates[i]))
 	}

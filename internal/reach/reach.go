@@ -61,7 +61,14 @@ type Read struct {
 }
 
 // Analyse follows every playbook, role and task file of a project. It refuses one whose runs are past the limit of steps.
-func Analyse(project *ansible.Project) (*Analysis, *source.Error) {
+func Analyse(project *ansible.Project) (*Analysis, *source.Error) { return analyse(project, false) }
+
+// AnalyseBriefly is [Analyse] for a caller that needs only the order of the scopes that may win: see [vars.World.Brief].
+func AnalyseBriefly(project *ansible.Project) (*Analysis, *source.Error) {
+	return analyse(project, true)
+}
+
+func analyse(project *ansible.Project, brief bool) (*Analysis, *source.Error) {
 	a := &Analysis{
 		Project: project, Steps: map[*ansible.Task][]*plan.Step{}, Plays: map[*ansible.Play][]*plan.Play{}, Touched: map[*ansible.Play]map[*varfile.File]bool{},
 		worlds: map[*plan.Run]*vars.World{}, namespaces: map[string][]*plan.Load{}, siteIndex: newSiteIndex(),
@@ -78,7 +85,7 @@ func Analyse(project *ansible.Project) (*Analysis, *source.Error) {
 	}
 	worlds := parallel.Map(append(slices.Clip(a.Runs), bare), func(run *plan.Run) *vars.World { return vars.NewWorld(run, nil) })
 	for _, world := range worlds {
-		a.worlds[world.Run], world.Inventories = world, inventories
+		a.worlds[world.Run], world.Inventories, world.Brief = world, inventories, brief
 	}
 	a.nameIndex = nameIndex{names: map[string]*name{}, affected: map[*varfile.Set]nameSet{}, varies: vars.Varying(worlds)}
 	a.indexFiles(project.Files()...)

@@ -34,7 +34,7 @@ func (v View) appendWinners(winners, candidates []*vars.Candidate) []*vars.Candi
 		if candidate.Never() || candidate.Guess || candidate.Level == vars.ExtraVars {
 			continue
 		}
-		if !slices.ContainsFunc(winners, func(earlier *vars.Candidate) bool { return same(earlier, candidate) }) {
+		if candidate.Level.OfInventory() || !repeats(winners, candidate) {
 			winners = append(winners, candidate)
 		}
 		if merging = merging || v.At.Merges(*candidate); candidate.Always() && !merging {
@@ -42,6 +42,17 @@ func (v View) appendWinners(winners, candidates []*vars.Candidate) []*vars.Candi
 		}
 	}
 	return winners
+}
+
+// repeats looks for a definition among the last few winners. One that is listed twice does no harm, and a long search would.
+func repeats(winners []*vars.Candidate, candidate *vars.Candidate) bool {
+	const few = 16
+	for i := len(winners) - 1; i >= max(0, len(winners)-few); i-- {
+		if same(winners[i], candidate) {
+			return true
+		}
+	}
+	return false
 }
 
 // same tells two ways to one definition apart, since either may be the one that is in force.

@@ -130,7 +130,7 @@ func path(n ast.Node) []string {
 }
 
 // whole reads n as exactly one reference of expr.
-func (r Reader) whole(n ast.Node, bound bindings) (Reference, bool) {
+func (r Reader) whole(n ast.Node, bound *bindings) (Reference, bool) {
 	if pair, ok := n.(*ast.Binary); ok && pair.Op == ast.Coalesce {
 		left, leftOK := r.whole(pair.Left, bound)
 		right, rightOK := r.whole(pair.Right, bound)
@@ -138,7 +138,7 @@ func (r Reader) whole(n ast.Node, bound bindings) (Reference, bool) {
 		return Reference{Node: n, Name: left.Name, Chain: append(left.Chain, right.Chain...)}, ok
 	}
 	parts := path(n)
-	if len(parts) == 0 || bound[parts[0]] == local {
+	if len(parts) == 0 || bound.of(parts[0]) == local {
 		return Reference{}, false
 	}
 	if parts[0] == "$env" {
@@ -156,7 +156,7 @@ func (r Reader) whole(n ast.Node, bound bindings) (Reference, bool) {
 	case from.Scope == Host && hostAliases[parts[0]] != "":
 		parts[0] = hostAliases[parts[0]]
 	}
-	return Reference{Node: n, Name: parts[0], Chain: []Source{from}, MaybeLocal: bound[parts[0]] == maybeLocal}, len(parts) == 1
+	return Reference{Node: n, Name: parts[0], Chain: []Source{from}, MaybeLocal: bound.of(parts[0]) == maybeLocal}, len(parts) == 1
 }
 
 // InExpression lists the references of one expression, which is expr or else Jinja.
@@ -165,7 +165,7 @@ func (r Reader) InExpression(n ast.Node, isExpr bool) []Reference {
 }
 
 // expression appends the references of an expression.
-func (r Reader) expression(found []Reference, root ast.Node, isExpr bool, bound bindings) []Reference {
+func (r Reader) expression(found []Reference, root ast.Node, isExpr bool, bound *bindings) []Reference {
 	first := len(found)
 	var callee ast.Node
 	ast.Walk(root, func(n ast.Node) bool {
@@ -183,8 +183,8 @@ func (r Reader) expression(found []Reference, root ast.Node, isExpr bool, bound 
 		case called:
 			return true
 		case !isExpr:
-			if isName && bound[name.Name] != local {
-				found = append(found, Reference{Node: n, Name: name.Name, MaybeLocal: bound[name.Name] == maybeLocal})
+			if isName && bound.of(name.Name) != local {
+				found = append(found, Reference{Node: n, Name: name.Name, MaybeLocal: bound.of(name.Name) == maybeLocal})
 			}
 			return true
 		}

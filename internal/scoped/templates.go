@@ -1,13 +1,30 @@
 package scoped
 
 import (
-	"maps"
-
 	"github.com/varmigrate/varmigrate/ast"
 )
 
-// bindings holds the names that a template has set for itself.
-type bindings map[string]binding
+// bindings holds the names that a block of a template has set for itself. nil holds none.
+type bindings struct {
+	own   map[string]binding
+	outer *bindings
+}
+
+func (b *bindings) of(name string) binding {
+	for ; b != nil; b = b.outer {
+		if how := b.own[name]; how != 0 {
+			return how
+		}
+	}
+	return 0
+}
+
+func (b *bindings) set(name string, how binding) {
+	if b.own == nil {
+		b.own = map[string]binding{}
+	}
+	b.own[name] = how
+}
 
 type binding int
 
@@ -16,23 +33,22 @@ const (
 	maybeLocal
 )
 
-func (b bindings) bind(how binding, targets ...ast.Node) {
+func (b *bindings) bind(how binding, targets ...ast.Node) {
 	for _, target := range targets {
 		switch target := target.(type) {
 		case *ast.Keyword:
-			b[target.Name] = how
+			b.set(target.Name, how)
 		case *ast.Member: // an attribute of a namespace object
 		default:
 			for _, name := range ast.All[*ast.Name](target) {
-				b[name.Name] = how
+				b.set(name.Name, how)
 			}
 		}
 	}
 }
 
-func (b bindings) with(how binding, targets ...ast.Node) bindings {
-	inner := bindings{}
-	maps.Copy(inner, b)
+func (b *bindings) with(how binding, targets ...ast.Node) *bindings {
+	inner := &bindings{outer: b}
 	inner.bind(how, targets...)
 	return inner
 }
@@ -40,7 +56,7 @@ func (b bindings) with(how binding, targets ...ast.Node) bindings {
 // AllInTemplate lists the references of a template in order. Names that it sets itself are left out.
 func (r Reader) AllInTemplate(template *ast.Template) []Reference {
 	w := templateWalker{Reader: r}
-	w.body(template.Parts, bindings{})
+	w.body(template.Parts, &bindings{})
 	return w.found
 }
 
@@ -58,13 +74,13 @@ type templateWalker struct {
 	found []Reference
 }
 
-func (w *templateWalker) read(isExpr bool, bound bindings, expressions ...ast.Node) {
+func (w *templateWalker) read(isExpr bool, bound *bindings, expressions ...ast.Node) {
 	for _, n := range expressions {
 		w.found = w.expression(w.found, n, isExpr, bound)
 	}
 }
 
-func (w *templateWalker) body(parts []ast.Node, bound bindings) {
+func (w *templateWalker) body(parts []ast.Node, bound *bindings) {
 	for _, part := range parts {
 		switch part := part.(type) {
 		case *ast.Output:
@@ -78,7 +94,7 @@ func (w *templateWalker) body(parts []ast.Node, bound bindings) {
 	}
 }
 
-func (w *templateWalker) block(block *ast.Block, bound bindings) {
+func (w *templateWalker) block(block *ast.Block, bound *bindings) {
 	first := block.Clauses[0].Tag
 	if first.Keyword == "if" {
 		w.branches(block, bound)
@@ -87,19 +103,21 @@ func (w *templateWalker) block(block *ast.Block, bound bindings) {
 	inner := bound.with(local, first.Binds...)
 	switch first.Keyword {
 	case "for":
-		inner["loop"] = local
+		inner.set("loop", local)
 		w.read(first.Expr, bound, first.Exprs[0])
 		w.read(first.Expr, inner, first.Exprs[1:]...)
 	case "macro", "call":
-		inner["caller"], inner["varargs"], inner["kwargs"] = local, local, local
-		bound[first.Name] = local
+		for _, name := range []string{"caller", "varargs", "kwargs"} {
+			inner.set(name, local)
+		}
+		bound.set(first.Name, local)
 		w.read(first.Expr, inner, first.Exprs...)
 	default:
 		w.read(first.Expr, bound, first.Exprs...)
 	}
 	w.body(block.Clauses[0].Body, inner)
 	for _, otherwise := range block.Clauses[1:] {
-		w.body(otherwise.Body, maps.Clone(bound))
+		w.body(otherwise.Body, &bindings{outer: bound})
 	}
 	if first.Keyword != "for" && first.Keyword != "with" && first.Keyword != "macro" && first.Keyword != "call" {
 		bound.bind(local, first.Binds...)
@@ -107,26 +125,25 @@ func (w *templateWalker) block(block *ast.Block, bound bindings) {
 }
 
 // branches walks an if. It opens no scope, so what some of its branches set may be set after it.
-func (w *templateWalker) branches(block *ast.Block, bound bindings) {
+func (w *templateWalker) branches(block *ast.Block, bound *bindings) {
 	setIn := map[string]int{}
-	after := maps.Clone(bound)
 	for _, clause := range block.Clauses {
 		w.read(clause.Tag.Expr, bound, clause.Tag.Exprs...)
-		inner := maps.Clone(bound)
+		inner := &bindings{outer: bound}
 		w.body(clause.Body, inner)
-		for name, how := range inner {
-			if after[name] == 0 {
-				after[name] = maybeLocal
-			}
+		for name, how := range inner.own {
+			sure := setIn[name]
 			if how == local {
-				setIn[name]++
+				sure++
 			}
+			setIn[name] = sure
 		}
 	}
-	for name, how := range after {
-		if setIn[name] == len(block.Clauses) && block.Clauses[len(block.Clauses)-1].Tag.Keyword == "else" {
-			how = local
+	for name, sure := range setIn {
+		if sure == len(block.Clauses) && block.Clauses[sure-1].Tag.Keyword == "else" {
+			bound.set(name, local)
+		} else if bound.of(name) == 0 {
+			bound.set(name, maybeLocal)
 		}
-		bound[name] = how
 	}
 }

@@ -90,7 +90,7 @@ func (x *Index) At(step *plan.Step, old bool) *vars.Context {
 	key := worldKey{step.Play.Run, old}
 	if x.worlds[key] == nil {
 		x.worlds[key] = vars.NewWorld(key.run, nil)
-		x.worlds[key].Inventories, x.worlds[key].Old = x.inventories, old
+		x.worlds[key].Inventories, x.worlds[key].Old, x.worlds[key].Brief = x.inventories, old, true
 	}
 	return x.worlds[key].Anywhere(step)
 }

@@ -1,6 +1,7 @@
 package vars
 
 import (
+	"fmt"
 	"slices"
 	"sort"
 	"strings"
@@ -173,7 +174,9 @@ func (w *World) hostsOf(play *plan.Play) *playHosts {
 			hosts.doubt = "the hosts of its play depend on " + group.by
 		}
 	}
-	hosts.names = namesOf(now.Match(pattern))
+	if hosts.names = namesOf(now.Match(pattern)); now.GaveUpOn(pattern) {
+		hosts.doubt = fmt.Sprintf("the pattern of its play's hosts runs past the limit of %v", inventory.MatchLimit)
+	}
 	for _, name := range hosts.names {
 		hosts.member[name] = true
 	}

@@ -29,6 +29,9 @@ type World struct {
 	// Portable asks for values that do not depend on how they are spelt: a vaulted one is a digest of its ciphertext, and an unknown part is [Unresolved].
 	// A source that cannot be read is then taken to hide no definition, and a private role shows its variables as a stock one does.
 	Portable bool
+	// Brief lets [World.Anywhere] list only the latest of the many tasks that may have set a name. It leaves out some that are at the
+	// same level and in the same scope as those, and may add weaker definitions that one of them hides.
+	Brief bool
 	// Moot, if set, reports whether a play never needs a value. Its names are then read in today's order, as in the compiled tree.
 	Moot func(scalar *yaml.Node, play *plan.Play) bool
 	// Inventories is read when it is first needed, unless the worlds of a project are given one to share.

@@ -54,11 +54,18 @@ func (c *Context) assigned(found []Candidate, name string) []Candidate {
 	return kept
 }
 
+// briefWriters is how many tasks a [World.Brief] looks back over. Without a limit, n tasks that may each set a name take time in n².
+const briefWriters = 64
+
 // assignedAnywhere leaves out what can never matter on any host: all before a task that surely ran, and the earlier runs of a task
 // that may not have. A role that is included a hundred times would otherwise give a hundred candidates.
 func (c *Context) assignedAnywhere(found []Candidate, name string) []Candidate {
 	writers, first := c.world.writers.assigned[name], len(found)
+	left := briefWriters
 	for i := c.lastThatMayFollow(writers); i >= 0; i = c.lastThatMayFollow(writers[:i]) {
+		if left--; left < 0 && len(found) > first && c.world.Brief && !c.world.Config.MergeHashes {
+			break
+		}
 		step := writers[i].Step
 		repeated := false
 		for later := first; later < len(found) && !repeated; later++ {

@@ -15,7 +15,7 @@ func (w *Workspace) Contested(abs string) string {
 	entry := w.linked[abs]
 	own := project.Alias{Abs: abs, Settings: entry.Settings}
 	return w.firstLink(abs, func(alias project.Alias) bool {
-		return alias.Reading() != own.Reading() || (chartOf(w.Loader, alias.Abs) == "") != (chartOf(w.Loader, abs) == "")
+		return !alias.ReadsLike(own) || (chartOf(w.Loader, alias.Abs) == "") != (chartOf(w.Loader, abs) == "")
 	})
 }
 

@@ -63,6 +63,9 @@ func (w *Workspace) openSiblings(root Root, options ansible.Options) []Opened {
 	for _, entry := range w.Entries {
 		if path := w.Loader.Abs(entry.Path); ansible.Inside(path, root.Dir) {
 			dir := holderOf(dirs, path)
+			if slices.ContainsFunc(entry.Aliases, func(alias project.Alias) bool { return holderOf(dirs, alias.Abs) != dir }) {
+				return nil
+			}
 			entries[dir], outer.Paths = append(entries[dir], entry), append(outer.Paths, path)
 		}
 	}

@@ -1,8 +1,10 @@
 package argo
 
 import (
+	"math/big"
 	"slices"
 	"strings"
+	"sync"
 
 	"go.yaml.in/yaml/v3"
 
@@ -42,13 +44,17 @@ type template struct {
 	unsettled bool
 
 	calls []call // set by Link
+
+	// These are worked out at the first use, which comes after Link.
+	ancestry func() []big.Int
+	names    func() []string
 }
 
 // A step is one of a steps template's steps or one of a DAG's tasks.
 type step struct {
 	template     *template
 	node         *yaml.Node
-	group        int
+	index, group int
 	dependencies []string
 	succeeded    []string // the dependencies that must have succeeded
 	loop         *loop
@@ -100,6 +106,7 @@ func (s *spec) addTemplate(node *yaml.Node, holder *step) *template {
 		named: map[string]*step{}, byNode: map[*yaml.Node]*step{},
 		branches: mayGain(node, "dag", "target") && has(node, "dag"),
 	}
+	t.ancestry, t.names = sync.OnceValue(t.traceAncestry), sync.OnceValue(t.declaredNames)
 	t.unsettled = lackingNames(node, "steps") && !t.dag || lackingNames(node, "dag", "tasks") && !has(node, "steps")
 	s.templates[node], s.inOrder = t, append(s.inOrder, t)
 	for _, output := range t.outputs {
@@ -124,7 +131,7 @@ var (
 )
 
 func (t *template) addStep(node *yaml.Node, group int) {
-	s := &step{template: t, node: node, group: group, loop: newLoop(node)}
+	s := &step{template: t, node: node, index: len(t.steps), group: group, loop: newLoop(node)}
 	for _, name := range source.Items(source.Get(node, "dependencies")) {
 		s.dependencies = append(s.dependencies, source.Text(name))
 	}
@@ -155,26 +162,6 @@ func (t *template) givesResult() bool {
 	return t.is("container", "containerSet", "script", "data", "http", "plugin")
 }
 
-// ancestor reports whether one of the tasks that s depends on, directly or not, is as wanted.
-func (s *step) ancestor(wanted func(*step) bool) bool {
-	seen := map[*step]bool{}
-	for queue := []*step{s}; len(queue) > 0; queue = queue[1:] {
-		for _, name := range queue[0].dependencies {
-			if parent := s.template.named[name]; parent != nil && !seen[parent] {
-				if wanted(parent) {
-					return true
-				}
-				seen[parent], queue = true, append(queue, parent)
-			}
-		}
-	}
-	return false
-}
-
-func (s *step) follows(other *step) bool {
-	return other.group < s.group || s.ancestor(func(parent *step) bool { return parent == other })
-}
-
 func (s *step) optional() bool { return mayGain(s.node, "when") || mayGain(s.node, "continueOn") }
 
 // mayLackOutputs reports whether reader can run, or with no reader the template can end, although s gave no outputs.
@@ -182,5 +169,5 @@ func (s *step) mayLackOutputs(reader *step) bool {
 	if reader != nil && slices.Contains(reader.succeeded, text(s.node, "name")) {
 		return false
 	}
-	return s.optional() || s.template.branches || reader == nil && s.ancestor((*step).optional)
+	return s.optional() || s.template.branches || reader == nil && slices.ContainsFunc(s.template.steps, func(other *step) bool { return s.dependsOn(other) && other.optional() })
 }

@@ -6,7 +6,6 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/varmigrate/varmigrate/internal/nearest"
 	"github.com/varmigrate/varmigrate/internal/source"
 )
 
@@ -102,58 +101,6 @@ func (s Scope) Unfinished(name string) *yaml.Node {
 		return &yaml.Node{Value: declared.Value, Line: line, Column: column}
 	}
 	return declared
-}
-
-// Nearest finds a variable of the scope that differs from name by a slip in one of its parts.
-func (s Scope) Nearest(name string) (string, bool) {
-	parts, known := strings.Split(name, "."), s.names()
-	for i, part := range slices.Backward(parts) {
-		var alternatives []string
-		for _, other := range known {
-			if others := strings.Split(other, "."); len(others) == len(parts) && slices.Equal(others[:i], parts[:i]) && slices.Equal(others[i+1:], parts[i+1:]) {
-				alternatives = append(alternatives, others[i])
-			}
-		}
-		if near, ok := nearest.Name(part, alternatives); ok {
-			parts[i] = near
-			return strings.Join(parts, "."), true
-		}
-	}
-	return "", false
-}
-
-// names lists the variables of the scope that Argo or the manifest declares.
-func (s Scope) names() []string {
-	var names []string
-	for _, row := range variables {
-		names = append(names, row.name)
-	}
-	if s.spec != nil {
-		for name := range s.spec.parameters {
-			names = append(names, "workflow.parameters."+name)
-		}
-	}
-	if s.template != nil {
-		for name := range s.template.inputs {
-			names = append(names, "inputs.parameters."+name)
-		}
-		for name, st := range s.template.named {
-			prefix := st.template.stepsWord() + "." + name + ".outputs."
-			for _, row := range resultRows(st.template.stepsWord()) {
-				names = append(names, strings.Replace(row.name, "*", name, 1))
-			}
-			for _, callee := range st.callees {
-				for output := range callee.outputs {
-					names = append(names, prefix+"parameters."+output)
-				}
-			}
-		}
-	}
-	slices.Sort(names)
-	return slices.DeleteFunc(names, func(name string) bool {
-		_, visible := s.Lookup(name)
-		return !visible || strings.Contains(name, "*")
-	})
 }
 
 // Inline reports whether the scope is inside an inline template, which Argo also fills in as a part of the outer one.

@@ -9,7 +9,6 @@ import (
 	"github.com/varmigrate/varmigrate/internal/argo"
 	"github.com/varmigrate/varmigrate/internal/lazy"
 	"github.com/varmigrate/varmigrate/internal/nearest"
-	"github.com/varmigrate/varmigrate/internal/tree"
 )
 
 var argoUnknownVariable = Rule{
@@ -64,53 +63,21 @@ var (
 )
 
 func checkExpressionTag(p *pass, w *workflowSite, root ast.Node) {
-	parents, local := tree.Parents(root), []string{"sprig", "$env"}
-	for _, let := range ast.All[*ast.Let](root) {
-		local = append(local, let.Name)
-	}
 	done := 0
-	for _, start := range ast.All[*ast.Name](root) {
-		if call, ok := parents[start].(*ast.Call); ok && call.Func == ast.Node(start) || slices.Contains(local, start.Name) || start.Start < done {
+	for _, read := range argo.Reads(root) {
+		if read.Start < done {
 			continue
 		}
-		path, name := longestPath(start, parents)
-		if rest := hyphenedRest().FindStringSubmatch(w.value[path.Range().End:]); rest != nil && !w.Scope.Knows(name) && w.Scope.Encloses(name+rest[0]) {
-			done = path.Range().End + len(rest[0])
+		if rest := hyphenedRest().FindStringSubmatch(w.value[read.End:]); rest != nil && !w.Scope.Knows(read.Name) && w.Scope.Encloses(read.Name+rest[0]) {
+			done = read.End + len(rest[0])
 			p.report(diagnostic{
-				place: w.at(ast.Span{Start: start.Start, End: done}), message: "expr reads the - as a subtraction, so Argo never fills this tag in",
-				advice: fmt.Sprintf("write ['%s']", name[strings.LastIndex(name, ".")+1:]+rest[1]),
+				place: w.at(ast.Span{Start: read.Start, End: done}), message: "expr reads the - as a subtraction, so Argo never fills this tag in",
+				advice: fmt.Sprintf("write ['%s']", read.Name[strings.LastIndex(read.Name, ".")+1:]+rest[1]),
 			})
-		} else if !w.Scope.Encloses(name) && !isOptional(path, parents) {
-			reportUnknown(p, w, path.Range(), name)
+		} else if !read.Guarded && !w.Scope.Encloses(read.Name) {
+			reportUnknown(p, w, read.Span, read.Name)
 		}
 	}
-}
-
-// longestPath follows a name through the keys that are written out after it. A method's name is no key.
-func longestPath(start *ast.Name, parents map[ast.Node]ast.Node) (path ast.Node, name string) {
-	for path, name = start, start.Name; ; {
-		owner, _, _ := tree.Keyed(parents[path])
-		longer, ok := argo.DottedName(parents[path])
-		if call, called := parents[parents[path]].(*ast.Call); !ok || owner != path || called && call.Func == parents[path] {
-			return path, name
-		}
-		path, name = parents[path], longer
-	}
-}
-
-func isOptional(n ast.Node, parents map[ast.Node]ast.Node) bool {
-	for ; n != nil; n = parents[n] {
-		switch parent := parents[n].(type) {
-		case *ast.Binary:
-			_, isNil := parent.Right.(*ast.Nil)
-			return parent.Left == n && (parent.Op == ast.Coalesce || isNil)
-		case *ast.Member:
-			if parent.Optional {
-				return true
-			}
-		}
-	}
-	return false
 }
 
 func reportUnknown(p *pass, w *workflowSite, at ast.Span, name string) {

@@ -7,15 +7,12 @@ import (
 
 	"github.com/varmigrate/varmigrate/ast"
 	"github.com/varmigrate/varmigrate/internal/argo"
-	"github.com/varmigrate/varmigrate/internal/verify"
 )
 
 // An argoRewriter runs the two Argo passes over the sites of one file.
 type argoRewriter struct {
 	options  Options
 	releases argo.Releases
-	// swapsChecked holds the executed check's answer for each tag, since manifests repeat their tags.
-	swapsChecked map[[2]string]*verify.Difference
 	// varying is set for a chart. It holds the scalars that Helm's if, with or range cuts through.
 	varying map[*yaml.Node]bool
 	// tamper lets a test spoil a rewrite before it is checked.
@@ -23,11 +20,7 @@ type argoRewriter struct {
 }
 
 func newArgoRewriter(options Options, releases argo.Releases) *argoRewriter {
-	return &argoRewriter{
-		options: options, releases: releases,
-		swapsChecked: map[[2]string]*verify.Difference{},
-		tamper:       func(text string) string { return text },
-	}
+	return &argoRewriter{options: options, releases: releases, tamper: func(text string) string { return text }}
 }
 
 func (r *argoRewriter) plan(manifest *argo.Manifest) []scalarPlan {

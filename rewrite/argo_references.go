@@ -30,7 +30,7 @@ func (r *argoRewriter) outputReference(site argo.Site, tag *ast.Tag, v argo.Vari
 		p.refusal = refuse("the step may give no such output, and valueFrom.expression can then give nil in place of the default or an error")
 		return p
 	}
-	r.checkSwap(&p, text, "{{="+expression+"}}", verify.Variable{Names: []string{v.Name}, Probes: textProbes})
+	p.checkSwap(text, "{{="+expression+"}}", verify.Variable{Names: []string{v.Name}, Probes: textProbes})
 	return p
 }
 
@@ -78,7 +78,7 @@ func (r *argoRewriter) nestedTag(site argo.Site, tag *ast.Tag) proposal {
 	}
 	after := r.tamper(expressionTag(&ast.Tag{Body: body}, toexpr.Print(&ast.Index{X: read(collection), Key: index}, argoStyle)))
 	p.edits, p.refusal = replacing(p.Span, after), nil
-	r.checkSwap(&p, p.In(text), after,
+	p.checkSwap(p.In(text), after,
 		verify.Variable{Names: []string{key.Name}, Probes: []string{"picked"}},
 		verify.Variable{Names: []string{outer + "picked" + suffix}, Probes: textProbes})
 	return p

@@ -152,7 +152,7 @@ func (r *argoRewriter) swap(site argo.Site, tag *ast.Tag, v argo.Variable) propo
 	after := r.tamper(expressionTag(tag, expression))
 	p.edits = replacing(tag.Span, after)
 	if p.refusal = r.swapDoubt(site, v); p.refusal == nil {
-		r.checkSwap(&p, tag.In(text), after, verify.Variable{Names: []string{v.Name, v.Path}, Probes: textProbes})
+		p.checkSwap(tag.In(text), after, verify.Variable{Names: []string{v.Name, v.Path}, Probes: textProbes})
 	}
 	return p
 }
@@ -187,13 +187,9 @@ func (r *argoRewriter) swapDoubt(site argo.Site, v argo.Variable) *refusal {
 
 var textProbes = []string{"a", "", " <b c=\"d\">&\\ it's\né "}
 
-func (r *argoRewriter) checkSwap(p *proposal, before, after string, variables ...verify.Variable) {
-	difference, checked := r.swapsChecked[[2]string{before, after}]
-	if !checked {
-		difference = verify.ArgoTags(before, after, variables)
-		r.swapsChecked[[2]string{before, after}] = difference
-	}
-	if difference != nil {
+// checkSwap withdraws the proposal if the executed check tells the two tags apart.
+func (p *proposal) checkSwap(before, after string, variables ...verify.Variable) {
+	if difference := verify.ArgoTags(before, after, variables); difference != nil {
 		p.edits, p.alongside, p.refusal = nil, nil, refuseDifference(difference)
 	}
 }

@@ -21,8 +21,14 @@ const (
 	shownBudget = 24
 )
 
+var checkedTags, checkedConditions memory
+
 // ArgoTags checks that two texts are filled in alike. It returns nil if they are.
 func ArgoTags(before, after string, variables []Variable) *Difference {
+	return checkedTags.recall(checkTags, before, after, variables)
+}
+
+func checkTags(before, after string, variables []Variable) *Difference {
 	engine := newArgoEngine()
 	run := func(text string, values map[string]string) outcome {
 		return attempt(func() (any, error) { return engine.fill(text, values, strings.Count(before, "{{")) })
@@ -37,6 +43,10 @@ func ArgoTags(before, after string, variables []Variable) *Difference {
 
 // ArgoCondition checks that two values of when decide alike. It returns nil if they do.
 func ArgoCondition(before, after string, variables []Variable) *Difference {
+	return checkedConditions.recall(checkCondition, before, after, variables)
+}
+
+func checkCondition(before, after string, variables []Variable) *Difference {
 	engine := newArgoEngine()
 	for i, v := range variables {
 		for _, shown := range v.Shown {

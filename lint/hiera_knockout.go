@@ -38,7 +38,7 @@ base::packages: [telnet, vim]
 `,
 	run: func(p *pass) {
 		for _, project := range p.hiera.projects {
-			k := knockouts{pass: p, project: project, fates: map[*yaml.Node]*fate{}, levelSizes: map[int]int{}}
+			k := knockouts{pass: p, project: project, fates: map[*yaml.Node]*fate{}, levelSizes: map[int]int{}, optionSets: map[*hiera.DataFile]int{}}
 			k.follow()
 			for _, f := range k.order {
 				k.judge(f)
@@ -54,6 +54,8 @@ type knockouts struct {
 	fates      map[*yaml.Node]*fate
 	order      []*fate
 	levelSizes map[int]int // by rank
+	// optionSets gives one number to the files of a level that have the same lookup_options.
+	optionSets map[*hiera.DataFile]int
 }
 
 // A fate is what becomes of one marker. Each finding is the first of its kind.
@@ -68,7 +70,11 @@ const usualPrefix = "--"
 
 func (k *knockouts) follow() {
 	prefixes := map[string]bool{usualPrefix: true}
+	numbers := map[string]int{}
 	for _, f := range k.project.Defining(hiera.OptionsKey) {
+		set := fmt.Sprint(f.Rank, f.Data.Get(hiera.OptionsKey))
+		numbers[set] = cmp.Or(numbers[set], len(numbers)+1)
+		k.optionSets[f] = numbers[set]
 		for _, options := range f.Data.Get(hiera.OptionsKey).Pairs() {
 			if prefix := options.Get("merge").Get("knockout_prefix"); prefix != nil {
 				prefixes[prefix.Text] = true
@@ -87,7 +93,7 @@ func (k *knockouts) follow() {
 			}
 			k.try(key, f, nil)
 			if configuring[key] == nil {
-				configuring[key] = onePerLevel(k.project.Configuring(key))
+				configuring[key] = k.onePerLevel(k.project.Configuring(key))
 			}
 			tried := map[*hiera.DataFile]bool{f: true}
 			for _, other := range slices.Concat(f.Below(k.project.Defining(key)), configuring[key]) {
@@ -101,12 +107,11 @@ func (k *knockouts) follow() {
 }
 
 // onePerLevel drops each file whose lookup_options are those of an earlier one at its level.
-func onePerLevel(files []*hiera.DataFile) []*hiera.DataFile {
-	seen := map[string]bool{}
+func (k *knockouts) onePerLevel(files []*hiera.DataFile) []*hiera.DataFile {
+	seen := map[int]bool{}
 	return slices.DeleteFunc(files, func(f *hiera.DataFile) bool {
-		id := fmt.Sprint(f.Rank, f.Data.Get(hiera.OptionsKey))
-		repeated := seen[id]
-		seen[id] = true
+		repeated := seen[k.optionSets[f]]
+		seen[k.optionSets[f]] = true
 		return repeated
 	})
 }

@@ -61,7 +61,7 @@ type bindings struct {
 // bindingsAround covers the outer projects too, since a hierarchy among test fixtures serves their manifests.
 func (s *survey) bindingsAround(project *hiera.Project) *bindings {
 	b := &bindings{anywhere: map[string]bool{}, site: map[string]bool{}}
-	for _, outer := range s.hiera.projects {
+	for _, outer := range s.hiera.around(project.Dirs()[0]) {
 		if ansible.Inside(project.Dirs()[0], outer.Dirs()[0]) {
 			b.read(s.loader, outer)
 		}

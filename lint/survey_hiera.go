@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/hiera"
 	"github.com/varmigrate/varmigrate/internal/project"
 	"github.com/varmigrate/varmigrate/internal/puppet"
@@ -21,6 +20,8 @@ var hieraRules = []Rule{hieraMergeOverride, hieraKnockout, hieraLookupOptions, h
 type hieraSurvey struct {
 	projects  []*hiera.Project
 	manifests []puppetManifest
+	// byDir holds the indexes of the projects that have a folder among their own.
+	byDir map[string][]int
 }
 
 type puppetManifest struct {
@@ -40,11 +41,23 @@ func (s *survey) addHiera(found *workspace.Workspace) error {
 		}
 	}
 	// An environment comes before its modules, whose paths are longer.
+	surveyed := map[*varfile.File]bool{}
+	s.hiera.byDir = map[string][]int{}
 	for _, path := range s.hieraConfigs(entries) {
-		f := s.loader.Load(path)
-		if hiera.Resembles(f) && !slices.ContainsFunc(s.hiera.projects, func(p *hiera.Project) bool { return p.Includes(f) }) {
-			s.hiera.projects = append(s.hiera.projects, hiera.Survey(s.loader, path))
+		if f := s.loader.Load(path); !hiera.Resembles(f) || surveyed[f] {
+			continue
 		}
+		p := hiera.Survey(s.loader, path)
+		for _, config := range p.Configs {
+			surveyed[config] = true
+		}
+		for _, problem := range p.Problems {
+			surveyed[problem.File] = true
+		}
+		for _, dir := range p.Dirs() {
+			s.hiera.byDir[filepath.Clean(dir)] = append(s.hiera.byDir[filepath.Clean(dir)], len(s.hiera.projects))
+		}
+		s.hiera.projects = append(s.hiera.projects, p)
 	}
 	for _, entry := range entries {
 		if len(s.hiera.projects) > 0 || isManifest(entry.Path) {
@@ -82,14 +95,17 @@ func (s *survey) hieraConfigs(entries []project.Entry) []string {
 	return sorted
 }
 
-// hieraProjectOf finds the innermost project around a file.
-func (s *survey) hieraProjectOf(path string) (found *hiera.Project) {
-	for _, p := range s.hiera.projects {
-		if slices.ContainsFunc(p.Dirs(), func(dir string) bool { return ansible.Inside(path, dir) }) {
-			found = p
-		}
+// around lists the projects that a path lies in, the innermost last.
+func (h *hieraSurvey) around(path string) (projects []*hiera.Project) {
+	var indexes []int
+	for dir, last := path, ""; dir != last; dir, last = filepath.Dir(dir), dir {
+		indexes = append(indexes, h.byDir[dir]...)
 	}
-	return found
+	slices.Sort(indexes)
+	for _, i := range slices.Compact(indexes) {
+		projects = append(projects, h.projects[i])
+	}
+	return projects
 }
 
 func (s *survey) addPuppetEntry(entry project.Entry) {
@@ -97,7 +113,10 @@ func (s *survey) addPuppetEntry(entry project.Entry) {
 		return
 	}
 	path := s.loader.Real(entry.Path)
-	around := s.hieraProjectOf(path)
+	var around *hiera.Project
+	if projects := s.hiera.around(path); len(projects) > 0 {
+		around = projects[len(projects)-1]
+	}
 	if around == nil && !isManifest(entry.Path) {
 		return
 	}

@@ -24,7 +24,8 @@ type Project struct {
 	defining map[string][]*DataFile
 	// naming and matching hold the files with an entry of lookup_options, by its name or pattern.
 	naming, matching map[string][]*DataFile
-	common           *Node
+	// imagined holds the latest nodes by their facts. A node works its lookup_options out once, for all keys.
+	imagined map[string]*Node
 }
 
 // A Problem is a file that cannot be read, or that Puppet refuses.
@@ -53,6 +54,7 @@ func Survey(loader *varfile.Loader, path string) *Project {
 	p := &Project{
 		environment: openEnvironment(loader, path, nil),
 		defining:    map[string][]*DataFile{}, naming: map[string][]*DataFile{}, matching: map[string][]*DataFile{},
+		imagined: map[string]*Node{},
 	}
 	rank := 0
 	for _, c := range p.configs() {
@@ -147,11 +149,6 @@ func (p *Project) add(f *DataFile) {
 	}
 }
 
-// Includes reports whether a hiera.yaml, sound or not, is one of the project's.
-func (p *Project) Includes(config *varfile.File) bool {
-	return slices.Contains(p.Configs, config) || slices.ContainsFunc(p.Problems, func(problem Problem) bool { return problem.File == config })
-}
-
 // IsModule reports whether the project is a module that stands alone.
 func (p *Project) IsModule() bool { return p.top.module != "" }
 
@@ -214,30 +211,37 @@ func (p *Project) Matching(text string) (keys []string, err error) {
 	return keys, pattern.err
 }
 
+// maxImagined bounds the nodes that are kept, since each holds a copy of lookup_options.
+const maxImagined = 64
+
 // NodeReading imagines a node that reads some files, and no others but those that it then must.
 // It is nil if their names need one fact to have two values.
 func (p *Project) NodeReading(files ...*DataFile) *Node {
-	always := !slices.ContainsFunc(files, func(f *DataFile) bool { return !f.Always() })
-	if always && p.common != nil {
-		return p.common
-	}
-	n := p.newNode()
-	n.imagined = true
+	scope := map[string]*Value{}
 	for _, f := range files {
 		for name, text := range f.facts {
-			switch known, value := n.scope[name], NewString(text); {
+			switch known, value := scope[name], NewString(text); {
 			case known == nil:
-				n.scope[name] = value
+				scope[name] = value
 			case known.Text == text:
 			case name == FactName(f.level.each):
-				n.scope[name] = known.asArray(append(flattened(known), value))
+				scope[name] = known.asArray(append(flattened(known), value))
 			default:
 				return nil
 			}
 		}
 	}
-	if always {
-		p.common = n
+	var facts strings.Builder
+	for _, name := range slices.Sorted(maps.Keys(scope)) {
+		facts.WriteString(NewString(name).identity() + scope[name].identity())
+	}
+	n := p.imagined[facts.String()]
+	if n == nil {
+		if len(p.imagined) >= maxImagined {
+			clear(p.imagined)
+		}
+		n = p.newNode()
+		n.scope, n.imagined, p.imagined[facts.String()] = scope, true, n
 	}
 	return n
 }

@@ -17,6 +17,7 @@ var (
 	statements = lazy.Regexp(`(?s)\{%.*?%\}|\{#.*?#\}`)
 	outputs    = lazy.Regexp(`(?s)\{\{.*?\}\}`)
 	saltURL    = lazy.Regexp(`salt://[^\s'",?\]]+`)
+	finalKey   = lazy.Regexp(`([\w.]+)['"]\]\s*\}\}|\.(\w+)\s*\}\}`)
 	quotedName = lazy.Regexp(`['"]([\w./-]+)['"]`)
 )
 
@@ -87,7 +88,7 @@ func (f *finder) computedSources(from *varfile.File, expression string) (paths [
 	for _, match := range quotedName().FindAllStringSubmatch(expression, -1) {
 		paths = append(paths, f.resolve(from, "files/*/"+match[1])...)
 	}
-	lastKey := regexp.MustCompile(`([\w.]+)['"]\]\s*\}\}|\.(\w+)\s*\}\}`).FindStringSubmatch(expression)
+	lastKey := finalKey().FindStringSubmatch(expression)
 	if lastKey == nil {
 		return paths
 	}

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"maps"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -51,17 +50,16 @@ func Find(loader *varfile.Loader, paths []string) []*Template {
 	for _, path := range paths {
 		f.byBase[filepath.Base(path)] = append(f.byBase[filepath.Base(path)], path)
 	}
-	var stateDirs []string
+	stateDirs := map[string]bool{}
 	for _, path := range paths {
 		if IsState(path) || filepath.Base(path) == "pillar.example" {
 			f.addState(loader.Load(path))
-			stateDirs = append(stateDirs, filepath.Dir(path))
+			stateDirs[filepath.Dir(path)] = true
 		}
 	}
-	stateDirs = slices.Compact(stateDirs)
 	f.follow()
 	for _, path := range paths {
-		if filepath.Ext(path) == ".jinja" && f.found[loader.Load(path)] == nil && slices.ContainsFunc(stateDirs, func(dir string) bool { return ansible.Inside(path, dir) }) {
+		if filepath.Ext(path) == ".jinja" && f.found[loader.Load(path)] == nil && slices.ContainsFunc(foldersAbove(path), func(dir string) bool { return stateDirs[dir] }) {
 			f.add(loader.Load(path)) // a library that the states of another tree may import
 		}
 	}
@@ -127,29 +125,4 @@ func (f *finder) addImported(t *Template) {
 			imported.IsYAML = imported.IsYAML || keyword == "import_yaml" || t.IsYAML && keyword != "import_text" && keyword != "import_json"
 		}
 	}
-}
-
-// resolve finds the files that a name may stand for, in which * is a computed part. The root of the tree is not known,
-// so the files whose paths end that way are taken, from the nearest folder above that has any.
-func (f *finder) resolve(from *varfile.File, pattern string) []string {
-	pattern = strings.TrimPrefix(pattern, "salt://")
-	if strings.HasPrefix(pattern, "./") || strings.HasPrefix(pattern, "../") {
-		pattern = filepath.ToSlash(filepath.Join(filepath.Dir(from.Abs), pattern))
-	}
-	base := pattern[strings.LastIndex(pattern, "/")+1:]
-	candidates := f.byBase[base]
-	if strings.Contains(base, ansible.Wildcard) {
-		if candidates = f.paths; strings.Trim(pattern, "*/") == "" || filepath.Ext(base) == "" || strings.HasSuffix(base, ansible.Wildcard) {
-			return nil
-		}
-	}
-	ending := regexp.MustCompile(`(^|/)` + strings.ReplaceAll(regexp.QuoteMeta(strings.TrimPrefix(pattern, "/")), `\*`, ".*") + "$")
-	matching := slices.DeleteFunc(slices.Clone(candidates), func(path string) bool { return !ending.MatchString(filepath.ToSlash(path)) })
-	for dir := filepath.Dir(from.Abs); len(matching) > 0; dir = filepath.Dir(dir) {
-		near := slices.DeleteFunc(slices.Clone(matching), func(path string) bool { return !ansible.Inside(path, dir) })
-		if len(near) > 0 || dir == filepath.Dir(dir) {
-			return near
-		}
-	}
-	return nil
 }

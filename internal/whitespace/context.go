@@ -111,7 +111,7 @@ func (c *context) scan(text string) {
 		case !c.atValue:
 		case char == '[' || char == '{':
 			c.depth++
-		case blockHeader().MatchString(text[i:]):
+		case (char == '|' || char == '>') && blockHeader().MatchString(text[i:]):
 			c.inBlock, c.keeps = true, strings.Contains(strings.Fields(text[i:])[0], "+")
 		default:
 			if node, c.atValue, c.plain = c.column+i, false, true; char == '"' || char == '\'' {
@@ -131,12 +131,16 @@ func (c context) judge(want, got, next string, isYAML bool) Kind {
 	switch {
 	case betweenItems, isComment && (c.comment || want != "" && got != "" || !c.started):
 		return 0
+	case wantBreak != gotBreak && !c.started:
+		return Captured
 	case wantBreak && !gotBreak:
-		return map[bool]Kind{true: Glued, false: Captured}[c.started]
+		return Glued
 	case gotBreak && !wantBreak:
-		return map[bool]Kind{true: Split, false: Captured}[c.started]
+		return Split
+	case !wantBreak && !c.started:
+		return Shifted
 	case !wantBreak:
-		return map[bool]Kind{true: InValue, false: Shifted}[c.started]
+		return InValue
 	case !isYAML:
 		return 0
 	case lastLine(want) != lastLine(got) && c.quote == 0:

@@ -3,9 +3,7 @@ package capture
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"maps"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -15,10 +13,7 @@ import (
 
 	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/inventory"
-	"github.com/varmigrate/varmigrate/internal/lazy"
 	"github.com/varmigrate/varmigrate/internal/plan"
-	"github.com/varmigrate/varmigrate/internal/progress"
-	"github.com/varmigrate/varmigrate/internal/snapshot"
 	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 	"github.com/varmigrate/varmigrate/internal/vars"
@@ -141,95 +136,4 @@ func (p *ansibleProject) factsOf(groups []*inventory.Group) (facts *vars.Facts) 
 		facts = p.facts[group.Name].Over(facts)
 	}
 	return facts
-}
-
-var groupName = lazy.Regexp(`^[\w-]+$`)
-
-// withStandIns gives an inventory without hosts one for each group that has variables or plays, so that their values are still seen.
-func (p *ansibleProject) withStandIns(hosts *inventory.Inventory, runs []*plan.Run) *inventory.Inventory {
-	if len(hosts.Hosts()) > 0 {
-		return hosts
-	}
-	groups, dirs := []string{"all"}, append(slices.Clone(hosts.Dirs), p.Root)
-	for _, run := range runs {
-		dirs = append(dirs, run.Book.Dir)
-		for _, play := range run.Plays {
-			for _, pattern := range source.Scalars(source.Get(play.Node, "hosts")) {
-				groups = append(groups, strings.FieldsFunc(anyTag().ReplaceAllString(pattern.Value, "*"), func(r rune) bool { return strings.ContainsRune(",:& ", r) })...)
-			}
-		}
-	}
-	for _, dir := range dirs {
-		files, _ := os.ReadDir(filepath.Join(dir, "group_vars")) // it need not exist
-		for _, file := range files {
-			groups = append(groups, strings.TrimSuffix(file.Name(), filepath.Ext(file.Name())))
-		}
-	}
-	hosts = hosts.Clone()
-	for _, group := range slices.Compact(slices.Sorted(slices.Values(groups))) {
-		if groupName().MatchString(group) && group != "localhost" {
-			hosts.Join("("+group+")", group)
-		}
-	}
-	return hosts
-}
-
-func (p *ansibleProject) addInventory(ctx context.Context, name string, hosts *inventory.Inventory, runs []*plan.Run) error {
-	alone := p.PlaybookFor(nil, nil)
-	alone.Plays[0].Tasks = nil
-	hosts, runs = p.withStandIns(hosts, runs), append([]*plan.Run{plan.Of(p.Project, alone)}, runs...)
-	target, names := &snapshot.Target{Name: name, Groups: map[string]snapshot.Set{}}, map[string]bool{}
-	var worlds []*vars.World
-	for _, run := range runs {
-		world := vars.NewWorld(run, hosts)
-		world.Portable, world.Moot, world.FactsOf, world.Inventories = true, p.needs.moot, p.factsOf, p.inventories
-		for _, play := range run.Plays {
-			for _, host := range world.HostsOf(play) {
-				names[host] = true
-			}
-		}
-		worlds = append(worlds, world)
-	}
-	target.Hosts, target.Own = slices.SortedFunc(maps.Keys(names), snapshot.CompareNames), make([]map[string]string, len(names))
-	members := map[string][]string{}
-	for _, host := range target.Hosts {
-		if members["all"] = append(members["all"], host); hosts.Host(host) != nil {
-			for _, group := range hosts.Host(host).Groups()[1:] {
-				members[group.Name] = append(members[group.Name], host)
-			}
-		}
-	}
-	for group, hosts := range members {
-		target.Groups[group] = target.SetOf(hosts)
-	}
-	values := newTable(target)
-	r := &resolver{ansibleProject: p, values: values, personal: map[personalKey][]hostGroup{}}
-	for i := range worlds {
-		progress.Stage(ctx, "resolving playbook %d of %d, with %s", i+1, len(worlds), name)
-		if err := r.resolve(ctx, worlds[i]); err != nil {
-			return err
-		}
-		worlds[i] = nil // it holds much
-	}
-	p.Targets = append(p.Targets, values.finish())
-	return nil
-}
-
-// playName tells a play from the others of its target, in a way that a migration keeps.
-func (p *ansibleProject) playName(target *snapshot.Target, play *plan.Play) snapshot.Play {
-	named := snapshot.Play{Book: p.name(play.Run.Book.File.Abs)}
-	switch {
-	case play.Run.Invented:
-		named.Book, named.Name = p.name(play.Roles[len(play.Roles)-1].Role.Dir), "role"
-	case named.Book != "":
-		var hosts []string
-		for _, pattern := range source.Scalars(source.Get(play.Node, "hosts")) {
-			hosts = append(hosts, pattern.Value)
-		}
-		named.Name = anyTag().ReplaceAllString(cmp.Or(source.Text(source.Get(play.Node, "name")), strings.Join(hosts, ",")), "…")
-	}
-	for n, name := 2, named.Name; slices.ContainsFunc(target.Plays, func(other snapshot.Play) bool { return other.Book == named.Book && other.Name == named.Name }); n++ {
-		named.Name = fmt.Sprintf("%s #%d", name, n)
-	}
-	return named
 }

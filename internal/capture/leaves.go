@@ -27,10 +27,15 @@ type leaf struct {
 	secret bool
 }
 
-var plainKey = lazy.Regexp(`^[\w:-]+$`)
+// isPlainKey reports whether a key needs no quotes in a name.
+func isPlainKey(key string) bool {
+	return key != "" && !strings.ContainsFunc(key, func(r rune) bool {
+		return r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' && r != ':' && r != '-'
+	})
+}
 
 func spellName(name string) string {
-	if plainKey().MatchString(name) {
+	if isPlainKey(name) {
 		return name
 	}
 	return `"` + strings.ReplaceAll(name, `"`, "'") + `"`
@@ -45,10 +50,9 @@ func (m *mask) leaves(value any, above leaf, found []leaf) []leaf {
 	}
 	for key, member := range mapping.All() {
 		name, isText := key.(string)
-		shownKey := withoutKeyTags(key)
 		below := leaf{path: above.path + "." + name, keys: append(above.keys[:len(above.keys):len(above.keys)], jinja.Str(key))}
-		if !isText || !plainKey().MatchString(name) {
-			below.path = above.path + "[" + spell(shownKey) + "]"
+		if !isText || !isPlainKey(name) {
+			below.path = above.path + "[" + spell(withoutKeyTags(key)) + "]"
 		}
 		below.secret = above.secret || m.coversMember(mapping, key)
 		found = m.leaves(member, below, found)

@@ -96,6 +96,7 @@ func (t *table) addRows(cell snapshot.Cell, where coverage) {
 }
 
 // joined makes one cell of those that share a name, as when a play uses a role twice. Their order does not count.
+// It reuses the slice.
 func joined(cells []snapshot.Cell) []snapshot.Cell {
 	slices.SortFunc(cells, func(a, b snapshot.Cell) int {
 		return cmp.Or(cmp.Compare(a.Name, b.Name), doubtLast(a)-doubtLast(b), cmp.Compare(a.Text, b.Text), cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.From, b.From))
@@ -103,7 +104,7 @@ func joined(cells []snapshot.Cell) []snapshot.Cell {
 	cells = slices.CompactFunc(cells, func(a, b snapshot.Cell) bool {
 		return a.Name == b.Name && doubtLast(a) == doubtLast(b) && a.Text == b.Text
 	})
-	var all []snapshot.Cell
+	all := cells[:0]
 	for _, cell := range cells {
 		last := len(all) - 1
 		switch {

@@ -1,6 +1,10 @@
 package jinja
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/varmigrate/varmigrate/internal/jinjanames"
+)
 
 // A Call is one use of a filter, test, method or function.
 type Call struct {
@@ -114,12 +118,12 @@ var (
 
 // filter applies a filter by name, as map does.
 func (c *Call) filter(name string, value any, args []any, named *Mapping) any {
-	return invoke(name, c.run.find(filters, "filter", name), &Call{Value: value, Args: args, Named: named, run: c.run}, slices.Contains(filtersOfUndefined, shortName(name)))
+	return invoke(name, c.run.find(filters, "filter", name), &Call{Value: value, Args: args, Named: named, run: c.run}, slices.Contains(filtersOfUndefined, jinjanames.Short(name)))
 }
 
 // test applies a test by name, as select does. The result is a bool or undefined.
 func (c *Call) test(name string, value any, args []any, named *Mapping) any {
-	return invoke(name, c.run.find(tests, "test", name), &Call{Value: value, Args: args, Named: named, run: c.run}, slices.Contains(testsOfUndefined, shortName(name)))
+	return invoke(name, c.run.find(tests, "test", name), &Call{Value: value, Args: args, Named: named, run: c.run}, slices.Contains(testsOfUndefined, jinjanames.Short(name)))
 }
 
 // invoke calls a function as Ansible does: a failure in it becomes its result, and counts only if that is used.
@@ -147,7 +151,7 @@ func invoke(name string, function Callable, c *Call, takesUndefined bool) (resul
 	}()
 	result = function(c)
 	c.checkAllRead()
-	switch shortName(name) {
+	switch jinjanames.Short(name) {
 	case "range":
 		return result
 	case "combine", "copy":

@@ -178,8 +178,14 @@ func jsonScalar(v any) string {
 }
 
 func (s jsonStyle) writeString(out *strings.Builder, text string) {
+	plain := 0
+	for plain < len(text) && ' ' <= text[plain] && text[plain] <= '~' && text[plain] != '"' && text[plain] != '\\' {
+		plain++
+	}
+	out.Grow(len(text) + len(`""`))
 	out.WriteByte('"')
-	for _, r := range text {
+	out.WriteString(text[:plain])
+	for _, r := range text[plain:] {
 		switch short := strings.IndexRune("\"\\\n\r\t\b\f", r); {
 		case short >= 0:
 			out.WriteByte('\\')

@@ -11,8 +11,11 @@ import (
 // A Mapping is Python's dict: it keeps its keys in the order in which they were first set. The zero Mapping is empty.
 type Mapping struct {
 	keys, values []any
-	index        map[any]int
+	// index is nil for a mapping with few keys, which is quicker to search than to index.
+	index map[any]int
 }
+
+const fewKeys = 8
 
 // A Lazy is a member of a [Mapping] that is worked out when it is read, as Ansible does with templated values.
 type Lazy func() any
@@ -23,10 +26,27 @@ type Live func() any
 // NewMapping returns a mapping of alternating keys and values.
 func NewMapping(pairs ...any) *Mapping {
 	m := &Mapping{}
+	m.grow(len(pairs) / 2)
 	for pair := range slices.Chunk(pairs, 2) {
 		m.Set(pair[0], pair[1])
 	}
 	return m
+}
+
+// grow makes room for so many more keys.
+func (m *Mapping) grow(keys int) {
+	m.keys, m.values = slices.Grow(m.keys, keys), slices.Grow(m.values, keys)
+}
+
+// find gives the place of a key.
+func (m *Mapping) find(key any) (int, bool) {
+	hash := hashed(key)
+	if m.index != nil {
+		at, ok := m.index[hash]
+		return at, ok
+	}
+	at := slices.IndexFunc(m.keys, func(other any) bool { return hashed(other) == hash })
+	return at, at >= 0
 }
 
 type tupleKey string
@@ -70,13 +90,13 @@ func (m *Mapping) Keys() []any { return slices.Clip(m.keys) }
 
 // Has reports whether there is such a key, without working its value out.
 func (m *Mapping) Has(key any) bool {
-	_, ok := m.index[hashed(key)]
+	_, ok := m.find(key)
 	return ok
 }
 
 // Get returns the value of a key.
 func (m *Mapping) Get(key any) (any, bool) {
-	i, ok := m.index[hashed(key)]
+	i, ok := m.find(key)
 	if !ok {
 		return nil, false
 	}
@@ -95,25 +115,33 @@ func (m *Mapping) at(i int) any {
 
 // Set gives a key a value, which may be a [Lazy]. A key that is there already keeps its place.
 func (m *Mapping) Set(key, value any) {
-	hash := hashed(key)
-	if i, ok := m.index[hash]; ok {
+	if i, ok := m.find(key); ok {
 		m.values[i] = value
 		return
 	}
-	if m.index == nil {
-		m.index = map[any]int{}
-	}
-	m.index[hash] = len(m.keys)
 	m.keys, m.values = append(m.keys, key), append(m.values, value)
+	switch {
+	case m.index != nil:
+		m.index[hashed(key)] = len(m.keys) - 1
+	case len(m.keys) > fewKeys:
+		m.index = make(map[any]int, cap(m.keys))
+		for i, key := range m.keys {
+			m.index[hashed(key)] = i
+		}
+	}
 }
 
 // Delete removes a key.
 func (m *Mapping) Delete(key any) {
-	at, ok := m.index[hashed(key)]
+	at, ok := m.find(key)
 	if !ok {
 		return
 	}
 	m.keys, m.values = slices.Concat(m.keys[:at], m.keys[at+1:]), slices.Delete(m.values, at, at+1)
+	if len(m.keys) <= fewKeys {
+		m.index = nil
+		return
+	}
 	delete(m.index, hashed(key))
 	for i := at; i < len(m.keys); i++ {
 		m.index[hashed(m.keys[i])] = i

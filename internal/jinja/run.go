@@ -2,7 +2,6 @@ package jinja
 
 import (
 	"errors"
-	"strings"
 
 	"github.com/expr-lang/expr"
 	"github.com/expr-lang/expr/conf"
@@ -121,15 +120,13 @@ type missingError string
 func (e missingError) Error() string { return string(e) }
 
 func (r *run) find(own table, kind, name string) Callable {
-	if function, ok := own[shortName(name)]; ok {
+	if function, ok := own[jinjanames.Short(name)]; ok {
 		return function
 	}
 	if r != nil && r.host != nil {
-		if function := r.host(kind, shortName(name)); function != nil {
+		if function := r.host(kind, jinjanames.Short(name)); function != nil {
 			return function
 		}
 	}
-	panic(missingError(strings.Join([]string{"the host must supply the", kind, name}, " ")))
+	panic(missingError("the host must supply the " + kind + " " + name))
 }
-
-func shortName(name string) string { return jinjanames.Short(name) }

@@ -150,7 +150,8 @@ func (r *yamlReader) list(n *yaml.Node, verbatim bool, depth int) any {
 // mapping puts merged keys first, wherever the << stands. Of a key that is written twice, the last value holds.
 func (r *yamlReader) mapping(n *yaml.Node, verbatim bool, depth int) *Mapping {
 	mapping := &Mapping{}
-	var own []any
+	mapping.grow(len(n.Content) / 2)
+	own := make([]any, 0, len(n.Content))
 	for pair := range slices.Chunk(n.Content, 2) {
 		switch key := pair[0]; {
 		case key.Tag == "!!merge":

@@ -47,7 +47,7 @@ func plainTag(text string) string {
 		return "!!value"
 	}
 	switch {
-	case !strings.Contains("+-.0123456789", text[:1]):
+	case !strings.Contains("+-.0123456789", text[:1]), strings.Count(text, ".") > 1:
 		return "!!str"
 	case yamlInt().MatchString(text):
 		return "!!int"

@@ -62,12 +62,16 @@ func (c *Compiled) layout(out string) (map[string]entry, error) {
 		return nil
 	})
 	add := func(path string, e entry) {
+		var missing []string
 		for dir := filepath.Dir(place(path)); dir != "."; dir = filepath.Dir(dir) {
-			if above, ok := entries[dir]; ok && !above.mode.IsDir() {
-				return
-			} else if !ok {
-				defer func() { entries[dir] = entry{mode: fs.ModeDir | 0o755} }()
+			if above, ok := entries[dir]; !ok {
+				missing = append(missing, dir)
+			} else if !above.mode.IsDir() {
+				return // what lies below a link is the source's
 			}
+		}
+		for _, dir := range missing {
+			entries[dir] = entry{mode: fs.ModeDir | 0o755}
 		}
 		entries[place(path)] = e
 	}

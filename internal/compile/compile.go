@@ -20,13 +20,13 @@ import (
 
 // Compiled holds what differs between a source tree and its compiled form.
 type Compiled struct {
-	// Texts holds the new text of each file that changes or is added, by its absolute path in the source.
-	Texts map[string]string
-	// State holds the absolute paths that a run may write to, and that must stay with the source.
-	State []string
 	// Errors are faults of the source. There is no tree if there are any.
 	Errors, Warnings []*source.Error
 
+	// texts holds the new text of each file that changes or is added, by its absolute path in the source.
+	texts map[string]string
+	// state holds the absolute paths that a run may write to, and that must stay with the source.
+	state   []string
 	project *ansible.Project
 	changed map[string]bool
 }
@@ -57,7 +57,7 @@ func Project(project *ansible.Project) *Compiled {
 		return &Compiled{Errors: []*source.Error{err}}
 	}
 	c := &compiler{
-		Analysis: analysis, Compiled: Compiled{Texts: map[string]string{}, project: project},
+		Analysis: analysis, Compiled: Compiled{texts: map[string]string{}, project: project},
 		changes: map[*varfile.File][]source.Change{}, structural: map[*varfile.File][]func(*source.Editor){},
 		consumed: map[*yaml.Node]bool{}, wrappers: map[*yaml.Node]func(ast.Node) ast.Node{}, twins: map[*varfile.Var]string{},
 		preTasks: map[*ansible.Play][]func(*source.Editor) string{}, static: map[*yaml.Node]bool{}, probed: map[string]bool{}, returned: map[*ansible.Task][]string{},
@@ -109,7 +109,7 @@ func (c *compiler) finish(f *varfile.File) {
 		c.fail(f, &yaml.Node{}, "it needs compiling, and is outside the folder; compile a folder that holds it too")
 	}
 	text, err := ansible.Edited(f, c.changes[f], c.structural[f], true)
-	if c.Texts[f.Abs] = text; err != nil {
+	if c.texts[f.Abs] = text; err != nil {
 		c.Errors = append(c.Errors, source.Placed(err))
 	}
 }

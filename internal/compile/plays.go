@@ -28,9 +28,14 @@ func (c *compiler) compilePlays() {
 	keepPublic := slices.ContainsFunc(c.Reads, func(read *reach.Read) bool { return read.Name == "public" })
 	for _, f := range c.Project.Files() {
 		for _, task := range c.Project.TasksIn(f) {
-			holder := map[string]*yaml.Node{ansible.RoleModule: task.Node, "import_role": task.ModuleValue}[task.Module]
-			key, _ := source.Key(holder, "public")
-			if key != nil && (task.Module == ansible.RoleModule && task.Params.Get("public") == nil && !keepPublic || task.Module == "import_role" && c.Project.Old && ansible.IsTrue(task.Arg("public"))) {
+			var key *yaml.Node
+			switch {
+			case task.Module == ansible.RoleModule && task.Params.Get("public") == nil && !keepPublic:
+				key, _ = source.Key(task.Node, "public")
+			case task.Module == "import_role" && c.Project.Old && ansible.IsTrue(task.Arg("public")):
+				key, _ = source.Key(task.ModuleValue, "public")
+			}
+			if key != nil {
 				c.restructure(f, func(e *source.Editor) { e.Remove(key) })
 			}
 		}

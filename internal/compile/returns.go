@@ -32,10 +32,8 @@ func (c *compiler) noteReturned(read *reach.Read) {
 
 func keyAfter(read *reach.Read) (key string) {
 	ast.Walk(read.Root, func(n ast.Node) bool {
-		if member, ok := n.(*ast.Member); ok && member.X == read.Node {
-			key = member.Name
-		} else if index, ok := n.(*ast.Index); ok && index.X == read.Node {
-			key, _ = tree.Text(index.Key)
+		if owner, name, _ := tree.Keyed(n); owner == read.Node {
+			key = name
 		}
 		return true
 	})

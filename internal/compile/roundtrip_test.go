@@ -75,7 +75,7 @@ func TestCompilingUndoesAMigrationInEveryLayout(t *testing.T) {
 		}
 		project = open(migrated)
 		compiled := Project(project)
-		text := compiled.Texts[project.Playbooks[0].File.Abs]
+		text := compiled.texts[project.Playbooks[0].File.Abs]
 		var want, got any
 		if err := yaml.Unmarshal([]byte(original), &want); err != nil {
 			t.Fatal(err)

@@ -117,10 +117,12 @@ func (c *compiler) withoutScopes(site *ansible.Site, root ast.Node) ast.Node {
 		}
 	}
 	for _, call := range ast.All[*ast.Call](root) {
-		for _, name := range []string{scoped.VarsFileLookup, scoped.PromptLookup} {
-			if _, ok := scoped.LookupArguments(call, name); ok {
-				c.failAt(site, call.Span, "the %s lookup must be the whole value of one of a play's vars%s", name, map[string]string{scoped.VarsFileLookup: ", or of a lazy set"}[name])
-			}
+		const misplaced = "the %s lookup must be the whole value of one of a play's vars"
+		if _, ok := scoped.LookupArguments(call, scoped.VarsFileLookup); ok {
+			c.failAt(site, call.Span, misplaced+", or of a lazy set", scoped.VarsFileLookup)
+		}
+		if _, ok := scoped.LookupArguments(call, scoped.PromptLookup); ok {
+			c.failAt(site, call.Span, misplaced, scoped.PromptLookup)
 		}
 	}
 	lowered := scoped.Lowering{

@@ -34,13 +34,13 @@ func (c *Compiled) layout(out string) (map[string]entry, error) {
 		target, _ := filepath.Rel(filepath.Dir(filepath.Join(out, place(path))), to)
 		return entry{mode: fs.ModeSymlink, target: target, state: path == to}
 	}
-	state := slices.Concat(c.State, c.project.Settings.State, c.ignoredByName())
+	state := slices.Concat(c.state, c.project.Settings.State, c.ignoredByName())
 	err := filepath.WalkDir(root, func(path string, found fs.DirEntry, err error) error {
 		if err != nil || path == root {
 			return err
 		}
 		info, err := found.Info()
-		text, compiled := c.Texts[path]
+		text, compiled := c.texts[path]
 		switch {
 		case err != nil:
 			return err
@@ -80,7 +80,7 @@ func (c *Compiled) layout(out string) (map[string]entry, error) {
 			add(path, linkBack(path, path))
 		}
 	}
-	for path, text := range c.Texts {
+	for path, text := range c.texts {
 		if !exists(path) {
 			add(path, entry{mode: 0o644, text: text})
 		}
@@ -111,7 +111,7 @@ func (c *Compiled) copyOfLink(path, out string) (entry, error) {
 func (c *Compiled) changesBelow(path string) bool {
 	if c.changed == nil {
 		c.changed = map[string]bool{}
-		for changed := range c.Texts {
+		for changed := range c.texts {
 			for ; !c.changed[changed]; changed = filepath.Dir(changed) {
 				c.changed[changed] = true
 			}

@@ -133,7 +133,7 @@ func (c *compiler) twinOrder(read *reach.Read) (order []*vars.Candidate, reason 
 func (c *compiler) whyNoTwin(read *reach.Read, candidate *vars.Candidate) string {
 	place := fmt.Sprintf("the one at %s:%d", candidate.File.Path, candidate.Line)
 	switch {
-	case !viaHostvars(candidate) && (candidate.Value == nil || candidate.Level == vars.Prompt || !c.Project.Owns(candidate.File) || filepath.Ext(candidate.File.Abs) == ".json" || candidate.Value.Tag == "!static"):
+	case !viaHostvars(candidate) && (candidate.Value == nil || candidate.Level == vars.Prompt || !c.Project.Owns(candidate.File) || filepath.Ext(candidate.File.Abs) == ".json" || candidate.Value.Tag == staticTag):
 		return place + " cannot be written a second time"
 	case !viaHostvars(candidate):
 	case candidate.Level == vars.SetFact && candidate.Step.Task == read.Site.Task && candidate.Step.Task.Loops():

@@ -40,7 +40,11 @@ func (c *compiler) valueOf(task *ansible.Task, a ansible.Assignment) func(*sourc
 			key := e.KeyAt("value", a.Entry.Get("value").Line, a.Value)
 			_, written := source.Key(e.Parent(key), "value")
 			_, end := e.Extent(written)
-			return e.Between(e.AfterColon(key), max(end, e.AfterColon(key))) + map[bool]string{true: " "}[written.Kind == yaml.AliasNode && e.InFlow(written)]
+			text := e.Between(e.AfterColon(key), max(end, e.AfterColon(key)))
+			if written.Kind == yaml.AliasNode && e.InFlow(written) {
+				text += " "
+			}
+			return text
 		}
 	}
 	return func(e *source.Editor) string {
@@ -102,7 +106,8 @@ func (c *compiler) joined(text string) (ast.Node, error) {
 	var all ast.Node
 	for _, part := range template.Parts {
 		var term ast.Node
-		switch output, isOutput := part.(*ast.Output); {
+		output, isOutput := part.(*ast.Output)
+		switch {
 		case isOutput && output.Left == 0 && output.Right == 0:
 			term = &ast.Name{Name: "(" + output.X.Range().In(text) + ")"} // it is Jinja already
 		case !isOutput && !ansible.Templated(part.Range().In(text)):
@@ -110,7 +115,7 @@ func (c *compiler) joined(text string) (ast.Node, error) {
 		default:
 			return nil, errors.New("the value may have no statement, comment or whitespace mark")
 		}
-		if _, isOutput := part.(*ast.Output); isOutput && len(template.Parts) > 1 { // a template prints nothing for null
+		if isOutput && len(template.Parts) > 1 { // a template prints nothing for null
 			term = filter(filter(&ast.List{Items: []ast.Node{term}}, "reject", str("none")), "join")
 		}
 		if all != nil {
@@ -172,6 +177,6 @@ func (c *compiler) addKnockoutPlugin(task *ansible.Task) {
 		}
 	}
 	for _, dir := range dirs {
-		c.Texts[filepath.Join(dir, "filter_plugins", "varmigrate_knockout.py")] = knockoutPlugin
+		c.texts[filepath.Join(dir, "filter_plugins", "varmigrate_knockout.py")] = knockoutPlugin
 	}
 }

@@ -2,16 +2,16 @@ package jinja
 
 import "strings"
 
-// Attribute is Jinja's v.name: a method if the type has one by that name, and otherwise the item.
-func Attribute(v any, name string) any {
+// attributeOf is Jinja's v.name: a method if the type has one by that name, and otherwise the item.
+func attributeOf(v any, name string) any {
 	if method, ok := boundMethod(v, name); ok {
 		return method
 	}
 	return item(v, name)
 }
 
-// Item is Jinja's v[key]: the item if there is one, and otherwise a method by that name.
-func Item(v, key any) any {
+// itemOrMethod is Jinja's v[key]: the item if there is one, and otherwise a method by that name.
+func itemOrMethod(v, key any) any {
 	found := item(v, key)
 	if name, named := key.(string); named && !hasKey(v, name) {
 		if method, ok := boundMethod(v, name); ok {
@@ -43,7 +43,7 @@ func item(v, key any) any {
 	}
 	switch v := v.(type) {
 	case *Mapping:
-		if isHashable(Defined(key)) {
+		if isHashable(mustBeDefined(key)) {
 			if value, ok := v.Get(key); ok {
 				return value
 			}

@@ -9,8 +9,8 @@ import (
 
 // arithmetic applies an operator to two numbers: exact to integers if it is given, and otherwise approximate.
 func arithmetic(symbol string, a, b any, exact func(result, x, y *big.Int) *big.Int, approximate func(x, y float64) float64) any {
-	x, xNumber := asFloat(Defined(a))
-	y, yNumber := asFloat(Defined(b))
+	x, xNumber := asFloat(mustBeDefined(a))
+	y, yNumber := asFloat(mustBeDefined(b))
 	if !xNumber || !yNumber {
 		fail("unsupported operand types for %s: '%s' and '%s'", symbol, TypeName(a), TypeName(b))
 	}
@@ -36,16 +36,16 @@ func smallInt(whole *big.Int) int {
 }
 
 func add(a, b any) any {
-	if TypeName(Defined(a)) == TypeName(Defined(b)) {
+	if TypeName(mustBeDefined(a)) == TypeName(mustBeDefined(b)) {
 		switch a := a.(type) {
 		case string:
 			checkSize(float64(len(a) + len(b.(string))))
 			return a + b.(string)
 		case *List:
-			checkSize(float64(len(a.Items) + Length(b)))
+			checkSize(float64(len(a.Items) + lengthOf(b)))
 			return NewList(slices.Concat(a.Items, Items(b))...)
 		case Tuple:
-			checkSize(float64(len(a) + Length(b)))
+			checkSize(float64(len(a) + lengthOf(b)))
 			return slices.Concat(a, b.(Tuple))
 		}
 	}
@@ -62,10 +62,10 @@ func multiply(a, b any) any {
 		if _, listed := sequence(pair[0]); !whole || !listed && TypeName(pair[0]) != "str" {
 			continue
 		}
-		if times = max(times, 0); Length(pair[0]) == 0 {
+		if times = max(times, 0); lengthOf(pair[0]) == 0 {
 			times = 0
 		}
-		checkSize(float64(Length(pair[0])) * float64(times))
+		checkSize(float64(lengthOf(pair[0])) * float64(times))
 		switch repeated := pair[0].(type) {
 		case string:
 			return strings.Repeat(repeated, times)

@@ -38,8 +38,8 @@ func (c *Call) Arg(i int, name string, fallback any) any {
 
 type absent struct{}
 
-// Required is [Call.Arg] for an argument that has no default.
-func (c *Call) Required(i int, name string) any {
+// required is [Call.Arg] for an argument that has no default.
+func (c *Call) required(i int, name string) any {
 	value := c.Arg(i, name, absent{})
 	if _, missing := value.(absent); missing {
 		fail("missing the argument '%s'", name)

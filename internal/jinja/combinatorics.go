@@ -12,7 +12,7 @@ func init() {
 			}
 			return arrangements(items, len(items), true)
 		},
-		"combinations": func(c *Call) any { return arrangements(definedItems(c.Value), mustInt(c.Required(0, "r")), false) },
+		"combinations": func(c *Call) any { return arrangements(definedItems(c.Value), mustInt(c.required(0, "r")), false) },
 	})
 }
 
@@ -33,7 +33,7 @@ func zipRows(columns [][]any, count int, filler any) *List {
 		row := slices.Repeat(Tuple{filler}, len(columns))
 		for j, column := range columns {
 			if i < len(column) {
-				row[j] = Defined(column[i])
+				row[j] = mustBeDefined(column[i])
 			}
 		}
 		rows[i] = row
@@ -46,7 +46,7 @@ func zipFilter(c *Call) any {
 	rows := zipRows(columns, shortest, nil)
 	// Python reads one more item from each operand before the shortest.
 	for i := 0; len(columns[i]) > shortest; i++ {
-		Defined(columns[i][shortest])
+		mustBeDefined(columns[i][shortest])
 	}
 	if Truth(c.Arg(-1, "strict", false)) && shortest != longest {
 		fail("the lists differ in length")

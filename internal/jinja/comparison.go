@@ -8,12 +8,12 @@ import (
 	"strings"
 )
 
-// Equal is Python's a == b.
-func Equal(a, b any) bool { return equalAt(a, b, 0) }
+// equal is Python's a == b.
+func equal(a, b any) bool { return equalAt(a, b, 0) }
 
 func equalAt(a, b any, depth int) bool {
 	checkDepth(depth)
-	a, b = Defined(a), Defined(b)
+	a, b = mustBeDefined(a), mustBeDefined(b)
 	if order, ok := compareNumbers(a, b); ok {
 		return order == 0
 	}
@@ -72,7 +72,7 @@ func exactly(number any) *big.Float {
 
 // compare orders two values as Python's < does, giving -1, 0, 1 or unordered, and fails where that does.
 func compare(a, b any) int {
-	a, b = Defined(a), Defined(b)
+	a, b = mustBeDefined(a), mustBeDefined(b)
 	if order, ok := compareNumbers(a, b); ok {
 		return order
 	}
@@ -86,7 +86,7 @@ func compare(a, b any) int {
 		if left, ok := sequence(a); ok {
 			right, _ := sequence(b)
 			for i := range min(len(left), len(right)) {
-				if !Equal(left[i], right[i]) {
+				if !equal(left[i], right[i]) {
 					return compare(left[i], right[i])
 				}
 			}
@@ -99,12 +99,12 @@ func compare(a, b any) int {
 
 // contains is Python's item in container.
 func contains(container, item any) bool {
-	switch container := Defined(container).(type) {
+	switch container := mustBeDefined(container).(type) {
 	case string:
 		return strings.Contains(container, mustString(item))
 	case *Mapping:
 		return container.Has(item)
 	default:
-		return slices.ContainsFunc(Items(container), func(element any) bool { return Equal(item, element) })
+		return slices.ContainsFunc(Items(container), func(element any) bool { return equal(item, element) })
 	}
 }

@@ -14,7 +14,7 @@ func init() {
 			return pairs
 		},
 		"get": func(m *Mapping, c *Call) any {
-			key, fallback := c.Required(0, "key"), c.Arg(1, "default", nil)
+			key, fallback := c.required(0, "key"), c.Arg(1, "default", nil)
 			if value, ok := m.Get(key); ok {
 				return value
 			}
@@ -23,7 +23,7 @@ func init() {
 		"copy": func(m *Mapping, _ *Call) any { return m.Clone() },
 		"fromkeys": func(_ *Mapping, c *Call) any {
 			built, value := &Mapping{}, c.Arg(1, "", nil)
-			for _, key := range Items(c.Required(0, "")) {
+			for _, key := range Items(c.required(0, "")) {
 				built.Set(key, value)
 			}
 			return built
@@ -31,7 +31,7 @@ func init() {
 		"clear":  func(m *Mapping, _ *Call) any { *m = Mapping{}; return nil },
 		"update": func(m *Mapping, c *Call) any { updateMapping(m, c); return nil },
 		"setdefault": func(m *Mapping, c *Call) any {
-			key, fallback := c.Required(0, ""), c.Arg(1, "", nil)
+			key, fallback := c.required(0, ""), c.Arg(1, "", nil)
 			if value, ok := m.Get(key); ok {
 				return value
 			}
@@ -39,7 +39,7 @@ func init() {
 			return fallback
 		},
 		"pop": func(m *Mapping, c *Call) any {
-			key, fallback := c.Required(0, ""), c.Arg(1, "", nil)
+			key, fallback := c.required(0, ""), c.Arg(1, "", nil)
 			if len(c.Args) > 1 && !m.Has(key) {
 				return fallback
 			}
@@ -79,7 +79,7 @@ func updateMapping(m *Mapping, c *Call) {
 	source := c.Arg(0, "", Tuple{})
 	if other, ok := source.(*Mapping); ok {
 		for key, value := range other.All() {
-			m.Set(key, Defined(value))
+			m.Set(key, mustBeDefined(value))
 		}
 	} else {
 		for _, entry := range Items(source) {

@@ -27,7 +27,7 @@ func init() {
 func definedPairs(v any) []any {
 	var pairs []any
 	for key, value := range mustMapping(v).All() {
-		pairs = append(pairs, Tuple{key, Defined(value)})
+		pairs = append(pairs, Tuple{key, mustBeDefined(value)})
 	}
 	return pairs
 }
@@ -36,7 +36,7 @@ func dictToItemsFilter(c *Call) any {
 	keyName, valueName := c.Arg(0, "key_name", "key"), c.Arg(1, "value_name", "value")
 	entries := NewList()
 	for key, value := range mustMapping(c.Value).All() {
-		entries.Items = append(entries.Items, NewMapping(keyName, key, valueName, Defined(value)))
+		entries.Items = append(entries.Items, NewMapping(keyName, key, valueName, mustBeDefined(value)))
 	}
 	return entries
 }
@@ -47,7 +47,7 @@ func requiredItem(v, key any) any {
 	if mapping, ok := v.(*Mapping); isMissing(found) && (!ok || !mapping.Has(key)) {
 		fail("%s has no key %s", Repr(v), Repr(key))
 	}
-	return Defined(found)
+	return mustBeDefined(found)
 }
 
 func itemsToDictFilter(c *Call) any {
@@ -58,7 +58,7 @@ func itemsToDictFilter(c *Call) any {
 	}
 	built := &Mapping{}
 	for _, entry := range entries {
-		built.Set(requiredItem(Defined(entry), keyName), requiredItem(entry, valueName))
+		built.Set(requiredItem(mustBeDefined(entry), keyName), requiredItem(entry, valueName))
 	}
 	return built
 }
@@ -97,7 +97,7 @@ type mappingMerge struct {
 func (m mappingMerge) apply(lower, upper *Mapping, depth int) *Mapping {
 	checkDepth(depth)
 	// Ansible first compares the two, which reads all their members. If they are equal, it takes the order of the upper one.
-	if len(definedPairs(lower)) == len(definedPairs(upper)) && Equal(lower, upper) {
+	if len(definedPairs(lower)) == len(definedPairs(upper)) && equal(lower, upper) {
 		return upper.Clone()
 	}
 	merged := lower.Clone()
@@ -111,7 +111,7 @@ func (m mappingMerge) apply(lower, upper *Mapping, depth int) *Mapping {
 		case *List:
 			if inner, ok := above.(*List); ok && !m.replacesLists {
 				above = NewList(m.lists(below.Items, inner.Items)...)
-				checkSize(float64(Length(above)))
+				checkSize(float64(lengthOf(above)))
 			}
 		}
 		merged.Set(key, above)
@@ -132,16 +132,16 @@ func recordsOf(v any) []any {
 
 func subelementsFilter(c *Call) any {
 	var path []any
-	if keys, ok := c.Required(0, "subelements").(*List); ok {
+	if keys, ok := c.required(0, "subelements").(*List); ok {
 		path = keys.Items
 	} else {
-		for key := range strings.SplitSeq(mustString(c.Required(0, "subelements")), ".") {
+		for key := range strings.SplitSeq(mustString(c.required(0, "subelements")), ".") {
 			path = append(path, key)
 		}
 	}
 	skipMissing, pairs := Truth(c.Arg(1, "skip_missing", false)), NewList()
 	for _, record := range recordsOf(c.Value) {
-		inner := Defined(record)
+		inner := mustBeDefined(record)
 		for _, key := range path {
 			if mapping, ok := inner.(*Mapping); ok && skipMissing && !mapping.Has(key) {
 				inner = NewList()
@@ -152,7 +152,7 @@ func subelementsFilter(c *Call) any {
 		if _, ok := inner.(*List); !ok {
 			fail("expected a list under %s, got '%s'", Repr(NewList(path...)), TypeName(inner))
 		}
-		checkSize(float64(len(pairs.Items) + Length(inner)))
+		checkSize(float64(len(pairs.Items) + lengthOf(inner)))
 		for _, element := range definedItems(inner) {
 			pairs.Items = append(pairs.Items, Tuple{record, element})
 		}
@@ -161,7 +161,7 @@ func subelementsFilter(c *Call) any {
 }
 
 func rekeyFilter(c *Call) any {
-	member, duplicates := c.Required(0, "key"), c.Arg(1, "duplicates", "error")
+	member, duplicates := c.required(0, "key"), c.Arg(1, "duplicates", "error")
 	if duplicates != "error" && duplicates != "overwrite" {
 		fail("duplicates must be 'error' or 'overwrite'")
 	}

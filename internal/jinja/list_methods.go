@@ -29,15 +29,15 @@ func init() {
 	})
 	// Each of these gives the list's new items. None overwrites the old ones, which a loop may be reading.
 	for name, change := range map[string]func(items []any, c *Call) []any{
-		"append": func(items []any, c *Call) []any { return append(items, c.Required(0, "")) },
-		"extend": func(items []any, c *Call) []any { return append(items, definedItems(c.Required(0, ""))...) },
+		"append": func(items []any, c *Call) []any { return append(items, c.required(0, "")) },
+		"extend": func(items []any, c *Call) []any { return append(items, definedItems(c.required(0, ""))...) },
 		"clear":  func([]any, *Call) []any { return nil },
 		"insert": func(items []any, c *Call) []any {
-			at := clampedIndex(c.Required(0, ""), len(items))
-			return slices.Concat(items[:at], []any{c.Required(1, "")}, items[at:])
+			at := clampedIndex(c.required(0, ""), len(items))
+			return slices.Concat(items[:at], []any{c.required(1, "")}, items[at:])
 		},
 		"remove": func(items []any, c *Call) []any {
-			at := mustFindItem(items, c.Required(0, ""))
+			at := mustFindItem(items, c.required(0, ""))
 			return slices.Concat(items[:at], items[at+1:])
 		},
 		"reverse": func(items []any, _ *Call) []any {
@@ -70,7 +70,7 @@ func clampedIndex(index any, length int) int {
 }
 
 func mustFindItem(items []any, wanted any) int {
-	at := slices.IndexFunc(items, func(element any) bool { return Equal(element, wanted) })
+	at := slices.IndexFunc(items, func(element any) bool { return equal(element, wanted) })
 	if at < 0 {
 		fail("%s is not in the list", Repr(wanted))
 	}
@@ -80,13 +80,13 @@ func mustFindItem(items []any, wanted any) int {
 func indexMethod(c *Call) any {
 	items := Items(c.Value)
 	from, to := clampedIndex(c.Arg(1, "", 0), len(items)), clampedIndex(c.Arg(2, "", len(items)), len(items))
-	return from + mustFindItem(items[from:max(from, to)], c.Required(0, ""))
+	return from + mustFindItem(items[from:max(from, to)], c.required(0, ""))
 }
 
 func countMethod(c *Call) any {
-	wanted, count := c.Required(0, ""), 0
+	wanted, count := c.required(0, ""), 0
 	for _, element := range Items(c.Value) {
-		if Equal(element, wanted) {
+		if equal(element, wanted) {
 			count++
 		}
 	}

@@ -53,7 +53,7 @@ type tupleKey string
 
 // hashed gives equal keys the same Go value: to Python, 1, 1.0 and true are one key.
 func hashed(key any) any {
-	switch key := Defined(key).(type) {
+	switch key := mustBeDefined(key).(type) {
 	case nil, string, int:
 		return key
 	case bool:
@@ -162,4 +162,21 @@ func (m *Mapping) All() iter.Seq2[any, any] {
 // Clone returns a shallow copy.
 func (m *Mapping) Clone() *Mapping {
 	return &Mapping{keys: slices.Clone(m.keys), values: slices.Clone(m.values), index: maps.Clone(m.index)}
+}
+
+// Merge lays one mapping over another at every depth, as hash_behaviour = merge does. What is lazy stays so.
+func Merge(lower, upper *Mapping) *Mapping {
+	merged := lower.Clone()
+	for _, key := range upper.Keys() {
+		merged.Set(key, Lazy(func() any {
+			above, _ := upper.Get(key)
+			if inner, ok := above.(*Mapping); ok {
+				if below, _ := lower.Get(key); TypeName(below) == "dict" {
+					return Merge(below.(*Mapping), inner)
+				}
+			}
+			return above
+		}))
+	}
+	return merged
 }

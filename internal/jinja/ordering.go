@@ -94,13 +94,13 @@ func extremeFilter(direction int) Callable {
 }
 
 func groupbyFilter(c *Call) any {
-	attribute := c.Required(0, "attribute")
+	attribute := c.required(0, "attribute")
 	c.Arg(1, "default", nil) // It has no effect in Ansible, where a missing attribute ends the filter first.
 	key := sortingKey(attribute, c.Arg(2, "case_sensitive", false))
 	groups := NewList()
 	var members *List
 	for _, element := range sortedByKey(definedItems(c.Value), key, false) {
-		if members == nil || !Equal(key(members.Items[0]), key(element)) {
+		if members == nil || !equal(key(members.Items[0]), key(element)) {
 			members = NewList()
 			groups.Items = append(groups.Items, newGroup(attributePath(attribute).definedIn(element), members))
 		}

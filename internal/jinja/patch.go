@@ -182,7 +182,7 @@ func (p *patcher) member(n *ast.MemberNode) ast.Node {
 		optional = optional || link.Optional
 	}
 	return p.call(n, func(_ *run, args []any) any {
-		if found := Item(args[0], args[1]); !optional || !isNilOrUndefined(found) {
+		if found := itemOrMethod(args[0], args[1]); !optional || !isNilOrUndefined(found) {
 			return found
 		}
 		return nil

@@ -40,21 +40,21 @@ func namedArguments(n ast.Node) ast.Node {
 // syntaxFunctions stand for parts of Jinja's syntax, and so fail at once, as operators do.
 var syntaxFunctions = table{
 	jinjanames.Tuple:    func(c *Call) any { return Tuple(c.Args) },
-	jinjanames.Mod:      func(c *Call) any { return modulo(c.Required(0, "x"), c.Required(1, "y")) },
-	jinjanames.FloorDiv: func(c *Call) any { return floorDivide(c.Required(0, "x"), c.Required(1, "y")) },
-	jinjanames.Power:    func(c *Call) any { return power(c.Required(0, "x"), c.Required(1, "y")) },
+	jinjanames.Mod:      func(c *Call) any { return modulo(c.required(0, "x"), c.required(1, "y")) },
+	jinjanames.FloorDiv: func(c *Call) any { return floorDivide(c.required(0, "x"), c.required(1, "y")) },
+	jinjanames.Power:    func(c *Call) any { return power(c.required(0, "x"), c.required(1, "y")) },
 	jinjanames.Nothing: func(*Call) any {
 		return &Undefined{Reason: "the inline if was false and has no else", Omitted: true}
 	},
-	jinjanames.Attribute: func(c *Call) any { return Attribute(c.Required(0, "x"), mustString(c.Required(1, "name"))) },
+	jinjanames.Attribute: func(c *Call) any { return attributeOf(c.required(0, "x"), mustString(c.required(1, "name"))) },
 	jinjanames.SliceOf: func(c *Call) any {
-		return c.run.noteCopy(sliceOf(c.Required(0, "x"), c.Arg(1, "", nil), c.Arg(2, "", nil), c.Arg(3, "", nil)))
+		return c.run.noteCopy(sliceOf(c.required(0, "x"), c.Arg(1, "", nil), c.Arg(2, "", nil), c.Arg(3, "", nil)))
 	},
-	jinjanames.Invoke: func(c *Call) any { return callValue(jinjanames.Invoke, c.Required(0, "function"), c, 1) },
+	jinjanames.Invoke: func(c *Call) any { return callValue(jinjanames.Invoke, c.required(0, "function"), c, 1) },
 	jinjanames.Plugin: func(c *Call) any {
-		return c.filter(mustString(c.Required(1, "name")), c.Args[0], c.Args[2:], c.Named)
+		return c.filter(mustString(c.required(1, "name")), c.Args[0], c.Args[2:], c.Named)
 	},
-	jinjanames.Is: func(c *Call) any { return c.test(mustString(c.Required(1, "name")), c.Args[0], c.Args[2:], c.Named) },
+	jinjanames.Is: func(c *Call) any { return c.test(mustString(c.required(1, "name")), c.Args[0], c.Args[2:], c.Named) },
 }
 
 func (p *patcher) callNode(n *ast.CallNode) ast.Node {
@@ -64,7 +64,7 @@ func (p *patcher) callNode(n *ast.CallNode) ast.Node {
 			if method.Optional && isNilOrUndefined(c.Args[0]) {
 				return nil
 			}
-			return callValue(name, Attribute(c.Args[0], name), c, 2)
+			return callValue(name, attributeOf(c.Args[0], name), c, 2)
 		})
 	}
 	name := n.Callee.(*ast.IdentifierNode).Value
@@ -101,7 +101,7 @@ func (p *patcher) libraryCall(replaced ast.Node, name string, args []ast.Node) a
 		return nil
 	}
 	return p.callWith(replaced, args, func(c *Call) any {
-		if subject := c.Required(0, "value"); isTest {
+		if subject := c.required(0, "value"); isTest {
 			return c.test(function.Name, subject, c.Args[1:], c.Named)
 		}
 		return c.filter(function.Name, c.Args[0], c.Args[1:], c.Named)
@@ -145,7 +145,7 @@ func (p *patcher) builtin(n *ast.BuiltinNode) ast.Node {
 		return p.callNode(&ast.CallNode{Callee: identifier(n.Name), Arguments: n.Arguments})
 	case "keys", "values":
 		return p.callWith(n, n.Arguments, func(c *Call) any {
-			return callValue(n.Name, Attribute(mustMapping(c.Required(0, "map")), n.Name), c, 1)
+			return callValue(n.Name, attributeOf(mustMapping(c.required(0, "map")), n.Name), c, 1)
 		})
 	}
 	return p.onGoValues(n, n.Arguments, func(args []ast.Node) ast.Node { return &ast.BuiltinNode{Name: n.Name, Arguments: args} })

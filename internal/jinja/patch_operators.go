@@ -25,8 +25,8 @@ func onText(test func(a, b string) bool) func(a, b any) any {
 
 // Each of these gives expr's own result wherever expr has one. The exceptions are listed in docs/jinja.md.
 var binaryOperators = map[string]func(a, b any) any{
-	"==": func(a, b any) any { return Equal(a, b) },
-	"!=": func(a, b any) any { return !Equal(a, b) },
+	"==": func(a, b any) any { return equal(a, b) },
+	"!=": func(a, b any) any { return !equal(a, b) },
 	"<":  ordered(-1),
 	"<=": ordered(-1, 0),
 	">":  ordered(1),

@@ -24,7 +24,7 @@ var percentField = lazy.Regexp(`^(\([^()]*\))?([-+ #0]*)(\*|\d*)(\.(?:\*|\d*))?[
 
 // percentFormat is Python's format % values.
 func percentFormat(format string, values any) string {
-	waiting, isTuple := Defined(values).(Tuple)
+	waiting, isTuple := mustBeDefined(values).(Tuple)
 	if !isTuple {
 		waiting = Tuple{values}
 	}
@@ -103,7 +103,7 @@ func percentConvert(value any, flags string, width, precision int, kind string) 
 	case "s", "r", "a":
 		return padText(firstCharacters(convertText(value, kind), precision), width, " ", align)
 	case "c":
-		if text, ok := value.(string); ok && Length(text) == 1 {
+		if text, ok := value.(string); ok && lengthOf(text) == 1 {
 			return padText(text, width, " ", align)
 		}
 		return padText(characterOf(mustInt(value)), width, " ", align)

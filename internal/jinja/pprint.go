@@ -10,7 +10,7 @@ const prettyWidth = 80
 // Lists and mappings stay on one line, unsorted: Ansible wraps them in types that Python's pprint does not know.
 func prettyPrint(v any, column, closers int) string {
 	flat := Repr(v)
-	if column+Length(flat)+closers <= prettyWidth {
+	if column+lengthOf(flat)+closers <= prettyWidth {
 		return flat
 	}
 	if text, ok := v.(string); ok && text != "" {
@@ -50,7 +50,7 @@ func prettyString(text string, column, closers int) string {
 			if i == len(lines)-1 && next == len(line) {
 				room -= closers
 			}
-			if end > start && Length(Repr(line[start:next])) > room {
+			if end > start && lengthOf(Repr(line[start:next])) > room {
 				literals, start = append(literals, Repr(line[start:end])), end
 			}
 			end = next

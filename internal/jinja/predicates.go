@@ -17,23 +17,23 @@ func init() {
 		"true":     func(c *Call) any { return c.Value == true },
 		"false":    func(c *Call) any { return c.Value == false },
 		"sameas":   sameAsTest,
-		"in":       func(c *Call) any { return contains(c.Required(0, "seq"), c.Value) },
-		"contains": func(c *Call) any { definedItems(c.Value); return contains(c.Value, c.Required(0, "value")) },
+		"in":       func(c *Call) any { return contains(c.required(0, "seq"), c.Value) },
+		"contains": func(c *Call) any { definedItems(c.Value); return contains(c.Value, c.required(0, "value")) },
 		"truthy":   func(c *Call) any { return truthyTest(c) },
 		"falsy":    func(c *Call) any { return !truthyTest(c) },
 		"any":      func(c *Call) any { return slices.ContainsFunc(Items(c.Value), Truth) },
 		"all":      func(c *Call) any { return !slices.ContainsFunc(Items(c.Value), func(v any) bool { return !Truth(v) }) },
 	})
 	for names, holds := range map[string]func(a, b any) bool{
-		"== eq equalto":    Equal,
-		"!= ne":            func(a, b any) bool { return !Equal(a, b) },
+		"== eq equalto":    equal,
+		"!= ne":            func(a, b any) bool { return !equal(a, b) },
 		"< lt lessthan":    func(a, b any) bool { return compare(a, b) == -1 },
 		"<= le":            func(a, b any) bool { return compare(a, b) <= 0 },
 		"> gt greaterthan": func(a, b any) bool { return compare(a, b) == 1 },
 		">= ge":            func(a, b any) bool { order := compare(a, b); return order == 0 || order == 1 },
 	} {
 		for name := range strings.FieldsSeq(names) {
-			tests[name] = func(c *Call) any { return holds(c.Value, c.Required(0, "")) }
+			tests[name] = func(c *Call) any { return holds(c.Value, c.required(0, "")) }
 		}
 	}
 }
@@ -59,8 +59,8 @@ func typeDebugFilter(c *Call) any {
 }
 
 func sameAsTest(c *Call) any {
-	other := c.Required(0, "other")
-	if TypeName(c.Value) != TypeName(other) || !Equal(c.Value, other) {
+	other := c.required(0, "other")
+	if TypeName(c.Value) != TypeName(other) || !equal(c.Value, other) {
 		return false
 	}
 	if _, boolean := other.(bool); !boolean && other != nil {

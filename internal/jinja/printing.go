@@ -10,7 +10,7 @@ import (
 
 // Str is Python's str(v).
 func Str(v any) string {
-	switch v := Defined(v).(type) {
+	switch v := mustBeDefined(v).(type) {
 	case string:
 		return v
 	case timestamp:
@@ -51,11 +51,15 @@ func writeRepr(out *strings.Builder, v any, depth int) {
 		}
 		out.WriteString(closer)
 	}
-	switch v := Defined(v).(type) {
+	switch v := mustBeDefined(v).(type) {
 	case nil:
 		out.WriteString("None")
 	case bool:
-		out.WriteString(map[bool]string{true: "True", false: "False"}[v])
+		if v {
+			out.WriteString("True")
+		} else {
+			out.WriteString("False")
+		}
 	case float64:
 		out.WriteString(formatFloat(v))
 	case string:
@@ -67,7 +71,11 @@ func writeRepr(out *strings.Builder, v any, depth int) {
 			writeItems("[", v.Items, "]")
 		}
 	case Tuple:
-		writeItems("(", v, map[bool]string{true: ",)", false: ")"}[len(v) == 1])
+		if len(v) == 1 {
+			writeItems("(", v, ",)")
+		} else {
+			writeItems("(", v, ")")
+		}
 	case *Mapping:
 		out.WriteString("{")
 		separator := ""

@@ -26,9 +26,9 @@ func (b rangeBounds) cut(from, to, stride int) *rangeBounds {
 }
 
 func rangeFunction(c *Call) any {
-	b := rangeBounds{0, mustInt(c.Required(0, "")), mustInt(c.Arg(2, "", 1))}
+	b := rangeBounds{0, mustInt(c.required(0, "")), mustInt(c.Arg(2, "", 1))}
 	if len(c.Args) > 1 {
-		b.start, b.stop = b.stop, mustInt(c.Required(1, ""))
+		b.start, b.stop = b.stop, mustInt(c.required(1, ""))
 	}
 	if b.step == 0 {
 		fail("the step must not be zero")

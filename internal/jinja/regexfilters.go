@@ -50,7 +50,7 @@ func regexReplace(c *Call) any {
 		}
 		copied, count = match.Index+match.Length, count+1
 	}
-	if expected := c.Arg(5, "mandatory_count", 0); Truth(expected) && !Equal(expected, count) {
+	if expected := c.Arg(5, "mandatory_count", 0); Truth(expected) && !equal(expected, count) {
 		fail("expected %s matches, found %d", Repr(expected), count)
 	}
 	return out.String() + string(text[copied:])
@@ -59,7 +59,7 @@ func regexReplace(c *Call) any {
 var regexGroupArgument = lazy.Regexp(`^\\(?:g<(\S+)>|(\d+))`)
 
 func regexSearch(c *Call) any {
-	pattern, wanted := regexOf(c, c.Required(0, "regex"), "search", -1, -1), c.Rest(1)
+	pattern, wanted := regexOf(c, c.required(0, "regex"), "search", -1, -1), c.Rest(1)
 	c.RestNamed() // Ansible ignores these
 	match, groups := pattern.search(Str(c.Value)), &List{}
 	for _, argument := range wanted {
@@ -91,7 +91,7 @@ func regexSearch(c *Call) any {
 
 func regexFindAll(c *Call) any {
 	found, size := &List{}, 0
-	for match := range regexOf(c, c.Required(0, "regex"), "search", 2, 1).matches([]rune(Str(c.Value))) {
+	for match := range regexOf(c, c.required(0, "regex"), "search", 2, 1).matches([]rune(Str(c.Value))) {
 		var texts Tuple
 		for _, group := range match.Groups() {
 			texts, size = append(texts, group.String()), size+group.Length

@@ -69,7 +69,7 @@ func Evaluate(text string, variables Variables) (value any, err error) {
 	if value, err = program.Run(variables, nil); err != nil {
 		return nil, err
 	}
-	return value, Catch(func() { CheckFinal(value) })
+	return value, Catch(func() { checkFinal(value) })
 }
 
 // Catch runs a function that uses this package's values, and returns the error with which it fails, if any.
@@ -86,8 +86,8 @@ func Catch(use func()) (err error) {
 	return nil
 }
 
-// CheckFinal fails if a value cannot be the result of a template, because it is or holds something undefined or a function.
-func CheckFinal(v any) { convert(v, 0, func(*Mapping) any { return nil }) }
+// checkFinal fails if a value cannot be the result of a template, because it is or holds something undefined or a function.
+func checkFinal(v any) { convert(v, 0, func(*Mapping) any { return nil }) }
 
 func (r *run) variable(name string) any {
 	if value, ok := r.variables.Lookup(name); ok {
@@ -98,7 +98,7 @@ func (r *run) variable(name string) any {
 	}
 	if jinjanames.IsLookup(name) {
 		return Callable(func(c *Call) any {
-			plugin := r.find(nil, "lookup", mustString(c.Required(0, "name")))
+			plugin := r.find(nil, "lookup", mustString(c.required(0, "name")))
 			named := c.RestNamed()
 			if name != "lookup" {
 				named.Set("wantlist", true)
@@ -129,4 +129,13 @@ func (r *run) find(own table, kind, name string) Callable {
 		}
 	}
 	panic(missingError("the host must supply the " + kind + " " + name))
+}
+
+// IsUnsupported reports whether an error is a limit of this library, where Ansible may well give a value.
+func IsUnsupported(err error) bool {
+	switch err.(type) { //nolint:errorlint // these are never wrapped
+	case limitError, missingError:
+		return true
+	}
+	return false
 }

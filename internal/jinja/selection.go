@@ -38,7 +38,7 @@ func attributePath(attribute any) memberPath {
 // in follows the path from v. A fallback other than nil replaces whatever is undefined on the way.
 func (p memberPath) in(v, fallback any) any {
 	for _, key := range p {
-		v = Item(v, key)
+		v = itemOrMethod(v, key)
 		if _, missing := v.(*Undefined); missing && fallback != nil {
 			v = fallback
 		}
@@ -46,7 +46,7 @@ func (p memberPath) in(v, fallback any) any {
 	return v
 }
 
-func (p memberPath) definedIn(v any) any { return Defined(p.in(v, nil)) }
+func (p memberPath) definedIn(v any) any { return mustBeDefined(p.in(v, nil)) }
 
 // itemsOrNothing is what map and select visit. They take any false value, none included, as empty, and then ignore their arguments.
 func itemsOrNothing(c *Call) []any {
@@ -64,12 +64,12 @@ func mapFilter(c *Call) any {
 	switch {
 	case len(items) == 0:
 	case len(c.Args) == 0:
-		path, fallback := attributePath(c.Required(-1, "attribute")), c.Arg(-1, "default", nil)
+		path, fallback := attributePath(c.required(-1, "attribute")), c.Arg(-1, "default", nil)
 		for i, element := range items {
 			mapped[i] = path.in(element, fallback)
 		}
 	default:
-		name, args, named := mustString(c.Required(0, "")), c.Rest(1), c.RestNamed()
+		name, args, named := mustString(c.required(0, "")), c.Rest(1), c.RestNamed()
 		for i, element := range items {
 			mapped[i] = c.filter(name, element, args, named)
 		}
@@ -84,10 +84,11 @@ func selectFilter(keep, byAttribute bool) Callable {
 			return NewList()
 		}
 		var path memberPath
+		testAt := 0
 		if byAttribute {
-			path = attributePath(c.Required(0, ""))
+			path, testAt = attributePath(c.required(0, "")), 1
 		}
-		test, named := c.Rest(map[bool]int{true: 1}[byAttribute]), c.RestNamed()
+		test, named := c.Rest(testAt), c.RestNamed()
 		var kept []any
 		for _, element := range items {
 			verdict := path.in(element, nil)
@@ -104,7 +105,7 @@ func selectFilter(keep, byAttribute bool) Callable {
 
 // attrFilter never reads a key: a dictionary's only attributes are its methods.
 func attrFilter(c *Call) any {
-	name := mustString(c.Required(0, "name"))
+	name := mustString(c.required(0, "name"))
 	if method, ok := boundMethod(c.Value, name); ok {
 		return method
 	}
@@ -115,7 +116,7 @@ func attrFilter(c *Call) any {
 }
 
 func extractFilter(c *Call) any {
-	container, path := c.Required(0, "container"), memberPath{c.Value}
+	container, path := c.required(0, "container"), memberPath{c.Value}
 	switch more := c.Arg(1, "morekeys", nil).(type) {
 	case nil:
 	case *List:

@@ -6,7 +6,7 @@ import (
 )
 
 func init() {
-	length := func(c *Call) any { return Length(c.Value) }
+	length := func(c *Call) any { return lengthOf(c.Value) }
 	filters.add(table{
 		"length": length, "count": length,
 		"list":  func(c *Call) any { return NewList(slices.Clone(definedItems(c.Value))...) },
@@ -63,7 +63,7 @@ func flattenFilter(c *Call) any {
 func appendFlattened(flat []any, v any, levels int, skipNulls bool, depth int) []any {
 	checkDepth(depth)
 	for _, element := range Items(v) {
-		_, nested := sequence(Defined(element))
+		_, nested := sequence(mustBeDefined(element))
 		switch {
 		case nested && depth != levels:
 			flat = appendFlattened(flat, element, levels, skipNulls, depth+1)
@@ -76,10 +76,10 @@ func appendFlattened(flat []any, v any, levels int, skipNulls bool, depth int) [
 }
 
 func batchFilter(c *Call) any {
-	size, filler := c.Required(0, "linecount"), c.Arg(1, "fill_with", nil)
+	size, filler := c.required(0, "linecount"), c.Arg(1, "fill_with", nil)
 	var batches, batch []any
 	for _, element := range definedItems(c.Value) {
-		if Equal(len(batch), size) {
+		if equal(len(batch), size) {
 			batches, batch = append(batches, NewList(batch...)), nil
 		}
 		batch = append(batch, element)
@@ -94,7 +94,7 @@ func batchFilter(c *Call) any {
 }
 
 func sliceFilter(c *Call) any {
-	count, filler, items := mustInt(c.Required(0, "slices")), c.Arg(1, "fill_with", nil), definedItems(c.Value)
+	count, filler, items := mustInt(c.required(0, "slices")), c.Arg(1, "fill_with", nil), definedItems(c.Value)
 	if count == 0 {
 		fail("cannot make zero slices")
 	}

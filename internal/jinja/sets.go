@@ -7,8 +7,8 @@ import (
 
 // Ansible gives the results of the set filters in no fixed order. These keep the order of the input.
 func init() {
-	subset := func(c *Call) any { return isSubset(c.Value, c.Required(0, "b")) }
-	superset := func(c *Call) any { return isSubset(c.Required(0, "b"), c.Value) }
+	subset := func(c *Call) any { return isSubset(c.Value, c.required(0, "b")) }
+	superset := func(c *Call) any { return isSubset(c.required(0, "b"), c.Value) }
 	tests.add(table{"subset": subset, "issubset": subset, "superset": superset, "issuperset": superset})
 	filters.add(table{
 		"unique":     uniqueFilter,
@@ -40,7 +40,7 @@ func allHashable(items []any) bool {
 type valueSet map[uint64][]any
 
 func (s valueSet) has(v any) bool {
-	return slices.ContainsFunc(s[fingerprint(v, 0)], func(member any) bool { return Equal(v, member) })
+	return slices.ContainsFunc(s[fingerprint(v, 0)], func(member any) bool { return equal(v, member) })
 }
 
 // add reports whether v was new.
@@ -58,7 +58,7 @@ var fingerprintSeed = maphash.MakeSeed()
 // fingerprint is the same for equal values.
 func fingerprint(v any, depth int) (sum uint64) {
 	checkDepth(depth)
-	switch v := Defined(v).(type) {
+	switch v := mustBeDefined(v).(type) {
 	case *List, Tuple:
 		for _, element := range Items(v) {
 			sum = maphash.Comparable(fingerprintSeed, [2]uint64{sum, fingerprint(element, depth+1)})
@@ -104,7 +104,7 @@ func uniqueFilter(c *Call) any {
 
 func setFilter(combine func(a, b []any) []any) Callable {
 	return func(c *Call) any {
-		items := combine(definedItems(c.Value), definedItems(c.Required(0, "b")))
+		items := combine(definedItems(c.Value), definedItems(c.required(0, "b")))
 		checkSize(float64(len(items)))
 		return distinctBy(items, items)
 	}
@@ -114,7 +114,7 @@ func setFilter(combine func(a, b []any) []any) Callable {
 func narrowingFilter(among bool) Callable {
 	narrow := setFilter(func(a, b []any) []any { return keepMembers(a, b, among) })
 	return func(c *Call) any {
-		if _, listed := c.Required(0, "b").(*List); !listed && len(Items(c.Value)) == 0 {
+		if _, listed := c.required(0, "b").(*List); !listed && len(Items(c.Value)) == 0 {
 			return NewList()
 		}
 		return narrow(c)

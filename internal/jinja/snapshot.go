@@ -9,9 +9,10 @@ func snapshot(v any, depth int, size *int) any {
 	checkSize(float64(*size))
 	switch v := v.(type) {
 	case *Undefined, Callable:
-		CheckFinal(v)
+		checkFinal(v)
 	case *Mapping:
 		copied := &Mapping{}
+		copied.grow(v.Len())
 		for key, value := range v.All() {
 			copied.Set(key, snapshot(value, depth+1, size))
 		}
@@ -26,30 +27,4 @@ func snapshot(v any, depth int, size *int) any {
 		copied.Items = append(copied.Items, snapshot(item, depth+1, size))
 	}
 	return copied
-}
-
-// Merge lays one mapping over another at every depth, as hash_behaviour = merge does. What is lazy stays so.
-func Merge(lower, upper *Mapping) *Mapping {
-	merged := lower.Clone()
-	for _, key := range upper.Keys() {
-		merged.Set(key, Lazy(func() any {
-			above, _ := upper.Get(key)
-			if inner, ok := above.(*Mapping); ok {
-				if below, _ := lower.Get(key); TypeName(below) == "dict" {
-					return Merge(below.(*Mapping), inner)
-				}
-			}
-			return above
-		}))
-	}
-	return merged
-}
-
-// IsUnsupported reports whether an error is a limit of this library, where Ansible may well give a value.
-func IsUnsupported(err error) bool {
-	switch err.(type) { //nolint:errorlint // these are never wrapped
-	case limitError, missingError:
-		return true
-	}
-	return false
 }

@@ -15,7 +15,7 @@ func init() {
 			return (&braceFormatter{args: c.Rest(0), named: c.RestNamed()}).format(mustString(c.Value))
 		},
 		"format_map": func(c *Call) any {
-			return (&braceFormatter{named: mustMapping(c.Required(0, ""))}).format(mustString(c.Value))
+			return (&braceFormatter{named: mustMapping(c.required(0, ""))}).format(mustString(c.Value))
 		},
 	})
 }
@@ -54,11 +54,11 @@ func (f *braceFormatter) format(text string) string {
 		value := f.argument(field[1])
 		for _, step := range braceStep().FindAllStringSubmatch(field[2], -1) {
 			if index, err := strconv.ParseUint(step[2], 10, 31); err == nil {
-				value = Item(value, int(index))
+				value = itemOrMethod(value, int(index))
 			} else if step[2] != "" {
-				value = Item(value, step[2])
+				value = itemOrMethod(value, step[2])
 			} else {
-				value = Attribute(value, step[1])
+				value = attributeOf(value, step[1])
 			}
 		}
 		if field[3] != "" {
@@ -113,7 +113,7 @@ func formatBySpec(value any, text string) string {
 		spec.precision = formatCount(part[8])
 	}
 	bare := spec.sign == "" && !spec.alternate && spec.grouping == ""
-	if words, ok := Defined(value).(string); ok && bare && spec.align != "=" && (spec.kind == "" || spec.kind == "s") {
+	if words, ok := mustBeDefined(value).(string); ok && bare && spec.align != "=" && (spec.kind == "" || spec.kind == "s") {
 		return padText(firstCharacters(words, spec.precision), spec.width, spec.fill, spec.align)
 	}
 	if part[5] != "" {

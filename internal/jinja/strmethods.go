@@ -23,30 +23,30 @@ func init() {
 		"index":      func(c *Call) any { return mustBeFound(findText(c, strings.Index)) },
 		"rindex":     func(c *Call) any { return mustBeFound(findText(c, strings.LastIndex)) },
 		"count": func(c *Call) any {
-			wanted := mustString(c.Required(0, ""))
+			wanted := mustString(c.required(0, ""))
 			if text, _, ok := searchedText(c); ok {
 				return strings.Count(text, wanted)
 			}
 			return 0
 		},
 		"replace": func(c *Call) any {
-			return replaceText(mustString(c.Value), mustString(c.Required(0, "")), mustString(c.Required(1, "")), mustInt(c.Arg(2, "count", -1)))
+			return replaceText(mustString(c.Value), mustString(c.required(0, "")), mustString(c.required(1, "")), mustInt(c.Arg(2, "count", -1)))
 		},
 		"join": func(c *Call) any {
 			var texts []string
-			for _, item := range Items(c.Required(0, "")) {
+			for _, item := range Items(c.required(0, "")) {
 				texts = append(texts, mustString(item))
 			}
 			return joinTexts(texts, mustString(c.Value))
 		},
 		"zfill":        zeroFill,
-		"center":       func(c *Call) any { return centerText(mustString(c.Value), mustInt(c.Required(0, "")), fillOf(c)) },
-		"ljust":        func(c *Call) any { return padText(mustString(c.Value), mustInt(c.Required(0, "")), fillOf(c), "<") },
-		"rjust":        func(c *Call) any { return padText(mustString(c.Value), mustInt(c.Required(0, "")), fillOf(c), ">") },
+		"center":       func(c *Call) any { return centerText(mustString(c.Value), mustInt(c.required(0, "")), fillOf(c)) },
+		"ljust":        func(c *Call) any { return padText(mustString(c.Value), mustInt(c.required(0, "")), fillOf(c), "<") },
+		"rjust":        func(c *Call) any { return padText(mustString(c.Value), mustInt(c.required(0, "")), fillOf(c), ">") },
 		"partition":    func(c *Call) any { return partitionText(c, strings.Index, Tuple{c.Value, "", ""}) },
 		"rpartition":   func(c *Call) any { return partitionText(c, strings.LastIndex, Tuple{"", "", c.Value}) },
-		"removeprefix": func(c *Call) any { return strings.TrimPrefix(mustString(c.Value), mustString(c.Required(0, ""))) },
-		"removesuffix": func(c *Call) any { return strings.TrimSuffix(mustString(c.Value), mustString(c.Required(0, ""))) },
+		"removeprefix": func(c *Call) any { return strings.TrimPrefix(mustString(c.Value), mustString(c.required(0, ""))) },
+		"removesuffix": func(c *Call) any { return strings.TrimSuffix(mustString(c.Value), mustString(c.required(0, ""))) },
 		"expandtabs":   expandTabs,
 	})
 	// If these were missing, default would hide their use.
@@ -156,7 +156,7 @@ func searchedText(c *Call) (text string, start int, ok bool) {
 }
 
 func hasAffix(c *Call, has func(text, affix string) bool) bool {
-	affixes, several := c.Required(0, "").(Tuple)
+	affixes, several := c.required(0, "").(Tuple)
 	if !several {
 		affixes = c.Args[:1]
 	}
@@ -166,7 +166,7 @@ func hasAffix(c *Call, has func(text, affix string) bool) bool {
 
 func findText(c *Call, index func(text, wanted string) int) int {
 	text, start, ok := searchedText(c)
-	at := index(text, mustString(c.Required(0, "")))
+	at := index(text, mustString(c.required(0, "")))
 	if !ok || at < 0 {
 		return -1
 	}
@@ -199,7 +199,7 @@ func joinTexts(texts []string, separator string) string {
 }
 
 func partitionText(c *Call, index func(text, separator string) int, notFound Tuple) Tuple {
-	text, separator := mustString(c.Value), mustSeparator(c.Required(0, ""))
+	text, separator := mustString(c.Value), mustSeparator(c.required(0, ""))
 	if at := index(text, separator); at >= 0 {
 		return Tuple{text[:at], separator, text[at+len(separator):]}
 	}
@@ -210,7 +210,7 @@ func repeatText(text string, times int) string { return mustString(multiply(text
 
 func fillOf(c *Call) string {
 	fill := mustString(c.Arg(1, "", " "))
-	if Length(fill) != 1 {
+	if lengthOf(fill) != 1 {
 		fail("the fill must be one character")
 	}
 	return fill
@@ -218,14 +218,20 @@ func fillOf(c *Call) string {
 
 // padText aligns text to the left (<), right (>) or centre (^).
 func padText(text string, width int, fill, align string) string {
-	missing := max(width, 0) - Length(text)
-	before := map[string]int{">": missing, "^": missing / 2}[align]
+	missing := max(width, 0) - lengthOf(text)
+	before := 0
+	switch align {
+	case ">":
+		before = missing
+	case "^":
+		before = missing / 2
+	}
 	return repeatText(fill, before) + text + repeatText(fill, missing-before)
 }
 
 // centerText puts an odd fill character on the left if the width is odd, as Python does.
 func centerText(text string, width int, fill string) string {
-	if width%2 == 1 && width > Length(text) && Length(text)%2 == 0 {
+	if width%2 == 1 && width > lengthOf(text) && lengthOf(text)%2 == 0 {
 		text = fill + text
 	}
 	return padText(text, width, fill, "^")
@@ -236,7 +242,7 @@ func zeroFill(c *Call) any {
 	if strings.IndexAny(text, "+-") == 0 {
 		signs = 1
 	}
-	return text[:signs] + padText(text[signs:], max(mustInt(c.Required(0, "")), 0)-signs, "0", ">")
+	return text[:signs] + padText(text[signs:], max(mustInt(c.required(0, "")), 0)-signs, "0", ">")
 }
 
 func expandTabs(c *Call) any {

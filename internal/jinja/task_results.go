@@ -38,7 +38,7 @@ func resultChanged(result *Mapping) bool {
 		return resultFlag(result, "changed")
 	}
 	results, _ := result.Get("results")
-	list, ok := Defined(results).(*List)
+	list, ok := mustBeDefined(results).(*List)
 	return ok && TypeName(requiredItem(list, 0)) == "dict" &&
 		slices.ContainsFunc(list.Items, func(each any) bool { return resultFlag(each, "changed") })
 }

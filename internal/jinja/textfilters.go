@@ -21,7 +21,7 @@ func init() {
 			if count := c.Arg(2, "count", nil); count != nil {
 				limit = mustInt(count)
 			}
-			return replaceText(Str(c.Value), Str(c.Required(0, "old")), Str(c.Required(1, "new")), limit)
+			return replaceText(Str(c.Value), Str(c.required(0, "old")), Str(c.required(1, "new")), limit)
 		},
 		"wordcount": func(c *Call) any {
 			return len(strings.FieldsFunc(Str(c.Value), func(r rune) bool { return r != '_' && !isAlphanumeric(r) }))

@@ -45,13 +45,13 @@ func truncateText(c *Call) any {
 	if given := c.Arg(3, "leeway", nil); given != nil {
 		leeway = mustInt(given)
 	}
-	if length < Length(end) || leeway < 0 {
+	if length < lengthOf(end) || leeway < 0 {
 		fail("the length must hold the ending, and the leeway cannot be negative")
 	}
-	if Length(c.Value)-leeway <= length {
+	if lengthOf(c.Value)-leeway <= length {
 		return c.Value
 	}
-	kept := firstCharacters(mustString(c.Value), length-Length(end))
+	kept := firstCharacters(mustString(c.Value), length-lengthOf(end))
 	if space := strings.LastIndex(kept, " "); space >= 0 && !midWord {
 		kept = kept[:space]
 	}
@@ -131,7 +131,7 @@ func (w wordWrapper) wrap(chunks [][]rune) (lines []string) {
 func (w wordWrapper) breakPoint(fitting []rune) int {
 	text := string(fitting)
 	if hyphen := strings.LastIndex(text, "-"); w.breakHyphens && hyphen > 0 && strings.Trim(text[:hyphen], "-") != "" {
-		return Length(text[:hyphen+1])
+		return lengthOf(text[:hyphen+1])
 	}
 	return len(fitting)
 }

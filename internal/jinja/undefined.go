@@ -41,7 +41,7 @@ func mandatoryFilter(c *Call) any {
 }
 
 func ternaryFilter(c *Call) any {
-	yes, no, neither := c.Required(0, "true_val"), c.Required(1, "false_val"), c.Arg(2, "none_val", nil)
+	yes, no, neither := c.required(0, "true_val"), c.required(1, "false_val"), c.Arg(2, "none_val", nil)
 	switch {
 	case c.Value == nil && neither != nil:
 		return neither
@@ -67,7 +67,7 @@ func definedItems(v any) []any {
 	items := Items(v)
 	if _, ok := v.(*List); ok {
 		for _, element := range items {
-			Defined(element)
+			mustBeDefined(element)
 		}
 	}
 	return items

@@ -48,8 +48,8 @@ func (f failure) Error() string { return string(f) }
 
 func fail(format string, args ...any) { panic(failure(fmt.Sprintf(format, args...))) }
 
-// Defined returns v, and fails if it is undefined.
-func Defined(v any) any {
+// mustBeDefined returns v, and fails if it is undefined.
+func mustBeDefined(v any) any {
 	if u, ok := v.(*Undefined); ok && !u.Omitted {
 		panic(u)
 	}
@@ -106,7 +106,7 @@ func TypeName(v any) string {
 
 // Truth is Python's bool(v).
 func Truth(v any) bool {
-	switch v := Defined(v).(type) {
+	switch v := mustBeDefined(v).(type) {
 	case nil, *Undefined:
 		return false
 	case bool:
@@ -118,15 +118,15 @@ func Truth(v any) bool {
 	case string:
 		return v != ""
 	case *List, Tuple, *Mapping:
-		return Length(v) > 0
+		return lengthOf(v) > 0
 	default:
 		return true
 	}
 }
 
-// Length is Python's len(v).
-func Length(v any) int {
-	switch v := Defined(v).(type) {
+// lengthOf is Python's len(v).
+func lengthOf(v any) int {
+	switch v := mustBeDefined(v).(type) {
 	case string:
 		return utf8.RuneCountInString(v)
 	case *Mapping:
@@ -154,7 +154,7 @@ func sequence(v any) ([]any, bool) {
 
 // Items is what a for loop over v visits: elements, characters or keys. The caller must not modify it.
 func Items(v any) []any {
-	switch v := Defined(v).(type) {
+	switch v := mustBeDefined(v).(type) {
 	case string:
 		var characters []any
 		for character := range strings.SplitSeq(v, "") {
@@ -197,7 +197,7 @@ func asFloat(v any) (float64, bool) {
 }
 
 func mustInt(v any) int {
-	whole, ok := asInt(Defined(v))
+	whole, ok := asInt(mustBeDefined(v))
 	if !ok {
 		fail("'%s' object cannot be interpreted as an integer", TypeName(v))
 	}
@@ -205,7 +205,7 @@ func mustInt(v any) int {
 }
 
 func mustFloat(v any) float64 {
-	number, ok := asFloat(Defined(v))
+	number, ok := asFloat(mustBeDefined(v))
 	if !ok {
 		fail("expected a number, got '%s'", TypeName(v))
 	}
@@ -213,7 +213,7 @@ func mustFloat(v any) float64 {
 }
 
 func mustString(v any) string {
-	text, ok := Defined(v).(string)
+	text, ok := mustBeDefined(v).(string)
 	if !ok {
 		fail("expected a string, got '%s'", TypeName(v))
 	}
@@ -221,7 +221,7 @@ func mustString(v any) string {
 }
 
 func mustMapping(v any) *Mapping {
-	mapping, ok := Defined(v).(*Mapping)
+	mapping, ok := mustBeDefined(v).(*Mapping)
 	if !ok {
 		fail("expected a dictionary, got '%s'", TypeName(v))
 	}

@@ -25,7 +25,7 @@ var versionKeys = map[string]func(text string) Tuple{
 }
 
 func versionTest(c *Call) any {
-	other, operator := c.Required(0, "version"), c.Arg(1, "operator", "eq")
+	other, operator := c.required(0, "version"), c.Arg(1, "operator", "eq")
 	strict, scheme := c.Arg(2, "strict", nil), c.Arg(3, "version_type", nil)
 	switch {
 	case strict != nil && scheme != nil:
@@ -117,7 +117,7 @@ func pythonVersion(text string) Tuple {
 	for digits := range strings.SplitSeq(part[2], ".") {
 		release = append(release, versionNumber(digits))
 	}
-	for len(release) > 0 && Equal(release[len(release)-1], versionNumber("")) {
+	for len(release) > 0 && equal(release[len(release)-1], versionNumber("")) {
 		release = release[:len(release)-1]
 	}
 	stage := cmp.Or(map[string]int{"": math.MaxInt, "a": 1, "alpha": 1, "b": 2, "beta": 2}[part[3]], 3)

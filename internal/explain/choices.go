@@ -3,6 +3,7 @@ package explain
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -166,10 +167,7 @@ func (a *asker) checkName() {
 	plan.All(a.project) // finds the files that tasks load
 	defined := a.project.Definitions()
 	if len(defined[name]) == 0 && !facts.IsMagic(name) {
-		names := make([]string, 0, len(defined))
-		for known := range defined {
-			names = append(names, known)
-		}
+		names := slices.Collect(maps.Keys(defined))
 		for _, fact := range facts.Names() {
 			names = append(names, "ansible_"+fact)
 		}

@@ -35,6 +35,7 @@ type asker struct {
 	Result
 	project *ansible.Project
 	run     *plan.Run
+	groups  map[outcome]*Answer
 
 	inventoryAlone bool
 }
@@ -45,7 +46,7 @@ func Ask(q Question) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	a := &asker{Question: q, project: project}
+	a := &asker{Question: q, project: project, groups: map[outcome]*Answer{}}
 	err = a.ask()
 	if a.Problems = project.Problems(); err == nil {
 		a.checkName()
@@ -94,15 +95,14 @@ func (a *asker) ask() error {
 
 // add puts a host's answer with those of the hosts that have the same value.
 func (a *asker) add(answer *Answer) {
-	for _, group := range a.Answers {
-		if group.sameValue(answer) {
-			group.Hosts = append(group.Hosts, answer.Hosts...)
-			group.noteWinner(answer)
-			return
-		}
+	outcome := answer.outcome()
+	if group := a.groups[outcome]; group != nil {
+		group.Hosts = append(group.Hosts, answer.Hosts...)
+		group.noteWinner(answer)
+		return
 	}
 	answer.noteWinner(answer)
-	a.Answers = append(a.Answers, answer)
+	a.groups[outcome], a.Answers = answer, append(a.Answers, answer)
 }
 
 func (a *asker) hostsIn(world namedWorld, steps []*plan.Step) []string {
@@ -167,7 +167,7 @@ func (a *asker) answerAt(world *vars.World, host string, steps []*plan.Step) (*A
 		if err != nil {
 			return nil, err
 		}
-		if first = cmp.Or(first, answer); !first.sameValue(answer) {
+		if first = cmp.Or(first, answer); first.outcome() != answer.outcome() {
 			first.doubt(fmt.Sprintf("the task runs %d times, and %s it has %s", len(steps), reachedBy(step), answer.Shown()))
 			break
 		}

@@ -20,19 +20,14 @@ var trailingBlanks = lazy.Regexp(`(?m) +$`)
 
 // Explanation writes the answers about ref for a person to read.
 func Explanation(w io.Writer, ref string, answers []*explain.Answer) error {
-	var out, aligned strings.Builder
-	table := tabwriter.NewWriter(&aligned, 0, 0, 2, ' ', 0)
+	var out strings.Builder
 	for i, answer := range answers {
 		if i > 0 {
 			out.WriteString("\n")
 		}
 		writeAnswer(&out, ref, answer)
 	}
-	_, err := io.WriteString(table, out.String())
-	if err = cmp.Or(err, table.Flush()); err == nil {
-		_, err = io.WriteString(w, trailingBlanks().ReplaceAllString(aligned.String(), ""))
-	}
-	return err
+	return writeAligned(w, out.String())
 }
 
 func writeAnswer(out *strings.Builder, ref string, a *explain.Answer) {
@@ -119,14 +114,29 @@ func levelOf(d *explain.Definition) string {
 }
 
 func shortValue(value explain.Value) string {
-	text := []rune(value.String())
-	switch {
-	case string(text) == "null":
-		return ""
-	case len(text) > valueLength:
-		return string(text[:valueLength-3]) + "..."
+	if text := value.String(); text != "null" {
+		return briefly(text)
 	}
-	return string(text)
+	return ""
+}
+
+// briefly cuts a value down to fit in a column.
+func briefly(value string) string {
+	if text := []rune(value); len(text) > valueLength {
+		return string(text[:valueLength-len("...")]) + "..."
+	}
+	return value
+}
+
+// writeAligned writes a text whose tabs part columns.
+func writeAligned(w io.Writer, text string) error {
+	var aligned strings.Builder
+	table := tabwriter.NewWriter(&aligned, 0, 0, 2, ' ', 0)
+	_, err := io.WriteString(table, text)
+	if err = cmp.Or(err, table.Flush()); err == nil {
+		_, err = io.WriteString(w, trailingBlanks().ReplaceAllString(aligned.String(), ""))
+	}
+	return err
 }
 
 func shortList(names []string) string {

@@ -118,19 +118,22 @@ func (g goldenText) sections() []section {
 		unknown.entries = append(unknown.entries, visible(v.Name+": reads "+some(v.Inputs, ", ")+g.where(v.Where, v.File)))
 	}
 	for _, h := range g.Hosts {
-		for i, names := range [][]string{h.Added, h.Removed} {
-			if names != nil {
-				hosts.entries = append(hosts.entries, visible(cmp.Or(some(h.Plays, "; "), h.Target)+[]string{": gains ", ": loses "}[i]+hostList(names)))
-			}
+		subject := cmp.Or(some(h.Plays, "; "), h.Target)
+		if h.Added != nil {
+			hosts.entries = append(hosts.entries, visible(subject+": gains "+hostList(h.Added)))
+		}
+		if h.Removed != nil {
+			hosts.entries = append(hosts.entries, visible(subject+": loses "+hostList(h.Removed)))
 		}
 	}
 	for _, e := range g.Expressions {
 		text := visible(strings.TrimSuffix(placed(e.File, e.Line)+": "+e.Label, ": "))
 		before, after := excerpts(e.Before, e.After)
-		for i, form := range []string{before, after} {
-			if form != "" {
-				text += []string{"\n  - ", "\n  + "}[i] + visible(form)
-			}
+		if before != "" {
+			text += "\n  - " + visible(before)
+		}
+		if after != "" {
+			text += "\n  + " + visible(after)
 		}
 		expressions.entries = append(expressions.entries, text)
 	}

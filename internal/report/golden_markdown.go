@@ -52,7 +52,11 @@ func GoldenMarkdown(w io.Writer, r *golden.Report) error {
 		fmt.Fprintf(&out, "\n<details><summary>%s (%d)</summary>\n\n%stext\n%s%[3]s\n", s.title, len(s.entries), fences[i], strings.Join(s.entries[:shown], ""))
 		out.WriteString("\n</details>\n")
 		if left := len(s.entries) - shown; left > 0 {
-			fmt.Fprintf(&out, "\n%d more %s left out, to fit a comment. `varmigrate golden check --format json` gives all.\n", left, map[bool]string{true: "is", false: "are"}[left == 1])
+			verb := "are"
+			if left == 1 {
+				verb = "is"
+			}
+			fmt.Fprintf(&out, "\n%d more %s left out, to fit a comment. `varmigrate golden check --format json` gives all.\n", left, verb)
 		}
 	}
 	if advice := g.advice(); advice != "" {

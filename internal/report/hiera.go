@@ -1,11 +1,8 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
 	"io"
-	"strings"
-	"text/tabwriter"
 
 	"github.com/varmigrate/varmigrate/internal/hiera"
 )
@@ -30,13 +27,6 @@ func hieraPlaceAt(s *hiera.Source, line int) hieraPlace {
 func hieraPlaceOf(v *hiera.Value) hieraPlace { return hieraPlaceAt(v.Source, v.Node.Line) }
 
 func (p hieraPlace) String() string { return fmt.Sprintf("%s:%d", p.File, p.Line) }
-
-func (p hieraPlace) columns() string {
-	if p.Module != "" {
-		return fmt.Sprintf("%s\t%s (module %s)", p, oneLine(p.Level), p.Module)
-	}
-	return fmt.Sprintf("%s\t%s", p, oneLine(p.Level))
-}
 
 type hieraPart struct {
 	hieraPlace
@@ -162,76 +152,3 @@ func hieraRemovals(a *hiera.Answer) (removed []hieraPart) {
 
 // LookupJSON writes the answer to a Hiera lookup for a program to read.
 func LookupJSON(w io.Writer, a *hiera.Answer) error { return JSON(w, describeLookup(a)) }
-
-// Lookup writes a value that Hiera found for a person to read.
-func Lookup(w io.Writer, a *hiera.Answer) error {
-	d := describeLookup(a)
-	var out strings.Builder
-	table := tabwriter.NewWriter(&out, 0, 0, 2, ' ', 0)
-	result := "= " + a.Value.String()
-	if d.Undefined {
-		result = "is not found"
-	}
-	fmt.Fprintf(table, "%s %s%s%s\n", oneLine(a.Key), result, map[bool]string{true: "  (Sensitive)"}[d.Sensitive], map[bool]string{false: "  (not certain)"}[d.Certain])
-	if configured, _ := a.Entry.Merge(); d.Options != nil && configured.String() == a.Merge.String() {
-		fmt.Fprintf(table, "  Merge: %s, by lookup_options at %s\n", a.Merge, d.Options)
-	} else if d.Options != nil {
-		fmt.Fprintf(table, "  Merge: %s, in place of lookup_options at %s\n", a.Merge, d.Options)
-	} else if a.Merge.Strategy != hiera.First {
-		fmt.Fprintf(table, "  Merge: %s\n", a.Merge)
-	}
-	for _, found := range a.Found {
-		verb := "from"
-		if found != a.Winner && a.Merge.Strategy == hiera.First {
-			verb = "hides"
-		}
-		fmt.Fprintf(table, "  %s\t%s\t%s\n", verb, hieraPlaceAt(found.Source, found.Line).columns(), briefly(found.Value))
-	}
-	if a.Merge.Strategy != hiera.First {
-		writeHieraParts(table, "Elements", d.Elements)
-	}
-	writeHieraParts(table, "Removed", d.Removed)
-	if len(d.Inputs) > 0 {
-		fmt.Fprintln(table, "  Built from:")
-		writeHieraInputs(table, d.Inputs, "    ")
-	}
-	heading := "  Depends on:\n"
-	for _, doubt := range a.Doubts {
-		fmt.Fprintf(table, "%s    %s:%d: %s\n", heading, doubt.File, doubt.Line, oneLine(doubt.Reason))
-		heading = ""
-	}
-	failure := table.Flush()
-	_, err := io.WriteString(w, trailingBlanks().ReplaceAllString(out.String(), ""))
-	return cmp.Or(failure, err)
-}
-
-func writeHieraParts(w io.Writer, heading string, parts []hieraPart) {
-	if len(parts) > 0 {
-		fmt.Fprintf(w, "  %s:\n", heading)
-	}
-	for _, part := range parts {
-		value := briefly(part.Value)
-		if part.Path != "" {
-			value = oneLine(part.Path) + " = " + value
-		}
-		fmt.Fprintf(w, "    %s\t%s\t%s\n", value, part.columns(), oneLine(part.Why))
-	}
-}
-
-func writeHieraInputs(w io.Writer, inputs []hieraInput, indent string) {
-	for _, input := range inputs {
-		if input.Winner == nil {
-			fmt.Fprintf(w, "%s%s is not found\t\t\n", indent, oneLine(input.Name))
-		} else {
-			fmt.Fprintf(w, "%s%s = %s\t%s\n", indent, oneLine(input.Name), briefly(input.Value), input.Winner.columns())
-		}
-		writeHieraInputs(w, input.Inputs, indent+"  ")
-	}
-}
-
-func briefly(v *hiera.Value) string {
-	if text := []rune(v.String()); len(text) > valueLength {
-		return fmt.Sprintf("%.*s...", valueLength-len("..."), string(text))
-	}
-	return v.String()
-}

@@ -136,7 +136,10 @@ func (m *merger) numberEquality(op ast.Op, tag *ast.Tag, number ast.Node) ast.No
 	if value, _ := constantNumber(number); value != 0 {
 		return binary(op, call("sprig.float64", m.value(tag)), m.number(number))
 	}
-	matches := map[ast.Op]ast.Op{ast.Equal: ast.Matches, ast.NotEqual: ast.NotMatches}[op]
+	matches := ast.Matches
+	if op == ast.NotEqual {
+		matches = ast.NotMatches
+	}
 	return binary(matches, m.value(tag), &ast.String{Value: "^-?[0.]+$"})
 }
 

@@ -20,6 +20,8 @@ const (
 	mixedKind  // likewise for a sum or a choice that has such a tag in it
 )
 
+var domainKinds = map[argo.Domain]operandKind{argo.AnyText: pastedKind, argo.Word: textKind, argo.Integer: numberKind}
+
 var bitFunctions = map[ast.Op]string{ast.BitAnd: "bitand", ast.BitOr: "bitor", ast.BitXor: "bitxor", ast.BitNot: "bitnot"}
 
 func (m *merger) kind(n ast.Node) operandKind {
@@ -37,7 +39,7 @@ func (m *merger) kind(n ast.Node) operandKind {
 	case *ast.String, *ast.Name, *ast.Time, *ast.Template:
 		return textKind
 	case *ast.Tag:
-		return map[argo.Domain]operandKind{argo.AnyText: pastedKind, argo.Word: textKind, argo.Integer: numberKind}[m.byTag[n].Domain]
+		return domainKinds[m.byTag[n].Domain]
 	case *ast.Unary:
 		if n.Op == ast.Not {
 			return booleanKind

@@ -59,7 +59,7 @@ func (r *argoRewriter) nestedTag(site argo.Site, tag *ast.Tag) proposal {
 		return p
 	}
 	collection, prefix := parts[0]+"."+parts[1], parts[2]
-	_, inTemplate := site.Scope.Lookup("inputs.parameters")
+	inTemplate := site.Scope.Knows("inputs.parameters")
 	key, visible := site.Scope.Lookup(inner)
 	switch {
 	case collection != "workflow.parameters" && (collection != "inputs.parameters" || !inTemplate),

@@ -29,6 +29,8 @@ var fieldsWithoutExpressions = map[argo.Field]string{
 	argo.RealtimeGauge:  "a realtime gauge's value is looked up by name, so it has no expression form",
 }
 
+const nearUnclosed = "the template has a {{ that is never closed, after which Argo fills in only a simple tag"
+
 func (r *argoRewriter) tags(site argo.Site) []proposal {
 	text := site.Scalar.Value
 	template, _ := legacy.ParseTemplate(text) // an unclosed tag is text, and the site knows of it
@@ -67,7 +69,7 @@ func (r *argoRewriter) tag(site argo.Site, tag *ast.Tag) proposal {
 	case fieldsWithoutExpressions[site.Field] != "":
 		return refused(fieldsWithoutExpressions[site.Field])
 	case site.NearUnclosed:
-		return refused("the template has a {{ that is never closed, after which Argo fills in only a simple tag")
+		return refused(nearUnclosed)
 	case nested:
 		return r.nestedTag(site, tag)
 	}

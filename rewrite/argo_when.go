@@ -2,7 +2,6 @@ package rewrite
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"github.com/varmigrate/varmigrate/ast"
@@ -108,8 +107,9 @@ type condition struct {
 func newCondition(site argo.Site, tree ast.Node) (*condition, *refusal) {
 	c := &condition{site: site, tree: tree, byTag: map[*ast.Tag]argo.Variable{}, quoted: map[string]bool{}, pasted: map[string]bool{}}
 	if site.NearUnclosed {
-		return nil, refuse("the template has a {{ that is never closed, after which Argo fills in only a simple tag")
+		return nil, refuse(nearUnclosed)
 	}
+	const foreignTag = "the condition has a tag that is not one of Argo's variables"
 	inString := map[*ast.Tag]bool{}
 	for _, template := range ast.All[*ast.Template](tree) {
 		for _, tag := range ast.All[*ast.Tag](template) {
@@ -118,14 +118,14 @@ func newCondition(site argo.Site, tree ast.Node) (*condition, *refusal) {
 	}
 	for _, tag := range ast.All[*ast.Tag](tree) {
 		if _, named := argo.VariableName(tag); !named || !argo.LooksOwn(tag) {
-			return nil, &refusal{"the condition has a tag that is not one of Argo's variables", tag.In(site.Scalar.Value)}
+			return nil, &refusal{foreignTag, tag.In(site.Scalar.Value)}
 		}
 		v, obstacle := resolve(site.Scope, tag)
 		switch {
 		case obstacle != nil:
 			return nil, obstacle
 		case argo.IsExpression(tag) && v.Path != v.Name:
-			return nil, &refusal{"the condition has a tag that is not one of Argo's variables", tag.In(site.Scalar.Value)}
+			return nil, &refusal{foreignTag, tag.In(site.Scalar.Value)}
 		case !c.quoted[v.Name] && !c.pasted[v.Name]:
 			c.variables = append(c.variables, v)
 		}
@@ -154,66 +154,4 @@ func unwritable(site argo.Site, tag string) *refusal {
 	default:
 		return nil
 	}
-}
-
-// Simple tags are filled in one at a time, each at its own stage. An expression needs all its variables at once.
-var stagesSeenTogether = []argo.Stage{
-	argo.Global | argo.Input | argo.Results,
-	argo.Global | argo.Input | argo.Local,
-	argo.Global | argo.Input | argo.Retry,
-	argo.Global | argo.Metric,
-	argo.Item,
-}
-
-// timingDoubt finds the reasons against a merge that lie in when Argo fills tags in, which no check of the text can show.
-func (r *argoRewriter) timingDoubt(c *condition) *refusal {
-	var stages argo.Stage
-	for _, v := range c.variables {
-		if doubt := r.variableDoubt(c, v); doubt != nil {
-			return doubt
-		}
-		stages |= v.Stage
-	}
-	within := func(set argo.Stage) bool { return stages&^set == 0 }
-	switch {
-	case len(c.variables) == 0:
-		return refuse("the condition has no tags, so its answer never changes")
-	case len(c.variables) == 1, slices.ContainsFunc(stagesSeenTogether, within):
-	case !within(argo.Global | argo.Input | argo.Results | argo.Item):
-		return refuse("Argo fills in these variables at different stages, and one expression needs them all at once")
-	case !r.releases.LoopsSeeEverything():
-		return refuse("an expression that reads item and another variable fails on Argo 3.5 and 3.7.0; --argo-version 4 allows it")
-	}
-	if stages&argo.Item != 0 && c.site.Scope.LoopMayNeedGuard() && c.mayBeFalseBeforeLoop(stages) {
-		return refuse("with item unfilled the condition is false, which lets Argo pass over a missing key or list; an expression would fail there")
-	}
-	return nil
-}
-
-func (r *argoRewriter) variableDoubt(c *condition, v argo.Variable) *refusal {
-	// Where a variable is still missing, trim fails and Argo tries again later. A bare == would answer too early.
-	early := v.Stage == argo.Late || v.Stage == argo.Input && c.site.Scope.Inline()
-	switch shown := v.Shown(); {
-	case v.Obstacle != "" && v.Obstacle != argo.MapItem:
-		return refuse(v.Obstacle)
-	case slices.ContainsFunc(shown, argo.HoldsTag):
-		return &refusal{"a value holds another tag, which an expression would compare before it is filled in", v.Name}
-	case slices.ContainsFunc(shown, r.mayHideTag):
-		return &refusal{"Helm supplies a value, which may hold another tag or differ in the merged form", v.Name}
-	case early && (c.quoted[v.Name] || len(c.variables) > 1):
-		return &refusal{"Argo could evaluate an expression before this variable has its value", v.Name}
-	case v.MayBeMissing && c.quoted[v.Name] && r.releases.MayLeaveMissingOutputs():
-		return &refusal{"if the step is skipped, Argo before 4.0.2 compares the unfilled tag as text, where an expression fails", v.Name}
-	default:
-		return nil
-	}
-}
-
-func (c *condition) mayBeFalseBeforeLoop(stages argo.Stage) bool {
-	for _, v := range c.variables {
-		if v.Stage == argo.Item && c.pasted[v.Name] {
-			return false // govaluate cannot parse it yet
-		}
-	}
-	return stages != argo.Item || verify.FalseUnfilled(c.site.Scalar.Value)
 }

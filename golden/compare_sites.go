@@ -42,14 +42,11 @@ func (r *Report) compareExpressions(before, now []snapshot.Expression, show func
 	digest := func(e expression) string { return snapshot.Masked("", e.Text) }
 	before, now = pairOff(before, now, func(e expression) [3]string { return [3]string{e.Home, e.Label, digest(e)} }, nil)
 	// Those that keep their label are changed, before any is taken to have moved: two tasks may have swapped their conditions.
-	labels := map[[2]string]int{}
-	for side, list := range [][]expression{before, now} {
-		for _, e := range list {
-			labels[[2]string{e.Home, e.Label}] |= 1 << side
-		}
-	}
+	labelOf := func(e expression) [2]string { return [2]string{e.Home, e.Label} }
+	kept := map[[2]string]bool{}
+	pairOff(before, now, labelOf, func(e, _ expression) { kept[labelOf(e)] = true })
 	before, now = pairOff(before, now, func(e expression) [3]string {
-		if labels[[2]string{e.Home, e.Label}] == 3 {
+		if kept[labelOf(e)] {
 			return [3]string{e.Home, e.Label, digest(e)}
 		}
 		return [3]string{e.Home, "", digest(e)}
@@ -57,7 +54,7 @@ func (r *Report) compareExpressions(before, now []snapshot.Expression, show func
 	byText := func(a, b expression) int { return cmp.Compare(a.Text, b.Text) }
 	slices.SortStableFunc(before, byText)
 	slices.SortStableFunc(now, byText)
-	before, now = pairOff(before, now, func(e expression) [2]string { return [2]string{e.Home, e.Label} }, add)
+	before, now = pairOff(before, now, labelOf, add)
 	for _, e := range before {
 		add(e, expression{})
 	}

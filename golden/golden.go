@@ -94,10 +94,12 @@ func Check(ctx context.Context, paths []string, options Options) (*Report, error
 	if report.NoSnapshots = folder.Empty() && len(plan.Missing) > 0; !report.NoSnapshots {
 		report.compare(before, now.State, t.show)
 	}
-	for list, names := range map[*[]string][]string{&report.Missing: plan.Missing, &report.Stale: plan.Stale, &report.Outdated: plan.Outdated} {
+	addPaths := func(paths, names []string) []string {
 		for _, name := range names {
-			*list = append(*list, folder.Path(name))
+			paths = append(paths, folder.Path(name))
 		}
+		return paths
 	}
+	report.Missing, report.Stale, report.Outdated = addPaths(report.Missing, plan.Missing), addPaths(report.Stale, plan.Stale), addPaths(report.Outdated, plan.Outdated)
 	return report, nil
 }

@@ -13,7 +13,6 @@ import (
 
 // A Manifest is a file with at least one workflow in it.
 type Manifest struct {
-	YAML *source.YAML
 	// Locate is set if the YAML stands in for a template. It gives a node's place in that.
 	Locate func(*yaml.Node) (line, column int)
 
@@ -44,7 +43,7 @@ func Resembles(text string) bool {
 
 // Recognise finds the workflows in a file. It returns nil if there are none.
 func Recognise(y *source.YAML) (*Manifest, error) {
-	m := &Manifest{YAML: y, specs: map[*yaml.Node]*spec{}}
+	m := &Manifest{specs: map[*yaml.Node]*spec{}}
 	for _, document := range y.Documents {
 		m.addResource(document)
 	}

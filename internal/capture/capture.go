@@ -4,9 +4,11 @@ package capture
 import (
 	"cmp"
 	"context"
+	"os"
 	"path/filepath"
 	"slices"
 
+	"github.com/bmatcuk/doublestar/v4"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/varmigrate/varmigrate/internal/ansible"
@@ -129,4 +131,19 @@ func (c *capture) fail(err error) {
 	if !slices.Contains(c.Errors, failure) {
 		c.Errors = append(c.Errors, failure)
 	}
+}
+
+// matching expands the paths of a setting, each of which must name something.
+func matching(patterns []string, setting string) (paths []string, err error) {
+	for _, pattern := range patterns {
+		found, err := doublestar.FilepathGlob(pattern)
+		if _, missing := os.Stat(pattern); missing == nil {
+			found, err = []string{pattern}, nil
+		}
+		if err != nil || len(found) == 0 {
+			return nil, &source.Error{Path: pattern, Message: "there is no such file, but the setting golden." + setting + " names it"}
+		}
+		paths = append(paths, found...)
+	}
+	return paths, nil
 }

@@ -16,7 +16,6 @@ import (
 	"github.com/varmigrate/varmigrate/internal/jinja"
 	"github.com/varmigrate/varmigrate/internal/project"
 	"github.com/varmigrate/varmigrate/internal/snapshot"
-	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/vars"
 )
 
@@ -48,21 +47,6 @@ func (c *capture) addHiera(entries []project.Entry) error {
 		c.addHierarchy(config.Path, files)
 	}
 	return nil
-}
-
-// matching expands the paths of a setting, each of which must name something.
-func matching(patterns []string, setting string) (paths []string, err error) {
-	for _, pattern := range patterns {
-		found, err := doublestar.FilepathGlob(pattern)
-		if _, missing := os.Stat(pattern); missing == nil {
-			found, err = []string{pattern}, nil
-		}
-		if err != nil || len(found) == 0 {
-			return nil, &source.Error{Path: pattern, Message: "there is no such file, but the setting golden." + setting + " names it"}
-		}
-		paths = append(paths, found...)
-	}
-	return paths, nil
 }
 
 func (c *capture) addHierarchy(config string, files []string) {

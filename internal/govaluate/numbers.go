@@ -227,6 +227,9 @@ func (t *translator) shift(n *ast.Binary, u use) term {
 		t.reads[keyOf(n.Left)].Shifted = true
 		return x
 	}
-	name := map[ast.Op]string{ast.ShiftLeft: "shiftLeft", ast.ShiftRight: "shiftRight"}[n.Op]
+	name := "shiftLeft"
+	if n.Op == ast.ShiftRight {
+		name = "shiftRight"
+	}
 	return term{node: t.library(name, t.term(n.Left, u.operand(Number)).node, t.term(n.Right, u.operand(Number)).node), kinds: Number}
 }

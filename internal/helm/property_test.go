@@ -45,12 +45,12 @@ func TestOutputAndEditsAgreeWithGo(t *testing.T) {
 		if at < 0 {
 			return
 		}
-		r := Replacement{Span: ast.Span{Start: at, End: at + len("{{item}}")}, Text: rapid.SampledFrom([]string{"{{=item}}", "@(item)", "{{=item % \"`\\\"}}"}).Draw(t, "new")}
+		r := Replacement{Span: ast.Span{Start: at, End: at + len("{{item}}")}, text: rapid.SampledFrom([]string{"{{=item}}", "@(item)", "{{=item % \"`\\\"}}"}).Draw(t, "new")}
 		if !parsed.canWrite(r) {
 			t.Fatal("a tag that is all escapes cannot be written")
 		}
 		edited, err := parsed.Rewrite([]Replacement{r})
-		if got, failed := execute(edited); err != nil || failed != nil || got != want[:r.Start]+r.Text+want[r.End:] {
+		if got, failed := execute(edited); err != nil || failed != nil || got != want[:r.Start]+r.text+want[r.End:] {
 			t.Fatalf("%q prints %q: %v", edited, got, errors.Join(err, failed))
 		}
 	})

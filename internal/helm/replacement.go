@@ -13,10 +13,10 @@ import (
 // A Replacement is a new text for a span of a template's output.
 type Replacement struct {
 	ast.Span
-	Text string
-	// Quote is the mark to put around it, and Requotes is set if that takes the place of another.
-	Quote    string
-	Requotes bool
+	text string
+	// quote is the mark to put around it, and requotes is set if that takes the place of another.
+	quote    string
+	requotes bool
 }
 
 var doubleQuoted = strings.NewReplacer(`\`, `\\`, `"`, `\"`)
@@ -30,7 +30,7 @@ func (s *StandIn) Replace(scalar *yaml.Node, span ast.Span, edits []source.Edit)
 	whole, style := span.End-span.Start == len(scalar.Value), scalar.Style&^yaml.TaggedStyle
 	switch {
 	case style == 0 && whole && !staysPlain(value, scalar.Value), style == yaml.SingleQuotedStyle && whole && prefersDouble(value, spelt.In(text)):
-		r.Quote, r.Requotes, style = `"`, style != 0, yaml.DoubleQuotedStyle
+		r.quote, r.requotes, style = `"`, style != 0, yaml.DoubleQuotedStyle
 	case style == 0 && !staysPlain(value, scalar.Value):
 		return r, false
 	}
@@ -46,8 +46,8 @@ func (s *StandIn) Replace(scalar *yaml.Node, span ast.Span, edits []source.Edit)
 		respelt = append(respelt, source.Edit{Start: min(at.Start, spelt.End) - spelt.Start, End: min(at.End, spelt.End) - spelt.Start, Text: e.Text})
 	}
 	var err error
-	r.Text, err = source.Apply(spelt.In(text), respelt)
-	if r.Requotes && (r.Start == 0 || !strings.HasPrefix(s.Template.output[r.Start-1:], "'"+spelt.In(text)+"'")) {
+	r.text, err = source.Apply(spelt.In(text), respelt)
+	if r.requotes && (r.Start == 0 || !strings.HasPrefix(s.Template.output[r.Start-1:], "'"+spelt.In(text)+"'")) {
 		return r, false
 	}
 	return r, err == nil && s.Template.canWrite(r)
@@ -64,8 +64,8 @@ func prefersDouble(value, oldSpelling string) bool {
 
 // edit gives the replacement as one edit of the output.
 func (r Replacement) edit() source.Edit {
-	e := source.Edit{Start: r.Start, End: r.End, Text: r.Quote + r.Text + r.Quote}
-	if r.Requotes {
+	e := source.Edit{Start: r.Start, End: r.End, Text: r.quote + r.text + r.quote}
+	if r.requotes {
 		e.Start, e.End = e.Start-1, e.End+1
 	}
 	return e
@@ -73,18 +73,18 @@ func (r Replacement) edit() source.Edit {
 
 // inPlace cuts a replacement into edits of the output that each fit one piece, so that the escapes can stay as they are.
 func (t *Template) inPlace(r Replacement) ([]source.Edit, bool) {
-	edits := []source.Edit{{Start: r.Start, End: r.End, Text: r.Text}}
-	if old := r.In(t.output); !t.fits(edits[0]) && isOneTag(old) && isOneTag(r.Text) {
+	edits := []source.Edit{{Start: r.Start, End: r.End, Text: r.text}}
+	if old := r.In(t.output); !t.fits(edits[0]) && isOneTag(old) && isOneTag(r.text) {
 		edits = []source.Edit{
-			{Start: r.Start, End: r.Start + len("{{"), Text: r.Text[:len("{{=")]},
-			narrowed(source.Edit{Start: r.Start + len("{{"), End: r.End - len("}}"), Text: r.Text[len("{{=") : len(r.Text)-len("}}")]}, t.output),
+			{Start: r.Start, End: r.Start + len("{{"), Text: r.text[:len("{{=")]},
+			narrowed(source.Edit{Start: r.Start + len("{{"), End: r.End - len("}}"), Text: r.text[len("{{=") : len(r.text)-len("}}")]}, t.output),
 		}
 		edits = slices.DeleteFunc(edits, func(e source.Edit) bool { return e.Text == t.output[e.Start:e.End] })
 	}
 	switch {
-	case r.Requotes:
-		edits = append(edits, source.Edit{Start: r.Start - 1, End: r.Start, Text: r.Quote}, source.Edit{Start: r.End, End: r.End + 1, Text: r.Quote})
-	case r.Quote != "":
+	case r.requotes:
+		edits = append(edits, source.Edit{Start: r.Start - 1, End: r.Start, Text: r.quote}, source.Edit{Start: r.End, End: r.End + 1, Text: r.quote})
+	case r.quote != "":
 		edits = []source.Edit{r.edit()}
 	}
 	return edits, !slices.ContainsFunc(edits, func(e source.Edit) bool { return !t.fits(e) })

@@ -29,7 +29,7 @@ func (t *Template) Rewrite(replacements []Replacement) (string, error) {
 			case a == nil || !a.constant:
 			case !fits:
 				dissolved[a] = true
-			case !strings.Contains(r.Text, "{{"):
+			case !strings.Contains(r.text, "{{"):
 				freed[a] += strings.Count(t.output[max(p.at, r.Start):max(p.at, r.Start, min(p.end(), r.End))], "{{")
 			}
 		}

@@ -72,9 +72,9 @@ func (m *merger) knockOut(high, low *Value) {
 	}
 
 	wasHigh, left, hit := setOf(highs), setOf(high.Items), map[string]bool{}
-	unsure := !low.Known()
+	unsure := !low.known()
 	for _, item := range lows {
-		unsure = unsure || !item.Known()
+		unsure = unsure || !item.known()
 		if marker := namedBy(item); marker != nil && !wasHigh[item] {
 			m.record(Removed, marker, item)
 			hit[marker.Text] = hit[marker.Text] || marker.Text != item.Text
@@ -86,7 +86,7 @@ func (m *merger) knockOut(high, low *Value) {
 		case left[item] || marked && hit[item.Text]:
 		case !marked && item != bare:
 			m.record(Lost, last, item)
-		case unsure || !item.Known():
+		case unsure || !item.known():
 			m.record(Unsure, item, item)
 		default:
 			m.record(Spent, item, item)

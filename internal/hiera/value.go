@@ -49,8 +49,8 @@ type Value struct {
 // NewString returns a string that comes from no file.
 func NewString(text string) *Value { return &Value{Kind: String, Text: text} }
 
-// Known reports whether a scalar's text is the one that Puppet sees.
-func (v *Value) Known() bool { return !v.Encrypted && !v.unfilled }
+// known reports whether a scalar's text is the one that Puppet sees.
+func (v *Value) known() bool { return !v.Encrypted && !v.unfilled }
 
 // Get returns the value of a string key, or nil. The receiver may be nil.
 func (v *Value) Get(key string) *Value {

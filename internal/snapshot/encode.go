@@ -16,8 +16,8 @@ import (
 	"github.com/varmigrate/varmigrate/internal/lazy"
 )
 
-// Version is that of the format.
-const Version = 1
+// formatVersion is that of the format.
+const formatVersion = 1
 
 const (
 	header    = "varmigrate golden snapshot, format "
@@ -78,8 +78,8 @@ func (s sections) add(kind, home, heading string, lines ...string) {
 	s[source][name][heading] = append(s[source][name][heading], lines...)
 }
 
-// Encode returns the text of each snapshot, by the name of its file.
-func (s *State) Encode() map[string]string {
+// encode returns the text of each snapshot, by the name of its file.
+func (s *State) encode() map[string]string {
 	all := sections{}
 	for _, e := range s.Expressions {
 		text := line(e.Label, e.Text)
@@ -96,7 +96,7 @@ func (s *State) Encode() map[string]string {
 	}
 	files := map[string]string{}
 	for source, named := range all {
-		archive := &txtar.Archive{Comment: fmt.Appendf(nil, "%s%d\n", header, Version)}
+		archive := &txtar.Archive{Comment: fmt.Appendf(nil, "%s%d\n", header, formatVersion)}
 		for _, name := range slices.Sorted(maps.Keys(named)) {
 			var data []byte
 			for _, heading := range slices.Sorted(maps.Keys(named[name])) {

@@ -42,8 +42,8 @@ func Open(dir string) (*Folder, error) {
 		first, _, _ := strings.Cut(text, "\n")
 		switch version, err := strconv.Atoi(strings.TrimPrefix(first, header)); {
 		case err != nil || !strings.HasPrefix(first, header):
-		case version > Version:
-			return nil, &source.Error{Path: f.Path(name), Line: 1, Message: fmt.Sprintf("the snapshot has format %d, which is newer than this release's %d; upgrade varmigrate", version, Version)}
+		case version > formatVersion:
+			return nil, &source.Error{Path: f.Path(name), Line: 1, Message: fmt.Sprintf("the snapshot has format %d, which is newer than this release's %d; upgrade varmigrate", version, formatVersion)}
 		default:
 			f.texts[name], f.others[name] = text, false
 		}
@@ -76,7 +76,7 @@ type Plan struct {
 
 // Plan compares the folder with a state. It is an error if another kind of file has the name of a snapshot.
 func (f *Folder) Plan(state *State) (*Plan, error) {
-	plan := &Plan{wanted: state.Encode()}
+	plan := &Plan{wanted: state.encode()}
 	for _, name := range slices.Sorted(maps.Keys(plan.wanted)) {
 		switch text, ok := f.texts[name]; {
 		case f.others[name]:

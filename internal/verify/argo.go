@@ -77,7 +77,7 @@ func (e *argoEngine) compareConditions(before, after string, variables []Variabl
 		case old.err == nil:
 			answered = true
 		case fresh.err == nil:
-			hidden = &Difference{Input: describe(variables, values), old: old, new: fresh}
+			hidden = &Difference{input: describe(variables, values), old: old, new: fresh}
 		}
 		return nil
 	})
@@ -103,7 +103,7 @@ func eachInput(variables []Variable, budget int, compare func(values map[string]
 			}
 		}
 		if d := compare(values); d != nil {
-			d.Input = describe(variables, values)
+			d.input = describe(variables, values)
 			return d
 		}
 	}

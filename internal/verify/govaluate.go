@@ -69,7 +69,7 @@ func (g Govaluate) Check() (difference *Difference, answered bool, err error) {
 			}
 		}
 		if !sameGovaluateResult(old, fresh) && (fresh.err != nil || !g.passesExactIntegers(host)) {
-			return &Difference{Input: host.describe(), old: old, new: fresh}, true, nil
+			return &Difference{input: host.describe(), old: old, new: fresh}, true, nil
 		}
 	}
 	return nil, answers > 0, nil

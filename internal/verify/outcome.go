@@ -11,17 +11,17 @@ import (
 
 // A Difference is an input on which a rewrite and its original disagree.
 type Difference struct {
-	Input    string
+	input    string
 	old, new outcome
 	// Shown is set if the input is one that the project itself shows, rather than one made up for the check.
 	Shown bool
 }
 
 func (d *Difference) String() string {
-	if d.Input == "" {
+	if d.input == "" {
 		return fmt.Sprintf("the original %s and the rewrite %s", d.old, d.new)
 	}
-	return fmt.Sprintf("with %s the original %s and the rewrite %s", d.Input, d.old, d.new)
+	return fmt.Sprintf("with %s the original %s and the rewrite %s", d.input, d.old, d.new)
 }
 
 type outcome struct {

@@ -64,7 +64,7 @@ func Pongo2(original string, tree ast.Node, translation string, library bool) (*
 		answered = true
 		for _, fresh := range results {
 			if fresh.err != nil || fresh.value != old.value {
-				return &Difference{Input: pongoDescribe(context), old: old, new: fresh}, nil
+				return &Difference{input: pongoDescribe(context), old: old, new: fresh}, nil
 			}
 		}
 	}

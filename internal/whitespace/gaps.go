@@ -19,10 +19,10 @@ const (
 	Both
 )
 
-// Settings lists all four, and Names holds what the settings file calls them.
+// allSettings lists all four, and Names holds what the settings file calls them.
 var (
-	Settings = []Setting{Default, Trim, Lstrip, Both}
-	Names    = []string{"default", "trim", "lstrip", "both"}
+	allSettings = []Setting{Default, Trim, Lstrip, Both}
+	Names       = []string{"default", "trim", "lstrip", "both"}
 )
 
 func (s Setting) String() string {

@@ -26,7 +26,7 @@ type Header struct {
 
 // Allows lists the settings that the file may be rendered under.
 func (h Header) Allows() []Setting {
-	return slices.DeleteFunc(slices.Clone(Settings), func(s Setting) bool { return s&h.Pinned != h.On })
+	return slices.DeleteFunc(slices.Clone(allSettings), func(s Setting) bool { return s&h.Pinned != h.On })
 }
 
 const headerMark = "#jinja2:"

@@ -42,7 +42,12 @@ var knetic = ast.Operators{
 var casbin = func() ast.Operators {
 	table := slices.Clone(knetic)
 	for i, row := range table {
-		table[i].Precedence += map[ast.Op]int{ast.BitXor: 1, ast.BitAnd: 2}[row.Op]
+		switch row.Op {
+		case ast.BitXor:
+			table[i].Precedence++
+		case ast.BitAnd:
+			table[i].Precedence += 2
+		}
 	}
 	return table
 }()

@@ -49,11 +49,14 @@ type state struct {
 
 type walker struct {
 	text            string
-	template        *ast.Template
 	gaps            map[int]*gap // by start
 	intended, other Setting
 	isYAML          bool
 	harms           map[ast.Span]Harm
+
+	// mentions counts each name, and filtered each name under a filter.
+	mentions map[string]int
+	filtered map[[2]string]int
 
 	macros map[string]*ast.Block
 	// inlined holds the macros that are printed in this file, and open those that are being.
@@ -65,7 +68,8 @@ type walker struct {
 // Conditions are taken to be independent, so a harm may be on a path that no data leads down.
 // prints is false for a file that is only imported, whose own text is dropped.
 func Harms(text string, template *ast.Template, intended Setting, others []Setting, isYAML, prints bool) []Harm {
-	w := &walker{text: text, template: template, gaps: map[int]*gap{}, intended: intended, harms: map[ast.Span]Harm{}, macros: map[string]*ast.Block{}}
+	w := &walker{text: text, gaps: map[int]*gap{}, intended: intended, harms: map[ast.Span]Harm{}, macros: map[string]*ast.Block{}}
+	w.countNames(template)
 	gaps := gapsOf(text, template)
 	for _, g := range gaps {
 		w.gaps[g.Start] = g
@@ -126,20 +130,30 @@ func (w *walker) capture(block *ast.Block) {
 
 // isOnlyUsedThrough reports whether what a block sets goes through one of some filters before anything else sees it.
 func (w *walker) isOnlyUsedThrough(set *ast.Statement, filters ...string) bool {
-	name, _ := set.Binds[0].(*ast.Name)
 	uses, through := 0, 0
-	ast.Walk(w.template, func(n ast.Node) bool {
-		if filter, ok := n.(*ast.Filter); ok && slices.Contains(filters, filter.Name) {
-			if subject, ok := filter.X.(*ast.Name); ok && name != nil && subject.Name == name.Name {
-				through++
+	if name, ok := set.Binds[0].(*ast.Name); ok {
+		uses = w.mentions[name.Name] - 1 // the set's own is no use
+		for _, filter := range filters {
+			through += w.filtered[[2]string{name.Name, filter}]
+		}
+	}
+	own := len(set.Exprs) > 0 && slices.ContainsFunc(ast.All[*ast.Filter](set.Exprs[0]), func(f *ast.Filter) bool { return f.X == nil && slices.Contains(filters, f.Name) })
+	return own || uses > 0 && uses == through
+}
+
+func (w *walker) countNames(template *ast.Template) {
+	w.mentions, w.filtered = map[string]int{}, map[[2]string]int{}
+	ast.Walk(template, func(n ast.Node) bool {
+		switch n := n.(type) {
+		case *ast.Name:
+			w.mentions[n.Name]++
+		case *ast.Filter:
+			if subject, ok := n.X.(*ast.Name); ok {
+				w.filtered[[2]string{subject.Name, n.Name}]++
 			}
-		} else if use, ok := n.(*ast.Name); ok && name != nil && use != name && use.Name == name.Name {
-			uses++
 		}
 		return true
 	})
-	own := len(set.Exprs) > 0 && slices.ContainsFunc(ast.All[*ast.Filter](set.Exprs[0]), func(f *ast.Filter) bool { return f.X == nil && slices.Contains(filters, f.Name) })
-	return own || uses > 0 && uses == through
 }
 
 func (w *walker) body(parts []ast.Node, states []state) []state {

@@ -29,6 +29,8 @@ var fieldsWithoutExpressions = map[argo.Field]string{
 	argo.RealtimeGauge:  "a realtime gauge's value is looked up by name, so it has no expression form",
 }
 
+const nearUnclosed = "the template has a {{ that is never closed, after which Argo fills in only a simple tag"
+
 func (r *argoRewriter) tags(site argo.Site) []proposal {
 	text := site.Scalar.Value
 	template, _ := legacy.ParseTemplate(text) // an unclosed tag is text, and the site knows of it
@@ -67,7 +69,7 @@ func (r *argoRewriter) tag(site argo.Site, tag *ast.Tag) proposal {
 	case fieldsWithoutExpressions[site.Field] != "":
 		return refused(fieldsWithoutExpressions[site.Field])
 	case site.NearUnclosed:
-		return refused("the template has a {{ that is never closed, after which Argo fills in only a simple tag")
+		return refused(nearUnclosed)
 	case nested:
 		return r.nestedTag(site, tag)
 	}
@@ -152,7 +154,7 @@ func (r *argoRewriter) swap(site argo.Site, tag *ast.Tag, v argo.Variable) propo
 	after := r.tamper(expressionTag(tag, expression))
 	p.edits = replacing(tag.Span, after)
 	if p.refusal = r.swapDoubt(site, v); p.refusal == nil {
-		r.checkSwap(&p, tag.In(text), after, verify.Variable{Names: []string{v.Name, v.Path}, Probes: textProbes})
+		p.checkSwap(tag.In(text), after, verify.Variable{Names: []string{v.Name, v.Path}, Probes: textProbes})
 	}
 	return p
 }
@@ -187,13 +189,9 @@ func (r *argoRewriter) swapDoubt(site argo.Site, v argo.Variable) *refusal {
 
 var textProbes = []string{"a", "", " <b c=\"d\">&\\ it's\né "}
 
-func (r *argoRewriter) checkSwap(p *proposal, before, after string, variables ...verify.Variable) {
-	difference, checked := r.swapsChecked[[2]string{before, after}]
-	if !checked {
-		difference = verify.ArgoTags(before, after, variables)
-		r.swapsChecked[[2]string{before, after}] = difference
-	}
-	if difference != nil {
+// checkSwap withdraws the proposal if the executed check tells the two tags apart.
+func (p *proposal) checkSwap(before, after string, variables ...verify.Variable) {
+	if difference := verify.ArgoTags(before, after, variables); difference != nil {
 		p.edits, p.alongside, p.refusal = nil, nil, refuseDifference(difference)
 	}
 }

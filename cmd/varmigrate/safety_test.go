@@ -83,6 +83,10 @@ func TestLimitsAreRefusedUnderACap(t *testing.T) {
 			files{".varmigrate.yaml": "golden: {dir: .}\n", "a.txtar": "varmigrate golden snapshot, format 1\n-- hosts a --\n" + chain(30, "h%d-%d-[1:999999]\t@all\n") + "-- end --\n"},
 			"golden check", "more than 1000000 hosts", "in snapshots | 1,000,000",
 		},
+		"a runaway pattern of hosts": {
+			files{"hosts.ini": strings.Repeat("a", 60) + "b\naaa\n", "site.yml": `- {hosts: "~(a+)+$", vars: {x: 1}}`},
+			explain + " -i hosts.ini", "site.yml:1:11: .*limit of 1s", "1 second",
+		},
 		"a long chain": {play(`"{{ x0 }}"` + "\n" + chain(400, "    x%d: \"{{ x%d }}\"\n")), explain, "limit of 300", "nested 300 deep"},
 		"a runaway option": {
 			files{"hiera.yaml": "version: 5\ndefaults: {datadir: ., data_hash: yaml_data}\n", "common.yaml": "lookup_options: {'^(a+)+$': {merge: deep}}\n" + strings.Repeat("a", 60) + "b: 1\n"},

@@ -70,6 +70,11 @@ func (a *asker) ask() error {
 	for _, world := range worlds {
 		last := a.run.Steps[len(a.run.Steps)-1]
 		known = append(known, world.Hosts(last)...)
+		for _, step := range steps {
+			if err := world.Overrun(step.Play); err != nil {
+				return err
+			}
+		}
 		for _, host := range a.hostsIn(world, steps) {
 			answer, err := a.answerAt(world.World, host, steps)
 			if err != nil {

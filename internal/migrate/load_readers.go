@@ -16,7 +16,12 @@ import (
 
 func (m *migration) refuseReaders(l *load) *Refusal {
 	readers := m.byNode[l.Node]
-	if at := parallel.IndexFunc(readers, func(read *naming) bool { return !m.stillHolds(read) }); at >= 0 {
+	if at := parallel.IndexFunc(readers, func(read *naming) bool {
+		if read.triedIn != m.trial {
+			read.triedIn, read.held = m.trial, m.stillHolds(read)
+		}
+		return !read.held
+	}); at >= 0 {
 		return m.whyNotUpdated(readers[at])
 	}
 	return m.refusePassing(l)

@@ -115,6 +115,7 @@ func (m *migration) tryTogether(loads []*load) bool {
 			}
 		}
 		refused := false
+		m.trial++
 		for _, l := range rest {
 			l.refusal = m.refuseReaders(l)
 			refused = refused || l.refusal != nil

@@ -72,6 +72,8 @@ type migration struct {
 	converted        map[*yaml.Node]bool
 	moves            map[*ansible.Play][]move
 	taken, inPlugins map[string]string
+	// trial counts the sets of loads that have been tried.
+	trial int
 }
 
 // Plan works out the migration of a project. It writes nothing.

@@ -27,6 +27,9 @@ type naming struct {
 	loaded    bool
 	// chain is how it was to be written before any load was converted.
 	chain []scoped.Source
+	// held says whether it kept its meaning in a trial of loads. Many of them may have the same reader.
+	triedIn int
+	held    bool
 }
 
 var naked = []scoped.Source{{}}

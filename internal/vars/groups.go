@@ -130,6 +130,7 @@ type playHosts struct {
 	member    map[string]bool
 	doubt     string
 	ranForAny map[*plan.Step]Verdict
+	overrun   error
 }
 
 func (h *playHosts) has(host string) Verdict {
@@ -144,6 +145,9 @@ func (h *playHosts) has(host string) Verdict {
 
 // HostsOf lists the hosts that a play runs on, as far as they are known.
 func (w *World) HostsOf(play *plan.Play) []string { return w.hostsOf(play).names }
+
+// Overrun returns an error if the hosts of a play could not be matched in time.
+func (w *World) Overrun(play *plan.Play) error { return w.hostsOf(play).overrun }
 
 func (w *World) hostsOf(play *plan.Play) *playHosts {
 	if w.playHosts[play] != nil {
@@ -176,6 +180,7 @@ func (w *World) hostsOf(play *plan.Play) *playHosts {
 	}
 	if hosts.names = namesOf(now.Match(pattern)); now.GaveUpOn(pattern) {
 		hosts.doubt = fmt.Sprintf("the pattern of its play's hosts runs past the limit of %v", inventory.MatchLimit)
+		hosts.overrun = play.Book.File.ErrorAt(source.Get(play.Node, "hosts"), fmt.Sprintf("this pattern runs past the limit of %v for one host", inventory.MatchLimit))
 	}
 	for _, name := range hosts.names {
 		hosts.member[name] = true

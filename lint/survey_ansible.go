@@ -119,11 +119,21 @@ func (p *ansibleProject) addSite(found *ansible.Site) {
 	p.sites, p.siteOf[found], site.expressions = append(p.sites, site), site, p.expressions[first:]
 }
 
+// mentions passes over the text between tags, which is most of a template.
+func (site *ansibleSite) mentions(word string) bool {
+	for _, tag := range site.Tags() {
+		if strings.Contains(tag.In(site.value), word) {
+			return true
+		}
+	}
+	return false
+}
+
 // eachNode visits every node of the sites that mention one of some words.
 func (p *pass) eachNode(visit func(site *ansibleSite, e expression, n ast.Node), words ...string) {
 	for _, project := range p.projects {
 		for _, site := range project.sites {
-			if !slices.ContainsFunc(words, func(word string) bool { return strings.Contains(site.value, word) }) {
+			if !slices.ContainsFunc(words, func(word string) bool { return site.mentions(word) }) {
 				continue
 			}
 			for _, e := range site.expressions {

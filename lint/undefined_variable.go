@@ -3,28 +3,20 @@ package lint
 import (
 	"fmt"
 	"maps"
-	"path/filepath"
 	"slices"
 	"strings"
 	"unicode"
 
-	"go.yaml.in/yaml/v3"
-
 	"github.com/varmigrate/varmigrate/ast"
-	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/facts"
 	"github.com/varmigrate/varmigrate/internal/jinjanames"
 	"github.com/varmigrate/varmigrate/internal/kinds"
-	"github.com/varmigrate/varmigrate/internal/lazy"
 	"github.com/varmigrate/varmigrate/internal/nearest"
-	"github.com/varmigrate/varmigrate/internal/reach"
 	"github.com/varmigrate/varmigrate/internal/scoped"
-	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/tree"
 	"github.com/varmigrate/varmigrate/internal/uses"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 	"github.com/varmigrate/varmigrate/internal/vars"
-	"github.com/varmigrate/varmigrate/internal/workspace"
 )
 
 var undefinedVariable = Rule{
@@ -70,8 +62,14 @@ var commonBuiltIns = strings.Fields(`inventory_hostname inventory_hostname_short
 
 // isBuiltIn takes any name with Ansible's prefix for its own, unless it is a slip away from a common one.
 func isBuiltIn(name string) bool {
+	if !vars.MayBeBuiltIn(name) {
+		return name == "item" || name == "self" || strings.HasPrefix(name, "molecule_")
+	}
+	if facts.IsMagic(name) || vars.IsFact(name) {
+		return true
+	}
 	near, ok := nearest.Name(name, commonBuiltIns)
-	return name == "item" || name == "self" || strings.HasPrefix(name, "molecule_") || vars.MayBeBuiltIn(name) && (!ok || !isSlip(name, near) || facts.IsMagic(name) || vars.IsFact(name))
+	return !ok || !isSlip(name, near)
 }
 
 func isGuarded(read *uses.Read) (guarded bool) {
@@ -87,90 +85,6 @@ func isGuarded(read *uses.Read) (guarded bool) {
 		return !guarded
 	})
 	return guarded || read.MaybeLocal
-}
-
-// suppliedNames holds the names that something other than a definition may supply.
-type suppliedNames struct {
-	names    map[string]bool
-	patterns []string
-	modules  []string
-	// known holds what a misspelt name may have been meant as.
-	known []string
-}
-
-var commentedName = lazy.Regexp(`^[#\s]*(?:- )?(\w+)\s*[:=]`)
-
-func findSupplied(project *ansibleProject) *suppliedNames {
-	s := &suppliedNames{names: map[string]bool{}, known: slices.Concat(project.defined, commonBuiltIns)}
-	for _, name := range s.known {
-		if ansible.Templated(name) {
-			s.patterns = append(s.patterns, project.Pattern(ansible.Search{}, name))
-		}
-	}
-	for _, role := range project.Roles() {
-		for _, option := range role.Options().All() {
-			s.names[option.Name] = true
-		}
-	}
-	for _, site := range project.Sites {
-		s.addSite(site)
-	}
-	for _, f := range project.files {
-		if project.Kind(f) != ansible.TemplateFile {
-			s.addFile(project, f)
-		}
-	}
-	for _, path := range project.Paths {
-		if workspace.IsData(path) && !project.Knows(path) { // it may be passed with -e
-			for _, v := range project.Loader.Load(path).Vars().All() {
-				s.names[v.Name] = s.names[v.Name] || v.File.Root().Kind == yaml.MappingNode
-			}
-		}
-		if folder := filepath.Base(filepath.Dir(path)); folder == "library" || folder == "modules" || strings.HasPrefix(folder, "action") || folder == "vars_plugins" {
-			if text := project.Loader.Load(path).Text; strings.Contains(text, "ansible_facts") || folder == "vars_plugins" {
-				s.modules = append(s.modules, text)
-			}
-		}
-	}
-	return s
-}
-
-// addSite adds what a template may hand to those that it includes.
-func (s *suppliedNames) addSite(site *ansible.Site) {
-	if strings.Contains(site.Text, "{%") || strings.Contains(site.Text, "template") {
-		for _, name := range reach.BoundIn(site) {
-			s.names[name] = true
-		}
-	}
-}
-
-func (s *suppliedNames) addFile(project *ansibleProject, f *varfile.File) {
-	for line := range strings.Lines(f.Text) {
-		if !strings.HasPrefix(strings.TrimSpace(line), "#") {
-			continue
-		}
-		if match := commentedName().FindStringSubmatch(line); match != nil {
-			s.names[match[1]] = true
-		}
-	}
-	if f.Vaulted() {
-		s.patterns = append(s.patterns, "vault*")
-	}
-	for _, task := range project.TasksIn(f) {
-		if steps := project.Steps[task]; task.CallsRole() && len(steps) > 0 && steps[0].Unread != "" { // a role's names start with its own
-			role := source.Text(task.Arg("name", "role"))
-			s.patterns = append(s.patterns, strings.ReplaceAll(role[strings.LastIndexAny(role, "./")+1:], "-", "_")+"_*")
-		}
-		if strings.HasSuffix(task.Module, "_facts") {
-			s.patterns = append(s.patterns, strings.TrimSuffix(task.Module[strings.LastIndex(task.Module, ".")+1:], "_facts")+"*")
-		}
-		s.names[source.Text(source.Get(task.Keyword("loop_control"), "loop_var"))] = true
-	}
-}
-
-func (s *suppliedNames) has(name string) bool {
-	return s.names[name] || slices.ContainsFunc(s.patterns, func(pattern string) bool { return pattern != ansible.Wildcard && vars.MatchesPattern(pattern, name) }) ||
-		slices.ContainsFunc(s.modules, func(text string) bool { return strings.Contains(text, name) })
 }
 
 // isSlip reports whether two names differ as a mistyped one does, and not as siblings such as db_ip4 and db_ip6 or rgw_port and mgr_port do.

@@ -6,14 +6,18 @@ import (
 	"runtime/debug"
 )
 
-// startingHeap is how far the heap grows before the first collection. Go starts at 4 MiB, and a run whose trees all stay in use
-// would mark them again at each doubling.
-const startingHeap = 64 << 20
-
-func delayFirstCollection() {
+// delayCollection lets the heap grow to some mebibytes before its first collection. Go starts at 4, and a run whose trees all
+// stay in use would mark them again at each doubling.
+func delayCollection(mebibytes int) {
 	if os.Getenv("GOGC") != "" {
 		return
 	}
-	usual := debug.SetGCPercent(100 * startingHeap / (4 << 20))
+	usual := debug.SetGCPercent(100 * mebibytes / 4)
 	runtime.AddCleanup(new([64]byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
 }
+
+// lint runs as a hook beside other programs. The other commands hold several times as much.
+const (
+	lintHeap  = 64
+	usualHeap = 256
+)

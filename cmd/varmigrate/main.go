@@ -38,7 +38,11 @@ func statusOf(trouble, findings bool) error {
 }
 
 func main() {
-	delayFirstCollection()
+	if len(os.Args) > 1 && os.Args[1] == "lint" {
+		delayCollection(lintHeap)
+	} else {
+		delayCollection(usualHeap)
+	}
 	app := newApp()
 	err := app.Run(context.Background(), protectText(app, os.Args))
 	if status, ok := errors.AsType[exitStatus](err); ok {

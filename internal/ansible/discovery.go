@@ -1,8 +1,6 @@
 package ansible
 
 import (
-	"errors"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -10,41 +8,11 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/varmigrate/varmigrate/internal/inventory"
-	"github.com/varmigrate/varmigrate/internal/keyvalue"
 	"github.com/varmigrate/varmigrate/internal/lazy"
+	"github.com/varmigrate/varmigrate/internal/parallel"
 	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )
-
-var innerFolders = []string{
-	"roles", "playbooks", "group_vars", "host_vars", "inventory", "inventories", "tasks", "handlers", "defaults", "vars", "meta", "templates", "molecule",
-}
-
-// FindRoot returns the folder of the project that a path lies in: the nearest with an ansible.cfg or galaxy.yml,
-// or else the one above the outermost of Ansible's own folders. It does not look above the root of a git repository.
-func FindRoot(path string) string {
-	loader := varfile.NewLoader(nil)
-	start := loader.Real(path)
-	if !loader.IsDir(start) {
-		start = filepath.Dir(start)
-	}
-	root, ofInventory := start, false
-	for dir := start; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if loader.IsFile(filepath.Join(dir, "ansible.cfg")) || loader.IsFile(filepath.Join(dir, "galaxy.yml")) {
-			return dir
-		}
-		if ofInventory && Inside(dir, loader.Real(".")) && HasPlaybook(dir) { // an inventory may lie in a folder of any name
-			root, ofInventory = dir, false
-		}
-		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
-			break
-		}
-		if slices.Contains(innerFolders, filepath.Base(dir)) {
-			root, ofInventory = filepath.Dir(dir), strings.HasSuffix(dir, "_vars")
-		}
-	}
-	return root
-}
 
 func hasPart(path, part string) bool {
 	return strings.Contains(filepath.ToSlash(path), "/"+part+"/")
@@ -124,8 +92,12 @@ func (p *Project) classify() {
 	for _, book := range p.Playbooks {
 		playbookDirs[book.Dir] = true
 	}
-	for _, path := range rest {
-		p.classifyLoose(path, playbookDirs)
+	for i, kind := range parallel.Map(rest, func(path string) Kind { return p.kindOfLoose(path, playbookDirs) }) {
+		if kind == InventoryFile {
+			p.Inventories = append(p.Inventories, rest[i])
+		} else if kind != 0 {
+			p.Use(p.Loader.Load(rest[i]), kind)
+		}
 	}
 }
 
@@ -141,7 +113,7 @@ func (p *Project) findCollections() {
 	}
 }
 
-func (p *Project) classifyLoose(path string, playbookDirs map[string]bool) {
+func (p *Project) kindOfLoose(path string, playbookDirs map[string]bool) Kind {
 	besidePlaybook := func(folder string) bool {
 		for dir := filepath.Dir(path); hasPart(path, folder) && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 			if filepath.Base(dir) == folder && playbookDirs[filepath.Dir(dir)] {
@@ -152,12 +124,13 @@ func (p *Project) classifyLoose(path string, playbookDirs map[string]bool) {
 	}
 	switch {
 	case besidePlaybook("templates"):
-		p.Use(p.Loader.Load(path), TemplateFile)
+		return TemplateFile
 	case isYAML(path) && (besidePlaybook("tasks") || besidePlaybook("handlers")) && len(source.Items(p.Loader.Load(path).Root())) > 0:
-		p.Use(p.Loader.Load(path), TasksFile)
+		return TasksFile
 	case (isYAML(path) || slices.Contains([]string{"", ".ini", ".cfg"}, filepath.Ext(path))) && inventory.Resembles(p.Loader.Load(path)):
-		p.Inventories = append(p.Inventories, path)
+		return InventoryFile
 	}
+	return 0
 }
 
 // IsPlaybook reports whether a file is a list of plays.
@@ -178,32 +151,4 @@ func onlyKeywords(play *yaml.Node) bool {
 		}
 	}
 	return true
-}
-
-func (p *Project) readExtraVars(arguments []string) error {
-	for _, argument := range arguments {
-		file := varfile.NewFile(source.New("", argument), "")
-		path, named := strings.CutPrefix(argument, "@")
-		if named {
-			file = p.Loader.Load(path)
-			p.Use(file, VarsFile)
-		}
-		if named || strings.HasPrefix(argument, "{") || strings.HasPrefix(argument, "[") {
-			if _, err := file.YAML(); err != nil && !file.Vaulted() {
-				return err
-			}
-			p.Extra = append(p.Extra, file.Vars())
-			continue
-		}
-		args, rest := keyvalue.Split(argument, false)
-		if len(rest) > 0 {
-			return errors.New("-e takes key=value, JSON or @FILE, and not " + rest[0].In(argument))
-		}
-		set := &varfile.Set{}
-		for _, arg := range args {
-			set.Add(&varfile.Var{Name: arg.Key, File: file, Value: varfile.String(arg.Value)})
-		}
-		p.Extra = append(p.Extra, set)
-	}
-	return nil
 }

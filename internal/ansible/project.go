@@ -139,7 +139,7 @@ func Open(root string, options Options) (*Project, error) {
 	entries := options.Entries
 	if entries == nil {
 		var errs []error
-		entries, errs = project.Discover([]string{root}, func(string) bool { return true })
+		entries, _, errs = project.DiscoverAll([]string{root}, func(string) bool { return true }, p.Loader.Know)
 		for _, err := range errs {
 			p.Report(err)
 		}
@@ -147,7 +147,6 @@ func Open(root string, options Options) (*Project, error) {
 	for _, entry := range entries {
 		if path := p.Loader.Abs(entry.Path); Inside(path, p.Root) {
 			p.Paths = append(p.Paths, path)
-			p.Loader.Know(path)
 		}
 	}
 	for _, path := range p.Loader.Overlaid() {
@@ -160,7 +159,7 @@ func Open(root string, options Options) (*Project, error) {
 	p.around = cmp.Or(options.Surroundings, &Surroundings{p.Root, p.Paths})
 	p.preload()
 	p.classify()
-	p.readTasks()
+	p.readContent()
 	p.FactModules = sync.OnceValue(p.findFactModules)
 	for _, named := range [][]string{options.Inventories, settings.Inventories, p.Config(p.Root).Inventory} {
 		if len(named) > 0 && !p.InventoriesNamed {
@@ -182,17 +181,28 @@ func (p *Project) preload() {
 			if filepath.Ext(path) == ".j2" {
 				p.Loader.Load(path)
 			}
-		case isYAML(path) && !hasPart(relative, "files"):
+		case isYAML(path) && (!hasPart(relative, "files") || !hasPart(relative, "roles")):
 			p.Loader.Load(path).Root()
 		}
 	})
 }
 
-// readTasks reads the files that are known to hold tasks on all cores.
-func (p *Project) readTasks() {
-	files := slices.DeleteFunc(slices.Clone(p.Files()), func(f *varfile.File) bool { return p.kinds[f] != TasksFile })
-	for i, tasks := range parallel.Map(files, func(f *varfile.File) []*Task { return newTasks(f, f.Root()) }) {
-		p.taskLists[files[i]] = tasks
+// readContent reads the files that are known to hold tasks or variables on all cores.
+func (p *Project) readContent() {
+	files := p.Files()
+	lists := parallel.Map(files, func(f *varfile.File) []*Task {
+		switch p.kinds[f] {
+		case VarsFile:
+			f.Vars()
+		case TasksFile:
+			return newTasks(f, f.Root())
+		}
+		return nil
+	})
+	for i, f := range files {
+		if p.kinds[f] == TasksFile {
+			p.taskLists[f] = lists[i]
+		}
 	}
 }
 

@@ -1,12 +1,9 @@
 package ansible
 
 import (
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/varmigrate/varmigrate/internal/project"
 	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )
@@ -46,15 +43,6 @@ func (p *Project) Assumption() string {
 	return "the inventories were taken to be " + strings.Join(names, ", ") + "; name any other with -i."
 }
 
-// HasPlaybook reports whether a playbook lies directly in a folder.
-func HasPlaybook(dir string) bool {
-	loader := varfile.NewLoader(nil)
-	entries, _ := os.ReadDir(dir) // what cannot be read holds none
-	return slices.ContainsFunc(entries, func(entry os.DirEntry) bool {
-		return isYAML(entry.Name()) && MayBePlaybook(loader.Load(filepath.Join(dir, entry.Name())).Text)
-	})
-}
-
 // MayBePlaybook tells from a file's text alone whether it may hold plays.
 func MayBePlaybook(text string) bool {
 	if !strings.Contains(text, "hosts") && !strings.Contains(text, "import_playbook") {
@@ -66,10 +54,4 @@ func MayBePlaybook(text string) bool {
 		}
 	}
 	return false
-}
-
-// IsCompiled reports whether compile made a folder.
-func IsCompiled(dir string) bool {
-	_, err := os.Lstat(filepath.Join(dir, project.CompiledMark))
-	return err == nil
 }

@@ -31,7 +31,7 @@ var fixed = sorted(`
 var varying = lazy.Regexp(`^(ssh_host_key_(dsa|rsa|ecdsa|ed25519)_public(_keytype)?|lo|` +
 	`(eth|em|en|eno|ens|enp|wlan|wlp|bond|team|br|virbr|docker|tun|tap|wg|ib|lo|vlan)\d+([a-z]\d+|np\d+)*(_\d+)?)$`)
 
-var magic = sorted(`
+var magic = setOf(`
 	inventory_hostname inventory_hostname_short inventory_file inventory_dir groups group_names hostvars
 	playbook_dir play_hosts role_name role_names role_path role_uuid omit vars environment
 	ansible_check_mode ansible_diff_mode ansible_verbosity ansible_forks ansible_limit ansible_run_tags ansible_skip_tags
@@ -51,6 +51,13 @@ func IsFact(name string) bool {
 
 // IsMagic reports whether Ansible itself defines the variable. Facts, loop variables and connection variables are not counted.
 func IsMagic(name string) bool {
-	_, found := slices.BinarySearch(magic, name)
-	return found
+	return magic[name]
+}
+
+func setOf(names string) map[string]bool {
+	set := map[string]bool{}
+	for name := range strings.FieldsSeq(names) {
+		set[name] = true
+	}
+	return set
 }

@@ -31,17 +31,18 @@ type Entry struct {
 //
 // Each error is a [*source.Error], and the rest is still done.
 func Discover(paths []string, wanted func(path string) bool) ([]Entry, []error) {
-	entries, _, errs := DiscoverAll(paths, wanted)
+	entries, _, errs := DiscoverAll(paths, wanted, func(string, []fs.DirEntry) {})
 	return entries, errs
 }
 
 // DiscoverAll is [Discover], and also lists the files whether or not they are wanted.
-func DiscoverAll(paths []string, wanted func(path string) bool) (entries, all []Entry, errs []error) {
+// It gives listed the real path and the children of each folder, before it asks about those.
+func DiscoverAll(paths []string, wanted func(path string) bool, listed func(dir string, children []fs.DirEntry)) (entries, all []Entry, errs []error) {
 	loader, err := newSettingsLoader()
 	if err != nil {
 		return nil, nil, []error{err}
 	}
-	w := walker{settingsLoader: loader, wanted: wanted, files: map[string]candidate{}, reported: map[string]bool{}, links: map[string][]string{}}
+	w := walker{settingsLoader: loader, wanted: wanted, listed: listed, files: map[string]candidate{}, reported: map[string]bool{}, links: map[string][]string{}}
 	for _, path := range paths {
 		w.start(path)
 	}
@@ -68,6 +69,7 @@ func DiscoverAll(paths []string, wanted func(path string) bool) (entries, all []
 type walker struct {
 	*settingsLoader
 	wanted   func(path string) bool
+	listed   func(dir string, children []fs.DirEntry)
 	named    string               // the folder that the walk started from
 	files    map[string]candidate // by real path
 	linked   []string             // the targets of links with a wanted name
@@ -115,7 +117,7 @@ func (w *walker) admit(dir, path string, isDir bool) (*Settings, bool) {
 		w.report(err)
 		return nil, false
 	}
-	return settings, !settings.excluded.matchWithParents(path, isDir)
+	return settings, len(settings.excluded) == 0 || !settings.excluded.matchWithParents(path, isDir)
 }
 
 func (w *walker) walk(dir string, ignored patterns) {
@@ -134,6 +136,8 @@ func (w *walker) walk(dir string, ignored patterns) {
 	}
 	if unreadable != nil {
 		w.report(source.SystemError(shownDir, "cannot be read", unreadable))
+	} else {
+		w.listed(dir, children)
 	}
 	if has(CompiledMark) && dir != w.named {
 		return

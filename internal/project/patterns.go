@@ -2,7 +2,6 @@ package project
 
 import (
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -40,27 +39,26 @@ func newPattern(dir, line string) pattern {
 
 func (p pattern) valid() bool { return doublestar.ValidatePattern(p.glob) }
 
-func (p pattern) match(path string, isDir bool) bool {
-	if p.dirOnly && !isDir || !strings.Contains(path, p.literal) {
+// match is given the last part of the path as its name.
+func (p pattern) match(path, name string, isDir bool) bool {
+	if p.dirOnly && !isDir || !p.anchored && (len(name) < len(p.literal) || !strings.Contains(name, p.literal)) {
 		return false
 	}
-	name, ok := below(p.dir, path)
-	if !ok {
-		return false
+	rest, ok := below(p.dir, path)
+	if p.anchored {
+		name = rest
 	}
-	if !p.anchored {
-		name = filepath.Base(name)
-	}
-	return doublestar.MatchUnvalidated(p.glob, filepath.ToSlash(name))
+	return ok && strings.Contains(name, p.literal) && doublestar.MatchUnvalidated(p.glob, filepath.ToSlash(name))
 }
 
 // patterns are in rising order of strength: the last that matches decides.
 type patterns []pattern
 
 func (ps patterns) match(path string, isDir bool) bool {
-	for _, p := range slices.Backward(ps) {
-		if p.match(path, isDir) {
-			return !p.negated
+	name := filepath.Base(path)
+	for i := len(ps) - 1; i >= 0; i-- {
+		if ps[i].match(path, name, isDir) {
+			return !ps[i].negated
 		}
 	}
 	return false

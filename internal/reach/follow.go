@@ -24,6 +24,7 @@ type follower struct {
 	forks     map[*plan.Run]*vars.World
 	settings  map[*ansible.Play]*setting
 	lists     lists
+	choices   map[choice]*answer
 	sightings []sighting
 	rendered  []rendering
 	scratch   []vars.Candidate
@@ -36,13 +37,13 @@ type rendering struct {
 }
 
 func (a *Analysis) newFollower(alone bool) *follower {
-	return &follower{Analysis: a, alone: alone, forks: map[*plan.Run]*vars.World{}, settings: map[*ansible.Play]*setting{}, lists: lists{}}
+	return &follower{Analysis: a, alone: alone, forks: map[*plan.Run]*vars.World{}, settings: map[*ansible.Play]*setting{}, lists: lists{}, choices: map[choice]*answer{}}
 }
 
 // followRuns gives each read its views. nowhere is a step outside any play of the project.
 func (a *Analysis) followRuns(nowhere *plan.Step) {
 	a.indexSteps()
-	spare := sync.Pool{New: func() any { return &tables{seen: make([]sighting, len(a.Reads))} }}
+	spare := sync.Pool{New: func() any { return &tables{} }}
 	work := func(alone bool, job func(*follower)) *follower {
 		f := a.newFollower(alone)
 		f.tables = spare.Get().(*tables)

@@ -13,8 +13,11 @@ import (
 
 // A list is the candidates of a name in one or more places that are alike.
 type list struct {
+	name       *name
 	candidates []*vars.Candidate
 	hash       uint64
+	// foundBy has a bit for the ordinal of each read that has logged it.
+	foundBy []uint64
 	// shared is the first like it that any follower has found.
 	shared *list
 }
@@ -45,23 +48,19 @@ func keyOfCandidate(c *vars.Candidate) candidateKey {
 	return key
 }
 
-func alike(a, b *vars.Candidate) bool {
-	return keyOfCandidate(a) == keyOfCandidate(b) && a.Name == b.Name
-}
+func alike(a, b *vars.Candidate) bool { return keyOfCandidate(a) == keyOfCandidate(b) }
 
 var seed = maphash.MakeSeed()
 
-func (all lists) intern(candidates []vars.Candidate) *list {
-	var hash uint64
+func (all lists) intern(n *name, candidates []vars.Candidate) *list {
+	hash := maphash.Comparable(seed, n)
 	for i := range candidates {
-		if i == 0 {
-			hash = maphash.String(seed, candidates[0].Name)
-		} else if candidates[i].Level.OfInventory() && candidates[i-1].Level.OfInventory() {
+		if i > 0 && candidates[i].Level.OfInventory() && candidates[i-1].Level.OfInventory() {
 			continue // these are the same in every context
 		}
 		hash = bits.RotateLeft64(hash, 7)*31 + maphash.Comparable(seed, keyOfCandidate(&candidates[i]))
 	}
-	if known := all[hash]; known != nil && len(known.candidates) == len(candidates) {
+	if known := all[hash]; known != nil && known.name == n && len(known.candidates) == len(candidates) {
 		i := 0
 		for i < len(candidates) && alike(known.candidates[i], &candidates[i]) {
 			i++
@@ -71,7 +70,7 @@ func (all lists) intern(candidates []vars.Candidate) *list {
 		}
 	}
 	candidates = slices.Clone(candidates)
-	found := &list{candidates: make([]*vars.Candidate, len(candidates)), hash: hash}
+	found := &list{name: n, candidates: make([]*vars.Candidate, len(candidates)), hash: hash}
 	for i := range candidates {
 		found.candidates[i] = &candidates[i]
 	}
@@ -82,7 +81,7 @@ func (all lists) intern(candidates []vars.Candidate) *list {
 // share returns the first list like a follower's own.
 func (all lists) share(own *list) *list {
 	if own.shared == nil {
-		if own.shared = all[own.hash]; own.shared == nil || !slices.EqualFunc(own.shared.candidates, own.candidates, alike) {
+		if own.shared = all[own.hash]; own.shared == nil || own.shared.name != own.name || !slices.EqualFunc(own.shared.candidates, own.candidates, alike) {
 			own.shared, all[own.hash] = own, own
 		}
 	}

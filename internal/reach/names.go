@@ -24,6 +24,7 @@ type name struct {
 	text   string
 	number int
 	varies bool
+	reads  int
 	// ofRole is set for a magic variable that depends on the role, and readers holds the names whose values may read it.
 	ofRole  bool
 	readers []*name
@@ -47,10 +48,17 @@ func (set nameSet) with(other nameSet) nameSet {
 func (x *nameIndex) name(text string) *name {
 	n := x.names[text]
 	if n == nil {
-		n = &name{text: text, number: len(x.names), varies: x.varies(text), ofRole: strings.Contains(text, "role") && facts.IsMagic(text)}
+		n = &name{text: text, number: len(x.names), varies: x.varies != nil && x.varies(text), ofRole: strings.Contains(text, "role") && facts.IsMagic(text)}
 		x.names[text] = n
 	}
 	return n
+}
+
+func (x *nameIndex) setVarying(varies func(name string) bool) {
+	x.varies = varies
+	for text, n := range x.names {
+		n.varies = varies(text)
+	}
 }
 
 func (a *Analysis) linkNames() {

@@ -57,13 +57,16 @@ type Read struct {
 	Number int
 
 	name *name
-	seen viewKeys
+	// ordinal is its place among the reads of that name.
+	ordinal int
+	// seen is set once it has many views.
+	seen map[viewKey]bool
 }
 
 // Analyse follows every playbook, role and task file of a project. It refuses one whose runs are past the limit of steps.
 func Analyse(project *ansible.Project) (*Analysis, *source.Error) { return analyse(project, false) }
 
-// AnalyseBriefly is [Analyse] for a caller that needs only the order of the scopes that may win: see [vars.World.Brief].
+// AnalyseBriefly is [Analyse] for a caller that needs only the order of the scopes that may win: see [vars.NewAnyHost].
 func AnalyseBriefly(project *ansible.Project) (*Analysis, *source.Error) {
 	return analyse(project, true)
 }
@@ -72,24 +75,31 @@ func analyse(project *ansible.Project, brief bool) (*Analysis, *source.Error) {
 	a := &Analysis{
 		Project: project, Steps: map[*ansible.Task][]*plan.Step{}, Plays: map[*ansible.Play][]*plan.Play{}, Touched: map[*ansible.Play]map[*varfile.File]bool{},
 		worlds: map[*plan.Run]*vars.World{}, namespaces: map[string][]*plan.Load{}, siteIndex: newSiteIndex(),
+		nameIndex: nameIndex{names: map[string]*name{}, affected: map[*varfile.Set]nameSet{}},
 	}
 	var bare *plan.Run
-	var inventories *vars.Inventories
+	var anyHost *vars.AnyHost
 	project.WhileFindingSites(func() {
 		a.Runs, bare = plan.Distinct(project), plan.Of(project, project.PlaybookFor(nil, nil))
-		inventories = vars.ReadInventories(project)
+		anyHost = vars.NewAnyHost(project, a.Runs, brief)
 		a.indexRuns()
 	})
 	if err := plan.Overflow(a.Runs); err != nil {
 		return nil, err
 	}
-	worlds := parallel.Map(append(slices.Clip(a.Runs), bare), func(run *plan.Run) *vars.World { return vars.NewWorld(run, nil) })
+	var worlds []*vars.World
+	var varies func(name string) bool
+	parallel.Do(func() {
+		worlds = parallel.Map(append(slices.Clip(a.Runs), bare), anyHost.World)
+		varies = vars.Varying(worlds)
+	}, func() {
+		a.indexFiles(project.Files()...)
+		a.Definitions = project.Definitions()
+	})
 	for _, world := range worlds {
-		a.worlds[world.Run], world.Inventories, world.Brief = world, inventories, brief
+		a.worlds[world.Run] = world
 	}
-	a.nameIndex = nameIndex{names: map[string]*name{}, affected: map[*varfile.Set]nameSet{}, varies: vars.Varying(worlds)}
-	a.indexFiles(project.Files()...)
-	a.Definitions = project.Definitions()
+	a.setVarying(varies)
 	a.linkNames()
 	a.followRuns(bare.Plays[0].End)
 	a.macros = sync.OnceValue(a.findMacros)

@@ -18,10 +18,7 @@ import (
 // A site is what an [ansible.Site] reads.
 type site struct {
 	*ansible.Site
-	number int
-	reads  []*Read
-	// steady and varying divide the reads that have views by whether their names vary.
-	steady, varying []*Read
+	reads []*Read
 	// inHostvars holds the names that the site reads through hostvars.
 	inHostvars []string
 	// bound holds the names that the site sets, and that the templates above it have set. Those that it includes see them too.

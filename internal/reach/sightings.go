@@ -2,7 +2,6 @@ package reach
 
 import (
 	"runtime"
-	"slices"
 
 	"go.yaml.in/yaml/v3"
 
@@ -19,13 +18,18 @@ type sighting struct {
 	at   *vars.Context
 }
 
-// isNew reports whether a list is other than the last that the read has found.
-func (f *follower) isNew(read *Read, found *list, from *plan.Load) bool {
-	last := entry(&f.seen, read.Number)
-	return last.list != found || last.from != from
+// log leaves out most of the sightings that it has already. Bits for all the reads of a name such as item would cost more than they save.
+func (f *follower) log(s sighting) {
+	const marked = 512
+	if s.from == nil && s.read.ordinal < marked {
+		word, bit := entry(&s.list.foundBy, s.read.ordinal/64), uint64(1)<<(s.read.ordinal%64)
+		if *word&bit != 0 {
+			return
+		}
+		*word |= bit
+	}
+	f.logged = append(f.logged, s)
 }
-
-func (f *follower) log(s sighting) { f.seen[s.read.Number], f.logged = s, append(f.logged, s) }
 
 // noteViews gives each read a view of each list that it has found, in an order that does not depend on which follower was quickest.
 func (a *Analysis) noteViews(followers []*follower) {
@@ -52,39 +56,36 @@ type viewKey struct {
 	from *yaml.Node
 }
 
-func (r *Read) addView(found *list, from *plan.Load, at *vars.Context) {
-	key := viewKey{list: found}
-	if from != nil {
-		key.from = from.Node
+func keyOfView(found *list, from *plan.Load) viewKey {
+	if from == nil {
+		return viewKey{list: found}
 	}
-	if !r.seen.add(key) {
-		return
+	return viewKey{found, from.Node}
+}
+
+func (r *Read) addView(found *list, from *plan.Load, at *vars.Context) {
+	const few = 64
+	key := keyOfView(found, from)
+	for i := range min(few, len(r.Views)) {
+		if r.Views[i].list == found && keyOfView(found, r.Views[i].From) == key {
+			return
+		}
+	}
+	if len(r.Views) >= few {
+		if r.seen == nil {
+			r.seen = map[viewKey]bool{}
+		}
+		if r.seen[key] {
+			return
+		}
+		r.seen[key] = true
 	}
 	// The list may be that of another run, which has a load of its own for the same text.
-	if i := slices.IndexFunc(found.candidates, func(c *vars.Candidate) bool { return from != nil && c.Load != nil && c.Load.Node == key.from }); i >= 0 {
-		from = found.candidates[i].Load
+	for i := 0; from != nil && i < len(found.candidates); i++ {
+		if load := found.candidates[i].Load; load != nil && load.Node == key.from {
+			from = load
+			break
+		}
 	}
-	r.Views = append(r.Views, View{All: found.candidates, From: from, At: at})
-}
-
-// viewKeys is a set. Most hold a few keys, for which a list is quicker than a map.
-type viewKeys struct {
-	few  []viewKey
-	many map[viewKey]bool
-}
-
-// add reports whether the key is new.
-func (set *viewKeys) add(key viewKey) bool {
-	const listed = 64
-	switch {
-	case slices.Contains(set.few, key) || set.many[key]:
-		return false
-	case len(set.few) < listed:
-		set.few = append(set.few, key)
-	case set.many == nil:
-		set.many = map[viewKey]bool{key: true}
-	default:
-		set.many[key] = true
-	}
-	return true
+	r.Views = append(r.Views, View{All: found.candidates, From: from, At: at, list: found})
 }

@@ -46,17 +46,10 @@ func (a *Analysis) indexFiles(files ...*varfile.File) {
 }
 
 func (a *Analysis) add(s *site) {
-	s.number = len(a.sites)
 	a.sites[s.Site] = s
 	for _, read := range s.reads {
 		read.name, read.Number, a.Reads = a.name(read.Name), len(a.Reads), append(a.Reads, read)
-		switch {
-		case read.Own:
-		case read.name.varies:
-			s.varying = append(s.varying, read)
-		default:
-			s.steady = append(s.steady, read)
-		}
+		read.ordinal, read.name.reads = read.name.reads, read.name.reads+1
 	}
 	for _, text := range s.inHostvars {
 		a.name(text)

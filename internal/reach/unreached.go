@@ -70,7 +70,8 @@ func (f *follower) visitUnreached(nowhere *plan.Step) {
 				}
 				for _, at := range homesOf(s) {
 					v := f.visitAt(at.step)
-					v.finish(v.remainderOf(s, at.load))
+					v.touch(file)
+					v.site(s, at.load)
 				}
 			}
 		}

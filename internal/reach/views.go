@@ -15,6 +15,8 @@ type View struct {
 	// From is the load of the file that holds the read, if any.
 	From *plan.Load
 	At   *vars.Context
+
+	list *list
 }
 
 // Winners lists, of candidates that are in order, those that may win: down to the first that is sure to be there, or all if they may be merged.

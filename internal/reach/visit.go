@@ -2,6 +2,7 @@ package reach
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/plan"
@@ -50,7 +51,7 @@ func (v *visit) startPlay() {
 		v.touch(entry.Book.File)
 		for _, s := range v.ofPlay[entry] {
 			if s.Keyword != "vars_files" && s.Keyword != "when" && (s.Variable == "" || s.Scalar.Tag == "!static" || play.Prompts.Get(s.Variable) != nil) {
-				v.finish(v.remainderOf(s, nil))
+				v.site(s, nil)
 			}
 		}
 	}
@@ -64,44 +65,102 @@ func (v *visit) startPlay() {
 	}
 }
 
-// sites notes what each read of some sites finds here. It returns the index of the first later step at which they may find something else.
 func (v *visit) sites(sites []*site, from *plan.Load) (until int) {
 	until = v.end()
 	for _, s := range sites {
-		until = min(until, v.finish(v.remainderOf(s, from)))
+		until = min(until, v.site(s, from))
 	}
 	return until
 }
 
-func (v *visit) template(f *varfile.File) { v.sites(v.sitesOfTemplate(f), nil) }
-
-func (v *visit) finish(rest *remainder) (until int) {
-	if rest.empty() {
-		return v.end()
+func (v *visit) template(f *varfile.File) {
+	sites := v.sitesOfTemplate(f)
+	if len(sites) == 0 || v.entered[f].has(v.step) {
+		return
 	}
-	if rest.done.has(v.step) {
-		return rest.done.until
+	if v.touch(f); v.entered == nil {
+		v.entered = map[*varfile.File]stretch{}
 	}
-	rest.done = v.until(v.step.Index + 1) // for a value that comes back to itself
-	if until = v.end(); rest.site != nil {
-		until = min(v.varyingReads(rest.site, rest.from), v.beyond(rest.site))
-	}
-	for _, below := range rest.below {
-		until = min(until, v.finish(below))
-	}
-	rest.done = v.until(until)
-	return until
+	v.entered[f] = v.until(v.step.Index + 1) // for one that includes itself
+	v.entered[f] = v.until(v.sites(sites, nil))
 }
 
-func (v *visit) varyingReads(s *site, from *plan.Load) (until int) {
+// site notes what each read of a site finds here, and goes on to their values. from is the load of its file, if any.
+// It returns the index of the first later step at which they may find something else.
+func (v *visit) site(s *site, from *plan.Load) (until int) {
+	if !s.visited.Load() {
+		s.visited.Store(true)
+	}
 	until = v.end()
-	for _, read := range s.varying {
-		known := v.lookUp(read.name)
-		if v.isNew(read, known.list, from) {
-			v.log(sighting{read, known.list, from, v.context()})
+	for _, read := range s.reads {
+		if read.Own {
+			continue
 		}
-		if until = min(until, known.holds.until, v.finish(&known.remainder)); read.Chain != nil {
-			until = min(until, v.finish(v.selected(known.list, read, from, v.context())))
+		var known *answer
+		at := v.at
+		if read.name.varies {
+			known, at = v.lookUp(read.name), v.context()
+			until = min(until, known.holds.until)
+		} else {
+			known = v.answering(read.name).lookUp(read.name)
+		}
+		found := known.list
+		v.log(sighting{read, found, from, at})
+		if until = min(until, v.finish(known)); read.Chain == nil {
+			continue
+		}
+		// A name in expr may have other values than that in Jinja.
+		if chosen := at.Select(found.candidates, read.Name, read.Chain, from); !slices.Equal(chosen, found.candidates) {
+			until = min(until, v.finishChosen(read, from, chosen))
+		}
+	}
+	if s.renders || len(s.inHostvars) > 0 {
+		until = min(until, v.beyond(s))
+	}
+	return until
+}
+
+func (v *visit) finish(known *answer) (until int) {
+	if !known.done.has(v.step) {
+		known.done = v.until(v.step.Index + 1) // for a value that comes back to itself
+		known.done = v.until(v.values(known.list.candidates))
+	}
+	return known.done.until
+}
+
+// A choice is a read whose scopes choose among the candidates.
+type choice struct {
+	by   *setting
+	read *Read
+	from *plan.Load
+}
+
+func (v *visit) finishChosen(read *Read, from *plan.Load, chosen []*vars.Candidate) (until int) {
+	key := choice{v.answering(read.name), read, from}
+	known := v.choices[key]
+	if known == nil || !slices.Equal(known.list.candidates, chosen) {
+		known = &answer{list: &list{candidates: chosen}}
+		v.choices[key] = known
+	}
+	return v.finish(known)
+}
+
+// values goes through the values that a name may have, as far as they are evaluated where it is read.
+func (v *visit) values(candidates []*vars.Candidate) (until int) {
+	until = v.end()
+	merging := false
+	for _, c := range candidates {
+		if c.Never() || c.Guess {
+			continue
+		}
+		v.touch(c.File)
+		eager := c.Level == vars.SetFact || c.Level == vars.Prompt || c.Level == vars.Fact || c.Value == nil || c.Value.Tag == "!static" ||
+			c.Level == vars.BlockVars && c.Step.Task.Module == "include_role" || c.Load == nil && v.Reader.IsNamespace(c.Name)
+		if !eager {
+			until = min(until, v.sites(v.sitesOfValue(c.File, c.Value), c.Load))
+		}
+		if merging = merging || v.at.Merges(*c); c.Always() && c.Level != vars.ExtraVars && !merging {
+			break
 		}
 	}
 	return until
@@ -110,12 +169,12 @@ func (v *visit) varyingReads(s *site, from *plan.Load) (until int) {
 // lookUp answers for a name as it is at this step.
 func (v *visit) lookUp(n *name) *answer {
 	owner := v.answering(n)
-	known := owner.lastAnswer(n)
-	if known != nil && known.holds.has(v.step) {
+	known := entry(owner.table, n.number)
+	if known.owner == owner && known.holds.has(v.step) {
 		return known
 	}
-	if found := v.candidates(v.context(), n); known == nil || known.list != found {
-		known = owner.newAnswer(n, found)
+	if found := v.candidates(v.context(), n); known.owner != owner || known.list != found {
+		*known = answer{owner: owner, list: found}
 	}
 	known.holds = v.until(v.context().SameUntil(n.text))
 	return known
@@ -126,7 +185,7 @@ func (v *visit) beyond(s *site) (until int) {
 	until = v.end()
 	for _, text := range s.inHostvars {
 		known := v.inHostvars().lookUp(v.names[text])
-		until = min(until, known.holds.until, v.inHostvars().finish(&known.remainder))
+		until = min(until, known.holds.until, v.inHostvars().finish(known))
 	}
 	if !s.renders {
 		return until

@@ -42,6 +42,6 @@ func FuzzDecode(f *testing.F) {
 				Pick(target.Plays, value.Plays)
 			}
 		}
-		state.Encode()
+		state.encode()
 	})
 }

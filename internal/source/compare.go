@@ -13,8 +13,7 @@ type difference struct{ oldStart, oldEnd, newStart, newEnd int }
 func compare(before, after []string) []difference {
 	// Items on one side only cannot match. Nearly all that a rewrite changes
 	// are of that kind, so the search is left with little to do.
-	a, aIndex := shared(before, after)
-	b, bIndex := shared(after, before)
+	a, b, aIndex, bIndex := shared(before, after)
 
 	var found []difference
 	var next point
@@ -27,7 +26,7 @@ func compare(before, after []string) []difference {
 	for at := (point{}); at.x < len(a) && at.y < len(b); {
 		matches, end := search(a[at.x:], b[at.y:])
 		for _, m := range matches {
-			match(point{aIndex[at.x+m.x], bIndex[at.y+m.y]})
+			match(point{int(aIndex[at.x+m.x]), int(bIndex[at.y+m.y])})
 		}
 		at = point{at.x + end.x, at.y + end.y}
 	}
@@ -35,25 +34,37 @@ func compare(before, after []string) []difference {
 	return found
 }
 
-// shared returns the items that are also in other, and their indexes.
-func shared(items, other []string) (kept []string, indexes []int) {
-	present := make(map[string]bool, len(other))
-	for _, item := range other {
-		present[item] = true
+// shared gives each item that is in both lists a number, and returns those of each list with their indexes.
+func shared(before, after []string) (a, b, aIndex, bIndex []int32) {
+	numbers := make(map[string]int32, len(before))
+	a, inBoth := make([]int32, len(before)), make([]bool, len(before))
+	for i, item := range before {
+		number, known := numbers[item]
+		if !known {
+			number, numbers[item] = int32(i), int32(i)
+		}
+		a[i] = number
 	}
-	for i, item := range items {
-		if present[item] {
-			kept, indexes = append(kept, item), append(indexes, i)
+	aIndex, b, bIndex = make([]int32, 0, len(before)), make([]int32, 0, len(after)), make([]int32, 0, len(after))
+	for i, item := range after {
+		if number, ok := numbers[item]; ok {
+			inBoth[number], b, bIndex = true, append(b, number), append(bIndex, int32(i))
 		}
 	}
-	return kept, indexes
+	kept := a[:0]
+	for i, number := range a {
+		if inBoth[number] {
+			kept, aIndex = append(kept, number), append(aIndex, int32(i))
+		}
+	}
+	return kept, b, aIndex, bIndex
 }
 
 type point struct{ x, y int }
 
 // search is Myers's greedy algorithm. It returns the matches on its path, and
 // where the path ends: at the end of a list, or as far as searchDepth allowed.
-func search(a, b []string) (matches []point, end point) {
+func search(a, b []int32) (matches []point, end point) {
 	// reach[d][i] is the furthest x after d steps, of which i are deletions.
 	var reach [][]int
 	step := func(d, i int) (x, previous int) {
@@ -81,6 +92,7 @@ func search(a, b []string) (matches []point, end point) {
 			}
 		}
 	}
+	matches = make([]point, 0, max(0, min(end.x, end.y)))
 	for d, i := len(reach)-1, best; d >= 0; d-- {
 		start, previous := step(d, i)
 		for x := reach[d][i] - 1; x >= start; x-- {

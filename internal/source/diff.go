@@ -15,11 +15,13 @@ func (f *File) Diff(newText string) string {
 	if newText == f.Text {
 		return ""
 	}
-	before, after := slices.Collect(strings.Lines(f.Text)), slices.Collect(strings.Lines(newText))
+	before, after := linesOf(f.Text), linesOf(newText)
 	var out strings.Builder
 	path := filepath.ToSlash(filepath.Clean(f.Path))
 	fmt.Fprintf(&out, "--- %s\n+++ %s\n", diffLabel("a/"+path), diffLabel("b/"+path))
-	for rest := compare(before, after); len(rest) > 0; {
+	differences := compare(before, after)
+	out.Grow(sizeOf(differences, before, after))
+	for rest := differences; len(rest) > 0; {
 		n := 1
 		for n < len(rest) && rest[n].oldStart-rest[n-1].oldEnd <= 2*contextLines {
 			n++
@@ -28,6 +30,25 @@ func (f *File) Diff(newText string) string {
 		rest = rest[n:]
 	}
 	return out.String()
+}
+
+func linesOf(text string) []string {
+	return slices.AppendSeq(make([]string, 0, strings.Count(text, "\n")+1), strings.Lines(text))
+}
+
+// sizeOf gives about the size of a diff, so that it need not be copied as it grows.
+func sizeOf(differences []difference, before, after []string) (size int) {
+	done := 0
+	for _, d := range differences {
+		end := min(d.oldEnd+contextLines, len(before))
+		for _, lines := range [][]string{before[max(done, d.oldStart-contextLines):max(done, end)], after[d.newStart:d.newEnd]} {
+			for _, line := range lines {
+				size += len(line) + 1
+			}
+		}
+		done, size = end, size+len("@@ -1000,10 +1000,10 @@\n")
+	}
+	return size
 }
 
 func writeHunk(out *strings.Builder, before, after []string, hunk []difference) {

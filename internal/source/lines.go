@@ -82,10 +82,10 @@ func (x *lineIndex) runesBefore(offset int) int {
 
 func isASCII(text string) bool {
 	var bits byte
-	for i := range len(text) {
-		bits |= text[i]
+	for ; len(text) >= 4; text = text[4:] {
+		bits |= text[0] | text[1] | text[2] | text[3]
 	}
-	return bits < utf8.RuneSelf
+	return bits < utf8.RuneSelf && !strings.ContainsFunc(text, func(r rune) bool { return r >= utf8.RuneSelf })
 }
 
 func countRuneStarts(text string) (count int) {

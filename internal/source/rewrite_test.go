@@ -128,7 +128,7 @@ func TestVerifyCatchesStrayChanges(t *testing.T) {
 		"a: &x 2\nb: [c]\n", "a: &y 1\nb: [c]\n", "a: &x '1'\nb: [c]\n", "a: &x 1\nb: [c, d]\n",
 		"a: &x 1\nb: !t [c]\n", "a: &x 1\nb: [c]\n---\n", "a: [",
 	} {
-		if y.verify(text, nil) == nil {
+		if _, err := y.verify(text, nil); err == nil {
 			t.Errorf("%q passed", text)
 		}
 	}

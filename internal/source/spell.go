@@ -22,6 +22,7 @@ func (l *layout) spellFlow(segments []segment, value string, plainType, json boo
 
 	quote := map[yaml.Style]string{yaml.SingleQuotedStyle: "'", yaml.DoubleQuotedStyle: `"`}[style]
 	var out strings.Builder
+	out.Grow(len(value) + 2*len(quote))
 	out.WriteString(quote)
 	for i, s := range segments {
 		text := s.value
@@ -108,6 +109,9 @@ func startsWithMarker(text string) bool {
 
 // escapeDouble uses only the escapes that YAML and JSON share.
 func escapeDouble(text string) string {
+	if !strings.ContainsFunc(text, func(r rune) bool { return r == '"' || r == '\\' || mustEscape(r) }) {
+		return text
+	}
 	var out strings.Builder
 	for _, r := range text {
 		if i := strings.IndexRune("\"\\\n\r\t", r); i >= 0 {

@@ -89,8 +89,8 @@ type worldKey struct {
 func (x *Index) At(step *plan.Step, old bool) *vars.Context {
 	key := worldKey{step.Play.Run, old}
 	if x.worlds[key] == nil {
-		x.worlds[key] = vars.NewWorld(key.run, nil)
-		x.worlds[key].Inventories, x.worlds[key].Old, x.worlds[key].Brief = x.inventories, old, true
+		x.worlds[key] = x.anyHost.World(key.run)
+		x.worlds[key].Old = old
 	}
 	return x.worlds[key].Anywhere(step)
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/varmigrate/varmigrate/ast"
 	"github.com/varmigrate/varmigrate/internal/ansible"
+	"github.com/varmigrate/varmigrate/internal/parallel"
 	"github.com/varmigrate/varmigrate/internal/plan"
 	"github.com/varmigrate/varmigrate/internal/scoped"
 	"github.com/varmigrate/varmigrate/internal/varfile"
@@ -31,14 +32,14 @@ type Index struct {
 	// Incomplete is set if a role or file that may define anything cannot be read.
 	Incomplete bool
 
-	inventories *vars.Inventories
-	bySite      map[*ansible.Site][]Read
-	plays       map[*ansible.Play][]*plan.Play
-	renderedAt  map[*varfile.File][]*plan.Step
-	namedBy     map[*varfile.File][]*ansible.Site
-	firstStep   map[*ansible.Role]*plan.Step
-	worlds      map[worldKey]*vars.World
-	scratch     []vars.Candidate
+	anyHost    *vars.AnyHost
+	bySite     map[*ansible.Site][]Read
+	plays      map[*ansible.Play][]*plan.Play
+	renderedAt map[*varfile.File][]*plan.Step
+	namedBy    map[*varfile.File][]*ansible.Site
+	firstStep  map[*ansible.Role]*plan.Step
+	worlds     map[worldKey]*vars.World
+	scratch    []vars.Candidate
 }
 
 // A Read is one use of a name.
@@ -51,17 +52,19 @@ type Read struct {
 func New(project *ansible.Project) *Index {
 	x := &Index{
 		Project: project, Reads: map[string][]*Read{}, Steps: map[*ansible.Task][]*plan.Step{}, Levels: map[string]Levels{},
-		bySite: map[*ansible.Site][]Read{}, plays: map[*ansible.Play][]*plan.Play{}, renderedAt: map[*varfile.File][]*plan.Step{},
+		plays: map[*ansible.Play][]*plan.Play{}, renderedAt: map[*varfile.File][]*plan.Step{},
 		namedBy: map[*varfile.File][]*ansible.Site{}, firstStep: map[*ansible.Role]*plan.Step{}, worlds: map[worldKey]*vars.World{},
 	}
 	project.WhileFindingSites(func() {
 		x.Runs = plan.Distinct(project)
-		x.inventories = vars.ReadInventories(project)
+		x.anyHost = vars.NewAnyHost(project, x.Runs, true)
 		x.indexRuns()
 	})
 	x.indexFiles()
-	x.Definitions = project.Definitions()
-	x.indexLevels()
+	parallel.Do(x.indexReads, func() {
+		x.Definitions = project.Definitions()
+		x.indexLevels()
+	})
 	return x
 }
 
@@ -115,14 +118,6 @@ func (x *Index) indexFiles() {
 
 func (x *Index) addSite(site *ansible.Site) {
 	x.Sites = append(x.Sites, site)
-	references := site.References(x.Reader)
-	reads := make([]Read, len(references))
-	for i := range references {
-		read := &reads[i]
-		*read = Read{&references[i], site}
-		x.Reads[read.Name] = append(x.Reads[read.Name], read)
-	}
-	x.bySite[site] = reads
 	if len(plan.RenderedNames(site)) == 0 {
 		return
 	}
@@ -131,6 +126,20 @@ func (x *Index) addSite(site *ansible.Site) {
 			x.Use(f, ansible.TemplateFile)
 			x.namedBy[f] = append(x.namedBy[f], site)
 		}
+	}
+}
+
+func (x *Index) indexReads() {
+	x.bySite = make(map[*ansible.Site][]Read, len(x.Sites))
+	for _, site := range x.Sites {
+		references := site.References(x.Reader)
+		reads := make([]Read, len(references))
+		for i := range references {
+			read := &reads[i]
+			*read = Read{&references[i], site}
+			x.Reads[read.Name] = append(x.Reads[read.Name], read)
+		}
+		x.bySite[site] = reads
 	}
 }
 
@@ -181,4 +190,4 @@ func (x *Index) OnlyIncluded(f *varfile.File) bool {
 }
 
 // InInventories lists a name's definitions in all inventories, group_vars and host_vars.
-func (x *Index) InInventories(name string) []vars.Candidate { return x.inventories.Named(name) }
+func (x *Index) InInventories(name string) []vars.Candidate { return x.anyHost.Named(name) }

@@ -6,89 +6,28 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
 
-	"go.yaml.in/yaml/v3"
-
 	"github.com/varmigrate/varmigrate/internal/source"
 )
-
-// A File is one of a project's files. Its Path is relative to the working directory.
-type File struct {
-	*source.File
-	Abs string
-	// Err is set if the file could not be read. Its text is then empty, and Raw holds any bytes that are not UTF-8.
-	Err error
-	Raw string
-
-	dir                 string
-	parseOnce, varsOnce sync.Once
-	parsed              *source.YAML
-	parseErr            error
-	vars                *Set
-}
-
-// Dir returns the folder that the file is in.
-func (f *File) Dir() string { return f.dir }
-
-// Vaulted reports whether the whole file is encrypted.
-func (f *File) Vaulted() bool { return strings.HasPrefix(f.Text, "$ANSIBLE_VAULT;") }
-
-// YAML parses the file, once.
-func (f *File) YAML() (*source.YAML, error) {
-	f.parseOnce.Do(func() {
-		if f.parseErr = f.Err; f.Err == nil {
-			f.parsed, f.parseErr = source.ParseYAML(f.File)
-		}
-	})
-	return f.parsed, f.parseErr
-}
-
-// Root returns the file's YAML document, or nil if it is empty, encrypted or does not parse.
-func (f *File) Root() *yaml.Node {
-	parsed, err := f.YAML()
-	if err != nil || f.Vaulted() || len(parsed.Documents) == 0 {
-		return nil
-	}
-	return source.Resolve(parsed.Documents[0])
-}
-
-// Vars returns the variables of a vars file.
-func (f *File) Vars() *Set {
-	f.varsOnce.Do(func() {
-		if _, err := f.YAML(); f.Vaulted() || err != nil {
-			f.vars = &Set{Sealed: f}
-		} else {
-			f.vars = FromNode(f, f.Root())
-		}
-	})
-	return f.vars
-}
-
-// ErrorAt places an error at a node of the file.
-func (f *File) ErrorAt(n *yaml.Node, message string) *source.Error {
-	return &source.Error{Path: f.Path, Line: n.Line, Column: n.Column, Message: message}
-}
-
-// NewFile wraps a text that is not read from disk, such as that of the command line, whose path is empty.
-func NewFile(text *source.File, abs string) *File {
-	return &File{File: text, Abs: abs, dir: filepath.Dir(abs)}
-}
 
 // A Loader reads files. It is safe for concurrent use.
 type Loader struct {
 	workDir string
-	files   sync.Map // by real path: func() *File
-	entries sync.Map // by path as it was asked for: *entry
-	overlay map[string]string
+	mu      sync.Mutex
+	// entries holds each path as it was asked for, and listings the children of the folders that a walk has read, by real path.
+	entries  map[string]*entry
+	listings map[string][]fs.DirEntry
+	overlay  map[string]string
 }
 
 // NewLoader returns a loader. The texts in overlay, by real path, stand in for those on disk.
 func NewLoader(overlay map[string]string) *Loader {
 	workDir, _ := os.Getwd() // without one, paths are shown whole
-	l := &Loader{overlay: overlay}
+	l := &Loader{overlay: overlay, entries: map[string]*entry{}, listings: map[string][]fs.DirEntry{}}
 	if workDir != "" {
 		l.workDir = l.Real(workDir)
 	}
@@ -103,52 +42,86 @@ func (l *Loader) Abs(path string) string {
 	return filepath.Join(l.workDir, path)
 }
 
-// Know notes that a walk has found a regular file at a real path, which saves asking the system again.
-func (l *Loader) Know(abs string) {
-	l.entries.LoadOrStore(abs, &entry{real: abs, isFile: true})
+// Know notes the children that a walk has found in a folder, which saves asking the system about them. They are in order.
+func (l *Loader) Know(realDir string, children []fs.DirEntry) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.listings[realDir] = children
 }
 
 // Overlaid lists the real paths whose texts do not come from disk.
 func (l *Loader) Overlaid() []string { return slices.Collect(maps.Keys(l.overlay)) }
 
-// An entry is what is at a path, with links followed.
+// An entry is what is at a path, with links followed. All the paths that lead to one place share one.
 type entry struct {
 	real          string
 	isDir, isFile bool
+	readOnce      sync.Once
+	file          *File
 }
 
 func (l *Loader) entryAt(path string) *entry {
-	if known, ok := l.entries.Load(path); ok {
-		return known.(*entry)
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.find(path)
+}
+
+func (l *Loader) find(path string) *entry {
+	found := l.entries[path]
+	if found != nil {
+		return found
 	}
-	var found *entry
 	if abs := l.Abs(path); abs != path {
-		found = l.entryAt(abs)
+		found = l.find(abs)
 	} else {
 		found = l.look(abs)
 	}
-	l.entries.Store(path, found)
+	l.entries[path] = found
 	return found
 }
 
-// look asks the system about the last part of a path alone.
+// look asks about the last part of a path alone.
 func (l *Loader) look(abs string) *entry {
-	found := &entry{real: abs}
-	if dir := filepath.Dir(abs); dir != abs {
-		parent := l.entryAt(dir)
-		if found.real = filepath.Join(parent.real, filepath.Base(abs)); !parent.isDir {
-			return found
+	dir, name := filepath.Split(abs)
+	if name == "" {
+		return &entry{real: abs, isDir: true}
+	}
+	if len(dir) > len(filepath.VolumeName(dir))+1 {
+		dir = dir[:len(dir)-1]
+	}
+	parent := l.find(dir)
+	if parent.real != dir {
+		return l.find(filepath.Join(parent.real, name))
+	}
+	if !parent.isDir {
+		return &entry{real: abs}
+	}
+	mode, exists := l.modeOf(abs, dir, name)
+	if exists && mode&(fs.ModeSymlink|fs.ModeIrregular) != 0 {
+		if resolved, broken := filepath.EvalSymlinks(abs); broken == nil && resolved != abs {
+			return l.find(resolved)
+		}
+		info, err := os.Stat(abs)
+		if exists = err == nil; exists {
+			mode = info.Mode()
 		}
 	}
-	info, err := os.Lstat(found.real)
-	if err == nil && info.Mode()&(fs.ModeSymlink|fs.ModeIrregular) != 0 {
-		if resolved, broken := filepath.EvalSymlinks(found.real); broken == nil {
-			found.real = resolved
-		}
-		info, err = os.Stat(found.real)
+	return &entry{real: abs, isDir: exists && mode.IsDir(), isFile: exists && mode.IsRegular()} // what cannot be seen is not there
+}
+
+func (l *Loader) modeOf(abs, dir, name string) (mode fs.FileMode, exists bool) {
+	children, listed := l.listings[dir]
+	if at, found := slices.BinarySearchFunc(children, name, func(child fs.DirEntry, name string) int { return strings.Compare(child.Name(), name) }); found {
+		return children[at].Type(), true
 	}
-	found.isDir, found.isFile = err == nil && info.IsDir(), err == nil && info.Mode().IsRegular() // what cannot be seen is not there
-	return found
+	if listed && runtime.GOOS == "linux" { // elsewhere a name may match in another case
+		return 0, false
+	}
+	info, err := os.Lstat(abs)
+	if err != nil {
+		return 0, false
+	}
+	return info.Mode(), true
 }
 
 // Real returns the absolute path with its links resolved.
@@ -167,12 +140,9 @@ func (l *Loader) Show(abs string) string {
 
 // Load reads a file, or returns it as it was read before, also by another path.
 func (l *Loader) Load(path string) *File {
-	abs := l.Real(path)
-	load, ok := l.files.Load(abs)
-	if !ok {
-		load, _ = l.files.LoadOrStore(abs, sync.OnceValue(func() *File { return l.read(abs) }))
-	}
-	return load.(func() *File)()
+	found := l.entryAt(path)
+	found.readOnce.Do(func() { found.file = l.read(found.real) })
+	return found.file
 }
 
 func (l *Loader) read(abs string) *File {
@@ -181,18 +151,6 @@ func (l *Loader) read(abs string) *File {
 	}
 	text, err := source.Read(l.Show(abs))
 	return FromRead(l.Show(abs), abs, text, err)
-}
-
-// FromRead wraps the result of reading a file.
-func FromRead(path, abs string, text *source.File, err error) *File {
-	if err == nil {
-		return NewFile(text, abs)
-	}
-	f := NewFile(source.New(path, ""), abs)
-	if f.Err = err; text != nil {
-		f.Raw = text.Text
-	}
-	return f
 }
 
 // IsDir reports whether path is a folder, or a link to one.

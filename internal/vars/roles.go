@@ -94,16 +94,7 @@ type roleKey struct {
 }
 
 // A roleIndex holds the layers of one role, or of a play's public ones.
-type roleIndex struct {
-	defaults, vars []layer
-	// byName holds what has been asked of a play that has many.
-	byName map[levelledName][]Candidate
-}
-
-type levelledName struct {
-	name  string
-	level Level
-}
+type roleIndex struct{ defaults, vars []layer }
 
 func (w *World) roleIndex(key roleKey) *roleIndex {
 	if index := w.roleIndexes[key]; index != nil {
@@ -114,7 +105,7 @@ func (w *World) roleIndex(key roleKey) *roleIndex {
 	if key.use != nil {
 		index.defaults, index.vars = w.inside(key.use, RoleDefaults), w.inside(key.use, RoleVars)
 	} else {
-		index.defaults, index.vars, index.byName = w.public(key.play, RoleDefaults), w.public(key.play, RoleVars), map[levelledName][]Candidate{}
+		index.defaults, index.vars = w.public(key.play, RoleDefaults), w.public(key.play, RoleVars)
 	}
 	return index
 }
@@ -141,20 +132,6 @@ func (i *roleIndex) layers(level Level) []layer {
 	return i.vars
 }
 
-func (i *roleIndex) addTo(found []Candidate, name string, level Level) []Candidate {
-	const few = 12
-	layers := i.layers(level)
-	if i.byName == nil || len(layers) <= few {
-		return fromLayers(found, layers, name)
-	}
-	known, ok := i.byName[levelledName{name, level}]
-	if !ok {
-		known = fromLayers(nil, layers, name)
-		i.byName[levelledName{name, level}] = known
-	}
-	return append(found, known...)
-}
-
 func (c *Context) roleDefaults(found []Candidate, name string) []Candidate {
 	return c.ofRoles(found, name, RoleDefaults)
 }
@@ -164,15 +141,20 @@ func (c *Context) roleVars(found []Candidate, name string) []Candidate {
 }
 
 func (c *Context) ofRoles(found []Candidate, name string, level Level) []Candidate {
+	roles := c.world.roles
+	sets := roles.sets[name]
+	if len(sets) == 0 && !roles.sealed {
+		return found
+	}
 	if c.publicRoles == nil {
 		c.publicRoles, c.ownRole = c.world.roleIndex(roleKey{play: c.Step.Play}), &roleIndex{}
 		if c.Step.Use != nil {
 			c.ownRole = c.world.roleIndex(roleKey{use: c.Step.Use})
 		}
 	}
-	found = c.ownRole.addTo(found, name, level)
+	found = roles.fromLayers(found, c.ownRole.layers(level), name, sets)
 	kept := len(found)
-	found = c.publicRoles.addTo(found, name, level)
+	found = roles.fromLayers(found, c.publicRoles.layers(level), name, sets)
 	for i := kept; i < len(found); i++ {
 		if via := found[i].Via; via.LoadedBy != nil {
 			if !c.mayFollow(via.LoadedBy) {

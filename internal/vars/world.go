@@ -29,14 +29,13 @@ type World struct {
 	// Portable asks for values that do not depend on how they are spelt: a vaulted one is a digest of its ciphertext, and an unknown part is [Unresolved].
 	// A source that cannot be read is then taken to hide no definition, and a private role shows its variables as a stock one does.
 	Portable bool
-	// Brief lets [World.Anywhere] list only the latest of the many tasks that may have set a name. It leaves out some that are at the
-	// same level and in the same scope as those, and may add weaker definitions that one of them hides.
-	Brief bool
 	// Moot, if set, reports whether a play never needs a value. Its names are then read in today's order, as in the compiled tree.
 	Moot func(scalar *yaml.Node, play *plan.Play) bool
 	// Inventories is read when it is first needed, unless the worlds of a project are given one to share.
 	Inventories *Inventories
 
+	roles    *roleNames
+	brief    bool
 	extra    []layer
 	renderer *render.Renderer
 	writers  writers
@@ -64,10 +63,14 @@ type World struct {
 	budget   int
 }
 
-// NewWorld returns the world of a run. Without an inventory it can be asked about [World.Anywhere] alone.
+// NewWorld returns the world of a run.
 func NewWorld(run *plan.Run, hosts *inventory.Inventory) *World {
+	return newWorld(run, hosts, indexRoles(run))
+}
+
+func newWorld(run *plan.Run, hosts *inventory.Inventory, roles *roleNames) *World {
 	w := &World{
-		Run: run, Old: run.Project.Old, stages: []*stage{{Inventory: hosts}}, namespaces: map[string]bool{}, contexts: map[string]map[contextKey]*Context{},
+		Run: run, roles: roles, Old: run.Project.Old, stages: []*stage{{Inventory: hosts}}, namespaces: map[string]bool{}, contexts: map[string]map[contextKey]*Context{},
 		roleIndexes: map[roleKey]*roleIndex{}, groupLayers: map[string][]layer{},
 		playHosts: map[*plan.Play]*playHosts{}, frozen: map[frozenKey]*Context{}, hostvarsAt: map[*plan.Step]*jinja.Mapping{}, tracing: &Trace{},
 	}
@@ -84,13 +87,6 @@ func NewWorld(run *plan.Run, hosts *inventory.Inventory) *World {
 	w.renderer = render.New(w.Reader())
 	w.definers, w.gatesAnywhere = sync.OnceValue(func() *definers { return newDefiners(w.Fork()) }), make([]atomic.Pointer[[]gate], len(run.Steps))
 	return w
-}
-
-// Fork returns a world that may be asked about [World.Anywhere] while this one, or another fork, is. It must have been given its Inventories.
-func (w *World) Fork() *World {
-	fork := *w
-	fork.roleIndexes, fork.contexts, fork.personal = map[roleKey]*roleIndex{}, map[string]map[contextKey]*Context{}, false
-	return &fork
 }
 
 // Reader returns the reader of names that knows the run's namespaces.

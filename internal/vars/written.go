@@ -54,7 +54,7 @@ func (c *Context) assigned(found []Candidate, name string) []Candidate {
 	return kept
 }
 
-// briefWriters is how many tasks a [World.Brief] looks back over. Without a limit, n tasks that may each set a name take time in n².
+// briefWriters is how many tasks a brief world looks back over. Without a limit, n tasks that may each set a name take time in n².
 const briefWriters = 64
 
 // assignedAnywhere leaves out what can never matter on any host: all before a task that surely ran, and the earlier runs of a task
@@ -63,7 +63,7 @@ func (c *Context) assignedAnywhere(found []Candidate, name string) []Candidate {
 	writers, first := c.world.writers.assigned[name], len(found)
 	left := briefWriters
 	for i := c.lastThatMayFollow(writers); i >= 0; i = c.lastThatMayFollow(writers[:i]) {
-		if left--; left < 0 && len(found) > first && c.world.Brief && !c.world.Config.MergeHashes {
+		if left--; left < 0 && len(found) > first && c.world.brief && !c.world.Config.MergeHashes {
 			break
 		}
 		step := writers[i].Step
@@ -122,15 +122,16 @@ func (c *Context) asAssigned(candidate Candidate, name string) Candidate {
 func (c *Context) included(found []Candidate, name string) []Candidate {
 	first := len(found)
 	found = c.earlier(found, c.world.writers.loaded[name], c.world.writers.sealed)
-	for i := first; i < len(found); i++ {
-		candidate := &found[i]
-		candidate.Verdict = c.ran(candidate.Step)
-		if load := candidate.Load; load != nil && load.Into == "" && !candidate.Never() {
-			candidate.Verdict = candidate.and(c.reads(load, candidate.Step, candidate.File))
+	all := found[first:]
+	found = found[:first]
+	for _, candidate := range all {
+		// On any host, the earlier runs of a task add nothing to its last, unless only they are sure.
+		last := c.lastRun(found[first:], &candidate)
+		if last != nil && (last.Always() || candidate.Load != nil && candidate.Load.Computed) {
+			continue
 		}
-		if candidate.Guess {
-			candidate.Var = &varfile.Var{Name: name, File: candidate.File, Line: candidate.Line}
-			candidate.Verdict = candidate.and(maybe(false, "it loads a file that cannot be read here, which may define it"))
+		if candidate = c.asIncluded(candidate, name); last == nil || candidate.Always() {
+			found = append(found, candidate)
 		}
 	}
 	if c.abstract() {
@@ -145,6 +146,30 @@ func (c *Context) included(found []Candidate, name string) []Candidate {
 		return lastIndex(files, b.File) - lastIndex(files, a.File)
 	})
 	return found
+}
+
+// lastRun returns a later run of a candidate's task that gives the same definition, and that has had its turn. It is nil for a known host.
+func (c *Context) lastRun(found []Candidate, candidate *Candidate) *Candidate {
+	const few = 32
+	for i := len(found) - 1; c.abstract() && i >= max(0, len(found)-few); i-- {
+		later := &found[i]
+		if later.Var == candidate.Var && later.Step.Task == candidate.Step.Task && later.Step.Index < c.Step.Index && !later.Never() {
+			return later
+		}
+	}
+	return nil
+}
+
+func (c *Context) asIncluded(candidate Candidate, name string) Candidate {
+	candidate.Verdict = c.ran(candidate.Step)
+	if load := candidate.Load; load != nil && load.Into == "" && !candidate.Never() {
+		candidate.Verdict = candidate.and(c.reads(load, candidate.Step, candidate.File))
+	}
+	if candidate.Guess {
+		candidate.Var = &varfile.Var{Name: name, File: candidate.File, Line: candidate.Line}
+		candidate.Verdict = candidate.and(maybe(false, "it loads a file that cannot be read here, which may define it"))
+	}
+	return candidate
 }
 
 func lastIndex(files []*varfile.File, f *varfile.File) int {

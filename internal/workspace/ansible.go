@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/varmigrate/varmigrate/internal/ansible"
-	"github.com/varmigrate/varmigrate/internal/lazy"
 )
 
 // A Root is the folder of an Ansible project, with the real paths in it that were asked for.
@@ -20,13 +20,22 @@ func (r Root) Holds(path string) bool {
 	return slices.ContainsFunc(r.Paths, func(dir string) bool { return ansible.Inside(path, dir) })
 }
 
-var ansiblePath = lazy.Regexp(`(^|/)(tasks|defaults|handlers|group_vars|host_vars|roles|playbooks|inventory|inventories)/`)
+var ansibleFolders = strings.Fields("tasks defaults handlers group_vars host_vars roles playbooks inventory inventories")
+
+func inAnsibleFolder(path string) bool {
+	for part := range strings.SplitSeq(filepath.Dir(path), string(filepath.Separator)) {
+		if slices.Contains(ansibleFolders, part) {
+			return true
+		}
+	}
+	return false
+}
 
 // AnsibleRoots groups the paths, and any others, by the project that each lies in. A folder with no sign of Ansible in it has none.
 func (w *Workspace) AnsibleRoots(others ...string) []Root {
 	hasSign := func(dir string) bool {
 		return slices.ContainsFunc(w.Inputs, func(in *Input) bool {
-			return ansible.Inside(in.File.Abs, dir) && (in.mayBePlaybook || IsData(in.Path) && ansiblePath().MatchString(filepath.ToSlash(in.Path)))
+			return ansible.Inside(in.File.Abs, dir) && (in.mayBePlaybook || IsData(in.Path) && inAnsibleFolder(in.Path))
 		})
 	}
 	var all []Root

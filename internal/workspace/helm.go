@@ -11,11 +11,7 @@ import (
 
 // chartOf returns the folder of the chart that has a file among its templates, or "".
 func chartOf(loader *varfile.Loader, path string) string {
-	dir := filepath.Dir(path)
-	if !filepath.IsAbs(dir) {
-		dir = filepath.Join(loader.Real("."), dir)
-	}
-	for ; strings.Contains(dir, "templates"); dir = filepath.Dir(dir) {
+	for dir := filepath.Dir(loader.Abs(path)); strings.Contains(dir, "templates"); dir = filepath.Dir(dir) {
 		if filepath.Base(dir) == "templates" && loader.IsFile(filepath.Join(filepath.Dir(dir), "Chart.yaml")) {
 			return filepath.Dir(dir)
 		}

@@ -78,9 +78,12 @@ func Load(ctx context.Context, paths []string, options Options) (*Workspace, err
 	w := &Workspace{Loader: varfile.NewLoader(options.Overlay), paths: slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return path == Stdin })}
 	if len(w.paths) > 0 {
 		var entries []project.Entry
+		ahead := w.readAhead()
 		entries, w.Entries, w.Problems = project.DiscoverAll(w.paths, func(path string) bool {
+			ahead.offer(path)
 			return IsData(path) || options.Go && IsGo(path) || chartOf(w.Loader, path) != ""
-		})
+		}, w.Loader.Know)
+		ahead.stop()
 		w.linked = map[string]project.Entry{}
 		for _, entry := range w.Entries {
 			if entry.Aliases != nil {
@@ -88,9 +91,6 @@ func Load(ctx context.Context, paths []string, options Options) (*Workspace, err
 			}
 		}
 		for _, entry := range entries {
-			if !entry.Named {
-				w.Loader.Know(w.Loader.Abs(entry.Path))
-			}
 			w.Inputs = append(w.Inputs, &Input{Entry: entry})
 		}
 	}

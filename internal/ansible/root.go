@@ -1,0 +1,56 @@
+package ansible
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/varmigrate/varmigrate/internal/project"
+	"github.com/varmigrate/varmigrate/internal/varfile"
+)
+
+var innerFolders = []string{
+	"roles", "playbooks", "group_vars", "host_vars", "inventory", "inventories", "tasks", "handlers", "defaults", "vars", "meta", "templates", "molecule",
+}
+
+// FindRoot returns the folder of the project that a path lies in: the nearest with an ansible.cfg or galaxy.yml,
+// or else the one above the outermost of Ansible's own folders. It does not look above the root of a git repository.
+func FindRoot(path string) string {
+	loader := varfile.NewLoader(nil)
+	start := loader.Real(path)
+	if !loader.IsDir(start) {
+		start = filepath.Dir(start)
+	}
+	root, ofInventory := start, false
+	for dir := start; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if loader.IsFile(filepath.Join(dir, "ansible.cfg")) || loader.IsFile(filepath.Join(dir, "galaxy.yml")) {
+			return dir
+		}
+		if ofInventory && Inside(dir, loader.Real(".")) && HasPlaybook(dir) { // an inventory may lie in a folder of any name
+			root, ofInventory = dir, false
+		}
+		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
+			break
+		}
+		if slices.Contains(innerFolders, filepath.Base(dir)) {
+			root, ofInventory = filepath.Dir(dir), strings.HasSuffix(dir, "_vars")
+		}
+	}
+	return root
+}
+
+// HasPlaybook reports whether a playbook lies directly in a folder.
+func HasPlaybook(dir string) bool {
+	loader := varfile.NewLoader(nil)
+	entries, _ := os.ReadDir(dir) // what cannot be read holds none
+	return slices.ContainsFunc(entries, func(entry os.DirEntry) bool {
+		return isYAML(entry.Name()) && MayBePlaybook(loader.Load(filepath.Join(dir, entry.Name())).Text)
+	})
+}
+
+// IsCompiled reports whether compile made a folder.
+func IsCompiled(dir string) bool {
+	_, err := os.Lstat(filepath.Join(dir, project.CompiledMark))
+	return err == nil
+}

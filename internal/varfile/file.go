@@ -1,0 +1,85 @@
+package varfile
+
+import (
+	"path/filepath"
+	"strings"
+	"sync"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/varmigrate/varmigrate/internal/source"
+)
+
+// A File is one of a project's files. Its Path is relative to the working directory.
+type File struct {
+	*source.File
+	Abs string
+	// Err is set if the file could not be read. Its text is then empty, and Raw holds any bytes that are not UTF-8.
+	Err error
+	Raw string
+
+	dir                 string
+	parseOnce, varsOnce sync.Once
+	parsed              *source.YAML
+	parseErr            error
+	vars                *Set
+}
+
+// Dir returns the folder that the file is in.
+func (f *File) Dir() string { return f.dir }
+
+// Vaulted reports whether the whole file is encrypted.
+func (f *File) Vaulted() bool { return strings.HasPrefix(f.Text, "$ANSIBLE_VAULT;") }
+
+// YAML parses the file, once.
+func (f *File) YAML() (*source.YAML, error) {
+	f.parseOnce.Do(func() {
+		if f.parseErr = f.Err; f.Err == nil {
+			f.parsed, f.parseErr = source.ParseYAML(f.File)
+		}
+	})
+	return f.parsed, f.parseErr
+}
+
+// Root returns the file's YAML document, or nil if it is empty, encrypted or does not parse.
+func (f *File) Root() *yaml.Node {
+	parsed, err := f.YAML()
+	if err != nil || f.Vaulted() || len(parsed.Documents) == 0 {
+		return nil
+	}
+	return source.Resolve(parsed.Documents[0])
+}
+
+// Vars returns the variables of a vars file.
+func (f *File) Vars() *Set {
+	f.varsOnce.Do(func() {
+		if _, err := f.YAML(); f.Vaulted() || err != nil {
+			f.vars = &Set{Sealed: f}
+		} else {
+			f.vars = FromNode(f, f.Root())
+		}
+	})
+	return f.vars
+}
+
+// ErrorAt places an error at a node of the file.
+func (f *File) ErrorAt(n *yaml.Node, message string) *source.Error {
+	return &source.Error{Path: f.Path, Line: n.Line, Column: n.Column, Message: message}
+}
+
+// NewFile wraps a text that is not read from disk, such as that of the command line, whose path is empty.
+func NewFile(text *source.File, abs string) *File {
+	return &File{File: text, Abs: abs, dir: filepath.Dir(abs)}
+}
+
+// FromRead wraps the result of reading a file.
+func FromRead(path, abs string, text *source.File, err error) *File {
+	if err == nil {
+		return NewFile(text, abs)
+	}
+	f := NewFile(source.New(path, ""), abs)
+	if f.Err = err; text != nil {
+		f.Raw = text.Text
+	}
+	return f
+}

@@ -21,6 +21,9 @@ spec:
       container: {image: alpine, args: ["{{workflow.name}}"]}
 `,
 	run: func(p *pass) {
+		if len(p.projects) > 0 {
+			return // the pass over the rest covers them too
+		}
 		options := rewrite.Options{Inventories: p.Inventories, ExtraVars: p.ExtraVars, AnsibleVersion: p.AnsibleVersion}
 		if p.piped != nil && p.piped.Err == nil {
 			options.Stdin, options.StdinName = strings.NewReader(p.piped.File.Text), p.piped.Name

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/varmigrate/varmigrate/internal/nearest"
 )
@@ -53,51 +52,6 @@ func checkNames(names []string) error {
 		}
 	}
 	return nil
-}
-
-// A pass is one rule's view of a run.
-type pass struct {
-	*survey
-	found []diagnostic
-	// aside holds the passes that the rule has left to run beside the later rules.
-	aside   []*pass
-	running *sync.WaitGroup
-}
-
-// meanwhile runs a costly part of a rule beside the later rules. It must ask the project for nothing that is loaded on demand.
-func (p *pass) meanwhile(run func(*pass)) {
-	own := &pass{survey: p.survey}
-	p.aside = append(p.aside, own)
-	p.running.Go(func() { run(own) })
-}
-
-// all lists the diagnostics, once the passes aside have ended.
-func (p *pass) all() []diagnostic {
-	found := p.found
-	for _, own := range p.aside {
-		found = append(found, own.found...)
-	}
-	return found
-}
-
-// A diagnostic is a finding as a rule gives it.
-type diagnostic struct {
-	place
-	message, advice string
-	// minor makes it a note.
-	minor   bool
-	fix     *fix
-	related []related
-}
-
-type related struct {
-	place
-	message string
-}
-
-func (p *pass) report(d diagnostic) {
-	d.related = slices.DeleteFunc(d.related, func(r related) bool { return r.file == nil || r.file.Path == "" })
-	p.found = append(p.found, d)
 }
 
 // doc lets a rule's text be a raw string, in which ´ stands for a backquote.

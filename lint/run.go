@@ -8,9 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
-	"github.com/varmigrate/varmigrate/internal/progress"
 	"github.com/varmigrate/varmigrate/internal/project"
 	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/workspace"
@@ -38,8 +36,8 @@ func (r *run) once(ctx context.Context) (*Result, error) {
 	rules := slices.DeleteFunc(Rules(), func(rule Rule) bool {
 		return !slices.ContainsFunc(settings, func(one *project.Settings) bool { return r.levelOf(rule, one) != Off })
 	})
-	for i, p := range s.check(rules) {
-		for _, d := range p.all() {
+	for i, found := range s.check(rules) {
+		for _, d := range found {
 			if !s.concerns(d) {
 				continue
 			}
@@ -60,19 +58,6 @@ func (r *run) once(ctx context.Context) (*Result, error) {
 	}
 	result.Errors, result.Notes = slices.Compact(result.Errors), s.notes
 	return result, cmp.Or(ctx.Err(), r.applyBaselines(result, s))
-}
-
-// check returns the pass of each rule.
-func (s *survey) check(rules []Rule) []*pass {
-	var running sync.WaitGroup
-	defer running.Wait()
-	passes := make([]*pass, len(rules))
-	for i, rule := range rules {
-		progress.Stage(s.ctx, "checking %s", rule.Name)
-		passes[i] = &pass{survey: s, running: &running}
-		rule.run(passes[i])
-	}
-	return passes
 }
 
 func (r *run) levelOf(rule Rule, settings *project.Settings) Severity {

@@ -4,20 +4,30 @@ import (
 	"os"
 	"runtime"
 	"runtime/debug"
+	"slices"
 )
 
-// delayCollection lets the heap grow to some mebibytes before its first collection. Go starts at 4, and a run whose trees all
-// stay in use would mark them again at each doubling.
-func delayCollection(mebibytes int) {
-	if os.Getenv("GOGC") != "" {
-		return
-	}
-	usual := debug.SetGCPercent(100 * mebibytes / 4)
-	runtime.AddCleanup(new([64]byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
+// A heapPlan says when to collect garbage. Go first does so at 4 MiB, and a run whose trees all stay in use would mark them again at
+// each doubling.
+type heapPlan struct {
+	// startMiB is the size of the heap at the first collection, and percent is GOGC from then on.
+	startMiB, percent int
 }
 
-// lint runs as a hook beside other programs. The other commands hold several times as much.
-const (
-	lintHeap  = 64
-	usualHeap = 256
-)
+func heapPlanFor(args []string) heapPlan {
+	switch {
+	case slices.Contains(args[:min(2, len(args))], "lint"):
+		return heapPlan{60, 400}
+	case slices.Contains(args[:min(2, len(args))], "rewrite"):
+		return heapPlan{192, 300}
+	}
+	return heapPlan{60, 100} // evaluation leaves far more garbage than it keeps
+}
+
+func (p heapPlan) apply() {
+	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" || !preparePages(p.startMiB<<20) {
+		return
+	}
+	debug.SetGCPercent(100 * p.startMiB / 4)
+	runtime.AddCleanup(new([64]byte), func(percent int) { debug.SetGCPercent(percent) }, p.percent)
+}

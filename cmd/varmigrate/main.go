@@ -38,11 +38,7 @@ func statusOf(trouble, findings bool) error {
 }
 
 func main() {
-	if len(os.Args) > 1 && os.Args[1] == "lint" {
-		delayCollection(lintHeap)
-	} else {
-		delayCollection(usualHeap)
-	}
+	heapPlanFor(os.Args).apply()
 	app := newApp()
 	err := app.Run(context.Background(), protectText(app, os.Args))
 	if status, ok := errors.AsType[exitStatus](err); ok {

@@ -91,11 +91,12 @@ func (p *Project) Sites(f *varfile.File) []*Site { return p.siteFinder(f)() }
 
 // WhileFindingSites does some work, and meanwhile finds the sites of the known files on the other cores.
 func (p *Project) WhileFindingSites(work func()) {
-	var finders []func() []*Site
+	jobs := []func(){work}
 	for _, f := range p.Files() {
-		finders = append(finders, p.siteFinder(f))
+		find := p.siteFinder(f)
+		jobs = append(jobs, func() { find() })
 	}
-	parallel.Do(work, func() { parallel.Each(finders, func(_ int, find func() []*Site) { find() }) })
+	parallel.Do(jobs...)
 }
 
 // siteFinder returns a function that takes nothing more from the project than parsed texts, and so may run at any time.

@@ -24,6 +24,8 @@ type Task struct {
 	Args *varfile.Set
 	Free string
 	Vars *varfile.Set
+	// Registered is the variable that its result goes to, if any.
+	Registered *varfile.Var
 	// Applied holds the vars under an include's apply.
 	Applied *varfile.Set
 	// Params holds the parameters of a role's entry.
@@ -100,6 +102,9 @@ func newTask(f *varfile.File, node *yaml.Node) *Task {
 	}
 	t.conditional = t.loopOver != nil && len(source.Items(t.loopOver)) == 0 ||
 		slices.ContainsFunc(Listed(t.Keyword("when")), func(n *yaml.Node) bool { return n.Tag == "!!str" && !isPlainBoolean(n) })
+	if name := t.Keyword("register"); name != nil {
+		t.Registered = &varfile.Var{Name: name.Value, File: f, Line: name.Line}
+	}
 	if t.loopVars = t.readLoopVars(); t.ModuleKey == nil {
 		return t
 	}

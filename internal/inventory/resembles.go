@@ -40,7 +40,7 @@ func Resembles(f *varfile.File) bool {
 	if !plainName && (!named || slices.Contains([]string{".j2", ".py", ".sh", ".example", ".sample", ".tpl", ".tmpl"}, extension)) {
 		return false
 	}
-	marked := inventoryLine().MatchString(f.Text)
+	marked := (strings.Contains(f.Text, "ansible_") || strings.Contains(f.Text, ":children]") || strings.Contains(f.Text, ":vars]")) && inventoryLine().MatchString(f.Text)
 	if !marked && !named && !stageName().MatchString(stem) && !inventoryName().MatchString(folder) {
 		return false
 	}

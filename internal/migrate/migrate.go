@@ -69,9 +69,11 @@ type migration struct {
 	// replaced holds the scalars that a structural edit rewrites, so that their tags need no edit of their own.
 	replaced map[*yaml.Node]bool
 	// converted holds the modules that have been dealt with, since an alias may bring one into several tasks.
-	converted        map[*yaml.Node]bool
-	moves            map[*ansible.Play][]move
-	taken, inPlugins map[string]string
+	converted map[*yaml.Node]bool
+	moves     map[*ansible.Play][]move
+	// taken says whose each namespace is.
+	taken     map[string]string
+	inPlugins map[string]string
 	// trial counts the sets of loads that have been tried.
 	trial int
 }
@@ -87,7 +89,7 @@ func Plan(project *ansible.Project, options Options) *Result {
 		Result:  Result{Texts: map[*varfile.File]string{}, Failed: map[*varfile.File]error{}},
 		namings: make([]naming, len(analysis.Reads)), byNode: map[*yaml.Node][]*naming{}, roles: map[*varfile.File]*ansible.Role{},
 		structural: map[*varfile.File][]func(*source.Editor){}, replaced: map[*yaml.Node]bool{},
-		converted: map[*yaml.Node]bool{}, moves: map[*ansible.Play][]move{}, tagsIn: map[*yaml.Node][]*tag{},
+		converted: map[*yaml.Node]bool{}, moves: map[*ansible.Play][]move{}, tagsIn: map[*yaml.Node][]*tag{}, taken: map[string]string{},
 	}
 	for _, f := range project.Files() {
 		m.roles[f] = project.RoleOf(f)
@@ -139,7 +141,9 @@ func (m *migration) markPlays() {
 		for _, play := range book.Plays {
 			reaches := false
 			for f := range m.Touched[play] {
-				reaches = reaches || scopedFiles[f]
+				if reaches = scopedFiles[f]; reaches {
+					break
+				}
 			}
 			if _, hosts := source.Key(play.Node, "hosts"); reaches && source.Get(play.Node, "scoped") == nil && m.Project.Owns(book.File) {
 				mark := func(e *source.Editor) { e.Add(play.Node, hosts, "scoped: true") }

@@ -6,11 +6,9 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/facts"
 	"github.com/varmigrate/varmigrate/internal/jinjanames"
 	"github.com/varmigrate/varmigrate/internal/lazy"
-	"github.com/varmigrate/varmigrate/internal/reach"
 	"github.com/varmigrate/varmigrate/internal/scoped"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 	"github.com/varmigrate/varmigrate/rewrite/toexpr"
@@ -32,7 +30,7 @@ func (m *migration) namespaceFor(l *load) string {
 		owner = fmt.Sprintf("%p", l.layersOver)
 	}
 	for earlier := l.previous; earlier != nil; earlier = earlier.previous {
-		if m.takenNames()[earlier.Namespace] == owner {
+		if m.taken[earlier.Namespace] == owner {
 			owner += "again"
 		}
 	}
@@ -48,7 +46,7 @@ func (m *migration) namespaceFor(l *load) string {
 		if i > 1 {
 			name += fmt.Sprint(i)
 		}
-		if holder, taken := m.takenNames()[name]; holder == owner || !taken && !isReserved(name) {
+		if holder, taken := m.taken[name]; holder == owner || !taken && !m.Mentions(name) && !isReserved(name) {
 			m.taken[name] = owner
 			return name
 		}
@@ -112,28 +110,4 @@ func (m *migration) stemOf(l *load) string {
 		return stem + "_vars"
 	}
 	return stem
-}
-
-// takenNames holds every name that the project defines or reads. A namespace's entry says whose it is.
-func (m *migration) takenNames() map[string]string {
-	if m.taken != nil {
-		return m.taken
-	}
-	m.taken = map[string]string{}
-	for name := range m.Definitions {
-		m.taken[name] = ""
-	}
-	for _, read := range m.Reads {
-		m.taken[read.Name] = ""
-	}
-	for _, f := range m.Project.Files() {
-		for _, site := range m.Project.Sites(f) {
-			if site.Form == ansible.WholeFile || strings.Contains(site.Text, "{%") {
-				for _, name := range reach.BoundIn(site) {
-					m.taken[name] = ""
-				}
-			}
-		}
-	}
-	return m.taken
 }

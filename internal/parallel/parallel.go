@@ -32,7 +32,7 @@ func Map[T, R any](items []T, work func(T) R) []R {
 	return results
 }
 
-// Do runs some jobs side by side.
+// Do runs some jobs side by side, as far as there are cores, and starts them in order.
 func Do(jobs ...func()) { Each(jobs, func(_ int, job func()) { job() }) }
 
 // IndexFunc returns the index of the first item that is as wanted, or -1.

@@ -58,10 +58,9 @@ type Step struct {
 
 	// Branch is set below an include with a computed name: the file or the role's folder that the name must give.
 	Branch string
-	Rescue bool
 	// Earliest and Latest are the indexes at which the step may first and last run. They are below Index for a handler.
 	Earliest, Latest int
-	Handler          bool
+	Handler, Rescue  bool
 
 	// Recursive is set if what the step includes includes itself. Only the first round has steps.
 	Recursive bool
@@ -71,9 +70,6 @@ type Step struct {
 	Unread string
 	// Renders holds the templates that the task may render.
 	Renders []*varfile.File
-
-	// alternatives holds the files that a computed include has been laid out with.
-	alternatives []*varfile.File
 }
 
 // Lineage yields the step and then its parents.

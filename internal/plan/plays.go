@@ -22,13 +22,15 @@ type builder struct {
 	ranks    map[*Use]int
 	uses     map[string][]*Use
 	handlers []*Use
+	// alternatives holds the files that each computed include has been laid out with.
+	alternatives map[*Step][]*varfile.File
 	// spare holds steps that are not in use yet, since it is quicker to allocate many at once.
 	spare []Step
 }
 
 // Of lays a playbook out.
 func Of(project *ansible.Project, book *ansible.Playbook) *Run {
-	b := &builder{Run: &Run{Project: project, Book: book, Config: project.Config(book.Dir)}}
+	b := &builder{Run: &Run{Project: project, Book: book, Config: project.Config(book.Dir)}, alternatives: map[*Step][]*varfile.File{}}
 	b.playbook(book, nil)
 	return b.Run
 }
@@ -104,7 +106,7 @@ func (b *builder) add(step Step) *Step {
 	step.Play, step.Index = b.play, len(b.Steps)
 	step.Last, step.Earliest, step.Latest = step.Index, step.Index, step.Index
 	if len(b.spare) == 0 {
-		b.spare = make([]Step, min(8+len(b.Steps), 256))
+		b.spare = make([]Step, min(8+len(b.Steps)/4, 128))
 	}
 	added := &b.spare[0]
 	*added, b.spare, b.Steps = step, b.spare[1:], append(b.Steps, added)

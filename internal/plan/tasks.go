@@ -72,7 +72,7 @@ func (b *builder) include(step *Step, below Step) {
 		step.Unread = b.report(task.File, task.ModuleValue, "the file %s was not found", target.Value)
 	}
 	if computed {
-		files = step.narrow(files, target.Value)
+		files = b.narrow(step, files, target.Value)
 	}
 	for _, f := range files {
 		if computed {
@@ -98,19 +98,19 @@ func (b *builder) include(step *Step, below Step) {
 
 // narrow leaves out the files that a computed include above has laid out already. Files that may each include all the others
 // would otherwise be laid out in every order.
-func (s *Step) narrow(files []*varfile.File, name string) []*varfile.File {
-	s.alternatives = slices.DeleteFunc(slices.Clone(files), func(f *varfile.File) bool {
+func (b *builder) narrow(s *Step, files []*varfile.File, name string) []*varfile.File {
+	b.alternatives[s] = slices.DeleteFunc(slices.Clone(files), func(f *varfile.File) bool {
 		for at := range s.Parent.Lineage() {
-			if slices.Contains(at.alternatives, f) {
+			if slices.Contains(b.alternatives[at], f) {
 				return true
 			}
 		}
 		return false
 	})
-	if slices.ContainsFunc(files, func(f *varfile.File) bool { return !slices.Contains(s.alternatives, f) && !isOpen(s, f) }) {
+	if slices.ContainsFunc(files, func(f *varfile.File) bool { return !slices.Contains(b.alternatives[s], f) && !isOpen(s, f) }) {
 		s.Unread = "one computed include inside another may stand for too many files: " + name
 	}
-	return s.alternatives
+	return b.alternatives[s]
 }
 
 // isOpen reports whether a step was reached through a file.

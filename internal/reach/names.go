@@ -112,3 +112,6 @@ func (x *nameIndex) affectedBy(set *varfile.Set) nameSet {
 	}
 	return affected
 }
+
+// Mentions reports whether the project defines, reads or binds a name anywhere.
+func (a *Analysis) Mentions(name string) bool { return a.names[name] != nil || a.IsMacro(name) }

@@ -33,18 +33,13 @@ func (f *follower) log(s sighting) {
 
 // noteViews gives each read a view of each list that it has found, in an order that does not depend on which follower was quickest.
 func (a *Analysis) noteViews(followers []*follower) {
-	all := lists{}
-	for _, f := range followers {
-		for _, s := range f.sightings {
-			all.share(s.list)
-		}
-	}
-	shares := make([]struct{}, runtime.GOMAXPROCS(0))
-	parallel.Each(shares, func(share int, _ struct{}) {
+	shares := make([]lists, runtime.GOMAXPROCS(0))
+	parallel.Each(shares, func(share int, _ lists) {
+		all := lists{}
 		for _, f := range followers {
 			for _, s := range f.sightings {
-				if s.read.Number/64%len(shares) == share {
-					s.read.addView(s.list.shared, s.from, s.at)
+				if s.read.name.number%len(shares) == share {
+					s.read.addView(all.share(s.list), s.from, s.at)
 				}
 			}
 		}

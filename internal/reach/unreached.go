@@ -2,6 +2,7 @@ package reach
 
 import (
 	"cmp"
+	"sync"
 
 	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/plan"
@@ -46,17 +47,17 @@ func (a *Analysis) findHomes() homes {
 
 // visitUnreached gives a context to the sites that nothing in the project is seen to evaluate: that in which they are defined.
 func (f *follower) visitUnreached(nowhere *plan.Step) {
-	known := f.findHomes()
+	known := sync.OnceValue(f.findHomes)
 	homesOf := func(s *site) []home {
 		switch role := f.Project.RoleOf(s.File); {
 		case len(f.Steps[s.Task]) > 0:
 			return []home{{step: f.Steps[s.Task][0]}}
 		case len(f.Plays[s.Play]) > 0:
 			return []home{{step: f.Plays[s.Play][0].End}}
-		case known.ofFile[s.File] != nil:
-			return known.ofFile[s.File]
+		case known().ofFile[s.File] != nil:
+			return known().ofFile[s.File]
 		default:
-			return []home{{step: cmp.Or(known.ofRole[role], nowhere)}}
+			return []home{{step: cmp.Or(known().ofRole[role], nowhere)}}
 		}
 	}
 	for done := 0; done < len(f.Project.Files()); { // a visit may come upon more templates

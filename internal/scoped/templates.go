@@ -55,7 +55,7 @@ func (b *bindings) with(how binding, targets ...ast.Node) *bindings {
 
 // AllInTemplate lists the references of a template in order. Names that it sets itself are left out.
 func (r Reader) AllInTemplate(template *ast.Template) []Reference {
-	w := templateWalker{Reader: r}
+	w := templateWalker{Reader: r, found: make([]Reference, 0, len(template.Parts)/2)}
 	w.body(template.Parts, &bindings{})
 	return w.found
 }

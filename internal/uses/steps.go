@@ -87,10 +87,14 @@ type worldKey struct {
 
 // At returns the context of a step on any host, under the rules of 2.14 if old is set and else of 2.20.
 func (x *Index) At(step *plan.Step, old bool) *vars.Context {
+	if x.last != nil && x.last.Step == step && x.lastOld == old {
+		return x.last
+	}
 	key := worldKey{step.Play.Run, old}
 	if x.worlds[key] == nil {
 		x.worlds[key] = x.anyHost.World(key.run)
 		x.worlds[key].Old = old
 	}
-	return x.worlds[key].Anywhere(step)
+	x.last, x.lastOld = x.worlds[key].Anywhere(step), old
+	return x.last
 }

@@ -39,6 +39,8 @@ type Index struct {
 	namedBy    map[*varfile.File][]*ansible.Site
 	firstStep  map[*ansible.Role]*plan.Step
 	worlds     map[worldKey]*vars.World
+	last       *vars.Context
+	lastOld    bool
 	scratch    []vars.Candidate
 }
 

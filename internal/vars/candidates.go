@@ -15,18 +15,18 @@ import (
 type Candidate struct {
 	*varfile.Var
 	Verdict
-	Level Level
 	// Owner is the group, host or role that the definition belongs to, if any.
 	Owner string
 	// Use is set for a role's definitions, Step for a task's, and Load for those of a file that is loaded.
 	Use  *plan.Use
 	Step *plan.Step
 	Load *plan.Load
-	// Leaked is set if a role's definition is seen outside it. Via is the role that shows it to the play.
-	Leaked bool
+	// Via is the role that shows a role's definition to the play. Leaked is set if that is how it is seen.
 	Via    *plan.Use
+	Leaked bool
 	// Guess is set for a source that cannot be read, and so may or may not define the name.
 	Guess bool
+	Level Level
 }
 
 // Namespace returns the variable that the definition's file was loaded into by the vars_file lookup, if any.

@@ -3,7 +3,6 @@ package vars
 import (
 	"fmt"
 	"slices"
-	"strconv"
 
 	"go.yaml.in/yaml/v3"
 
@@ -46,7 +45,7 @@ func sectionOf(step *plan.Step) string {
 }
 
 func placeOf(step *plan.Step) string {
-	return step.Task.File.Path + ":" + strconv.Itoa(step.Task.Node.Line)
+	return fmt.Sprintf("%s:%d", step.Task.File.Path, step.Task.Node.Line)
 }
 
 // gates lists what decides whether the step runs. It stops at the first that surely fails.
@@ -56,12 +55,19 @@ func (c *Context) gates() []gate {
 		return c.gateList
 	}
 	defer c.world.watch(&c.personalGates)()
+	c.gateList = c.findGates()
+	return c.gateList
+}
+
+func (c *Context) findGates() []gate {
 	gates := c.approach()
 	if !slices.ContainsFunc(gates, func(g gate) bool { return g.Never() }) {
-		gates = append(gates, c.conditionGates()...)
+		gates = c.addConditions(gates)
 	}
-	c.gateList = append(gates, gate{Verdict: yes, owner: c.Step})
-	return c.gateList
+	if gates == nil {
+		return []gate{}
+	}
+	return gates
 }
 
 // gatesOf lists the gates of another step for the same host.
@@ -71,7 +77,7 @@ func (c *Context) gatesOf(step *plan.Step) []gate {
 	}
 	known := &c.world.gatesAnywhere[step.Index]
 	if known.Load() == nil {
-		known.Store(new(c.world.Anywhere(step).gates()))
+		known.Store(new(c.world.Anywhere(step).findGates()))
 	}
 	return *known.Load()
 }
@@ -100,7 +106,9 @@ func (c *Context) approach() []gate {
 			gates = append(gates, gate{Verdict: c.chose(parent, at.Branch), owner: parent, like: at})
 		}
 		if parent.Task.Dynamic() {
-			for _, g := range c.gatesOf(parent) {
+			above := c.gatesOf(parent)
+			gates = slices.Grow(gates, len(above)+2)
+			for _, g := range above {
 				g.condition = false
 				gates = append(gates, g)
 			}
@@ -123,7 +131,7 @@ func (c *Context) despiteFailure(child *plan.Step) Verdict {
 
 func (c *Context) notRepeated(use *plan.Use) Verdict {
 	if c.abstract() {
-		return maybe(true, "the role %s may have run already", use.Role.Name)
+		return dependsOnHost
 	}
 	verdict := yes
 	for _, earlier := range use.Repeats {
@@ -141,14 +149,15 @@ func (c *Context) notRepeated(use *plan.Use) Verdict {
 
 // chose says whether an include with a computed name gives a file or role.
 func (c *Context) chose(include *plan.Step, branch string) Verdict {
-	if !c.abstract() {
-		if done := c.at(include).perform(); done.namesKnown && slices.Contains(done.branches, branch) {
-			return yes
-		} else if done.namesKnown {
-			return no("the include at %s gives another name", placeOf(include))
-		}
+	if c.abstract() {
+		return dependsOnHost
 	}
-	return Verdict{Holds: true, Why: "the name that " + placeOf(include) + " includes is computed"}
+	if done := c.at(include).perform(); done.namesKnown && slices.Contains(done.branches, branch) {
+		return yes
+	} else if done.namesKnown {
+		return no("the include at %s gives another name", placeOf(include))
+	}
+	return maybe(true, "the name that %s includes is computed", placeOf(include))
 }
 
 type condition struct {
@@ -179,12 +188,11 @@ func conditions(step *plan.Step) []condition {
 	return all
 }
 
-func (c *Context) conditionGates() []gate {
-	var gates []gate
+func (c *Context) addConditions(gates []gate) []gate {
 	own := func(v Verdict) gate { return gate{Verdict: v, owner: c.Step, condition: true} }
 	if c.Step.Task.Loops() && !c.abstract() {
 		if done := c.perform(); done.roundsKnown {
-			return []gate{own(done.anyRound)}
+			return append(gates, own(done.anyRound))
 		}
 	}
 	if _, over := c.Step.Task.Loop(); over != nil && len(source.Items(over)) == 0 {

@@ -56,7 +56,7 @@ func ReadInventories(project *ansible.Project) *Inventories {
 	}
 	all := &Inventories{byName: map[string][]Candidate{}}
 	for _, l := range layers {
-		l.like.Verdict = maybe(true, "it depends on the host")
+		l.like.Verdict = dependsOnHost
 		if l.set.Sealed != nil {
 			all.sealed = append(all.sealed, l)
 		}

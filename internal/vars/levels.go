@@ -3,7 +3,7 @@ package vars
 import "github.com/varmigrate/varmigrate/internal/scoped"
 
 // A Level is a kind of place that defines variables. A higher one wins, unless ansible.cfg reorders those of groups.
-type Level int
+type Level uint8
 
 // The levels, weakest first.
 const (

@@ -3,7 +3,6 @@ package vars
 import (
 	"errors"
 	"slices"
-	"strconv"
 
 	"go.yaml.in/yaml/v3"
 
@@ -73,7 +72,9 @@ func (c *Context) reads(load *plan.Load, step *plan.Step, f *varfile.File) Verdi
 	switch {
 	case !load.Computed:
 		return yes
-	case c.abstract() || step.Index >= c.Step.Index:
+	case c.abstract():
+		return dependsOnHost
+	case step.Index >= c.Step.Index:
 		return among(&loaded{}, load, f)
 	}
 	done := c.performer(step).perform()
@@ -84,7 +85,7 @@ func among(result *loaded, load *plan.Load, f *varfile.File) Verdict {
 	read := slices.Contains(result.files, f)
 	switch {
 	case !result.known:
-		return Verdict{Holds: read || len(result.files) == 0, Why: "the name of the file that " + load.File.Path + ":" + strconv.Itoa(load.Node.Line) + " loads is computed"}
+		return maybe(read || len(result.files) == 0, "the name of the file that %s:%d loads is computed", load.File.Path, load.Node.Line)
 	case read:
 		return yes
 	}

@@ -168,7 +168,7 @@ func (c *Context) Names() []string {
 			names = append(names, v.Name)
 		}
 	}
-	for _, index := range []map[string][]Candidate{w.writers.assigned, w.writers.loaded} {
+	for _, index := range []map[string][]writer{w.writers.assigned, w.writers.loaded} {
 		for name, writers := range index {
 			if c.mayFollow(writers[0].Step) {
 				names = append(names, name)

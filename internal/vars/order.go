@@ -19,7 +19,7 @@ func (c *Context) mayFollow(step *plan.Step) bool {
 }
 
 // lastThatMayFollow returns the place of the last of some writers, which are in the order of the run, whose step may have run by now, or -1.
-func (c *Context) lastThatMayFollow(writers []Candidate) int {
+func (c *Context) lastThatMayFollow(writers []writer) int {
 	play := c.Step.Play
 	for i := len(writers) - 1; i >= 0; i-- {
 		step, limit := writers[i].Step, play.End.Index

@@ -126,7 +126,7 @@ func (w *World) bordersOf(name string) []int {
 	for _, step := range w.definers().byName[name] {
 		add(step)
 	}
-	for _, writers := range [][]Candidate{w.writers.assigned[name], w.writers.loaded[name]} {
+	for _, writers := range [][]writer{w.writers.assigned[name], w.writers.loaded[name]} {
 		for i := range writers {
 			add(writers[i].Step)
 		}

@@ -14,10 +14,6 @@ import (
 
 // judge evaluates one condition.
 func (c *Context) judge(when *yaml.Node) Verdict {
-	text := when.Value
-	if strings.ContainsAny(text, "\n\t") || strings.Contains(text, "  ") {
-		text = strings.Join(strings.Fields(text), " ")
-	}
 	verdict := Verdict{Holds: true}
 	if constant, ok := jinja.ResolvePlain(when.Value).(bool); ok && when.Style == 0 {
 		verdict = Verdict{Holds: constant, Sure: true}
@@ -26,10 +22,11 @@ func (c *Context) judge(when *yaml.Node) Verdict {
 		verdict = Verdict{Holds: likelihood >= open, Sure: likelihood == always || likelihood == never}
 	}
 	switch {
+	case c.abstract():
 	case !verdict.Sure:
-		verdict.Why = "it depends on when: " + text
+		verdict.Why = "it depends on when: " + strings.Join(strings.Fields(when.Value), " ")
 	case !verdict.Holds:
-		verdict.Why = "it is skipped by when: " + text
+		verdict.Why = "it is skipped by when: " + strings.Join(strings.Fields(when.Value), " ")
 	}
 	return verdict
 }

@@ -8,7 +8,11 @@ type Verdict struct {
 	Why         string
 }
 
-var yes = Verdict{Holds: true, Sure: true}
+var (
+	yes = Verdict{Holds: true, Sure: true}
+	// dependsOnHost is for a host of which nothing is known, where nobody asks why.
+	dependsOnHost = Verdict{Holds: true, Why: "it depends on the host"}
+)
 
 func no(format string, args ...any) Verdict {
 	return Verdict{Sure: true, Why: fmt.Sprintf(format, args...)}

@@ -12,12 +12,12 @@ import (
 // writers indexes the steps whose effects outlast them. Every list is in the order of the run.
 type writers struct {
 	// assigned holds set_fact and register by name, and computed those whose name is a template.
-	assigned map[string][]Candidate
-	computed []Candidate
+	assigned map[string][]writer
+	computed []writer
 	patterns []string // of the computed names
 	// loaded holds include_vars and lazy sets by name, and sealed the loads of files that cannot be read.
-	loaded map[string][]Candidate
-	sealed []Candidate
+	loaded map[string][]writer
+	sealed []writer
 
 	// unread holds the includes whose tasks are not known, and ends the tasks that end a play early.
 	unread, ends        []*plan.Step
@@ -29,8 +29,21 @@ type writers struct {
 	factModules map[string]bool
 }
 
+// A writer is the part of a [Candidate] that is the same wherever it is seen from.
+type writer struct {
+	Var   *varfile.Var
+	Step  *plan.Step
+	Load  *plan.Load
+	Level Level
+	Guess bool
+}
+
+func (w writer) candidate() Candidate {
+	return Candidate{Var: w.Var, Step: w.Step, Load: w.Load, Level: w.Level, Guess: w.Guess}
+}
+
 func (w *World) indexWriters() {
-	index := writers{assigned: map[string][]Candidate{}, loaded: map[string][]Candidate{}, delegating: map[*plan.Step]bool{}, factModules: map[string]bool{}}
+	index := writers{assigned: map[string][]writer{}, loaded: map[string][]writer{}, delegating: map[*plan.Step]bool{}, factModules: map[string]bool{}}
 	modules := w.Project.FactModules()
 	for _, step := range w.Steps {
 		if step.Unread != "" {
@@ -45,21 +58,20 @@ func (w *World) indexWriters() {
 			index.delegating[step] = true
 		}
 		for _, assignment := range task.Assignments() {
-			candidate := Candidate{Var: assignment.Var, Level: SetFact, Step: step}
+			written := writer{Var: assignment.Var, Level: SetFact, Step: step}
 			switch {
 			case ansible.Templated(assignment.Name):
-				candidate.Guess = true
-				index.computed, index.patterns = append(index.computed, candidate), append(index.patterns, w.Project.Pattern(ansible.Search{}, assignment.Name))
+				written.Guess = true
+				index.computed, index.patterns = append(index.computed, written), append(index.patterns, w.Project.Pattern(ansible.Search{}, assignment.Name))
 			case assignment.Lazy:
-				candidate.Level = IncludeVars
-				index.loaded[assignment.Name] = append(index.loaded[assignment.Name], candidate)
+				written.Level = IncludeVars
+				index.loaded[assignment.Name] = append(index.loaded[assignment.Name], written)
 			default:
-				index.assigned[assignment.Name] = append(index.assigned[assignment.Name], candidate)
+				index.assigned[assignment.Name] = append(index.assigned[assignment.Name], written)
 			}
 		}
-		if name := task.Keyword("register"); name != nil {
-			registered := &varfile.Var{Name: name.Value, File: task.File, Line: name.Line}
-			index.assigned[name.Value] = append(index.assigned[name.Value], Candidate{Var: registered, Level: Register, Step: step})
+		if registered := task.Registered; registered != nil {
+			index.assigned[registered.Name] = append(index.assigned[registered.Name], writer{Var: registered, Level: Register, Step: step})
 		}
 		switch module := task.Module; {
 		case module == "group_by" || module == "add_host":
@@ -85,7 +97,7 @@ func (index *writers) addLoad(step *plan.Step) {
 	if load == nil {
 		return
 	}
-	like := Candidate{Level: IncludeVars, Step: step, Load: load}
+	like := writer{Level: IncludeVars, Step: step, Load: load}
 	if load.Into != "" {
 		like.Var = &varfile.Var{Name: load.Into, File: load.File, Line: load.Node.Line}
 		index.loaded[load.Into] = append(index.loaded[load.Into], like)

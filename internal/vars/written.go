@@ -8,11 +8,11 @@ import (
 )
 
 // earlier appends the candidates whose steps may have run, latest first.
-func (c *Context) earlier(found []Candidate, lists ...[]Candidate) []Candidate {
+func (c *Context) earlier(found []Candidate, lists ...[]writer) []Candidate {
 	first := len(found)
 	for _, list := range lists {
 		for i := c.lastThatMayFollow(list); i >= 0; i = c.lastThatMayFollow(list[:i]) {
-			found = append(found, list[i])
+			found = append(found, list[i].candidate())
 		}
 	}
 	slices.SortStableFunc(found[first:], func(a, b Candidate) int { return b.Step.Index - a.Step.Index })
@@ -20,10 +20,10 @@ func (c *Context) earlier(found []Candidate, lists ...[]Candidate) []Candidate {
 }
 
 func (c *Context) assigned(found []Candidate, name string) []Candidate {
-	var guesses []Candidate
+	var guesses []writer
 	for _, step := range c.world.writers.unread {
 		if !c.abstract() && c.mayFollow(step) && !step.Holds(c.Step) {
-			guesses = append(guesses, Candidate{Var: &varfile.Var{Name: name, File: step.Task.File, Line: step.Task.Node.Line}, Level: SetFact, Step: step, Guess: true})
+			guesses = append(guesses, writer{Var: &varfile.Var{Name: name, File: step.Task.File, Line: step.Task.Node.Line}, Level: SetFact, Step: step, Guess: true})
 		}
 	}
 	for i, pattern := range c.world.writers.patterns {
@@ -34,7 +34,7 @@ func (c *Context) assigned(found []Candidate, name string) []Candidate {
 	if len(guesses) == 0 && c.abstract() {
 		return c.assignedAnywhere(found, name)
 	}
-	slices.SortStableFunc(guesses, func(a, b Candidate) int { return a.Step.Index - b.Step.Index })
+	slices.SortStableFunc(guesses, func(a, b writer) int { return a.Step.Index - b.Step.Index })
 	first := len(found)
 	found = c.earlier(found, c.world.writers.assigned[name], guesses)
 	kept := found[:first]
@@ -74,7 +74,7 @@ func (c *Context) assignedAnywhere(found []Candidate, name string) []Candidate {
 		if repeated && (step.Play != c.Step.Play || step.Index >= c.Step.Index || c.liesApart(step)) {
 			continue
 		}
-		candidate := writers[i]
+		candidate := writers[i].candidate()
 		if candidate.Level == Register {
 			candidate.Verdict = c.reached(step)
 		} else {

@@ -1,0 +1,5 @@
+//go:build !linux
+
+package main
+
+func preparePages(int) bool { return true }

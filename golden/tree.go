@@ -72,7 +72,7 @@ func (t *tree) dirOf(path string) string {
 // projectOf widens a path to its whole project, since a value may come from anywhere in that.
 func (t *tree) projectOf(path string) string {
 	dir := t.dirOf(path)
-	if root := ansible.FindRoot(dir); root != dir || ansible.HasPlaybook(dir) {
+	if root := ansible.FindRoot(t.files, dir); root != dir || ansible.HasPlaybook(t.files, dir) {
 		return root
 	}
 	return cmp.Or(upwards(dir, hiera.ConfigName), path)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 
@@ -118,7 +117,7 @@ func (s *survey) allSettings() []*project.Settings {
 // around returns the folder whose workflows may refer to those in a path: the repository, or the working directory.
 func (s *survey) around(path string) string {
 	for dir := filepath.Dir(path); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
+		if s.loader.IsRepository(dir) {
 			return dir
 		}
 	}

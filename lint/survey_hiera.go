@@ -3,7 +3,6 @@ package lint
 import (
 	"errors"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -85,7 +84,7 @@ func (s *survey) hieraConfigs(entries []project.Entry) []string {
 				paths[path] = true
 			}
 			// A module that r10k installs is a repository of its own.
-			if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil && filepath.Base(filepath.Dir(dir)) != "modules" {
+			if s.loader.IsRepository(dir) && filepath.Base(filepath.Dir(dir)) != "modules" {
 				break
 			}
 		}

@@ -30,7 +30,7 @@ const AnsibleConstruct Dialect = "ansible"
 
 // migrateAnsible runs the Ansible passes. It returns the inputs that are not Ansible's, which are left to the other passes.
 func migrateAnsible(found *workspace.Workspace, options Options, result *Result) ([]*workspace.Input, error) {
-	inputs := found.Inputs
+	inputs := slices.Clone(found.Inputs)
 	for _, root := range found.AnsibleRoots() {
 		given := ansible.Options{Inventories: options.Inventories, ExtraVars: options.ExtraVars, Version: options.AnsibleVersion}
 		projects, err := workspace.Analyse(found, root, given, func(opened workspace.Opened) (projectResult, error) { return rewriteProject(found, opened, options) })

@@ -16,8 +16,7 @@ var innerFolders = []string{
 
 // FindRoot returns the folder of the project that a path lies in: the nearest with an ansible.cfg or galaxy.yml,
 // or else the one above the outermost of Ansible's own folders. It does not look above the root of a git repository.
-func FindRoot(path string) string {
-	loader := varfile.NewLoader(nil)
+func FindRoot(loader *varfile.Loader, path string) string {
 	start := loader.Real(path)
 	if !loader.IsDir(start) {
 		start = filepath.Dir(start)
@@ -27,10 +26,10 @@ func FindRoot(path string) string {
 		if loader.IsFile(filepath.Join(dir, "ansible.cfg")) || loader.IsFile(filepath.Join(dir, "galaxy.yml")) {
 			return dir
 		}
-		if ofInventory && Inside(dir, loader.Real(".")) && HasPlaybook(dir) { // an inventory may lie in a folder of any name
+		if ofInventory && Inside(dir, loader.Real(".")) && HasPlaybook(loader, dir) { // an inventory may lie in a folder of any name
 			root, ofInventory = dir, false
 		}
-		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
+		if loader.IsRepository(dir) {
 			break
 		}
 		if slices.Contains(innerFolders, filepath.Base(dir)) {
@@ -41,8 +40,7 @@ func FindRoot(path string) string {
 }
 
 // HasPlaybook reports whether a playbook lies directly in a folder.
-func HasPlaybook(dir string) bool {
-	loader := varfile.NewLoader(nil)
+func HasPlaybook(loader *varfile.Loader, dir string) bool {
 	entries, _ := os.ReadDir(dir) // what cannot be read holds none
 	return slices.ContainsFunc(entries, func(entry os.DirEntry) bool {
 		return isYAML(entry.Name()) && MayBePlaybook(loader.Load(filepath.Join(dir, entry.Name())).Text)

@@ -11,6 +11,7 @@ import (
 	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/plan"
 	"github.com/varmigrate/varmigrate/internal/source"
+	"github.com/varmigrate/varmigrate/internal/varfile"
 	"github.com/varmigrate/varmigrate/internal/vars"
 )
 
@@ -42,7 +43,7 @@ type asker struct {
 
 // Ask answers a question about the project of its playbook, or else that of the working directory.
 func Ask(q Question) (*Result, error) {
-	project, err := ansible.Open(ansible.FindRoot(cmp.Or(q.Playbook, ".")), q.Options)
+	project, err := ansible.Open(ansible.FindRoot(varfile.NewLoader(nil), cmp.Or(q.Playbook, ".")), q.Options)
 	if err != nil {
 		return nil, err
 	}

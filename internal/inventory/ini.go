@@ -4,7 +4,10 @@ import (
 	"errors"
 	"strings"
 
+	"go.yaml.in/yaml/v3"
+
 	"github.com/varmigrate/varmigrate/internal/lazy"
+	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )
 
@@ -147,6 +150,7 @@ func (r *iniReader) readHost(line int, text string) {
 func (r *iniReader) variable(line int, name, text string) *varfile.Var {
 	value := literal(text)
 	value.Line, value.Column = line, 1
+	source.EachScalar(value, func(item *yaml.Node) { item.Line, item.Column = line, 1 })
 	return &varfile.Var{Name: name, File: r.file, Line: line, Value: value}
 }
 

@@ -42,7 +42,7 @@ func DiscoverAll(paths []string, wanted func(path string) bool, listed func(dir 
 	if err != nil {
 		return nil, nil, []error{err}
 	}
-	w := walker{settingsLoader: loader, wanted: wanted, listed: listed, files: map[string]candidate{}, reported: map[string]bool{}, links: map[string][]string{}}
+	w := walker{settingsLoader: loader, wanted: wanted, listed: listed, files: map[string]candidate{}, reported: map[string]bool{}, links: map[string][]string{}, realDirs: map[string]string{}}
 	for _, path := range paths {
 		w.start(path)
 	}
@@ -74,6 +74,7 @@ type walker struct {
 	files    map[string]candidate // by real path
 	linked   []string             // the targets of links with a wanted name
 	links    map[string][]string  // all that were met, by their real targets
+	realDirs map[string]string
 	errors   []error
 	reported map[string]bool
 }
@@ -84,30 +85,45 @@ type candidate struct {
 }
 
 func (w *walker) start(path string) {
-	info, err := os.Stat(path)
+	info, err := os.Lstat(path)
+	isLink := err == nil && !info.IsDir() && !info.Mode().IsRegular()
+	if isLink {
+		info, err = os.Stat(path)
+	}
 	if err != nil {
 		w.report(source.SystemError(path, "cannot be read", err))
 		return
 	}
-	target := realPath(path)
 	if info.IsDir() {
+		target := realPath(path)
 		if _, ok := w.admit(target, target, true); ok {
 			w.named = target
 			w.walk(target, ignoredAbove(target))
 		}
 		return
 	}
-	// A link is excluded by its own name as well as by its target's.
-	dir := realPath(filepath.Dir(path))
-	if _, ok := w.admit(dir, filepath.Join(dir, filepath.Base(path)), false); !ok {
-		return
-	}
-	if link := filepath.Join(dir, filepath.Base(path)); link != target {
-		w.links[target] = append(w.links[target], link)
+	dir := w.realDir(filepath.Dir(path))
+	target := childOf(dir, filepath.Base(path))
+	if link := target; isLink {
+		// It is excluded by its own name as well as by its target's.
+		if _, ok := w.admit(dir, link, false); !ok {
+			return
+		}
+		if target = realPath(path); target != link {
+			w.links[target] = append(w.links[target], link)
+		}
 	}
 	if settings, ok := w.admit(filepath.Dir(target), target, false); ok {
 		w.files[target] = candidate{Entry{Path: relative(w.workDir, target), Settings: settings, Named: true}, true}
 	}
+}
+
+// realDir remembers its answers, since a hook may name thousands of files.
+func (w *walker) realDir(dir string) string {
+	if w.realDirs[dir] == "" {
+		w.realDirs[dir] = realPath(dir)
+	}
+	return w.realDirs[dir]
 }
 
 // admit returns the settings of dir, if they are sound and do not exclude path.

@@ -60,15 +60,15 @@ func (a *Analysis) followRuns(nowhere *plan.Step) {
 		})
 	}
 	plays := a.distinctMeetings()
-	followers := make([]*follower, len(plays))
+	followers := make([]*follower, len(plays)+1)
 	parallel.Each(longestFirst(plays), func(_, i int) { followers[i] = follow(plays[i], false) })
-	for i, f := range followers {
-		if f.lacking {
+	for i := range plays {
+		if followers[i].lacking {
 			followers[i] = follow(plays[i], true)
 		}
 		followers[i].useTemplates()
 	}
-	followers = append(followers, work(true, func(f *follower) { f.visitUnreached(nowhere) }))
+	followers[len(plays)] = work(true, func(f *follower) { f.visitUnreached(nowhere) })
 	a.noteViews(followers)
 	a.handNames(followers)
 }

@@ -89,7 +89,7 @@ func (f *follower) settingOf(play *plan.Play, use *plan.Use) *setting {
 	s := f.newSetting(world.Anywhere(&inside), outer.depth+1)
 	s.play, s.affected = cmp.Or(outer.play, outer), slices.Clone(f.ofAnyRole)
 	for _, set := range world.RoleSets(use) {
-		s.affected = s.affected.with(f.Analysis.affected[set])
+		s.affected = s.affected.with(f.affected[set])
 	}
 	if outer.inner == nil {
 		outer.inner = map[call]*setting{}

@@ -64,9 +64,10 @@ func tokensOf(text string) []token {
 // tokenLength measures the string, word, run of blanks or other character that a text starts with.
 func tokenLength(text string) int {
 	for i := 1; i < len(text) && (text[0] == '"' || text[0] == '\''); i++ {
-		if text[i] == text[0] {
+		switch text[i] {
+		case text[0]:
 			return i + 1
-		} else if text[i] == '\\' {
+		case '\\':
 			i++
 		}
 	}

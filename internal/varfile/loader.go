@@ -162,3 +162,9 @@ func (l *Loader) IsFile(path string) bool {
 	_, standsIn := l.overlay[found.real]
 	return found.isFile || standsIn && !found.isDir
 }
+
+// IsRepository reports whether a folder is the root of a git repository or submodule.
+func (l *Loader) IsRepository(dir string) bool {
+	found := l.entryAt(filepath.Join(dir, ".git"))
+	return found.isDir || found.isFile
+}

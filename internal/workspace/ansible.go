@@ -47,8 +47,8 @@ func (w *Workspace) AnsibleRoots(others ...string) []Root {
 			dir = filepath.Dir(abs)
 		}
 		if rootOf[dir] == "" {
-			rootOf[dir] = ansible.FindRoot(dir)
-			hasPlaybook[dir] = rootOf[dir] == dir && ansible.HasPlaybook(dir)
+			rootOf[dir] = ansible.FindRoot(w.Loader, dir)
+			hasPlaybook[dir] = rootOf[dir] == dir && ansible.HasPlaybook(w.Loader, dir)
 		}
 		switch root := rootOf[dir]; {
 		case !w.Loader.IsDir(path) && !w.Loader.IsFile(path):

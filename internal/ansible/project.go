@@ -72,11 +72,12 @@ type Project struct {
 	sorted      []*varfile.File
 
 	// These remember answers that every run through a role asks for again.
-	placements  memo[string, placement]
-	searches    memo[search, []*varfile.File]
-	namedRoles  memo[roleName, *Role]
-	written     memo[*varfile.File, []*Task]
-	inventories memo[string, *inventory.Inventory]
+	placements   memo[string, placement]
+	searches     memo[search, []*varfile.File]
+	rolePatterns memo[roleName, []*Role]
+	namedRoles   memo[roleName, *Role]
+	written      memo[*varfile.File, []*Task]
+	inventories  memo[string, *inventory.Inventory]
 }
 
 // A memo holds the results of a function. The zero memo is empty.

@@ -3,9 +3,6 @@ package ansible
 import (
 	"path/filepath"
 	"slices"
-	"strings"
-
-	"go.yaml.in/yaml/v3"
 
 	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/varfile"
@@ -94,71 +91,4 @@ func (r *Role) Options() *varfile.Set {
 // Published reports whether the role is meant for other projects: it is the project itself, or part of a collection.
 func (r *Role) Published() bool {
 	return r.published
-}
-
-func (p *Project) collection(name, playbookDir string) string {
-	if dir := p.collections[name]; dir != "" {
-		return dir
-	}
-	for _, base := range append([]string{filepath.Join(playbookDir, "collections")}, p.Config(playbookDir).CollectionsPath...) {
-		if dir := filepath.Join(base, "ansible_collections", strings.Replace(name, ".", "/", 1)); p.Loader.IsDir(dir) {
-			return dir
-		}
-	}
-	return ""
-}
-
-// FindRole looks a role up as Ansible does, or returns nil. caller is the role that asks, if any.
-func (p *Project) FindRole(name string, play *Play, caller *Role) *Role {
-	key := roleName{name, play.Book.Dir, source.Get(play.Node, "collections"), caller}
-	return p.namedRoles.get(key, func() *Role { return p.findRole(name, play, caller) })
-}
-
-type roleName struct {
-	name, playbookDir string
-	collections       *yaml.Node
-	caller            *Role
-}
-
-func (p *Project) findRole(name string, play *Play, caller *Role) *Role {
-	base := play.Book.Dir
-	if Templated(name) {
-		name = p.Pattern(Search{PlaybookDir: base}, name)
-	}
-	var dirs []string
-	qualified := []string{name}
-	for _, collection := range Listed(source.Get(play.Node, "collections")) {
-		qualified = append(qualified, collection.Value+"."+name)
-	}
-	for _, full := range qualified {
-		if parts := strings.SplitN(full, ".", 3); len(parts) == 3 && p.collection(parts[0]+"."+parts[1], base) != "" {
-			dirs = append(dirs, filepath.Join(p.collection(parts[0]+"."+parts[1], base), "roles", parts[2]))
-		}
-	}
-	search := append([]string{filepath.Join(base, "roles")}, p.Config(base).RolesPath...)
-	if caller != nil {
-		search = append(search, filepath.Dir(caller.Dir))
-	}
-	// Tools such as molecule put the last three on the path.
-	for _, dir := range append(search, base, filepath.Join(p.Root, "roles"), p.Root, p.around.Dir) {
-		dirs = append(dirs, filepath.Join(dir, name))
-	}
-	if filepath.IsAbs(name) {
-		dirs = []string{name}
-	}
-	for _, dir := range dirs {
-		if name != "" && p.Loader.IsDir(dir) {
-			return p.role(dir)
-		}
-	}
-	if own := p.roles[p.Root]; own != nil {
-		galaxyName := ""
-		if meta := own.Meta(); meta != nil {
-			galaxyName = text(meta.Root(), "galaxy_info", "role_name")
-		}
-		if short := name[strings.LastIndex(name, ".")+1:]; short == galaxyName || short == strings.TrimPrefix(own.Name, "ansible-role-") {
-			return own
-		}
-	}
-	return nil
 }

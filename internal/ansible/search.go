@@ -251,24 +251,6 @@ func (p *Project) MayBe(f *varfile.File, kind Kind) bool {
 	return f.Vaulted() || f.Root() != nil && f.Root().Kind == map[Kind]yaml.Kind{TasksFile: yaml.SequenceNode, VarsFile: yaml.MappingNode}[kind]
 }
 
-// RoleCandidates returns the roles that a computed name may stand for: those that match it or, if all of it is computed, those that the task mentions.
-func (p *Project) RoleCandidates(s Search, t *Task, name string, play *Play) []*Role {
-	pattern := p.Pattern(s, name)
-	var found []*Role
-	if strings.Trim(pattern, Wildcard) != "" {
-		return slices.DeleteFunc(p.Roles(), func(role *Role) bool {
-			matched, _ := doublestar.Match("**/"+pattern, filepath.ToSlash(role.Dir))
-			return !matched
-		})
-	}
-	source.EachScalar(t.Node, func(n *yaml.Node) {
-		if role := p.FindRole(n.Value, play, nil); role != nil && p.isRole(role.Dir) && !slices.Contains(found, role) {
-			found = append(found, role)
-		}
-	})
-	return found
-}
-
 // inMentionedDirs follows the paths option of first_found.
 func (p *Project) inMentionedDirs(s Search, folder string, t *Task, pattern string) []*varfile.File {
 	var found []*varfile.File

@@ -30,7 +30,7 @@ func (b *builder) callRole(step *Step, below Step) {
 		step.Unread = b.report(task.File, name, "the role %s was not found", name.Value)
 		return
 	}
-	roles := b.Project.RoleCandidates(step.Search(), task, name.Value, b.play.Play)
+	roles := b.Project.RoleCandidates(step.Search(), task, name.Value, b.play.Play, caller)
 	if len(roles) == 0 {
 		step.Unread = "no role in the project matches " + name.Value
 	}

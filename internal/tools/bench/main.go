@@ -72,8 +72,8 @@ func main() {
 	base := project(filepath.Join(temp, "base"), 1000, 1000)
 	for _, command := range commands {
 		compare(run(command+", 1,000 hosts and tasks", base, command),
-			run("ten times the hosts", project(filepath.Join(temp, "hosts"), 10_000, 1000), command),
-			run("ten times the tasks", project(filepath.Join(temp, "tasks"), 1000, 10_000), command))
+			run("ten times the hosts", project(filepath.Join(temp, "wide"), 10_000, 1000), command),
+			run("ten times the tasks", project(filepath.Join(temp, "long"), 1000, 10_000), command))
 	}
 }
 

@@ -1,0 +1,109 @@
+package ansible
+
+import (
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+	"go.yaml.in/yaml/v3"
+
+	"github.com/varmigrate/varmigrate/internal/source"
+)
+
+func (p *Project) collection(name, playbookDir string) string {
+	if dir := p.collections[name]; dir != "" {
+		return dir
+	}
+	for _, base := range append([]string{filepath.Join(playbookDir, "collections")}, p.Config(playbookDir).CollectionsPath...) {
+		if dir := filepath.Join(base, "ansible_collections", strings.Replace(name, ".", "/", 1)); p.Loader.IsDir(dir) {
+			return dir
+		}
+	}
+	return ""
+}
+
+// FindRole looks a role up as Ansible does, or returns nil. caller is the role that asks, if any.
+func (p *Project) FindRole(name string, play *Play, caller *Role) *Role {
+	key := roleName{name, play.Book.Dir, source.Get(play.Node, "collections"), caller}
+	return p.namedRoles.get(key, func() *Role { return p.findRole(name, play, caller) })
+}
+
+type roleName struct {
+	name, playbookDir string
+	collections       *yaml.Node
+	caller            *Role
+}
+
+func (p *Project) findRole(name string, play *Play, caller *Role) *Role {
+	base := play.Book.Dir
+	if Templated(name) {
+		name = p.Pattern(Search{PlaybookDir: base}, name)
+	}
+	var dirs []string
+	qualified := []string{name}
+	for _, collection := range Listed(source.Get(play.Node, "collections")) {
+		qualified = append(qualified, collection.Value+"."+name)
+	}
+	for _, full := range qualified {
+		if parts := strings.SplitN(full, ".", 3); len(parts) == 3 && p.collection(parts[0]+"."+parts[1], base) != "" {
+			dirs = append(dirs, filepath.Join(p.collection(parts[0]+"."+parts[1], base), "roles", parts[2]))
+		}
+	}
+	search := append([]string{filepath.Join(base, "roles")}, p.Config(base).RolesPath...)
+	if caller != nil {
+		search = append(search, filepath.Dir(caller.Dir))
+	}
+	// Tools such as molecule put the last three on the path.
+	for _, dir := range append(search, base, filepath.Join(p.Root, "roles"), p.Root, p.around.Dir) {
+		dirs = append(dirs, filepath.Join(dir, name))
+	}
+	if filepath.IsAbs(name) {
+		dirs = []string{name}
+	}
+	for _, dir := range dirs {
+		if name != "" && p.Loader.IsDir(dir) {
+			return p.role(dir)
+		}
+	}
+	if own := p.roles[p.Root]; own != nil {
+		galaxyName := ""
+		if meta := own.Meta(); meta != nil {
+			galaxyName = text(meta.Root(), "galaxy_info", "role_name")
+		}
+		if short := name[strings.LastIndex(name, ".")+1:]; short == galaxyName || short == strings.TrimPrefix(own.Name, "ansible-role-") {
+			return own
+		}
+	}
+	return nil
+}
+
+// RoleCandidates returns the roles that a computed name may stand for: those that match it or, if all of it is computed, those that the task mentions.
+func (p *Project) RoleCandidates(s Search, t *Task, name string, play *Play, caller *Role) []*Role {
+	if pattern := p.Pattern(s, name); strings.Trim(pattern, Wildcard) != "" {
+		return p.rolePatterns.get(roleName{pattern, play.Book.Dir, source.Get(play.Node, "collections"), caller}, func() []*Role {
+			return p.rolesMatching(pattern, play, caller)
+		})
+	}
+	var found []*Role
+	source.EachScalar(t.Node, func(n *yaml.Node) {
+		if role := p.FindRole(n.Value, play, nil); role != nil && p.isRole(role.Dir) && !slices.Contains(found, role) {
+			found = append(found, role)
+		}
+	})
+	return found
+}
+
+// rolesMatching leaves out a role if Ansible would find another under its name.
+func (p *Project) rolesMatching(pattern string, play *Play, caller *Role) []*Role {
+	matching := slices.DeleteFunc(p.Roles(), func(role *Role) bool {
+		matched, _ := doublestar.Match("**/"+pattern, filepath.ToSlash(role.Dir))
+		return !matched
+	})
+	return slices.DeleteFunc(slices.Clone(matching), func(role *Role) bool {
+		parts := strings.Split(filepath.ToSlash(role.Dir), "/")
+		first := p.FindRole(path.Join(parts[max(0, len(parts)-1-strings.Count(pattern, "/")):]...), play, caller)
+		return first != role && slices.Contains(matching, first)
+	})
+}

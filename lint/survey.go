@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/varmigrate/varmigrate/internal/ansible"
+	"github.com/varmigrate/varmigrate/internal/progress"
 	"github.com/varmigrate/varmigrate/internal/project"
 	"github.com/varmigrate/varmigrate/internal/salt"
 	"github.com/varmigrate/varmigrate/internal/source"
@@ -66,12 +67,14 @@ func (r *run) survey(ctx context.Context) (*survey, error) {
 		}
 	}
 	for _, root := range found.AnsibleRoots(others...) {
+		progress.Stage(ctx, "laying out the playbooks in %s", s.loader.Show(root.Dir))
 		if err := s.addAnsible(found, root); err != nil {
 			return nil, err
 		}
 	}
 	s.addSalt(found)
-	return s, cmp.Or(s.addHiera(found), s.addHelm(found), s.addInputs(found.Inputs))
+	s.addHelm(found)
+	return s, cmp.Or(s.addHiera(found), s.addInputs(found.Inputs))
 }
 
 // asked reports whether a real path is at or below one of those that were given.

@@ -13,13 +13,12 @@ type helmSurvey struct {
 	templates []*varfile.File
 }
 
-func (s *survey) addHelm(found *workspace.Workspace) error {
+func (s *survey) addHelm(found *workspace.Workspace) {
 	for _, in := range found.Inputs {
 		if in.Chart != "" && in.File.Err == nil {
 			s.helm.templates = append(s.helm.templates, in.File)
 		}
 	}
-	return nil
 }
 
 // addChartTemplate adds each text of a template's workflows as it is in the first stand-in that has it, which is the fullest.

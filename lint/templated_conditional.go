@@ -78,7 +78,11 @@ func checkBraces(p *pass, site *ansibleSite) {
 		if d.minor = kind.May(kinds.AnyText | kinds.Unknown); d.minor {
 			d.message, d.advice = d.message+", unless the value is a string that holds an expression", "drop the braces if it is a boolean"
 		} else if plain && kind == kinds.Boolean {
-			d.fix = site.edit(withoutBraces(outputs[0], "", map[bool]string{true: " | bool"}[isSettable(site, x)])...)
+			cast := ""
+			if isSettable(site, x) {
+				cast = " | bool"
+			}
+			d.fix = site.edit(withoutBraces(outputs[0], "", cast)...)
 		}
 	default:
 		d.message = "ansible-core 2.19 and later fail on a condition that mixes tags with other text"

@@ -119,17 +119,15 @@ func reportUndefined(p *pass, project *ansibleProject, name string, known []stri
 	slips := slices.DeleteFunc(slices.Clone(known), func(near string) bool {
 		return max(len(near)-len(name), len(name)-len(near)) > 2 || !isSlip(name, near)
 	})
-	near, found := nearest.Name(name, slips)
-	if d.minor = !found; !found {
-		// A name that is not even a slip away is offered only if it starts alike.
-		near, found = nearest.Name(name, slices.DeleteFunc(slices.Clone(known), func(other string) bool { return !strings.HasPrefix(other, name[:(len(name)+1)/2]) }))
-	}
-	if found {
-		d.message += map[bool]string{false: "; did you mean " + near + "?", true: "; the nearest is " + near}[d.minor]
-		d.advice = "correct the name, or define it"
-		if defined := project.Definitions[near]; len(defined) > 0 && !d.minor {
+	// A name that is not even a slip away is offered only if it starts alike.
+	alike := slices.DeleteFunc(slices.Clone(known), func(other string) bool { return !strings.HasPrefix(other, name[:(len(name)+1)/2]) })
+	if near, found := nearest.Name(name, slips); found {
+		d.message, d.advice, d.minor = d.message+"; did you mean "+near+"?", "correct the name, or define it", false
+		if defined := project.Definitions[near]; len(defined) > 0 {
 			d.related = []related{{atVar(defined[0]), near + " is defined here"}}
 		}
+	} else if near, found := nearest.Name(name, alike); found {
+		d.message, d.advice = d.message+"; the nearest is "+near, "correct the name, or define it"
 	}
 	var last *varfile.File
 	for _, read := range project.Reads[name] {

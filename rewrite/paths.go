@@ -9,6 +9,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/varmigrate/varmigrate/internal/progress"
 	"github.com/varmigrate/varmigrate/internal/workspace"
 )
 
@@ -25,6 +26,7 @@ func Paths(ctx context.Context, paths []string, options Options) (*Result, error
 		return nil, err
 	}
 	result := &Result{Sites: []Site{}, Errors: []FileError{}}
+	progress.Stage(ctx, "following the variables of Ansible")
 	inputs, err := migrateAnsible(found, options, result)
 	if err != nil {
 		return nil, err

@@ -153,7 +153,7 @@ func (c *collector) task(t *Task) {
 	for key, value := range source.Pairs(t.Node) {
 		switch at := (Site{Task: t, Keyword: key.Value}); {
 		case t.Module == BlockModule && (key.Value == "block" || key.Value == "rescue" || key.Value == "always"):
-		case slices.Contains(ConditionKeywords, key.Value) && t.Params.Get(key.Value) == nil:
+		case slices.Contains(conditionKeywords, key.Value) && t.Params.Get(key.Value) == nil:
 			c.conditions(value, at)
 		case key.Value == "vars":
 			c.variables(value, at)

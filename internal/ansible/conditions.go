@@ -18,7 +18,7 @@ func (t *Task) Conditionals() []Conditional {
 			found = append(found, Conditional{key, value})
 		}
 	}
-	for _, keyword := range ConditionKeywords {
+	for _, keyword := range conditionKeywords {
 		if t.Params.Get(keyword) == nil {
 			add(t.Node, keyword)
 		}

@@ -54,8 +54,8 @@ const (
 	WholeFile      // a template, or an INI inventory
 )
 
-// ConditionKeywords are the keywords of a task that hold conditions.
-var ConditionKeywords = []string{"when", "until", "changed_when", "failed_when"}
+// conditionKeywords are the keywords of a task that hold conditions.
+var conditionKeywords = []string{"when", "until", "changed_when", "failed_when"}
 
 // Tags lists the site's tags. A bare expression counts as one.
 func (s *Site) Tags() []jinja.Tag { return s.parsed.tags }

@@ -27,7 +27,7 @@ func (p *Project) Knows(path string) bool { return p.kinds[p.Loader.Load(path)] 
 
 // Assumption says which inventories were taken into account, unless they were named.
 func (p *Project) Assumption() string {
-	if p.InventoriesNamed {
+	if p.inventoriesNamed {
 		return ""
 	}
 	if len(p.Inventories) == 0 {

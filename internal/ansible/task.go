@@ -118,7 +118,7 @@ func newTask(f *varfile.File, node *yaml.Node) *Task {
 			t.Args.Add(arg)
 		}
 	}
-	args, rest := keyvalue.Split(line, t.FreeForm())
+	args, rest := keyvalue.Split(line, t.freeForm())
 	for _, arg := range args {
 		value := varfile.String(arg.Value)
 		value.Line, value.Column = t.ModuleValue.Line, t.ModuleValue.Column
@@ -154,8 +154,8 @@ func newRoleCalls(f *varfile.File, list *yaml.Node, scoped bool) []*Task {
 	return calls
 }
 
-// FreeForm reports whether the module takes a command line, in which only a few options are key=value.
-func (t *Task) FreeForm() bool {
+// freeForm reports whether the module takes a command line, in which only a few options are key=value.
+func (t *Task) freeForm() bool {
 	return slices.Contains(freeFormModules, t.Module[strings.LastIndex(t.Module, ".")+1:])
 }
 
@@ -237,13 +237,13 @@ func (t *Task) readLoopVars() []string {
 	return names
 }
 
-// Walk visits tasks and all that their blocks hold.
-func Walk(tasks []*Task, visit func(*Task)) {
+// walk visits tasks and all that their blocks hold.
+func walk(tasks []*Task, visit func(*Task)) {
 	for _, t := range tasks {
 		visit(t)
-		Walk(t.Block, visit)
-		Walk(t.Rescue, visit)
-		Walk(t.Always, visit)
+		walk(t.Block, visit)
+		walk(t.Rescue, visit)
+		walk(t.Always, visit)
 	}
 }
 
@@ -267,6 +267,6 @@ func (p *Project) tasksIn(f *varfile.File) []*Task {
 	case MetaFile:
 		top = p.dependencies(f)
 	}
-	Walk(top, func(t *Task) { all = append(all, t) })
+	walk(top, func(t *Task) { all = append(all, t) })
 	return all
 }

@@ -33,7 +33,7 @@ func (inv *Inventory) Clone() *Inventory {
 	}
 	for _, h := range inv.hosts {
 		twin, _ := c.host(h.Name)
-		twin.Vars, twin.Source, twin.SourcePath, twin.parents = slices.Clip(h.Vars), h.Source, h.SourcePath, copies(h.parents)
+		twin.Vars, twin.SourcePath, twin.parents = slices.Clip(h.Vars), h.SourcePath, copies(h.parents)
 	}
 	for _, g := range inv.groups {
 		twin := c.groupByName[g.Name]
@@ -52,7 +52,7 @@ func (inv *Inventory) host(name string) (h *Host, isNew bool) {
 	}
 	h = &Host{Name: name, inv: inv}
 	inv.hosts, inv.hostByName[name] = append(inv.hosts, h), h
-	if isLocal(name) && inv.localhost.Implicit {
+	if isLocal(name) && inv.localhost.implicit {
 		inv.localhost = h
 	}
 	return h, true

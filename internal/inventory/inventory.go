@@ -35,12 +35,10 @@ type Host struct {
 	Name string
 	// Vars holds one set for each place that gives the host variables, weakest first.
 	Vars []*varfile.Set
-	// Source is the first file that names the host, or nil.
-	Source *varfile.File
-	// SourcePath is inventory_file: the absolute path of Source, with its links unresolved.
+	// SourcePath is inventory_file: the absolute path of the first file that names the host, with its links unresolved.
 	SourcePath string
-	// Implicit marks the localhost that no source names.
-	Implicit bool
+	// implicit marks the localhost that no source names.
+	implicit bool
 
 	inv     *Inventory
 	parents []*Group // without all and ungrouped
@@ -73,7 +71,7 @@ func newInventory() *Inventory {
 	inv.link(inv.all, inv.ungrouped)
 	local := &varfile.Set{}
 	local.Add(&varfile.Var{Name: "ansible_connection", File: commandLine, Value: varfile.String("local")})
-	inv.localhost = &Host{Name: "localhost", Vars: []*varfile.Set{local}, Implicit: true, inv: inv}
+	inv.localhost = &Host{Name: "localhost", Vars: []*varfile.Set{local}, implicit: true, inv: inv}
 	return inv
 }
 
@@ -122,7 +120,7 @@ func (h *Host) Groups() []*Group {
 		return known.groups
 	}
 	direct := append([]*Group{h.inv.all}, h.parents...)
-	if len(h.parents) == 0 && !h.Implicit {
+	if len(h.parents) == 0 && !h.implicit {
 		direct = append(direct, h.inv.ungrouped)
 	}
 	groups := slices.Clip(reach(direct, parentsOf))

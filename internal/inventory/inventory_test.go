@@ -97,7 +97,7 @@ func TestChangesStayInTheClone(t *testing.T) {
 	check(clone.Join("new"), "all ungrouped")
 	check(inv.Host("h"), "all ungrouped")
 	check(inv.Host("::1"), "all")
-	if inv.Host("new") != nil || !inv.Host("localhost").Implicit {
+	if inv.Host("new") != nil || !inv.Host("localhost").implicit {
 		t.Error("the original has a host that it does not name")
 	}
 }

@@ -145,7 +145,7 @@ func (r *reader) addHost(line int, name string, port int, g *Group, vars *varfil
 	h, isNew := r.inv.host(name)
 	r.inv.enter(h, g)
 	if isNew && r.file != commandLine {
-		h.Source, h.SourcePath = r.file, r.path
+		h.SourcePath = r.path
 	}
 	if isNew && port != 0 { // Ansible ignores the port of a later mention
 		set := &varfile.Set{}

@@ -67,7 +67,10 @@ func (in *Inferrer) of(n ast.Node, ofRead func(ast.Node) (Kind, bool)) Kind {
 	case *ast.Map:
 		return Mapping
 	case *ast.Unary:
-		return map[bool]Kind{true: Boolean, false: Number}[n.Op == ast.Not]
+		if n.Op == ast.Not {
+			return Boolean
+		}
+		return Number
 	case *ast.Binary:
 		return ofOperator(n, of)
 	case *ast.Conditional:

@@ -94,7 +94,7 @@ func (in *Inferrer) OfTag(site *ansible.Site, n ast.Node) Kind {
 func (in *Inferrer) ofItem(task *ansible.Task) (kind Kind) {
 	how, over := task.Loop()
 	for _, item := range source.Items(over) {
-		kind |= in.OfValue(item)
+		kind |= in.ofValue(item)
 	}
 	if kind == 0 || how != "" && (how != "items" || kind.May(List)) {
 		return Unknown
@@ -122,15 +122,15 @@ func (in *Inferrer) ofName(name string) Kind {
 func (in *Inferrer) OfDefinition(v *varfile.Var) Kind {
 	switch {
 	case v.Value != nil:
-		return in.OfValue(v.Value)
+		return in.ofValue(v.Value)
 	case in.index.Levels[v.Name].Has(vars.Register) && !in.index.Levels[v.Name].Has(vars.Prompt, vars.LoopVar):
 		return Result
 	}
 	return Unknown
 }
 
-// OfValue gives the kind of YAML, which may hold templates.
-func (in *Inferrer) OfValue(n *yaml.Node) Kind {
+// ofValue gives the kind of YAML, which may hold templates.
+func (in *Inferrer) ofValue(n *yaml.Node) Kind {
 	switch n = source.Resolve(n); {
 	case n.Kind == yaml.SequenceNode:
 		return List

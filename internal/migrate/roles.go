@@ -54,7 +54,11 @@ func (m *migration) publish(task *ansible.Task) {
 	m.restructure(task.File, func(e *source.Editor) {
 		switch {
 		case holder.Kind == yaml.MappingNode:
-			_, after := source.Key(holder, map[bool]string{true: "role", false: "name"}[source.Get(holder, "role") != nil])
+			key := "name"
+			if source.Get(holder, "role") != nil {
+				key = "role"
+			}
+			_, after := source.Key(holder, key)
 			e.Add(holder, after, "public: true")
 		case task.Module != ansible.RoleModule:
 			e.Replace(holder, source.QuoteLine(e.Value(holder).Value+" public=true", e.InFlow(holder)))

@@ -146,7 +146,6 @@ func (b *builder) folderLoad(step *Step, name string) {
 		b.report(load.File, load.Node, "the folder %s was not found", name)
 		return
 	}
-	load.Every = true
 	depth := cmp.Or(source.Text(task.Arg("depth")), "0")
 	var paths []string
 	_ = filepath.WalkDir(root+string(filepath.Separator), func(path string, entry fs.DirEntry, err error) error { // what cannot be read holds nothing
@@ -161,7 +160,7 @@ func (b *builder) folderLoad(step *Step, name string) {
 		b.Project.Use(b.Project.Loader.Load(path), ansible.VarsFile)
 	}
 	if depth != "0" && depth != "1" {
-		load.Every, load.Computed = false, true
+		load.Computed = true
 	}
 }
 

@@ -24,8 +24,8 @@ type Run struct {
 	Uses    []*Use
 	// Invented is set for the run of a role or task file that no playbook reaches.
 	Invented bool
-	// Overflow is the place at which the run went past [MaxSteps], if it did.
-	Overflow *source.Error
+	// overflowed is the place at which the run went past the limit of steps, if it did.
+	overflowed *source.Error
 }
 
 // A Play is a play where a run meets it.
@@ -155,9 +155,8 @@ type Load struct {
 	Node *yaml.Node
 	// Names holds the alternatives of a vars_files entry.
 	Names []*yaml.Node
-	// Files are all that may be read. With Every, as for a folder, each of them is.
+	// Files are all that may be read.
 	Files []*varfile.File
-	Every bool
 	// Unmeant holds those that fit a computed name, but that another entry of the play names outright.
 	Unmeant []*varfile.File
 	// Computed is set if the name depends on variables.

@@ -11,8 +11,8 @@ import (
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )
 
-// MaxSteps is the most steps that one run may have. Includes beyond it are not followed.
-const MaxSteps = 200_000
+// maxSteps is the most steps that one run may have. Includes beyond it are not followed.
+const maxSteps = 200_000
 
 type builder struct {
 	*Run
@@ -42,11 +42,11 @@ func (b *builder) report(f *varfile.File, at *yaml.Node, format string, args ...
 }
 
 func (b *builder) overflow(f *varfile.File, at *yaml.Node) string {
-	if b.Overflow == nil {
-		b.Overflow = f.ErrorAt(at, fmt.Sprintf("the run has more than %d steps, so what this includes is not followed", MaxSteps))
-		b.Project.Report(b.Overflow)
+	if b.overflowed == nil {
+		b.overflowed = f.ErrorAt(at, fmt.Sprintf("the run has more than %d steps, so what this includes is not followed", maxSteps))
+		b.Project.Report(b.overflowed)
 	}
-	return b.Overflow.Message
+	return b.overflowed.Message
 }
 
 func (b *builder) playbook(book *ansible.Playbook, imports []*ansible.Play) {
@@ -61,7 +61,7 @@ func (b *builder) playbook(book *ansible.Playbook, imports []*ansible.Play) {
 			b.report(book.File, play.Import, "the playbook %s was not found", play.Import.Value)
 		case slices.ContainsFunc(within, func(outer *ansible.Play) bool { return outer.Book == imported }):
 			b.report(book.File, play.Import, "%s imports itself", imported.File.Path)
-		case len(b.Steps) > MaxSteps:
+		case len(b.Steps) > maxSteps:
 			b.overflow(book.File, play.Import)
 		default:
 			b.playbook(imported, within)

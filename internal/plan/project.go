@@ -91,11 +91,11 @@ func layOut(project *ansible.Project, wanted func(*ansible.Playbook) bool) []*Ru
 	return runs
 }
 
-// Overflow returns the place at which the first of some runs went past [MaxSteps], or nil.
+// Overflow returns the place at which the first of some runs went past the limit of steps, or nil.
 func Overflow(runs []*Run) *source.Error {
 	for _, run := range runs {
-		if run.Overflow != nil {
-			return run.Overflow
+		if run.overflowed != nil {
+			return run.overflowed
 		}
 	}
 	return nil

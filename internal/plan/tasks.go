@@ -22,7 +22,7 @@ func (b *builder) tasks(tasks []*ansible.Task, like Step) {
 			rescue.Rescue = true
 			b.tasks(task.Rescue, rescue)
 			b.tasks(task.Always, below)
-		case len(b.Steps) > MaxSteps && (task.CallsRole() || includesTasks(task)):
+		case len(b.Steps) > maxSteps && (task.CallsRole() || includesTasks(task)):
 			step.Unread = b.overflow(task.File, task.Node)
 		case task.CallsRole():
 			b.callRole(step, below)

@@ -142,7 +142,7 @@ func (w *walker) walk(dir string, ignored patterns) {
 	has := func(name string) bool {
 		return slices.ContainsFunc(children, func(child fs.DirEntry) bool { return child.Name() == name })
 	}
-	if dir != w.named && !has(SettingsFile) {
+	if dir != w.named && !has(settingsFile) {
 		w.byDir[dir] = w.byDir[filepath.Dir(dir)]
 	}
 	settings, err := w.forDir(dir)

@@ -51,7 +51,7 @@ func check(t *testing.T, paths, want string, wantErrors ...string) {
 }
 
 func TestDiscoverNamedAndMissing(t *testing.T) {
-	tree(t, map[string]string{".gitignore": "ignored*", SettingsFile: "exclude: [vendor]"},
+	tree(t, map[string]string{".gitignore": "ignored*", settingsFile: "exclude: [vendor]"},
 		"a.yml", "b.txt", "ignored.yml", "ignored/c.yml", "d/vendor/e.yml", ".git/f.yml")
 	check(t, ".", "a.yml")
 	check(t, "./a.yml . d/.. b.txt ignored.yml d/vendor/e.yml d/vendor", "a.yml! b.txt! ignored.yml!")
@@ -70,8 +70,8 @@ func TestDiscoverLinks(t *testing.T) {
 }
 
 func TestDiscoverUnderBrokenSettings(t *testing.T) {
-	tree(t, map[string]string{"bad/" + SettingsFile: "\nexcludes: []"}, "a.yml", "bad/b.yml", "bad/c/d.yml")
-	check(t, ". bad/b.yml bad/c", "a.yml", filepath.Join("bad", SettingsFile)+":2:1: unknown setting")
+	tree(t, map[string]string{"bad/" + settingsFile: "\nexcludes: []"}, "a.yml", "bad/b.yml", "bad/c/d.yml")
+	check(t, ". bad/b.yml bad/c", "a.yml", filepath.Join("bad", settingsFile)+":2:1: unknown setting")
 }
 
 func TestIgnoreFilesOfAWorktree(t *testing.T) {

@@ -72,7 +72,7 @@ func (s *Settings) readGroupFacts(n *yaml.Node) error {
 		switch {
 		case facts.Kind == yaml.MappingNode:
 			text, err := yaml.Marshal(facts)
-			if given = (GroupFacts{filepath.Join(s.Dir, SettingsFile), string(text)}); err != nil {
+			if given = (GroupFacts{filepath.Join(s.Dir, settingsFile), string(text)}); err != nil {
 				return err
 			}
 		case source.Text(facts) == "":

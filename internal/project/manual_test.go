@@ -21,7 +21,7 @@ func TestSettingsPage(t *testing.T) {
 	}
 	read := slices.DeleteFunc(slices.Collect(maps.Keys(new(Settings).keys())), func(key string) bool { return key == "golden" })
 	for parent, text := range map[string]string{"golden": "golden: {zzzzzzzzzzzz: 1}", "expressions": "expressions: [{zzzzzzzzzzzz: 1}]"} {
-		tree(t, map[string]string{SettingsFile: text})
+		tree(t, map[string]string{settingsFile: text})
 		if _, err = SettingsFor("."); err == nil {
 			t.Fatalf("%s is accepted", text)
 		}
@@ -37,8 +37,8 @@ func TestSettingsPage(t *testing.T) {
 
 	_, example, _ := strings.Cut(string(page), "```yaml\n")
 	example, _, _ = strings.Cut(example, "```")
-	tree(t, map[string]string{SettingsFile: example})
-	if settings, err := SettingsFor("."); err != nil || len(settings.Exclude) == 0 {
+	tree(t, map[string]string{settingsFile: example})
+	if settings, err := SettingsFor("."); err != nil || len(settings.exclude) == 0 {
 		t.Errorf("the example is not read: %v", err)
 	}
 }

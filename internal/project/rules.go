@@ -31,7 +31,7 @@ func (s *Settings) readRules(n *yaml.Node) error {
 		if !slices.Contains([]string{"off", "note", "warning", "error"}, level.Value) {
 			return nodeError{level, fmt.Errorf("a level is off, note, warning or error, and not %q", level.Value)}
 		}
-		levels[name.Value] = RuleLevel{level.Value, filepath.Join(s.Dir, SettingsFile), name.Line}
+		levels[name.Value] = RuleLevel{level.Value, filepath.Join(s.Dir, settingsFile), name.Line}
 	}
 	s.Rules = levels
 	return nil

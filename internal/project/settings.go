@@ -18,14 +18,14 @@ import (
 	"github.com/varmigrate/varmigrate/internal/source"
 )
 
-// SettingsFile is the name of the file that holds a project's settings.
-const SettingsFile = ".varmigrate.yaml"
+// settingsFile is the name of the file that holds a project's settings.
+const settingsFile = ".varmigrate.yaml"
 
 // Settings are those of the nearest settings file. If another lies above it,
 // the keys that the nearest leaves out are inherited, and both exclude.
 type Settings struct {
 	Dir         string   // the absolute folder of the settings file, "" if there is none
-	Exclude     []string // patterns as in .gitignore, with {a,b} too, relative to Dir
+	exclude     []string // patterns as in .gitignore, with {a,b} too, relative to Dir
 	ArgoVersion string   // as written, so that 3.10 is not 3.1
 
 	AnsibleVersion string
@@ -51,7 +51,7 @@ type Settings struct {
 // keys has the reader of each setting.
 func (s *Settings) keys() map[string]func(*yaml.Node) error {
 	return map[string]func(*yaml.Node) error{
-		"exclude":      globs(&s.Exclude),
+		"exclude":      globs(&s.exclude),
 		"argo-version": argoVersion(&s.ArgoVersion),
 		"expressions":  s.readPlaces,
 
@@ -119,7 +119,7 @@ func (l *settingsLoader) forDir(dir string) (*Settings, error) {
 		if parent := filepath.Dir(dir); parent != dir {
 			result.settings, result.err = l.forDir(parent)
 		}
-		path := filepath.Join(dir, SettingsFile)
+		path := filepath.Join(dir, settingsFile)
 		if _, err := os.Lstat(path); result.err == nil && err == nil {
 			result.settings, result.err = readSettings(relative(l.workDir, path), dir, *result.settings)
 		}
@@ -138,7 +138,7 @@ func readSettings(path, dir string, s Settings) (*Settings, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.Dir, s.Exclude = dir, nil
+	s.Dir, s.exclude = dir, nil
 	readers, seen := s.keys(), map[string]bool{}
 	for _, root := range parsed.Documents {
 		if root.Kind != yaml.MappingNode && !isNull(root) {
@@ -163,7 +163,7 @@ func readSettings(path, dir string, s Settings) (*Settings, error) {
 		}
 	}
 	s.excluded = slices.Clip(s.excluded)
-	for _, glob := range s.Exclude {
+	for _, glob := range s.exclude {
 		s.excluded = append(s.excluded, newPattern(dir, glob))
 	}
 	return &s, nil

@@ -7,8 +7,8 @@ import (
 
 func TestSettingsAreFoundUpwards(t *testing.T) {
 	tree(t, map[string]string{
-		SettingsFile:          "\ufeffargo-version: 3.10\r\nexclude:\r\n- '*.gen.{yml,json}'\r\n- ./top\r\n- docs/*.yml\r\n- out/\r\n- '!ok.gen.yml'\r\n",
-		"sub/" + SettingsFile: "exclude: own.yml",
+		settingsFile:          "\ufeffargo-version: 3.10\r\nexclude:\r\n- '*.gen.{yml,json}'\r\n- ./top\r\n- docs/*.yml\r\n- out/\r\n- '!ok.gen.yml'\r\n",
+		"sub/" + settingsFile: "exclude: own.yml",
 	})
 	for path, want := range map[string]bool{
 		"a.yml": false, "x/a.gen.yml": true, "x/ok.gen.yml": false, "top/a/b.yml": true, "x/top/b.yml": false,
@@ -26,7 +26,7 @@ func TestSettingsAreFoundUpwards(t *testing.T) {
 }
 
 func TestNoSettingsAreNeeded(t *testing.T) {
-	for _, files := range []map[string]string{nil, {SettingsFile: ""}, {SettingsFile: "---\n# none\n"}, {SettingsFile: "exclude:\n"}} {
+	for _, files := range []map[string]string{nil, {settingsFile: ""}, {settingsFile: "---\n# none\n"}, {settingsFile: "exclude:\n"}} {
 		tree(t, files)
 		if s, err := SettingsFor("."); err != nil || s.Excludes("a.yml") || (s.Dir == "") != (files == nil) {
 			t.Errorf("%q: got %+v, %v", files, s, err)
@@ -45,7 +45,7 @@ func TestBrokenSettings(t *testing.T) {
 		"exclude: a\nexclude: b":   ":2:1: exclude is set twice",
 		"exclude:\n- a\n- *.yml\n": ":3:",
 	} {
-		tree(t, map[string]string{SettingsFile: text})
+		tree(t, map[string]string{settingsFile: text})
 		if _, err := SettingsFor("a.yml"); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", text, err, want)
 		}

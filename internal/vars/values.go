@@ -8,6 +8,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/varmigrate/varmigrate/ast"
 	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/jinja"
 	"github.com/varmigrate/varmigrate/internal/plan"
@@ -15,9 +16,9 @@ import (
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )
 
-// Vaulted stands for a value that is encrypted, and Unresolved for a part that only a run can give.
+// vaulted stands for a value that is encrypted, and Unresolved for a part that only a run can give.
 const (
-	Vaulted    = "(vaulted)"
+	vaulted    = "(vaulted)"
 	Unresolved = "(unknown)"
 )
 
@@ -201,7 +202,7 @@ func (c *Context) promptValue(candidate Candidate) any {
 
 // literal reads a value without evaluating its templates.
 func literal(n *yaml.Node) any {
-	value, err := jinja.FromYAMLNode(n, func(n *yaml.Node) (any, bool) { return Vaulted, n.Tag == "!vault" })
+	value, err := jinja.FromYAMLNode(n, func(n *yaml.Node) (any, bool) { return vaulted, n.Tag == "!vault" })
 	if err != nil {
 		panic(err)
 	}
@@ -224,7 +225,7 @@ func (c *Context) valueOf(n *yaml.Node, from *plan.Load) any {
 				if c.world.tracing.doubt(VaultDoubt); c.world.Portable {
 					return VaultedAs(n.Value)
 				}
-				return Vaulted
+				return vaulted
 			}), true
 		}
 		return jinja.Lazy(func() any { return c.render(n, from) }), ansible.Templated(n.Value)
@@ -263,6 +264,22 @@ func (c *Context) render(n *yaml.Node, from *plan.Load) (value any) {
 	value = c.world.renderer.Template(template, env)
 	if c.world.Old {
 		return asOldRelease(template, value)
+	}
+	return value
+}
+
+// asOldRelease gives a template's result as 2.14 does, where a number is text unless the template is one variable.
+func asOldRelease(template *ast.Template, value any) any {
+	if output, ok := scoped.WholeTag(template); ok {
+		if _, lone := output.X.(*ast.Name); lone {
+			return value
+		}
+	}
+	switch value.(type) {
+	case int, float64:
+		return jinja.Str(value)
+	case nil:
+		return ""
 	}
 	return value
 }

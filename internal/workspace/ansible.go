@@ -12,12 +12,12 @@ import (
 // A Root is the folder of an Ansible project, with the real paths in it that were asked for.
 type Root struct {
 	Dir   string
-	Paths []string
+	paths []string
 }
 
 // Holds reports whether a real path is among those that were asked for.
 func (r Root) Holds(path string) bool {
-	return slices.ContainsFunc(r.Paths, func(dir string) bool { return ansible.Inside(path, dir) })
+	return slices.ContainsFunc(r.paths, func(dir string) bool { return ansible.Inside(path, dir) })
 }
 
 var ansibleFolders = strings.Fields("tasks defaults handlers group_vars host_vars roles playbooks inventory inventories")
@@ -60,7 +60,7 @@ func (w *Workspace) AnsibleRoots(others ...string) []Root {
 	var outermost []Root
 	for _, root := range all {
 		if i := slices.IndexFunc(outermost, func(outer Root) bool { return ansible.Inside(root.Dir, outer.Dir) }); i >= 0 {
-			outermost[i].Paths = append(outermost[i].Paths, root.Paths...)
+			outermost[i].paths = append(outermost[i].paths, root.paths...)
 		} else {
 			outermost = append(outermost, root)
 		}

@@ -1,0 +1,28 @@
+package ansible
+
+import (
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/varmigrate/varmigrate/internal/source"
+)
+
+func text(n *yaml.Node, keys ...string) string { return source.Text(source.Get(n, keys...)) }
+
+// IsTrue reads a keyword's value as Ansible reads a boolean.
+func IsTrue(n *yaml.Node) bool {
+	return slices.Contains([]string{"true", "yes", "on", "y", "t", "1"}, strings.ToLower(source.Text(n)))
+}
+
+// Listed returns the items of a list, or a lone value as the only item.
+func Listed(n *yaml.Node) []*yaml.Node {
+	if n = source.Resolve(n); n == nil || n.Tag == "!!null" {
+		return nil
+	}
+	if n.Kind == yaml.SequenceNode {
+		return source.Items(n)
+	}
+	return []*yaml.Node{n}
+}

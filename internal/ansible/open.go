@@ -1,0 +1,135 @@
+package ansible
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/varmigrate/varmigrate/internal/ansiblecfg"
+	"github.com/varmigrate/varmigrate/internal/parallel"
+	"github.com/varmigrate/varmigrate/internal/project"
+	"github.com/varmigrate/varmigrate/internal/source"
+	"github.com/varmigrate/varmigrate/internal/varfile"
+)
+
+// Options are what ansible-playbook would be given.
+type Options struct {
+	Inventories, ExtraVars []string
+	Version                string
+	// Loader may be one that has read some of the files already.
+	Loader *varfile.Loader
+	// Entries holds the files of a walk that has covered the project, if there was one.
+	Entries []project.Entry
+	// Surroundings is set for one of several projects that lie side by side.
+	Surroundings *Surroundings
+}
+
+// Surroundings are where a project may find roles, collections and files that are not its own.
+type Surroundings struct {
+	Dir string
+	// Paths lists the files below Dir, in order.
+	Paths []string
+}
+
+// ParseVersion returns the second number of a release.
+func ParseVersion(version string) (minor int, err error) {
+	if _, err := fmt.Sscanf(cmp.Or(version, "2.20"), "2.%d", &minor); err != nil {
+		return 0, fmt.Errorf("%q is not a version of ansible-core; write 2.20 or 2.14", version)
+	}
+	return minor, nil
+}
+
+// Open reads the project at root. Its faults are in [Project.Problems].
+func Open(root string, options Options) (*Project, error) {
+	settings, err := project.SettingsFor(root)
+	if err != nil {
+		return nil, err
+	}
+	p := &Project{
+		Loader: cmp.Or(options.Loader, varfile.NewLoader(nil)), kinds: map[*varfile.File]Kind{}, roles: map[string]*Role{},
+		playbooks: map[*varfile.File]*Playbook{}, taskLists: map[*varfile.File][]*Task{}, collections: map[string]string{},
+		configs: map[string]ansiblecfg.Config{}, problems: map[source.Error]bool{}, parsed: parseCache{byText: map[parsedKey]*parsed{}},
+	}
+	p.Root, p.Settings = p.Loader.Real(root), settings
+	if p.Minor, err = ParseVersion(cmp.Or(options.Version, settings.AnsibleVersion)); err != nil {
+		return nil, err
+	}
+	p.Old = p.Minor < 15
+	if options.ExtraVars == nil {
+		options.ExtraVars = settings.ExtraVars
+	}
+	if err := p.readExtraVars(options.ExtraVars); err != nil {
+		return nil, err
+	}
+	entries := options.Entries
+	if entries == nil {
+		var errs []error
+		entries, _, errs = project.DiscoverAll([]string{root}, func(string) bool { return true }, p.Loader.Know)
+		for _, err := range errs {
+			p.Report(err)
+		}
+	}
+	for _, entry := range entries {
+		if path := p.Loader.Abs(entry.Path); Inside(path, p.Root) {
+			p.Paths = append(p.Paths, path)
+		}
+	}
+	for _, path := range p.Loader.Overlaid() {
+		if Inside(path, p.Root) && !p.Loader.IsDir(path) {
+			p.Paths = append(p.Paths, path)
+		}
+	}
+	slices.Sort(p.Paths)
+	p.Paths = slices.Compact(p.Paths)
+	p.around = cmp.Or(options.Surroundings, &Surroundings{p.Root, p.Paths})
+	p.preload()
+	p.classify()
+	p.readContent()
+	p.FactModules = sync.OnceValue(p.findFactModules)
+	for _, named := range [][]string{options.Inventories, settings.Inventories, p.Config(p.Root).Inventory} {
+		if len(named) > 0 && !p.inventoriesNamed {
+			p.Inventories, p.inventoriesNamed = named, true
+		}
+	}
+	return p, nil
+}
+
+func isYAML(path string) bool {
+	return strings.HasSuffix(path, ".yml") || strings.HasSuffix(path, ".yaml")
+}
+
+// preload reads the templates and parses the YAML files on all cores.
+func (p *Project) preload() {
+	parallel.Each(p.Paths, func(_ int, path string) {
+		switch relative := path[len(p.Root):]; {
+		case hasPart(relative, "templates"):
+			if filepath.Ext(path) == ".j2" {
+				p.Loader.Load(path)
+			}
+		case isYAML(path) && (!hasPart(relative, "files") || !hasPart(relative, "roles")):
+			p.Loader.Load(path).Root()
+		}
+	})
+}
+
+// readContent reads the files that are known to hold tasks or variables on all cores.
+func (p *Project) readContent() {
+	files := p.Files()
+	lists := parallel.Map(files, func(f *varfile.File) []*Task {
+		switch p.kinds[f] {
+		case VarsFile:
+			f.Vars()
+		case TasksFile:
+			return newTasks(f, f.Root())
+		}
+		return nil
+	})
+	for i, f := range files {
+		if p.kinds[f] == TasksFile {
+			p.taskLists[f] = lists[i]
+		}
+	}
+}

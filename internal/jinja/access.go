@@ -36,7 +36,7 @@ func boundMethod(v any, name string) (Callable, bool) {
 
 func item(v, key any) any {
 	if u, ok := v.(*Undefined); ok {
-		if u.Omitted {
+		if u.omitted {
 			fail("%s", u.Reason)
 		}
 		return u
@@ -89,8 +89,8 @@ func dataAttribute(v any, name string) (any, bool) {
 
 // sliceOf is Python's v[from:to:step].
 func sliceOf(v, from, to, step any) any {
-	if u, ok := v.(*Undefined); ok && !u.Omitted {
-		return u
+	if isUndefined(v) {
+		return v
 	}
 	if _, ok := sequence(v); !ok && TypeName(v) != "str" {
 		fail("'%s' object cannot be sliced", TypeName(v))

@@ -132,7 +132,7 @@ func power(a, b any) any {
 	}
 	return arithmetic("**", a, b, exact, func(x, y float64) float64 {
 		result := precisePower(x, y)
-		if finite := !math.IsInf(x+y, 0) && !math.IsNaN(x+y); finite && (math.IsInf(result, 0) || math.IsNaN(result)) {
+		if isFiniteFloat(x+y) && !isFiniteFloat(result) {
 			fail("%s ** %s is not a real number in range", Repr(a), Repr(b))
 		}
 		return result
@@ -141,7 +141,7 @@ func power(a, b any) any {
 
 // precisePower rounds once, as C's pow does. Go's may be off in the last place.
 func precisePower(x, y float64) float64 {
-	if y != math.Trunc(y) || math.Abs(y) > 1024 || x == 0 || math.IsInf(x, 0) || math.IsNaN(x) {
+	if y != math.Trunc(y) || math.Abs(y) > 1024 || x == 0 || !isFiniteFloat(x) {
 		return preciseFractionalPower(x, y)
 	}
 	product := big.NewFloat(1).SetPrec(256)

@@ -1,6 +1,7 @@
 package jinja
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/varmigrate/varmigrate/internal/jinjanames"
@@ -104,11 +105,7 @@ func init() {
 	}
 }
 
-func (t table) add(functions table) {
-	for name, function := range functions {
-		t[name] = function
-	}
-}
+func (t table) add(functions table) { maps.Copy(t, functions) }
 
 // Only these see an undefined argument. Any other function is not called, and gives that argument as its result.
 var (
@@ -133,22 +130,12 @@ func invoke(name string, function Callable, c *Call, takesUndefined bool) (resul
 	}
 	if !takesUndefined {
 		for _, argument := range slices.Concat([]any{c.Value}, c.Args, c.Named.values) {
-			if u, ok := argument.(*Undefined); ok && !u.Omitted {
-				return u
+			if isUndefined(argument) {
+				return argument
 			}
 		}
 	}
-	defer func() {
-		switch cause := recover().(type) {
-		case nil:
-		case *Undefined:
-			result = cause
-		case failure:
-			result = &Undefined{Reason: name + ": " + string(cause), Broken: true}
-		default:
-			panic(cause)
-		}
-	}()
+	defer failureAsResult(&result, name)
 	result = function(c)
 	c.checkAllRead()
 	switch jinjanames.Short(name) {

@@ -69,7 +69,7 @@ func productFilter(c *Call) any {
 	columns = slices.Repeat(columns, repeat)
 	count := 1.0
 	for _, column := range columns {
-		definedItems(NewList(column...))
+		mustAllBeDefined(column)
 		count = min(count*float64(len(column)), 2*maxItems)
 	}
 	checkSize(count * float64(len(columns)))

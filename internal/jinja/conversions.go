@@ -90,7 +90,7 @@ func convertToFloat(v any) (float64, bool) {
 
 // wholePart is Python's int(number).
 func wholePart(number float64) int {
-	if math.IsNaN(number) || math.IsInf(number, 0) {
+	if !isFiniteFloat(number) {
 		fail("cannot convert %s to an integer", formatFloat(number))
 	}
 	whole, _ := big.NewFloat(number).Int(nil)

@@ -24,17 +24,6 @@ func ToJSON(v any) (text string, err error) {
 	return jsonStyle{comma: ", ", colon: ": "}.format(v), nil
 }
 
-// returnFailure is deferred by the functions that convert data for other packages.
-func returnFailure(err *error) {
-	switch cause := recover().(type) {
-	case nil:
-	case failure, limitError, *Undefined:
-		*err = cause.(error)
-	default:
-		panic(cause)
-	}
-}
-
 func readJSON(text string) any {
 	// The token stream is lax about what follows the value, and vague about where a fault is.
 	if err := json.Unmarshal([]byte(text), new(json.RawMessage)); err != nil {

@@ -11,8 +11,6 @@ const widePrecision = 160
 
 func wideFloat(x float64) *big.Float { return big.NewFloat(x).SetPrec(widePrecision) }
 
-func isFiniteFloat(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }
-
 // wideExp sums the series for a small fraction of x, and squares that back up. x must be within the logarithms of floats.
 func wideExp(x *big.Float) *big.Float {
 	const halvings, terms = 20, 16
@@ -28,11 +26,11 @@ func wideExp(x *big.Float) *big.Float {
 
 // wideLog improves Go's logarithm by Newton's method.
 func wideLog(x float64) *big.Float {
-	fraction, exponent := math.Frexp(x)
-	y := wideFloat(math.Log(fraction) + float64(exponent)*math.Ln2)
 	if x == 1 {
 		return wideFloat(0)
 	}
+	fraction, exponent := math.Frexp(x)
+	y := wideFloat(math.Log(fraction) + float64(exponent)*math.Ln2)
 	for range 2 {
 		step := wideFloat(x)
 		y.Add(y, step.Sub(step.Quo(step, wideExp(y)), wideFloat(1)))

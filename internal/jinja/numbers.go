@@ -80,7 +80,7 @@ func roundFilter(c *Call) any {
 		return wholePart(math.RoundToEven(number))
 	case isWhole:
 		return smallInt(roundHalfEven(big.NewRat(int64(whole), 1), mustInt(precision)).Num())
-	case math.IsNaN(number) || math.IsInf(number, 0):
+	case !isFiniteFloat(number):
 		return number
 	}
 	rounded, _ := roundHalfEven(new(big.Rat).SetFloat64(number), mustInt(precision)).Float64()

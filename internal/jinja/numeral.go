@@ -49,7 +49,7 @@ func fractionNumeral(number float64, kind string, precision int, alternate bool)
 	checkSize(float64(precision))
 	var digits string
 	size := math.Abs(number)
-	finite := !math.IsNaN(size) && !math.IsInf(size, 0)
+	finite := isFiniteFloat(size)
 	if precision < 0 && kind != "" {
 		precision = 6
 	}

@@ -54,17 +54,7 @@ type operation struct {
 func apply(params ...any) (result any, _ error) {
 	op := params[0].(*operation)
 	if op.soft {
-		defer func() {
-			switch cause := recover().(type) {
-			case nil:
-			case *Undefined:
-				result = cause
-			case failure:
-				result = &Undefined{Reason: string(cause), Broken: true}
-			default:
-				panic(cause)
-			}
-		}()
+		defer failureAsResult(&result, "")
 	}
 	r, _ := params[1].(*run)
 	// expr reuses the memory of params.
@@ -191,7 +181,7 @@ func (p *patcher) member(n *ast.MemberNode) ast.Node {
 
 func isNilOrUndefined(v any) bool {
 	u, ok := v.(*Undefined)
-	return v == nil || ok && !u.Broken
+	return v == nil || ok && !u.broken
 }
 
 // cutLikeExpr is expr's own slice, which cuts a string at bytes. Jinja's is slice_of.

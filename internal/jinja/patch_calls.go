@@ -44,7 +44,7 @@ var syntaxFunctions = table{
 	jinjanames.FloorDiv: func(c *Call) any { return floorDivide(c.required(0, "x"), c.required(1, "y")) },
 	jinjanames.Power:    func(c *Call) any { return power(c.required(0, "x"), c.required(1, "y")) },
 	jinjanames.Nothing: func(*Call) any {
-		return &Undefined{Reason: "the inline if was false and has no else", Omitted: true}
+		return &Undefined{Reason: "the inline if was false and has no else", omitted: true}
 	},
 	jinjanames.Attribute: func(c *Call) any { return attributeOf(c.required(0, "x"), mustString(c.required(1, "name"))) },
 	jinjanames.SliceOf: func(c *Call) any {
@@ -82,8 +82,8 @@ func (p *patcher) callNode(n *ast.CallNode) ast.Node {
 
 // callValue calls a method, macro or global with the arguments of c from place first on.
 func callValue(name string, callee any, c *Call, first int) any {
-	if u, ok := callee.(*Undefined); ok && !u.Omitted {
-		return u
+	if isUndefined(callee) {
+		return callee
 	}
 	return invoke(name, func(c *Call) any {
 		function, ok := callee.(Callable)
@@ -151,11 +151,6 @@ func (p *patcher) builtin(n *ast.BuiltinNode) ast.Node {
 	return p.onGoValues(n, n.Arguments, func(args []ast.Node) ast.Node { return &ast.BuiltinNode{Name: n.Name, Arguments: args} })
 }
 
-func isUndefined(v any) bool {
-	u, ok := v.(*Undefined)
-	return ok && !u.Omitted
-}
-
 // elements takes anything false for an empty list, as Jinja's map and select do.
 func elements(v any) any {
 	if !Truth(v) {
@@ -169,7 +164,7 @@ func listOrFailure(v any) any {
 	if _, missing := v.(*Undefined); missing || !Truth(v) || slices.Contains([]string{"str", "list", "tuple", "dict", "range"}, TypeName(v)) {
 		return v
 	}
-	return &Undefined{Reason: "'" + TypeName(v) + "' object is not iterable", Broken: true}
+	return &Undefined{Reason: "'" + TypeName(v) + "' object is not iterable", broken: true}
 }
 
 // overElements patches a builtin that takes a predicate. An undefined list is its own result, so that default can catch it.

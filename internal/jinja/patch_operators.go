@@ -3,6 +3,7 @@ package jinja
 import (
 	"math"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/expr-lang/expr/ast"
@@ -12,11 +13,9 @@ func not(v any) any { return !Truth(v) }
 
 var unaryOperators = map[string]func(any) any{"!": not, "not": not, "-": negate, "+": plus}
 
+// ordered makes an operator that holds where [compare] gives one of some orders.
 func ordered(accepted ...int) func(a, b any) any {
-	return func(a, b any) any {
-		order := compare(a, b)
-		return order == accepted[0] || order == accepted[len(accepted)-1]
-	}
+	return func(a, b any) any { return slices.Contains(accepted, compare(a, b)) }
 }
 
 func onText(test func(a, b string) bool) func(a, b any) any {

@@ -2,7 +2,6 @@ package jinja
 
 import (
 	"fmt"
-	"math"
 	"math/big"
 	"strconv"
 	"strings"
@@ -127,7 +126,7 @@ func percentConvert(value any, flags string, width, precision int, kind string) 
 }
 
 func truncatedFloat(number float64) *big.Int {
-	if math.IsNaN(number) || math.IsInf(number, 0) {
+	if !isFiniteFloat(number) {
 		fail("%s is not an integer", formatFloat(number))
 	}
 	whole, _ := big.NewFloat(number).Int(nil)

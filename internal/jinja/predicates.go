@@ -45,9 +45,9 @@ func typeTest(names ...string) Callable {
 func typeDebugFilter(c *Call) any {
 	u, _ := c.Value.(*Undefined)
 	switch {
-	case u != nil && u.Broken:
+	case u != nil && u.broken:
 		return "CapturedExceptionMarker"
-	case u != nil && u.Omitted:
+	case u != nil && u.omitted:
 		return "Undefined"
 	case isGroup(c.Value):
 		return "GroupTuple"

@@ -29,15 +29,6 @@ func Repr(v any) string {
 	return out.String()
 }
 
-// maxDepth bounds the walks of a value, which append can make cyclic.
-const maxDepth = 500
-
-func checkDepth(depth int) {
-	if depth > maxDepth {
-		panic(limitError(fmt.Sprintf("a value is nested more than %d levels deep, which is the limit", maxDepth)))
-	}
-}
-
 func writeRepr(out *strings.Builder, v any, depth int) {
 	checkDepth(depth)
 	checkSize(float64(out.Len()))

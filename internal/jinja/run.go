@@ -72,20 +72,6 @@ func Evaluate(text string, variables Variables) (value any, err error) {
 	return value, Catch(func() { checkFinal(value) })
 }
 
-// Catch runs a function that uses this package's values, and returns the error with which it fails, if any.
-func Catch(use func()) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			var ok bool
-			if err, ok = cause.(error); !ok {
-				panic(cause)
-			}
-		}
-	}()
-	use()
-	return nil
-}
-
 // checkFinal fails if a value cannot be the result of a template, because it is or holds something undefined or a function.
 func checkFinal(v any) { convert(v, 0, func(*Mapping) any { return nil }) }
 
@@ -114,11 +100,6 @@ func (r *run) variable(name string) any {
 	return undefined("'%s' is undefined", name)
 }
 
-// A missingError is not deferred as other failures are, or default would hide it.
-type missingError string
-
-func (e missingError) Error() string { return string(e) }
-
 func (r *run) find(own table, kind, name string) Callable {
 	if function, ok := own[jinjanames.Short(name)]; ok {
 		return function
@@ -129,13 +110,4 @@ func (r *run) find(own table, kind, name string) Callable {
 		}
 	}
 	panic(missingError("the host must supply the " + kind + " " + name))
-}
-
-// IsUnsupported reports whether an error is a limit of this library, where Ansible may well give a value.
-func IsUnsupported(err error) bool {
-	switch err.(type) { //nolint:errorlint // these are never wrapped
-	case limitError, missingError:
-		return true
-	}
-	return false
 }

@@ -40,15 +40,12 @@ func joinItemsFilter(c *Call) any {
 
 func reverseFilter(c *Call) any {
 	if text, ok := c.Value.(string); ok {
-		characters := []rune(text)
-		slices.Reverse(characters)
-		return string(characters)
+		return reversedText(text)
 	}
 	items := slices.Clone(Items(c.Value))
 	slices.Reverse(items)
-	reversed := NewList(items...)
-	definedItems(reversed)
-	return reversed
+	mustAllBeDefined(items)
+	return NewList(items...)
 }
 
 func flattenFilter(c *Call) any {

@@ -49,7 +49,6 @@ func init() {
 		"removesuffix": func(c *Call) any { return strings.TrimSuffix(mustString(c.Value), mustString(c.required(0, ""))) },
 		"expandtabs":   expandTabs,
 	})
-	// If these were missing, default would hide their use.
 }
 
 func listOfTexts(texts []string) *List {
@@ -90,19 +89,20 @@ func splitMethod(c *Call) any {
 	return listOfTexts(splitText(mustString(c.Value), c.Arg(0, "sep", nil), mustInt(c.Arg(1, "maxsplit", -1))))
 }
 
+func reversedText(text string) string {
+	characters := []rune(text)
+	slices.Reverse(characters)
+	return string(characters)
+}
+
 func rsplitMethod(c *Call) any {
-	backwards := func(text string) string {
-		characters := []rune(text)
-		slices.Reverse(characters)
-		return string(characters)
-	}
 	separator := c.Arg(0, "sep", nil)
 	if separator != nil {
-		separator = backwards(mustString(separator))
+		separator = reversedText(mustString(separator))
 	}
 	list := &List{}
-	for _, part := range slices.Backward(splitText(backwards(mustString(c.Value)), separator, mustInt(c.Arg(1, "maxsplit", -1)))) {
-		list.Items = append(list.Items, backwards(part))
+	for _, part := range slices.Backward(splitText(reversedText(mustString(c.Value)), separator, mustInt(c.Arg(1, "maxsplit", -1)))) {
+		list.Items = append(list.Items, reversedText(part))
 	}
 	return list
 }

@@ -14,7 +14,7 @@ func init() {
 // isMissing reports whether v is the one kind of undefined value that default catches.
 func isMissing(v any) bool {
 	u, ok := v.(*Undefined)
-	return ok && !u.Broken && !u.Omitted
+	return ok && !u.broken && !u.omitted
 }
 
 func defaultFilter(c *Call) any {
@@ -55,7 +55,7 @@ func ternaryFilter(c *Call) any {
 func definedTest(want bool) Callable {
 	return func(c *Call) any {
 		u, missing := c.Value.(*Undefined)
-		if missing && u.Broken {
+		if missing && u.broken {
 			return u
 		}
 		return missing != want
@@ -66,9 +66,19 @@ func definedTest(want bool) Callable {
 func definedItems(v any) []any {
 	items := Items(v)
 	if _, ok := v.(*List); ok {
-		for _, element := range items {
-			mustBeDefined(element)
-		}
+		mustAllBeDefined(items)
 	}
 	return items
+}
+
+func mustAllBeDefined(items []any) {
+	for _, element := range items {
+		mustBeDefined(element)
+	}
+}
+
+// isUndefined reports whether v is undefined or broken, and so passes through whatever is applied to it.
+func isUndefined(v any) bool {
+	u, ok := v.(*Undefined)
+	return ok && !u.omitted
 }

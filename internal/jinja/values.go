@@ -6,6 +6,7 @@ package jinja
 
 import (
 	"fmt"
+	"math"
 	"strings"
 	"unicode/utf8"
 )
@@ -29,46 +30,25 @@ type Callable func(c *Call) any
 // An Undefined stands in for what has no value. It passes through filters, tests and member access, and fails anywhere else.
 type Undefined struct {
 	Reason string
-	// Broken is set if this is the failure of a filter, test or call. Ansible defers those too, but default does not catch them.
-	Broken bool
-	// Omitted is set for an inline if without an else. That one is false and empty, and prints as nothing.
-	Omitted bool
+	// broken is set if this is the failure of a filter, test or call. Ansible defers those too, but default does not catch them.
+	broken bool
+	// omitted is set for an inline if without an else. That one is false and empty, and prints as nothing.
+	omitted bool
 }
 
+// Error gives the reason, for an Undefined that was used and so ended the run.
 func (u *Undefined) Error() string { return u.Reason }
 
 func undefined(format string, args ...any) *Undefined {
 	return &Undefined{Reason: fmt.Sprintf(format, args...)}
 }
 
-// A failure is what Python would raise.
-type failure string
-
-func (f failure) Error() string { return string(f) }
-
-func fail(format string, args ...any) { panic(failure(fmt.Sprintf(format, args...))) }
-
 // mustBeDefined returns v, and fails if it is undefined.
 func mustBeDefined(v any) any {
-	if u, ok := v.(*Undefined); ok && !u.Omitted {
+	if u, ok := v.(*Undefined); ok && !u.omitted {
 		panic(u)
 	}
 	return v
-}
-
-// maxItems bounds the length of any list or string that an expression builds.
-const maxItems = 10_000_000
-
-// A limitError is not deferred as other failures are, so that the run ends at once.
-type limitError string
-
-func (e limitError) Error() string { return string(e) }
-
-// checkSize must be called before anything is allocated whose size comes from a value.
-func checkSize(size float64) {
-	if size > maxItems {
-		panic(limitError(fmt.Sprintf("the result would have more than %d items, which is the limit", maxItems)))
-	}
 }
 
 // TypeName gives Python's name for the type of v.
@@ -227,3 +207,5 @@ func mustMapping(v any) *Mapping {
 	}
 	return mapping
 }
+
+func isFiniteFloat(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }

@@ -18,10 +18,13 @@ func init() {
 				return c.Value
 			}
 			documents := readYAMLDocuments(text)
+			if len(documents) == 0 {
+				return nil
+			}
 			if len(documents) > 1 {
 				fail("expected one YAML document, got %d", len(documents))
 			}
-			return append(documents, nil)[0]
+			return documents[0]
 		},
 		"from_yaml_all": func(c *Call) any {
 			switch text := c.Value.(type) {
@@ -103,8 +106,7 @@ func (r *yamlReader) construct(n *yaml.Node, verbatim bool, depth int) any {
 	case n.Kind == yaml.ScalarNode && n.Style == 0:
 		tag = plainTag(n.Value)
 	case r.ansibleTags && tag == "!unsafe":
-		// Ansible resolves a scalar with this tag as if it had no quotes.
-		verbatim, tag = true, map[yaml.Kind]string{yaml.ScalarNode: plainTag(n.Value), yaml.SequenceNode: "!!seq", yaml.MappingNode: "!!map"}[n.Kind]
+		verbatim, tag = true, tagUnderUnsafe(n)
 	}
 	switch {
 	case n.Kind == yaml.SequenceNode && tag == "!!seq":
@@ -120,9 +122,21 @@ func (r *yamlReader) construct(n *yaml.Node, verbatim bool, depth int) any {
 		}
 	}
 	if r.ansibleTags && (tag == "!vault" || tag == "!vault-encrypted") {
-		return &Undefined{Reason: "the value is encrypted", Broken: true}
+		return &Undefined{Reason: "the value is encrypted", broken: true}
 	}
 	return yamlScalar(tag, n.Value)
+}
+
+// tagUnderUnsafe gives the type of a node that is tagged !unsafe. Ansible resolves such a scalar as if it had no quotes.
+func tagUnderUnsafe(n *yaml.Node) string {
+	switch n.Kind {
+	case yaml.SequenceNode:
+		return "!!seq"
+	case yaml.MappingNode:
+		return "!!map"
+	default:
+		return plainTag(n.Value)
+	}
 }
 
 func (r *yamlReader) list(n *yaml.Node, verbatim bool, depth int) any {

@@ -29,7 +29,7 @@ func ResolvePlain(text string) any {
 		return yamlScalar(plainTag(text), text)
 	}()
 	if err != nil {
-		return &Undefined{Reason: err.Error(), Broken: true}
+		return &Undefined{Reason: err.Error(), broken: true}
 	}
 	return value
 }

@@ -163,20 +163,3 @@ func (m *Mapping) All() iter.Seq2[any, any] {
 func (m *Mapping) Clone() *Mapping {
 	return &Mapping{keys: slices.Clone(m.keys), values: slices.Clone(m.values), index: maps.Clone(m.index)}
 }
-
-// Merge lays one mapping over another at every depth, as hash_behaviour = merge does. What is lazy stays so.
-func Merge(lower, upper *Mapping) *Mapping {
-	merged := lower.Clone()
-	for _, key := range upper.Keys() {
-		merged.Set(key, Lazy(func() any {
-			above, _ := upper.Get(key)
-			if inner, ok := above.(*Mapping); ok {
-				if below, _ := lower.Get(key); TypeName(below) == "dict" {
-					return Merge(below.(*Mapping), inner)
-				}
-			}
-			return above
-		}))
-	}
-	return merged
-}

@@ -121,3 +121,33 @@ func regexEscape(c *Call) any {
 	}
 	return out.String()
 }
+
+// A replacementPart is literal text, or else the group with that number.
+type replacementPart struct {
+	text  string
+	group int
+}
+
+// readReplacement reads the replacement of re.sub.
+func (p *pythonRegex) readReplacement(replacement string) (parts []replacementPart) {
+	t := p.reader(replacement)
+	for t.rest != "" {
+		part := replacementPart{}
+		switch r := t.next(); {
+		case r != '\\':
+			part.text = string(r)
+		case t.take("g<"):
+			part.group = t.groupNumber(t.takeUntil(">"))
+		case !regexOctal().MatchString(t.rest) && regexGroupNumber().MatchString(t.rest):
+			part.group = t.groupNumber(t.takeMatch(regexGroupNumber())[0])
+		case regexHex().MatchString(t.rest):
+			t.reject("a bad escape")
+		case t.rest != "" && !asciiAlphanumeric(rune(t.rest[0])) && t.rest[0] != '\\':
+			part.text = `\`
+		default:
+			part.text = string(t.escapedCharacter(regexOctal()))
+		}
+		parts = append(parts, part)
+	}
+	return parts
+}

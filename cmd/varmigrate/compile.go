@@ -62,7 +62,7 @@ func compileRendered(c *cli.Command) error {
 }
 
 func runCompile(_ context.Context, c *cli.Command) error {
-	dir, out := append(c.Args().Slice(), ".")[0], c.String("output")
+	dir, out := pathsOf(c)[0], c.String("output")
 	if dir == "-" || c.IsSet("delims") {
 		return compileRendered(c)
 	}

@@ -99,7 +99,10 @@ func notFound(node *hiera.Node, answer *hiera.Answer) error {
 		message += "; did you mean " + strings.Join(near, ", ") + "?"
 	}
 	for _, s := range answer.Searched {
-		message += "\n  " + s.Path + map[bool]string{true: " (no such file)"}[s.File == nil]
+		message += "\n  " + s.Path
+		if s.File == nil {
+			message += " (no such file)"
+		}
 	}
 	return errors.New(message)
 }

@@ -111,7 +111,8 @@ func writeChanges(ctx context.Context, result *rewrite.Result) (unwritten []stri
 		case broken[change.Group]:
 			unwritten = append(unwritten, change.Path)
 		case ctx.Err() != nil || errors.As(change.Write(), &failure):
-			if broken[change.Group] = change.Group != ""; change.Group != "" {
+			if change.Group != "" {
+				broken[change.Group] = true
 				failure.Message += "; the project's files depend on each other, so none of them is changed"
 			}
 			result.Errors, unwritten = append(result.Errors, failure), append(unwritten, change.Path)

@@ -5,18 +5,9 @@ import (
 	"fmt"
 	"io"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/varmigrate/varmigrate/internal/explain"
-	"github.com/varmigrate/varmigrate/internal/lazy"
 )
-
-const (
-	namesPerLine = 8
-	valueLength  = 60
-)
-
-var trailingBlanks = lazy.Regexp(`(?m) +$`)
 
 // Explanation writes the answers about ref for a person to read.
 func Explanation(w io.Writer, ref string, answers []*explain.Answer) error {
@@ -118,30 +109,4 @@ func shortValue(value explain.Value) string {
 		return briefly(text)
 	}
 	return ""
-}
-
-// briefly cuts a value down to fit in a column.
-func briefly(value string) string {
-	if text := []rune(value); len(text) > valueLength {
-		return string(text[:valueLength-len("...")]) + "..."
-	}
-	return value
-}
-
-// writeAligned writes a text whose tabs part columns.
-func writeAligned(w io.Writer, text string) error {
-	var aligned strings.Builder
-	table := tabwriter.NewWriter(&aligned, 0, 0, 2, ' ', 0)
-	_, err := io.WriteString(table, text)
-	if err = cmp.Or(err, table.Flush()); err == nil {
-		_, err = io.WriteString(w, trailingBlanks().ReplaceAllString(aligned.String(), ""))
-	}
-	return err
-}
-
-func shortList(names []string) string {
-	if len(names) > namesPerLine {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:namesPerLine-1], ", "), len(names)-namesPerLine+1)
-	}
-	return strings.Join(names, ", ")
 }

@@ -23,7 +23,7 @@ func hostNotes(sites []rewrite.Site) string {
 		case rewrite.Rewritten:
 			rewritten++
 		}
-		if site.Library != "" && site.Library != "none" {
+		if isLibrary(site.Library) {
 			options = append(options, libraryOption(site.Library))
 		}
 		needs = append(needs, site.Needs...)
@@ -45,6 +45,8 @@ func hostNotes(sites []rewrite.Site) string {
 	}
 	return notes.String()
 }
+
+func isLibrary(name string) bool { return name != "" && name != "none" }
 
 func libraryOption(library string) string {
 	return "exprlib." + strings.ToUpper(library[:1]) + library[1:] + "()"

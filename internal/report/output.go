@@ -6,9 +6,7 @@ import (
 	"encoding/json"
 	"io"
 	"os"
-	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/fatih/color"
 
@@ -46,27 +44,4 @@ func Diffs[Change interface{ Diff() string }](w io.Writer, changes []Change) err
 		}
 	}
 	return out.Flush()
-}
-
-// oneLine makes a user's text safe to show within a line of a terminal.
-func oneLine(text string) string { return visible(strings.Join(strings.Fields(text), " ")) }
-
-// visible is oneLine for a text whose blanks count.
-func visible(text string) string {
-	var line strings.Builder
-	for _, r := range text {
-		if unicode.IsControl(r) {
-			line.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
-		} else {
-			line.WriteRune(r)
-		}
-	}
-	return line.String()
-}
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return strconv.Itoa(n) + " " + noun
 }

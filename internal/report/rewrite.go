@@ -133,7 +133,7 @@ func describeSite(out *strings.Builder, site rewrite.Site) {
 	}
 	if site.Suggestion != "" {
 		fmt.Fprintf(out, "      suggestion: %s\n", oneLine(site.Suggestion))
-		if site.Library != "" && site.Library != "none" {
+		if isLibrary(site.Library) {
 			fmt.Fprintf(out, "      which needs %s\n", libraryOption(site.Library))
 		}
 	}

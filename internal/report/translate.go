@@ -41,7 +41,7 @@ func Translation(out, remarks io.Writer, text string, t rewrite.Translation, fai
 		}
 	}
 	var said strings.Builder
-	if t.Library != "" && t.Library != "none" {
+	if isLibrary(t.Library) {
 		fmt.Fprintf(&said, "note: this needs exprlib's %s library, as in: varmigrate eval --lib %[1]s\n", t.Library)
 	}
 	if len(t.Needs) > 0 {

@@ -77,6 +77,7 @@ type FileError struct {
 	Message string `json:"message"`
 }
 
+// Error gives the message after the file and, if there is one, the place.
 func (e FileError) Error() string {
 	return (&source.Error{Path: e.File, Line: e.Line, Column: e.Column, Message: e.Message}).Error()
 }

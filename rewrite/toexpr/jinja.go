@@ -17,6 +17,7 @@ type JinjaError struct {
 	Reason string
 }
 
+// Error gives the reason.
 func (e *JinjaError) Error() string { return e.Reason }
 
 // FromJinja translates a Jinja expression to a tree that [Print] accepts, and that runs with exprlib.Jinja.

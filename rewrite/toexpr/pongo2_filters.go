@@ -67,7 +67,7 @@ func pongoResult(filter string, x, argument pongoValue) pongoKinds {
 		return pongoString
 	case filter == "default" || filter == "default_if_none":
 		return (x.kinds&^pongoNil | argument.kinds) &^ pongoMethod
-	case filter == "join" && (pongoIsSplit(x) || x.is(pongoString)), (filter == "first" || filter == "last") && (pongoIsSplit(x) || x.is(pongoString)):
+	case (filter == "join" || filter == "first" || filter == "last") && (pongoIsSplit(x) || x.is(pongoString)):
 		return pongoString
 	case result.input:
 		return result.kinds | x.kinds&^pongoMethod
@@ -87,9 +87,11 @@ func (t *pongoTranslator) plainFilter(n *ast.Filter, x, argument pongoValue, res
 	case name == "upper" || name == "lower" || name == "length":
 		t.stockIf(x.is(pongoString))
 		return t.call(pongo2.Filters[name], result, x), true
-	case name == "float" || name == "integer" && x.is(pongoNumber):
+	case name == "float":
 		t.stockIf(x.is(pongoNumber))
-		return t.call(map[string]string{"float": "float", "integer": "int"}[name], result, x), true
+		return t.call("float", result, x), true
+	case name == "integer" && x.is(pongoNumber):
+		return t.call("int", result, x), true
 	case name == "split" || name == "join":
 		t.stockIf(texts && name == "split")
 		return t.call(name, result, x, separator), true

@@ -121,8 +121,15 @@ func row(op ast.Op) ast.Operator {
 }
 
 func (p *printer) spelling(op ast.Op) string {
-	if word, ok := map[ast.Op]string{ast.And: "and", ast.Or: "or", ast.Not: "not "}[op]; ok && p.style.Words {
-		return word
+	if p.style.Words {
+		switch op {
+		case ast.And:
+			return "and"
+		case ast.Or:
+			return "or"
+		case ast.Not:
+			return "not "
+		}
 	}
 	return row(op).Token
 }

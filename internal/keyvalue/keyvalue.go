@@ -17,8 +17,6 @@ type Argument struct {
 	Key, Value string
 	// KeySpan and ValueSpan are places in the text. ValueSpan leaves the quotes out.
 	KeySpan, ValueSpan ast.Span
-	// Quote is the quote around the value, or 0.
-	Quote byte
 }
 
 var commandOptions = []string{"creates", "removes", "chdir", "executable", "warn", "stdin", "stdin_add_newline", "strip_empty_ends"}
@@ -97,7 +95,7 @@ func argument(text string, word ast.Span) (Argument, bool) {
 	if v := arg.Value; len(v) > 1 && (v[0] == '"' || v[0] == '\'') && v[len(v)-1] == v[0] && v[len(v)-2] != '\\' {
 		arg.Value = v[1 : len(v)-1]
 		if written := arg.ValueSpan.In(text); written[0] == v[0] && written[len(written)-1] == v[0] {
-			arg.Quote, arg.ValueSpan = v[0], ast.Span{Start: arg.ValueSpan.Start + 1, End: arg.ValueSpan.End - 1}
+			arg.ValueSpan = ast.Span{Start: arg.ValueSpan.Start + 1, End: arg.ValueSpan.End - 1}
 		}
 	}
 	return arg, true

@@ -42,7 +42,7 @@ func TestSpansHoldTheValues(t *testing.T) {
 		text := strings.Join(rapid.SliceOf(pieces).Draw(t, "text"), "")
 		args, _ := Split(text, false)
 		for _, arg := range args {
-			if arg.KeySpan.In(text) != arg.Key || arg.ValueSpan.In(text) != arg.Value || arg.Quote != 0 && text[arg.ValueSpan.End] != arg.Quote {
+			if arg.KeySpan.In(text) != arg.Key || arg.ValueSpan.In(text) != arg.Value {
 				t.Fatalf("%+v", arg)
 			}
 		}

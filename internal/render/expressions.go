@@ -19,6 +19,7 @@ import (
 // Unknown is the error for a value that only a real run can give.
 type Unknown string
 
+// Error says why the value is not known.
 func (u Unknown) Error() string { return string(u) }
 
 // GiveUp ends an evaluation with an [Unknown].

@@ -19,12 +19,12 @@ const (
 	Both
 )
 
-// allSettings lists all four, and Names holds what the settings file calls them.
-var (
-	allSettings = []Setting{Default, Trim, Lstrip, Both}
-	Names       = []string{"default", "trim", "lstrip", "both"}
-)
+var allSettings = []Setting{Default, Trim, Lstrip, Both}
 
+// Names holds what the settings file calls each [Setting].
+var Names = []string{"default", "trim", "lstrip", "both"}
+
+// String names the options that are on, for a message.
 func (s Setting) String() string {
 	return []string{"neither trim_blocks nor lstrip_blocks", "trim_blocks", "lstrip_blocks", "trim_blocks and lstrip_blocks"}[s]
 }

@@ -12,17 +12,25 @@ import (
 
 var syntaxOperators = map[string]ast.Op{jinjanames.Mod: ast.Modulo, jinjanames.FloorDiv: ast.FloorDivide, jinjanames.Power: ast.Power}
 
+func endsInKeywords(args []ast.Node) bool {
+	if len(args) == 0 {
+		return false
+	}
+	name, _ := tree.Called(args[len(args)-1])
+	return name == jinjanames.Named
+}
+
 // arguments turns a last named({...}) into keywords.
 func (c converter) arguments(args []ast.Node) []ast.Node {
-	if len(args) == 0 {
-		return nil
-	}
-	name, inner := tree.Called(args[len(args)-1])
-	if name != jinjanames.Named {
+	if !endsInKeywords(args) {
 		return c.each(args)
 	}
-	keywords, ok := append(inner, nil)[0].(*ast.Map)
-	if !ok {
+	_, inner := tree.Called(args[len(args)-1])
+	var keywords *ast.Map
+	if len(inner) > 0 {
+		keywords, _ = inner[0].(*ast.Map)
+	}
+	if keywords == nil {
 		refuse(args[len(args)-1], "named takes a map that is written out")
 	}
 	converted := c.each(args[:len(args)-1])
@@ -141,7 +149,7 @@ var stringMethods = map[string]string{"hasPrefix": "startswith", "hasSuffix": "e
 // builtin converts those of expr's own functions that are not Ansible's filters too. It returns nil for any other.
 func (c converter) builtin(n ast.Node, name string, args []ast.Node, consumer string) ast.Node {
 	plain := len(args)
-	if last, _ := tree.Called(append([]ast.Node{nil}, args...)[plain]); last == jinjanames.Named {
+	if endsInKeywords(args) {
 		plain--
 	}
 	caseSensitive := &ast.Keyword{Name: "case_sensitive", Value: &ast.Bool{Value: true}}

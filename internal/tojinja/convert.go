@@ -17,6 +17,7 @@ type Error struct {
 	Reason string
 }
 
+// Error gives the reason.
 func (e *Error) Error() string { return e.Reason }
 
 // Convert translates an expression that has no scopes in it. isMacro tells which other functions exist.
@@ -159,7 +160,10 @@ func once(n ast.Node) {
 }
 
 func isVarnames(call *ast.Call) bool {
-	plugin, _ := tree.Text(append(call.Args, &ast.Nil{})[0])
+	if len(call.Args) == 0 {
+		return false
+	}
+	plugin, _ := tree.Text(call.Args[0])
 	return jinjanames.Short(plugin) == "varnames"
 }
 

@@ -159,7 +159,10 @@ func (c converter) selected(list, predicate ast.Node, rejects bool) ast.Node {
 	if !ok {
 		refuse(predicate, "Jinja's select takes only tests of the element or of an attribute, joined with &&; use a for loop")
 	}
-	name := map[bool]string{false: "select", true: "reject"}[rejects]
+	name := "select"
+	if rejects {
+		name = "reject"
+	}
 	if path != "" {
 		name, test = name+"attr", append([]ast.Node{text(path)}, test...)
 	}

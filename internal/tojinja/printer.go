@@ -111,7 +111,11 @@ func (s Style) print(n ast.Node, atLeast int) string {
 	case *ast.Filter:
 		return s.print(n.X, filterLevel) + " | " + n.Name + s.optionalArguments(n.Args)
 	case *ast.Test:
-		return s.print(n.X, filterLevel) + map[bool]string{false: " is ", true: " is not "}[n.Negated] + n.Name + s.optionalArguments(n.Args)
+		verb := " is "
+		if n.Negated {
+			verb = " is not "
+		}
+		return s.print(n.X, filterLevel) + verb + n.Name + s.optionalArguments(n.Args)
 	}
 	return s.operand(n)
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/expr-lang/expr"
 
 	"github.com/varmigrate/varmigrate/internal/jinja"
+	"github.com/varmigrate/varmigrate/internal/jinjanames"
 )
 
 // Jinja returns the library for expressions that were translated from Jinja2, with Ansible's filters and tests.
@@ -20,7 +21,7 @@ import (
 func Jinja(plugins ...Plugin) expr.Option {
 	supplied := map[[2]string]jinja.Callable{}
 	for _, plugin := range plugins {
-		supplied[[2]string{plugin.kind, plugin.name}] = plugin.callable
+		supplied[[2]string{plugin.kind, jinjanames.Short(plugin.name)}] = plugin.callable
 	}
 	return jinja.Option(func(kind, name string) jinja.Callable { return supplied[[2]string{kind, name}] })
 }
@@ -30,6 +31,7 @@ func Jinja(plugins ...Plugin) expr.Option {
 type Mapping = jinja.Mapping
 
 // A Plugin is a filter, test or lookup that a translation needs from its host.
+// Its name may have the prefix ansible.builtin. or not, whichever the expression uses.
 // Its function gets the keyword arguments, if there are any, as one last *[Mapping].
 // Any other function is supplied as usual, with expr.Function.
 type Plugin struct {

@@ -1,6 +1,7 @@
 package tojinja
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/expr-lang/expr/builtin"
@@ -91,13 +92,13 @@ func need(n ast.Node, name string, args []ast.Node, count int) {
 	}
 }
 
+// symbolTests gives a word for each test that is named by a symbol, which cannot follow is.
+var symbolTests = map[string]string{"==": "eq", "!=": "ne", "<": "lt", "<=": "le", ">": "gt", ">=": "ge"}
+
 func (c converter) apply(name string, isTest bool, subject ast.Node, args []ast.Node) ast.Node {
 	x, rest := c.subject(subject, name), c.arguments(args)
-	if isTest && !isIdentifier(name[len(name)-1:]) && len(name) <= 2 {
-		name = map[string]string{"==": "eq", "!=": "ne", "<": "lt", "<=": "le", ">": "gt", ">=": "ge"}[name]
-	}
 	if isTest {
-		return &ast.Test{X: x, Name: name, Args: rest}
+		return &ast.Test{X: x, Name: cmp.Or(symbolTests[name], name), Args: rest}
 	}
 	return filter(x, name, rest...)
 }
@@ -154,7 +155,7 @@ func (c converter) builtin(n ast.Node, name string, args []ast.Node, consumer st
 	}
 	caseSensitive := &ast.Keyword{Name: "case_sensitive", Value: &ast.Bool{Value: true}}
 	switch {
-	case plain == 2 && slices.Contains([]string{"map", "filter", "all", "any", "none", "one", "count", "find", "sum"}, name):
+	case plain == 2 && slices.Contains(withPredicate, name):
 		return c.overElements(name, args[0], args[1], consumer)
 	case plain > 1 && (name == "min" || name == "max"):
 		return filter(&ast.List{Items: c.each(args)}, name)

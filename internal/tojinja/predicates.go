@@ -10,6 +10,9 @@ import (
 	"github.com/varmigrate/varmigrate/internal/tree"
 )
 
+// withPredicate holds the builtins that take a list and a predicate, and have a form in Jinja.
+var withPredicate = strings.Fields("map filter all any none one count find sum")
+
 // iterating holds the filters before which authors write no list.
 var iterating = strings.Fields("map filter list select reject selectattr rejectattr join first unique sort min max sum flatten")
 
@@ -49,7 +52,7 @@ func readsElement(n ast.Node) bool {
 	ast.Walk(n, func(n ast.Node) bool {
 		_, isElement := n.(*ast.Element)
 		name, args := tree.Called(n)
-		if found = found || isElement; len(args) == 2 && slices.Contains([]string{"map", "filter", "all", "any", "none", "one", "count", "find"}, name) {
+		if found = found || isElement; len(args) == 2 && slices.Contains(withPredicate, name) {
 			found = found || readsElement(args[0])
 			return false
 		}
@@ -67,9 +70,11 @@ func attributePath(n ast.Node) (path string, ok bool) {
 	case *ast.Member:
 		owner, path, ok = n.X, n.Name, !n.Optional
 	case *ast.Index:
-		if owner = n.X; !n.Optional {
-			path, ok = tree.Text(n.Key)
+		if n.Optional {
+			return "", false
 		}
+		owner = n.X
+		path, ok = tree.Text(n.Key)
 		if index, isIndex := n.Key.(*ast.Int); isIndex {
 			outer, ok := attributePath(owner)
 			return strings.TrimPrefix(outer+"."+strconv.FormatInt(index.Value, 10), "."), ok

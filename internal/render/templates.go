@@ -138,8 +138,10 @@ func (r *rendering) body(parts []ast.Node, locals *frame, before, after ast.Node
 	return ""
 }
 
-// trimmed applies the whitespace marks of the tags beside a text, and trim_blocks.
+// trimmed gives a text as Jinja's lexer does: with line feeds for all line ends, and with the whitespace marks
+// of the tags beside it and trim_blocks applied.
 func trimmed(text string, left, right ast.Node) string {
+	text = strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
 	if block, ok := left.(*ast.Block); ok {
 		left = block.End
 	}
@@ -290,7 +292,7 @@ func loopState(items []any, i int) *jinja.Mapping {
 	n := len(items)
 	state := jinja.NewMapping("index", i+1, "index0", i, "revindex", n-i, "revindex0", n-i-1, "first", i == 0, "last", i == n-1, "length", n,
 		"depth", 1, "depth0", 0,
-		"cycle", jinja.Callable(func(c *jinja.Call) any { return c.Rest(0)[i%max(1, len(c.Args))] }),
+		"cycle", cycle(i),
 		"changed", jinja.Callable(func(*jinja.Call) any { panic(Unknown("loop.changed is not worked out here")) }))
 	if i > 0 {
 		state.Set("previtem", items[i-1])
@@ -299,6 +301,17 @@ func loopState(items []any, i int) *jinja.Mapping {
 		state.Set("nextitem", items[i+1])
 	}
 	return state
+}
+
+// cycle is loop.cycle in the round i.
+func cycle(i int) jinja.Callable {
+	return func(c *jinja.Call) any {
+		choices := c.Rest(0)
+		if len(choices) == 0 {
+			panic(errors.New("loop.cycle needs at least one value"))
+		}
+		return choices[i%len(choices)]
+	}
 }
 
 func (r *rendering) macro(block *ast.Block, locals *frame) jinja.Callable {

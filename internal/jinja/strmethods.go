@@ -49,7 +49,6 @@ func init() {
 		"removesuffix": func(c *Call) any { return strings.TrimSuffix(mustString(c.Value), mustString(c.required(0, ""))) },
 		"expandtabs":   expandTabs,
 	})
-	// If these were missing, default would hide their use.
 }
 
 func listOfTexts(texts []string) *List {
@@ -90,19 +89,20 @@ func splitMethod(c *Call) any {
 	return listOfTexts(splitText(mustString(c.Value), c.Arg(0, "sep", nil), mustInt(c.Arg(1, "maxsplit", -1))))
 }
 
+func reversedText(text string) string {
+	characters := []rune(text)
+	slices.Reverse(characters)
+	return string(characters)
+}
+
 func rsplitMethod(c *Call) any {
-	backwards := func(text string) string {
-		characters := []rune(text)
-		slices.Reverse(characters)
-		return string(characters)
-	}
 	separator := c.Arg(0, "sep", nil)
 	if separator != nil {
-		separator = backwards(mustString(separator))
+		separator = reversedText(mustString(separator))
 	}
 	list := &List{}
-	for _, part := range slices.Backward(splitText(backwards(mustString(c.Value)), separator, mustInt(c.Arg(1, "maxsplit", -1)))) {
-		list.Items = append(list.Items, backwards(part))
+	for _, part := range slices.Backward(splitText(reversedText(mustString(c.Value)), separator, mustInt(c.Arg(1, "maxsplit", -1)))) {
+		list.Items = append(list.Items, reversedText(part))
 	}
 	return list
 }
@@ -204,61 +204,4 @@ func partitionText(c *Call, index func(text, separator string) int, notFound Tup
 		return Tuple{text[:at], separator, text[at+len(separator):]}
 	}
 	return notFound
-}
-
-func repeatText(text string, times int) string { return mustString(multiply(text, times)) }
-
-func fillOf(c *Call) string {
-	fill := mustString(c.Arg(1, "", " "))
-	if lengthOf(fill) != 1 {
-		fail("the fill must be one character")
-	}
-	return fill
-}
-
-// padText aligns text to the left (<), right (>) or centre (^).
-func padText(text string, width int, fill, align string) string {
-	missing := max(width, 0) - lengthOf(text)
-	before := 0
-	switch align {
-	case ">":
-		before = missing
-	case "^":
-		before = missing / 2
-	}
-	return repeatText(fill, before) + text + repeatText(fill, missing-before)
-}
-
-// centerText puts an odd fill character on the left if the width is odd, as Python does.
-func centerText(text string, width int, fill string) string {
-	if width%2 == 1 && width > lengthOf(text) && lengthOf(text)%2 == 0 {
-		text = fill + text
-	}
-	return padText(text, width, fill, "^")
-}
-
-func zeroFill(c *Call) any {
-	text, signs := mustString(c.Value), 0
-	if strings.IndexAny(text, "+-") == 0 {
-		signs = 1
-	}
-	return text[:signs] + padText(text[signs:], max(mustInt(c.required(0, "")), 0)-signs, "0", ">")
-}
-
-func expandTabs(c *Call) any {
-	var out strings.Builder
-	size, column := mustInt(c.Arg(0, "tabsize", 8)), 0
-	for _, r := range mustString(c.Value) {
-		if r != '\t' {
-			out.WriteRune(r)
-			if column++; r == '\n' || r == '\r' {
-				column = 0
-			}
-		} else if size > 0 {
-			checkSize(float64(out.Len()))
-			out.WriteString(repeatText(" ", size-column%size))
-			column = 0
-		}
-	}
-	return out.String()
 }

@@ -1,6 +1,7 @@
 package tojinja
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/expr-lang/expr/builtin"
@@ -12,17 +13,25 @@ import (
 
 var syntaxOperators = map[string]ast.Op{jinjanames.Mod: ast.Modulo, jinjanames.FloorDiv: ast.FloorDivide, jinjanames.Power: ast.Power}
 
+func endsInKeywords(args []ast.Node) bool {
+	if len(args) == 0 {
+		return false
+	}
+	name, _ := tree.Called(args[len(args)-1])
+	return name == jinjanames.Named
+}
+
 // arguments turns a last named({...}) into keywords.
 func (c converter) arguments(args []ast.Node) []ast.Node {
-	if len(args) == 0 {
-		return nil
-	}
-	name, inner := tree.Called(args[len(args)-1])
-	if name != jinjanames.Named {
+	if !endsInKeywords(args) {
 		return c.each(args)
 	}
-	keywords, ok := append(inner, nil)[0].(*ast.Map)
-	if !ok {
+	_, inner := tree.Called(args[len(args)-1])
+	var keywords *ast.Map
+	if len(inner) > 0 {
+		keywords, _ = inner[0].(*ast.Map)
+	}
+	if keywords == nil {
 		refuse(args[len(args)-1], "named takes a map that is written out")
 	}
 	converted := c.each(args[:len(args)-1])
@@ -83,13 +92,13 @@ func need(n ast.Node, name string, args []ast.Node, count int) {
 	}
 }
 
+// symbolTests gives a word for each test that is named by a symbol, which cannot follow is.
+var symbolTests = map[string]string{"==": "eq", "!=": "ne", "<": "lt", "<=": "le", ">": "gt", ">=": "ge"}
+
 func (c converter) apply(name string, isTest bool, subject ast.Node, args []ast.Node) ast.Node {
 	x, rest := c.subject(subject, name), c.arguments(args)
-	if isTest && !isIdentifier(name[len(name)-1:]) && len(name) <= 2 {
-		name = map[string]string{"==": "eq", "!=": "ne", "<": "lt", "<=": "le", ">": "gt", ">=": "ge"}[name]
-	}
 	if isTest {
-		return &ast.Test{X: x, Name: name, Args: rest}
+		return &ast.Test{X: x, Name: cmp.Or(symbolTests[name], name), Args: rest}
 	}
 	return filter(x, name, rest...)
 }
@@ -141,12 +150,12 @@ var stringMethods = map[string]string{"hasPrefix": "startswith", "hasSuffix": "e
 // builtin converts those of expr's own functions that are not Ansible's filters too. It returns nil for any other.
 func (c converter) builtin(n ast.Node, name string, args []ast.Node, consumer string) ast.Node {
 	plain := len(args)
-	if last, _ := tree.Called(append([]ast.Node{nil}, args...)[plain]); last == jinjanames.Named {
+	if endsInKeywords(args) {
 		plain--
 	}
 	caseSensitive := &ast.Keyword{Name: "case_sensitive", Value: &ast.Bool{Value: true}}
 	switch {
-	case plain == 2 && slices.Contains([]string{"map", "filter", "all", "any", "none", "one", "count", "find", "sum"}, name):
+	case plain == 2 && slices.Contains(withPredicate, name):
 		return c.overElements(name, args[0], args[1], consumer)
 	case plain > 1 && (name == "min" || name == "max"):
 		return filter(&ast.List{Items: c.each(args)}, name)

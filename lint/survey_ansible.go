@@ -39,9 +39,8 @@ type ansibleSite struct {
 }
 
 func (s *survey) addAnsible(found *workspace.Workspace, root workspace.Root) error {
-	options := ansible.Options{Inventories: s.Inventories, ExtraVars: s.ExtraVars, Version: s.AnsibleVersion}
-	projects, err := workspace.Analyse(found, root, options, func(opened workspace.Opened) (*ansibleProject, error) { return newAnsibleProject(opened.Project), nil })
-	if projects = slices.DeleteFunc(projects, func(p *ansibleProject) bool { return p == nil }); len(projects) == 0 {
+	opened, err := found.Open(root, ansible.Options{Inventories: s.Inventories, ExtraVars: s.ExtraVars, Version: s.AnsibleVersion})
+	if err != nil || opened.Empty() && !slices.ContainsFunc(opened.Files(), func(f *varfile.File) bool { return opened.Kind(f) == ansible.VarsFile }) {
 		return err
 	}
 	for _, name := range s.Inventories {
@@ -49,34 +48,24 @@ func (s *survey) addAnsible(found *workspace.Workspace, root workspace.Root) err
 			return fmt.Errorf("the inventory %s does not exist", name)
 		}
 	}
-	for _, p := range projects {
-		s.projects, s.settings[p.Root] = append(s.projects, p), p.Settings
-		if note := p.Assumption(); note != "" && !slices.Contains(s.notes, note) {
-			s.notes = append(s.notes, note)
-		}
+	index := uses.New(opened)
+	p := &ansibleProject{Index: index, kinds: kinds.New(index)}
+	s.projects, s.settings[p.Root] = append(s.projects, p), p.Settings
+	parallel.Do(p.findSites, func() {
+		p.defined, p.inHostvars, p.onEntries = slices.Sorted(maps.Keys(index.Definitions)), wordsBesideHostvars(index), namesOnRoleEntries(index)
 		for _, path := range p.Paths {
 			s.known[path] = true
 		}
-		for _, f := range p.files {
-			if f.Err != nil && s.asked(f.Abs) {
-				s.errors = append(s.errors, f.Err)
-			}
+	})
+	if note := p.Assumption(); note != "" {
+		s.notes = append(s.notes, note)
+	}
+	for _, f := range p.files {
+		if f.Err != nil && s.asked(f.Abs) {
+			s.errors = append(s.errors, f.Err)
 		}
 	}
 	return nil
-}
-
-// newAnsibleProject returns nil for a project with nothing to lint.
-func newAnsibleProject(opened *ansible.Project) *ansibleProject {
-	if opened.Empty() && !slices.ContainsFunc(opened.Files(), func(f *varfile.File) bool { return opened.Kind(f) == ansible.VarsFile }) {
-		return nil
-	}
-	index := uses.New(opened)
-	p := &ansibleProject{Index: index, kinds: kinds.New(index)}
-	parallel.Do(p.findSites, func() {
-		p.defined, p.inHostvars, p.onEntries = slices.Sorted(maps.Keys(index.Definitions)), wordsBesideHostvars(index), namesOnRoleEntries(index)
-	})
-	return p
 }
 
 func (p *ansibleProject) findSites() {

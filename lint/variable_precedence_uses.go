@@ -25,13 +25,13 @@ type contest struct {
 	levels uses.Levels
 	// onEntry is set if the vars of a role's entry define it.
 	onEntry bool
-	// reported holds the pairs of definitions that have a finding.
-	reported map[[2]*varfile.Var]bool
+	// reported holds the pairs of definitions that have a finding, and noted those that have a flip.
+	reported, noted map[[2]*varfile.Var]bool
 	// hidden holds what hides each definition of the inventory, and seen those that some use can see.
 	hidden map[*varfile.Var][]vars.Candidate
 	order  []vars.Candidate
 	seen   map[*varfile.Var]bool
-	flips  []diagnostic
+	flips  []flip
 
 	candidates []vars.Candidate
 	pointers   []*vars.Candidate
@@ -47,7 +47,7 @@ func checkUses(p *pass, all *inventories) {
 		for _, name := range names {
 			c := &contest{
 				pass: p, inventories: all, name: name, levels: project.Levels[name], onEntry: project.onEntries[name],
-				reported: map[[2]*varfile.Var]bool{}, hidden: map[*varfile.Var][]vars.Candidate{}, seen: map[*varfile.Var]bool{},
+				reported: map[[2]*varfile.Var]bool{}, noted: map[[2]*varfile.Var]bool{}, hidden: map[*varfile.Var][]vars.Candidate{}, seen: map[*varfile.Var]bool{},
 			}
 			c.checkUses()
 			c.reportHidden()

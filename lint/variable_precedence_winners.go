@@ -58,8 +58,8 @@ func (c *contest) reportHidden() {
 	}
 	anyHidden := slices.ContainsFunc(c.order, func(d vars.Candidate) bool { return !c.seen[d.Var] })
 	for _, flip := range c.flips {
-		if !anyHidden || !flip.minor {
-			c.report(flip)
+		if !flip.minor || !anyHidden && !c.reported[flip.pair] {
+			c.report(flip.diagnostic)
 		}
 	}
 }
@@ -114,6 +114,12 @@ func (c *contest) checkRoles(use uses.Use, all []*vars.Candidate) {
 	}
 }
 
+// A flip is a winner that would lose under scopes. One that is only a note waits for any warning about the same pair.
+type flip struct {
+	diagnostic
+	pair [2]*varfile.Var
+}
+
 func (c *contest) checkFlip(use uses.Use, seen sight) {
 	site := c.project.siteOf[use.Site]
 	if site == nil || c.levels&playLevels == 0 || c.levels&(writtenLevels|uses.Of(vars.HostLine)) == 0 {
@@ -125,7 +131,7 @@ func (c *contest) checkFlip(use uses.Use, seen sight) {
 	}
 	stock, host := *today[0], *underScopes[0]
 	pair := [2]*varfile.Var{stock.Var, host.Var}
-	if use.Chain == nil && c.reported[pair] {
+	if use.Chain == nil && c.noted[pair] {
 		return
 	}
 	d := diagnostic{place: site.at(use.Node.Range()), related: relatedTo(host, stock), advice: fmt.Sprintf("write Host.%s or Play.%[1]s", c.name)}
@@ -134,7 +140,7 @@ func (c *contest) checkFlip(use uses.Use, seen sight) {
 		d.message = fmt.Sprintf("%s comes from %s here, and as a naked name under scopes it would come from %s", c.name, describe(stock), describe(host))
 		d.related, d.minor, d.advice = relatedTo(stock, host), true, "rewrite --scoped keeps today's winner; or give one of them another name"
 	}
-	c.reported[pair], c.flips = c.reported[pair] || d.minor, append(c.flips, d)
+	c.noted[pair], c.flips = c.noted[pair] || d.minor, append(c.flips, flip{d, pair})
 }
 
 // checkReleases compares the winners under 2.14, where the vars of a role's entry reach the whole play, and under 2.20.

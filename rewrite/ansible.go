@@ -29,49 +29,34 @@ const AnsibleConstruct Dialect = "ansible"
 func migrateAnsible(found *workspace.Workspace, options Options, result *Result) ([]*workspace.Input, error) {
 	inputs := slices.Clone(found.Inputs)
 	for _, root := range found.AnsibleRoots() {
-		given := ansible.Options{Inventories: options.Inventories, ExtraVars: options.ExtraVars, Version: options.AnsibleVersion}
-		projects, err := workspace.Analyse(found, root, given, func(opened workspace.Opened) (projectResult, error) { return rewriteProject(found, opened, options) })
+		open := func() (*ansible.Project, error) {
+			return found.Open(root, ansible.Options{Inventories: options.Inventories, ExtraVars: options.ExtraVars, Version: options.AnsibleVersion})
+		}
+		project, err := open()
 		if err != nil {
 			return nil, err
 		}
-		for _, p := range projects {
-			result.add(&p.Result)
-			if !p.Empty() {
-				inputs = slices.DeleteFunc(inputs, func(in *workspace.Input) bool { return in.Piped == nil && len(in.Places) == 0 && p.Kind(in.File) != 0 })
-			}
+		if project.Empty() {
+			continue
 		}
+		switch {
+		case !slices.ContainsFunc(ansiblePasses, options.runs):
+		case options.Scoped || project.Settings.Scoped || project.HoldsScopedSource():
+			if project, err = migrateProject(open, project, editable(found, root, result), options, result); err != nil {
+				return nil, err
+			}
+		default:
+			result.Notes = append(result.Notes, fmt.Sprintf("the Ansible files in %s were left alone. --scoped migrates them, after which they run through varmigrate compile.", project.Loader.Show(root.Dir)))
+		}
+		inputs = slices.DeleteFunc(inputs, func(in *workspace.Input) bool {
+			return in.Piped == nil && len(in.Places) == 0 && project.Kind(in.File) != 0
+		})
 	}
 	return inputs, nil
 }
 
-type projectResult struct {
-	*ansible.Project
-	Result
-}
-
-func (r *Result) add(other *Result) {
-	if len(r.Sites) == 0 && len(other.Sites) > 0 {
-		r.Sites = other.Sites
-	} else {
-		r.Sites = append(r.Sites, other.Sites...)
-	}
-	r.Changes, r.Errors, r.Notes = append(r.Changes, other.Changes...), append(r.Errors, other.Errors...), append(r.Notes, other.Notes...)
-}
-
-func rewriteProject(found *workspace.Workspace, opened workspace.Opened, options Options) (result projectResult, err error) {
-	switch result.Project = opened.Project; {
-	case opened.Empty() || !slices.ContainsFunc(ansiblePasses, options.runs):
-	case options.Scoped || opened.Settings.Scoped || opened.HoldsScopedSource():
-		result.Project, err = migrateProject(opened, editable(found, opened.Asked, &result.Result), options, &result.Result)
-	default:
-		result.Notes = []string{fmt.Sprintf("the Ansible files in %s were left alone. --scoped migrates them, after which they run through varmigrate compile.", opened.Loader.Show(opened.Root))}
-	}
-	return result, err
-}
-
-func migrateProject(opened workspace.Opened, mayEdit func(abs string) bool, options Options, result *Result) (*ansible.Project, error) {
-	failed := map[string]bool{}
-	project, settings := opened.Project, opened.Settings
+func migrateProject(open func() (*ansible.Project, error), project *ansible.Project, mayEdit func(abs string) bool, options Options, result *Result) (*ansible.Project, error) {
+	failed, settings := map[string]bool{}, project.Settings
 	chosen := migrate.Options{
 		Expressions: options.runs(ansibleExpressionsPass), Names: options.runs(ansibleNamesPass), Set: options.runs(ansibleSetPass),
 		Loads: options.runs(ansibleLoadsPass), Roles: options.runs(ansibleRolesPass),
@@ -88,7 +73,7 @@ func migrateProject(opened workspace.Opened, mayEdit func(abs string) bool, opti
 			failed[f.Abs], result.Errors = true, append(result.Errors, fileError(f.Path, planned.Failed[f]))
 		}
 		var err error
-		if project, err = opened.Again(); err != nil {
+		if project, err = open(); err != nil {
 			return nil, err
 		}
 		planned = migrate.Plan(project, chosen)

@@ -102,13 +102,10 @@ func (p *Project) classify() {
 }
 
 func (p *Project) findCollections() {
-	for _, path := range p.around.Paths {
-		if !strings.HasSuffix(path, string(filepath.Separator)+"galaxy.yml") {
-			continue
-		}
-		root := p.Loader.Load(path).Root()
-		if name := text(root, "namespace") + "." + text(root, "name"); Inside(path, p.Root) || !Inside(p.collections[name], p.Root) {
-			p.collections[name] = filepath.Dir(path)
+	for _, path := range p.Paths {
+		if filepath.Base(path) == "galaxy.yml" {
+			root := p.Loader.Load(path).Root()
+			p.collections[text(root, "namespace")+"."+text(root, "name")] = filepath.Dir(path)
 		}
 	}
 }

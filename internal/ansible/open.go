@@ -23,15 +23,6 @@ type Options struct {
 	Loader *varfile.Loader
 	// Entries holds the files of a walk that has covered the project, if there was one.
 	Entries []project.Entry
-	// Surroundings is set for one of several projects that lie side by side.
-	Surroundings *Surroundings
-}
-
-// Surroundings are where a project may find roles, collections and files that are not its own.
-type Surroundings struct {
-	Dir string
-	// Paths lists the files below Dir, in order.
-	Paths []string
 }
 
 // ParseVersion returns the second number of a release.
@@ -84,7 +75,6 @@ func Open(root string, options Options) (*Project, error) {
 	}
 	slices.Sort(p.Paths)
 	p.Paths = slices.Compact(p.Paths)
-	p.around = cmp.Or(options.Surroundings, &Surroundings{p.Root, p.Paths})
 	p.preload()
 	p.classify()
 	p.readContent()

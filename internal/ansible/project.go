@@ -35,7 +35,6 @@ type Project struct {
 	// FactModules gives the project's own modules that return facts, by name. It is safe for concurrent use.
 	FactModules func() map[string]*varfile.File
 
-	around      *Surroundings
 	kinds       map[*varfile.File]Kind
 	roles       map[string]*Role
 	playbooks   map[*varfile.File]*Playbook

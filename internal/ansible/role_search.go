@@ -55,8 +55,8 @@ func (p *Project) findRole(name string, play *Play, caller *Role) *Role {
 	if caller != nil {
 		search = append(search, filepath.Dir(caller.Dir))
 	}
-	// Tools such as molecule put the last three on the path.
-	for _, dir := range append(search, base, filepath.Join(p.Root, "roles"), p.Root, p.around.Dir) {
+	// Tools such as molecule put the last two on the path.
+	for _, dir := range append(search, base, filepath.Join(p.Root, "roles"), p.Root) {
 		dirs = append(dirs, filepath.Join(dir, name))
 	}
 	if filepath.IsAbs(name) {

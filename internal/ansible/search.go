@@ -168,8 +168,8 @@ func (p *Project) Below(dir string) []*varfile.File {
 }
 
 func (p *Project) pathsWith(prefix string) []string {
-	first, _ := slices.BinarySearch(p.around.Paths, prefix)
-	rest := p.around.Paths[first:]
+	first, _ := slices.BinarySearch(p.Paths, prefix)
+	rest := p.Paths[first:]
 	return rest[:sort.Search(len(rest), func(i int) bool { return !strings.HasPrefix(rest[i], prefix) })]
 }
 

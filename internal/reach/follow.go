@@ -20,6 +20,8 @@ type follower struct {
 	*tables
 	// alone is set if no other is at work, so that it may add to the indexes. Without that, lacking is set if it had to.
 	alone, lacking bool
+	// searched is set if it has looked for templates.
+	searched bool
 
 	forks     map[*plan.Run]*vars.World
 	settings  map[*ansible.Play]*setting
@@ -61,12 +63,20 @@ func (a *Analysis) followRuns(nowhere *plan.Step) {
 	}
 	plays := a.distinctMeetings()
 	followers := make([]*follower, len(plays)+1)
-	parallel.Each(longestFirst(plays), func(_, i int) { followers[i] = follow(plays[i], false) })
-	for i := range plays {
-		if followers[i].lacking {
-			followers[i] = follow(plays[i], true)
+	for known := -1; known < len(a.Project.Files()); {
+		// A computed name stands only for files that are known to be templates, and a play may have come upon more of those.
+		known = len(a.Project.Files())
+		parallel.Each(longestFirst(plays), func(_, i int) {
+			if followers[i] == nil || followers[i].searched {
+				followers[i] = follow(plays[i], false)
+			}
+		})
+		for i := range plays {
+			if followers[i].lacking {
+				followers[i] = follow(plays[i], true)
+			}
+			followers[i].useTemplates()
 		}
-		followers[i].useTemplates()
 	}
 	followers[len(plays)] = work(true, func(f *follower) { f.visitUnreached(nowhere) })
 	a.noteViews(followers)

@@ -138,7 +138,7 @@ type choice struct {
 func (v *visit) finishChosen(read *Read, from *plan.Load, chosen []*vars.Candidate) (until int) {
 	key := choice{v.answering(read.name), read, from}
 	known := v.choices[key]
-	if known == nil || !slices.Equal(known.list.candidates, chosen) {
+	if known == nil || !slices.EqualFunc(known.list.candidates, chosen, alike) {
 		known = &answer{list: &list{candidates: chosen}}
 		v.choices[key] = known
 	}
@@ -201,6 +201,7 @@ func (v *visit) templatesOf(s *site) []*varfile.File {
 	if known {
 		return files
 	}
+	v.searched = true
 	v.searching.Lock()
 	files = v.step.TemplatesOf(s.Site)
 	v.searching.Unlock()

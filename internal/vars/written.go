@@ -125,7 +125,7 @@ func (c *Context) included(found []Candidate, name string) []Candidate {
 	all := found[first:]
 	found = found[:first]
 	for _, candidate := range all {
-		// On any host, the earlier runs of a task add nothing to its last, unless only they are sure.
+		// On any host, a run of a task adds nothing to the one after it, unless only it is sure.
 		last := c.lastRun(found[first:], &candidate)
 		if last != nil && (last.Always() || candidate.Load != nil && candidate.Load.Computed) {
 			continue
@@ -149,11 +149,10 @@ func (c *Context) included(found []Candidate, name string) []Candidate {
 }
 
 // lastRun returns a later run of a candidate's task that gives the same definition, and that has had its turn. It is nil for a known host.
+// It looks past no other task, which may win over one run and lose to the other.
 func (c *Context) lastRun(found []Candidate, candidate *Candidate) *Candidate {
-	const few = 32
-	for i := len(found) - 1; c.abstract() && i >= max(0, len(found)-few); i-- {
-		later := &found[i]
-		if later.Var == candidate.Var && later.Step.Task == candidate.Step.Task && later.Step.Index < c.Step.Index && !later.Never() {
+	for i := len(found) - 1; c.abstract() && i >= 0 && found[i].Step.Task == candidate.Step.Task; i-- {
+		if later := &found[i]; later.Var == candidate.Var && later.Step.Index < c.Step.Index && !later.Never() {
 			return later
 		}
 	}

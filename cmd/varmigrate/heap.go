@@ -25,9 +25,13 @@ func heapPlanFor(args []string) heapPlan {
 }
 
 func (p heapPlan) apply() {
-	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" || !preparePages(p.startMiB<<20) {
+	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" || isCapped() {
 		return
 	}
+	preparePages(p.startMiB << 20)
 	debug.SetGCPercent(100 * p.startMiB / 4)
-	runtime.AddCleanup(new([64]byte), func(percent int) { debug.SetGCPercent(percent) }, p.percent)
+	runtime.AddCleanup(new([64]byte), func(p heapPlan) {
+		preparePages(8 * p.startMiB << 20) // a run that has come this far is a large one
+		debug.SetGCPercent(p.percent)
+	}, p)
 }

@@ -4,20 +4,26 @@ import (
 	"math"
 	"runtime"
 	"runtime/debug"
+	"slices"
 	"syscall"
 )
 
-// preparePages asks for huge pages where the heap is about to grow, which saves a fifth of a run's time in page faults.
-// It touches no memory. It reports false if the process is under a cap, and had better collect early.
-func preparePages(size int) bool {
-	for _, resource := range []int{syscall.RLIMIT_DATA, syscall.RLIMIT_AS} {
+// isCapped reports whether the process has a limit on memory, and so had better collect early.
+func isCapped() bool {
+	return slices.ContainsFunc([]int{syscall.RLIMIT_DATA, syscall.RLIMIT_AS}, func(resource int) bool {
 		var limit syscall.Rlimit
-		if syscall.Getrlimit(resource, &limit) != nil || limit.Cur != math.MaxUint64 {
-			return false
-		}
+		return syscall.Getrlimit(resource, &limit) != nil || limit.Cur != math.MaxUint64
+	})
+}
+
+// preparePages asks for huge pages where the heap is about to grow, which saves up to a fifth of a run's time in page faults.
+// It touches no memory, and leaves the collector off.
+func preparePages(size int) {
+	var machine syscall.Sysinfo_t
+	if syscall.Sysinfo(&machine) != nil || float64(size) > float64(machine.Totalram)*float64(machine.Unit)/4 {
+		return // the system may refuse to map so much
 	}
 	debug.SetGCPercent(-1)
 	_ = syscall.Madvise(make([]byte, size), syscall.MADV_HUGEPAGE) // it is only advice
 	runtime.GC()                                                   // which gives the range back to the heap
-	return true
 }

@@ -2,4 +2,6 @@
 
 package main
 
-func preparePages(int) bool { return true }
+func isCapped() bool { return false }
+
+func preparePages(int) {}

@@ -39,7 +39,7 @@ func indexRoles(runs ...*plan.Run) *roleNames {
 
 // fromLayers is the function of that name, given the sets that define the name.
 func (r *roleNames) fromLayers(found []Candidate, layers []layer, name string, sets []*varfile.Set) []Candidate {
-	const few = 8
+	const few = 64
 	if r.sealed || len(sets) > few {
 		return fromLayers(found, layers, name)
 	}

@@ -7,6 +7,8 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/varmigrate/varmigrate/internal/ansible"
+	"github.com/varmigrate/varmigrate/internal/plan"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 	"github.com/varmigrate/varmigrate/internal/vars"
 )
@@ -20,6 +22,16 @@ type list struct {
 	foundBy []uint64
 	// shared is the first like it that any follower has found.
 	shared *list
+	// values holds those of the candidates that read something, once they have been gone through in the play valuesIn.
+	// With many inventories, most candidates do not.
+	values   []lazyValue
+	valuesIn *ansible.Play
+}
+
+// A lazyValue is the sites of a definition, and the load of its file, if any.
+type lazyValue struct {
+	sites []*site
+	from  *plan.Load
 }
 
 // lists holds each list once, by its hash.

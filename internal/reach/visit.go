@@ -123,7 +123,7 @@ func (v *visit) site(s *site, from *plan.Load) (until int) {
 func (v *visit) finish(known *answer) (until int) {
 	if !known.done.has(v.step) {
 		known.done = v.until(v.step.Index + 1) // for a value that comes back to itself
-		known.done = v.until(v.values(known.list.candidates))
+		known.done = v.until(v.values(known.list))
 	}
 	return known.done.until
 }
@@ -146,24 +146,38 @@ func (v *visit) finishChosen(read *Read, from *plan.Load, chosen []*vars.Candida
 }
 
 // values goes through the values that a name may have, as far as they are evaluated where it is read.
-func (v *visit) values(candidates []*vars.Candidate) (until int) {
+func (v *visit) values(found *list) (until int) {
 	until = v.end()
+	play := v.at.Step.Play.Play
+	if found.valuesIn == play {
+		for _, value := range found.values {
+			until = min(until, v.sites(value.sites, value.from))
+		}
+		return until
+	}
+	var values []lazyValue
 	merging := false
-	for _, c := range candidates {
+	for _, c := range found.candidates {
 		if c.Never() || c.Guess {
 			continue
 		}
-		v.touch(c.File)
-		eager := c.Level == vars.SetFact || c.Level == vars.Prompt || c.Level == vars.Fact || c.Value == nil || c.Value.Tag == "!static" ||
-			c.Level == vars.BlockVars && c.Step.Task.Module == "include_role" || c.Load == nil && v.Reader.IsNamespace(c.Name)
-		if !eager {
-			until = min(until, v.sites(v.sitesOfValue(c.File, c.Value), c.Load))
+		if v.touch(c.File); !v.isEager(c) {
+			if sites := v.sitesOfValue(c.File, c.Value); len(sites) > 0 {
+				values, until = append(values, lazyValue{sites, c.Load}), min(until, v.sites(sites, c.Load))
+			}
 		}
 		if merging = merging || v.at.Merges(*c); c.Always() && c.Level != vars.ExtraVars && !merging {
 			break
 		}
 	}
+	found.values, found.valuesIn = values, play
 	return until
+}
+
+// isEager reports whether a definition's value is settled before it is read.
+func (v *visit) isEager(c *vars.Candidate) bool {
+	return c.Level == vars.SetFact || c.Level == vars.Prompt || c.Level == vars.Fact || c.Value == nil || c.Value.Tag == "!static" ||
+		c.Level == vars.BlockVars && c.Step.Task.Module == "include_role" || c.Load == nil && v.Reader.IsNamespace(c.Name)
 }
 
 // lookUp answers for a name as it is at this step.

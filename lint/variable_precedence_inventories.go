@@ -16,9 +16,9 @@ import (
 
 // inventories holds those of a project, each with the folders of the playbooks that it is taken to be for.
 type inventories struct {
-	project *ansibleProject
-	all     []*pairedInventory
-	reached map[reachKey]bool
+	project   *ansibleProject
+	all       []*pairedInventory
+	audiences map[*ansible.Play]*audience
 	// groups holds the names of all their groups, in order.
 	groups []string
 }
@@ -44,12 +44,6 @@ func (hosts *pairedInventory) selects(pattern, owner string) bool {
 	return hosts.owners[pattern][owner]
 }
 
-type reachKey struct {
-	play  *ansible.Play
-	file  *varfile.File
-	owner string
-}
-
 func readInventories(project *ansibleProject) *inventories {
 	var dirs []string
 	for _, run := range project.Runs {
@@ -58,7 +52,7 @@ func readInventories(project *ansibleProject) *inventories {
 		}
 	}
 	dirs = slices.Compact(slices.Sorted(slices.Values(dirs)))
-	found := &inventories{project: project, reached: map[reachKey]bool{}}
+	found := &inventories{project: project, audiences: map[*ansible.Play]*audience{}}
 	for _, sources := range project.InventoryChoices() {
 		found.all = append(found.all, &pairedInventory{project.LoadInventory(sources), project.PlaybookDirsFor(sources[0], dirs), map[string]map[string]bool{}})
 		for _, group := range project.LoadInventory(sources).Groups() {
@@ -69,28 +63,56 @@ func readInventories(project *ansibleProject) *inventories {
 	return found
 }
 
-// reaches reports whether a play runs on a host that has a definition of the inventory.
-func (all *inventories) reaches(d vars.Candidate, play *plan.Play) bool {
-	key := reachKey{play.Play, d.File, d.Owner}
-	reached, ok := all.reached[key]
-	if ok {
-		return reached
+// An audience is the hosts that a play may run on.
+type audience struct {
+	pattern string
+	terms   []string
+	paired  []*pairedInventory
+	// ownDirs holds the folders whose group_vars and host_vars the play reads under any inventory.
+	ownDirs []string
+	// readers holds, for each file that was asked about, the inventories under which the play reads it.
+	readers map[*varfile.File][]*pairedInventory
+}
+
+func (all *inventories) audienceOf(play *plan.Play) *audience {
+	if known := all.audiences[play.Play]; known != nil {
+		return known
 	}
-	pattern, dir := hostsPattern(play.Node), d.InventoryDir()
-	terms := strings.FieldsFunc(pattern, func(r rune) bool { return strings.ContainsRune(",: ", r) })
-	besidePlaybook := dir == play.Book.Dir || play.Run.Invented && dir == all.project.Root
-	named := d.Owner == "all" || slices.Contains(terms, d.Owner)
-	paired := false
-	for _, hosts := range all.all {
-		if !play.Run.Invented && !slices.Contains(hosts.playbookDirs, play.Run.Book.Dir) {
-			continue
-		}
-		if paired = true; besidePlaybook || slices.Contains(hosts.Dirs, dir) || slices.Contains(hosts.Files, d.File) {
-			reached = reached || named || hosts.selects(pattern, d.Owner)
+	a := &audience{pattern: hostsPattern(play.Node), paired: all.all, ownDirs: []string{play.Book.Dir}, readers: map[*varfile.File][]*pairedInventory{}}
+	a.terms = strings.FieldsFunc(a.pattern, func(r rune) bool { return strings.ContainsRune(",: ", r) })
+	if play.Run.Invented {
+		a.ownDirs = append(a.ownDirs, all.project.Root)
+	} else {
+		a.paired = slices.DeleteFunc(slices.Clone(all.all), func(hosts *pairedInventory) bool {
+			return !slices.Contains(hosts.playbookDirs, play.Run.Book.Dir)
+		})
+	}
+	all.audiences[play.Play] = a
+	return a
+}
+
+// has reports whether one of the hosts has a definition of the inventory.
+func (a *audience) has(d *vars.Candidate) bool {
+	named := func() bool { return d.Owner == "all" || slices.Contains(a.terms, d.Owner) }
+	if len(a.paired) == 0 {
+		return slices.Contains(a.ownDirs, d.InventoryDir()) && (named() || slices.Contains(a.terms, "all"))
+	}
+	return slices.ContainsFunc(a.readersOf(d), func(hosts *pairedInventory) bool { return named() || hosts.selects(a.pattern, d.Owner) })
+}
+
+func (a *audience) readersOf(d *vars.Candidate) []*pairedInventory {
+	readers, known := a.readers[d.File]
+	if known {
+		return readers
+	}
+	dir := d.InventoryDir()
+	for _, hosts := range a.paired {
+		if slices.Contains(a.ownDirs, dir) || slices.Contains(hosts.Dirs, dir) || slices.Contains(hosts.Files, d.File) {
+			readers = append(readers, hosts)
 		}
 	}
-	all.reached[key] = reached || !paired && besidePlaybook && (named || slices.Contains(terms, "all"))
-	return all.reached[key]
+	a.readers[d.File] = readers
+	return readers
 }
 
 func hostsPattern(play *yaml.Node) (pattern string) {

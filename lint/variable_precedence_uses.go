@@ -113,8 +113,9 @@ func (c *contest) look(use uses.Use, old bool) sight {
 
 // inForce lists the definitions that a use may see, strongest first.
 func (c *contest) inForce(s sight, chain []scoped.Source) []*vars.Candidate {
+	hosts := c.audienceOf(s.at.Step.Play)
 	return slices.DeleteFunc(s.at.AppendSelected(make([]*vars.Candidate, 0, len(s.all)), s.all, c.name, chain, nil), func(d *vars.Candidate) bool {
-		return d.Never() || d.Guess || d.File.Path == "" || s.at.Merges(*d) || d.Level.OfInventory() && !c.reaches(*d, s.at.Step.Play)
+		return d.Never() || d.Guess || d.File.Path == "" || s.at.Merges(*d) || d.Level.OfInventory() && !hosts.has(d)
 	})
 }
 

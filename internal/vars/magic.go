@@ -188,9 +188,9 @@ func (c *Context) playLayers() []layer {
 		}
 	}
 	for _, level := range []Level{RoleDefaults, RoleVars} {
-		layers = append(layers, c.world.roleIndex(roleKey{play: play}).layers(level)...)
+		layers = append(layers, c.world.roleIndex(roleKey{play: play}).at(level).layers...)
 		if c.Step.Use != nil {
-			layers = append(layers, c.world.roleIndex(roleKey{use: c.Step.Use}).layers(level)...)
+			layers = append(layers, c.world.roleIndex(roleKey{use: c.Step.Use}).at(level).layers...)
 		}
 	}
 	for at := range c.Step.Lineage() {

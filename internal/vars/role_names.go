@@ -9,21 +9,24 @@ import (
 
 // roleNames knows which of the roles' sets define each name. A role sees dozens of sets, and most names are in one or none.
 type roleNames struct {
-	sets map[string][]*varfile.Set
+	// numbers counts the sets from 1 as the runs meet them, and sets holds those of each name in ascending order.
+	numbers map[*varfile.Set]int32
+	sets    map[string][]int32
 	// sealed is set if one of them may define anything.
 	sealed bool
 }
 
 func indexRoles(runs ...*plan.Run) *roleNames {
-	index, seen := &roleNames{sets: map[string][]*varfile.Set{}}, map[*varfile.Set]bool{}
+	index := &roleNames{numbers: map[*varfile.Set]int32{}, sets: map[string][]int32{}}
 	add := func(sets ...*varfile.Set) {
 		for _, set := range sets {
-			if set == nil || seen[set] {
+			if set == nil || index.numbers[set] != 0 {
 				continue
 			}
-			seen[set], index.sealed = true, index.sealed || set.Sealed != nil
+			number := int32(len(index.numbers) + 1)
+			index.numbers[set], index.sealed = number, index.sealed || set.Sealed != nil
 			for _, v := range set.All() {
-				index.sets[v.Name] = append(index.sets[v.Name], set)
+				index.sets[v.Name] = append(index.sets[v.Name], number)
 			}
 		}
 	}
@@ -37,15 +40,36 @@ func indexRoles(runs ...*plan.Run) *roleNames {
 	return index
 }
 
-// fromLayers is the function of that name, given the sets that define the name.
-func (r *roleNames) fromLayers(found []Candidate, layers []layer, name string, sets []*varfile.Set) []Candidate {
-	const few = 64
-	if r.sealed || len(sets) > few {
-		return fromLayers(found, layers, name)
+// numberedLayers holds layers with the numbers of their sets, and the range of those.
+type numberedLayers struct {
+	layers      []layer
+	numbers     []int32
+	least, most int32
+}
+
+func (r *roleNames) number(layers []layer) numberedLayers {
+	if len(layers) == 0 {
+		return numberedLayers{}
 	}
-	for i := len(layers) - 1; i >= 0; i-- {
-		if slices.Contains(sets, layers[i].set) {
-			found = layers[i].addTo(found, name)
+	numbers := make([]int32, len(layers))
+	for i := range layers {
+		numbers[i] = r.numbers[layers[i].set]
+	}
+	return numberedLayers{layers, numbers, slices.Min(numbers), slices.Max(numbers)}
+}
+
+// fromLayers is the function of that name, given the sets that define the name.
+func (r *roleNames) fromLayers(found []Candidate, in *numberedLayers, name string, sets []int32) []Candidate {
+	const few = 64
+	// This cuts off the roles of other projects in the folder.
+	from, _ := slices.BinarySearch(sets, in.least)
+	to, _ := slices.BinarySearch(sets, in.most+1)
+	if sets = sets[from:to]; r.sealed || len(sets) > few {
+		return fromLayers(found, in.layers, name)
+	}
+	for i := len(in.layers) - 1; i >= 0 && len(sets) > 0; i-- {
+		if slices.Contains(sets, in.numbers[i]) {
+			found = in.layers[i].addTo(found, name)
 		}
 	}
 	return found

@@ -94,7 +94,7 @@ type roleKey struct {
 }
 
 // A roleIndex holds the layers of one role, or of a play's public ones.
-type roleIndex struct{ defaults, vars []layer }
+type roleIndex struct{ defaults, vars numberedLayers }
 
 func (w *World) roleIndex(key roleKey) *roleIndex {
 	if index := w.roleIndexes[key]; index != nil {
@@ -103,9 +103,9 @@ func (w *World) roleIndex(key roleKey) *roleIndex {
 	index := &roleIndex{}
 	w.roleIndexes[key] = index
 	if key.use != nil {
-		index.defaults, index.vars = w.inside(key.use, RoleDefaults), w.inside(key.use, RoleVars)
+		index.defaults, index.vars = w.roles.number(w.inside(key.use, RoleDefaults)), w.roles.number(w.inside(key.use, RoleVars))
 	} else {
-		index.defaults, index.vars = w.public(key.play, RoleDefaults), w.public(key.play, RoleVars)
+		index.defaults, index.vars = w.roles.number(w.public(key.play, RoleDefaults)), w.roles.number(w.public(key.play, RoleVars))
 	}
 	return index
 }
@@ -125,11 +125,11 @@ func (w *World) public(play *plan.Play, level Level) []layer {
 	return layers
 }
 
-func (i *roleIndex) layers(level Level) []layer {
+func (i *roleIndex) at(level Level) *numberedLayers {
 	if level == RoleDefaults {
-		return i.defaults
+		return &i.defaults
 	}
-	return i.vars
+	return &i.vars
 }
 
 func (c *Context) roleDefaults(found []Candidate, name string) []Candidate {
@@ -152,9 +152,9 @@ func (c *Context) ofRoles(found []Candidate, name string, level Level) []Candida
 			c.ownRole = c.world.roleIndex(roleKey{use: c.Step.Use})
 		}
 	}
-	found = roles.fromLayers(found, c.ownRole.layers(level), name, sets)
+	found = roles.fromLayers(found, c.ownRole.at(level), name, sets)
 	kept := len(found)
-	found = roles.fromLayers(found, c.publicRoles.layers(level), name, sets)
+	found = roles.fromLayers(found, c.publicRoles.at(level), name, sets)
 	for i := kept; i < len(found); i++ {
 		if via := found[i].Via; via.LoadedBy != nil {
 			if !c.mayFollow(via.LoadedBy) {

@@ -145,7 +145,7 @@ func (w *World) bordersOf(name string) []int {
 func (w *World) RoleSets(use *plan.Use) []*varfile.Set {
 	var sets []*varfile.Set
 	index := w.roleIndex(roleKey{use: use})
-	for _, layers := range [][]layer{index.defaults, index.vars} {
+	for _, layers := range [][]layer{index.defaults.layers, index.vars.layers} {
 		for i := range layers {
 			sets = append(sets, layers[i].set)
 		}

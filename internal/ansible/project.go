@@ -116,9 +116,9 @@ func (p *Project) Files() []*varfile.File {
 }
 
 // Roles lists the roles that are known, in order.
-func (p *Project) Roles() []*Role {
-	return slices.SortedFunc(maps.Values(p.roles), func(a, b *Role) int { return cmp.Compare(a.Dir, b.Dir) })
-}
+func (p *Project) Roles() []*Role { return slices.SortedFunc(maps.Values(p.roles), compareRoles) }
+
+func compareRoles(a, b *Role) int { return cmp.Compare(a.Dir, b.Dir) }
 
 // Owns reports whether a file is the project's own, and so may be edited.
 func (p *Project) Owns(f *varfile.File) bool {

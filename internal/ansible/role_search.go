@@ -97,10 +97,13 @@ func (p *Project) RoleCandidates(s Search, t *Task, name string, play *Play, cal
 
 // rolesMatching leaves out a role if Ansible would find another under its name.
 func (p *Project) rolesMatching(pattern string, play *Play, caller *Role) []*Role {
-	matching := slices.DeleteFunc(p.Roles(), func(role *Role) bool {
-		matched, _ := doublestar.Match("**/"+pattern, filepath.ToSlash(role.Dir))
-		return !matched
-	})
+	var matching []*Role
+	for _, role := range p.roles {
+		if matched, _ := doublestar.Match("**/"+pattern, filepath.ToSlash(role.Dir)); matched {
+			matching = append(matching, role)
+		}
+	}
+	slices.SortFunc(matching, compareRoles)
 	return slices.DeleteFunc(slices.Clone(matching), func(role *Role) bool {
 		parts := strings.Split(filepath.ToSlash(role.Dir), "/")
 		first := p.FindRole(path.Join(parts[max(0, len(parts)-1-strings.Count(pattern, "/")):]...), play, caller)

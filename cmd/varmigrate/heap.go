@@ -4,7 +4,9 @@ import (
 	"os"
 	"runtime"
 	"runtime/debug"
+	"runtime/metrics"
 	"slices"
+	"time"
 )
 
 // A heapPlan says when to collect garbage. Go first does so at 4 MiB, and a run whose trees all stay in use would mark them again at
@@ -19,7 +21,7 @@ type heapPlan struct {
 func heapPlanFor(args []string) heapPlan {
 	switch {
 	case slices.Contains(args[:min(2, len(args))], "lint"):
-		return heapPlan{60, 400, 400}
+		return heapPlan{60, 1500, 200}
 	case slices.Contains(args[:min(2, len(args))], "rewrite"):
 		return heapPlan{192, 1100, 200}
 	}
@@ -30,15 +32,27 @@ func (p heapPlan) apply() {
 	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" || isCapped() {
 		return
 	}
-	preparePages(p.startMiB << 20)
-	debug.SetGCPercent(100 * p.startMiB / 4)
-	afterCollection(func() {
-		preparePages(8 * p.startMiB << 20) // a run that has come this far is a large one
+	debug.SetGCPercent(-1)
+	collectAndPrepare(p.startMiB << 20)
+	go func() {
+		waitForHeap(p.startMiB << 20)
+		collectAndPrepare(8 * p.startMiB << 20) // a run that has come this far is a large one
 		debug.SetGCPercent(p.firstPercent)
-		afterCollection(func() { debug.SetGCPercent(p.laterPercent) })
-	})
+		runtime.AddCleanup(new([64]byte), func(percent int) { debug.SetGCPercent(percent) }, p.laterPercent)
+	}()
 }
 
-func afterCollection(do func()) {
-	runtime.AddCleanup(new([64]byte), func(do func()) { do() }, do)
+func collectAndPrepare(size int) {
+	preparePages(size)
+	runtime.GC() // which also gives the prepared range to the heap
+}
+
+// waitForHeap stands in for the collector's own trigger, which would cost a collection more than the one that prepares the pages.
+func waitForHeap(size int) {
+	heap := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
+	for range time.Tick(10 * time.Millisecond) {
+		if metrics.Read(heap); heap[0].Value.Uint64() >= uint64(size) {
+			return
+		}
+	}
 }

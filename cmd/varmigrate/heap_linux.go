@@ -2,8 +2,6 @@ package main
 
 import (
 	"math"
-	"runtime"
-	"runtime/debug"
 	"slices"
 	"syscall"
 )
@@ -17,13 +15,11 @@ func isCapped() bool {
 }
 
 // preparePages asks for huge pages where the heap is about to grow, which saves up to a fifth of a run's time in page faults.
-// It touches no memory, and leaves the collector off.
+// It touches no memory.
 func preparePages(size int) {
 	var machine syscall.Sysinfo_t
 	if syscall.Sysinfo(&machine) != nil || float64(size) > float64(machine.Totalram)*float64(machine.Unit)/4 {
 		return // the system may refuse to map so much
 	}
-	debug.SetGCPercent(-1)
 	_ = syscall.Madvise(make([]byte, size), syscall.MADV_HUGEPAGE) // it is only advice
-	runtime.GC()                                                   // which gives the range back to the heap
 }

@@ -33,21 +33,21 @@ func (p heapPlan) apply() {
 		return
 	}
 	debug.SetGCPercent(-1)
-	collectAndPrepare(p.startMiB << 20)
+	prepareAndCollect(p.startMiB << 20)
 	go func() {
 		waitForHeap(p.startMiB << 20)
-		collectAndPrepare(8 * p.startMiB << 20) // a run that has come this far is a large one
+		prepareAndCollect(8 * p.startMiB << 20) // a run that has come this far is a large one
 		debug.SetGCPercent(p.firstPercent)
 		runtime.AddCleanup(new([64]byte), func(percent int) { debug.SetGCPercent(percent) }, p.laterPercent)
 	}()
 }
 
-func collectAndPrepare(size int) {
+func prepareAndCollect(size int) {
 	preparePages(size)
 	runtime.GC() // which also gives the prepared range to the heap
 }
 
-// waitForHeap stands in for the collector's own trigger, which would cost a collection more than the one that prepares the pages.
+// waitForHeap polls, so that the collection which frees the prepared range is the only one. Go's own trigger would add another.
 func waitForHeap(size int) {
 	heap := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
 	for range time.Tick(10 * time.Millisecond) {

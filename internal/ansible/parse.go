@@ -60,7 +60,7 @@ func parseText(text string, form Form) *parsed {
 		}
 		return &parsed{tree: root, tags: []jinja.Tag{{Span: root.Range(), Exprs: []ast.Node{root}}}, references: scoped.Reader{}.InExpression(root, false)}
 	}
-	template, err := jinja.ParseTemplate(text, jinja.Options{InValue: form == Value})
+	template, err := scoped.Parse(text, jinja.Options{InValue: form == Value})
 	if err != nil {
 		return &parsed{err: err}
 	}

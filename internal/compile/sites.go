@@ -81,6 +81,7 @@ func (c *compiler) exprEdits(site *ansible.Site) []source.Edit {
 func (c *compiler) jinjaEdits(site *ansible.Site) []source.Edit {
 	var edits []source.Edit
 	for _, read := range c.ReadsOf(site) {
+		c.checkMissingSign(read)
 		switch {
 		case read.Chain != nil || read.Guessed || read.Erasable():
 		case read.Fixed:

@@ -76,6 +76,9 @@ func (c converter) call(n ast.Node, consumer string) ast.Node {
 		return c.apply(function.Name, isTest, args[0], args[1:])
 	}
 	if global, _ := jinjanames.IsGlobal(name); !global {
+		if filter, ok := jinjanames.Filter(name); ok && !c.isMacro(name) {
+			refuse(n, "Jinja's filter %s is called %s in expr", name, filter.Expr)
+		}
 		if _, inExpr := builtin.Index[name]; inExpr {
 			refuse(n, "Jinja has nothing with the same results as expr's %s; use one of Ansible's filters", name)
 		}

@@ -93,6 +93,11 @@ func (c converter) mapped(list, predicate ast.Node) ast.Node {
 	} else if ok {
 		return filter(list, "map", &ast.Keyword{Name: "attribute", Value: text(path)})
 	}
+	if name, ok := tree.Text(predicate); ok {
+		if function, known := jinjanames.Filter(name); known {
+			refuse(predicate, "expr's map takes an expression of the element; write map(%s(#))", function.Expr)
+		}
+	}
 	if index, ok := ast.Unparen(predicate).(*ast.Index); ok && !readsElement(index.X) {
 		return filter(c.mapped(list, index.Key), "map", text("extract"), c.node(index.X))
 	}

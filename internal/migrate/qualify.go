@@ -2,17 +2,15 @@ package migrate
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/varmigrate/varmigrate/ast"
-	"github.com/varmigrate/varmigrate/internal/facts"
 	"github.com/varmigrate/varmigrate/internal/jinjanames"
 	"github.com/varmigrate/varmigrate/internal/scoped"
 	"github.com/varmigrate/varmigrate/internal/tree"
-	"github.com/varmigrate/varmigrate/internal/vars"
 )
 
-// qualify writes each name with its chain.
+// qualify writes each name with its chain. The name itself stays: an extra var hides Host.ansible_x, and never
+// Host.facts.x.
 func (m *migration) qualify() {
 	m.eachTag(func(t *tag) {
 		var spellings map[ast.Span]ast.Node
@@ -27,7 +25,7 @@ func (m *migration) qualify() {
 				if spellings == nil {
 					spellings = map[ast.Span]ast.Node{}
 				}
-				spellings[n.Node.Range()] = m.spell(n, n.chain)
+				spellings[n.Node.Range()] = scoped.Spell(n.Name, n.chain, m.Short)
 			}
 		}
 		if spellings == nil {
@@ -38,17 +36,6 @@ func (m *migration) qualify() {
 			t.trees[i] = respelt(root, spellings, false)
 		}
 	})
-}
-
-func (m *migration) spell(n *naming, chain []scoped.Source) ast.Node {
-	short, isFact := strings.CutPrefix(n.Name, "ansible_")
-	for _, view := range n.Views {
-		isFact = isFact && view.At.InjectsFacts() && !slices.ContainsFunc(view.All, func(c *vars.Candidate) bool { return !c.Guess && c.Level != vars.Fact })
-	}
-	if isFact && facts.IsFact(short) && n.Name != scoped.LocalFacts && len(m.Definitions[n.Name])+len(m.Definitions[scoped.Facts]) == 0 && chain[0].Scope == scoped.Host {
-		return &ast.Member{X: scoped.Spell(scoped.Facts, chain, m.Short), Name: short}
-	}
-	return scoped.Spell(n.Name, chain, m.Short)
 }
 
 // respelt copies a tree with some names replaced. A chain gets brackets where it stands beside an operator.

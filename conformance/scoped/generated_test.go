@@ -31,16 +31,20 @@ func TestGeneratedProjects(t *testing.T) {
 	for seed := range *seeds {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
-			p := projects.Generate(seed)
+			p := projects.GenerateVaried(seed)
 			want, dir := p.Readings(t), p.Write(t)
 			migrate(t, dir, p.Args...)
 			tags := probeTags(t, dir)
 			for _, r := range want {
+				if strings.HasPrefix(r.Probe, projects.Display) {
+					continue
+				}
 				var got struct {
 					Value   any
 					Certain bool
 				}
-				args := append([]string{"explain", tags[r.Probe], "--format=json", "--playbook", projects.Playbook, "--host", r.Host, "--task", r.Probe}, p.Args...)
+				where := []string{"--playbook", projects.Playbook, "--host", r.Host, "--task", r.Probe}
+				args := slices.Concat([]string{"explain", tags[r.Probe], "--format=json"}, where, p.Args, p.LateArgs)
 				if err := json.Unmarshal([]byte(succeed(t, dir, args...).Stdout), &got); err != nil {
 					t.Fatal(err)
 				}
@@ -54,7 +58,7 @@ func TestGeneratedProjects(t *testing.T) {
 					t.Errorf("%q gives %v, and the original gave %v", args, got.Value, r.Value)
 				}
 			}
-			compiled := projects.Project{Files: projects.Read(t, compile(t, dir)), Args: p.Args}
+			compiled := projects.Project{Files: projects.Read(t, compile(t, dir)), Args: p.Args, LateArgs: p.LateArgs}
 			if got := compiled.Readings(t); !slices.EqualFunc(got, want, func(a, b projects.Reading) bool { return reflect.DeepEqual(a, b) }) {
 				t.Errorf("compiled, it prints\n%v\nand the original printed\n%v", got, want)
 			}

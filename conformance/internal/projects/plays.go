@@ -17,7 +17,7 @@ func (g *generator) playbooks() {
 }
 
 func (g *generator) play(dir string) lines {
-	at := place{tasks: dir, vars: dir + "/vars"}
+	at := place{tasks: dir, vars: dir + "/vars", templates: dir + "/templates"}
 	pattern := "all"
 	if g.chance(15) {
 		pattern = g.pick("h1", "h2,"+g.groups[0], "all:!h1", "h*")
@@ -93,7 +93,8 @@ func (g *generator) role() string {
 		meta = lines{"allow_duplicates: true"}
 	}
 	g.write(dir+"/meta/main.yml", slices.Concat(meta, dependencies.under("dependencies")))
-	g.write(dir+"/tasks/main.yml", g.tasks(place{tasks: dir + "/tasks", vars: dir + "/vars"}))
+	at := place{tasks: dir + "/tasks", vars: dir + "/vars", templates: dir + "/templates"}
+	g.write(dir+"/tasks/main.yml", g.tasks(at))
 	g.roles = append(g.roles, name)
 	return name
 }

@@ -1,7 +1,7 @@
 // Package projects makes seeded random Ansible projects, and runs them with the real ansible-playbook.
 //
 // A project defines x and y at many levels, and has debug tasks, its probes, that print x.
-// Its tasks only set and print variables, on local connections.
+// Its tasks set and print variables, and copy or render files inside its own folder, on local connections.
 package projects
 
 import (
@@ -31,11 +31,28 @@ type Project struct {
 	Files map[string]string
 	// Args holds the -i and -e options, which ansible-playbook and varmigrate both take.
 	Args []string
+	// LateArgs holds -e options that only a run is given, so that a migration cannot allow for them.
+	LateArgs []string
 }
 
 // Generate returns the project of a seed.
-func Generate(seed uint64) Project {
-	g := &generator{Project: Project{Files: map[string]string{}}, random: rand.New(rand.NewPCG(seed, 0)), budget: 9}
+func Generate(seed uint64) Project { return newGenerator(seed).project() }
+
+// GenerateVaried returns a project that also has what a rewrite can trip over: anchors, folded scalars,
+// files in which braces are text, and extra vars over any name.
+func GenerateVaried(seed uint64) Project {
+	g := newGenerator(seed)
+	g.varied = true
+	g.project()
+	g.lateExtraVars()
+	return g.Project
+}
+
+func newGenerator(seed uint64) *generator {
+	return &generator{Project: Project{Files: map[string]string{}}, random: rand.New(rand.NewPCG(seed, 0)), budget: 9}
+}
+
+func (g *generator) project() Project {
 	g.density = []int{8, 20, 35}[g.random.IntN(3)]
 	g.settings()
 	g.inventories()
@@ -105,8 +122,11 @@ type generator struct {
 	budget   int
 	serial   int
 	mappings bool
-	groups   []string
-	roles    []string // the finished ones, which can be used again without a cycle
+	varied   bool
+	// ranModule is set once a task starts a module, which takes as long as the rest of a project.
+	ranModule bool
+	groups    []string
+	roles     []string // the finished ones, which can be used again without a cycle
 }
 
 func (g *generator) chance(percent int) bool { return g.random.IntN(100) < percent }

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"testing"
 
 	"github.com/varmigrate/varmigrate/conformance/internal/ansible"
@@ -56,7 +57,7 @@ func Run(t testing.TB, dir string, args ...string) []Reading {
 // Readings runs the project as it was generated.
 func (p Project) Readings(t testing.TB) []Reading {
 	t.Helper()
-	run := func() []Reading { return Run(t, p.Write(t), append([]string{Playbook}, p.Args...)...) }
+	run := func() []Reading { return Run(t, p.Write(t), slices.Concat([]string{Playbook}, p.Args, p.LateArgs)...) }
 	if os.Getenv(CacheVariable) == "" {
 		return run()
 	}

@@ -3,13 +3,16 @@ package projects
 import "slices"
 
 // A place holds the folders in which a list of tasks finds files.
-type place struct{ tasks, vars string }
+type place struct{ tasks, vars, templates string }
 
 // tasks returns a few tasks, of which the last is a probe.
 func (g *generator) tasks(at place) lines {
 	var out lines
 	for range g.random.IntN(3) {
 		out = append(out, g.task(at)...)
+	}
+	if g.varied && g.chance(45) {
+		out = append(out, g.variedTasks(at)...)
 	}
 	return append(out, g.probe(g.unique("probe"))...)
 }

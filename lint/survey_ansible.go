@@ -19,7 +19,8 @@ import (
 
 type ansibleProject struct {
 	*uses.Index
-	kinds *kinds.Inferrer
+	kinds    *kinds.Inferrer
+	verbatim plan.Verbatim
 	// files and sites hold those of the project's own that Ansible is taken to evaluate.
 	files       []*varfile.File
 	sites       []*ansibleSite
@@ -69,9 +70,14 @@ func (s *survey) addAnsible(found *workspace.Workspace, root workspace.Root) err
 }
 
 func (p *ansibleProject) findSites() {
-	verbatim, evaluated := plan.Verbatim(p.Steps), map[*varfile.File]bool{}
+	p.verbatim = plan.FindVerbatim(p.Project, p.Runs, p.Definitions)
+	evaluated := map[*varfile.File]bool{}
 	for _, f := range p.Files() {
-		if p.Owns(f) && (p.Kind(f) != ansible.TemplateFile || !verbatim[f] && (p.Rendered(f) || filepath.Ext(f.Abs) == ".j2")) {
+		isTemplate := p.Kind(f) == ansible.TemplateFile
+		if p.verbatim[f] == plan.OnlyText || isTemplate && p.verbatim[f] != 0 {
+			continue
+		}
+		if p.Owns(f) && (!isTemplate || p.Rendered(f) || filepath.Ext(f.Abs) == ".j2") {
 			p.files, evaluated[f] = append(p.files, f), true
 		}
 	}
@@ -83,7 +89,7 @@ func (p *ansibleProject) findSites() {
 	}
 	p.expressions, p.siteOf = make([]expression, 0, count), make(map[*ansible.Site]*ansibleSite, len(p.Sites))
 	for _, site := range p.Sites {
-		if evaluated[site.File] && !site.ChoosesDelimiters() {
+		if evaluated[site.File] {
 			p.addSite(site)
 		}
 	}
@@ -95,6 +101,7 @@ func (p *ansibleProject) addSite(found *ansible.Site) {
 	site.frozen = found.Shared || found.Form == ansible.WholeFile && p.Kind(found.File) == ansible.InventoryFile ||
 		found.Form == ansible.KeyValue && strings.Contains(found.Text, `\`)
 	site.oneWord = found.Shift > 0 && found.Scalar.Value[found.Shift-1] == '='
+	site.frozen = site.frozen || p.verbatim[found.File] != 0
 	first := len(p.expressions)
 	for _, tag := range found.Tags() {
 		written := inJinja

@@ -8,6 +8,7 @@ import (
 
 	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/migrate"
+	"github.com/varmigrate/varmigrate/internal/plan"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 	"github.com/varmigrate/varmigrate/internal/workspace"
 )
@@ -41,7 +42,13 @@ func migrateAnsible(found *workspace.Workspace, options Options, result *Result)
 		}
 		switch {
 		case !slices.ContainsFunc(ansiblePasses, options.runs):
-		case options.Scoped || project.Settings.Scoped || project.HoldsScopedSource():
+		case options.Scoped || project.Settings.Scoped || plan.HoldsScopedSource(project):
+			if foreign := plan.ForeignTags(project); len(foreign) > 0 {
+				for _, err := range foreign {
+					result.Errors = append(result.Errors, fileError("", err))
+				}
+				break
+			}
 			if project, err = migrateProject(open, project, editable(found, root, result), options, result); err != nil {
 				return nil, err
 			}

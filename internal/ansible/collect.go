@@ -79,7 +79,7 @@ func (c *collector) values(n *yaml.Node, at Site) {
 	switch n = source.Resolve(n); {
 	case n == nil || n.Tag == "!unsafe" || n.Tag == "!vault":
 	case n.Kind == yaml.ScalarNode:
-		if Templated(n.Value) {
+		if Templated(n.Value) && !choosesDelimiters(n.Value) {
 			at.Scalar, at.Text = n, n.Value
 			c.add(at)
 		}

@@ -3,7 +3,6 @@ package ansible
 import (
 	"go.yaml.in/yaml/v3"
 
-	"github.com/varmigrate/varmigrate/internal/lazy"
 	"github.com/varmigrate/varmigrate/internal/source"
 )
 
@@ -37,13 +36,6 @@ func (t *Task) Conditionals() []Conditional {
 // IsConditional reports whether Ansible wants a boolean of the site. The var of debug is a bare expression too, but of any type.
 func (s *Site) IsConditional() bool {
 	return s.Form == Condition && (s.Task == nil || s.Task.Module != "debug" || s.Keyword != "args" && s.Keyword != s.Task.ModuleKey.Value)
-}
-
-var otherDelimiters = lazy.Regexp(`\A\x{feff}?#jinja2:.*_(string|prefix)\b`)
-
-// ChoosesDelimiters reports whether the site is a template whose first line says what its tags look like.
-func (s *Site) ChoosesDelimiters() bool {
-	return s.Form == WholeFile && otherDelimiters().MatchString(s.Text)
 }
 
 // BareOption returns the argument of the task's module that is an expression without braces, if it has one.

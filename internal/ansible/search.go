@@ -161,10 +161,15 @@ func (p *Project) mentioned(s Search, folder string, t *Task) []*varfile.File {
 // Below returns the project's files in a folder, at any depth.
 func (p *Project) Below(dir string) []*varfile.File {
 	var files []*varfile.File
-	for _, path := range p.pathsWith(p.Loader.Real(dir) + string(filepath.Separator)) {
+	for _, path := range p.PathsBelow(dir) {
 		files = append(files, p.Loader.Load(path))
 	}
 	return files
+}
+
+// PathsBelow is [Project.Below] without reading the files.
+func (p *Project) PathsBelow(dir string) []string {
+	return p.pathsWith(p.Loader.Real(dir) + string(filepath.Separator))
 }
 
 func (p *Project) pathsWith(prefix string) []string {

@@ -8,14 +8,19 @@ import (
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )
 
-// HoldsScopedSource reports whether any play is marked as scoped, or any task, value or template is in the scoped language.
-func (p *Project) HoldsScopedSource() bool {
+// HasScopedPlay reports whether any play is marked as scoped.
+func (p *Project) HasScopedPlay() bool {
 	for _, book := range p.Playbooks {
 		if slices.ContainsFunc(book.Plays, func(play *Play) bool { return IsTrue(source.Get(play.Node, "scoped")) }) {
 			return true
 		}
 	}
-	return slices.ContainsFunc(p.Files(), func(f *varfile.File) bool {
+	return false
+}
+
+// HoldsScopedSource reports whether any play is marked as scoped, or any task or value is in the scoped language.
+func (p *Project) HoldsScopedSource() bool {
+	return p.HasScopedPlay() || slices.ContainsFunc(p.Files(), func(f *varfile.File) bool {
 		// A template may be another tool's, such as a workflow of Argo's.
 		return p.kinds[f] != TemplateFile && strings.Contains(f.Text, "{{=") && slices.ContainsFunc(p.Sites(f), (*Site).HasExpr) ||
 			slices.ContainsFunc(p.TasksIn(f), func(t *Task) bool { return t.IsSet() && len(t.Assignments()) > 0 })

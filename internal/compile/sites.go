@@ -9,7 +9,6 @@ import (
 
 	"github.com/varmigrate/varmigrate/ast"
 	"github.com/varmigrate/varmigrate/internal/ansible"
-	"github.com/varmigrate/varmigrate/internal/lazy"
 	"github.com/varmigrate/varmigrate/internal/nearest"
 	"github.com/varmigrate/varmigrate/internal/reach"
 	"github.com/varmigrate/varmigrate/internal/scoped"
@@ -19,9 +18,7 @@ import (
 	"github.com/varmigrate/varmigrate/parse/jinja"
 )
 
-var exprSign = lazy.Regexp(`\{[{%][-+]?=`)
-
-func mentionsExpr(text string) bool { return exprSign().MatchString(text) }
+func mentionsExpr(text string) bool { return ansible.ExprSignAt(text) >= 0 }
 
 func (c *compiler) compileSites() {
 	for _, f := range c.Project.Files() {
@@ -179,8 +176,8 @@ func (c *compiler) checkStrays() {
 		if !strings.HasSuffix(path, ".j2") {
 			continue
 		}
-		if f := c.Project.Loader.Load(path); c.Project.Kind(f) == 0 && mentionsExpr(f.Text) {
-			at := exprSign().FindStringIndex(f.Text)[0]
+		if f := c.Project.Loader.Load(path); c.Project.Kind(f) == 0 && c.Verbatim[f] == 0 && mentionsExpr(f.Text) {
+			at := ansible.ExprSignAt(f.Text)
 			c.Warnings = append(c.Warnings, f.File.ErrorAt(at, "no task is seen to render this file, so it is copied as it is; move it to a templates folder"))
 		}
 	}

@@ -12,7 +12,6 @@ import (
 
 	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/parallel"
-	"github.com/varmigrate/varmigrate/internal/plan"
 	"github.com/varmigrate/varmigrate/internal/reach"
 	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/varfile"
@@ -62,8 +61,6 @@ type migration struct {
 	byNode  map[*yaml.Node][]*naming
 	// roles holds the role of each file, since the project cannot be asked by several goroutines.
 	roles map[*varfile.File]*ansible.Role
-	// verbatim holds the templates that a task also reads as they are.
-	verbatim map[*varfile.File]bool
 	// structural holds the edits of each file that need a [source.Editor].
 	structural map[*varfile.File][]func(*source.Editor)
 	// replaced holds the scalars that a structural edit rewrites, so that their tags need no edit of their own.
@@ -94,7 +91,7 @@ func Plan(project *ansible.Project, options Options) *Result {
 	for _, f := range project.Files() {
 		m.roles[f] = project.RoleOf(f)
 	}
-	parallel.Do(func() { m.verbatim = plan.Verbatim(m.Steps) }, m.noteMeanings)
+	m.noteMeanings()
 	m.findTags()
 	m.publishRoles()
 	m.refuseUnnameable()

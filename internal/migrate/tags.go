@@ -116,9 +116,7 @@ func (m *migration) refuseSite(site *ansible.Site, listed bool) *Refusal {
 		return refuse("an alias uses the same text both as a condition and as a value; write it out twice")
 	case site.Form == ansible.WholeFile && m.Project.Kind(site.File) == ansible.InventoryFile:
 		return refuse("an INI inventory splits its lines by rules of its own; move the value to group_vars or host_vars")
-	case site.ChoosesDelimiters():
-		return refuse("the template chooses its own delimiters")
-	case m.verbatim[site.File]:
+	case m.Verbatim[site.File] != 0:
 		return refuse("a task uses the file as it is, or with other delimiters; give that task a copy of its own")
 	case site.Form == ansible.Condition && site.Template != nil:
 		return refuse("the condition is a template, whose result Ansible may evaluate again; write it without braces")
@@ -173,14 +171,24 @@ func (m *migration) translate(t *tag) *Refusal {
 	return nil
 }
 
-// reportStrays lists the .j2 files that nothing is seen to render.
+// reportStrays lists the files that are only text, and the .j2 files that nothing is seen to render.
 func (m *migration) reportStrays() {
-	for _, path := range m.Project.Paths {
-		if filepath.Ext(path) != ".j2" || !m.Expressions {
-			continue
+	if !m.Expressions {
+		return
+	}
+	report := func(f *varfile.File, cause string) {
+		if m.editable(f) && ansible.Templated(f.Text) {
+			m.note(f, &yaml.Node{Line: 1, Column: 1}, "template", filepath.Base(f.Abs), "", refuse(cause))
 		}
-		if f := m.Project.Loader.Load(path); m.Project.Kind(f) == 0 && m.Wanted(f) && ansible.Templated(f.Text) {
-			m.note(f, &yaml.Node{Line: 1, Column: 1}, "template", filepath.Base(path), "", refuse("no task is seen to render this file, so it may be another tool's"))
+	}
+	for f, use := range m.Verbatim {
+		if use == plan.OnlyText && m.Project.Kind(f) != 0 {
+			report(f, "the file is used as it is, or with other delimiters, so its braces are text")
+		}
+	}
+	for _, path := range m.Project.Paths {
+		if filepath.Ext(path) == ".j2" && !m.Project.Knows(path) {
+			report(m.Project.Loader.Load(path), "no task is seen to render this file, so it may be another tool's")
 		}
 	}
 }

@@ -18,8 +18,8 @@ func (b *builder) findTemplates(step *Step) {
 	task := step.Task
 	kind, over := task.Loop()
 	var names []string
-	switch module := task.Module[strings.LastIndex(task.Module, ".")+1:]; {
-	case module == "template" || module == "win_template" || module == "config_template":
+	switch module := lastPart(task.Module); {
+	case rendersSrc(module):
 		names = append(names, source.Text(task.Arg("src")))
 	case module == "k8s" && task.Arg("template") != nil:
 		for _, name := range ansible.Listed(task.Arg("template")) {

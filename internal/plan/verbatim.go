@@ -5,73 +5,247 @@ import (
 	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
-
-	"github.com/varmigrate/varmigrate/ast"
 	"github.com/varmigrate/varmigrate/internal/ansible"
-	"github.com/varmigrate/varmigrate/internal/source"
-	"github.com/varmigrate/varmigrate/internal/tree"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )
 
-var delimiterOptions = []string{"variable_start_string", "block_start_string", "comment_start_string"}
+// Verbatim holds the files whose braces something takes for plain text: it copies them, reads them, or renders them
+// with other delimiters. No rewrite or fix may change one.
+type Verbatim map[*varfile.File]TextUse
 
-// Verbatim finds the files in which a task takes {{ }} for plain text: it copies them, reads them, or renders them with other delimiters.
-func Verbatim(steps map[*ansible.Task][]*Step) map[*varfile.File]bool {
-	verbatim := map[*varfile.File]bool{}
-	for task, met := range steps {
-		project := met[0].Play.Run.Project
-		var found []*varfile.File
-		if task.Arg(delimiterOptions...) != nil {
-			found = append(found, met[0].Renders...)
+// A TextUse says how far the braces of a file are text.
+type TextUse int
+
+const (
+	// AlsoText is for a file that Ansible evaluates too, or whose use is in doubt. An expr tag in it is compiled.
+	AlsoText TextUse = iota + 1
+	// OnlyText is for a file that nothing is seen to read as Jinja. A {{= in it is no expr tag.
+	OnlyText
+)
+
+// A reading is what a task or lookup does with a file.
+type reading int
+
+const (
+	rendered reading = iota
+	raw
+	perhapsRaw
+)
+
+// A strength says how well a use of a file is known.
+type strength int
+
+const (
+	// possible is for a file that fits a computed name.
+	possible strength = iota + 1
+	certain
+)
+
+// A useFinder finds what the tasks and lookups of a project do with its files.
+type useFinder struct {
+	project     *ansible.Project
+	definitions map[string][]*varfile.Var
+	steps       map[*ansible.Task][]*Step
+	starts      map[*ansible.Play][]*Step
+	// searches holds a step without a task for each role, and for each folder of playbooks.
+	searches   []*Step
+	registered map[string][]*ansible.Task
+	// setBy holds the task that assigns a variable with set_fact or set.
+	setBy      map[*varfile.Var]*ansible.Task
+	renderedAt map[*varfile.File][]*Step
+	// loaded holds the files of variables that a run reads.
+	loaded map[*varfile.File]bool
+
+	// wanted is the kind of use that is being looked for: raw, which covers perhapsRaw, or rendered.
+	wanted       reading
+	asText       map[*varfile.File]strength
+	asJinja      map[*varfile.File]strength
+	followed     map[followedTemplate]bool
+	pathHolders  map[string]bool
+	localActions map[string]bool
+	matches      map[string][]*varfile.File
+}
+
+// FindVerbatim finds the verbatim files of a project. It changes nothing in the project.
+func FindVerbatim(project *ansible.Project, runs []*Run, definitions map[string][]*varfile.Var) Verbatim {
+	return newUseFinder(project, runs, definitions).verbatim()
+}
+
+func (u *useFinder) verbatim() Verbatim {
+	u.findUses(raw)
+	manifests := argoManifests(u.project)
+	if len(u.asText)+len(manifests) > 0 {
+		u.findUses(rendered)
+	}
+	verbatim := Verbatim{}
+	for f, known := range u.asText {
+		verbatim[f] = AlsoText
+		if known == certain && !u.evaluated(f) {
+			verbatim[f] = OnlyText
 		}
-		if slices.Contains([]string{"copy", "win_copy", "script", "assemble"}, task.Module) && !ansible.IsTrue(task.Arg("remote_src")) {
-			search := met[0].Search()
-			found = append(found, copied(project, search, project.Pattern(search, source.Text(task.Arg("src"))))...)
+	}
+	for _, f := range manifests {
+		if !u.evaluated(f) || u.asText[f] == certain {
+			verbatim[f] = OnlyText
 		}
-		if task.Module != ansible.BlockModule {
-			source.EachScalar(task.Node, func(n *yaml.Node) { found = append(found, readByLookup(met[0], n)...) })
-		}
-		for _, f := range found {
-			verbatim[f] = true
+	}
+	for _, path := range u.project.Settings.Verbatim {
+		for _, f := range append(u.project.Below(path), u.project.Loader.Load(path)) {
+			if kind := u.project.Kind(f); kind == 0 || kind == ansible.TemplateFile {
+				verbatim[f] = OnlyText
+			}
 		}
 	}
 	return verbatim
 }
 
-func copied(project *ansible.Project, search ansible.Search, name string) []*varfile.File {
-	if strings.Trim(name, "*/") == "" || strings.HasPrefix(filepath.Base(name), ansible.Wildcard) && !strings.Contains(name, "templates") {
-		return nil
+// Hide takes the sites from the files that are only text, so that nothing reads or edits a tag in one.
+func (v Verbatim) Hide(project *ansible.Project) {
+	for f, use := range v {
+		if use == OnlyText {
+			project.TakeAsText(f)
+		}
 	}
-	if dir := project.FindDir(search, "files", name); dir != "" {
-		return project.Below(dir)
-	}
-	return project.Matching(search, "files", name)
 }
 
-func readByLookup(step *Step, n *yaml.Node) []*varfile.File {
-	if !strings.Contains(n.Value, "(") || !ansible.Templated(n.Value) || !strings.Contains(n.Value, "file") && !strings.Contains(n.Value, "_start_string") {
-		return nil
+// HoldsScopedSource is [ansible.Project.HoldsScopedSource], but passes over a {{= in a file that is only text.
+func HoldsScopedSource(project *ansible.Project) bool {
+	if project.HoldsScopedSource() && !project.HasScopedPlay() {
+		runs := Distinct(project)
+		FindVerbatim(project, runs, project.Definitions()).Hide(project)
 	}
-	project, search := step.Play.Run.Project, step.Search()
-	template, err := project.Template(n.Value)
-	if err != nil {
-		return nil
+	return project.HoldsScopedSource()
+}
+
+func newUseFinder(project *ansible.Project, runs []*Run, definitions map[string][]*varfile.Var) *useFinder {
+	u := &useFinder{
+		project:      project,
+		definitions:  definitions,
+		steps:        map[*ansible.Task][]*Step{},
+		starts:       map[*ansible.Play][]*Step{},
+		registered:   map[string][]*ansible.Task{},
+		setBy:        map[*varfile.Var]*ansible.Task{},
+		renderedAt:   map[*varfile.File][]*Step{},
+		loaded:       map[*varfile.File]bool{},
+		asText:       map[*varfile.File]strength{},
+		asJinja:      map[*varfile.File]strength{},
+		pathHolders:  findPathHolders(definitions),
+		localActions: findLocalActions(project),
+		matches:      map[string][]*varfile.File{},
 	}
-	var files []*varfile.File
-	for _, call := range ast.All[*ast.Call](template) {
-		_, args := tree.Called(call)
-		if len(args) < 2 {
-			continue
-		}
-		switch plugin, _ := tree.Text(args[0]); ansible.ShortModule(plugin) {
-		case "file":
-			files = append(files, copied(project, search, search.PatternOf(args[1]))...)
-		case "template":
-			if strings.Contains(call.In(n.Value), "_start_string") {
-				files = append(files, project.Matching(search, "templates", search.PatternOf(args[1]))...)
+	u.indexRuns(runs)
+	return u
+}
+
+// A callChain is the tasks that lead to a step, up to its play. Steps with the same chain find the same files.
+type callChain struct {
+	parent *Step
+	task   *ansible.Task
+	role   *ansible.Role
+	play   *ansible.Play
+}
+
+func (u *useFinder) indexRuns(runs []*Run) {
+	first := map[callChain]*Step{}
+	searched := map[[2]string]bool{}
+	for _, run := range runs {
+		firstLike := make([]*Step, len(run.Steps))
+		for _, step := range run.Steps {
+			chain := callChain{task: step.Task, play: step.Play.Play}
+			if step.Parent != nil {
+				chain.parent = firstLike[step.Parent.Index]
+			}
+			if step.Use != nil {
+				chain.role = step.Use.Role
+			}
+			if firstLike[step.Index] = first[chain]; first[chain] != nil {
+				continue
+			}
+			first[chain] = step
+			firstLike[step.Index] = step
+			u.indexStep(step)
+			folders := [2]string{step.Play.Book.Dir, ""}
+			if step.Calls != nil {
+				folders[1] = step.Calls.Role.Dir
+			}
+			if !searched[folders] {
+				searched[folders] = true
+				u.searches = append(u.searches, &Step{Play: step.Play, Parent: step, Use: step.Calls})
 			}
 		}
 	}
-	return files
+}
+
+func (u *useFinder) indexStep(step *Step) {
+	task := step.Task
+	if task == nil {
+		u.starts[step.Play.Play] = append(u.starts[step.Play.Play], step)
+		u.noteLoaded(step.Play.Loads...)
+		return
+	}
+	if task.Registered != nil && u.steps[task] == nil {
+		u.registered[task.Registered.Name] = append(u.registered[task.Registered.Name], task)
+	}
+	for _, assignment := range task.Assignments() {
+		u.setBy[assignment.Var] = task
+	}
+	u.steps[task] = append(u.steps[task], step)
+	for _, f := range step.Renders {
+		u.renderedAt[f] = append(u.renderedAt[f], step)
+	}
+	if step.Load != nil {
+		u.noteLoaded(step.Load)
+	}
+	if step.Calls != nil {
+		for _, set := range slices.Concat(step.Calls.Defaults, step.Calls.Vars) {
+			if vars := set.All(); len(vars) > 0 {
+				u.loaded[vars[0].File] = true
+			}
+		}
+	}
+}
+
+func (u *useFinder) noteLoaded(loads ...*Load) {
+	for _, load := range loads {
+		for _, f := range load.Files {
+			u.loaded[f] = true
+		}
+	}
+}
+
+// evaluated reports whether Ansible is known to read a file as Jinja.
+func (u *useFinder) evaluated(f *varfile.File) bool {
+	switch u.project.Kind(f) {
+	case 0, ansible.TemplateFile:
+		return u.asJinja[f] == certain
+	case ansible.VarsFile:
+		inRole := slices.ContainsFunc(u.searches, func(step *Step) bool {
+			return step.Use != nil && (ansible.Inside(f.Abs, filepath.Join(step.Use.Role.Dir, "vars")) ||
+				ansible.Inside(f.Abs, filepath.Join(step.Use.Role.Dir, "defaults")))
+		})
+		return u.loaded[f] || !inRole
+	}
+	return true
+}
+
+// note records a use of a file.
+func (u *useFinder) note(f *varfile.File, how reading, known strength) {
+	switch how {
+	case rendered:
+		u.asJinja[f] = max(u.asJinja[f], known)
+	case raw:
+		u.asText[f] = max(u.asText[f], known)
+	case perhapsRaw:
+		u.asText[f] = max(u.asText[f], possible)
+	}
+}
+
+func findLocalActions(project *ansible.Project) map[string]bool {
+	actions := map[string]bool{}
+	for _, path := range project.Paths {
+		if folder := filepath.Base(filepath.Dir(path)); folder == "action_plugins" || folder == "action" {
+			actions[strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))] = true
+		}
+	}
+	return actions
 }

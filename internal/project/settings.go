@@ -36,6 +36,8 @@ type Settings struct {
 	Scoped, ShortScopes bool
 	Qualify             string
 	State               []string
+	// Verbatim holds the absolute paths of files and folders whose braces are not Ansible's.
+	Verbatim []string
 
 	// Rules holds the level of each rule of lint that has one, and Baseline the absolute path of its baseline, if any.
 	Rules    map[string]RuleLevel
@@ -62,6 +64,7 @@ func (s *Settings) keys() map[string]func(*yaml.Node) error {
 		"short-scopes":    func(n *yaml.Node) error { return boolean(n, &s.ShortScopes) },
 		"qualify":         func(n *yaml.Node) error { return cmp.Or(single(&s.Qualify)(n), CheckQualify(n.Value)) },
 		"state":           s.arguments(&s.State, ""),
+		"verbatim":        s.arguments(&s.Verbatim, ""),
 
 		"whitespace":     func(n *yaml.Node) error { return cmp.Or(single(&s.Whitespace)(n), CheckWhitespace(n.Value)) },
 		"whitespace-fix": func(n *yaml.Node) error { return cmp.Or(single(&s.WhitespaceFix)(n), CheckWhitespaceFix(n.Value)) },

@@ -31,6 +31,7 @@ type Analysis struct {
 	// Touched holds the files that each play may read.
 	Touched     map[*ansible.Play]map[*varfile.File]bool
 	Definitions map[string][]*varfile.Var
+	Verbatim    plan.Verbatim
 
 	worlds map[*plan.Run]*vars.World
 	siteIndex
@@ -93,8 +94,10 @@ func analyse(project *ansible.Project, brief bool) (*Analysis, *source.Error) {
 		worlds = parallel.Map(append(slices.Clip(a.Runs), bare), anyHost.World)
 		varies = vars.Varying(worlds)
 	}, func() {
-		a.indexFiles(project.Files()...)
 		a.Definitions = project.Definitions()
+		a.Verbatim = plan.FindVerbatim(project, a.Runs, a.Definitions)
+		a.Verbatim.Hide(project)
+		a.indexFiles(project.Files()...)
 	})
 	for _, world := range worlds {
 		a.worlds[world.Run] = world

@@ -1,0 +1,58 @@
+package ansible
+
+import (
+	"strings"
+
+	"github.com/varmigrate/varmigrate/ast"
+	"github.com/varmigrate/varmigrate/internal/lazy"
+	"github.com/varmigrate/varmigrate/internal/varfile"
+)
+
+var (
+	exprSign        = lazy.Regexp(`\{[{%][-+]?=`)
+	otherDelimiters = lazy.Regexp(`_(string|prefix)\b`)
+)
+
+// ExprSignAt returns the offset of the first thing in a text that looks like the start of an expr tag, or -1.
+func ExprSignAt(text string) int {
+	for _, sign := range []string{"{=", "%=", "-=", "+="} {
+		if !strings.Contains(text, sign) {
+			continue
+		}
+		if at := exprSign().FindStringIndex(text); at != nil {
+			return at[0]
+		}
+		break
+	}
+	return -1
+}
+
+// Header returns the #jinja2: line that starts a template or a value, or "".
+func Header(text string) string {
+	if !strings.HasPrefix(strings.TrimPrefix(text, "\ufeff"), "#jinja2:") {
+		return ""
+	}
+	line, _, _ := strings.Cut(text, "\n")
+	return line
+}
+
+// choosesDelimiters reports whether the first line of a value says what its tags look like.
+func choosesDelimiters(value string) bool {
+	header := Header(value)
+	return header != "" && otherDelimiters().MatchString(header)
+}
+
+// TakeAsText records that the braces in a file are not Ansible's. It then has no sites.
+func (p *Project) TakeAsText(f *varfile.File) {
+	delete(p.sites, f)
+	p.sites.get(f, func() func() []*Site {
+		return func() []*Site { return nil }
+	})
+}
+
+// WholeTemplate parses the text of a template file, once.
+func (p *Project) WholeTemplate(text string) (*ast.Template, error) {
+	result := p.parse(text, WholeFile)
+	template, _ := result.tree.(*ast.Template)
+	return template, result.err
+}

@@ -29,7 +29,8 @@ With - it filters a rendered chart, and turns the delimiters of rewrite --delims
 
    helm template . | varmigrate compile - --delims '@( )'
 
-Exit status: 0 compiled; 2 wrong usage, an error in the source, or a folder that compile did not make.`,
+Exit status: 0 compiled; 2 wrong usage, an error in the source, a folder that compile did not make,
+a file that was changed in it, or a folder from which a path above the project would lead elsewhere.`,
 		Flags: append(ansibleFlags(),
 			&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Usage: "the `FOLDER` to write: new, empty, or compiled before"},
 			&cli.StringFlag{Name: "delims", Usage: "with -, the `'OPEN CLOSE'` that the chart writes expr between"},
@@ -85,7 +86,7 @@ func runCompile(_ context.Context, c *cli.Command) error {
 	if report.Faults(&summary, compiled); len(compiled.Errors) > 0 {
 		return exitTrouble
 	}
-	written, err := compiled.Write(out)
+	written, err := compiled.Write(out, ansibleOptions(c))
 	if err == nil {
 		report.Compiled(&summary, out, written, project.Assumption())
 	}

@@ -24,11 +24,8 @@ type Compiled struct {
 	Errors, Warnings []*source.Error
 
 	// texts holds the new text of each file that changes or is added, by its absolute path in the source.
-	texts map[string]string
-	// state holds the absolute paths that a run may write to, and that must stay with the source.
-	state   []string
+	texts   map[string]string
 	project *ansible.Project
-	changed map[string]bool
 }
 
 type compiler struct {
@@ -66,20 +63,24 @@ func Project(project *ansible.Project) *Compiled {
 	c.compilePlays()
 	c.compileSites()
 	c.compileReturns()
+	c.checkMissedKeys()
 	for _, edit := range c.playEdits {
 		edit()
 	}
-	c.findState()
 	for _, f := range project.Files() {
 		c.finish(f)
 	}
-	for _, list := range []*[]*source.Error{&c.Errors, &c.Warnings} {
-		slices.SortFunc(*list, func(a, b *source.Error) int {
-			return cmp.Or(cmp.Compare(a.Path, b.Path), a.Line-b.Line, a.Column-b.Column, cmp.Compare(a.Message, b.Message))
-		})
-		*list = slices.CompactFunc(*list, func(a, b *source.Error) bool { return a.Error() == b.Error() })
-	}
+	c.Errors = inOrder(c.Errors)
+	c.Warnings = inOrder(c.Warnings)
 	return &c.Compiled
+}
+
+// inOrder sorts faults by their places, and drops those that repeat.
+func inOrder(faults []*source.Error) []*source.Error {
+	slices.SortFunc(faults, func(a, b *source.Error) int {
+		return cmp.Or(cmp.Compare(a.Path, b.Path), a.Line-b.Line, a.Column-b.Column, cmp.Compare(a.Message, b.Message))
+	})
+	return slices.CompactFunc(faults, func(a, b *source.Error) bool { return a.Error() == b.Error() })
 }
 
 func (c *compiler) fail(f *varfile.File, at *yaml.Node, format string, args ...any) {

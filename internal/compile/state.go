@@ -3,139 +3,207 @@ package compile
 import (
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/varmigrate/varmigrate/ast"
 	"github.com/varmigrate/varmigrate/internal/ansible"
-	"github.com/varmigrate/varmigrate/internal/jinjanames"
 	"github.com/varmigrate/varmigrate/internal/lazy"
+	"github.com/varmigrate/varmigrate/internal/project"
 	"github.com/varmigrate/varmigrate/internal/source"
-	"github.com/varmigrate/varmigrate/internal/tree"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )
 
-var passwordOption = lazy.Regexp(` +(length|chars|encrypt|ident|seed)=| +$`)
-
-// writtenArguments are those by which modules name what they create.
-var writtenArguments = []string{"dest", "path", "creates", "privatekey_path"}
+var (
+	passwordOption = lazy.Regexp(` +(length|chars|encrypt|ident|seed)=.*| +$`)
+	// shellFolder matches a folder that a script works out, which is most often its own.
+	shellFolder = lazy.Regexp(`\$(\(.*\)|\{.*?\}|\w+)"?/`)
+)
 
 // findState finds the paths in the project that a run may write to.
-func (c *compiler) findState() {
-	for _, f := range c.Project.Files() {
-		for _, site := range c.Project.Sites(f) {
-			if strings.Contains(site.Text, "password") {
-				c.findPasswords(site)
-			}
+func (t *compiledTree) findState() {
+	t.state = slices.Concat(t.Project.Settings.State, t.ignoredByName())
+	ignores := project.NewIgnores(t.root)
+	t.addScriptUses(ignores)
+	for _, u := range t.allUses {
+		// What is there already is judged when the tree is laid out.
+		if ignored := ignores.Outermost(filepath.Clean(u.path)); ignored != "" && !exists(ignored) {
+			t.keep(ignored)
 		}
-		for _, task := range c.Project.TasksIn(f) {
+		if written := u.written(); written != "" && !t.keep(written) {
+			t.warnings = append(t.warnings, u.task.File.ErrorAt(u.task.Arg(u.argument),
+				"this may write over a compiled file, so it writes into the compiled tree; "+
+					"give it a folder of its own, which compile then links to the source"))
+		}
+	}
+	for _, term := range t.lookupTerms("password") {
+		if term.plugin == "password" {
+			t.keepPassword(term.site.File, t.pathsOfTerm(term), term.site.ErrorAt(term.node.Range().Start, ""))
+		}
+	}
+	for _, f := range t.Project.Files() {
+		for _, task := range t.Project.TasksIn(f) {
 			if kind, over := task.Loop(); kind == "password" {
 				for _, term := range ansible.Listed(over) {
-					c.keepPassword(f, c.pathsOfText(f, term.Value, 0), f.ErrorAt(term, ""))
+					t.keepPassword(f, t.pathsOfText(place{file: f}, term.Value), f.ErrorAt(term, ""))
 				}
 			}
-			c.findWritten(task)
 		}
 	}
 }
 
-func (c *compiler) findWritten(task *ansible.Task) {
-	if slices.Contains([]string{"stat", "slurp", "find"}, task.Module) || source.Text(task.Arg("state")) == "absent" {
-		return
+// written gives the pattern of what a use may create or change, or "".
+func (u use) written() string {
+	task := u.task
+	switch {
+	case !slices.Contains(writtenArguments, u.argument), task.Module == "stat", task.Module == "slurp", task.Module == "find":
+		return ""
+	case source.Text(task.Arg("state")) == "absent":
+		return ""
+	case task.Module == "fetch" && !ansible.IsTrue(task.Arg("flat")):
+		return u.path + "/" + anyHost + "/" + ansible.Wildcard
+	case strings.HasSuffix(u.path, "/") && task.Arg("src") != nil:
+		return u.path + filepath.Base(asName(task.Arg("src").Value))
+	case u.makesFolder() && !exists(u.path):
+		return u.path + "/" + ansible.Wildcard
 	}
-	for _, name := range writtenArguments {
-		written := task.Arg(name)
-		if !ansible.Templated(source.Text(written)) && (task.Module != "fetch" || name != "dest" || written == nil) {
+	return u.path
+}
+
+func asName(text string) string {
+	if ansible.Templated(text) {
+		return ansible.Wildcard
+	}
+	return text
+}
+
+func (u use) makesFolder() bool { return source.Text(u.task.Arg("state")) == "directory" }
+
+// addScriptUses gives a command the ignored paths that the project's scripts in it name. Such a script stays with
+// the source too, since it may look for them beside itself.
+func (t *compiledTree) addScriptUses(ignores *project.Ignores) {
+	for _, u := range t.allUses {
+		if u.argument != "" {
 			continue
 		}
-		for _, path := range c.pathsOfText(task.File, written.Value, 0) {
-			if source.Text(task.Arg("state")) == "directory" || task.Module == "fetch" && !ansible.IsTrue(task.Arg("flat")) {
-				path += "/" + ansible.Wildcard
-			}
-			paths := []string{path}
-			if task.Module == "fetch" {
-				paths = c.fromPlaybook(task.File, path)
-			}
-			for _, path := range paths {
-				if !c.keep(path, false) {
-					c.Warnings = append(c.Warnings, task.File.ErrorAt(written, "this may write into the compiled tree; give it a folder of its own, which compile then links to the source"))
+		script := t.scriptOf(u)
+		if script == nil {
+			continue
+		}
+		dirs := slices.Concat(t.workDirs(u.task), []string{filepath.Dir(script.Abs)})
+		for _, word := range pathsInScript(script.Text) {
+			for _, path := range under(dirs, word) {
+				if ignored := ignores.Outermost(filepath.Clean(path)); ignored != "" && !t.isOutput(ignored) {
+					t.allUses = append(t.allUses, use{task: u.task, path: path, relative: true})
+					t.state = append(t.state, script.Abs)
 				}
 			}
 		}
 	}
 }
 
-func (c *compiler) findPasswords(site *ansible.Site) {
-	for _, tag := range site.Tags() {
-		for _, root := range tag.Exprs {
-			for _, call := range ast.All[*ast.Call](root) {
-				callee, args := tree.Called(call)
-				if plugin, _ := tree.Text(append(args, &ast.Nil{})[0]); jinjanames.IsLookup(callee) && jinjanames.Short(plugin) == "password" && len(args) > 1 {
-					c.keepPassword(site.File, c.pathsOf(site.File, args[1], 0), site.ErrorAt(call.Start, ""))
-				}
-			}
+func (t *compiledTree) scriptOf(word use) *varfile.File {
+	paths := []string{filepath.Clean(word.path)}
+	if word.task.Module == "script" {
+		name := filepath.Base(word.path)
+		paths = append(paths, filepath.Join(filepath.Dir(word.path), "files", name))
+		if role := t.Project.RoleOf(word.task.File); role != nil {
+			paths = append(paths, filepath.Join(role.Dir, "files", name))
 		}
 	}
+	for _, path := range paths {
+		if _, owned := slices.BinarySearch(t.Project.Paths, path); !owned {
+			continue
+		}
+		if f := t.Project.Loader.Load(path); strings.HasPrefix(f.Text, "#!") || filepath.Ext(path) == ".sh" {
+			return f
+		}
+	}
+	return nil
 }
 
-func (c *compiler) keepPassword(f *varfile.File, terms []string, at *source.Error) {
-	for _, term := range terms {
-		name := term
-		if option := passwordOption().FindStringIndex(term); option != nil {
-			name = term[:option[0]]
-		}
-		for _, path := range c.fromPlaybook(f, name) {
-			if strings.HasPrefix(path, ansible.Wildcard) || !c.keep(path, true) {
-				at.Message = "the path of this password cannot be told, so it may be made anew in the compiled tree; name its folder under state in .varmigrate.yaml"
-				c.Warnings = append(c.Warnings, at)
-			}
-		}
-	}
-}
-
-// fromPlaybook resolves a relative path.
-func (c *compiler) fromPlaybook(f *varfile.File, path string) []string {
-	if filepath.IsAbs(path) || strings.HasPrefix(path, ansible.Wildcard) || strings.HasPrefix(path, "~") {
-		return []string{path}
-	}
+func pathsInScript(text string) []string {
 	var paths []string
-	for _, dir := range c.playbookDirs(f) {
-		paths = append(paths, dir+"/"+path)
+	for line := range strings.Lines(shellFolder().ReplaceAllString(text, "./")) {
+		for _, word := range words(line) {
+			if strings.HasPrefix(word, "#") {
+				break
+			}
+			if isRelative(word) && (strings.ContainsAny(word, "/.") || strings.Contains(line, "mkdir")) {
+				paths = append(paths, word)
+			}
+		}
 	}
 	return paths
 }
 
-// keep notes what must be linked for a path to stay with the source. It reports false if that cannot be done.
-// A link to a file that is not there yet serves only what writes through it.
-func (c *compiler) keep(pattern string, writesThrough bool) bool {
-	root := c.Project.Root
+func (t *compiledTree) keepPassword(f *varfile.File, terms []string, at *source.Error) {
+	for _, term := range terms {
+		for _, path := range under(t.playbookDirs(f), passwordOption().ReplaceAllString(term, "")) {
+			if strings.HasPrefix(path, ansible.Wildcard) || !t.keep(path) {
+				at.Message = "the path of this password cannot be told, so it may be made anew in the compiled tree; " +
+					"name its folder under state in .varmigrate.yaml"
+				t.warnings = append(t.warnings, at)
+			}
+		}
+	}
+}
+
+// keep notes what must be done for a path to stay with the source. It reports false if that cannot be done.
+func (t *compiledTree) keep(pattern string) bool {
+	pattern = filepath.Clean(pattern)
 	fixed := strings.IndexAny(pattern+ansible.Wildcard, ansible.Wildcard+anyHost)
 	dir := filepath.Dir(pattern[:fixed] + "x")
-	if !ansible.Inside(dir, root) || slices.ContainsFunc(c.Project.Settings.State, func(named string) bool { return ansible.Inside(dir, named) }) {
+	isBelow := func(named string) bool { return ansible.Inside(dir, named) }
+	if !ansible.Inside(dir, t.root) || t.isOutput(dir) || slices.ContainsFunc(t.Project.Settings.State, isBelow) {
 		return true
 	}
-	for dir != root && !exists(filepath.Dir(dir)) {
+	for dir != t.root && !exists(filepath.Dir(dir)) {
 		dir = filepath.Dir(dir)
 	}
-	holdsSource := dir == root || slices.ContainsFunc(c.Project.Files(), func(f *varfile.File) bool { return ansible.Inside(f.Abs, dir) })
 	switch {
-	case !holdsSource:
-		c.state = append(c.state, dir)
+	case !t.holdsSource(dir):
+		t.state = append(t.state, dir)
+	case fixed == len(pattern):
+		if !t.holdsSource(pattern) || !t.Project.Loader.IsDir(pattern) {
+			t.state = append(t.state, pattern)
+		}
+	case !t.mayBeCompiled(pattern):
+		t.computed[asGlob(pattern)] = matcherOf(pattern)
 	case strings.Contains(pattern, anyHost):
-		hosts := c.hostNames()
-		kept := len(hosts) > 0
-		for _, host := range hosts {
-			kept = c.keep(strings.ReplaceAll(pattern, anyHost, host), writesThrough) && kept
+		kept := true
+		for _, path := range t.forEachHost(pattern) {
+			kept = t.keep(path) && kept
 		}
 		return kept
-	case fixed == len(pattern) && (writesThrough || exists(pattern)):
-		if !c.Project.Loader.IsDir(pattern) {
-			c.state = append(c.state, filepath.Clean(pattern))
-		}
 	default:
 		return false
 	}
 	return true
+}
+
+func (t *compiledTree) holdsSource(dir string) bool {
+	holds := func(f *varfile.File) bool { return ansible.Inside(f.Abs, dir) }
+	return dir == t.root || slices.ContainsFunc(t.Project.Files(), holds)
+}
+
+// mayBeCompiled reports whether a pattern may stand for a file that differs from its source, or a folder with one.
+func (t *compiledTree) mayBeCompiled(pattern string) bool {
+	matcher := matcherOf(pattern)
+	for path := range t.texts {
+		if matcher.MatchString(path) {
+			return true
+		}
+	}
+	return false
+}
+
+func asGlob(pattern string) string { return strings.ReplaceAll(pattern, anyHost, ansible.Wildcard) }
+
+// matcherOf matches the paths that a pattern stands for, and what is below them.
+func matcherOf(pattern string) *regexp.Regexp {
+	quoted := regexp.QuoteMeta(strings.ToValidUTF8(asGlob(pattern), ansible.Wildcard))
+	return regexp.MustCompile("^" + strings.ReplaceAll(quoted, `\*`, `[^/\\]*`) + `([/\\]|$)`)
 }
 
 func exists(path string) bool {
@@ -143,12 +211,38 @@ func exists(path string) bool {
 	return err == nil
 }
 
-func (c *compiler) hostNames() []string {
-	var names []string
-	for _, name := range c.Project.Inventories {
-		for _, host := range c.Project.LoadInventory([]string{name}).Hosts() {
-			names = append(names, host.Name)
+func (t *compiledTree) forEachHost(pattern string) []string {
+	if !strings.Contains(pattern, anyHost) {
+		return []string{pattern}
+	}
+	paths := []string{strings.ReplaceAll(pattern, anyHost, "localhost")}
+	for _, name := range t.Project.Inventories {
+		for _, host := range t.Project.LoadInventory([]string{name}).Hosts() {
+			paths = append(paths, strings.ReplaceAll(pattern, anyHost, host.Name))
 		}
 	}
-	return append(names, "localhost")
+	return paths
+}
+
+// ignoredByName lists the folders that a .gitignore names outright and the project mentions, which a run may yet create.
+func (t *compiledTree) ignoredByName() []string {
+	var paths []string
+	files := t.Project.Files()
+	for _, path := range t.Project.Paths {
+		if filepath.Base(path) != ".gitignore" {
+			continue
+		}
+		for line := range strings.Lines(t.Project.Loader.Load(path).Text) {
+			name := strings.Trim(strings.TrimSpace(line), "/")
+			if name == "" || strings.ContainsAny(name, `*?[]!#\`) || !filepath.IsLocal(name) {
+				continue
+			}
+			mentions := func(f *varfile.File) bool { return strings.Contains(f.Text, filepath.Base(name)+"/") }
+			isFolder := strings.HasSuffix(strings.TrimSpace(line), "/")
+			if ignored := filepath.Join(filepath.Dir(path), name); exists(ignored) || isFolder && slices.ContainsFunc(files, mentions) {
+				paths = append(paths, ignored)
+			}
+		}
+	}
+	return paths
 }

@@ -32,7 +32,7 @@ func TestNothingIsWrittenThroughALinkToTheSource(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if written, err := Project(project).Write(out); err != nil || len(written.Linked) != 1 || written.Linked[0] != "credentials" {
+	if written, err := Project(project).Write(out, ansible.Options{}); err != nil || len(written.Linked) != 1 || written.Linked[0] != "credentials" {
 		t.Fatalf("linked %v: %v", written.Linked, err)
 	}
 	if info, err := os.Stat(private); err != nil {

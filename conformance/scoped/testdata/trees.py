@@ -156,6 +156,16 @@ def texts(path):
         return []
 
 
+def without_redirection(text):
+    """Undoes what makes a task name its state in the source. The projects under state/ compare that on Ansible."""
+    text = re.sub(r"\(\((\w+) ~ '/.varmigrate-source'\) \| realpath \| dirname\)", r"SOURCE<\1>", text)
+    text = re.sub(r"\(SOURCE<playbook_dir> if ansible_connection .*? else \S+\)", "SOURCE<playbook_dir>", text)
+    text = text.replace("chdir={{ SOURCE<playbook_dir> }} ", "")
+    text = re.sub(r"\[SOURCE<playbook_dir>, \((.*?)\) \| string\] \| path_join", r"\1", text)
+    forms = {text, text.replace("{{ SOURCE<playbook_dir> }}/", "")}
+    return [re.sub(r"SOURCE<(\w+)>", r"\1", form) for form in forms]
+
+
 def parse(text, kinds=()):
     try:
         tree = ENV.parse(text)
@@ -193,7 +203,7 @@ def main(original, compiled):
             twin = os.path.join(compiled, os.path.relpath(path, original))
             if os.path.islink(path) or "/.git" in path:
                 continue
-            after = texts(twin)
+            after = [form for text in texts(twin) for form in without_redirection(text)]
             exact, loose = {parse(text) for text in after}, {parse(text, KINDS): text for text in after}
             for text in texts(path):
                 report["expressions"] += count_expressions(text)

@@ -21,6 +21,8 @@ type run struct {
 	piped *workspace.Piped
 	// texts holds the files as they have been fixed so far, by real path.
 	texts map[string]string
+	// callerSearches holds what other projects reach in each project, by its root.
+	callerSearches map[string]callerSearch
 }
 
 func (r *run) once(ctx context.Context) (*Result, error) {
@@ -79,8 +81,9 @@ func (r *run) finding(rule Rule, d diagnostic, s *survey) Finding {
 		Source: d.file.Line(d.line), Subject: strings.Join(strings.Fields(d.subject), " "), from: d,
 	}
 	if f.Fixable {
-		if link := s.contested(d.file); link != "" {
-			f.Fixable, f.Advice = false, "replace the link "+link+", which is read in another way, by a copy; then "+f.Advice
+		if obstacle := s.obstacle(rule.Name, d.file); obstacle != "" {
+			f.Fixable = false
+			f.Advice = obstacle + "; then " + f.Advice
 		}
 	}
 	if d.minor && f.Severity != Off {

@@ -49,7 +49,11 @@ func migrateAnsible(found *workspace.Workspace, options Options, result *Result)
 				}
 				break
 			}
-			if project, err = migrateProject(open, project, editable(found, root, result), options, result); err != nil {
+			limits, err := limitsOf(found, root, result)
+			if err != nil {
+				return nil, err
+			}
+			if project, err = migrateProject(open, project, limits, options, result); err != nil {
 				return nil, err
 			}
 		default:
@@ -62,13 +66,14 @@ func migrateAnsible(found *workspace.Workspace, options Options, result *Result)
 	return inputs, nil
 }
 
-func migrateProject(open func() (*ansible.Project, error), project *ansible.Project, mayEdit func(abs string) bool, options Options, result *Result) (*ansible.Project, error) {
+func migrateProject(open func() (*ansible.Project, error), project *ansible.Project, limits *editLimits, options Options, result *Result) (*ansible.Project, error) {
 	failed, settings := map[string]bool{}, project.Settings
 	chosen := migrate.Options{
 		Expressions: options.runs(ansibleExpressionsPass), Names: options.runs(ansibleNamesPass), Set: options.runs(ansibleSetPass),
 		Loads: options.runs(ansibleLoadsPass), Roles: options.runs(ansibleRolesPass),
 		OnlyChanged: cmp.Or(options.Qualify, settings.Qualify) == "changed", Short: options.ShortScopes || settings.ShortScopes,
-		Wanted: func(f *varfile.File) bool { return !failed[f.Abs] && mayEdit(f.Abs) },
+		Wanted: func(f *varfile.File) bool { return !failed[f.Abs] && limits.wanted(f) },
+		Kept:   limits.kept,
 	}
 	planned := migrate.Plan(project, chosen)
 	// A file that cannot be edited may be a part of a change that spans others, so all is planned again without it.

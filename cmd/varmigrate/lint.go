@@ -60,6 +60,11 @@ func runLint(ctx context.Context, c *cli.Command) error {
 	case (filter || preview) && (format != "text" || accept != "") || filter && len(paths) > 1:
 		return usageError(c, errors.New("--diff, and --fix with standard input, print the new text, so they take no --format or --write-baseline; the second takes no other PATH"))
 	}
+	if c.Bool("fix") && !preview && !filter {
+		if err := recoverKilledRuns(ctx, paths); err != nil {
+			return err
+		}
+	}
 	var piped bytes.Buffer
 	given := ansibleOptions(c)
 	result, err := watched(ctx, lint.Paths, paths, lint.Options{

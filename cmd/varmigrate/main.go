@@ -74,6 +74,8 @@ left alone and reported with the reason.
 		command.OnUsageError = func(_ context.Context, c *cli.Command, err error, _ bool) error { return usageError(c, err) }
 		command.HideHelpCommand = command != app // or a folder called help could not be named
 	}
+	app.Command("compile").Before = refuseHalfProject
+	app.Command("explain").Before = refuseHalfProject
 	return app
 }
 
@@ -105,9 +107,15 @@ func version() string {
 	return "0.1.0-dev"
 }
 
-// interruptible holds Ctrl-C back until the caller looks at the context, so that no write is cut short.
+var underNohup = signal.Ignored(syscall.SIGHUP)
+
+// interruptible holds Ctrl-C and a hang-up back until the caller looks at the context, so that no write is cut short.
 func interruptible(ctx context.Context) (context.Context, context.CancelFunc) {
-	return signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	if !underNohup {
+		signals = append(signals, syscall.SIGHUP)
+	}
+	return signal.NotifyContext(ctx, signals...)
 }
 
 // watched shows the progress of some work, if standard error is a terminal.

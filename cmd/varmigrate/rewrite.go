@@ -67,6 +67,11 @@ func runRewrite(ctx context.Context, c *cli.Command) error {
 	case filter && (len(paths) > 1 || format == "json"):
 		return usageError(c, errors.New("-w with standard input prints the new text, so it takes no other PATH and no --format json"))
 	}
+	if c.Bool("write") && !filter {
+		if err := recoverKilledRuns(ctx, paths); err != nil {
+			return err
+		}
+	}
 	var piped bytes.Buffer
 	stdin := io.TeeReader(os.Stdin, &piped)
 	given := ansibleOptions(c)
@@ -104,30 +109,5 @@ func runRewrite(ctx context.Context, c *cli.Command) error {
 func writeChanges(ctx context.Context, result *rewrite.Result) (unwritten []string) {
 	ctx, stop := interruptible(ctx)
 	defer stop()
-	broken := map[string]bool{}
-	for _, change := range result.Changes {
-		failure := rewrite.FileError{File: change.Path, Message: "not written: interrupted"}
-		switch {
-		case broken[change.Group]:
-			unwritten = append(unwritten, change.Path)
-		case ctx.Err() != nil || errors.As(change.Write(), &failure):
-			if change.Group != "" {
-				broken[change.Group] = true
-				failure.Message += "; the project's files depend on each other, so none of them is changed"
-			}
-			result.Errors, unwritten = append(result.Errors, failure), append(unwritten, change.Path)
-		}
-	}
-	for _, change := range result.Changes {
-		var failure rewrite.FileError
-		switch {
-		case !broken[change.Group] || slices.Contains(unwritten, change.Path):
-		case errors.As(change.Undo(), &failure):
-			failure.Message = "is migrated, and could not be put back: " + failure.Message
-			result.Errors = append(result.Errors, failure)
-		default:
-			unwritten = append(unwritten, change.Path)
-		}
-	}
-	return unwritten
+	return result.Write(ctx)
 }

@@ -145,8 +145,10 @@ func TestFullDiskInAProject(t *testing.T) {
 	play := "- hosts: all\n  tasks: [{ping: , when: ansible_fips}]\n"
 	files := map[string]string{"a.yml": play, "site.yml": play + strings.Repeat("# padding\n", 10_000)}
 	dir := project(t, files)
+	const failAtTheLast = "chmod a-w site.yml; varmigrate rewrite --scoped -w; s=$?; chmod u+w site.yml; exit $s"
 	for command, want := range map[string]string{
-		"ulimit -f 16; exec varmigrate rewrite --scoped -w":                "site.yml: was not written.*none of them is changed",
+		"ulimit -f 16; exec varmigrate rewrite --scoped -w": "journal: was not written.*none of them is changed",
+		failAtTheLast: "site.yml: was not written.*none of them is changed",
 		"ulimit -f 16; exec varmigrate lint --fix site.yml":                "site.yml: was not written",
 		"ulimit -f 0; exec varmigrate lint --write-baseline accepted.json": "accepted.json: was not written",
 	} {

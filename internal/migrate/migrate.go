@@ -24,6 +24,8 @@ type Options struct {
 	OnlyChanged, Short bool
 	// Wanted reports whether a file was asked for. A play outside those is still marked, and its roles made public, as they need.
 	Wanted func(*varfile.File) bool
+	// Kept says why a file takes no edit at all, or returns nil. If the file is wanted, its sites are reported as skipped.
+	Kept func(*varfile.File) *Refusal
 }
 
 // A Site is an expression or a construct, and what became of it.
@@ -61,6 +63,8 @@ type migration struct {
 	byNode  map[*yaml.Node][]*naming
 	// roles holds the role of each file, since the project cannot be asked by several goroutines.
 	roles map[*varfile.File]*ansible.Role
+	// kept says why each of some files takes no edit.
+	kept map[*varfile.File]*Refusal
 	// structural holds the edits of each file that need a [source.Editor].
 	structural map[*varfile.File][]func(*source.Editor)
 	// replaced holds the scalars that a structural edit rewrites, so that their tags need no edit of their own.
@@ -92,6 +96,7 @@ func Plan(project *ansible.Project, options Options) *Result {
 		m.roles[f] = project.RoleOf(f)
 	}
 	m.noteMeanings()
+	m.findKept()
 	m.findTags()
 	m.publishRoles()
 	m.refuseUnnameable()
@@ -115,7 +120,7 @@ func (m *migration) sortSites() {
 	})
 }
 
-func (m *migration) editable(f *varfile.File) bool { return m.Project.Owns(f) && m.Wanted(f) }
+func (m *migration) editable(f *varfile.File) bool { return m.takesEdits(f) && m.Wanted(f) }
 
 func (m *migration) restructure(f *varfile.File, edit func(*source.Editor)) {
 	m.structural[f] = append(m.structural[f], edit)
@@ -142,7 +147,7 @@ func (m *migration) markPlays() {
 					break
 				}
 			}
-			if _, hosts := source.Key(play.Node, "hosts"); reaches && source.Get(play.Node, "scoped") == nil && m.Project.Owns(book.File) {
+			if _, hosts := source.Key(play.Node, "hosts"); reaches && source.Get(play.Node, "scoped") == nil && m.takesEdits(book.File) {
 				mark := func(e *source.Editor) { e.Add(play.Node, hosts, "scoped: true") }
 				m.structural[book.File] = slices.Insert(m.structural[book.File], 0, mark)
 			}

@@ -102,6 +102,10 @@ func (m *migration) addSite(f *fileTags, site *ansible.Site, listed bool) {
 			if t.refusal = refusal; refusal == nil {
 				t.refusal = m.translate(t)
 			}
+			if kept := m.kept[f.file]; kept != nil && m.Project.Owns(f.file) && m.Wanted(f.file) {
+				t.refusal = kept
+				t.listed = true
+			}
 		}
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/varmigrate/varmigrate/internal/journal"
 	"github.com/varmigrate/varmigrate/internal/source"
 )
 
@@ -23,7 +24,7 @@ type Entry struct {
 }
 
 // Discover returns the files under paths that wanted accepts, sorted, and each
-// once. It passes over .git, what git ignores and what the settings exclude.
+// once. It passes over .git, virtualenvs, what git ignores and what the settings exclude.
 // A file named in paths is held to the settings alone.
 //
 // A file is listed under its real path, because a diff cannot be applied to a
@@ -98,7 +99,8 @@ func (w *walker) start(path string) {
 		target := realPath(path)
 		if _, ok := w.admit(target, target, true); ok {
 			w.named = target
-			w.walk(target, ignoredAbove(target))
+			w.reportUnfinished(target)
+			w.walk(target, ignoreRulesAt(target))
 		}
 		return
 	}
@@ -122,6 +124,7 @@ func (w *walker) start(path string) {
 func (w *walker) realDir(dir string) string {
 	if w.realDirs[dir] == "" {
 		w.realDirs[dir] = realPath(dir)
+		w.reportUnfinished(w.realDirs[dir])
 	}
 	return w.realDirs[dir]
 }
@@ -136,7 +139,7 @@ func (w *walker) admit(dir, path string, isDir bool) (*Settings, bool) {
 	return settings, len(settings.excluded) == 0 || !settings.excluded.matchWithParents(path, isDir)
 }
 
-func (w *walker) walk(dir string, ignored patterns) {
+func (w *walker) walk(dir string, ignored ignoreRules) {
 	shownDir := relative(w.workDir, dir)
 	children, unreadable := os.ReadDir(dir)
 	has := func(name string) bool {
@@ -155,16 +158,24 @@ func (w *walker) walk(dir string, ignored patterns) {
 	} else {
 		w.listed(dir, children)
 	}
-	if has(CompiledMark) && dir != w.named {
+	switch {
+	case dir == w.named:
+	case has(CompiledMark), IsPythonEnvironment(dir, has):
 		return
-	}
-	if has(".git") || has(".gitignore") {
-		ignored = ignoredIn(dir, ignored)
+	case has(".git"):
+		ignored = ignoreRulesAt(dir)
+	case has(".gitignore"):
+		ignored = ignored.withFileIn(dir)
 	}
 	for _, child := range children {
 		path, shown := childOf(dir, child.Name()), childOf(shownDir, child.Name())
 		switch {
-		case child.Name() == ".git", ignored.match(path, child.IsDir()), settings.excluded.match(path, child.IsDir()):
+		case child.Name() == journal.Folder:
+			if journal.IsPending(path) {
+				w.report(journal.Unfinished(shownDir))
+			}
+		case child.Name() == ".git", source.IsScratch(child.Name()):
+		case ignored.match(path, child.IsDir()), settings.excluded.match(path, child.IsDir()):
 		case child.IsDir():
 			w.walk(path, ignored)
 		case child.Type()&fs.ModeSymlink != 0:
@@ -175,6 +186,12 @@ func (w *walker) walk(dir string, ignored patterns) {
 		case child.Type().IsRegular() && !w.files[path].Named:
 			w.files[path] = candidate{Entry{Path: shown, Settings: settings}, w.wanted(shown)}
 		}
+	}
+}
+
+func (w *walker) reportUnfinished(dir string) {
+	if err := Unfinished(dir); err != nil {
+		w.report(err)
 	}
 }
 

@@ -99,12 +99,17 @@ func TestDiscoverAgreesWithGit(t *testing.T) {
 	} {
 		tree(t, map[string]string{".gitignore": ignore, "a/b/.gitignore": "!x.yml\n/y.yml\n", ".git/info/exclude": "local.yml"}, files...)
 		git(t, "init")
+		t.Setenv("GIT_CONFIG_GLOBAL", os.DevNull)
 		for _, path := range []string{".", "a"} {
 			want := slices.DeleteFunc(strings.Split(git(t, "ls-files", "-zo", "--exclude-standard", path), "\x00"),
 				func(path string) bool { return !isYML(path) })
-			entries, errs := Discover([]string{path}, isYML)
-			if !slices.EqualFunc(entries, want, func(e Entry, path string) bool { return filepath.ToSlash(e.Path) == path }) || errs != nil {
-				t.Errorf("%q under %s: got %d files, %v; git lists %q", ignore, path, len(entries), errs, want)
+			// Without a PATH there is no git, and the patterns decide.
+			for _, programs := range []string{"", os.Getenv("PATH")} {
+				t.Setenv("PATH", programs)
+				entries, errs := Discover([]string{path}, isYML)
+				if !slices.EqualFunc(entries, want, func(e Entry, path string) bool { return filepath.ToSlash(e.Path) == path }) || errs != nil {
+					t.Errorf("%q under %s, PATH=%s: got %d files, %v; git lists %q", ignore, path, programs, len(entries), errs, want)
+				}
 			}
 		}
 	}

@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/varmigrate/varmigrate/internal/gitfiles"
 )
 
 // gitToDoublestar keeps braces literal and spells out the named classes.
@@ -18,7 +20,7 @@ var gitToDoublestar = strings.NewReplacer(
 // and the root of its repository. Outside a repository there are none.
 func ignoredAbove(dir string) patterns {
 	var parents []string
-	for !isRepository(dir) {
+	for !gitfiles.IsTop(dir) {
 		if filepath.Dir(dir) == dir {
 			return nil
 		}
@@ -35,15 +37,10 @@ func ignoredAbove(dir string) patterns {
 // ignoredIn adds the patterns of dir to those from above. A repository, even
 // one inside another, starts afresh.
 func ignoredIn(dir string, above patterns) patterns {
-	if isRepository(dir) {
+	if gitfiles.IsTop(dir) {
 		above = readIgnoreFile(dir, filepath.Join(gitDir(dir), "info", "exclude"))
 	}
 	return append(slices.Clip(above), readIgnoreFile(dir, filepath.Join(dir, ".gitignore"))...)
-}
-
-func isRepository(dir string) bool {
-	_, err := os.Lstat(filepath.Join(dir, ".git"))
-	return err == nil
 }
 
 // gitDir follows the files by which a submodule or a worktree names its repository.

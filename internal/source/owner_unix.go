@@ -15,3 +15,9 @@ func keepOwner(file *os.File, info fs.FileInfo) {
 		_ = file.Chown(-1, int(stat.Gid))
 	}
 }
+
+// OwnedByUser reports whether a file belongs to the user who runs the program.
+func OwnedByUser(info fs.FileInfo) bool {
+	stat, ok := info.Sys().(*syscall.Stat_t)
+	return !ok || int(stat.Uid) == os.Geteuid()
+}

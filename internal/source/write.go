@@ -60,17 +60,22 @@ func (f *File) replace(newText string) error {
 	})
 }
 
-// swap writes a text beside the target, and renames it into place if both of the steps between agree.
-func swap(target, text string, finish func(*os.File) error, confirm func() error) (err error) {
-	temp, err := os.CreateTemp(filepath.Dir(target), ".varmigrate-*.tmp")
+// swap writes a text in a scratch folder beside the target, and renames it into place if both of the steps between agree.
+func swap(target, text string, finish func(*os.File) error, confirm func() error) error {
+	unlock := LockShared(filepath.Dir(target))
+	defer unlock()
+	scratch, err := os.MkdirTemp(filepath.Dir(target), scratchPrefix+"*"+scratchSuffix)
 	if err != nil {
 		return err
 	}
-	defer func() {
-		if err != nil {
-			_ = os.Remove(temp.Name())
-		}
-	}()
+	defer func() { _ = RemoveHidden(scratch) }() // or the next run removes it
+	if err := HideFromGit(scratch); err != nil {
+		return err
+	}
+	temp, err := os.OpenFile(filepath.Join(scratch, "text"), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return err
+	}
 	_, err = temp.WriteString(text)
 	if err := cmp.Or(err, finish(temp), temp.Close()); err != nil {
 		return err

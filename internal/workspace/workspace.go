@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/varmigrate/varmigrate/internal/parallel"
 	"github.com/varmigrate/varmigrate/internal/progress"
@@ -63,6 +64,8 @@ type Workspace struct {
 	paths []string
 	// linked holds the entries that have aliases, by real path.
 	linked map[string]project.Entry
+	// installed holds the answer of [Workspace.Installed] for each folder.
+	installed sync.Map
 }
 
 // IsData reports whether a file's name is that of YAML or JSON.

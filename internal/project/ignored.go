@@ -1,0 +1,30 @@
+package project
+
+import "github.com/varmigrate/varmigrate/internal/gitfiles"
+
+// ignoreRules tell what git ignores in a folder of the walk.
+type ignoreRules struct {
+	// listed is git's own answer. Where git gives none it is nil, and the patterns of the ignore files decide.
+	listed   map[string]bool
+	patterns patterns
+}
+
+// ignoreRulesAt returns the rules for a folder at which a walk starts, or a repository does.
+func ignoreRulesAt(dir string) ignoreRules {
+	if listed, err := gitfiles.Ignored(dir); err == nil {
+		return ignoreRules{listed: listed}
+	}
+	return ignoreRules{patterns: ignoredIn(dir, ignoredAbove(dir))}
+}
+
+// withFileIn adds the .gitignore of a folder further down.
+func (r ignoreRules) withFileIn(dir string) ignoreRules {
+	if r.listed == nil {
+		r.patterns = ignoredIn(dir, r.patterns)
+	}
+	return r
+}
+
+func (r ignoreRules) match(path string, isDir bool) bool {
+	return r.listed[path] || r.patterns.match(path, isDir)
+}

@@ -114,6 +114,7 @@ func TestResembles(t *testing.T) {
 		{"inventories/eu", "[web]\nweb1\n", true},
 		{"lab.yml", "web:\n  hosts:\n    web1:\n", true},
 		{"hosts", "127.0.0.1 localhost\n", false},
+		{"Makefile", "deploy:\n\tansible-playbook site.yml -e ansible_user=me\n", false},
 		{"tox.ini", "[tox]\nenvlist=py3\n", false},
 		{"production.ini", "[app]\ndebug=false\n", false},
 		{"hosts.yml", "- hosts: all\n", false},

@@ -41,6 +41,9 @@ func Resembles(f *varfile.File) bool {
 		return false
 	}
 	marked := (strings.Contains(f.Text, "ansible_") || strings.Contains(f.Text, ":children]") || strings.Contains(f.Text, ":vars]")) && inventoryLine().MatchString(f.Text)
+	if !named && runsPlaybook().MatchString(f.Text) {
+		return false
+	}
 	if !marked && !named && !stageName().MatchString(stem) && !inventoryName().MatchString(folder) {
 		return false
 	}
@@ -72,3 +75,6 @@ func resemblesYAML(root *yaml.Node, named bool) bool {
 	}
 	return found
 }
+
+// runsPlaybook finds a command in a Makefile or a script, whose -e ansible_user=x reads like a host's variable.
+var runsPlaybook = lazy.Regexp(`(?m)^[^#;=\n]*\bansible-playbook\s`)

@@ -75,6 +75,7 @@ func Open(root string, options Options) (*Project, error) {
 	}
 	slices.Sort(p.Paths)
 	p.Paths = slices.Compact(p.Paths)
+	p.requiredRoles = sync.OnceValue(p.findRequiredRoles)
 	p.preload()
 	p.classify()
 	p.readContent()

@@ -35,16 +35,17 @@ type Project struct {
 	// FactModules gives the project's own modules that return facts, by name. It is safe for concurrent use.
 	FactModules func() map[string]*varfile.File
 
-	kinds       map[*varfile.File]Kind
-	roles       map[string]*Role
-	playbooks   map[*varfile.File]*Playbook
-	taskLists   map[*varfile.File][]*Task
-	collections map[string]string // the folder of each namespace.name
-	configs     map[string]ansiblecfg.Config
-	problems    map[source.Error]bool
-	sites       memo[*varfile.File, func() []*Site]
-	parsed      parseCache
-	sorted      []*varfile.File
+	kinds         map[*varfile.File]Kind
+	roles         map[string]*Role
+	playbooks     map[*varfile.File]*Playbook
+	taskLists     map[*varfile.File][]*Task
+	collections   map[string]string // the folder of each namespace.name
+	configs       map[string]ansiblecfg.Config
+	problems      map[source.Error]bool
+	sites         memo[*varfile.File, func() []*Site]
+	parsed        parseCache
+	sorted        []*varfile.File
+	requiredRoles func() map[string]bool
 
 	// These remember answers that every run through a role asks for again.
 	placements   memo[string, placement]

@@ -3,6 +3,7 @@ package ansible
 import (
 	"path/filepath"
 	"slices"
+	"sync"
 
 	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/varfile"
@@ -13,6 +14,7 @@ type Role struct {
 	Name, Dir string
 	project   *Project
 	published bool
+	installed func() bool
 	files     memo[[2]string, []*varfile.File]
 }
 
@@ -20,6 +22,7 @@ func (p *Project) role(dir string) *Role {
 	name := filepath.Base(dir)
 	if dir = p.Loader.Real(dir); p.roles[dir] == nil {
 		p.roles[dir] = &Role{Name: name, Dir: dir, project: p, published: dir == p.Root || p.Loader.IsFile(filepath.Join(dir, "..", "..", "galaxy.yml"))}
+		p.roles[dir].installed = sync.OnceValue(p.roles[dir].findInstalled)
 	}
 	return p.roles[dir]
 }

@@ -99,8 +99,10 @@ func (m *migration) chainFor(n *naming) []scoped.Source {
 			return from != scoped.Source{} && (n.MaybeLocal || !scoped.Qualifiable(from, n.Name))
 		}) && n.keeps(chain)
 	}
-	if scope, ok := m.onlyScope(n); ok && m.Names && !m.OnlyChanged && fits([]scoped.Source{{Scope: scope}}) {
-		return []scoped.Source{{Scope: scope}}
+	if m.Names && !m.OnlyChanged {
+		if chain := m.fullChain(n); chain != nil && fits(chain) {
+			return chain
+		}
 	}
 	if fits(naked) {
 		return naked
@@ -113,6 +115,30 @@ func (m *migration) chainFor(n *naming) []scoped.Source {
 	}
 	if at := slices.IndexFunc(choices, fits); at >= 0 {
 		return choices[at]
+	}
+	return nil
+}
+
+// fullChain gives the chain that says where a name comes from, or nil if it stays naked.
+// An inventory that is not seen here may define the name too. That loses to a value of the play, and stands in where there is none.
+func (m *migration) fullChain(n *naming) []scoped.Source {
+	scope, single := m.onlyScope(n)
+	if single && scope != scoped.Play {
+		return []scoped.Source{{Scope: scope}}
+	}
+	ofPlay := func(c *vars.Candidate) bool {
+		return c.Level.Scope() == scoped.Play && c.Level != vars.LoopVar && !c.Enclosed()
+	}
+	somewhere, everywhere := false, true
+	for _, meaning := range n.meanings {
+		somewhere = somewhere || slices.ContainsFunc(meaning, ofPlay)
+		everywhere = everywhere && slices.ContainsFunc(meaning, func(c *vars.Candidate) bool { return ofPlay(c) && c.Always() })
+	}
+	switch {
+	case everywhere && (somewhere || single):
+		return []scoped.Source{{Scope: scoped.Play}}
+	case somewhere && (n.role == nil || !n.role.Published()): // a published role is compiled without its users' inventories
+		return []scoped.Source{{Scope: scoped.Play}, {}}
 	}
 	return nil
 }

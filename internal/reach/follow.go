@@ -78,7 +78,13 @@ func (a *Analysis) followRuns(nowhere *plan.Step) {
 			followers[i].useTemplates()
 		}
 	}
-	followers[len(plays)] = work(true, func(f *follower) { f.visitUnreached(nowhere) })
+	followers[len(plays)] = work(true, func(f *follower) {
+		f.visitUnreached(nowhere)
+		// Only a migration must allow for what is not there. A compile has the roles that its tree is to run.
+		if a.worlds[nowhere.Play.Run].Brief() {
+			f.visitAbsentRoles(plays)
+		}
+	})
 	a.noteViews(followers)
 	a.handNames(followers)
 }

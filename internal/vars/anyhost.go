@@ -33,3 +33,6 @@ func (w *World) Fork() *World {
 	fork.roleIndexes, fork.contexts, fork.personal = map[roleKey]*roleIndex{}, map[string]map[contextKey]*Context{}, false
 	return &fork
 }
+
+// Brief reports whether the world is of an [AnyHost] that gives only the order of the scopes.
+func (w *World) Brief() bool { return w.brief }

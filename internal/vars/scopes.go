@@ -58,6 +58,9 @@ func (c *Context) AppendSelected(chosen, all []*Candidate, name string, chain []
 	if chain[0] == (scoped.Source{}) && len(all) > 0 && all[0].Level == LoopVar {
 		return append(chosen, all[0])
 	}
+	if c.yieldsToInstalled(all, name, chain) {
+		return append(chosen, all...)
+	}
 	taken := append(make([]bool, 0, 32), make([]bool, len(all))...)
 	named := 0 // how many of those chosen are not among all
 	take := func(wanted func(*Candidate) bool) {

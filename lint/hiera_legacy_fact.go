@@ -27,7 +27,10 @@ keeps the result on every node that sends both.
 
 There is no fix where the two can differ, as ´memorysize_mb´ and the ´lsb´ facts do. A name without ´::´ or ´facts.´ can also be a
 variable of the calling class: it has no fix if a manifest binds that name, or while a module of the Puppetfile is not installed.
-A name that the environment's own manifests bind is a note.`),
+A name that the environment's own manifests bind is a note.
+
+Nor is there a fix where the site or a module on its module path defines the legacy fact, which is then a note, or the structured one.
+The rule reads ´lib/facter´, every ´facts.d´, and the manifests that write to one.`),
 	Example: `-- hiera.yaml --
 version: 5
 hierarchy:
@@ -56,6 +59,7 @@ type bindings struct {
 	anywhere, site map[string]bool
 	// partial is set if some manifests could not be read.
 	partial bool
+	facts   customFacts
 }
 
 // bindingsAround covers the outer projects too, since a hierarchy among test fixtures serves their manifests.
@@ -79,6 +83,7 @@ func (b *bindings) read(loader *varfile.Loader, project *hiera.Project) {
 		}
 		err := doublestar.GlobWalk(os.DirFS(dir), pattern, func(path string, _ fs.DirEntry) error {
 			f := loader.Load(filepath.Join(dir, path))
+			b.facts.addManifest(f)
 			manifest, err := puppet.Read(f.File)
 			if err != nil || f.Err != nil {
 				b.partial = true
@@ -89,7 +94,8 @@ func (b *bindings) read(loader *varfile.Loader, project *hiera.Project) {
 			}
 			return nil
 		}, doublestar.WithFilesOnly())
-		b.partial = b.partial || err != nil
+		factsErr := b.facts.readDir(loader, dir, i > 0)
+		b.partial = b.partial || err != nil || factsErr != nil
 	}
 }
 
@@ -135,15 +141,30 @@ func (c legacyCheck) checkTag(t text, tag hiera.Tag, consequence string) {
 		place: atTag(t, tag), advice: "write facts." + successor,
 		message: fmt.Sprintf("%s is a legacy fact, which Puppet 8 does not send by default; without it %s", fact, consequence),
 	}
+	root, _, _ := strings.Cut(successor, ".")
+	own, replaced := c.bindings().facts.definedIn(fact), c.bindings().facts.definedIn(root)
 	switch bare := hiera.FactName(tag.Name) == tag.Name; {
+	case own != nil:
+		d.minor = true
+		d.advice = fmt.Sprintf("the site may define %s itself, and that fact stays; if Facter's own is meant, %s", fact, d.advice)
+		d.related = []related{{onLine(own, lineOf(own, fact), fact), "a custom fact may be defined here"}}
 	case bare && c.bindings().anywhere[fact], tag.Name == "::"+fact && c.bindings().site[fact]:
 		d.minor, d.advice = c.bindings().site[fact], fmt.Sprintf("a manifest binds $%s too; if the fact is meant, %s", fact, d.advice)
 	case !exact:
 		d.advice = fmt.Sprintf("facts.%s replaces it, though not with the same value on every system", successor)
+	case replaced != nil:
+		d.advice += fmt.Sprintf(", if the site's own fact %s has the same value there", root)
+		d.related = []related{{onLine(replaced, lineOf(replaced, root), root), "a custom fact may be defined here"}}
 	case bare && c.bindings().partial:
 		d.advice += fmt.Sprintf(", unless this means a variable $%s of a module that could not be read", fact)
 	default:
 		d.fix = t.edit(source.Edit{Start: tag.NameStart, End: tag.NameStart + len(tag.Name), Text: "facts." + successor})
 	}
 	c.report(d)
+}
+
+// lineOf gives the first line of a file that has a word, or else the first of all.
+func lineOf(f *varfile.File, word string) int {
+	line, _ := f.Position(max(0, strings.Index(f.Text, word)))
+	return line
 }

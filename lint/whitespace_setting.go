@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/salt"
@@ -30,10 +31,11 @@ nginx:
     {%- endif %}
 `,
 	run: func(p *pass) {
+		masterOption := sync.OnceValue(func() []related { return p.findMasterOption(p.saltPaths(p.survey.found)) })
 		for _, t := range p.salt {
 			checkHeader(p, t.File, t.Header, t.HasHeader, !t.TopLevel && len(t.Importers) > 0, whitespace.SaltHeaderFor(whitespace.Default))
 			if t.Tree != nil {
-				checkWhitespace(p, t)
+				checkWhitespace(p, t, masterOption)
 			}
 		}
 		for _, project := range p.projects {
@@ -79,7 +81,7 @@ func headersOf(t *salt.Template, seen map[*salt.Template]bool) (headers []whites
 	return headers
 }
 
-func checkWhitespace(p *pass, t *salt.Template) {
+func checkWhitespace(p *pass, t *salt.Template, masterOption func() []related) {
 	settings := p.settingsOf(t.File)
 	written := whitespace.Setting(max(0, slices.Index(whitespace.Names, cmp.Or(p.Whitespace, settings.Whitespace))))
 	var others, intentions []whitespace.Setting
@@ -109,6 +111,9 @@ func checkWhitespace(p *pass, t *salt.Template) {
 	form := cmp.Or(p.WhitespaceFix, settings.WhitespaceFix)
 	var edits []source.Edit
 	switch {
+	case cmp.Or(p.Whitespace, settings.Whitespace) == "" && masterOption() != nil:
+		d.advice = "say with --whitespace which setting the files are written for, since the fix keeps the text of that one"
+		d.related = append(d.related, masterOption()...)
 	case len(intentions) > 1:
 		d.advice = "give the files that import it the same header"
 	case form == "header" && t.TopLevel && !t.HasHeader && len(t.Importers) == 0:

@@ -1,0 +1,32 @@
+package lint
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/varmigrate/varmigrate/internal/lazy"
+)
+
+var whitespaceOptionOn = lazy.Regexp(`(?im)^[^#\n]*?\b((?:jinja_)?(?:trim|lstrip)_blocks)["']?\s*:\s*(?:true|yes|on)\b`)
+
+// findMasterOption looks among some files for settings of a master or minion that turn trim_blocks or lstrip_blocks on.
+// They may be a file of Salt's own, or the pillar from which a formula writes that.
+func (s *survey) findMasterOption(paths []string) []related {
+	for _, path := range paths {
+		isSettings := slices.Contains([]string{"master", "minion", "Saltfile"}, filepath.Base(path))
+		if !isSettings && !slices.Contains([]string{".conf", ".sls"}, filepath.Ext(path)) {
+			continue
+		}
+		f := s.loader.Load(path)
+		if !strings.Contains(f.Text, "_blocks") || !strings.Contains(f.Text, "jinja_") {
+			continue
+		}
+		if match := whitespaceOptionOn().FindStringSubmatchIndex(f.Text); match != nil {
+			line, _ := f.Position(match[2])
+			option := f.Text[match[2]:match[3]]
+			return []related{{onLine(f, line, option), option + " is turned on here"}}
+		}
+	}
+	return nil
+}

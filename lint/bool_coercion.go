@@ -4,10 +4,15 @@ import (
 	"fmt"
 	"slices"
 
+	"go.yaml.in/yaml/v3"
+
 	"github.com/varmigrate/varmigrate/ast"
 	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/jinja"
 	"github.com/varmigrate/varmigrate/internal/kinds"
+	"github.com/varmigrate/varmigrate/internal/lazy"
+	"github.com/varmigrate/varmigrate/internal/plan"
+	"github.com/varmigrate/varmigrate/internal/scoped"
 	"github.com/varmigrate/varmigrate/internal/tree"
 	"github.com/varmigrate/varmigrate/internal/uses"
 	"github.com/varmigrate/varmigrate/internal/varfile"
@@ -17,7 +22,10 @@ var boolCoercion = Rule{
 	Name: "bool-coercion", Severity: Warning, Summary: "`bool` of a value that spells no boolean, which fails from ansible-core 2.23",
 	Doc: doc(`
 Today ´bool´ gives false for null, ´''´, ´'abc'´ and 3, with a warning. For null, ´''´ and an environment variable that may be unset, the fix
-puts ´default(false, true)´ first. For any other value false was probably not meant, so there is no fix.`),
+puts ´default(false, true)´ first. A name that may be undefined gets ´or false´ instead, so that it still fails.
+
+Before 2.19 ´bool´ keeps null, so null has a fix only where it is tested for truth. For any other value false was probably not meant,
+so there is no fix.`),
 	Example: `-- site.yml --
 - hosts: all
   vars: {use_proxy: ""}
@@ -39,9 +47,7 @@ puts ´default(false, true)´ first. For any other value false was probably not 
 				d.message, d.advice, d.related = fmt.Sprintf("`%s` spells no boolean", site.brief(x)), "compare it, or use is truthy", odd
 			case site.kindOf(x).May(kinds.Null|kinds.Empty) && !isTestedFirst(site, x) || lookup == "lookup" && len(terms) == 2 && isText(terms[0], "env"):
 				d.message, d.advice = fmt.Sprintf("`%s` may be null or empty", site.brief(x)), "put default(false, true) before bool"
-				if d.fix = e.edit(wrap(x, "", " | default(false, true)")...); e.dialect == inExpr {
-					d.fix = e.edit(wrap(x, "default(", ", false, true)")...)
-				}
+				fixEmptyForBool(&d, site, e, n, x)
 			default:
 				return
 			}
@@ -49,6 +55,80 @@ puts ´default(false, true)´ first. For any other value false was probably not 
 			p.report(d)
 		}, "bool")
 	},
+}
+
+func fixEmptyForBool(d *diagnostic, site *ansibleSite, e expression, call, x ast.Node) {
+	switch {
+	case site.kindOf(x).May(kinds.Null|kinds.Unknown) && !isOnlyTested(site, e, call):
+		d.advice += "; before 2.19 that turns a result of null into false"
+	case isAlwaysDefined(site, x) && e.dialect == inExpr:
+		d.fix = e.edit(wrap(x, "default(", ", false, true)")...)
+	case isAlwaysDefined(site, x):
+		d.fix = e.edit(wrap(x, "", " | default(false, true)")...)
+	case e.dialect == inJinja && !isGuardedIn(e.root, call):
+		d.advice = "put `or false` before bool"
+		d.fix = e.edit(wrap(x, "(", " or false)")...)
+	}
+}
+
+// isAlwaysDefined reports whether a value is sure to be there: it is a lookup's, has a default, or is a constant of its play or role.
+func isAlwaysDefined(site *ansibleSite, x ast.Node) bool {
+	x = ast.Unparen(x)
+	if name, args, _ := kinds.Applied(x); name == "lookup" || (name == "default" || name == "d") && len(args) > 1 && isLiteral(args[1]) {
+		return true
+	}
+	project := site.project
+	read := project.ReadAt(site.Site, x)
+	if read == nil || slices.ContainsFunc(project.Definitions[read.Name], isTemplatedVar) {
+		return false
+	}
+	steps := project.Steps[site.Task]
+	return len(steps) > 0 && !slices.ContainsFunc(steps, func(step *plan.Step) bool {
+		inRole := step.Use != nil && slices.ContainsFunc(slices.Concat(step.Use.Defaults, step.Use.Vars), func(set *varfile.Set) bool {
+			return set.Get(read.Name) != nil
+		})
+		return !inRole && step.Play.Vars.Get(read.Name) == nil
+	})
+}
+
+func isTemplatedVar(v *varfile.Var) bool {
+	return slices.ContainsFunc(kinds.Leaves(v.Value), func(scalar *yaml.Node) bool {
+		return ansible.Templated(scalar.Value) && scalar.Tag != "!unsafe"
+	})
+}
+
+var ifStatement = lazy.Regexp(`^\{%[-+=]*\s*(el)?if\b`)
+
+// isOnlyTested reports whether nothing but the truth of a node matters, so that null and false are alike there.
+func isOnlyTested(site *ansibleSite, e expression, n ast.Node) bool {
+	parents := tree.Parents(e.root)
+	for ; n != e.root; n = parents[n] {
+		switch parent := parents[n].(type) {
+		case *ast.Paren:
+		case *ast.Unary:
+			return parent.Op == ast.Not
+		case *ast.Conditional:
+			if parent.Cond == n {
+				return true
+			}
+		case *ast.Binary:
+			if !isLogical(parent.Op) {
+				return false
+			}
+		default:
+			name, args, _ := kinds.Applied(parent)
+			return (name == "truthy" || name == "falsy" || name == "ternary" && len(args) == 3) && args[0] == n
+		}
+	}
+	if _, whole := scoped.WholeTag(site.Template); site.IsConditional() && (site.Expression != nil || whole) {
+		return true
+	}
+	for _, tag := range site.Tags() {
+		if slices.Contains(tag.Exprs, e.root) {
+			return ifStatement().MatchString(tag.In(site.value))
+		}
+	}
+	return false
 }
 
 // isTestedFirst reports whether a site, or another condition of its task, also reads the name without bool, as it would to keep null from it.

@@ -29,7 +29,7 @@ Removing it changes the output, so that is left to you.`),
 					return
 				}
 				d := diagnostic{place: site.at(x.Range()), message: fmt.Sprintf("`%s` is no real mapping, and %s fails on it%s", site.brief(x), user, release), advice: "wrap it in dict()"}
-				if fixable {
+				if fixable && !site.defines("dict") {
 					d.fix = e.edit(wrap(x, "dict(", ")")...)
 				}
 				p.report(d)

@@ -1,6 +1,7 @@
 package lint
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/varmigrate/varmigrate/ast"
@@ -13,7 +14,10 @@ var nestedTemplate = Rule{
 	Name: "nested-template", Severity: Warning, Summary: "A tag inside a string that is passed to a lookup",
 	Doc: doc(`
 Ansible evaluates such a tag today, with a warning, and takes it for plain text from 2.23. The fix passes the value itself, and joins
-text to it with ´~´.`),
+text to it with ´~´. A value that may be null gets a test, since a tag prints nothing for it and ´~´ prints ´None´.
+
+There is no fix where a release before 2.19 would give the lookup another term: a lone tag that computes a number, text that looks like
+a list or mapping, or a task's result. Nor is there one for joined text under ´default´, which does not catch the failure of ´~´.`),
 	Example: `-- site.yml --
 - hosts: all
   vars: {user: deploy}
@@ -33,7 +37,7 @@ text to it with ´~´.`),
 				}
 				for _, term := range terms {
 					if literal, ok := term.(*ast.String); ok {
-						checkLookupTerm(p, site, literal)
+						checkLookupTerm(p, site, e, n, literal)
 					}
 				}
 			}
@@ -41,7 +45,7 @@ text to it with ´~´.`),
 	},
 }
 
-func checkLookupTerm(p *pass, site *ansibleSite, literal *ast.String) {
+func checkLookupTerm(p *pass, site *ansibleSite, e expression, call ast.Node, literal *ast.String) {
 	parts, found := embeddedParts(site, literal)
 	if !found {
 		return
@@ -49,56 +53,41 @@ func checkLookupTerm(p *pass, site *ansibleSite, literal *ast.String) {
 	d := diagnostic{place: site.at(literal.Span), message: "a tag inside a lookup's string is plain text from ansible-core 2.23", advice: "join the parts with ~, without braces"}
 	// The tag does not see what a template has set, which the expression around it would.
 	if len(parts) > 0 && !strings.Contains(site.value, "{%") {
-		d.fix = site.edit(replace(literal, joinParts(parts)))
+		if term, ok := termOf(parts, call, isGuardedIn(e.root, call)); ok {
+			d.fix = site.edit(replace(literal, term))
+		}
 	}
 	p.report(d)
 }
 
-// A part of a string is its text or one of its tags, as an operand.
-type part struct {
-	operand string
-	kind    kinds.Kind
+// termOf gives the expression that passes a lookup the same term as the parts of a string do, on every release.
+func termOf(parts []part, call ast.Node, guarded bool) (term string, ok bool) {
+	// Before 2.19 a lookup evaluates its terms, and joined text has lost the mark that forbids that.
+	isUnsafe := func(p part) bool { return p.tag != nil && p.sources.Unsafe }
+	first := parts[0]
+	switch {
+	case looksLikeData(first):
+		return "", false
+	case len(parts) > 1:
+		term, ok = joinParts(parts)
+		return term, ok && !guarded && !slices.ContainsFunc(parts, isUnsafe)
+	}
+	// Before 2.19 only a bare name keeps the type of a number or of null.
+	if _, isName := first.tag.(*ast.Name); isName || !first.kind.May(kinds.Number|kinds.Null|kinds.Unknown) {
+		return first.operand, true
+	}
+	_, args := tree.Called(call)
+	takesName := slices.ContainsFunc([]string{"file", "template", "vars"}, func(plugin string) bool { return isText(args[0], plugin) })
+	return first.operand + " | string", takesName && !isUnsafe(first)
 }
 
-// embeddedParts reports whether a string holds a tag. It gives no parts if joining them might not give the same text.
-func embeddedParts(site *ansibleSite, literal *ast.String) (parts []part, found bool) {
-	if !strings.Contains(literal.Value, "{{") {
-		return nil, false
+// looksLikeData reports whether text that starts with a part may be taken for a list, mapping or boolean, as it is before 2.19.
+func looksLikeData(first part) bool {
+	spellsData := func(text string) bool {
+		return strings.HasPrefix(text, "[") || strings.HasPrefix(text, "{") || text == "True" || text == "False"
 	}
-	template, err := site.project.Template(literal.Value)
-	if err != nil {
-		return nil, false
+	if first.tag == nil {
+		return spellsData(first.operand[1:])
 	}
-	written := literal.In(site.value)
-	quote := written[:1]
-	if written != quote+literal.Value+quote || strings.ContainsAny(written, "\\\n") {
-		return nil, true
-	}
-	for _, n := range template.Parts {
-		tag, isTag := n.(*ast.Output)
-		if text, ok := n.(*ast.Text); ok {
-			parts = append(parts, part{quote + text.Value + quote, kinds.Text})
-			continue
-		}
-		if !isTag || tag.Marks != (ast.Marks{}) {
-			return nil, true
-		}
-		next := part{tag.X.Range().In(literal.Value), site.project.kinds.OfTag(site.Site, tag.X)}
-		if !isPlain(tag.X) || subjectOf(tag.X) != tag.X {
-			next.operand = "(" + next.operand + ")"
-		}
-		// A template prints nothing for null, and ~ prints None.
-		if parts = append(parts, next); next.kind.May(kinds.Null) {
-			return nil, true
-		}
-	}
-	return parts, true
-}
-
-func joinParts(parts []part) string {
-	var operands []string
-	for _, p := range parts {
-		operands = append(operands, p.operand)
-	}
-	return strings.Join(operands, " ~ ")
+	return first.kind.May(kinds.AnyText) && (first.sources.HasText(spellsData) || first.sources.HasCall("to_json", "to_nice_json", "to_yaml"))
 }

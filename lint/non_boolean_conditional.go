@@ -21,8 +21,9 @@ var nonBooleanConditional = Rule{
 Checks ´when´, ´until´, ´changed_when´, ´failed_when´, ´break_when´ and ´assert´. A name counts if none of its definitions is a boolean.
 The fix is ´is truthy´; ´| bool´ would turn ´'abc'´ false. ´when: 1´ becomes ´true´, and ´when: ""´ is removed.
 
-There is no fix where the old result was probably not meant: a string such as ´"false"´, which is true; a condition that is quoted
-twice; or one that YAML reads as a mapping.`),
+There is no fix where the old result was probably not meant: a string such as ´"false"´, which is true; a number from a template,
+which before 2.19 is text and true even if it is 0; a condition that is quoted twice; or one that YAML reads as a mapping. Nor is there
+one for a release before 2.10, which lacks the test.`),
 	Example: `-- site.yml --
 - hosts: all
   vars: {extra_packages: [git]}
@@ -50,6 +51,9 @@ twice; or one that YAML reads as a mapping.`),
 
 const nonBooleanFails = "ansible-core 2.19 and later fail on a condition that is no boolean"
 
+// firstWithTruthy is the minor release that brought the test.
+const firstWithTruthy = 10
+
 func checkCondition(p *pass, site *ansibleSite, e expression, n ast.Node) {
 	if pair, ok := ast.Unparen(n).(*ast.Binary); ok && isLogical(pair.Op) {
 		checkCondition(p, site, e, pair.Left)
@@ -73,6 +77,10 @@ func checkCondition(p *pass, site *ansibleSite, e expression, n ast.Node) {
 	case kind.May(kinds.Spelt):
 		d.message = fmt.Sprintf("`%s` is a string that spells a boolean, which counts as true even if it is \"false\"; %s", site.brief(culprit), nonBooleanFails)
 		d.advice = "add | bool, and review what then runs"
+	case site.project.kinds.IsTemplatedNumber(site.Site, culprit):
+		d.advice = "write `" + site.brief(culprit) + " | int != 0`, and review what then runs: before 2.19 the value is text, and true even if it is 0"
+	case site.project.Minor < firstWithTruthy:
+		d.advice = "compare it, or add is truthy once every run is on 2.10 or later"
 	case e.dialect == inExpr:
 		d.advice, d.fix = "wrap it in truthy()", e.edit(wrap(n, "truthy(", ")")...)
 	case n != ast.Unparen(n) || isPlain(n) && subjectOf(n) == n:

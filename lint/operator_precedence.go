@@ -14,7 +14,7 @@ var operatorPrecedence = Rule{
 	Doc: doc(`
 Reports ´-a ** 2´, ´a ** b ** c´, ´a or b and c´, ´not a == b´, ´a + b | string´, ´a ~ b + 1´, chained comparisons, nested ternaries,
 ´??´ beside another operator, and govaluate's mixed bit operators. The fix brackets today's reading; a chain such as ´a < b < c´
-becomes two comparisons.
+becomes two comparisons, unless ´b´ may be another value when it is read again.
 
 The clear idioms are left alone: ´a | int + b | int´, ´'v' + n | string´, ´a + b | default([])´, ´not x | bool´ and ´a + b * c´.
 ´not x in y´ is only a note.`),
@@ -26,19 +26,22 @@ The clear idioms are left alone: ´a | int + b | int´, ´'v' + n | string´, ´
       when: forced or ready and approved
 `,
 	run: func(p *pass) {
-		checkGroupings(p, p.expressions)
+		checkGroupings(p, nil, p.expressions)
 		for _, project := range p.projects {
-			checkGroupings(p, project.expressions)
+			for _, site := range project.sites {
+				checkGroupings(p, site, site.expressions)
+			}
 		}
 	},
 }
 
-func checkGroupings(p *pass, expressions []expression) {
+// checkGroupings checks the expressions of a site, or with nil those of the other hosts.
+func checkGroupings(p *pass, site *ansibleSite, expressions []expression) {
 	for _, e := range expressions {
 		var continued ast.Node
 		ast.Walk(e.root, func(n ast.Node) bool {
 			if chain, ok := n.(*ast.Chain); ok {
-				reportChain(p, e, chain)
+				reportChain(p, site, e, chain)
 			} else if g, ok := ambiguity(e, n); ok && n != continued {
 				reportGrouping(p, e, n, g)
 			}

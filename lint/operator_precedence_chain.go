@@ -8,13 +8,13 @@ import (
 	"github.com/varmigrate/varmigrate/internal/source"
 )
 
-func reportChain(p *pass, e expression, chain *ast.Chain) {
+func reportChain(p *pass, site *ansibleSite, e expression, chain *ast.Chain) {
 	and := map[dialect]string{inJinja: " and ", inExpr: " && "}[e.dialect]
 	var edits []source.Edit
 	repeatable := true
 	for _, middle := range chain.Operands[1 : len(chain.Operands)-1] {
 		edits = append(edits, wrap(middle, "", and+middle.Range().In(e.value))[1])
-		repeatable = repeatable && isPlain(middle)
+		repeatable = repeatable && isPlain(middle) && (site == nil || !variesByRead(site.project.kinds.SourcesOf(site.Site, middle)))
 	}
 	spelt, _ := source.ApplyWithin(chain.In(e.value), chain.Start, edits) // insertions do not overlap
 	d := diagnostic{

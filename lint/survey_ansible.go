@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/varmigrate/varmigrate/ast"
 	"github.com/varmigrate/varmigrate/internal/ansible"
@@ -30,6 +31,7 @@ type ansibleProject struct {
 	// defined holds the names that have a definition, in order.
 	defined               []string
 	inHostvars, onEntries map[string]bool
+	hidden                func() *hiddenNames
 }
 
 type ansibleSite struct {
@@ -51,6 +53,7 @@ func (s *survey) addAnsible(found *workspace.Workspace, root workspace.Root) err
 	}
 	index := uses.New(opened)
 	p := &ansibleProject{Index: index, kinds: kinds.New(index)}
+	p.hidden = sync.OnceValue(p.findHidden)
 	s.projects, s.settings[p.Root] = append(s.projects, p), p.Settings
 	parallel.Do(p.findSites, func() {
 		p.defined, p.inHostvars, p.onEntries = slices.Sorted(maps.Keys(index.Definitions)), wordsBesideHostvars(index), namesOnRoleEntries(index)

@@ -7,7 +7,9 @@ import (
 	"github.com/varmigrate/varmigrate/ast"
 	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/kinds"
+	"github.com/varmigrate/varmigrate/internal/lazy"
 	"github.com/varmigrate/varmigrate/internal/source"
+	"github.com/varmigrate/varmigrate/internal/tree"
 	"github.com/varmigrate/varmigrate/internal/vars"
 )
 
@@ -16,10 +18,13 @@ var templatedConditional = Rule{
 	Doc: doc(`
 | Condition | In 2.20 | Fix |
 |---|---|---|
-| ´"{{ E }}"´, with E a boolean | Deprecated, until 2.23 | Drop the braces. A name that users can set gains ´\| bool´, as ´-e x=false´ gives a string |
+| ´"{{ E }}"´, with E a boolean | Deprecated, until 2.23 | Drop the braces. A variable gains ´\| bool´ |
 | ´"{{ v }}"´, with v a string | Accepted: v holds an expression | Not reported. A note if the type of v is not known |
-| ´"{{ n }} == 3"´ | Fails | Drop the braces, if n is a number or boolean. A string was read as code |
-| ´s == '{{ t }}'´ | Deprecated, until 2.23 | ´s == (t \| string)´, if t is a string. For any other type, 2.14 and 2.20 disagree |`),
+| ´"{{ n }} == 3"´ | Fails | ´(n \| int) == 3´, if n is a number or boolean. It is ´float´ if n may be a fraction, or is for users to set. A string was read as code |
+| ´s == '{{ t }}'´ | Deprecated, until 2.23 | ´s == (t \| string)´, if t is a string that the project writes with no quote or backslash. For any other value the releases disagree |
+
+The filters keep what the braces did: they read text as the value that it spells. ´-e x=false´ gives text, and before 2.19 so does any
+template that gives a number.`),
 	Example: `-- site.yml --
 - hosts: all
   vars: {replicas: 3}
@@ -52,13 +57,31 @@ func checkTagsInString(p *pass, site *ansibleSite, literal *ast.String) {
 	d := diagnostic{place: site.at(literal.Span), message: "a tag inside a string of a condition is plain text from ansible-core 2.23", advice: "join the parts with ~, without braces"}
 	switch {
 	case len(parts) > 1:
-		d.fix = site.edit(replace(literal, "("+joinParts(parts)+")"))
-	case len(parts) == 1 && parts[0].kind.Only(kinds.AnyText):
+		if joined, ok := joinParts(parts); ok && staysTextInQuotes(parts) {
+			d.fix = site.edit(replace(literal, "("+joined+")"))
+		}
+	case len(parts) == 1 && parts[0].kind.Only(kinds.AnyText) && staysTextInQuotes(parts):
 		d.advice, d.fix = "read the variable without quotes or braces", site.edit(replace(literal, "("+parts[0].operand+" | string)"))
-	case len(parts) == 1:
+	case len(parts) == 1 && !parts[0].kind.Only(kinds.AnyText):
 		d.advice = "write `" + parts[0].operand + " | string` for the result of 2.14, or `" + parts[0].operand + "` for that of 2.20"
 	}
 	p.report(d)
+}
+
+// staysTextInQuotes reports whether the parts read back as themselves once they are pasted between quotes, as they are before 2.19.
+func staysTextInQuotes(parts []part) bool {
+	hasSyntax := func(text string) bool { return strings.ContainsAny(text, "\\'\"") }
+	return !slices.ContainsFunc(parts, func(p part) bool {
+		if p.tag == nil || p.kind.Only(kinds.Number|kinds.Boolean) {
+			return false
+		}
+		// Before 2.19 a condition fails on what a task or lookup gave, so there is no result to keep.
+		if p.sources.Unsafe || p.sources.HasCall("lookup", "query", "q") {
+			return false
+		}
+		return p.sources.Open || p.sources.HasText(hasSyntax) || p.kind.May(kinds.List|kinds.Mapping) ||
+			p.sources.HasCall("regex_escape", "quote", "to_json", "to_nice_json", "to_yaml", "b64decode")
+	})
 }
 
 func checkBraces(p *pass, site *ansibleSite) {
@@ -71,18 +94,14 @@ func checkBraces(p *pass, site *ansibleSite) {
 	case strings.HasPrefix(trimmed, "{%") && strings.HasSuffix(trimmed, "%}"):
 		d.message, d.advice, d.minor = "a condition that is a template is deprecated unless it gives a string, which is then evaluated again", "write one expression", true
 	case len(outputs) == 1 && outputs[0].In(site.value) == trimmed:
-		x, kind := outputs[0].X, site.kindOf(outputs[0].X)
+		kind := site.kindOf(outputs[0].X)
 		if d.message = "braces around a condition are deprecated, and fail from ansible-core 2.23"; kind.Only(kinds.AnyText) {
 			return
 		}
 		if d.minor = kind.May(kinds.AnyText | kinds.Unknown); d.minor {
 			d.message, d.advice = d.message+", unless the value is a string that holds an expression", "drop the braces if it is a boolean"
 		} else if plain && kind == kinds.Boolean {
-			cast := ""
-			if isSettable(site, x) {
-				cast = " | bool"
-			}
-			d.fix = site.edit(withoutBraces(outputs[0], "", cast)...)
+			d.fix = site.edit(withoutWholeBraces(site, outputs[0])...)
 		}
 	default:
 		d.message = "ansible-core 2.19 and later fail on a condition that mixes tags with other text"
@@ -91,6 +110,16 @@ func checkBraces(p *pass, site *ansibleSite) {
 		}
 	}
 	p.report(d)
+}
+
+func withoutWholeBraces(site *ansibleSite, tag *ast.Output) []source.Edit {
+	switch _, isFilter := tag.X.(*ast.Filter); {
+	case !site.project.kinds.MayBeText(site.Site, tag.X):
+		return withoutBraces(tag, "", "")
+	case isFilter || isPlain(tag.X):
+		return withoutBraces(tag, "", " | bool")
+	}
+	return withoutBraces(tag, "(", ") | bool")
 }
 
 // isSettable reports whether a node reads a name that an inventory or -e is meant to override.
@@ -107,22 +136,70 @@ func withoutBraces(tag *ast.Output, before, after string) []source.Edit {
 // isOperand reports whether a tag's value reads back as itself when it is pasted into the condition as a word of its own.
 func isOperand(site *ansibleSite, tag *ast.Output) bool {
 	before, after := " "+site.value[:tag.Start], site.value[tag.End:]+" "
-	return site.kindOf(tag.X).Only(kinds.Number|kinds.Boolean) && !isSettable(site, tag.X) && tag.Left == 0 && tag.Right == 0 &&
+	return site.kindOf(tag.X).Only(kinds.Number|kinds.Boolean) && tag.Left == 0 && tag.Right == 0 &&
 		strings.ContainsAny(before[len(before)-1:], " (") && strings.ContainsAny(after[:1], " )") && strings.Count(before, "'")%2 == 0 && strings.Count(before, `"`)%2 == 0
 }
 
 func dropBraces(site *ansibleSite, outputs []*ast.Output) *fix {
 	var edits []source.Edit
 	for _, tag := range outputs {
-		if isPlain(tag.X) {
+		cast, ok := castFor(site, tag)
+		switch {
+		case !ok:
+			return nil
+		case cast != "" && isPlain(tag.X):
+			edits = append(edits, withoutBraces(tag, "(", " | "+cast+")")...)
+		case cast != "":
+			edits = append(edits, withoutBraces(tag, "((", ") | "+cast+")")...)
+		case isPlain(tag.X) && subjectOf(tag.X) == tag.X:
 			edits = append(edits, withoutBraces(tag, "", "")...)
-		} else {
+		default:
 			edits = append(edits, withoutBraces(tag, "(", ")")...)
 		}
 	}
 	text, _ := source.Apply(site.value, edits) // tags do not overlap
-	if _, err := site.project.Expression(text); err != nil {
+	condition, err := site.project.Expression(text)
+	if err != nil || !onlyComputesWithFloats(condition) {
 		return nil
 	}
 	return site.edit(edits...)
+}
+
+var leadingCast = lazy.Regexp(`^\s*\|\s*(int|float)\b`)
+
+// castFor names the filter that reads a tag's value as pasting it did, or gives "" if it needs none.
+func castFor(site *ansibleSite, tag *ast.Output) (cast string, ok bool) {
+	inferrer := site.project.kinds
+	switch kind := site.kindOf(tag.X); {
+	case !inferrer.MayBeText(site.Site, tag.X), kind == kinds.Number && leadingCast().MatchString(site.value[tag.End:]):
+		return "", true
+	case kind == kinds.Boolean:
+		return "bool", true
+	case inferrer.IsInteger(site.Site, tag.X) && !isSettable(site, tag.X):
+		return "int", true
+	default:
+		return "float", kind == kinds.Number
+	}
+}
+
+// onlyComputesWithFloats reports whether 3.0 serves as well as 3 wherever a condition has a float in brackets.
+func onlyComputesWithFloats(condition ast.Node) bool {
+	parents := tree.Parents(condition)
+	for _, filter := range ast.All[*ast.Filter](condition) {
+		if _, bracketed := parents[filter].(*ast.Paren); filter.Name != "float" || !bracketed {
+			continue
+		}
+		for n := parents[filter]; n != nil; n = parents[n] {
+			switch n := n.(type) {
+			case *ast.Paren, *ast.Unary, *ast.Chain:
+			case *ast.Binary:
+				if n.Op == ast.Concat || isArithmetic(n.Op) && (isLiteral(n.Left) && !isNumber(n.Left) || isLiteral(n.Right) && !isNumber(n.Right)) {
+					return false
+				}
+			default:
+				return false
+			}
+		}
+	}
+	return true
 }

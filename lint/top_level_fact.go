@@ -25,8 +25,13 @@ var topLevelFact = Rule{
 Finds ´ansible_os_family´ and the other known facts in values, conditions and templates, also through ´hostvars´, ´extract´ and
 ´map(attribute=...)´. Connection variables such as ´ansible_user´ are no facts.
 
-A name that the project also defines, or passes with ´-e´, is a note and has no fix, since ´ansible_facts´ would not show that value.
-Nor is there a fix in a project that sets ´ansible_facts´ itself. An encrypted file is taken to define no fact.`),
+There is no fix where the project may hide the fact's name, since ´ansible_facts´ would not show that value:
+
+- It defines the name, or passes it with ´-e´. That is a note.
+- A script, a CI file or a file of variables that nothing loads may pass it with ´-e´.
+- ´template_vars´ or an including template gives it to a template. If the keys of a ´template_vars´ are computed, no template or value is fixed.
+- The play loads a wholly encrypted file above the facts: by ´vars_files´, ´include_vars´, a role's vars or ´-e´. One in an inventory loses to them.
+- It sets ´ansible_facts´ itself.`),
 	Example: `-- site.yml --
 - hosts: all
   tasks:
@@ -83,6 +88,9 @@ func reportFact(p *pass, site *ansibleSite, n ast.Node, name string, edits func(
 	}
 	if d.minor = len(project.Definitions[name]) > 0; d.minor {
 		d.message, d.advice = "Ansible stops defining "+name+" in 2.24, which leaves only the project's own definition", "give that definition another name"
+	}
+	if !d.minor {
+		d.related = slices.Concat(d.related, site.hiding(name), site.sealedOver(name))
 	}
 	// A cacheable set_fact writes into ansible_facts, and the var of a registered debug is a key of its result.
 	cached := project.Levels[fact].Has(vars.SetFact) && slices.ContainsFunc(project.files, func(f *varfile.File) bool { return strings.Contains(f.Text, "cacheable") })

@@ -72,8 +72,11 @@ func isBuiltIn(name string) bool {
 	return !ok || !isSlip(name, near)
 }
 
-func isGuarded(read *uses.Read) (guarded bool) {
-	ast.Walk(read.Root, func(n ast.Node) bool {
+func isGuarded(read *uses.Read) bool { return read.MaybeLocal || isGuardedIn(read.Root, read.Node) }
+
+// isGuardedIn reports whether a part of an expression is under something that catches an undefined value.
+func isGuardedIn(root, part ast.Node) (guarded bool) {
+	ast.Walk(root, func(n ast.Node) bool {
 		name, args, _ := kinds.Applied(n)
 		var subject ast.Node
 		if pair, ok := n.(*ast.Binary); ok && pair.Op == ast.Coalesce {
@@ -81,10 +84,10 @@ func isGuarded(read *uses.Read) (guarded bool) {
 		} else if len(args) > 0 && slices.Contains([]string{"default", "d", "defined", "undefined", "mandatory"}, name) {
 			subject = args[0]
 		}
-		guarded = guarded || subject != nil && subject.Range().Start <= read.Node.Range().Start && read.Node.Range().End <= subject.Range().End
+		guarded = guarded || subject != nil && subject.Range().Start <= part.Range().Start && part.Range().End <= subject.Range().End
 		return !guarded
 	})
-	return guarded || read.MaybeLocal
+	return guarded
 }
 
 // isSlip reports whether two names differ as a mistyped one does, and not as siblings such as db_ip4 and db_ip6 or rgw_port and mgr_port do.

@@ -12,7 +12,11 @@ var varsDictionary = Rule{
 	Name: "vars-dictionary", Severity: Warning, Summary: "The variable `vars`, which ends in ansible-core 2.24",
 	Doc: doc(`
 ´vars[k]´ becomes ´lookup('vars', k)´, and ´k in vars´ asks the ´varnames´ lookup. ´hostvars´ is no substitute, since it lacks the play's
-variables. A read under ´default´ or ´is defined´ has no fix, because before 2.19 those do not catch a lookup's failure.`),
+variables.
+
+Before 2.19 a lookup fails at once on a name that is undefined, so there is no fix under ´default´, a test, or an argument that may go
+unused. There ´vars´ also leaves a value's templates unevaluated, and lacks loop variables, so there is none if the key may name such a
+variable.`),
 	Example: `-- site.yml --
 - hosts: all
   vars: {stage: prod, port_prod: 443}
@@ -24,7 +28,7 @@ variables. A read under ´default´ or ´is defined´ has no fix, because before
 			if read := site.project.ReadAt(site.Site, n); site.reads(n, "vars") && read != nil && len(site.project.Definitions["vars"]) == 0 {
 				parent := tree.Parents(e.root)[n]
 				d := diagnostic{place: site.at(n.Range()), message: "vars is undefined from ansible-core 2.24", advice: "use the vars or varnames lookup"}
-				if e.dialect == inJinja && !isGuarded(read) {
+				if e.dialect == inJinja && !isGuarded(read) && lookupAgrees(site, e, n, parent) {
 					d.fix = e.edit(withoutVars(e, n, parent)...)
 				}
 				p.report(d)

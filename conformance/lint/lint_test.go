@@ -26,20 +26,26 @@ func write(t *testing.T, dir, name, text string) {
 	}
 }
 
-// fix fixes a project, and returns the rules that had a fix.
-func fix(t *testing.T, dir string) []string {
+type finding struct {
+	Rule, File string
+	Line       int
+	Fixable    bool
+}
+
+func findingsIn(t *testing.T, dir string) []finding {
 	t.Helper()
-	var report struct {
-		Findings []struct {
-			Rule    string
-			Fixable bool
-		}
-	}
+	var report struct{ Findings []finding }
 	if err := json.Unmarshal([]byte(program.Run(t, dir, "", "lint", "--format=json").Stdout), &report); err != nil {
 		t.Fatal(err)
 	}
+	return report.Findings
+}
+
+// fix fixes a project, and returns the rules that had a fix.
+func fix(t *testing.T, dir string) []string {
+	t.Helper()
 	rules := map[string]bool{}
-	for _, finding := range report.Findings {
+	for _, finding := range findingsIn(t, dir) {
 		if finding.Fixable {
 			rules[finding.Rule] = true
 		}

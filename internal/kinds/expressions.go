@@ -99,7 +99,9 @@ func ofString(text string) Kind {
 
 func ofOperator(n *ast.Binary, of func(ast.Node) Kind) Kind {
 	switch op := n.Op; {
-	case op == ast.And || op == ast.Or || op == ast.Coalesce:
+	case op == ast.Or:
+		return of(n.Left)&^(Null|Empty) | of(n.Right)
+	case op == ast.And || op == ast.Coalesce:
 		return of(n.Left) | of(n.Right)
 	case ast.Equal <= op && op <= ast.NotEndsWith:
 		return Boolean

@@ -14,11 +14,26 @@ import (
 // PrefixVariable names the folder that ansible-core is installed in. Without it, the ansible-playbook on PATH is used.
 const PrefixVariable = "VARMIGRATE_ANSIBLE"
 
-const series = "2.20."
+// A Release is an installation of one series of ansible-core.
+type Release struct {
+	Series   string
+	variable string
+	binDir   func() (string, error)
+}
 
-var binDir = sync.OnceValues(func() (string, error) {
+// Current is the release that the tests compare with. Old is from before 2.19, which gave templates native values.
+var (
+	Current = newRelease("2.20", PrefixVariable)
+	Old     = newRelease("2.17", "VARMIGRATE_OLD_ANSIBLE")
+)
+
+func newRelease(series, variable string) Release {
+	return Release{series, variable, sync.OnceValues(func() (string, error) { return findBinDir(series, variable) })}
+}
+
+func findBinDir(series, variable string) (string, error) {
 	playbook := "ansible-playbook"
-	if prefix := os.Getenv(PrefixVariable); prefix != "" {
+	if prefix := os.Getenv(variable); prefix != "" {
 		playbook = filepath.Join(prefix, "bin", playbook)
 	}
 	playbook, err := exec.LookPath(playbook)
@@ -34,19 +49,25 @@ var binDir = sync.OnceValues(func() (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("asking the python3 in %s for Ansible's version: %w\n%s", dir, err, out)
 	}
-	if version := strings.TrimSpace(string(out)); !strings.HasPrefix(version, series) {
+	if version := strings.TrimSpace(string(out)); !strings.HasPrefix(version, series+".") {
 		return "", fmt.Errorf("%s has version %s", dir, version)
 	}
 	return dir, nil
-})
+}
+
+// Command is [Release.Command] of the current release.
+func Command(t testing.TB, name string, args ...string) *exec.Cmd {
+	t.Helper()
+	return Current.Command(t, name, args...)
+}
 
 // Command prepares a program of the installation, such as python3, ansible-playbook or ansible-inventory,
 // to run with Ansible's default settings. The test fails if Ansible is missing.
-func Command(t testing.TB, name string, args ...string) *exec.Cmd {
+func (r Release) Command(t testing.TB, name string, args ...string) *exec.Cmd {
 	t.Helper()
-	dir, err := binDir()
+	dir, err := r.binDir()
 	if err != nil {
-		t.Fatalf("These tests need ansible-core %sx. Put it on PATH, or set %s to its prefix: %v", series, PrefixVariable, err)
+		t.Fatalf("These tests need ansible-core %s. Put it on PATH, or set %s to its prefix: %v", r.Series, r.variable, err)
 	}
 	home := t.TempDir()
 	settings := filepath.Join(home, "ansible.cfg")

@@ -216,13 +216,13 @@ func (e *evaluator) ofLookup(plugin string, terms []value) []value {
 		case plugin == "first_found":
 			found = append(found, e.firstFound(term)...)
 		case plugin == "dict":
-			for _, key := range term.keys {
+			for _, key := range term.knownKeys() {
 				found = append(found, mapping(map[string][]value{"key": {{text: key}}, "value": term.field(key)}))
 			}
 		case plugin == "vars" && !strings.ContainsAny(term.text, wildcards):
 			found = append(found, e.variable(term.text)...)
 		case plugin == scoped.VarsFileLookup:
-			return []value{{field: func(key string) []value { return e.ofDefinitions(e.definitions[key]) }}}
+			return []value{lazyMapping(e.variable)}
 		default:
 			return unknown()
 		}
@@ -250,7 +250,7 @@ func (e *evaluator) fileTree(dir string) value {
 
 // firstFound gives the names that first_found tries for a term: a name, or a mapping with files and paths.
 func (e *evaluator) firstFound(term value) []value {
-	if term.field == nil {
+	if term.keyed == nil {
 		return []value{term}
 	}
 	files := term.field("files")

@@ -18,17 +18,29 @@ import (
 // A list is the same as a choice among its items.
 type value struct {
 	text string
-	// field gives the values of a mapping's key, and keys lists the keys where they are known.
-	field func(key string) []value
-	keys  []string
+	*keyed
 	// listed is set for an item of a list.
 	listed bool
 }
 
+// keyed is the content of a mapping.
+type keyed struct {
+	field func(key string) []value
+	// keys lists the keys where they are known.
+	keys []string
+}
+
+func (v value) knownKeys() []string {
+	if v.keyed == nil {
+		return nil
+	}
+	return v.keys
+}
+
 // Past these, a value counts as computed.
 const (
-	maxDepth  = 12
 	maxValues = 2000
+	maxLength = 4096
 )
 
 func unknown() []value { return []value{{text: computed}} }
@@ -38,16 +50,32 @@ type evaluator struct {
 	*useFinder
 	step *Step
 	// template is the one whose for and set statements are in force.
-	template ast.Node
-	depth    int
-	// variables holds what each name has given. A name that is being evaluated gives nothing, which ends a cycle.
-	variables map[string][]value
+	template  ast.Node
+	variables memo
+	// shallow takes each variable of the project for computed.
+	shallow bool
 }
 
-func (u *useFinder) at(step *Step) *evaluator { return &evaluator{useFinder: u, step: step} }
+// A memo holds what each name has given. A name that is being evaluated gives nothing, which ends a cycle.
+type memo map[string][]value
+
+func (m memo) get(name string, evaluate func() []value) []value {
+	if _, known := m[name]; !known {
+		m[name] = nil
+		m[name] = distinct(evaluate())
+	}
+	return slices.Clone(m[name])
+}
+
+func (u *useFinder) at(step *Step) *evaluator {
+	if u.evaluators[step] == nil {
+		u.evaluators[step] = &evaluator{useFinder: u, step: step}
+	}
+	return u.evaluators[step]
+}
 
 func (e *evaluator) inside(template ast.Node) *evaluator {
-	return &evaluator{useFinder: e.useFinder, step: e.step, template: template, depth: e.depth}
+	return &evaluator{useFinder: e.useFinder, step: e.step, template: template}
 }
 
 func (e *evaluator) search() ansible.Search { return e.step.Search() }
@@ -93,7 +121,7 @@ func (e *evaluator) moduleDefault(defaults *yaml.Node, name string) []value {
 func fields(owners []value, key string) []value {
 	var found []value
 	for _, owner := range owners {
-		if owner.field != nil {
+		if owner.keyed != nil {
 			found = append(found, owner.field(key)...)
 		} else if strings.Contains(owner.text, computed) {
 			found = append(found, unknown()...)
@@ -106,10 +134,10 @@ func distinct(values []value) []value {
 	if len(values) < 2 {
 		return values
 	}
-	seen := map[string]bool{}
+	seen := map[value]bool{}
 	values = slices.DeleteFunc(values, func(v value) bool {
-		repeated := v.field == nil && seen[v.text]
-		seen[v.text] = true
+		repeated := seen[v]
+		seen[v] = true
 		return repeated
 	})
 	if len(values) > maxValues {
@@ -126,7 +154,11 @@ func asItems(values []value) []value {
 }
 
 func mapping(entries map[string][]value) value {
-	return value{field: func(key string) []value { return slices.Clone(entries[key]) }}
+	return lazyMapping(func(key string) []value { return slices.Clone(entries[key]) })
+}
+
+func lazyMapping(field func(key string) []value) value {
+	return value{keyed: &keyed{field: field}}
 }
 
 // joined gives each left value followed by each right one.
@@ -141,7 +173,11 @@ func joined(left, right []value) []value {
 	var found []value
 	for _, l := range left {
 		for _, r := range right {
-			found = append(found, value{text: strings.ReplaceAll(l.text+r.text, computed+computed, computed)})
+			text := computed
+			if len(l.text)+len(r.text) <= maxLength {
+				text = strings.ReplaceAll(l.text+r.text, computed+computed, computed)
+			}
+			found = append(found, value{text: text})
 		}
 	}
 	return distinct(found)
@@ -158,12 +194,13 @@ func (e *evaluator) ofNode(n *yaml.Node) []value {
 		}
 		return asItems(distinct(items))
 	case n.Kind == yaml.MappingNode:
-		v := value{field: func(key string) []value {
+		entries := memo{}
+		v := lazyMapping(func(key string) []value {
 			if entry := source.Get(n, key); entry != nil {
-				return e.deeper(func() []value { return e.ofNode(entry) })
+				return entries.get(key, func() []value { return e.ofNode(entry) })
 			}
 			return nil
-		}}
+		})
 		for key := range source.Pairs(n) {
 			v.keys = append(v.keys, key.Value)
 		}
@@ -172,15 +209,6 @@ func (e *evaluator) ofNode(n *yaml.Node) []value {
 		return []value{{text: n.Value}}
 	}
 	return e.ofText(n.Value)
-}
-
-func (e *evaluator) deeper(evaluate func() []value) []value {
-	if e.depth >= maxDepth {
-		return unknown()
-	}
-	e.depth++
-	defer func() { e.depth-- }()
-	return evaluate()
 }
 
 func (e *evaluator) ofText(text string) []value {
@@ -236,7 +264,7 @@ func (e *evaluator) of(n ast.Node) []value {
 		return found
 	case *ast.String:
 		if strings.Contains(n.Value, "{{") { // which a lookup evaluates
-			return e.deeper(func() []value { return e.ofText(n.Value) })
+			return e.ofText(n.Value)
 		}
 		return []value{{text: n.Value}}
 	case *ast.List:
@@ -335,7 +363,7 @@ func (e *evaluator) ofIndex(n *ast.Index) []value {
 func entriesOf(owners []value) []value {
 	var found []value
 	for _, owner := range owners {
-		for _, key := range owner.keys {
+		for _, key := range owner.knownKeys() {
 			found = append(found, owner.field(key)...)
 		}
 	}
@@ -343,16 +371,10 @@ func entriesOf(owners []value) []value {
 }
 
 func (e *evaluator) variable(name string) []value {
-	if known, ok := e.variables[name]; ok {
-		return slices.Clone(known)
-	}
 	if e.variables == nil {
-		e.variables = map[string][]value{}
+		e.variables = memo{}
 	}
-	e.variables[name] = nil
-	found := distinct(e.deeper(func() []value { return e.findVariable(name) }))
-	e.variables[name] = found
-	return slices.Clone(found)
+	return e.variables.get(name, func() []value { return e.findVariable(name) })
 }
 
 func (e *evaluator) findVariable(name string) []value {
@@ -363,6 +385,8 @@ func (e *evaluator) findVariable(name string) []value {
 		return []value{{text: e.step.Play.Book.Dir}}
 	case name == "role_path" && e.step.Use != nil:
 		return []value{{text: e.step.Use.Role.Dir}}
+	case e.shallow:
+		return unknown()
 	}
 	found := e.boundInTemplate(name)
 	for at := range e.step.Lineage() {
@@ -395,10 +419,8 @@ func (e *evaluator) ofDefinitions(definitions []*varfile.Var) []value {
 	}
 	for _, v := range definitions {
 		switch task := e.setBy[v]; {
-		case task != nil && task != e.step.Task: // which has its own role and loop
-			for _, step := range e.steps[task] {
-				found = append(found, e.elsewhere(step).ofNode(v.Value)...)
-			}
+		case task != nil:
+			found = append(found, e.ofAssignment(task, v)...)
 		case v.Value != nil:
 			found = append(found, e.ofNode(v.Value)...)
 		}
@@ -406,15 +428,18 @@ func (e *evaluator) ofDefinitions(definitions []*varfile.Var) []value {
 	return found
 }
 
-// elsewhere returns an evaluator for another step, which does not enter the variables that this one is in.
-func (e *evaluator) elsewhere(step *Step) *evaluator {
-	other := &evaluator{useFinder: e.useFinder, step: step, depth: e.depth, variables: map[string][]value{}}
-	for name, known := range e.variables {
-		if known == nil && !slices.Contains(step.Task.LoopVars(), name) {
-			other.variables[name] = nil
+// ofAssignment evaluates what a set_fact or set writes at that task's own steps, and so only once.
+func (e *evaluator) ofAssignment(task *ansible.Task, v *varfile.Var) []value {
+	found, known := e.assigned[v]
+	if !known {
+		e.assigned[v] = nil
+		for _, step := range e.steps[task] {
+			found = append(found, e.at(step).ofNode(v.Value)...)
 		}
+		found = distinct(found)
+		e.assigned[v] = found
 	}
-	return other
+	return found
 }
 
 func (e *evaluator) boundInTemplate(name string) []value {
@@ -434,10 +459,7 @@ func (e *evaluator) boundInTemplate(name string) []value {
 // items gives what the loop of a step goes over.
 func (e *evaluator) items(step *Step) []value {
 	kind, over := step.Task.Loop()
-	at := e
-	if step != e.step {
-		at = e.elsewhere(step)
-	}
+	at := e.at(step)
 	items := at.ofNode(over)
 	if kind != "" {
 		items = at.ofLookup(lastPart(kind), items)
@@ -450,7 +472,7 @@ func (e *evaluator) items(step *Step) []value {
 
 // resultOf gives the paths that a find or stat registers.
 func (e *evaluator) resultOf(task *ansible.Task) []value {
-	at := e.elsewhere(e.steps[task][0])
+	at := e.at(e.steps[task][0])
 	var result value
 	switch lastPart(task.Module) {
 	case "find":

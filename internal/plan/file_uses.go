@@ -1,18 +1,13 @@
 package plan
 
 import (
-	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
-	"unicode"
-
-	"go.yaml.in/yaml/v3"
 
 	"github.com/varmigrate/varmigrate/ast"
 	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/lazy"
-	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )
 
@@ -43,8 +38,8 @@ func rendersSrc(module string) bool {
 func (u *useFinder) findUses(wanted reading) {
 	u.wanted = wanted
 	u.followed = map[followedTemplate]bool{}
-	for task, steps := range u.steps {
-		u.inTask(task, steps)
+	for _, task := range u.tasks {
+		u.inTask(task, u.steps[task])
 	}
 	for _, f := range u.project.Files() {
 		if u.project.Kind(f) == ansible.TemplateFile {
@@ -64,27 +59,40 @@ func (u *useFinder) inTask(task *ansible.Task, steps []*Step) {
 	module := lastPart(task.Module)
 	loop, over := task.Loop()
 	opens := !rendersSrc(module) && !slices.Contains(namingModules, module) && u.wanted == raw
-	mentions := opens && u.mentionsTemplates(task)
 	for _, step := range steps {
-		at := u.at(step)
 		if loop != "" {
-			at.lookup(lastPart(loop), func() []value { return at.ofNode(over) }, nil)
+			u.at(step).lookup(lastPart(loop), func() []value { return u.at(step).ofNode(over) }, nil)
 		}
-		switch {
-		case rendersSrc(module):
-			at.render(at.argument("src"), delimitersOf(at.argument))
-		case module == "k8s":
-			at.renderManifests()
+		if rendersSrc(module) {
+			u.at(step).renderSrc()
 		}
-		if opens && slices.Contains(copyingModules, module) {
-			at.copy(module)
+		if module == "k8s" {
+			u.at(step).renderManifests()
 		}
-		if opens && module == "script" {
-			at.read(words(at.commandLine()), raw)
+		if opens {
+			u.inArguments(step, module)
 		}
-		if mentions && !u.localActions[module] {
-			at.readMentioned(module)
-		}
+	}
+}
+
+func (u *useFinder) inArguments(step *Step, module string) {
+	at := &evaluator{useFinder: u, step: step, shallow: true}
+	if u.mentionsTemplates(step) && !u.localActions[module] {
+		at = u.at(step)
+		at.readMentioned(module)
+	}
+	if slices.Contains(copyingModules, module) {
+		at.copy(module)
+	}
+	if module == "script" {
+		at.read(words(at.commandLine()), raw)
+	}
+}
+
+func (e *evaluator) renderSrc() {
+	// What the plan knows to be a template is searched for text in any case.
+	if d := delimitersOf(e.argument); d != (delimiters{}) || e.wanted == rendered {
+		e.render(e.argument("src"), d)
 	}
 }
 
@@ -100,7 +108,7 @@ func (e *evaluator) copy(module string) {
 // renderManifests follows the template option of k8s: names, or mappings with a path and delimiters.
 func (e *evaluator) renderManifests() {
 	for _, entry := range e.argument("template") {
-		if entry.field == nil {
+		if entry.keyed == nil {
 			e.render([]value{entry}, delimiters{})
 		} else {
 			e.render(entry.field("path"), delimitersOf(entry.field))
@@ -127,54 +135,6 @@ func (e *evaluator) readMentioned(module string) {
 			e.read(inTemplatesFolder(e.ofNode(arg.Value)), perhapsRaw)
 		}
 	}
-}
-
-// mentionsTemplates reports whether a task's arguments may hold a path into a templates folder.
-func (u *useFinder) mentionsTemplates(task *ansible.Task) bool {
-	found := false
-	source.EachScalar(task.Node, func(n *yaml.Node) {
-		found = found || mentionsPath(n.Value, u.pathHolders)
-	})
-	return found
-}
-
-func mentionsPath(text string, holders map[string]bool) bool {
-	if strings.Contains(text, templatesFolder) {
-		return true
-	}
-	if len(holders) == 0 || !strings.Contains(text, "{{") {
-		return false
-	}
-	for name := range strings.FieldsFuncSeq(text, isNoPartOfName) {
-		if holders[name] {
-			return true
-		}
-	}
-	return false
-}
-
-func isNoPartOfName(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }
-
-// findPathHolders finds the variables whose values may hold a path into a templates folder.
-func findPathHolders(definitions map[string][]*varfile.Var) map[string]bool {
-	holders := map[string]bool{}
-	for known, round := -1, 0; known < len(holders) && round < maxDepth; round++ {
-		known = len(holders)
-		earlier := maps.Clone(holders)
-		for name, vars := range definitions {
-			for _, v := range vars {
-				if v.Value == nil || holders[name] {
-					continue
-				}
-				source.EachScalar(v.Value, func(n *yaml.Node) {
-					if mentionsPath(n.Value, earlier) {
-						holders[name] = true
-					}
-				})
-			}
-		}
-	}
-	return holders
 }
 
 func (u *useFinder) inSite(site *ansible.Site) {

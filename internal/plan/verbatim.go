@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"go.yaml.in/yaml/v3"
+
 	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )
@@ -45,6 +47,7 @@ const (
 type useFinder struct {
 	project     *ansible.Project
 	definitions map[string][]*varfile.Var
+	tasks       []*ansible.Task
 	steps       map[*ansible.Task][]*Step
 	starts      map[*ansible.Play][]*Step
 	// searches holds a step without a task for each role, and for each folder of playbooks.
@@ -62,7 +65,10 @@ type useFinder struct {
 	asJinja      map[*varfile.File]strength
 	followed     map[followedTemplate]bool
 	pathHolders  map[string]bool
+	mentions     map[*yaml.Node]bool
 	localActions map[string]bool
+	evaluators   map[*Step]*evaluator
+	assigned     map[*varfile.Var][]value
 	matches      map[string][]*varfile.File
 }
 
@@ -74,13 +80,21 @@ func FindVerbatim(project *ansible.Project, runs []*Run, definitions map[string]
 func (u *useFinder) verbatim() Verbatim {
 	u.findUses(raw)
 	manifests := argoManifests(u.project)
-	if len(u.asText)+len(manifests) > 0 {
-		u.findUses(rendered)
-	}
 	verbatim := Verbatim{}
+	var undecided []*varfile.File
 	for f, known := range u.asText {
 		verbatim[f] = AlsoText
-		if known == certain && !u.evaluated(f) {
+		// Any other file has tags only if something turns out to render it.
+		hasTags := u.project.Kind(f) != 0 || ansible.ExprSignAt(f.Text) >= 0
+		if known == certain && hasTags {
+			undecided = append(undecided, f)
+		}
+	}
+	if len(undecided)+len(manifests) > 0 {
+		u.findUses(rendered)
+	}
+	for _, f := range undecided {
+		if !u.evaluated(f) {
 			verbatim[f] = OnlyText
 		}
 	}
@@ -129,11 +143,14 @@ func newUseFinder(project *ansible.Project, runs []*Run, definitions map[string]
 		loaded:       map[*varfile.File]bool{},
 		asText:       map[*varfile.File]strength{},
 		asJinja:      map[*varfile.File]strength{},
-		pathHolders:  findPathHolders(definitions),
+		mentions:     map[*yaml.Node]bool{},
 		localActions: findLocalActions(project),
+		evaluators:   map[*Step]*evaluator{},
+		assigned:     map[*varfile.Var][]value{},
 		matches:      map[string][]*varfile.File{},
 	}
 	u.indexRuns(runs)
+	u.pathHolders = u.findPathHolders()
 	return u
 }
 
@@ -182,6 +199,9 @@ func (u *useFinder) indexStep(step *Step) {
 		u.starts[step.Play.Play] = append(u.starts[step.Play.Play], step)
 		u.noteLoaded(step.Play.Loads...)
 		return
+	}
+	if u.steps[task] == nil {
+		u.tasks = append(u.tasks, task)
 	}
 	if task.Registered != nil && u.steps[task] == nil {
 		u.registered[task.Registered.Name] = append(u.registered[task.Registered.Name], task)

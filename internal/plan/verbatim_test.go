@@ -1,6 +1,7 @@
 package plan_test
 
 import (
+	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
@@ -121,6 +122,7 @@ func TestCopiedFilesAreText(t *testing.T) {
 		"path_join":       copying("{{ [role_path, 'templates', 'app'] | path_join }}", ""),
 		"format":          copying("{{ '%s/templates/app' | format(role_path) }}", ""),
 		"a choice":        copying("{{ 'none' if a else b | default('templates/app/page.j2') }}", ""),
+		"an alias":        {tasks: "- {debug: {msg: &name templates/app/page.j2}}\n- {command: {cmd: *name}}"},
 		"task vars":       copying("{{ name }}", "vars: {name: templates/app/page.j2}"),
 		"a list in defaults": {
 			tasks:    `- {copy: {src: "{{ dir }}/{{ item }}"}, loop: "{{ pages + more }}"}`,
@@ -232,4 +234,15 @@ func TestAValueWithItsOwnDelimitersIsNoSite(t *testing.T) {
 	if open(t, dir).HoldsScopedSource() {
 		t.Error("the braces of the value are taken for a tag")
 	}
+}
+
+// Without a memory of what each name gave, this takes 4^40 steps.
+func TestVariablesThatFanOut(t *testing.T) {
+	chain := "- set_fact: {v0: templates/app/page.j2}\n"
+	for i := range 40 {
+		read := fmt.Sprintf("'{{ v%d }}'", i)
+		chain += strings.Repeat(fmt.Sprintf("- set_fact: {v%d: [%s, %[2]s]}\n", i+1, read), 2)
+	}
+	chain += `- {copy: {src: "{{ item }}"}, loop: "{{ v40 | flatten }}"}`
+	expectation(plan.OnlyText).check(t, map[string]files{"set_fact": {tasks: chain}})
 }

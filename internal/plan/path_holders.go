@@ -1,0 +1,87 @@
+package plan
+
+import (
+	"strings"
+	"unicode"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/varmigrate/varmigrate/internal/source"
+)
+
+// findPathHolders finds the words that may stand for a path into a templates folder: the folder's name, and each
+// variable whose value has one of these words. Most tasks have none, and their variables need not be followed.
+func (u *useFinder) findPathHolders() map[string]bool {
+	readers := map[string][]string{}
+	link := func(name string, n *yaml.Node) {
+		eachWord(n, func(word string) { readers[word] = append(readers[word], name) })
+	}
+	for name, vars := range u.definitions {
+		for _, v := range vars {
+			link(name, v.Value)
+		}
+	}
+	for _, task := range u.tasks {
+		_, over := task.Loop()
+		for _, assignment := range task.Assignments() {
+			link(assignment.Name, over)
+		}
+		if task.Registered != nil {
+			link(task.Registered.Name, over)
+			link(task.Registered.Name, task.Arg("paths", "path"))
+		}
+	}
+	holders := map[string]bool{}
+	for queue := []string{templatesFolder}; len(queue) > 0; queue = queue[1:] {
+		if !holders[queue[0]] {
+			holders[queue[0]] = true
+			queue = append(queue, readers[queue[0]]...)
+		}
+	}
+	return holders
+}
+
+// eachWord visits the words of the scalars that have a tag or name a templates folder. An alias may hold anything.
+func eachWord(n *yaml.Node, visit func(string)) {
+	if n == nil {
+		return
+	}
+	if n.Kind == yaml.AliasNode {
+		visit(templatesFolder)
+	}
+	text := n.Value
+	if !strings.Contains(text, templatesFolder) {
+		_, text, _ = strings.Cut(text, "{")
+	}
+	for word := range strings.FieldsFuncSeq(text, isNoPartOfName) {
+		visit(word)
+	}
+	for _, child := range n.Content {
+		eachWord(child, visit)
+	}
+}
+
+func isNoPartOfName(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+
+// mentionsTemplates reports whether the arguments of a step may hold a path into a templates folder.
+func (u *useFinder) mentionsTemplates(step *Step) bool {
+	found := u.holdsPath(step.Task.Node) || u.holdsPath(source.Get(step.Play.Node, "module_defaults"))
+	for at := range step.Parent.Lineage() {
+		_, over := at.Task.Loop()
+		found = found || u.holdsPath(over) || u.holdsPath(at.Task.Keyword("module_defaults")) ||
+			u.holdsPath(at.Task.Arg("apply"))
+	}
+	return found
+}
+
+func (u *useFinder) holdsPath(n *yaml.Node) bool {
+	if n == nil {
+		return false
+	}
+	found, known := u.mentions[n]
+	if !known {
+		eachWord(n, func(word string) { found = found || u.pathHolders[word] })
+		u.mentions[n] = found
+	}
+	return found
+}

@@ -11,8 +11,9 @@ import (
 
 // An argoRewriter runs the two Argo passes over the sites of one file.
 type argoRewriter struct {
-	options  Options
-	releases argo.Releases
+	options    Options
+	releases   argo.Releases
+	neighbours neighbours
 	// varying is set for a chart. It holds the scalars that Helm's if, with or range cuts through.
 	varying map[*yaml.Node]bool
 	// tamper lets a test spoil a rewrite before it is checked.

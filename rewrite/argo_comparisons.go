@@ -2,6 +2,7 @@ package rewrite
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/varmigrate/varmigrate/ast"
 	"github.com/varmigrate/varmigrate/internal/argo"
@@ -20,6 +21,11 @@ func (m *merger) comparison(n *ast.Binary) ast.Node {
 		for _, side := range []ast.Node{n.Left, n.Right} {
 			if kind := m.kind(side); kind != textKind && kind != pastedKind {
 				m.giveUp("govaluate needs text here, and fails", side)
+			}
+		}
+		for _, tag := range ast.All[*ast.Tag](n) {
+			if slices.ContainsFunc(m.byTag[tag].Shown(), func(value string) bool { return strings.Contains(value, `\`) }) {
+				m.misleading("a value holds backslashes, which govaluate drops before it matches", tag)
 			}
 		}
 		return binary(n.Op, m.text(n.Left), m.text(n.Right))
@@ -65,6 +71,8 @@ func (m *merger) ordering(n *ast.Binary) ast.Node {
 	if left == booleanKind || right == booleanKind {
 		m.giveUp("govaluate cannot order booleans, and fails", n)
 	}
+	// Two dates are in another order as text than as instants.
+	m.mayFlip = m.mayFlip || m.varies(n.Left) && m.varies(n.Right)
 	return binary(n.Op, m.text(n.Left), m.text(n.Right))
 }
 
@@ -78,18 +86,18 @@ func (m *merger) equality(n ast.Node, op ast.Op, left, right ast.Node) ast.Node 
 	case rightKind == pastedKind:
 		return m.pastedEquality(n, op, right, left, asText)
 	case leftKind == mixedKind || rightKind == mixedKind:
-		m.inexact(dependsOnValues, n)
+		m.misleading(dependsOnValues, n)
 		if leftKind == numberKind || rightKind == numberKind {
 			return binary(op, m.number(left), m.number(right))
 		}
 	case leftKind != rightKind:
-		m.inexact(neverEqual, n)
+		m.misleading(neverEqual, n)
 	case leftKind == booleanKind:
 		return binary(op, bracketed(m.boolean(left)), bracketed(m.boolean(right)))
 	case leftKind == numberKind && (!m.plainInteger(left) || !m.plainInteger(right)):
 		return binary(op, m.number(left), m.number(right))
 	case leftKind == textKind && m.varies(left) && m.varies(right):
-		m.inexact(dependsOnValues, n)
+		m.misleading(dependsOnValues, n)
 	}
 	return asText()
 }
@@ -111,24 +119,54 @@ func (m *merger) plainInteger(n ast.Node) bool {
 
 // pastedEquality compares an unquoted tag, whose type follows from its value, with another operand.
 func (m *merger) pastedEquality(n ast.Node, op ast.Op, pasted, other ast.Node, asText func() ast.Node) ast.Node {
+	tag := ast.Unparen(pasted).(*ast.Tag)
 	literal, constant := constantText(other)
 	switch kind := m.kind(other); {
 	case kind == numberKind && constant:
-		return m.numberEquality(op, ast.Unparen(pasted).(*ast.Tag), other)
+		return m.numberEquality(op, tag, other)
 	case kind == numberKind:
 		m.inexact(dependsOnValues, n)
 		return binary(op, m.number(pasted), m.number(other))
 	case kind == booleanKind && !constant:
-		m.inexact(dependsOnValues, n)
+		m.misleading(dependsOnValues, n)
 		return binary(op, bracketed(m.boolean(pasted)), bracketed(m.boolean(other)))
+	case kind == booleanKind:
+		// In quotes, true is a string to govaluate, so the quotes must count.
+		return binary(op, m.value(tag), &ast.String{Value: literal})
 	case kind == textKind && constant && !argo.IsWord(literal):
 		if _, date := ast.Unparen(other).(*ast.Time); !date {
 			m.inexact("the unquoted tag equals this text only if its value brings quotes of its own; quote the tag", n)
+			return m.spellingEquality(op, tag, other)
 		}
 	case !constant && (!isTag(other) || kind != textKind):
-		m.inexact(dependsOnValues, n)
+		m.misleading(dependsOnValues, n)
 	}
 	return asText()
+}
+
+// spellingEquality tests an unquoted tag against each way in which a value can spell a text that is no bare word.
+func (m *merger) spellingEquality(op ast.Op, tag *ast.Tag, literal ast.Node) ast.Node {
+	text, _ := constantText(literal)
+	if strings.ContainsAny(text, `\'"`) {
+		m.misleading("a value can escape this text in several ways", literal)
+	}
+	spellings := []string{`"` + text + `"`, "'" + text + "'"}
+	// A bare number or boolean is not this text. Any other bare spelling fails today, and is what the author meant.
+	if !oneToken().MatchString(text) {
+		spellings = slices.Insert(spellings, 0, text)
+	}
+	// govaluate reads [text] as a string too, and so an empty JSON list as the empty string.
+	if _, bracketed := ast.Unparen(literal).(*ast.Name); bracketed || text == "" {
+		spellings = append(spellings, "["+text+"]")
+	}
+	list := &ast.List{}
+	for _, spelling := range spellings {
+		list.Items = append(list.Items, &ast.String{Value: spelling})
+	}
+	if op == ast.NotEqual {
+		return binary(ast.NotIn, m.value(tag), list)
+	}
+	return binary(ast.In, m.value(tag), list)
 }
 
 func (m *merger) numberEquality(op ast.Op, tag *ast.Tag, number ast.Node) ast.Node {

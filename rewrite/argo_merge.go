@@ -16,6 +16,8 @@ type merger struct {
 	releases argo.Releases
 	style    toexpr.Style
 	doubt    *refusal
+	// mayFlip is set if the form is known to give the opposite answer on some ordinary value, so that it is no suggestion.
+	mayFlip bool
 	// compared holds, by variable, the operands that it is compared with.
 	compared map[string][]ast.Node
 }
@@ -34,6 +36,12 @@ func (m *merger) inexact(cause string, at ast.Node) {
 	if m.doubt == nil {
 		m.doubt = &refusal{cause, m.source(at)}
 	}
+}
+
+// misleading is inexact for a form that can give the opposite answer.
+func (m *merger) misleading(cause string, at ast.Node) {
+	m.inexact(cause, at)
+	m.mayFlip = true
 }
 
 // edits replaces each comparison where it stands, so that the author's brackets and line breaks stay.

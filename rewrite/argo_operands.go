@@ -2,7 +2,9 @@ package rewrite
 
 import (
 	"math"
+	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/varmigrate/varmigrate/ast"
 	"github.com/varmigrate/varmigrate/internal/argo"
@@ -110,6 +112,21 @@ func (m *merger) value(tag *ast.Tag) ast.Node {
 	return call("trim", read(v.Path))
 }
 
+// unquoted is value for a tag that is compared as text. govaluate reads "heads" and 'heads' as it reads heads.
+// The padding goes first, because what stands inside the quotes counts.
+func (m *merger) unquoted(tag *ast.Tag) ast.Node {
+	if !mayBringQuotes(m.byTag[tag]) {
+		return m.value(tag)
+	}
+	return call("trim", m.value(tag), &ast.String{Value: quoteMarks})
+}
+
+const quoteMarks = `"'`
+
+func mayBringQuotes(v argo.Variable) bool {
+	return !v.Closed() || slices.ContainsFunc(v.Shown(), func(value string) bool { return strings.ContainsAny(value, quoteMarks) })
+}
+
 // boolean, number and text translate an operand that govaluate accepts only if it has that type.
 
 func (m *merger) boolean(n ast.Node) ast.Node {
@@ -185,9 +202,18 @@ func (m *merger) arithmetic(n *ast.Binary) ast.Node {
 		if divisor, constant := constantNumber(n.Right); !m.whole(n.Left) || !m.whole(n.Right) || !constant || divisor == 0 {
 			m.inexact("expr has % only for integers, and govaluate also takes fractions", n)
 		}
-		return binary(n.Op, m.integer(n.Left), m.integer(n.Right))
+		return binary(n.Op, m.remainderOperand(n.Left), m.remainderOperand(n.Right))
 	}
 	return binary(n.Op, m.real(n.Left), m.real(n.Right))
+}
+
+// remainderOperand fails on a fraction, since cutting it off would give another remainder than govaluate's.
+func (m *merger) remainderOperand(n ast.Node) ast.Node {
+	if tag, ok := ast.Unparen(n).(*ast.Tag); ok && m.kind(tag) == pastedKind {
+		return call("asInt", m.value(tag))
+	}
+	m.mayFlip = m.mayFlip || !m.whole(n)
+	return m.integer(n)
 }
 
 // real is number for an operand of arithmetic, where the integer from a bit function could overflow.
@@ -236,14 +262,14 @@ func (m *merger) text(n ast.Node) ast.Node {
 	}
 	switch n := n.(type) {
 	case *ast.Time:
-		m.inexact("govaluate compares dates as instants, however they are spelt", n)
+		m.misleading("govaluate compares dates as instants, however they are spelt", n)
 	case *ast.Tag:
-		return m.value(n)
+		return m.unquoted(n)
 	case *ast.Template:
 		return m.joined(n)
 	case *ast.Binary:
 		if n.Op == ast.Add {
-			m.inexact("govaluate's + adds or joins, depending on the values", n)
+			m.misleading("govaluate's + adds or joins, depending on the values", n)
 			return binary(ast.Add, m.text(n.Left), m.text(n.Right))
 		}
 	}

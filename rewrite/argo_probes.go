@@ -17,6 +17,11 @@ var edgeValues = []string{
 	"2024-01-02", "2024-01-02 00:00", "3:04PM", "10:04AM",
 }
 
+// printedValues are what jq and its kin print, and other text with quotes, brackets or backslashes in it.
+var printedValues = []string{
+	`"a"`, `'a'`, `""`, `"1"`, `"true"`, `"a b"`, `"a\nb"`, `"a\"b"`, `[]`, `["a"]`, `a\nb`, `A\b`,
+}
+
 // probes chooses the values on which the executed check runs a condition.
 func (m *merger) probes() []verify.Variable {
 	var literals []ast.Node
@@ -31,11 +36,14 @@ func (m *merger) probes() []verify.Variable {
 	for _, v := range m.variables {
 		own := m.compared[v.Name]
 		candidates := slices.Concat(valuesOf(own), valuesOf(literals), neighboursOf(literals), edgeValues)
-		shown := v.Shown()
+		candidates = slices.DeleteFunc(candidates, func(value string) bool { return !m.canBe(v, value) })
+		if mayBringQuotes(v) {
+			candidates = slices.Concat(candidates, printedValues, m.quotedForms(v, literals))
+		}
 		variables = append(variables, verify.Variable{
 			Names:  []string{v.Name, v.Path},
-			Probes: distinct(slices.DeleteFunc(candidates, func(value string) bool { return !m.canBe(v, value) })),
-			Shown:  distinct(append(shown, m.asWritten(v, own)...)),
+			Probes: distinct(candidates),
+			Shown:  distinct(append(v.Shown(), m.asWritten(v, own)...)),
 		})
 	}
 	return variables
@@ -75,6 +83,20 @@ func neighboursOf(literals []ast.Node) []string {
 	return values
 }
 
+// quotedForms gives the literals as JSON would spell them. Inside the condition's own quotes, only its escapes can occur.
+func (m *merger) quotedForms(v argo.Variable, literals []ast.Node) []string {
+	var values []string
+	for _, text := range valuesOf(literals) {
+		quoted := strconv.Quote(text)
+		if m.pasted[v.Name] {
+			values = append(values, quoted, quoted+"\n", "'"+text+"'", strconv.Quote(" "+text), "["+quoted+"]")
+		} else {
+			values = append(values, quoted[1:len(quoted)-1])
+		}
+	}
+	return values
+}
+
 // asWritten gives the operands that a variable is compared with, spelt as in the condition: who writes
 // {{x}} == 0x1F may well pass 0x1F. A sum with spaces in it is a calculation, not a spelling.
 func (m *merger) asWritten(v argo.Variable, operands []ast.Node) []string {
@@ -100,7 +122,7 @@ var (
 	plainNumber = lazy.Regexp(`^(0|-?[1-9]\d*)$`)
 )
 
-// canBe reports whether a variable can take a value that is not the accepted exception, text that govaluate reads as code.
+// canBe reports whether a variable can take a value, and govaluate would read it as one bare token or as a string's text.
 func (m *merger) canBe(v argo.Variable, value string) bool {
 	switch {
 	case v.Domain == argo.Word:

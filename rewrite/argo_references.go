@@ -30,6 +30,9 @@ func (r *argoRewriter) outputReference(site argo.Site, tag *ast.Tag, v argo.Vari
 		p.refusal = refuse("the step may give no such output, and valueFrom.expression can then give nil in place of the default or an error")
 		return p
 	}
+	if p.refusal = r.neighbours.reshaped(); p.refusal != nil {
+		return p
+	}
 	p.checkSwap(text, "{{="+expression+"}}", verify.Variable{Names: []string{v.Name}, Probes: textProbes})
 	return p
 }
@@ -64,9 +67,12 @@ func (r *argoRewriter) nestedTag(site argo.Site, tag *ast.Tag) proposal {
 	switch {
 	case collection != "workflow.parameters" && (collection != "inputs.parameters" || !inTemplate),
 		!visible || !strings.Contains(inner, ".parameters.") || key.Stage&(argo.Global|argo.Input) == 0,
-		site.Field != argo.Text && site.Field != argo.Argument,
+		site.Field != argo.Text && site.Field != argo.Argument && site.Field != argo.LoopSource,
 		site.Scope.Inline(),
 		slices.ContainsFunc(key.Shown(), r.mayHideTag):
+		return p
+	}
+	if p.refusal = keepsSimple(site, key); p.refusal != nil {
 		return p
 	}
 	index := read(key.Path)

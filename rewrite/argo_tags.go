@@ -54,6 +54,7 @@ func (r *argoRewriter) tags(site argo.Site) []proposal {
 
 func (r *argoRewriter) tag(site argo.Site, tag *ast.Tag) proposal {
 	refused := func(cause string) proposal { return proposal{Span: tag.Span, refusal: refuse(cause)} }
+	matched := r.neighbours.matched(site, tag.In(site.Scalar.Value))
 	nested := strings.Contains(tag.Body, "{{")
 	switch {
 	case argo.IsExpression(tag) && nested:
@@ -70,6 +71,8 @@ func (r *argoRewriter) tag(site argo.Site, tag *ast.Tag) proposal {
 		return refused(fieldsWithoutExpressions[site.Field])
 	case site.NearUnclosed:
 		return refused(nearUnclosed)
+	case matched != nil:
+		return proposal{Span: tag.Span, refusal: matched}
 	case nested:
 		return r.nestedTag(site, tag)
 	}
@@ -167,7 +170,7 @@ func (r *argoRewriter) mayBeParsedUnfilled(site argo.Site, v argo.Variable) bool
 	case argo.Expression:
 		return v.Stage&filledAtOnce == 0
 	case argo.Argument:
-		return v.MayBeMissing && (v.Stage == argo.Late || r.releases.MayLeaveMissingOutputs()) && site.Scope.InputMayBeTested(site.Parameter())
+		return r.mayStayUnfilled(v) && site.Scope.InputMayBeTested(site.Parameter())
 	default:
 		return false
 	}
@@ -175,13 +178,36 @@ func (r *argoRewriter) mayBeParsedUnfilled(site argo.Site, v argo.Variable) bool
 
 func (r *argoRewriter) swapDoubt(site argo.Site, v argo.Variable) *refusal {
 	switch {
-	case v.Obstacle == argo.MapItem && site.Field.IsCondition():
-		return nil // govaluate fails on a map either way
-	case v.Obstacle != "":
+	// In a condition, govaluate fails on a map either way.
+	case v.Obstacle != "" && (v.Obstacle != argo.MapItem || !site.Field.IsCondition()):
 		return refuse(v.Obstacle)
 	case site.Field == argo.Argument && v.Stage == argo.Results && v.MayBeMissing && !v.HasDefault &&
 		r.releases.MayDefaultMissingOutputs() && site.Scope.InputMayHaveDefault(site.Parameter()):
-		return refuse("if the step is skipped, only a simple tag falls back on the input's default (Argo 3.7.18, 4.0.7 and later)")
+		return refuse("if the step is skipped, only a simple tag falls back on the input's default (Argo 3.7.16, 4.0.7 and later)")
+	// Where the text is parsed, an unfilled tag fails in either spelling.
+	case r.mayStayUnfilled(v) && site.Field != argo.Expression && site.Field != argo.LoopSource && !site.Field.IsCondition():
+		if v.Stage == argo.Results {
+			return refuse("if the step gives no output, Argo before 4.0.2 passes the tag on as text, so its spelling counts; --argo-version can allow it")
+		}
+		return refuse("in a run that lacks the variable, Argo passes the tag on as text, so its spelling counts")
+	case (v.Stage == argo.Results && !site.Field.IsCondition() || v.Name == "item") && r.neighbours.reshaped() != nil:
+		return r.neighbours.reshaped()
+	default:
+		return keepsSimple(site, v)
+	}
+}
+
+func (r *argoRewriter) mayStayUnfilled(v argo.Variable) bool {
+	return v.MayBeMissing && (v.Stage != argo.Results || r.releases.MayLeaveMissingOutputs())
+}
+
+// keepsSimple finds the reasons to leave a simple tag that hold for a swap and a merge alike.
+func keepsSimple(site argo.Site, v argo.Variable) *refusal {
+	switch {
+	case v.FromCaller:
+		return &refusal{"the caller must supply the variable, and Argo's validator checks that only for a simple tag", v.Name}
+	case site.Scope.Crowded():
+		return refuse("the template has hundreds of steps in scope, and the controller reads them all for each expr tag")
 	default:
 		return nil
 	}

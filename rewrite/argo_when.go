@@ -13,13 +13,11 @@ import (
 
 // argoWhenPass merges a govaluate condition and its tags into one expr tag.
 //
-//	{{steps.flip.outputs.result}} == heads    {{= trim(steps.flip.outputs.result) == 'heads' }}
+//	{{steps.flip.status}} == Failed           {{= trim(steps.flip.status) == 'Failed' }}
+//	{{steps.flip.outputs.result}} == heads    {{= trim(trim(steps.flip.outputs.result), '"\'') == 'heads' }}
 //	'{{inputs.parameters.ref}}' =~ '^v'       {{= inputs.parameters.ref matches '^v' }}
 //	{{inputs.parameters.size}} > 2            {{= asFloat(trim(inputs.parameters.size)) > 2 }}
 var argoWhenPass = Pass{Name: "argo-when", Doc: "turn an Argo when into one {{= }} tag"}
-
-const mergeCaveat = `A merged when differs on a run-time value that govaluate would have read as code, such as "heads" with its quotes. ` +
-	"With --skip argo-when the rewrite is exact."
 
 // when answers for a condition as a whole. Unless its answer applies, the tags are then swapped one by one.
 func (r *argoRewriter) when(site argo.Site) []proposal {
@@ -69,8 +67,7 @@ func (r *argoRewriter) when(site argo.Site) []proposal {
 func (r *argoRewriter) merge(p *proposal, site argo.Site, tree ast.Node) {
 	text := site.Scalar.Value
 	c, obstacle := newCondition(site, tree)
-	if obstacle != nil {
-		p.refusal = obstacle
+	if p.refusal = cmp.Or(obstacle, r.neighbours.matched(site, text)); p.refusal != nil {
 		return
 	}
 	m := newMerger(c, r.releases)
@@ -85,13 +82,27 @@ func (r *argoRewriter) merge(p *proposal, site argo.Site, tree ast.Node) {
 		p.edits = nil
 		return
 	}
-	p.caveat = mergeCaveat
-	if p.refusal = cmp.Or(r.timingDoubt(c), m.doubt); p.refusal == nil {
-		difference := verify.ArgoCondition(text, after, m.probes())
+	probes := m.probes()
+	if p.refusal = cmp.Or(c.tagsDoubt(), r.timingDoubt(c), m.doubt, r.neighbours.reshaped()); p.refusal == nil {
+		difference := verify.ArgoCondition(text, after, probes)
 		if p.refusal = refuseDifference(difference); difference != nil && !difference.Shown {
 			p.edits = nil
 		}
 	}
+	// A suggestion may fail where the original answers, or answer where it fails, but never give the opposite.
+	if p.refusal != nil && p.edits != nil && (m.mayFlip || verify.ArgoOpposite(text, after, probes) != nil) {
+		p.edits = nil
+	}
+}
+
+// tagsDoubt finds a reason for which one of the condition's tags should stay simple.
+func (c *condition) tagsDoubt() *refusal {
+	for _, v := range c.variables {
+		if doubt := keepsSimple(c.site, v); doubt != nil {
+			return doubt
+		}
+	}
+	return nil
 }
 
 // A condition is a when whose tags all name variables that an expression can read.

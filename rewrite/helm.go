@@ -48,6 +48,11 @@ func rewriteTemplate(found *workspace.Workspace, in *workspace.Input, options Op
 	c := &chartRewriter{argoRewriter: newArgoRewriter(options, releasesFor(in, options)), template: in.Template, byPlace: map[answerKey]*answer{}}
 	c.delims, _ = helm.ParseDelims(options.Delims) // it is valid or empty
 	c.varying = map[*yaml.Node]bool{}
+	var manifests []*argo.Manifest
+	for _, standIn := range c.template.StandIns {
+		manifests = append(manifests, standIn.Manifest)
+	}
+	c.neighbours = newNeighbours(found, manifests...)
 	if len(c.template.Clashes) == 0 {
 		for _, uses := range c.template.Uses() {
 			c.decide(uses)

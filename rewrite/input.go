@@ -24,14 +24,20 @@ func rewriteInput(found *workspace.Workspace, in *workspace.Input, options Optio
 		return suggestForGo(in.File.File)
 	case in.Template != nil:
 		return rewriteTemplate(found, in, options)
-	case in.Manifest == nil && len(in.Places) == 0:
-		return fileResult{}
 	}
-	parsed, _ := in.File.YAML() // or Err would be set
 	var plans []scalarPlan
 	if in.Manifest != nil {
-		plans = newArgoRewriter(options, releasesFor(in, options)).plan(in.Manifest)
+		r := newArgoRewriter(options, releasesFor(in, options))
+		r.neighbours = newNeighbours(found, in.Manifest)
+		plans = r.plan(in.Manifest)
 	}
+	if len(in.Places) == 0 && options.runs(argoTagsPass) {
+		plans = append(plans, tagsElsewhere(found, in)...)
+	}
+	if len(plans) == 0 && len(in.Places) == 0 {
+		return fileResult{}
+	}
+	parsed, _ := in.File.YAML() // or there would be no plans, and Err would be set
 	if len(in.Places) > 0 {
 		// Argo reads its own fields, whatever the settings say of them.
 		argos := map[*yaml.Node]bool{}

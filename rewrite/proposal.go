@@ -15,7 +15,6 @@ type proposal struct {
 	// edits are the rewrite or, beside a refusal, the suggestion.
 	edits   []source.Edit
 	refusal *refusal
-	caveat  string
 	// translation is set where the edits come from [Translate].
 	translation Translation
 	// alongside are changes to other scalars that the edits need.
@@ -52,7 +51,7 @@ func (p proposal) site(text string, unsafe bool) Site {
 	case p.current:
 		site.Status = Current
 	case p.refusal == nil:
-		site.Status, site.After, site.Check, site.Caveat = Rewritten, p.after(text), cmp.Or(p.translation.Check, Executed), p.caveat
+		site.Status, site.After, site.Check = Rewritten, p.after(text), cmp.Or(p.translation.Check, Executed)
 	case p.applies(unsafe):
 		site.Status, site.After, site.Unsafe = Rewritten, p.after(text), true
 	case len(p.edits) > 0:

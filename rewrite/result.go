@@ -40,7 +40,7 @@ type Site struct {
 	Suggestion string `json:"suggestion,omitempty"`
 	// Unsafe is set if After is such a suggestion.
 	Unsafe bool `json:"unsafe,omitempty"`
-	// Caveat names the accepted exception that the rewrite is subject to, if any.
+	// Caveat names an accepted exception that is particular to the rewrite. No pass has one.
 	Caveat string `json:"caveat,omitempty"`
 
 	// Library and Needs are those of the [Translation], for an expression that the user's own program evaluates.

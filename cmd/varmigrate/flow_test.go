@@ -13,7 +13,7 @@ var stages = []string{
 	"parse/expr parse/jinja parse/legacy keyvalue parallel",
 	"jinja pongo2 rewrite/toexpr govaluate exprlib evaluate tojinja scoped render verify",
 	"source varfile keypath gittree gitfiles journal",
-	"argo ansible ansiblecfg inventory helm hiera puppet salt whitespace gosource project workspace",
+	"argo ansible ansiblecfg inventory helm kustomize hiera puppet salt whitespace gosource project workspace",
 	"plan callers vars reach uses kinds",
 	"migrate compile explain rewrite",
 	"lint",

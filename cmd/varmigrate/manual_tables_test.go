@@ -2,6 +2,7 @@ package main
 
 import (
 	"regexp"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -111,7 +112,7 @@ func asCondition(code string) string {
 	if !strings.Contains(code, "{{") {
 		code = "{{= " + code + " }}"
 	}
-	return `when: "` + anyVariable.ReplaceAllString(code, "inputs.parameters.message") + `"`
+	return "when: " + strconv.Quote(anyVariable.ReplaceAllString(code, "inputs.parameters.message"))
 }
 
 func TestManualTags(t *testing.T) {

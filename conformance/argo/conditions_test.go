@@ -1,9 +1,11 @@
 package argo
 
 import (
+	"encoding/json"
 	"fmt"
 	"math/rand/v2"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -13,6 +15,8 @@ type tally struct {
 	same     int
 	excepted int // the answer changed on a value that govaluate reads as code
 	invalid  int // the original gave no answer
+	// mayFail is set for suggestions, which may fail where the original answers.
+	mayFail bool
 }
 
 func (n *tally) String() string {
@@ -32,8 +36,9 @@ func (n *tally) compare(before, after string, vars variables) error {
 	switch {
 	case err == nil && got == want:
 		n.same++
-	case isOneExprTag(after) && readsCode(before, vars):
+	case isOneExprTag(after) && (readsCode(before, vars) || strings.Contains(after, "asFloat") && err != nil && turnsDateIntoNumber(vars)):
 		n.excepted++
+	case err != nil && n.mayFail:
 	case err != nil:
 		return fmt.Errorf("%s\nbecame %s\nwith %q the answer %v became: %w", before, after, vars, want, err)
 	default:
@@ -47,7 +52,7 @@ func (n *tally) compareOnSamples(before, after string, random *rand.Rand, sample
 	names, _ := simpleTags(before)
 	// Most values are errors in most places, so the condition's own literals get a share of the draws.
 	literals := literalPattern.FindAllString(tagPattern.ReplaceAllString(before, " "), -1)
-	pools := [][]string{wordValues, numberValues, numberValues, booleanValues, dateValues, oddValues}
+	pools := [][]string{wordValues, numberValues, numberValues, booleanValues, dateValues, oddValues, printedValues, quotedDates}
 	if len(literals) > 0 {
 		pools = append(pools, literals)
 	}
@@ -59,6 +64,13 @@ func (n *tally) compareOnSamples(before, after string, random *rand.Rand, sample
 				pool = pick(random, pools)
 			}
 			vars[name] = pick(random, pool)
+			if mark := pick(random, []string{`"`, `'`}); random.IntN(6) == 0 && plainValue.MatchString(vars[name]) {
+				vars[name] = mark + vars[name] + mark
+			}
+			// Argo itself writes a status, and never in quotes.
+			if name == "status" || strings.HasSuffix(name, ".status") {
+				vars[name] = strings.Trim(vars[name], `"'`)
+			}
 			if random.IntN(8) == 0 {
 				vars[name] = pick(random, []string{"", " ", "\t"}) + vars[name] + pick(random, []string{" ", "\n", "\r\n"})
 			}
@@ -73,20 +85,26 @@ func (n *tally) compareOnSamples(before, after string, random *rand.Rand, sample
 var (
 	literalPattern = regexp.MustCompile(`[\w.-]+`)
 	plainValue     = regexp.MustCompile(`^(\pL[\pL\p{Nd}_]*|-?(\d+\.?\d*|\.\d+))$`)
+	quotedValue    = regexp.MustCompile(`^("(\\.|[^"'\\])*"|'(\\.|[^"'\\])*')$`)
 
 	wordValues    = []string{"heads", "tails", "Heads", "prod", "a", "b", "ab", "a_b", "v12", "é", "nil", "null", "NaN", "Inf", "inf", "Infinity", "e", "True", "FALSE", "t"}
 	numberValues  = []string{"0", "1", "2", "3", "10", "9", "-1", "-2", "0.0", "-0", "00", "1.0", "01", "010", "1.", ".5", "0.5", "2.5", "-2.5", "1000000", "9007199254740992", "9007199254740993", "100000000000000000000"}
 	booleanValues = []string{"true", "false"}
 	dateValues    = []string{"2024-01-01", "2024-01-01 00:00", "2024-01-01T00:00:00Z", "2023-12-31", "2024-01-02 10:30:00", "3:04PM"}
-	oddValues     = []string{"", "", " ", "us-east", "two words", "a/b", "v1.2", "1e3", "0x1", "+1", "1_000", "3-2", "1<2", "in", "[heads]", "(1)", `"heads"`, "it's", `a\b`, "a, b", "<&>", `{"a":1}`}
+	quotedDates   = []string{`"2024-01-01"`, `"2024-01-01T00:00:00Z"`}
+	printedValues = []string{
+		`""`, `" heads"`, `"two words"`, `"us-east"`, `"v1.2"`, `"one\ntwo"`, `"say \"heads\""`, `"heads\n"`, `"C:\\tmp"`,
+		`[]`, `["heads"]`, `["a", "b"]`,
+	}
+	oddValues = []string{"", "", " ", "us-east", "two words", "a/b", "v1.2", "1e3", "0x1", "+1", "1_000", "3-2", "1<2", "in", "[heads]", "(1)", `"heads"`, "it's", `a\b`, "a, b", "<&>", `{"a":1}`}
 )
 
 func pick[T any](random *rand.Rand, choices []T) T {
 	return choices[random.IntN(len(choices))]
 }
 
-// readsCode reports whether govaluate reads one of the values as syntax: an unquoted value that is
-// not one plain word, number or boolean, or a quoted one with a backslash or a quote mark.
+// readsCode reports whether govaluate executes a part of one of the values. Unquoted, that is anything but a word,
+// a number, a string in quotes or a JSON list. Inside the condition's quotes, it is a backslash or a quote mark.
 func readsCode(when string, vars variables) bool {
 	quoted, from := false, 0
 	for _, tag := range tagPattern.FindAllStringSubmatchIndex(when, -1) {
@@ -105,7 +123,22 @@ func readsCode(when string, vars variables) bool {
 		}
 		word := strings.TrimSpace(value)
 		if quoted && strings.ContainsAny(value, `\'"`) ||
-			!quoted && (!plainValue.MatchString(word) || word == "in" || word == "IN") {
+			!quoted && !isData(word) {
+			return true
+		}
+	}
+	return false
+}
+
+func isData(value string) bool {
+	isList := strings.HasPrefix(value, "[") && json.Valid([]byte(value))
+	return plainValue.MatchString(value) && value != "in" && value != "IN" || quotedValue.MatchString(value) || isList
+}
+
+// turnsDateIntoNumber reports whether a value is a date in quotes, which govaluate converts to its seconds since 1970.
+func turnsDateIntoNumber(vars variables) bool {
+	for _, value := range vars {
+		if slices.Contains(quotedDates, strings.TrimSpace(value)) {
 			return true
 		}
 	}
@@ -119,7 +152,10 @@ func TestComparisonExceptsOnlyCode(t *testing.T) {
 		accepted             bool
 	}{
 		{`{{item}} == a`, `{{= trim(item) == 'a' }}`, " a\n", true},
-		{`{{item}} == a`, `{{= trim(item) == 'a' }}`, `"a"`, true},
+		{`{{item}} == a`, `{{= trim(item) == 'a' }}`, `"a"`, false},
+		{`{{item}} == a`, `{{= trim(item, ' "') == 'a' }}`, `" a"`, false},
+		{`{{item}} != ''`, `{{= trim(item) != '' }}`, `[]`, false},
+		{`{{item}} == a`, `{{= trim(item) == 'a' }}`, `(a)`, true},
 		{`{{item}} == a`, `{{= item == 'a' }}`, " a\n", false},
 		{`{{item}} == a`, `'{{=item}}' == a`, `[a]`, false},
 		{`{{item}} == 1`, `{{= item == '1' }}`, "1.0", false},

@@ -20,8 +20,7 @@ const (
 	maximumReported     = 20
 )
 
-func TestGeneratedConditionsKeepTheirAnswers(t *testing.T) {
-	random := rand.New(rand.NewPCG(*seed, 0))
+func generateConditions(random *rand.Rand) []string {
 	var conditions []string
 	for range *conditionCount {
 		conditions = append(conditions, generator{random}.condition(random.IntN(3)))
@@ -30,6 +29,12 @@ func TestGeneratedConditionsKeepTheirAnswers(t *testing.T) {
 	slices.Sort(conditions)
 	conditions = slices.Compact(conditions)
 	slices.SortStableFunc(conditions, func(a, b string) int { return len(a) - len(b) })
+	return conditions
+}
+
+func TestGeneratedConditionsKeepTheirAnswers(t *testing.T) {
+	random := rand.New(rand.NewPCG(*seed, 0))
+	conditions := generateConditions(random)
 	answers := program.Translate(t, "argo-when", conditions)
 
 	var merges, swaps tally
@@ -61,6 +66,23 @@ func TestGeneratedConditionsKeepTheirAnswers(t *testing.T) {
 		len(conditions), *seed, merged, &merges, swapped, &swaps)
 	if merges.same == 0 {
 		t.Error("no merged condition was compared")
+	}
+}
+
+func TestSuggestionsAreNeverTheOpposite(t *testing.T) {
+	random := rand.New(rand.NewPCG(*seed, 1))
+	conditions := generateConditions(random)
+	answers := program.Translate(t, "argo-when", conditions, "--unsafe")
+	n := tally{mayFail: true}
+	for _, when := range conditions {
+		if after := answers[when].Out; isOneExprTag(after) {
+			if err := n.compareOnSamples(when, after, random, samplesPerCondition); err != nil {
+				t.Error(err)
+			}
+		}
+	}
+	if t.Log(&n); n.same == 0 {
+		t.Error("no suggestion was compared")
 	}
 }
 

@@ -14,7 +14,7 @@ import (
 	"github.com/varmigrate/varmigrate/conformance/internal/program"
 )
 
-const minimumMergedPercent = 60
+const minimumMergedPercent = 75
 
 type recordedCase struct {
 	When string          `json:"when"`

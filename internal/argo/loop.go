@@ -18,12 +18,13 @@ import (
 
 // A loop is a step's withItems, withParam or withSequence.
 type loop struct {
-	items     []item // those that the manifest lists
-	listed    bool   // items are all there will be
-	scalars   bool   // no item is a map
-	counts    bool   // every item is a plain integer
-	parameter string // a withParam that is filled in at run time
-	unknown   bool   // some items, or parts of them, are still to be rendered
+	items      []item // those that the manifest lists
+	listed     bool   // items are all there will be
+	scalars    bool   // no item is a map
+	counts     bool   // every item is a plain integer
+	parameter  string // a withParam that is filled in at run time
+	unknown    bool   // some items, or parts of them, are still to be rendered
+	mayBeEmpty bool   // Argo then skips the step
 }
 
 // An item holds the variables that one turn of a loop sets: item, and item.KEY for a map.
@@ -40,6 +41,7 @@ func newLoop(step *yaml.Node) *loop {
 			l.items = append(l.items, newItem(node, submitted))
 		}
 		l.scalars = !slices.ContainsFunc(l.items, item.isMap)
+		l.mayBeEmpty = len(l.items) == 0
 		if list := source.Get(step, "withItems"); holdsUnknown(list) {
 			l.listed, l.scalars = false, l.scalars && !isOpen(list) && !slices.ContainsFunc(source.Items(list), mayRenderAsMap)
 			l.unknown = true
@@ -48,9 +50,9 @@ func newLoop(step *yaml.Node) *loop {
 	case has(step, "withParam"):
 		parameter := text(step, "withParam")
 		if items, ok := parseItems(parameter); ok && !IsUnknown(parameter) {
-			return &loop{items: items, listed: true, scalars: !slices.ContainsFunc(items, item.isMap)}
+			return &loop{items: items, listed: true, scalars: !slices.ContainsFunc(items, item.isMap), mayBeEmpty: len(items) == 0}
 		}
-		return &loop{parameter: parameter, unknown: IsUnknown(parameter)}
+		return &loop{parameter: parameter, unknown: IsUnknown(parameter), mayBeEmpty: true}
 	case has(step, "withSequence"):
 		return newSequence(source.Get(step, "withSequence"))
 	default:
@@ -66,6 +68,9 @@ func newSequence(sequence *yaml.Node) *loop {
 	format := text(sequence, "format")
 	l := &loop{scalars: true, counts: (format == "" || format == "%d") && !lacking(sequence, "format")}
 	l.unknown = lacking(sequence, "format")
+	// A sequence with an end has at least that one item, since it can also count down.
+	count, _ := strconv.Atoi(text(sequence, "count"))
+	l.mayBeEmpty = count <= 0 && !has(sequence, "end")
 	if start, _ := strconv.Atoi(text(sequence, "start")); !l.counts {
 		for i := range sequenceSample {
 			l.items = append(l.items, item{"item": fmt.Sprintf(format, start+i)})

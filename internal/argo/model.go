@@ -22,6 +22,7 @@ type spec struct {
 	named          map[string]*template
 	parameters     map[string]*yaml.Node
 	globalOutputs  []string
+	kubeflow       func() bool
 
 	// Set by Link.
 	bases, uses, users []*spec
@@ -48,6 +49,7 @@ type template struct {
 	// These are worked out at the first use, which comes after Link.
 	ancestry func() []big.Int
 	names    func() []string
+	widest   func() int
 }
 
 // A step is one of a steps template's steps or one of a DAG's tasks.
@@ -90,6 +92,7 @@ func newSpec(m *Manifest, kind string, resource, node *yaml.Node) *spec {
 		templates: map[*yaml.Node]*template{}, named: map[string]*template{},
 		parameters: byName(node, "arguments", "parameters"),
 	}
+	s.kubeflow = sync.OnceValue(s.markedByKubeflow)
 	for _, item := range source.Items(source.Get(node, "templates")) {
 		s.named[text(item, "name")] = s.addTemplate(source.Resolve(item), nil)
 	}
@@ -107,6 +110,7 @@ func (s *spec) addTemplate(node *yaml.Node, holder *step) *template {
 		branches: mayGain(node, "dag", "target") && has(node, "dag"),
 	}
 	t.ancestry, t.names = sync.OnceValue(t.traceAncestry), sync.OnceValue(t.declaredNames)
+	t.widest = sync.OnceValue(t.mostStepsInScope)
 	t.unsettled = lackingNames(node, "steps") && !t.dag || lackingNames(node, "dag", "tasks") && !has(node, "steps")
 	s.templates[node], s.inOrder = t, append(s.inOrder, t)
 	for _, output := range t.outputs {
@@ -162,7 +166,9 @@ func (t *template) givesResult() bool {
 	return t.is("container", "containerSet", "script", "data", "http", "plugin")
 }
 
-func (s *step) optional() bool { return mayGain(s.node, "when") || mayGain(s.node, "continueOn") }
+func (s *step) optional() bool {
+	return mayGain(s.node, "when") || mayGain(s.node, "continueOn") || s.loop != nil && s.loop.mayBeEmpty
+}
 
 // mayLackOutputs reports whether reader can run, or with no reader the template can end, although s gave no outputs.
 func (s *step) mayLackOutputs(reader *step) bool {

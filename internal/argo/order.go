@@ -2,6 +2,7 @@ package argo
 
 import (
 	"math/big"
+	"math/bits"
 )
 
 // follows reports whether another step of the same template has finished when s starts.
@@ -10,6 +11,22 @@ func (s *step) follows(other *step) bool { return other.group < s.group || s.dep
 // dependsOn reports whether s waits for another task, directly or not.
 func (s *step) dependsOn(other *step) bool {
 	return s.template.ancestry()[s.index].Bit(other.index) == 1
+}
+
+// mostStepsInScope gives the most steps whose results any one step of the template can read.
+func (t *template) mostStepsInScope() int {
+	most, before := 0, 0
+	for i, s := range t.steps {
+		if i > 0 && s.group != t.steps[i-1].group {
+			before = i
+		}
+		ancestors := 0
+		for _, word := range t.ancestry()[i].Bits() {
+			ancestors += bits.OnesCount(uint(word))
+		}
+		most = max(most, before+ancestors)
+	}
+	return most
 }
 
 // traceAncestry gives, for each step, a bit for each task that it depends on.

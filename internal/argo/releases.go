@@ -55,7 +55,7 @@ func (r Releases) MayLeaveMissingOutputs() bool { return r.first < 4_000_002 }
 
 // MayDefaultMissingOutputs reports whether a simple tag for a skipped step's output can fall back on the reader's default.
 func (r Releases) MayDefaultMissingOutputs() bool {
-	return r.last >= 4_000_007 || r.touches(3_007_018, 3_007_999)
+	return r.last >= 4_000_007 || r.touches(3_007_016, 3_007_999)
 }
 
 // HasBitFunctions reports whether expr has bitand and its kin.

@@ -40,6 +40,7 @@ const (
 	EmbeddedYAML                 // filled in and then parsed as YAML
 	EmbeddedSpec                 // a whole workflow inside a string of a Sensor
 	Expression                   // filled in and then evaluated as expr
+	LoopSource                   // filled in and then parsed as a JSON list or a number
 	Argument                     // the value that a step or hook passes for a parameter
 	CheckedName                  // filled in as far as the validator can, and then checked by it
 	RawName                      // checked as it is written
@@ -67,6 +68,10 @@ var fields = []struct {
 	{"/fromExpression", Expression},
 	{"/podSpecPatch", EmbeddedYAML},
 	{"/resource/manifest", EmbeddedYAML},
+	{"(step)/withParam", LoopSource},
+	{"(step)/withSequence/count", LoopSource},
+	{"(step)/withSequence/start", LoopSource},
+	{"(step)/withSequence/end", LoopSource},
 	{"/arguments/parameters/value", Argument},
 	{"/globalName", RawName},
 	{"/artifacts/name", RawName},

@@ -27,6 +27,31 @@ func (v Variable) shown(seen visited) []string {
 	return v.values(seen)
 }
 
+// Closed reports whether the variable cannot hold free text. It is a status, an integer or a Kubernetes name,
+// or takes only the values that the manifests show.
+func (v Variable) Closed() bool { return v.isClosed(visited{}) }
+
+func (v Variable) isClosed(seen visited) bool {
+	return v.Domain != AnyText || v.closed != nil && v.closed(seen)
+}
+
+// getsClosedValues reports whether every tag in the arguments for one of the template's inputs reads a closed variable.
+func (t *template) getsClosedValues(input string, seen visited) bool {
+	for _, c := range t.calls {
+		if has(c.arguments[input], "valueFrom") {
+			return false
+		}
+		argument, _ := legacy.ParseTemplate(text(c.arguments[input], "value"))
+		for _, tag := range ast.All[*ast.Tag](argument) {
+			name, _ := VariableName(tag)
+			if v, visible := c.from.Lookup(name); !visible || !v.isClosed(seen) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
 // HoldsTag reports whether a value has a tag in it.
 func HoldsTag(value string) bool { return strings.Contains(value, "{{") }
 

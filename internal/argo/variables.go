@@ -18,7 +18,10 @@ type Variable struct {
 	Hopeless bool
 	// Declared is set if the manifest itself declares the variable.
 	Declared bool
-	// MayBeMissing is set for a result of a step that may have been skipped, have failed or not have run yet.
+	// FromCaller is set if only the workflow that uses the template can supply the variable.
+	FromCaller bool
+	// MayBeMissing is set for a result of a step that may have been skipped, have failed or not have run yet,
+	// and for a variable that only some runs have.
 	MayBeMissing bool
 	// HasDefault is set for an output that its own template gives a default.
 	HasDefault bool
@@ -26,6 +29,8 @@ type Variable struct {
 	Enumerated bool
 
 	values func(seen visited) []string
+	// closed is the manifest's part of [Variable.Closed].
+	closed func(seen visited) bool
 }
 
 // A Stage is the point at which Argo fills a variable in. Stages are bits, so that a set of them is a Stage too.
@@ -75,14 +80,14 @@ var variables []row
 func init() { variables = slices.Concat(plainRows, resultRows("steps"), resultRows("tasks")) }
 
 var plainRows = []row{
-	{name: "workflow.name", stage: Global, find: inWorkflow},
-	{name: "workflow.namespace", stage: Global, find: inWorkflow},
-	{name: "workflow.uid", stage: Global, find: inWorkflow},
-	{name: "workflow.mainEntrypoint", stage: Global, find: inWorkflow},
-	{name: "workflow.serviceAccountName", stage: Global, find: inWorkflow},
+	{name: "workflow.name", stage: Global, find: checkedName},
+	{name: "workflow.namespace", stage: Global, find: checkedName},
+	{name: "workflow.uid", stage: Global, find: checkedName},
+	{name: "workflow.mainEntrypoint", stage: Global, find: checkedName},
+	{name: "workflow.serviceAccountName", stage: Global, find: checkedName},
 	{name: "workflow.priority", stage: Global, find: withPriority},
 	{name: "workflow.status", stage: Global, domain: Word, find: inWorkflow},
-	{name: "workflow.failures", stage: Global, find: inWorkflow},
+	{name: "workflow.failures", stage: Global, find: failures},
 	{name: "workflow.duration", stage: Late, find: inWorkflow},
 	{name: "workflow.scheduledTime", stage: Late, find: scheduled},
 	{name: "workflow.creationTimestamp", stage: Global, suffix: ".RFC3339", find: inWorkflow},

@@ -18,7 +18,7 @@ func inPod(s Scope, _ *Variable, _ []string) bool      { return s.template != ni
 
 // mayHave reports whether a field of the spec is set, or could be by a spec that is not in the tree.
 func (s *spec) mayHave(keys ...string) bool {
-	return s != nil && (s.open() || slices.ContainsFunc(s.withBases(), func(s *spec) bool { return has(s.node, keys...) }))
+	return s != nil && (s.open() || s.sets(keys...))
 }
 
 // open reports whether a spec that is not in the tree may add parameters and settings to this one.
@@ -26,9 +26,31 @@ func (s *spec) open() bool {
 	return s.shared() || has(s.node, "workflowTemplateRef") && len(s.bases) == 0
 }
 
-func withPriority(s Scope, _ *Variable, _ []string) bool { return s.spec.mayHave("priority") }
+// sets reports whether the spec, or one that it is based on, has a field.
+func (s *spec) sets(keys ...string) bool {
+	return s != nil && slices.ContainsFunc(s.withBases(), func(s *spec) bool { return has(s.node, keys...) })
+}
 
-func scheduled(s Scope, _ *Variable, _ []string) bool {
+// checkedName is for a name that Kubernetes or Argo restricts to letters, digits, dots and hyphens.
+func checkedName(s Scope, v *Variable, _ []string) bool {
+	v.closed = func(visited) bool { return true }
+	return s.spec != nil
+}
+
+// failures shows the two shapes of workflow.failures, which Argo writes as JSON inside a quoted string.
+func failures(s Scope, v *Variable, _ []string) bool {
+	v.values = func(visited) []string { return []string{`"null"`, `"[{\"phase\":\"Failed\"}]"`} }
+	return s.spec != nil
+}
+
+func withPriority(s Scope, v *Variable, _ []string) bool {
+	v.FromCaller = !s.spec.sets("priority")
+	return s.spec.mayHave("priority")
+}
+
+func scheduled(s Scope, v *Variable, _ []string) bool {
+	// A run that is submitted by hand has no scheduled time.
+	v.MayBeMissing = true
 	return s.spec != nil && (s.spec.kind != workflowKind || slices.Contains(s.spec.keys("annotations"), "workflows.argoproj.io/scheduled-time"))
 }
 
@@ -51,7 +73,9 @@ func workflowParameter(s Scope, v *Variable, parts []string) bool {
 		return false
 	}
 	v.Declared = slices.ContainsFunc(s.spec.withBases(), func(s *spec) bool { return s.parameters[parts[2]] != nil })
+	v.FromCaller = !v.Declared
 	v.Enumerated = has(s.spec.parameters[parts[2]], "enum")
+	v.closed = func(visited) bool { return v.Enumerated }
 	v.values = func(visited) (values []string) {
 		for _, runner := range s.spec.runners() {
 			values = append(values, declaredValues(runner.parameters[parts[2]])...)
@@ -78,7 +102,8 @@ func metadataKey(s Scope, v *Variable, parts []string) bool {
 	if v.Obstacle = keyObstacle(key, keys); v.Obstacle == "" && s.spec.lacksKeys(parts[1]) {
 		v.Obstacle = "Helm may add a label or annotation with a dot in its key, which can hide this one from an expression"
 	}
-	return slices.Contains(keys, key) || s.spec.open()
+	v.FromCaller = !slices.Contains(keys, key)
+	return !v.FromCaller || s.spec.open()
 }
 
 // Argo, Helm and their kin add keys under these prefixes when a workflow is deployed or run.
@@ -111,6 +136,10 @@ func inputParameter(s Scope, v *Variable, parts []string) bool {
 		input = byName(s.spec.node, "templateDefaults", "inputs", "parameters")[parts[2]]
 	}
 	v.Declared, v.Enumerated = true, has(input, "enum")
+	// Argo does not hold an argument to an input's enum, so what the callers pass on counts too.
+	v.closed = func(seen visited) bool {
+		return v.Enumerated && (!seen.first(s.template, parts[2]) || s.template.getsClosedValues(parts[2], seen))
+	}
 	v.values = func(seen visited) []string {
 		if !seen.first(s.template, parts[2]) {
 			return nil
@@ -145,8 +174,10 @@ func retried(s Scope, v *Variable, _ []string) bool {
 	if s.template == nil {
 		return false
 	}
-	return has(s.template.node, "retryStrategy") || s.spec.mayHave("retryStrategy") ||
-		s.spec.mayHave("templateDefaults", "retryStrategy") || s.inMetric && v.Name == "retries"
+	certain := has(s.template.node, "retryStrategy") || s.spec.sets("retryStrategy") ||
+		s.spec.sets("templateDefaults", "retryStrategy") || s.inMetric && v.Name == "retries"
+	v.MayBeMissing = !certain
+	return certain || s.spec.open()
 }
 
 func loopItem(s Scope, v *Variable, _ []string) bool {
@@ -156,6 +187,7 @@ func loopItem(s Scope, v *Variable, _ []string) bool {
 	l := s.step.loop
 	v.values = func(seen visited) []string { return s.itemValues(v.Name, seen) }
 	listed := valuesOf(l.items, v.Name)
+	v.closed = func(visited) bool { return l.listed && !slices.ContainsFunc(listed, HoldsTag) }
 	switch {
 	case l.counts:
 		v.Domain = Integer

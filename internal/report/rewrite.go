@@ -29,7 +29,6 @@ func (r Rewrite) Print(w io.Writer) error {
 	var out strings.Builder
 	var rewritten, current, suggestions int
 	var skipped, unsafe []rewrite.Site
-	var caveats []string
 	for _, site := range r.Sites {
 		switch {
 		case site.Status == rewrite.Current:
@@ -42,9 +41,6 @@ func (r Rewrite) Print(w io.Writer) error {
 			if site.Unsafe {
 				unsafe = append(unsafe, site)
 			}
-			if site.Caveat != "" && !slices.Contains(caveats, site.Caveat) {
-				caveats = append(caveats, site.Caveat)
-			}
 		}
 		if site.Suggestion != "" && !site.Manual {
 			suggestions++
@@ -56,9 +52,6 @@ func (r Rewrite) Print(w io.Writer) error {
 		fmt.Fprintf(&out, "error: %s\n", oneLine(err.Error()))
 	}
 	out.WriteString(r.totals(rewritten, len(skipped), current))
-	for _, caveat := range caveats {
-		fmt.Fprintf(&out, "Note: %s\n", caveat)
-	}
 	for _, note := range r.Notes {
 		fmt.Fprintf(&out, "Note: %s\n", note)
 	}

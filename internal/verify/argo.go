@@ -21,7 +21,7 @@ const (
 	shownBudget = 24
 )
 
-var checkedTags, checkedConditions memory
+var checkedTags, checkedConditions, checkedSuggestions memory
 
 // ArgoTags checks that two texts are filled in alike. It returns nil if they are.
 func ArgoTags(before, after string, variables []Variable) *Difference {
@@ -85,6 +85,29 @@ func (e *argoEngine) compareConditions(before, after string, variables []Variabl
 		return found
 	}
 	return hidden
+}
+
+// ArgoOpposite looks for values on which both conditions answer, and answer differently. It returns nil if it finds none.
+func ArgoOpposite(before, after string, variables []Variable) *Difference {
+	return checkedSuggestions.recall(findOpposite, before, after, variables)
+}
+
+func findOpposite(before, after string, variables []Variable) *Difference {
+	engine := newArgoEngine()
+	variables = slices.Clone(variables)
+	for i, v := range variables {
+		variables[i].Probes = slices.Concat(v.Shown, v.Probes)
+	}
+	return eachInput(variables, argoBudget, func(values map[string]string) *Difference {
+		old := engine.decide(before, values)
+		if old.err != nil {
+			return nil
+		}
+		if fresh := engine.decide(after, values); fresh.err == nil && old != fresh {
+			return &Difference{old: old, new: fresh}
+		}
+		return nil
+	})
 }
 
 // FalseUnfilled reports whether a condition is false, rather than true or an error, with its tags still in it.

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/varmigrate/varmigrate/internal/kustomize"
 	"github.com/varmigrate/varmigrate/internal/parallel"
 	"github.com/varmigrate/varmigrate/internal/progress"
 	"github.com/varmigrate/varmigrate/internal/project"
@@ -66,6 +67,7 @@ type Workspace struct {
 	linked map[string]project.Entry
 	// installed holds the answer of [Workspace.Installed] for each folder.
 	installed sync.Map
+	overlays  func() *kustomize.Overlays
 }
 
 // IsData reports whether a file's name is that of YAML or JSON.
@@ -79,6 +81,7 @@ func IsGo(path string) bool { return filepath.Ext(path) == ".go" }
 // Load reads the files on all cores. The error is the context's.
 func Load(ctx context.Context, paths []string, options Options) (*Workspace, error) {
 	w := &Workspace{Loader: varfile.NewLoader(options.Overlay), paths: slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return path == Stdin })}
+	w.overlays = sync.OnceValue(w.readOverlays)
 	if len(w.paths) > 0 {
 		var entries []project.Entry
 		ahead := w.readAhead()

@@ -15,7 +15,7 @@ type Translation struct {
 }
 
 // Translate translates all the expressions in one run and returns the answer for each.
-func Translate(t testing.TB, dialect string, expressions []string) map[string]Translation {
+func Translate(t testing.TB, dialect string, expressions []string, flags ...string) map[string]Translation {
 	t.Helper()
 	var input strings.Builder
 	for _, expression := range expressions {
@@ -23,7 +23,8 @@ func Translate(t testing.TB, dialect string, expressions []string) map[string]Tr
 			t.Fatal(err)
 		}
 	}
-	result := Run(t, t.TempDir(), input.String(), "translate", "--from", dialect, "--jsonl")
+	args := append([]string{"translate", "--from", dialect, "--jsonl"}, flags...)
+	result := Run(t, t.TempDir(), input.String(), args...)
 	if result.Status != 0 {
 		t.Fatalf("translate exited %d:\n%s", result.Status, result.Stderr)
 	}

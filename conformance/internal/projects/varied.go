@@ -26,18 +26,18 @@ func (g *generator) variedTasks(at place) lines {
 
 func (g *generator) lateExtraVars() {
 	for _, name := range append([]string{"x", "enabled"}, otherNames...) {
-		value := g.unique("extra")
+		value := `"` + g.unique("extra") + `"`
 		chance := 30
 		switch name {
-		case "x", "y", "group_names":
+		case "x", "y":
 			chance = 8
+		case "group_names":
+			chance = 8
+			value = "[" + value + "]"
 		case "flavour":
-			value = g.pick("red", "blue")
+			value = g.pick(`"red"`, `"blue"`)
 		case "enabled":
 			value = g.pick("true", "false")
-		}
-		if name != "enabled" {
-			value = `"` + value + `"`
 		}
 		if g.chance(chance) {
 			g.LateArgs = append(g.LateArgs, "-e", `{"`+name+`": `+value+"}")

@@ -1,9 +1,7 @@
 package rewrite
 
 import (
-	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/varmigrate/varmigrate/internal/ansible"
@@ -30,10 +28,12 @@ const AnsibleConstruct Dialect = "ansible"
 func migrateAnsible(found *workspace.Workspace, options Options, result *Result) ([]*workspace.Input, error) {
 	inputs := slices.Clone(found.Inputs)
 	for _, root := range found.AnsibleRoots() {
-		open := func() (*ansible.Project, error) {
-			return found.Open(root, ansible.Options{Inventories: options.Inventories, ExtraVars: options.ExtraVars, Version: options.AnsibleVersion})
+		open := func(loader *varfile.Loader) (*ansible.Project, error) {
+			return found.Open(root, ansible.Options{
+				Inventories: options.Inventories, ExtraVars: options.ExtraVars, Version: options.AnsibleVersion, Loader: loader,
+			})
 		}
-		project, err := open()
+		project, err := open(found.Loader)
 		if err != nil {
 			return nil, err
 		}
@@ -53,8 +53,16 @@ func migrateAnsible(found *workspace.Workspace, options Options, result *Result)
 			if err != nil {
 				return nil, err
 			}
-			if project, err = migrateProject(open, project, limits, options, result); err != nil {
+			migration := newAnsibleMigration(project, limits, options)
+			migration.open = open
+			planned, err := migration.plan()
+			if err != nil {
 				return nil, err
+			}
+			project = migration.project
+			result.Errors = append(result.Errors, migration.errors...)
+			if planned != nil {
+				addPlanned(project, planned, result)
 			}
 		default:
 			result.Notes = append(result.Notes, fmt.Sprintf("the Ansible files in %s were left alone. --scoped migrates them, after which they run through varmigrate compile.", project.Loader.Show(root.Dir)))
@@ -64,34 +72,6 @@ func migrateAnsible(found *workspace.Workspace, options Options, result *Result)
 		})
 	}
 	return inputs, nil
-}
-
-func migrateProject(open func() (*ansible.Project, error), project *ansible.Project, limits *editLimits, options Options, result *Result) (*ansible.Project, error) {
-	failed, settings := map[string]bool{}, project.Settings
-	chosen := migrate.Options{
-		Expressions: options.runs(ansibleExpressionsPass), Names: options.runs(ansibleNamesPass), Set: options.runs(ansibleSetPass),
-		Loads: options.runs(ansibleLoadsPass), Roles: options.runs(ansibleRolesPass),
-		OnlyChanged: cmp.Or(options.Qualify, settings.Qualify) == "changed", Short: options.ShortScopes || settings.ShortScopes,
-		Wanted: func(f *varfile.File) bool { return !failed[f.Abs] && limits.wanted(f) },
-		Kept:   limits.kept,
-	}
-	planned := migrate.Plan(project, chosen)
-	// A file that cannot be edited may be a part of a change that spans others, so all is planned again without it.
-	for len(planned.Failed) > 0 {
-		for _, f := range slices.SortedFunc(maps.Keys(planned.Failed), func(a, b *varfile.File) int { return cmp.Compare(a.Path, b.Path) }) {
-			if failed[f.Abs] {
-				return project, nil // the others need an edit in it
-			}
-			failed[f.Abs], result.Errors = true, append(result.Errors, fileError(f.Path, planned.Failed[f]))
-		}
-		var err error
-		if project, err = open(); err != nil {
-			return nil, err
-		}
-		planned = migrate.Plan(project, chosen)
-	}
-	addPlanned(project, planned, result)
-	return project, nil
 }
 
 func addPlanned(project *ansible.Project, planned *migrate.Result, result *Result) {
@@ -114,10 +94,10 @@ func addPlanned(project *ansible.Project, planned *migrate.Result, result *Resul
 		}
 		result.Sites = append(result.Sites, site)
 	}
-	for f, text := range planned.Texts {
-		result.Changes = append(result.Changes, Change{Path: f.Path, Text: text, Group: project.Root, file: f.File})
+	for f, edited := range planned.Edited {
+		result.Changes = append(result.Changes, Change{Path: f.Path, Text: edited.Text, Group: project.Root, file: f.File})
 	}
-	if len(planned.Texts) > 0 {
+	if len(planned.Edited) > 0 {
 		result.Notes = append(result.Notes, project.Assumption(), nextSteps(project))
 		result.Notes = slices.DeleteFunc(result.Notes, func(note string) bool { return note == "" })
 	}

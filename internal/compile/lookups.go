@@ -8,6 +8,7 @@ import (
 
 	"github.com/varmigrate/varmigrate/ast"
 	"github.com/varmigrate/varmigrate/internal/ansible"
+	"github.com/varmigrate/varmigrate/internal/lazy"
 	"github.com/varmigrate/varmigrate/internal/scoped"
 	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/tojinja"
@@ -79,12 +80,20 @@ func (c *compiler) fileNames(f *varfile.File, value *yaml.Node, args []ast.Node)
 
 func flowList(items []string) string { return "[" + strings.Join(items, ", ") + "]" }
 
+// endsInTag matches a quoted name that ends in a tag, and whose own text Ansible would not split as key=value.
+var endsInTag = lazy.Regexp(`^["'](?:[\w./-]*\{\{[^{}\\]*\}\})+["']$`)
+
 func (c *compiler) compileTaskLoad(task *ansible.Task, value *yaml.Node, args []ast.Node) {
 	names := c.fileNames(task.File, value, args)
 	if len(names) > 1 && (task.Loops() || task.Keyword("loop_control") != nil) {
 		c.fail(task.File, value, "a lookup with several names cannot be in a loop")
 	}
 	c.restructure(task.File, func(e *source.Editor) {
+		if len(names) == 1 && endsInTag().MatchString(names[0]) {
+			// Only without its key does the name lose a final line feed, such as a folded variable has.
+			replaceModule(e, task, "ansible.builtin.include_vars", names[0])
+			return
+		}
 		if len(names) == 1 {
 			replaceModule(e, task, "ansible.builtin.include_vars", "{file: "+names[0]+"}")
 			return

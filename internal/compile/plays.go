@@ -8,6 +8,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/varmigrate/varmigrate/internal/ansible"
+	"github.com/varmigrate/varmigrate/internal/plan"
 	"github.com/varmigrate/varmigrate/internal/reach"
 	"github.com/varmigrate/varmigrate/internal/scoped"
 	"github.com/varmigrate/varmigrate/internal/source"
@@ -15,6 +16,9 @@ import (
 )
 
 const staticTag = "!static"
+
+// importTakesPublic is the first release in which import_role has the option public: 2.17.
+const importTakesPublic = 17
 
 func (c *compiler) compilePlays() {
 	for _, book := range c.Project.Playbooks {
@@ -30,9 +34,9 @@ func (c *compiler) compilePlays() {
 		for _, task := range c.Project.TasksIn(f) {
 			var key *yaml.Node
 			switch {
-			case task.Module == ansible.RoleModule && task.Params.Get("public") == nil && !keepPublic:
+			case task.Module == ansible.RoleModule && task.Params.Get("public") == nil && !keepPublic && !c.callsAbsentRole(task):
 				key, _ = source.Key(task.Node, "public")
-			case task.Module == "import_role" && c.Project.Old && ansible.IsTrue(task.Arg("public")):
+			case task.Module == "import_role" && c.Project.Minor < importTakesPublic && ansible.IsTrue(task.Arg("public")):
 				key, _ = source.Key(task.ModuleValue, "public")
 			}
 			if key != nil {
@@ -43,6 +47,11 @@ func (c *compiler) compilePlays() {
 			c.checkStatic(f, f.Root())
 		}
 	}
+}
+
+// callsAbsentRole reports whether a role is not in the project, and so may read any of its parameters.
+func (c *compiler) callsAbsentRole(task *ansible.Task) bool {
+	return slices.ContainsFunc(c.Steps[task], func(step *plan.Step) bool { return step.Unread != "" })
 }
 
 func (c *compiler) checkStatic(f *varfile.File, n *yaml.Node) {

@@ -64,7 +64,10 @@ func TestCompilingUndoesAMigrationInEveryLayout(t *testing.T) {
 		original, comments := playbook(t)
 		project := open(original)
 		planned := migrate.Plan(project, migrate.Options{Expressions: true, Names: true, Set: true, Wanted: func(*varfile.File) bool { return true }})
-		migrated := planned.Texts[project.Playbooks[0].File]
+		if len(planned.Edited) == 0 {
+			t.Fatalf("%q is not migrated: %v", original, planned.Failed)
+		}
+		migrated := planned.Edited[project.Playbooks[0].File].Text
 		if !strings.Contains(migrated, "- set:") || strings.Contains(original, "\r") && strings.Count(migrated, "\r\n") != strings.Count(migrated, "\n") {
 			t.Fatalf("%q\nbecomes %q: %v", original, migrated, planned.Failed)
 		}

@@ -9,6 +9,7 @@ import (
 	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/parallel"
 	"github.com/varmigrate/varmigrate/internal/source"
+	"github.com/varmigrate/varmigrate/internal/varfile"
 	"github.com/varmigrate/varmigrate/rewrite/toexpr"
 )
 
@@ -57,7 +58,7 @@ func (m *migration) editTags() {
 }
 
 func (m *migration) editTag(f *fileTags, t *tag) {
-	site := &Site{File: f.file, Before: t.In(t.site.Text), Refusal: t.refusal, Current: t.Marks.Expr && !t.changed}
+	site := &Site{Place: t.place(), Before: t.In(t.site.Text), Refusal: t.refusal, Current: t.Marks.Expr && !t.changed}
 	site.Line, site.Column = t.site.Position(t.Start)
 	if f.reported = append(f.reported, site); t.refusal != nil || !t.changed {
 		return
@@ -71,15 +72,15 @@ func (m *migration) editTag(f *fileTags, t *tag) {
 
 func (m *migration) write() {
 	files := slices.DeleteFunc(slices.Clone(m.files), func(f *fileTags) bool { return len(f.changes)+len(m.structural[f.file]) == 0 })
-	texts, errs := make([]string, len(files)), make([]error, len(files))
+	edited, errs := make([]*varfile.File, len(files)), make([]error, len(files))
 	parallel.Each(files, func(i int, f *fileTags) {
-		texts[i], errs[i] = ansible.Edited(f.file, f.changes, m.structural[f.file], false)
+		edited[i], errs[i] = ansible.EditedFile(f.file, f.changes, m.structural[f.file], false)
 	})
 	for i, f := range files {
 		if errs[i] != nil {
 			m.Failed[f.file] = errs[i]
-		} else if texts[i] != f.file.Text {
-			m.Texts[f.file] = texts[i]
+		} else if edited[i].Text != f.file.Text {
+			m.Edited[f.file] = edited[i]
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package migrate
 
 import (
+	"cmp"
 	"slices"
 
 	"go.yaml.in/yaml/v3"
@@ -144,7 +145,7 @@ func (m *migration) enclose(l *load) {
 }
 
 func (m *migration) refuseLoad(l *load) *Refusal {
-	if refusal := m.readLoadForm(l); refusal != nil {
+	if refusal := cmp.Or(m.readLoadForm(l), m.heldConstruct(l.File, l.Node)); refusal != nil {
 		return refusal
 	}
 	if len(l.files()) == 0 {

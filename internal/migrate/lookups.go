@@ -28,21 +28,24 @@ func inTag(n ast.Node) string {
 	return source.Quote("{{= " + toexpr.Print(n, toexpr.Style{}) + " }}")
 }
 
-// joined gives a text with tags as one expression.
-func (m *migration) joined(n *yaml.Node) ast.Node {
-	tags := m.tagsIn[n]
-	if t := m.wholeTag(n); t != nil {
-		return t.trees[0]
-	}
+// joined gives a text with tags as one expression, without the characters of cutset at its end.
+func (m *migration) joined(n *yaml.Node, cutset string) ast.Node {
+	tags, text := m.tagsIn[n], strings.TrimRight(n.Value, cutset)
 	if len(tags) == 0 {
-		return &ast.String{Value: n.Value}
+		return &ast.String{Value: text}
+	}
+	if tags[0].In(n.Value) == text {
+		return tags[0].trees[0]
 	}
 	var sum ast.Node
 	for _, part := range tags[0].site.Template.Parts {
+		if part.Range().Start >= len(text) {
+			break
+		}
 		var term ast.Node
 		switch part := part.(type) {
 		case *ast.Text:
-			term = &ast.String{Value: part.Value}
+			term = &ast.String{Value: text[part.Start:min(part.End, len(text))]}
 		case *ast.Output:
 			if term, tags = tags[0].trees[0], tags[1:]; !tojinja.IsText(term) {
 				term = tree.Call("str", term)
@@ -61,7 +64,11 @@ func (m *migration) joined(n *yaml.Node) ast.Node {
 func (m *migration) lookupOf(l *load) string {
 	args := []ast.Node{&ast.String{Value: scoped.VarsFileLookup}}
 	for _, name := range l.names {
-		args = append(args, m.joined(name))
+		cutset := ""
+		if l.task != nil && name == l.task.ModuleValue { // Ansible strips a name that has no key, as when it is folded
+			cutset = " \n"
+		}
+		args = append(args, m.joined(name, cutset))
 	}
 	return inTag(tree.Call("lookup", args...))
 }

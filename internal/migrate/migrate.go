@@ -11,6 +11,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/varmigrate/varmigrate/internal/ansible"
+	"github.com/varmigrate/varmigrate/internal/equivalence"
 	"github.com/varmigrate/varmigrate/internal/parallel"
 	"github.com/varmigrate/varmigrate/internal/reach"
 	"github.com/varmigrate/varmigrate/internal/source"
@@ -26,11 +27,13 @@ type Options struct {
 	Wanted func(*varfile.File) bool
 	// Kept says why a file takes no edit at all, or returns nil. If the file is wanted, its sites are reported as skipped.
 	Kept func(*varfile.File) *Refusal
+	// Held holds the sites that must stay as they are, with the reasons.
+	Held map[Place]*Refusal
 }
 
 // A Site is an expression or a construct, and what became of it.
 type Site struct {
-	File         *varfile.File
+	Place
 	Line, Column int
 	// Construct names what it is, such as set_fact, and is empty for an expression.
 	Construct     string
@@ -45,16 +48,25 @@ type Refusal struct{ Cause, Detail string }
 // A Result holds the new texts of a project's files.
 type Result struct {
 	Sites []*Site
-	Texts map[*varfile.File]string
+	// Edited holds the new state of each file that changes.
+	Edited map[*varfile.File]*varfile.File
+	// Defined holds the values of set_fact that add to a variable which is sure to be defined.
+	Defined map[*yaml.Node]bool
 	// Errors holds the files that do not parse, and Failed those whose edits would not read back as intended.
 	Errors []error
 	Failed map[*varfile.File]error
+
+	// These index the sites that are rewritten, once a fault is looked for among them.
+	rewritten map[*varfile.File][]Place
+	loads     map[Place]bool
 }
 
 type migration struct {
 	*reach.Analysis
 	Options
 	Result
+
+	equivalence equivalence.Rules
 
 	files  []*fileTags
 	tagsIn map[*yaml.Node][]*tag
@@ -86,8 +98,10 @@ func Plan(project *ansible.Project, options Options) *Result {
 		return &Result{Errors: []error{err}}
 	}
 	m := &migration{
-		Analysis: analysis, Options: options,
-		Result:  Result{Texts: map[*varfile.File]string{}, Failed: map[*varfile.File]error{}},
+		Analysis: analysis, Options: options, equivalence: equivalence.In(project),
+		Result: Result{
+			Edited: map[*varfile.File]*varfile.File{}, Defined: map[*yaml.Node]bool{}, Failed: map[*varfile.File]error{},
+		},
 		namings: make([]naming, len(analysis.Reads)), byNode: map[*yaml.Node][]*naming{}, roles: map[*varfile.File]*ansible.Role{},
 		structural: map[*varfile.File][]func(*source.Editor){}, replaced: map[*yaml.Node]bool{},
 		converted: map[*yaml.Node]bool{}, moves: map[*ansible.Play][]move{}, tagsIn: map[*yaml.Node][]*tag{}, taken: map[string]string{},
@@ -108,7 +122,8 @@ func Plan(project *ansible.Project, options Options) *Result {
 	m.markPlays()
 	m.reportStrays()
 	parallel.Do(m.sortSites, m.write)
-	return &m.Result
+	result := m.Result // a copy, which lets the analysis be freed
+	return &result
 }
 
 func (m *migration) sortSites() {
@@ -127,7 +142,10 @@ func (m *migration) restructure(f *varfile.File, edit func(*source.Editor)) {
 }
 
 func (m *migration) note(f *varfile.File, at *yaml.Node, construct, before, after string, refusal *Refusal) {
-	m.Sites = append(m.Sites, &Site{File: f, Line: at.Line, Column: at.Column, Construct: construct, Before: before, After: after, Refusal: refusal})
+	m.Sites = append(m.Sites, &Site{
+		Place: Place{f, at, noOffset}, Line: at.Line, Column: at.Column,
+		Construct: construct, Before: before, After: after, Refusal: refusal,
+	})
 }
 
 // markPlays adds scoped: true to each play that may read scoped source. Stock Ansible rejects that key before any task runs.

@@ -11,6 +11,7 @@ import (
 	"github.com/varmigrate/varmigrate/internal/parallel"
 	"github.com/varmigrate/varmigrate/internal/reach"
 	"github.com/varmigrate/varmigrate/internal/scoped"
+	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/vars"
 )
 
@@ -74,6 +75,16 @@ func (n *naming) keeps(chain []scoped.Source) bool {
 		}
 	}
 	return true
+}
+
+// isSurelyDefined reports whether the read has a value everywhere. A template that is evaluated late may give none.
+func (n *naming) isSurelyDefined() bool {
+	isLate := func(c *vars.Candidate) bool {
+		return c.Level != vars.SetFact && c.Value != nil && ansible.Templated(source.Text(c.Value))
+	}
+	return len(n.meanings) > 0 && !slices.ContainsFunc(n.meanings, func(winners []*vars.Candidate) bool {
+		return !slices.ContainsFunc(winners, (*vars.Candidate).Always) || slices.ContainsFunc(winners, isLate)
+	})
 }
 
 // canRename reports whether the read's tag will be expr, and may be edited.

@@ -1,6 +1,7 @@
 package migrate
 
 import (
+	"cmp"
 	"slices"
 
 	"go.yaml.in/yaml/v3"
@@ -23,6 +24,7 @@ func (m *migration) convertPrompts() {
 				}
 				name := source.Text(source.Get(prompt, "name"))
 				call, refusal := promptLookup(play, prompt)
+				refusal = cmp.Or(refusal, m.heldConstruct(book.File, prompt))
 				if refusal == nil && earlier != nil {
 					refusal = refuse("a prompt before it stays, and lookups ask before vars_prompt does")
 				}

@@ -44,12 +44,16 @@ func (m *migration) publish(task *ansible.Task) {
 	if !m.takesEdits(task.File) || task.Arg("public") != nil || task.Module != ansible.RoleModule && (ansible.ShortModule(task.ModuleKey.Value) != task.Module || holder.Tag == "!!null") {
 		return
 	}
+	name := source.Text(task.Arg("name", "role"))
+	if refusal := m.heldConstruct(task.File, task.Node); refusal != nil {
+		m.note(task.File, task.Node, "role", name, "", refusal)
+		return
+	}
 	m.declare(task, true)
 	if slices.ContainsFunc(m.byNode[task.Node], func(n *naming) bool { return n.Chain != nil && !m.stillHolds(n) }) {
 		m.declare(task, false)
 		return
 	}
-	name := source.Text(task.Arg("name", "role"))
 	m.note(task.File, task.Node, "role", name, name+", public: true", nil)
 	m.restructure(task.File, func(e *source.Editor) {
 		switch {

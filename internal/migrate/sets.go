@@ -1,6 +1,7 @@
 package migrate
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -22,7 +23,7 @@ func (m *migration) convertSetFacts() {
 				continue
 			}
 			m.converted[task.ModuleKey] = true
-			refusal := refuseSetFact(task)
+			refusal := cmp.Or(refuseSetFact(task), m.heldConstruct(f, task.ModuleKey))
 			if m.note(f, task.ModuleKey, "set_fact", task.ModuleKey.Value, "set", refusal); refusal != nil {
 				continue
 			}
@@ -92,6 +93,13 @@ func (m *migration) recogniseIdiom(v *varfile.Var) (conflict string) {
 	}
 	if old == nil || !m.isWholeRead(ast.Unparen(old), t.reads[0]) || conflict == "aggregate" && !defaulted && !isList {
 		return ""
+	}
+	// A set starts from nothing where the original would fail.
+	if !defaulted {
+		if !t.reads[0].isSurelyDefined() {
+			return ""
+		}
+		m.Defined[v.Value] = true
 	}
 	t.trees, t.changed = []ast.Node{ast.Unparen(added)}, true
 	return conflict

@@ -16,7 +16,6 @@ import (
 	"github.com/varmigrate/varmigrate/internal/reach"
 	"github.com/varmigrate/varmigrate/internal/scoped"
 	"github.com/varmigrate/varmigrate/internal/source"
-	"github.com/varmigrate/varmigrate/internal/tojinja"
 	"github.com/varmigrate/varmigrate/internal/tree"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 	"github.com/varmigrate/varmigrate/parse/jinja"
@@ -84,7 +83,10 @@ func (m *migration) addSite(f *fileTags, site *ansible.Site, listed bool) {
 	if syntax, ok := errors.AsType[*ast.SyntaxError](site.Err); ok && listed {
 		line, column := site.Position(syntax.Start)
 		before, _, _ := strings.Cut(site.Text[max(0, strings.LastIndexByte(site.Text[:syntax.Start], '\n')+1):], "\n")
-		f.reported = append(f.reported, &Site{File: site.File, Line: line, Column: column, Before: before, Refusal: &Refusal{"Jinja cannot parse it", syntax.Message}})
+		f.reported = append(f.reported, &Site{
+			Place: Place{site.File, site.Scalar, syntax.Start}, Line: line, Column: column,
+			Before: before, Refusal: &Refusal{"Jinja cannot parse it", syntax.Message},
+		})
 	}
 	refusal, reads := m.refuseSite(site, listed), m.ReadsOf(site)
 	for _, found := range site.Tags() {
@@ -98,7 +100,8 @@ func (m *migration) addSite(f *fileTags, site *ansible.Site, listed bool) {
 		for _, n := range t.reads {
 			n.tag = t
 		}
-		if f.tags = append(f.tags, t); !found.Marks.Expr {
+		f.tags = append(f.tags, t)
+		if t.refusal = m.Held[t.place()]; t.refusal == nil && !found.Marks.Expr {
 			if t.refusal = refusal; refusal == nil {
 				t.refusal = m.translate(t)
 			}
@@ -160,11 +163,11 @@ func (m *migration) translate(t *tag) *Refusal {
 			return refuse("a string in it holds a tag, which Ansible may evaluate too; join the parts with ~")
 		}
 		translated, _, err := toexpr.FromJinja(root)
-		if err == nil {
-			_, err = tojinja.Convert(translated, m.IsMacro)
-		}
 		if err != nil {
 			return refuse(err.Error())
+		}
+		if refusal := m.refuseWayBack(t, root, translated); refusal != nil {
+			return refusal
 		}
 		if t.site.Form == ansible.Condition { // brackets around it were only there for YAML
 			translated = ast.Unparen(translated)

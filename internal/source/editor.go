@@ -21,7 +21,7 @@ type Editor struct {
 
 // Editor returns an editor of the file as it is after some changes to its scalars.
 func (y *YAML) Editor(changes []Change) (*Editor, error) {
-	after, err := y.rewritten(changes)
+	after, err := y.Rewritten(changes)
 	if err != nil {
 		return nil, err
 	}
@@ -153,10 +153,10 @@ func (e *Editor) lineBreak() string {
 	return "\n"
 }
 
-// Text returns the edited file. It fails unless that parses and holds, in order, every scalar that was not dropped.
-func (e *Editor) Text() (string, error) {
+// Result returns the edited file. It fails unless that parses and holds, in order, every scalar that was not dropped.
+func (e *Editor) Result() (*YAML, error) {
 	if len(e.edits) == 0 {
-		return e.y.File.Text, nil
+		return e.y, nil
 	}
 	text, err := Apply(e.y.File.Text, e.edits)
 	var after *YAML
@@ -164,7 +164,7 @@ func (e *Editor) Text() (string, error) {
 		after, err = ParseYAML(New(e.y.File.Path, text))
 	}
 	if err != nil {
-		return "", &Error{Path: e.y.File.Path, Message: fmt.Sprintf("the edited file would not parse (%v)", err)}
+		return nil, &Error{Path: e.y.File.Path, Message: fmt.Sprintf("the edited file would not parse (%v)", err)}
 	}
 	rest := Scalars(&yaml.Node{Content: after.Documents})
 	var missing func(nodes []*yaml.Node) *yaml.Node
@@ -187,7 +187,7 @@ func (e *Editor) Text() (string, error) {
 		return nil
 	}
 	if lost := missing(e.y.Documents); lost != nil {
-		return "", e.y.ErrorAt(lost, "the edited file would not read back as intended here")
+		return nil, e.y.ErrorAt(lost, "the edited file would not read back as intended here")
 	}
-	return text, nil
+	return after, nil
 }

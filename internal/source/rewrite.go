@@ -28,14 +28,15 @@ type outcome struct{ value, tag string }
 //
 // The result is parsed again, and anything but the intended tree is an [*Error].
 func (y *YAML) Rewrite(changes []Change) (string, error) {
-	after, err := y.rewritten(changes)
+	after, err := y.Rewritten(changes)
 	if err != nil {
 		return "", err
 	}
 	return after.File.Text, nil
 }
 
-func (y *YAML) rewritten(changes []Change) (*YAML, error) {
+// Rewritten is [YAML.Rewrite] for a caller that goes on to read the result.
+func (y *YAML) Rewritten(changes []Change) (*YAML, error) {
 	var scalars []*yaml.Node
 	byScalar := make(map[*yaml.Node][]Edit, len(changes))
 	for _, c := range changes {

@@ -72,6 +72,13 @@ func NewFile(text *source.File, abs string) *File {
 	return &File{File: text, Abs: abs, dir: filepath.Dir(abs)}
 }
 
+// FromYAML wraps a text that is parsed already.
+func FromYAML(parsed *source.YAML, abs string) *File {
+	f := NewFile(parsed.File, abs)
+	f.parseOnce.Do(func() { f.parsed = parsed })
+	return f
+}
+
 // FromRead wraps the result of reading a file.
 func FromRead(path, abs string, text *source.File, err error) *File {
 	if err == nil {

@@ -70,7 +70,7 @@ func (w *Workspace) AnsibleRoots(others ...string) []Root {
 
 // Open reads the project at a root, without walking or reading again what the workspace has.
 func (w *Workspace) Open(root Root, options ansible.Options) (*ansible.Project, error) {
-	if options.Loader = w.Loader; root.Holds(root.Dir) {
+	if options.Loader = cmp.Or(options.Loader, w.Loader); root.Holds(root.Dir) {
 		options.Entries = w.Entries
 	}
 	return ansible.Open(root.Dir, options)

@@ -34,11 +34,17 @@ func (t *jinjaTranslator) filters(last *ast.Filter, alone bool) ast.Node {
 	slices.Reverse(chain)
 	for i, filter := range chain {
 		needless := isOneOf(filter.Name, "list") && len(filter.Args) == 0 && i > 0 && stages[len(stages)-1].lists
-		if !needless || t.guarded[filter] && isOneOf(chain[i-1].Name, "map") {
+		if !needless || isOneOf(chain[i-1].Name, "map") && (t.guarded[filter] || overlooksUndefined(chain[i+1:])) {
 			stages = append(stages, t.stage(filter.Name, filter.Args, !t.needsArgumentsFirst(filter, chain[i+1:])))
 		}
 	}
 	return t.joined(subject, stages, alone)
+}
+
+// overlooksUndefined reports whether the first of some filters may give a value for a list with an undefined element,
+// where a list filter before it would give none.
+func overlooksUndefined(following []*ast.Filter) bool {
+	return len(following) > 0 && isOneOf(following[0].Name, "first", "map", "select", "reject", "selectattr", "rejectattr")
 }
 
 // joined writes a chain as a pipe or as nested calls. Beside an operator the last stage is a call, which needs no brackets.

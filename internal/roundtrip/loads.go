@@ -1,0 +1,99 @@
+package roundtrip
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/varmigrate/varmigrate/internal/source"
+	"github.com/varmigrate/varmigrate/internal/varfile"
+)
+
+// compareLoads compares two include_vars tasks.
+func (c *comparison) compareLoads(task *yaml.Node, was, now entries) {
+	wasValue, nowValue := was.get("include_vars"), now.get("include_vars")
+	wasArgs, nowArgs := argumentsOf(wasValue), argumentsOf(nowValue)
+	if loadsItsItem(was, wasArgs) && loadsItsItem(now, nowArgs) {
+		was, now = was.without("loop_control"), now.without("loop_control")
+	} else {
+		c.asOne(task, func() { c.compareLoadArguments(task, wasArgs, nowArgs) })
+	}
+	c.compareEntries(task, was, now, func(name string, was, now *yaml.Node) {
+		switch name {
+		case "include_vars":
+		case "with_first_found":
+			c.asOne(task, func() { c.compareData(was, now, asArgument) })
+		default:
+			c.compareKeyword(name, was, now)
+		}
+	})
+}
+
+// onlyFile returns the name of the file, if that is the only argument.
+func onlyFile(args entries) *yaml.Node {
+	if len(args) != 1 {
+		return nil
+	}
+	return cmp.Or(args.get("file"), args.get(freeForm))
+}
+
+func (c *comparison) compareLoadArguments(task *yaml.Node, was, now entries) {
+	wasFile, nowFile := onlyFile(was), onlyFile(now)
+	if wasFile == nil || nowFile == nil {
+		c.compareEntries(task, was, now, c.compareKeyword)
+		return
+	}
+	wasValues, nowValues := c.before.lazyValues(c.file, wasFile), c.after.lazyValues(c.file, nowFile)
+	switch {
+	case wasValues != nil && nowValues != nil:
+		c.compareData(wasValues, nowValues, asVariable)
+	// Only without its key is the name stripped of final line feeds, such as a folded variable brings.
+	case was[0].name == freeForm && now[0].name != freeForm && strings.HasSuffix(wasFile.Value, "}"):
+		c.differs(task, "a line feed at the end of the file's name would no longer be removed")
+	default:
+		c.compareData(wasFile, nowFile, asArgument)
+	}
+}
+
+// loadsItsItem reports whether a task loads the file that its with_first_found gives, and nothing else in it reads the
+// loop's variable. The name of that variable then does not count.
+func loadsItsItem(keywords, args entries) bool {
+	name := "item"
+	if control := keywords.get("loop_control"); control != nil {
+		if len(control.Content) != 2 {
+			return false
+		}
+		name = source.Text(source.Get(control, "loop_var"))
+	}
+	written := strings.Join(strings.Fields(source.Text(onlyFile(args))), "")
+	if keywords.get("with_first_found") == nil || written != "{{"+name+"}}" {
+		return false
+	}
+	return !slices.ContainsFunc(keywords, func(found entry) bool {
+		return found.name != "include_vars" && found.name != "loop_control" && mentions(found.value, name)
+	})
+}
+
+func mentions(n *yaml.Node, name string) bool {
+	n = source.Resolve(n)
+	return strings.Contains(n.Value, name) ||
+		slices.ContainsFunc(n.Content, func(child *yaml.Node) bool { return mentions(child, name) })
+}
+
+// Two things that compile makes of scoped source are named after their lines, which a migration moves.
+
+// lazyValues returns the content of the file that compile adds beside another for a lazy set, if name is that of one.
+func (v *version) lazyValues(beside *varfile.File, name *yaml.Node) *yaml.Node {
+	path := filepath.Join(beside.Dir(), name.Value)
+	if added := v.compiled[path]; added != nil && !v.project.Loader.IsFile(path) {
+		return added.Root()
+	}
+	return nil
+}
+
+func isStaticValueTask(keywords entries) bool {
+	return strings.HasPrefix(source.Text(keywords.get("name")), "Evaluate static value ")
+}

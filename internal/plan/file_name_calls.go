@@ -32,7 +32,8 @@ func splitOptions(args []ast.Node) (positional, options []ast.Node) {
 	for _, arg := range args {
 		switch arg := arg.(type) {
 		case *ast.Keyword:
-			options = append(options, &ast.Map{Pairs: []ast.Pair{{Key: &ast.String{Value: arg.Name}, Value: arg.Value}}})
+			pair := ast.Pair{Key: &ast.String{Value: arg.Name}, Value: arg.Value}
+			options = append(options, &ast.Map{Pairs: []ast.Pair{pair}})
 		case *ast.Spread:
 			if arg.Keywords {
 				options = append(options, arg.X)

@@ -84,7 +84,7 @@ func (e *evaluator) named(folder, name string) map[*varfile.File]strength {
 		return map[*varfile.File]strength{f: certain}
 	}
 	dir := e.project.FindDir(e.search(), folder, name)
-	if dir == "" || folder == templatesFolder {
+	if folder == templatesFolder || dir == "" || !e.inProject(dir) {
 		return nil
 	}
 	// What copies a whole role or project may well run it too.
@@ -97,6 +97,11 @@ func (e *evaluator) named(folder, name string) map[*varfile.File]strength {
 		found[f] = known
 	}
 	return found
+}
+
+// inProject tells a folder of the project from one such as /tmp or /home on the target, which may hold the project here.
+func (u *useFinder) inProject(dir string) bool {
+	return ansible.Inside(u.project.Loader.Real(dir), u.project.Root)
 }
 
 // places makes a pattern absolute, in each way that Ansible may try.
@@ -135,12 +140,15 @@ func (u *useFinder) matching(pattern string) []*varfile.File {
 	if first < 0 && u.project.Loader.IsFile(pattern) {
 		return []*varfile.File{u.project.Loader.Load(pattern)}
 	}
-	if first < 0 {
+	if first < 0 && u.inProject(pattern) {
 		return u.project.Below(pattern)
+	}
+	if first < 0 {
+		return nil
 	}
 	start := strings.LastIndexByte(pattern[:first], filepath.Separator) + 1
 	dir := u.project.Loader.Real(pattern[:start])
-	if paths := u.project.PathsBelow(dir); len(paths) > 0 {
+	if paths := u.project.PathsBelow(dir); len(paths) > 0 && u.inProject(dir) {
 		inTemplates := entersTemplates(strings.TrimPrefix(pattern, u.project.Root))
 		fits, err := regexp.Compile(expressionOf(pattern[start:], inTemplates))
 		for _, path := range paths {

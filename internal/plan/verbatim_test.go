@@ -216,6 +216,7 @@ func TestOtherFilesStayTemplates(t *testing.T) {
 		"any file":             copying("{{ unknown }}", ""),
 		"a file of files":      copying("app/page.j2", ""),
 		"on the target":        {tasks: "- copy: {src: templates/app/page.j2, remote_src: true}"},
+		"a folder above":       {tasks: `- synchronize: {src: "{{ playbook_dir | dirname }}"}`},
 		"stock delimiters":     {tasks: `- template: {src: app/page.j2, variable_start_string: !unsafe "{{"}`},
 		"another's defaults":   playWith("roles: [web]\n  module_defaults: {win_template: {" + brackets + "}}"),
 		"a header of spaces":   {tasks: render, page: "#jinja2: trim_blocks: False\n{{ a }}"},

@@ -172,6 +172,13 @@ func (c *compiler) check(read *reach.Read) {
 
 // checkStrays warns of files that have expr tags and that nothing is seen to use as Ansible's.
 func (c *compiler) checkStrays() {
+	for f := range c.Verbatim {
+		if c.Verbatim.MayBeMeantAsExpr(c.Project, f) {
+			const advice = "the file is used as it is, or with other delimiters, so this tag is not compiled; " +
+				"if that is right, list the file under verbatim in .varmigrate.yaml"
+			c.Warnings = append(c.Warnings, f.File.ErrorAt(ansible.ExprSignAt(f.Text), advice))
+		}
+	}
 	for _, path := range c.Project.Paths {
 		if !strings.HasSuffix(path, ".j2") {
 			continue

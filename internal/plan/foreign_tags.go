@@ -8,6 +8,7 @@ import (
 	"github.com/varmigrate/varmigrate/internal/scoped"
 	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/varfile"
+	"github.com/varmigrate/varmigrate/parse/jinja"
 )
 
 // argoTag is an expr tag that reads one of the variables of Argo Workflows.
@@ -70,4 +71,17 @@ func ForeignTags(project *ansible.Project) []*source.Error {
 		}
 	}
 	return errs
+}
+
+// MayBeMeantAsExpr reports whether a template that is only text reads as scoped source, and nothing says that it is not.
+func (v Verbatim) MayBeMeantAsExpr(project *ansible.Project, f *varfile.File) bool {
+	if v[f] != OnlyText || project.Kind(f) != ansible.TemplateFile || ansible.ExprSignAt(f.Text) < 0 {
+		return false
+	}
+	listed := slices.ContainsFunc(project.Settings.Verbatim, func(path string) bool {
+		return ansible.Inside(f.Abs, project.Loader.Real(path))
+	})
+	template, err := project.WholeTemplate(f.Text)
+	return !listed && err == nil && !argoTag().MatchString(f.Text) &&
+		slices.ContainsFunc(jinja.Tags(template), func(tag jinja.Tag) bool { return tag.Marks.Expr })
 }

@@ -53,8 +53,8 @@ func (use expectation) check(t *testing.T, cases map[string]files) {
 			// compile asks the migrated project, and must get the same answer.
 			options := migrate.Options{Expressions: true, Names: true, Set: true, Loads: true, Roles: true}
 			options.Wanted = func(*varfile.File) bool { return true }
-			for f, text := range migrate.Plan(open(t, dir), options).Texts {
-				write(t, f.Abs, text)
+			for f, edited := range migrate.Plan(open(t, dir), options).Edited {
+				write(t, f.Abs, edited.Text)
 			}
 			use.require(t, dir, "in expr")
 		})

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/varmigrate/varmigrate/internal/ansible"
+	"github.com/varmigrate/varmigrate/internal/compile"
 	"github.com/varmigrate/varmigrate/internal/lazy"
 )
 
@@ -14,6 +15,7 @@ func nextSteps(project *ansible.Project) string {
 	for project.Loader.IsDir(out) && !ansible.IsCompiled(out) {
 		out += "-ansible"
 	}
+	out = shellWord(compile.OutputFolder(project, out))
 	run := "ansible-playbook"
 	if len(project.Inventories) == 1 && len(project.Config(project.Root).Inventory) == 0 {
 		if relative, err := filepath.Rel(project.Root, project.Loader.Real(project.Inventories[0])); err == nil && filepath.IsLocal(relative) {

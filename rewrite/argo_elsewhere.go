@@ -74,9 +74,11 @@ func whyElsewhere(found *workspace.Workspace, in *workspace.Input, document *yam
 	}
 }
 
-var parameterTag = lazy.Regexp(`\{\{[= ]*((workflow|inputs)\.parameters|workflow\.(name|uid|status)|(steps|tasks)\.[-\w]+\.outputs)\b`)
+var parameterTag = lazy.Regexp(
+	`\{\{[= ]*((workflow|inputs)\.parameters|workflow\.(name|uid|status)|(steps|tasks)\.[-\w]+\.outputs)\b`)
 
-// mayBeValues reports whether a file is in a chart and not a template, or is named as values are and has a tag that only Argo would have.
+// mayBeValues reports whether a file is in a chart and not a template,
+// or is named as values are and has a tag that only Argo would have.
 func mayBeValues(found *workspace.Workspace, in *workspace.Input) bool {
 	for dir := in.File.Dir(); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		if found.Loader.IsFile(filepath.Join(dir, "Chart.yaml")) {

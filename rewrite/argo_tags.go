@@ -187,7 +187,8 @@ func (r *argoRewriter) swapDoubt(site argo.Site, v argo.Variable) *refusal {
 	// Where the text is parsed, an unfilled tag fails in either spelling.
 	case r.mayStayUnfilled(v) && site.Field != argo.Expression && site.Field != argo.LoopSource && !site.Field.IsCondition():
 		if v.Stage == argo.Results {
-			return refuse("if the step gives no output, Argo before 4.0.2 passes the tag on as text, so its spelling counts; --argo-version can allow it")
+			return refuse("if the step gives no output, Argo before 4.0.2 passes the tag on as text, " +
+				"so its spelling counts; --argo-version can allow it")
 		}
 		return refuse("in a run that lacks the variable, Argo passes the tag on as text, so its spelling counts")
 	case (v.Stage == argo.Results && !site.Field.IsCondition() || v.Name == "item") && r.neighbours.reshaped() != nil:

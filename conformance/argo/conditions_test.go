@@ -36,7 +36,8 @@ func (n *tally) compare(before, after string, vars variables) error {
 	switch {
 	case err == nil && got == want:
 		n.same++
-	case isOneExprTag(after) && (readsCode(before, vars) || strings.Contains(after, "asFloat") && err != nil && turnsDateIntoNumber(vars)):
+	case isOneExprTag(after) && readsCode(before, vars),
+		err != nil && strings.Contains(after, "asFloat") && turnsDateIntoNumber(vars):
 		n.excepted++
 	case err != nil && n.mayFail:
 	case err != nil:

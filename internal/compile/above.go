@@ -168,7 +168,11 @@ func (s *escapeSearch) inFile(f *varfile.File) {
 		module := task.Module[strings.LastIndex(task.Module, ".")+1:]
 		switch {
 		case task.CallsRole():
-			names(at, task.Arg("name"), "")
+			// Ansible cleans a role's path first, so it may go up from a folder of roles that is not there.
+			roleDirs := product(s.playbookDirs(f), []string{"/roles"})
+			if !slices.ContainsFunc(under(roleDirs, source.Text(task.Arg("name"))), s.existsInside) {
+				names(at, task.Arg("name"), "")
+			}
 		case slices.Contains(searchingModules, module) && !ansible.IsTrue(task.Arg("remote_src")):
 			names(at, task.Arg("src", "file", "dir", "cmd"), "")
 			s.inNames(f, f.ErrorAt(task.ModuleKey, ""), s.pathsOfText(at, task.Free), "")

@@ -91,8 +91,11 @@ func mayLeadAbove(project *ansible.Project) bool {
 	return found
 }
 
-// leadsToSomething tries a relative path from a folder and from each above it.
+// leadsToSomething tries a relative path from a folder, from the roles in it, and from each folder above it.
 func leadsToSomething(root, dir, way string) bool {
+	if dir != root {
+		dir = filepath.Join(dir, "roles")
+	}
 	for ; ansible.Inside(dir, root) && dir != root; dir = filepath.Dir(dir) {
 		if path := filepath.Join(dir, way); ansible.Inside(path, root) && exists(path) {
 			return true

@@ -2,28 +2,50 @@ package workspace
 
 import (
 	"io/fs"
+	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/varmigrate/varmigrate/internal/ansible"
+	"github.com/varmigrate/varmigrate/internal/ansiblecfg"
 	"github.com/varmigrate/varmigrate/internal/gitfiles"
 	"github.com/varmigrate/varmigrate/internal/project"
 )
 
 // Surroundings returns the folder in which other projects may lie beside the one at root, and the files in it.
-// That is the repository or, without one, the paths that were given.
+// That is the repository. Without one, it is the paths that were given and the neighbours that point at the project.
 func (w *Workspace) Surroundings(root string) (top string, entries []project.Entry) {
-	switch top = gitfiles.Top(root); {
-	case top == root, top == "" && len(w.paths) == 1:
-		return top, nil
-	case top == "":
+	top = gitfiles.Top(root)
+	paths := []string{top}
+	if top == "" {
 		top = root
-		for _, path := range w.paths {
+		paths = slices.Concat([]string{root}, w.paths, w.neighbours(root))
+		for _, path := range paths {
 			top = CommonFolder(top, w.Loader.Real(path))
 		}
-		return top, w.Entries
 	}
-	_, entries, _ = project.DiscoverAll([]string{top}, func(string) bool { return false }, func(string, []fs.DirEntry) {})
+	if top == root {
+		return top, nil
+	}
+	_, entries, _ = project.DiscoverAll(paths, func(string) bool { return false }, func(string, []fs.DirEntry) {})
 	return top, entries
+}
+
+// neighbours returns the folders beside root whose ansible.cfg has a path into it.
+func (w *Workspace) neighbours(root string) (found []string) {
+	children, _ := os.ReadDir(filepath.Dir(root)) // what cannot be read holds none
+	for _, child := range children {
+		path := filepath.Join(filepath.Dir(root), child.Name(), "ansible.cfg")
+		if !child.IsDir() || !w.Loader.IsFile(path) {
+			continue
+		}
+		config, _ := ansiblecfg.Read(w.Loader.Load(path)) // its faults are another project's
+		named := slices.Concat(config.RolesPath, config.CollectionsPath, config.Inventory)
+		if slices.ContainsFunc(named, func(path string) bool { return ansible.Inside(w.Loader.Real(path), root) }) {
+			found = append(found, filepath.Dir(path))
+		}
+	}
+	return found
 }
 
 // CommonFolder returns the nearest folder at or above dir that holds a path.

@@ -67,7 +67,8 @@ func (l *editLimits) kept(f *varfile.File) *migrate.Refusal {
 		return &migrate.Refusal{Cause: isInstalled, Detail: l.found.Loader.Show(dir)}
 	}
 	if caller, ok := l.callers[f.Abs]; ok {
-		return &migrate.Refusal{Cause: calledElsewhere, Detail: fmt.Sprintf("%s reaches it, and the folder %s holds both", caller.Path, caller.Folder)}
+		detail := fmt.Sprintf("%s reaches it, and the folder %s holds both", caller.Path, caller.Folder)
+		return &migrate.Refusal{Cause: calledElsewhere, Detail: detail}
 	}
 	return nil
 }

@@ -120,6 +120,7 @@ func IsPending(path string) bool {
 
 // Unfinished returns the error by which a command that only reads tells of a journal. shown is the project's folder.
 func Unfinished(shown string) error {
-	return &source.Error{Path: shown, Message: "a migration was cut off here, or is still running, so only some files may be migrated; " +
-		"run varmigrate rewrite --scoped -w again, which first finishes or undoes it"}
+	const message = "a migration was cut off here, or is still running, so only some files may be migrated; " +
+		"run varmigrate rewrite --scoped -w again, which first finishes or undoes it"
+	return &source.Error{Path: shown, Message: message}
 }

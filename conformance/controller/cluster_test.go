@@ -44,6 +44,14 @@ func TestWrongRewritesAreNoticed(t *testing.T) {
 			"a hyphen subtracts in a volume", casesDir + "/12-other-fields.yaml",
 			"{{workflow.parameters.config-name}}", "{{=workflow.parameters.config-name}}", pods,
 		},
+		{
+			"a value keeps its quotes", ownDir + "/quoted-outputs.yaml",
+			"{{steps.double.outputs.result}} == heads", "{{=trim(steps.double.outputs.result) == 'heads'}}", podCount,
+		},
+		{
+			"a clean run raises the alert", ownDir + "/failures-none.yaml",
+			"{{workflow.failures}} != null", "{{=trim(workflow.failures) != 'null'}}", podCount,
+		},
 	}
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {

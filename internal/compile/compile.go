@@ -8,11 +8,13 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"sync"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/varmigrate/varmigrate/ast"
 	"github.com/varmigrate/varmigrate/internal/ansible"
+	"github.com/varmigrate/varmigrate/internal/parallel"
 	"github.com/varmigrate/varmigrate/internal/reach"
 	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/varfile"
@@ -24,7 +26,9 @@ type Compiled struct {
 	Errors, Warnings []*source.Error
 
 	// texts holds the new text of each file that changes or is added, by its absolute path in the source.
-	texts   map[string]string
+	texts map[string]string
+	// edited holds those of them that have a source, as they were parsed to verify their edits.
+	edited  map[string]*varfile.File
 	project *ansible.Project
 }
 
@@ -54,7 +58,7 @@ func Project(project *ansible.Project) *Compiled {
 		return &Compiled{Errors: []*source.Error{err}}
 	}
 	c := &compiler{
-		Analysis: analysis, Compiled: Compiled{texts: map[string]string{}, project: project},
+		Analysis: analysis, Compiled: Compiled{texts: map[string]string{}, edited: map[string]*varfile.File{}, project: project},
 		changes: map[*varfile.File][]source.Change{}, structural: map[*varfile.File][]func(*source.Editor){},
 		consumed: map[*yaml.Node]bool{}, wrappers: map[*yaml.Node]func(ast.Node) ast.Node{}, twins: map[*varfile.Var]string{},
 		preTasks: map[*ansible.Play][]func(*source.Editor) string{}, static: map[*yaml.Node]bool{}, probed: map[string]bool{}, returned: map[*ansible.Task][]string{},
@@ -67,9 +71,7 @@ func Project(project *ansible.Project) *Compiled {
 	for _, edit := range c.playEdits {
 		edit()
 	}
-	for _, f := range project.Files() {
-		c.finish(f)
-	}
+	c.editFiles()
 	c.Errors = inOrder(c.Errors)
 	c.Warnings = inOrder(c.Warnings)
 	return &c.Compiled
@@ -95,7 +97,48 @@ func (c *compiler) restructure(f *varfile.File, edit func(*source.Editor)) {
 	c.structural[f] = append(c.structural[f], edit)
 }
 
-func (c *compiler) finish(f *varfile.File) {
+// editFiles makes the edits that have been noted, on all cores.
+func (c *compiler) editFiles() {
+	var files []*varfile.File
+	for _, f := range c.Project.Files() {
+		c.checkFile(f)
+		if c.needsEdits(f) {
+			files = append(files, f)
+		}
+	}
+	// A structural edit may note an error or add a file, so only one runs at a time.
+	var structuring sync.Mutex
+	errs := make([]error, len(files))
+	edited := make([]*varfile.File, len(files))
+	parallel.Each(files, func(i int, f *varfile.File) {
+		restructure := func(e *source.Editor) {
+			structuring.Lock()
+			defer structuring.Unlock()
+			for _, edit := range c.structural[f] {
+				edit(e)
+			}
+		}
+		var structural []func(*source.Editor)
+		if len(c.structural[f]) > 0 {
+			structural = append(structural, restructure)
+		}
+		edited[i], errs[i] = ansible.EditedFile(f, c.changes[f], structural, true)
+	})
+	for i, f := range files {
+		if errs[i] != nil {
+			c.Errors = append(c.Errors, source.Placed(errs[i]))
+			continue
+		}
+		c.texts[f.Abs] = edited[i].Text
+		c.edited[f.Abs] = edited[i]
+	}
+}
+
+func (c *compiler) needsEdits(f *varfile.File) bool {
+	return len(c.changes[f])+len(c.structural[f]) > 0
+}
+
+func (c *compiler) checkFile(f *varfile.File) {
 	if err := cmp.Or(f.Err, c.Project.Malformed(f)); err != nil && c.Project.Kind(f) != ansible.TemplateFile {
 		if c.Project.Owns(f) && mentionsExpr(f.Text) {
 			c.Errors = append(c.Errors, source.Placed(err))
@@ -103,14 +146,7 @@ func (c *compiler) finish(f *varfile.File) {
 			c.Warnings = append(c.Warnings, source.Placed(err))
 		}
 	}
-	if len(c.changes[f])+len(c.structural[f]) == 0 {
-		return
-	}
-	if !ansible.Inside(f.Abs, c.Project.Root) {
+	if c.needsEdits(f) && !ansible.Inside(f.Abs, c.Project.Root) {
 		c.fail(f, &yaml.Node{}, "it needs compiling, and is outside the folder; compile a folder that holds it too")
-	}
-	text, err := ansible.Edited(f, c.changes[f], c.structural[f], true)
-	if c.texts[f.Abs] = text; err != nil {
-		c.Errors = append(c.Errors, source.Placed(err))
 	}
 }

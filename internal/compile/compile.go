@@ -42,6 +42,9 @@ type compiler struct {
 	consumed map[*yaml.Node]bool
 	wrappers map[*yaml.Node]func(ast.Node) ast.Node
 
+	// erasable says of each read, by its number, whether its scopes can simply go.
+	erasable []bool
+
 	static map[*yaml.Node]bool
 	// playEdits come last, since other parts add tasks to plays.
 	playEdits []func()

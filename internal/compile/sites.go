@@ -10,6 +10,7 @@ import (
 	"github.com/varmigrate/varmigrate/ast"
 	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/nearest"
+	"github.com/varmigrate/varmigrate/internal/parallel"
 	"github.com/varmigrate/varmigrate/internal/reach"
 	"github.com/varmigrate/varmigrate/internal/scoped"
 	"github.com/varmigrate/varmigrate/internal/source"
@@ -21,6 +22,7 @@ import (
 func mentionsExpr(text string) bool { return ansible.ExprSignAt(text) >= 0 }
 
 func (c *compiler) compileSites() {
+	c.erasable = parallel.Map(c.Reads, (*reach.Read).Erasable)
 	for _, f := range c.Project.Files() {
 		for _, site := range c.Project.Sites(f) {
 			if syntax, ok := errors.AsType[*ast.SyntaxError](site.Err); ok && mentionsExpr(site.Text) {
@@ -80,7 +82,7 @@ func (c *compiler) jinjaEdits(site *ansible.Site) []source.Edit {
 	for _, read := range c.ReadsOf(site) {
 		c.checkMissingSign(read)
 		switch {
-		case read.Chain != nil || read.Guessed || read.Erasable():
+		case read.Chain != nil || read.Guessed || c.isErasable(read):
 		case read.Fixed:
 			c.failAt(site, read.Node.Range(), "once compiled, this would find the %s of a namespace; rename that key", read.Name)
 		default:
@@ -125,7 +127,7 @@ func (c *compiler) withoutScopes(site *ansible.Site, root ast.Node) ast.Node {
 	}
 	lowered := scoped.Lowering{
 		Read: func(reference scoped.Reference) ast.Node {
-			value := c.lowered(byNode[reference.Node]).value
+			value := c.valueOfRead(byNode[reference.Node])
 			facts[value] = scoped.IsHostFacts(reference.Node)
 			return value
 		},
@@ -140,6 +142,22 @@ func (c *compiler) withoutScopes(site *ansible.Site, root ast.Node) ast.Node {
 		}
 		return nil
 	})
+}
+
+// isErasable knows the answer for all reads but the few that are found while the sites are compiled.
+func (c *compiler) isErasable(read *reach.Read) bool {
+	if read.Number < len(c.erasable) {
+		return c.erasable[read.Number]
+	}
+	return read.Erasable()
+}
+
+// valueOfRead is the value of [compiler.lowered], which for most reads needs none of that one's work.
+func (c *compiler) valueOfRead(read *reach.Read) ast.Node {
+	if c.isErasable(read) && !c.Reader.IsNamespace(read.Name) {
+		return variable(read.Name)
+	}
+	return c.lowered(read).value
 }
 
 func isCalled(root ast.Node, member *ast.Member) bool {

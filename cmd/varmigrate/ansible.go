@@ -21,8 +21,8 @@ func (r *repeated) Get() any { return []string(*r) }
 // ansibleFlags are those of every command that reads an Ansible project.
 func ansibleFlags() []cli.Flag {
 	return []cli.Flag{
-		&cli.GenericFlag{Name: "inventory", Aliases: []string{"i"}, Value: &repeated{}, Usage: "an inventory `SOURCE`, as for ansible-playbook; may be repeated"},
-		&cli.GenericFlag{Name: "extra-vars", Aliases: []string{"e"}, Value: &repeated{}, Usage: "extra `VARS` as key=value, JSON or @FILE; may be repeated"},
+		&cli.GenericFlag{Name: "inventory", Aliases: []string{"i"}, Value: new(repeated), Usage: "an inventory `SOURCE`, as for ansible-playbook; may be repeated"},
+		&cli.GenericFlag{Name: "extra-vars", Aliases: []string{"e"}, Value: new(repeated), Usage: "extra `VARS` as key=value, JSON or @FILE; may be repeated"},
 		&cli.StringFlag{Name: "ansible-version", Usage: "follow the rules of ansible-core `RELEASE`: 2.20 or 2.14", DefaultText: "2.20"},
 	}
 }

@@ -16,6 +16,7 @@ func (p *Project) readExtraVars(arguments []string) error {
 		if named {
 			file = p.Loader.Load(path)
 			p.Use(file, VarsFile)
+			p.extraFiles = append(p.extraFiles, file)
 		}
 		if named || strings.HasPrefix(argument, "{") || strings.HasPrefix(argument, "[") {
 			if _, err := file.YAML(); err != nil && !file.Vaulted() {

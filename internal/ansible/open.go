@@ -80,8 +80,10 @@ func Open(root string, options Options) (*Project, error) {
 	p.classify()
 	p.readContent()
 	p.FactModules = sync.OnceValue(p.findFactModules)
-	for _, named := range [][]string{options.Inventories, settings.Inventories, p.Config(p.Root).Inventory} {
-		if len(named) > 0 && !p.inventoriesNamed {
+	// Each of these replaces those before it.
+	for _, named := range [][]string{p.Config(p.Root).Inventory, settings.Inventories, options.Inventories} {
+		p.usualInventories = p.Inventories
+		if len(named) > 0 {
 			p.Inventories, p.inventoriesNamed = named, true
 		}
 	}

@@ -47,6 +47,10 @@ type Project struct {
 	sorted        []*varfile.File
 	requiredRoles func() map[string]bool
 
+	// usualInventories holds the sources that count without -i, and extraFiles the files of Extra.
+	usualInventories []string
+	extraFiles       []*varfile.File
+
 	// These remember answers that every run through a role asks for again.
 	placements   memo[string, placement]
 	searches     memo[search, []*varfile.File]

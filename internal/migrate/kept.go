@@ -8,6 +8,11 @@ import (
 // Such a play cannot be marked as scoped, so stock Ansible would start it and fail part of the way through.
 func (m *migration) findKept() {
 	m.kept = map[*varfile.File]*Refusal{}
+	for _, f := range m.Project.Files() {
+		if m.Project.KnownOnlyByFlag(f) {
+			m.kept[f] = refuse("only -e or -i names the file, so compile would miss it; name it in .varmigrate.yaml")
+		}
+	}
 	if m.Kept == nil {
 		return
 	}

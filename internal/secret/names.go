@@ -1,0 +1,141 @@
+// Package secret tells which committed values may not be shown. A value is a secret by its name, by its shape, or by
+// its use: under no_log in Ansible, or as Sensitive in Hiera.
+package secret
+
+import (
+	"maps"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/varmigrate/varmigrate/internal/lazy"
+	"github.com/varmigrate/varmigrate/internal/source"
+)
+
+// Masked is shown in place of a secret.
+const Masked = "(masked)"
+
+var defaultPatterns = []string{
+	"*password*", "*passwd*", "*passphrase*", "*_pass", "*_pwd", "*_pw", "*token*", "*secret*", "*credential*",
+	"*_key", "*apikey*", "*privatekey*", "vault_*",
+}
+
+// Names knows the names whose values are secrets. It is safe for concurrent use.
+type Names struct {
+	patterns []string
+	used     map[string]bool
+	verdicts *sync.Map // of a name to its verdict
+}
+
+// A verdict is what the last pattern that matches a name says.
+type verdict int
+
+const (
+	unmatched verdict = iota
+	covered
+	lifted
+)
+
+// NewNames adds the patterns of the setting golden.mask to the usual ones. One that starts with ! lifts a mask.
+func NewNames(patterns []string) *Names {
+	n := &Names{used: map[string]bool{}, verdicts: &sync.Map{}}
+	for _, pattern := range slices.Concat(defaultPatterns, patterns) {
+		n.patterns = append(n.patterns, folded(pattern))
+	}
+	return n
+}
+
+// With also covers some variables or Hiera keys that are secrets by their use, unless a pattern lifts them.
+func (n *Names) With(used []string) *Names {
+	wider := &Names{patterns: n.patterns, used: maps.Clone(n.used), verdicts: n.verdicts}
+	for _, name := range used {
+		wider.used[name] = true
+	}
+	return wider
+}
+
+var (
+	separators = strings.NewReplacer("-", "_", ".", "_", "/", "_")
+	camelHump  = lazy.Regexp(`([a-z0-9])([A-Z])`)
+)
+
+func folded(name string) string { return separators.Replace(strings.ToLower(name)) }
+
+func (n *Names) verdictOn(name string) verdict {
+	if known, ok := n.verdicts.Load(name); ok {
+		return known.(verdict)
+	}
+	forms := slices.Compact([]string{
+		folded(name),
+		folded(camelHump().ReplaceAllString(name, "${1}_$2")),
+		folded(name[strings.LastIndex(name, ":")+1:]),
+	})
+	result := unmatched
+	for _, pattern := range n.patterns {
+		pattern, lifts := strings.CutPrefix(pattern, "!")
+		matches := func(form string) bool {
+			matched, _ := path.Match(pattern, form) // the settings have checked the pattern
+			return matched
+		}
+		switch {
+		case !slices.ContainsFunc(forms, matches):
+		case lifts:
+			result = lifted
+		default:
+			result = covered
+		}
+	}
+	n.verdicts.Store(name, result)
+	return result
+}
+
+// Covers reports whether the value of a variable, parameter or Hiera key is a secret.
+func (n *Names) Covers(name string) bool {
+	result := n.verdictOn(name)
+	return result == covered || result == unmatched && n.used[name]
+}
+
+var (
+	word       = lazy.Regexp(`\w+`)
+	dashedWord = lazy.Regexp(`\w+(-\w+)+`)
+)
+
+// Mentioned reports whether a text has a covered name in it.
+func (n *Names) Mentioned(text string) bool {
+	return slices.ContainsFunc(word().FindAllString(text, -1), n.Covers) ||
+		strings.Contains(text, "-") && slices.ContainsFunc(dashedWord().FindAllString(text, -1), n.Covers)
+}
+
+// namingKeys are those that name the value beside them, as in {name: DB_PASSWORD, value: x}.
+var (
+	namingKeys = []string{"name", "key", "varname", "option"}
+	namedKeys  = []string{"value", "default", "enum"}
+)
+
+// CoversEntry reports whether an entry of a mapping within a value is a secret. sibling gives the text under another
+// of its keys. Only patterns count here: a key is not the variable of the same name.
+func (n *Names) CoversEntry(key string, sibling func(key string) string) bool {
+	if n.verdictOn(key) == covered {
+		return true
+	}
+	return slices.Contains(namedKeys, key) &&
+		slices.ContainsFunc(namingKeys, func(naming string) bool { return n.verdictOn(sibling(naming)) == covered })
+}
+
+// CoversIn is [Names.CoversEntry] for a mapping as it is written.
+func (n *Names) CoversIn(mapping *yaml.Node, key string) bool {
+	return n.CoversEntry(key, func(other string) string { return source.Text(source.Get(mapping, other)) })
+}
+
+// Within reports whether a value, as it is written, has a covered key at any depth.
+func (n *Names) Within(value *yaml.Node) bool {
+	for key, inner := range source.Pairs(value) {
+		if n.CoversIn(value, key.Value) || n.Within(inner) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(source.Items(value), n.Within)
+}

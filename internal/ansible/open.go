@@ -49,10 +49,12 @@ func Open(root string, options Options) (*Project, error) {
 		return nil, err
 	}
 	p.Old = p.Minor < 15
-	if options.ExtraVars == nil {
+	p.Loader.AddProject(p.Root)
+	typed := options.ExtraVars != nil
+	if !typed {
 		options.ExtraVars = settings.ExtraVars
 	}
-	if err := p.readExtraVars(options.ExtraVars); err != nil {
+	if err := p.readExtraVars(options.ExtraVars, typed); err != nil {
 		return nil, err
 	}
 	entries := options.Entries

@@ -33,6 +33,7 @@ type Options struct {
 
 // Open reads the hiera.yaml of an environment, or of a module that then stands alone.
 func Open(loader *varfile.Loader, path string, options Options) (n *Node, err error) {
+	loader.AddProject(path)
 	e, facts := openEnvironment(loader, path, options.ModulePath), hashOf()
 	if e.top.err != nil {
 		return nil, e.top.err

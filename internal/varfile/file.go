@@ -23,13 +23,19 @@ type File struct {
 	parsed              *source.YAML
 	parseErr            error
 	vars                *Set
+
+	origins     *Origins
+	privacyOnce sync.Once
+	privacy     Privacy
+	// withheld gives the variables of a file whose text a [Screen] has kept back.
+	withheld func() *Set
 }
 
 // Dir returns the folder that the file is in.
 func (f *File) Dir() string { return f.dir }
 
-// Vaulted reports whether the whole file is encrypted.
-func (f *File) Vaulted() bool { return strings.HasPrefix(f.Text, "$ANSIBLE_VAULT;") }
+// Vaulted reports whether the whole file is encrypted, or is withheld and so just as unreadable.
+func (f *File) Vaulted() bool { return f.Withheld() || strings.HasPrefix(f.Text, "$ANSIBLE_VAULT;") }
 
 // YAML parses the file, once.
 func (f *File) YAML() (*source.YAML, error) {
@@ -53,7 +59,9 @@ func (f *File) Root() *yaml.Node {
 // Vars returns the variables of a vars file.
 func (f *File) Vars() *Set {
 	f.varsOnce.Do(func() {
-		if _, err := f.YAML(); f.Vaulted() || err != nil {
+		if f.Withheld() {
+			f.vars = f.withheld()
+		} else if _, err := f.YAML(); f.Vaulted() || err != nil {
 			f.vars = &Set{Sealed: f}
 		} else {
 			f.vars = FromNode(f, f.Root())

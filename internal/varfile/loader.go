@@ -22,12 +22,15 @@ type Loader struct {
 	entries  map[string]*entry
 	listings map[string][]fs.DirEntry
 	overlay  map[string]string
+	origins  *Origins
+	screen   *Screen
 }
 
 // NewLoader returns a loader. The texts in overlay, by real path, stand in for those on disk.
 func NewLoader(overlay map[string]string) *Loader {
 	workDir, _ := os.Getwd() // without one, paths are shown whole
 	l := &Loader{overlay: overlay, entries: map[string]*entry{}, listings: map[string][]fs.DirEntry{}}
+	l.origins = NewOrigins()
 	if workDir != "" {
 		l.workDir = l.Real(workDir)
 	}
@@ -141,7 +144,13 @@ func (l *Loader) Show(abs string) string {
 // Load reads a file, or returns it as it was read before, also by another path.
 func (l *Loader) Load(path string) *File {
 	found := l.entryAt(path)
-	found.readOnce.Do(func() { found.file = l.read(found.real) })
+	found.readOnce.Do(func() {
+		found.file = l.read(found.real)
+		found.file.origins = l.origins
+		if l.screen != nil {
+			found.file = l.screen.pass(found.file)
+		}
+	})
 	return found.file
 }
 

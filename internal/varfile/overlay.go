@@ -7,6 +7,7 @@ import "maps"
 func (l *Loader) With(files []*File) *Loader {
 	standIns := make(map[string]*entry, len(files))
 	for _, f := range files {
+		f.origins = l.origins
 		standIn := &entry{real: f.Abs, isFile: true}
 		standIn.readOnce.Do(func() { standIn.file = f })
 		standIns[f.Abs] = standIn
@@ -20,5 +21,8 @@ func (l *Loader) With(files []*File) *Loader {
 		}
 	}
 	maps.Copy(entries, standIns)
-	return &Loader{workDir: l.workDir, entries: entries, listings: maps.Clone(l.listings), overlay: l.overlay}
+	return &Loader{
+		workDir: l.workDir, entries: entries, listings: maps.Clone(l.listings), overlay: l.overlay,
+		origins: l.origins, screen: l.screen,
+	}
 }

@@ -80,7 +80,10 @@ func IsGo(path string) bool { return filepath.Ext(path) == ".go" }
 
 // Load reads the files on all cores. The error is the context's.
 func Load(ctx context.Context, paths []string, options Options) (*Workspace, error) {
-	w := &Workspace{Loader: varfile.NewLoader(options.Overlay), paths: slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return path == Stdin })}
+	w := &Workspace{Loader: varfile.NewLoaderFor(ctx, options.Overlay), paths: slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return path == Stdin })}
+	for _, path := range w.paths {
+		w.Loader.AddProject(path)
+	}
 	w.overlays = sync.OnceValue(w.readOverlays)
 	if len(w.paths) > 0 {
 		var entries []project.Entry

@@ -1,0 +1,107 @@
+package varfile
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io/fs"
+	"maps"
+	"slices"
+	"sync"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/varmigrate/varmigrate/internal/source"
+)
+
+// A Screen keeps the text of private files from the loaders of a run whose results others will read.
+// What was never seen cannot show in a result, however that was computed. It is safe for concurrent use.
+type Screen struct {
+	*Origins
+	// Today, if the run is on the copy of a revision, gives the path that a file of the copy has in the work tree.
+	// What is private there is private in the copy too, and is read there, so that both sides see the same.
+	Today func(path string) string
+
+	mu       sync.Mutex
+	withheld map[string]Privacy
+}
+
+type screenKey struct{}
+
+// WithScreen returns a context for a run behind a screen.
+func WithScreen(ctx context.Context, screen *Screen) context.Context {
+	return context.WithValue(ctx, screenKey{}, screen)
+}
+
+// NewLoaderFor is [NewLoader] behind the screen of a run, if it has one.
+func NewLoaderFor(ctx context.Context, overlay map[string]string) *Loader {
+	l := NewLoader(overlay)
+	l.screen, _ = ctx.Value(screenKey{}).(*Screen)
+	return l
+}
+
+// Withheld returns the files that have been withheld so far, by real path.
+func (s *Screen) Withheld() map[string]Privacy {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return maps.Clone(s.withheld)
+}
+
+// pass returns a file, or what stands for it if it is private.
+func (s *Screen) pass(f *File) *File {
+	f.origins = s.Origins
+	privacy, named := f.Privacy(), f
+	if s.Today != nil {
+		path := s.Today(f.Abs)
+		if today := s.Of(path); today == Ignored || today == Filtered || privacy == Filtered {
+			if text, err := source.Read(path); err == nil {
+				named = NewFile(text, path)
+				privacy = cmp.Or(privacy, today)
+			}
+		}
+	}
+	// A committed vault shows nothing but ciphertext, and a file that is missing is still an error.
+	if privacy == Public || privacy == Encrypted && f.Vaulted() || errors.Is(f.Err, fs.ErrNotExist) {
+		return f
+	}
+	s.mu.Lock()
+	if s.withheld == nil {
+		s.withheld = map[string]Privacy{}
+	}
+	s.withheld[f.Abs] = privacy
+	s.mu.Unlock()
+	return withhold(f, privacy, named.Vars)
+}
+
+// withhold returns a file without text. Of the variables that it defines, it keeps the names alone.
+func withhold(f *File, privacy Privacy, defined func() *Set) *File {
+	empty := NewFile(source.New(f.Path, ""), f.Abs)
+	empty.privacy = privacy
+	empty.withheld = func() *Set {
+		if defined().Sealed != nil {
+			return &Set{Sealed: empty}
+		}
+		names := map[string]bool{}
+		for _, v := range defined().All() {
+			names[v.Name] = true
+		}
+		set := &Set{}
+		for _, name := range slices.Sorted(maps.Keys(names)) {
+			opaque := &yaml.Node{Kind: yaml.ScalarNode, Tag: "!vault", Line: 1, Column: 1}
+			set.Add(&Var{Name: name, File: empty, Line: 1, Value: opaque})
+		}
+		return set
+	}
+	return empty
+}
+
+// Withheld reports whether a [Screen] has kept the file's text back.
+func (f *File) Withheld() bool { return f.withheld != nil }
+
+// Screened returns variables from a text that the loader has not read, without their values if those are withheld.
+func (l *Loader) Screened(f *File, set *Set) *Set {
+	if l.screen == nil || f.Privacy() != Typed {
+		return set
+	}
+	return withhold(f, Typed, func() *Set { return set }).Vars()
+}

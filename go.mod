@@ -11,11 +11,12 @@ require (
 	github.com/spf13/cast v1.10.0
 	github.com/urfave/cli/v3 v3.14.0
 	github.com/valyala/fasttemplate v1.2.2
-	go.yaml.in/yaml/v3 v3.0.6
 	golang.org/x/sync v0.25.0
 	golang.org/x/tools v0.53.0
 	pgregory.net/rapid v1.3.0
 )
+
+require go.yaml.in/yaml/v4 v4.0.0 // indirect
 
 require (
 	github.com/casbin/govaluate v1.11.0

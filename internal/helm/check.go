@@ -1,7 +1,7 @@
 package helm
 
 import (
-	"go.yaml.in/yaml/v3"
+	"go.yaml.in/yaml/v4"
 
 	"github.com/varmigrate/varmigrate/internal/source"
 )

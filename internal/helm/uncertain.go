@@ -3,7 +3,7 @@ package helm
 import (
 	"sort"
 
-	"go.yaml.in/yaml/v3"
+	"go.yaml.in/yaml/v4"
 
 	"github.com/varmigrate/varmigrate/internal/argo"
 )

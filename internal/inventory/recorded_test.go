@@ -7,7 +7,7 @@ import (
 	"slices"
 	"testing"
 
-	"go.yaml.in/yaml/v3"
+	"go.yaml.in/yaml/v4"
 
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )

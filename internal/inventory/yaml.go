@@ -3,7 +3,7 @@ package inventory
 import (
 	"slices"
 
-	"go.yaml.in/yaml/v3"
+	"go.yaml.in/yaml/v4"
 
 	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/varfile"
@@ -16,7 +16,7 @@ func isMappingOrNull(n *yaml.Node) bool { return isNull(n) || n.Kind == yaml.Map
 // entries returns a mapping's keys and values as Python holds them: a repeated key keeps its first place and its last value.
 func entries(n *yaml.Node) (keys, values []*yaml.Node) {
 	if n.Kind == yaml.ScalarNode && !isNull(n) {
-		return []*yaml.Node{n}, []*yaml.Node{varfile.Plain("null")} // a lone name stands for a mapping of it
+		return []*yaml.Node{n}, []*yaml.Node{{Kind: yaml.ScalarNode, Tag: "!!null"}} // a lone name stands for a mapping of it
 	}
 	places := map[string]int{}
 	for key, value := range source.Pairs(n) {

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"go.yaml.in/yaml/v3"
+	"go.yaml.in/yaml/v4"
 )
 
 func fromYAMLText(t *testing.T, text string, scalar func(*yaml.Node) (any, bool)) (any, error) {

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
+	"go.yaml.in/yaml/v4"
 )
 
 // An Editor changes the structure of a YAML file by editing its text. Its methods take the nodes of the file as it was parsed.

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
+	"go.yaml.in/yaml/v4"
 )
 
 // Outdent puts an entry of an outer block mapping in place of the one with a key, which must be the last that remains of its own.

@@ -6,7 +6,7 @@ import (
 	"io"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
+	"go.yaml.in/yaml/v4"
 )
 
 const jsonSpace = " \t\r\n"
@@ -81,7 +81,21 @@ func (r *jsonReader) value() *yaml.Node {
 	default:
 		r.at += strings.IndexAny(text[start:], jsonSpace+",]}")
 		n.Value = text[start:r.at]
+		n.Tag = jsonTag(n.Value)
 	}
 	n.Tag = n.ShortTag()
 	return n
+}
+
+// jsonTag returns the tag of a number, a boolean or null.
+func jsonTag(text string) string {
+	switch {
+	case text == "null":
+		return "!!null"
+	case text == "true", text == "false":
+		return "!!bool"
+	case strings.ContainsAny(text, ".eE"):
+		return "!!float"
+	}
+	return "!!int"
 }

@@ -5,7 +5,7 @@ import (
 	"sort"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
+	"go.yaml.in/yaml/v4"
 )
 
 const blockStyles = yaml.LiteralStyle | yaml.FoldedStyle

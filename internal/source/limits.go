@@ -3,7 +3,7 @@ package source
 import (
 	"fmt"
 
-	"go.yaml.in/yaml/v3"
+	"go.yaml.in/yaml/v4"
 )
 
 const (
@@ -48,6 +48,9 @@ func (l *limiter) measure(n *yaml.Node, depth int) (extent, error) {
 	}
 	if depth+total.depth > maxDepth {
 		return total, l.y.ErrorAt(n, tooDeep)
+	}
+	if err := l.y.checkAsLibyaml(n); err != nil {
+		return total, err
 	}
 	for _, child := range n.Content {
 		e, err := l.measure(child, depth+1)

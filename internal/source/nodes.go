@@ -4,7 +4,7 @@ import (
 	"iter"
 	"slices"
 
-	"go.yaml.in/yaml/v3"
+	"go.yaml.in/yaml/v4"
 )
 
 // Resolve returns the node that an alias stands for, and any other as it is.

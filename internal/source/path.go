@@ -1,6 +1,6 @@
 package source
 
-import "go.yaml.in/yaml/v3"
+import "go.yaml.in/yaml/v4"
 
 // PathTo lists the nodes from a root down to n, without following aliases. It returns nil if n is not there.
 func PathTo(root, n *yaml.Node) []*yaml.Node {

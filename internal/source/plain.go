@@ -1,9 +1,8 @@
 package source
 
 import (
+	"strconv"
 	"strings"
-
-	"go.yaml.in/yaml/v3"
 
 	"github.com/varmigrate/varmigrate/internal/lazy"
 )
@@ -39,9 +38,30 @@ var olderTypes = lazy.Regexp(`^(?:(?i:y|n|yes|no|on|off)|=|<<` +
 // plainTag returns the tag that value has without quotes, or "" if it is a
 // string to some readers only.
 func plainTag(value string) string {
-	tag := (&yaml.Node{Kind: yaml.ScalarNode, Value: value}).ShortTag()
+	tag := resolvedTag(value)
 	if value == "<<" || tag == stringTag && (len(value) <= len("yes") || value[0] <= '9') && olderTypes().MatchString(value) {
 		return ""
 	}
 	return tag
+}
+
+// resolvedTag returns the tag that the library gives to a value without quotes. It tells that only by parsing.
+func resolvedTag(value string) string {
+	switch value {
+	case "", "~", "null", "Null", "NULL":
+		return "!!null"
+	case "true", "True", "TRUE", "false", "False", "FALSE":
+		return "!!bool"
+	}
+	if !strings.Contains("+-.0123456789", value[:1]) {
+		return stringTag
+	}
+	if _, err := strconv.ParseInt(value, 0, 64); err == nil && value != "-0" {
+		return "!!int"
+	}
+	documents, err := decodeAll(value)
+	if err != nil || len(documents) != 1 || documents[0].Value != value {
+		return stringTag
+	}
+	return documents[0].Tag
 }

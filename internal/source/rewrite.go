@@ -4,10 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"unicode/utf8"
 
-	"go.yaml.in/yaml/v3"
+	"go.yaml.in/yaml/v4"
 )
 
 const stringTag = "!!str"
@@ -106,10 +105,6 @@ func (y *YAML) respell(n *yaml.Node, edits []Edit, value string) (Edit, outcome,
 		tag = n.Tag
 	} else if spelling[0] == '"' || spelling[0] == '\'' {
 		tag = stringTag
-	}
-	if n.Anchor != "" && strings.HasSuffix(y.File.Text[:l.start], "&"+n.Anchor) {
-		// Only a few characters, such as a colon, may touch an anchor.
-		spelling = " " + spelling
 	}
 	return Edit{l.start, l.end, spelling}, outcome{value, tag}, nil
 }

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"go.yaml.in/yaml/v3"
+	"go.yaml.in/yaml/v4"
 )
 
 func parse(t testing.TB, text string) *YAML {
@@ -80,7 +80,6 @@ func TestRewrite(t *testing.T) {
 		{"BOM and non-ASCII", "\ufeffé😀: X", "X", "a", "\ufeffé😀: a"},
 		{"after LS and NEL", "a: 'b\u2028 c\u0085 d'\nk: X", "X", "e", "a: 'b\u2028 c\u0085 d'\nk: e"},
 		{"anchor and tag", "k: &a !!str # c\n  X\nz: *a", "X", "{", "k: &a !!str # c\n  \"{\"\nz: *a"},
-		{"touching its anchor", "k: &a:X", ":X", "b", "k: &a b"},
 		{"key", "&a X: 1", "X", "a: b", `&a "a: b": 1`},
 		{"documents", "X\n...\n---\n---\n- X\n", "X", "a", "a\n...\n---\n---\n- a\n"},
 		{"JSON", "{\n\t\"k\": \"\\/\\ud83d\\ude00X\"\n}", "X", "\"\n", "{\n\t\"k\": \"\\/\\ud83d\\ude00\\\"\\n\"\n}"},

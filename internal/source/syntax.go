@@ -1,30 +1,26 @@
 package source
 
 import (
+	"errors"
 	"fmt"
-	"reflect"
-	"regexp"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
+	"go.yaml.in/yaml/v4"
 )
 
-// syntaxError places and words an error of the YAML library. The library's own
-// text has no line, or that of the enclosing collection, often off by one. The
-// real place is only in the decoder's private state; the tests pin its layout.
-func (y *YAML) syntaxError(decoder *yaml.Decoder, err error) *Error {
-	cause := regexp.MustCompile(`^yaml: (line \d+: )?`).ReplaceAllString(err.Error(), "")
-	state := field(reflect.ValueOf(decoder), "parser")
-	problem, context := field(state, "parser", "problem_mark"), field(state, "parser", "context_mark")
-	if !problem.IsValid() || !context.IsValid() {
-		return &Error{Path: y.File.Path, Message: "invalid YAML: " + cause}
+// syntaxError places and words an error of the YAML library.
+func (y *YAML) syntaxError(err error) *Error {
+	problem, ok := errors.AsType[*yaml.LoadError](err)
+	if !ok {
+		return &Error{Path: y.File.Path, Message: "invalid YAML: " + err.Error()}
 	}
-	offset := y.markOffset(problem)
+	cause := problem.Message
+	context := problem.ContextMark
+	offset := y.markOffset(problem.Mark)
 	switch {
-	case strings.HasPrefix(cause, "unknown anchor"):
-		offset = y.markOffset(field(state, "event", "start_mark"))
-	case strings.HasPrefix(cause, "control characters"):
-		offset = number(field(state, "parser", "problem_offset"))
+	case problem.Stage == yaml.ReaderStage: // which counts bytes, and no lines
+		offset = min(problem.Mark.Index, len(y.File.Text))
+		cause, _, _ = strings.Cut(cause, " (value:")
 	case strings.HasPrefix(cause, "exceeded max depth"):
 		return y.File.ErrorAt(offset, tooDeep)
 	case cause == "could not find expected ':'":
@@ -50,24 +46,6 @@ func (y *YAML) syntaxError(decoder *yaml.Decoder, err error) *Error {
 	return y.File.ErrorAt(offset, "invalid YAML: "+cause)
 }
 
-func (y *YAML) markOffset(mark reflect.Value) int {
-	return y.lines().offset(number(field(mark, "line"))+1, number(field(mark, "column"))+1)
-}
-
-// field follows field names through structs, to the zero Value if one is missing.
-func field(v reflect.Value, names ...string) reflect.Value {
-	for _, name := range names {
-		if v = reflect.Indirect(v); v.Kind() != reflect.Struct {
-			return reflect.Value{}
-		}
-		v = v.FieldByName(name)
-	}
-	return v
-}
-
-func number(v reflect.Value) int {
-	if !v.CanInt() {
-		return 0
-	}
-	return int(v.Int())
+func (y *YAML) markOffset(mark yaml.Mark) int {
+	return y.lines().offset(max(mark.Line, 1), max(mark.Column, 1))
 }

@@ -1,13 +1,11 @@
 package source
 
 import (
-	"errors"
-	"io"
 	"path/filepath"
 	"strings"
 	"sync"
 
-	"go.yaml.in/yaml/v3"
+	"go.yaml.in/yaml/v4"
 )
 
 // YAML is a parsed YAML or JSON file. It is safe for concurrent use as long as
@@ -44,19 +42,6 @@ func ParseYAML(f *File) (*YAML, error) {
 		return nil, err
 	}
 	return y, nil
-}
-
-func (y *YAML) decode() error {
-	decoder := yaml.NewDecoder(strings.NewReader(y.File.Text))
-	for {
-		var document yaml.Node
-		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
-			return y.syntaxError(decoder, err)
-		}
-		y.Documents = append(y.Documents, document.Content...)
-	}
 }
 
 func (y *YAML) namedJSON() bool {

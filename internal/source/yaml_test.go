@@ -32,6 +32,8 @@ func TestParseErrors(t *testing.T) {
 		{"f", "a: 'b\u2028 c'\nd: e: f\n", 2, "mapping values"},
 		{"f", "a: 1\nb: \xe9\n", 2, "byte 0xE9 is not UTF-8"},
 		{"f", "a: 1\nb: &x [*x]\n", 2, "inside the value"},
+		{"f", "a: 1\nb: &x:y\n", 2, "an anchor's name"},
+		{"f", "a: 1\nb: {" + strings.Repeat("k", 1025) + ": 1}", 2, "longer than 1024"},
 		{"f", "a: 1\nb: @c\n", 2, `starts with "@"`},
 		{"f", "a:\u00a01\nb: 2\n", 1, "no-break space"},
 		{"f.json", "\n// c\n{\n\"a\": 1}", 2, "invalid JSON: expected {"},

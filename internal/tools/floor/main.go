@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 	"runtime"
 
-	"go.yaml.in/yaml/v3"
+	"go.yaml.in/yaml/v4"
 	"golang.org/x/sync/errgroup"
 )
 

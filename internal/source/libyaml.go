@@ -75,6 +75,9 @@ func (y *YAML) checkAsLibyaml(n *yaml.Node) error {
 	if strings.Trim(n.Anchor, anchorCharacters) != "" {
 		return y.ErrorAt(n, "invalid YAML: an anchor's name takes only letters, digits, - and _")
 	}
+	if at, found := y.leadingTab(n); found {
+		return y.File.ErrorAt(at, "invalid YAML: a tab cannot indent a line; use spaces")
+	}
 	if n.Kind != yaml.MappingNode || y.JSON {
 		return nil
 	}
@@ -88,4 +91,18 @@ func (y *YAML) checkAsLibyaml(n *yaml.Node) error {
 		}
 	}
 	return nil
+}
+
+// leadingTab finds a tab on the line that sets the indentation of a block scalar.
+func (y *YAML) leadingTab(n *yaml.Node) (at int, found bool) {
+	if value := strings.TrimLeft(n.Value, " \n\u2028\u2029"); n.Style&blockStyles == 0 || value != "" && value[0] != '\t' {
+		return 0, false
+	}
+	text := y.File.Text
+	header := y.afterProperties(n)
+	if indicators := text[header:skip(text, header, "|>+-123456789")]; strings.ContainsAny(indicators, "123456789") {
+		return 0, false
+	}
+	rest := strings.TrimLeft(text[lineEnd(text, header):], " \r\n\u0085\u2028\u2029")
+	return len(text) - len(rest), strings.HasPrefix(rest, "\t")
 }

@@ -1,7 +1,6 @@
 package golden
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -27,8 +26,11 @@ func (t *tree) checkBase(ctx context.Context, options Options) (*Report, error) 
 	}
 	defer func() { _ = os.RemoveAll(temp) }()
 	// The mark keeps a walk of the work tree out, should the temporary folder lie in it.
-	copied := filepath.Join(t.files.Real(temp), "tree")
-	if err := cmp.Or(os.WriteFile(filepath.Join(temp, project.CompiledMark), nil, 0o666), os.Mkdir(copied, 0o777)); err != nil {
+	if err := os.WriteFile(filepath.Join(temp, project.CompiledMark), nil, 0o666); err != nil {
+		return nil, err
+	}
+	copied, err := gittree.Surround(top, t.files.Real(temp))
+	if err != nil {
 		return nil, err
 	}
 	if err := gittree.Extract(ctx, top, options.Base, copied); err != nil {
@@ -45,6 +47,13 @@ func (t *tree) checkBase(ctx context.Context, options Options) (*Report, error) 
 	rootName, _ := filepath.Rel(top, t.root) // both are absolute
 	old, current := t.captureOptions(filepath.Join(copied, rootName), options), t.captureOptions(t.root, options)
 	old.Roots, old.Inventories, old.ExtraVars = append(old.Roots, t.root), nil, nil
+	old.Screen.Today = current.Screen.Origins
+	old.Screen.InWorkTree = func(path string) string {
+		if !ansible.Inside(path, copied) {
+			return path
+		}
+		return filepath.Join(top, strings.TrimPrefix(path, copied))
+	}
 	for _, inventory := range options.Inventories {
 		old.Inventories = append(old.Inventories, inBase(inventory))
 	}

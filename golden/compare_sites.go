@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/varmigrate/varmigrate/internal/secret"
 	"github.com/varmigrate/varmigrate/internal/snapshot"
 )
 
@@ -68,6 +69,9 @@ func (r *Report) compareExpressions(before, now []snapshot.Expression, show func
 
 // shown prepares two texts for a report. If either is masked, both are.
 func shown(before, after string) (string, string) {
+	if secret.Shaped(before) { // the first release stored these as they are
+		before = snapshot.Masked("", before)
+	}
 	if snapshot.IsMasked(before) && after != "" && after[0] != '(' {
 		after = before
 	}
@@ -77,13 +81,17 @@ func shown(before, after string) (string, string) {
 	return snapshot.WithoutDigests(before), snapshot.WithoutDigests(after)
 }
 
+func findingKey(f snapshot.Finding) [3]string {
+	return [3]string{f.Home, f.Rule, snapshot.Masked("", f.Subject)}
+}
+
 func (r *Report) compareFindings(before, now []snapshot.Finding, show func(string) string) {
-	before, now = pairOff(before, now, func(f snapshot.Finding) [3]string { return [3]string{f.Home, f.Rule, snapshot.Masked("", f.Subject)} }, nil)
+	before, now = pairOff(before, now, findingKey, nil)
 	for _, f := range now {
 		r.NewFindings = append(r.NewFindings, Finding{f.Rule, f.Severity, show(f.File), f.Line, snapshot.WithoutDigests(f.Subject), f.Message})
 	}
 	for _, f := range before {
-		r.ResolvedFindings = append(r.ResolvedFindings, Finding{Rule: f.Rule, File: show(f.Home), Subject: snapshot.WithoutDigests(f.Subject)})
+		r.ResolvedFindings = append(r.ResolvedFindings, Finding{Rule: f.Rule, File: show(f.Home), Subject: secret.MaskShapes(snapshot.WithoutDigests(f.Subject))})
 	}
 	slices.SortFunc(r.ResolvedFindings, func(a, b Finding) int {
 		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Rule, b.Rule), cmp.Compare(a.Subject, b.Subject))

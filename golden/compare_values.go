@@ -140,5 +140,5 @@ func (p *pair) stepOf(name string, host int, before, now *snapshot.Value) (s ste
 }
 
 func noValue(text string) bool {
-	return text == snapshot.Unknown || text == snapshot.Undefined || text == snapshot.Fails
+	return text == snapshot.Unknown || text == snapshot.Undefined || text == snapshot.Fails || text == snapshot.Private
 }

@@ -47,13 +47,14 @@ func Update(ctx context.Context, paths []string, options Options) (*Updated, err
 	}
 	wanted := now.State
 	// The whole tree needs nothing of the old snapshots, so that is how damaged ones are mended.
-	if !t.scope.Holds(".") {
-		stored, err := folder.State()
-		if err != nil {
-			return nil, err
-		}
-		_, others := stored.Split(t.scope)
+	if stored, err := folder.State(); err == nil {
+		replaced, others := stored.Split(t.scope)
 		wanted = wanted.With(others)
+		if _, leaked := withoutLeaks(replaced, now); leaked {
+			now.Notes = append(now.Notes, leakRemoved)
+		}
+	} else if !t.scope.Holds(".") {
+		return nil, err
 	}
 	plan, err := folder.Plan(wanted)
 	if err != nil {
@@ -89,6 +90,10 @@ func Check(ctx context.Context, paths []string, options Options) (*Report, error
 	plan, err := folder.Plan(now.With(others))
 	if err != nil {
 		return nil, err
+	}
+	before, leaked := withoutLeaks(before, now)
+	if leaked {
+		now.Notes = append(now.Notes, leakFound)
 	}
 	report := newReport(now)
 	if report.NoSnapshots = folder.Empty() && len(plan.Missing) > 0; !report.NoSnapshots {

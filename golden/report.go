@@ -6,7 +6,7 @@ import (
 	"github.com/varmigrate/varmigrate/rewrite"
 )
 
-// A Report is what a change does. Its paths are from the working directory, and no masked value is in it.
+// A Report is what a change does. Its paths are from the working directory, and no masked or private value is in it.
 type Report struct {
 	// Base is the revision that was compared with, if any.
 	Base   string        `json:"base,omitempty"`
@@ -45,7 +45,7 @@ type Where struct {
 // A ValueChange is a variable, or a key in one, that has another value.
 type ValueChange struct {
 	Name string `json:"name"`
-	// Before and After are JSON, or words in brackets such as (not set), (unknown) and (masked).
+	// Before and After are JSON, or words in brackets such as (not set), (unknown), (masked) and (private).
 	Before string `json:"before"`
 	After  string `json:"after"`
 	// Certain is false if only a run can tell whether the hosts get these values.

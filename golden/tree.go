@@ -102,6 +102,7 @@ func (t *tree) show(name string) string {
 
 func (t *tree) captureOptions(root string, options Options) capture.Options {
 	chosen := capture.Options{Roots: []string{root}, Inventories: options.Inventories, ExtraVars: options.ExtraVars, AnsibleVersion: options.AnsibleVersion}
+	chosen.Screen = &varfile.Screen{Origins: varfile.NewOrigins(root)}
 	for _, name := range t.scope {
 		if path := filepath.Join(root, name); t.files.IsDir(path) || t.files.IsFile(path) {
 			chosen.Paths = append(chosen.Paths, t.files.Show(path))

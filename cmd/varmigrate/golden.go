@@ -20,7 +20,7 @@ func goldenCommand() *cli.Command {
 		Commands: []*cli.Command{{
 			Name: "update", Usage: "write the snapshots, to be committed", ArgsUsage: "[PATH...]",
 			Description: `Writes what the projects at and below each PATH mean, by default to .varmigrate/golden at the top of the repository.
-Vaulted and masked values are stored as digests.`,
+Nothing is stored from a private file or from -e. Committed secrets and ciphertext are stored as digests.`,
 			Flags: ansibleFlags(), Action: runGoldenUpdate,
 		}, {
 			Name: "check", Usage: "compare with the snapshots, or with a git revision", ArgsUsage: "[PATH...]",

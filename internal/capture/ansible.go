@@ -14,6 +14,7 @@ import (
 	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/inventory"
 	"github.com/varmigrate/varmigrate/internal/plan"
+	"github.com/varmigrate/varmigrate/internal/secret"
 	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 	"github.com/varmigrate/varmigrate/internal/vars"
@@ -24,14 +25,15 @@ import (
 type ansibleProject struct {
 	*capture
 	*ansible.Project
-	mask        *mask
-	needs       *needs
-	facts       map[string]*vars.Facts // by group
-	inventories *vars.Inventories
-	definitions map[string][]*varfile.Var
-	written     map[*yaml.Node]*written
-	namesRead   map[*yaml.Node][]string
-	homes       map[*varfile.File]string
+	mask            *mask
+	needs           *needs
+	facts           map[string]*vars.Facts // by group
+	hasPrivateFacts bool
+	inventories     *vars.Inventories
+	definitions     map[string][]*varfile.Var
+	written         map[*yaml.Node]*written
+	namesRead       map[*yaml.Node][]string
+	homes           map[*varfile.File]string
 }
 
 func (c *capture) addAnsible(ctx context.Context, found *workspace.Workspace, root workspace.Root) error {
@@ -40,7 +42,7 @@ func (c *capture) addAnsible(ctx context.Context, found *workspace.Workspace, ro
 		return err
 	}
 	p := &ansibleProject{
-		capture: c, Project: opened, mask: c.maskFor(root.Dir), needs: &needs{project: opened},
+		capture: c, Project: opened, needs: &needs{project: opened},
 		written: map[*yaml.Node]*written{}, namesRead: map[*yaml.Node][]string{}, homes: map[*varfile.File]string{},
 	}
 	runs, badRuns := p.runs()
@@ -49,6 +51,8 @@ func (c *capture) addAnsible(ctx context.Context, found *workspace.Workspace, ro
 		return err
 	}
 	p.inventories, p.definitions = vars.ReadInventories(opened), p.Definitions()
+	c.maskToo(secret.NoLog(opened, plan.Distinct(opened), p.definitions))
+	p.mask = c.maskFor(root.Dir)
 	var dirs []string
 	for _, run := range runs {
 		dirs = append(dirs, run.Book.Dir)
@@ -76,6 +80,9 @@ func (p *ansibleProject) runs() ([]*plan.Run, error) {
 	var runs []*plan.Run
 	for _, path := range named {
 		f := p.Loader.Load(path)
+		if f.Withheld() {
+			continue
+		}
 		if !ansible.IsPlaybook(f) {
 			return nil, &source.Error{Path: f.Path, Message: "this is no playbook, but the setting golden.playbooks names it"}
 		}
@@ -84,6 +91,11 @@ func (p *ansibleProject) runs() ([]*plan.Run, error) {
 	if len(named) == 0 && err == nil {
 		// A file of tasks that no playbook reaches has no values of its own.
 		runs = slices.DeleteFunc(plan.All(p.Project), func(run *plan.Run) bool { return len(run.Plays) == 0 || run.Invented && len(run.Plays[0].Roles) == 0 })
+		// An installed role that no playbook uses is none of the project's.
+		runs = slices.DeleteFunc(runs, func(run *plan.Run) bool {
+			roles := run.Plays[0].Roles
+			return run.Invented && p.IsPrivate(p.name(roles[len(roles)-1].Role.Dir))
+		})
 	}
 	if overflow := plan.Overflow(runs); overflow != nil {
 		p.fail(overflow)
@@ -120,6 +132,10 @@ func (p *ansibleProject) readFacts() (err error) {
 		f := p.Loader.Load(given.Path)
 		if given.Text != "" {
 			f = varfile.NewFile(source.New(f.Path, given.Text), f.Abs)
+		}
+		if f.Withheld() {
+			p.hasPrivateFacts = true
+			continue
 		}
 		if f.Err != nil {
 			return f.Err

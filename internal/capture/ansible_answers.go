@@ -83,6 +83,19 @@ func ownDefinition(c vars.Candidate) bool {
 	return (c.Value != nil || c.Load != nil || c.Level == vars.Prompt) && c.Level != vars.Fact && c.Level != vars.Register
 }
 
+// publicDefinition reports whether a definition may be shown. A variable that has none is not even named.
+func publicDefinition(c vars.Candidate) bool { return ownDefinition(c) && !c.File.Withheld() }
+
+// publicHome returns where the strongest definition of a name that may be shown is stored.
+func (r *resolver) publicHome(at *vars.Context, name string) string {
+	for candidate := range at.Candidates(name) {
+		if publicDefinition(candidate) && !candidate.Guess {
+			return r.home(candidate.File)
+		}
+	}
+	return r.home(at.Step.Play.Book.File)
+}
+
 // cells gives a variable in a context. Without a chain it is the one that Ansible picks, even if scoped source has it in a namespace.
 func (r *resolver) cells(at *vars.Context, name, suffix string, chain []scoped.Source) (cells []snapshot.Cell) {
 	may := possible(at.Candidates(name))
@@ -97,7 +110,11 @@ func (r *resolver) cells(at *vars.Context, name, suffix string, chain []scoped.S
 	}
 	from := r.values.Name
 	if len(may) > 0 {
-		from = r.home(cmp.Or(winner.Var, may[0].Var).File)
+		if f := cmp.Or(winner.Var, may[0].Var).File; f.Withheld() {
+			from = r.publicHome(at, name)
+		} else {
+			from = r.home(f)
+		}
 	}
 	t := at.Variable(name, chain)
 	leaves, known := r.leavesOf(t, name, winner)
@@ -117,6 +134,8 @@ func (r *resolver) cells(at *vars.Context, name, suffix string, chain []scoped.S
 func (r *resolver) leavesOf(t *vars.Trace, name string, winner vars.Candidate) (leaves []leaf, known bool) {
 	_, undefined := errors.AsType[*jinja.Undefined](t.Err)
 	switch {
+	case t.Err != nil && slices.Contains(t.Doubts, vars.WithheldDoubt):
+		return []leaf{{text: snapshot.Private}}, false
 	case t.Unknown() || t.Err != nil && len(t.Doubts) > 0:
 		return []leaf{{text: snapshot.Unknown}}, false
 	case undefined || winner.Var == nil:
@@ -124,7 +143,7 @@ func (r *resolver) leavesOf(t *vars.Trace, name string, winner vars.Candidate) (
 	case t.Err != nil:
 		return []leaf{{text: snapshot.Fails}}, false
 	}
-	leaves, known = r.mask.leaves(t.Value, leaf{secret: r.mask.covers(name)}, nil), t.Certain()
+	leaves, known = r.mask.leaves(t.Value, leaf{secret: r.mask.Covers(name)}, nil), t.Certain()
 	if len(t.Inputs) == 0 && !r.writtenOf(winner).templated {
 		return leaves, known
 	}
@@ -173,15 +192,16 @@ func readsAny(t *vars.Trace, names []string, seen map[*vars.Trace]bool) bool {
 // alternatives gives what is written out in each definition that may win, so that a change to it shows although the value is not known.
 func (r *resolver) alternatives(may []vars.Candidate, winner vars.Candidate, shown []leaf, name, suffix string) (cells []snapshot.Cell) {
 	for _, candidate := range may {
-		if !ownDefinition(candidate) {
+		if !publicDefinition(candidate) {
 			continue
 		}
 		from := r.home(candidate.File)
-		for _, l := range hidingKeys(r.writtenOf(candidate).leaves, func(leaf) bool { return r.mask.covers(name) }) {
+		for _, l := range hidingKeys(r.writtenOf(candidate).leaves, func(leaf) bool { return r.mask.Covers(name) }) {
 			resolved := candidate.Var == winner.Var && !slices.ContainsFunc(shown, func(other leaf) bool {
-				return strings.HasPrefix(l.path, other.path) && (strings.Contains(other.text, snapshot.Unknown) || other.text == snapshot.Undefined || other.text == snapshot.Fails)
+				return strings.HasPrefix(l.path, other.path) && (strings.Contains(other.text, snapshot.Unknown) || other.text == snapshot.Undefined ||
+					other.text == snapshot.Private || other.text == snapshot.Fails)
 			})
-			if l.secret = l.secret || r.mask.covers(name); !resolved {
+			if l.secret = l.secret || r.mask.Covers(name); !resolved {
 				cells = append(cells, l.cell(spellName(name), suffix+" (as written in "+path.Base(from)+")", snapshot.Likely, from))
 			}
 		}
@@ -216,7 +236,7 @@ func (r *resolver) inputs(at *vars.Context, t *vars.Trace, may []vars.Candidate)
 // sealedFiles gives each encrypted file that may define a host's variables as a value.
 func (r *resolver) sealedFiles(host string, play *plan.Play) (cells []snapshot.Cell) {
 	for candidate := range r.world.At(host, play.End).Candidates("") {
-		if f := candidate.File; candidate.Guess && f.Vaulted() && !candidate.Never() {
+		if f := candidate.File; candidate.Guess && f.Vaulted() && !f.Withheld() && !candidate.Never() {
 			cells = append(cells, snapshot.Cell{Name: `"` + r.name(f.Abs) + `"`, Kind: snapshot.Likely, Text: vars.VaultedAs(f.Text), From: r.home(f)})
 		}
 	}
@@ -234,5 +254,5 @@ func (r *resolver) home(f *varfile.File) string {
 		}
 		r.homes[f] = home
 	}
-	return cmp.Or(home, path.Join(r.name(r.Root), "extra-vars"))
+	return cmp.Or(home, path.Join(r.name(r.Root), ExtraVarsHome))
 }

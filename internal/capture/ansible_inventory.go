@@ -16,10 +16,12 @@ import (
 	"github.com/varmigrate/varmigrate/internal/progress"
 	"github.com/varmigrate/varmigrate/internal/snapshot"
 	"github.com/varmigrate/varmigrate/internal/source"
+	"github.com/varmigrate/varmigrate/internal/varfile"
 	"github.com/varmigrate/varmigrate/internal/vars"
 )
 
 func (p *ansibleProject) addInventory(ctx context.Context, name string, hosts *inventory.Inventory, runs []*plan.Run) error {
+	p.PartlyRead[name] = p.hasPrivateFacts || p.hasPrivateSource(hosts)
 	alone := p.PlaybookFor(nil, nil)
 	alone.Plays[0].Tasks = nil
 	hosts, runs = p.withStandIns(hosts, runs), append([]*plan.Run{plan.Of(p.Project, alone)}, runs...)
@@ -63,6 +65,7 @@ func (p *ansibleProject) addInventory(ctx context.Context, name string, hosts *i
 var groupName = lazy.Regexp(`^[\w-]+$`)
 
 // withStandIns gives an inventory without hosts one for each group that has variables or plays, so that their values are still seen.
+// If its hosts are private, it also gets those that public host_vars name.
 func (p *ansibleProject) withStandIns(hosts *inventory.Inventory, runs []*plan.Run) *inventory.Inventory {
 	if len(hosts.Hosts()) > 0 {
 		return hosts
@@ -75,18 +78,41 @@ func (p *ansibleProject) withStandIns(hosts *inventory.Inventory, runs []*plan.R
 		}
 	}
 	for _, dir := range dirs {
-		files, _ := os.ReadDir(filepath.Join(dir, "group_vars")) // it need not exist
-		for _, file := range files {
-			groups = append(groups, strings.TrimSuffix(file.Name(), filepath.Ext(file.Name())))
+		groups = append(groups, p.ownersIn(filepath.Join(dir, "group_vars"))...)
+	}
+	private := p.hasPrivateSource(hosts)
+	hosts = hosts.Clone()
+	for i := 0; private && i < len(dirs); i++ {
+		for _, host := range p.ownersIn(filepath.Join(dirs[i], "host_vars")) {
+			hosts.Join(host)
 		}
 	}
-	hosts = hosts.Clone()
 	for _, group := range slices.Compact(slices.Sorted(slices.Values(groups))) {
 		if groupName().MatchString(group) && group != "localhost" {
 			hosts.Join("("+group+")", group)
 		}
 	}
 	return hosts
+}
+
+func (p *ansibleProject) hasPrivateSource(hosts *inventory.Inventory) bool {
+	return slices.ContainsFunc(hosts.Dynamic, func(path string) bool { return p.Loader.Load(path).Withheld() })
+}
+
+// ownersIn lists the groups or hosts that have public variables in a folder.
+func (p *ansibleProject) ownersIn(dir string) (owners []string) {
+	entries, _ := os.ReadDir(dir) // it need not exist
+	for _, entry := range entries {
+		owner := entry.Name()
+		if extension := filepath.Ext(owner); slices.Contains(varfile.Extensions, extension) {
+			owner = strings.TrimSuffix(owner, extension)
+		}
+		files := p.Loader.Find(dir, owner, varfile.Extensions)
+		if slices.ContainsFunc(files, func(f *varfile.File) bool { return !f.Withheld() }) && !strings.HasPrefix(owner, ".") {
+			owners = append(owners, owner)
+		}
+	}
+	return owners
 }
 
 // playName tells a play from the others of its target, in a way that a migration keeps.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/varmigrate/varmigrate/internal/secret"
 	"github.com/varmigrate/varmigrate/internal/snapshot"
 	"github.com/varmigrate/varmigrate/internal/source"
 )
@@ -16,7 +17,11 @@ func (r *resolver) ownValues(host string) []ownValue {
 	short, _, _ := strings.Cut(host, ".")
 	texts := map[string]string{}
 	for _, own := range r.world.OwnVariables(host) {
-		if text := source.Text(own.Value); len(text) > 2 && own.Value.Tag != "!vault" && !r.mask.covers(own.Name) && word().FindString(own.Name) == own.Name {
+		text := source.Text(own.Value)
+		if secret.Shaped(text) {
+			continue
+		}
+		if len(text) > 2 && own.Value.Tag != "!vault" && !r.mask.Covers(own.Name) && word().FindString(own.Name) == own.Name {
 			texts[own.Name] = text
 		}
 	}

@@ -25,7 +25,7 @@ type question struct {
 func (r *resolver) playQuestions(host string, play *plan.Play) (all []question) {
 	at := r.world.At(host, play.End)
 	for _, name := range at.Names() {
-		if !r.world.Reader().IsNamespace(name) && slices.ContainsFunc(slices.Collect(at.Candidates(name)), ownDefinition) {
+		if !r.world.Reader().IsNamespace(name) && slices.ContainsFunc(slices.Collect(at.Candidates(name)), publicDefinition) {
 			all = append(all, question{name: name, end: play.End})
 		}
 	}
@@ -49,7 +49,9 @@ func (r *resolver) innerQuestions(play *plan.Play) (all []question) {
 			end := r.world.EndOf(use)
 			for _, set := range slices.Concat(use.Defaults, use.Vars, []*varfile.Set{use.Keyword, use.Params, step.Task.Vars}) {
 				for _, v := range set.All() {
-					add(v.Name, " (role "+use.Role.Name+")", nil, end)
+					if !v.File.Withheld() {
+						add(v.Name, " (role "+use.Role.Name+")", nil, end)
+					}
 				}
 			}
 		}

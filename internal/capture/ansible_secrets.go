@@ -26,7 +26,7 @@ func (r *resolver) secretsOf(t *vars.Trace) secrets {
 	}
 	for _, input := range t.Inputs {
 		switch {
-		case r.mask.covers(input.Name) || r.builtFromSecret(input):
+		case r.mask.Covers(input.Name) || r.builtFromSecret(input) || input.Winner != nil && r.writtenOf(*input.Winner).shaped:
 			s.whole = append(s.whole, input.Name)
 		case input.Winner != nil && r.writtenOf(*input.Winner).keyed:
 			if s.partly == nil {
@@ -83,12 +83,12 @@ func (s secrets) readsMaskedKey(templates, name string) bool {
 			if source.Get(n, key) == nil {
 				break
 			}
-			if s.mask.coversIn(n, key) {
+			if s.mask.CoversIn(n, key) {
 				return true
 			}
 			n = source.Get(n, key)
 		}
-		if s.mask.within(n) {
+		if s.mask.Within(n) {
 			return true
 		}
 	}

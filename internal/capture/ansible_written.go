@@ -27,6 +27,8 @@ type written struct {
 	members   map[string]*written
 	// keyed is set if a whole definition has a masked key in it.
 	keyed bool
+	// shaped is set if it has a part with the shape of a secret.
+	shaped bool
 	// leaves holds the literal parts. Tags are left out of them, since those are among the expressions and a migration changes them.
 	leaves []leaf
 }
@@ -37,7 +39,8 @@ func (r *resolver) writtenOf(c vars.Candidate) *written {
 	}
 	if r.written[c.Value] == nil {
 		w := r.read(c.Value)
-		w.keyed = r.mask.within(source.Resolve(c.Value))
+		w.keyed = r.mask.Within(source.Resolve(c.Value))
+		w.shaped = holdsShape(c.Value)
 		value, err := jinja.FromYAMLNode(c.Value, r.withoutTags)
 		if err == nil && c.Level != vars.Prompt {
 			w.leaves = slices.DeleteFunc(r.mask.leaves(value, leaf{}, nil), func(l leaf) bool {
@@ -78,7 +81,7 @@ func (r *resolver) read(n *yaml.Node) *written {
 	w := &written{node: n, members: map[string]*written{}}
 	parts := source.Items(n)
 	if n = source.Resolve(n); n.Kind == yaml.ScalarNode && ansible.Templated(n.Value) {
-		w.templated, w.reads, w.templates, w.secret = true, r.readsIn(n, false), n.Value, r.mask.mentioned(n.Value)
+		w.templated, w.reads, w.templates, w.secret = true, r.readsIn(n, false), n.Value, r.mask.Mentioned(n.Value) || holdsShape(n)
 	}
 	add := func(part *written) *written {
 		w.templated, w.reads, w.secret = w.templated || part.templated, append(w.reads, part.reads...), w.secret || part.secret

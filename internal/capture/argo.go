@@ -27,7 +27,7 @@ func (c *capture) addManifests(inputs []*workspace.Input) {
 			if len(reads) > 0 {
 				kind, cells = snapshot.Likely, append(cells, snapshot.Cell{Name: name + suffix, Kind: snapshot.Doubt, Text: spellReads(reads), From: values.Name})
 			}
-			secret := mask.covers(d.Parameter) || len(reads) > 0 && mask.mentioned(d.Value.Value)
+			secret := mask.Covers(d.Parameter) || len(reads) > 0 && mask.Mentioned(d.Value.Value)
 			cells = append(cells, leaf{text: spell(mask.hideNested(value)), secret: secret}.cell(name, suffix, kind, values.Name))
 		}
 		if len(cells) > 0 {

@@ -2,7 +2,6 @@
 package capture
 
 import (
-	"cmp"
 	"context"
 	"os"
 	"path/filepath"
@@ -13,7 +12,6 @@ import (
 
 	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/lazy"
-	"github.com/varmigrate/varmigrate/internal/project"
 	"github.com/varmigrate/varmigrate/internal/snapshot"
 	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/varfile"
@@ -30,6 +28,8 @@ type Options struct {
 	Paths []string
 	// Mask adds to the patterns of the settings.
 	Mask []string
+	// Screen keeps private files from all the work, so nothing in a result depends on what they hold.
+	Screen *varfile.Screen
 
 	Inventories, ExtraVars []string
 	AnsibleVersion         string
@@ -40,6 +40,11 @@ type Result struct {
 	*snapshot.State
 	Errors []rewrite.FileError
 	Notes  []string
+	// PartlyRead holds the targets that have a private inventory or private facts.
+	PartlyRead map[string]bool
+
+	root    string
+	origins *varfile.Origins
 }
 
 type capture struct {
@@ -47,11 +52,14 @@ type capture struct {
 	Result
 	loader *varfile.Loader
 	masks  map[string]*mask // by folder
+	// usedAsSecrets holds the names that no_log or Sensitive shows to be secrets.
+	usedAsSecrets []string
 }
 
 // Tree captures the files at and below some paths. The error is for bad options or settings, or a cancelled context.
 func Tree(ctx context.Context, options Options) (*Result, error) {
-	c := &capture{Options: options, Result: Result{State: &snapshot.State{}}, masks: map[string]*mask{}}
+	c := &capture{Options: options, masks: map[string]*mask{}}
+	c.Result = Result{State: &snapshot.State{}, PartlyRead: map[string]bool{}, root: c.Roots[0], origins: c.Screen.Origins}
 	if len(c.Paths) == 0 {
 		return &c.Result, nil
 	}
@@ -59,7 +67,7 @@ func Tree(ctx context.Context, options Options) (*Result, error) {
 		migrated *rewrite.Result
 		linted   *lint.Result
 	)
-	group, ctx := errgroup.WithContext(ctx)
+	group, ctx := errgroup.WithContext(varfile.WithScreen(ctx, c.Screen))
 	group.Go(func() (err error) {
 		migrated, err = rewrite.Paths(ctx, c.Paths, rewrite.Options{Scoped: true, Inventories: c.Inventories, ExtraVars: c.ExtraVars, AnsibleVersion: c.AnsibleVersion})
 		if err != nil {
@@ -74,6 +82,7 @@ func Tree(ctx context.Context, options Options) (*Result, error) {
 	}
 	c.Errors = append(c.Errors, linted.Errors...)
 	c.addSites(migrated.Sites, linted.Findings)
+	c.noteWithheld()
 	return &c.Result, nil
 }
 
@@ -83,6 +92,7 @@ func (c *capture) addValues(ctx context.Context) error {
 		return err
 	}
 	c.loader = found.Loader
+	c.addCiphertexts(found.Entries)
 	c.addManifests(found.Inputs)
 	for _, root := range found.AnsibleRoots() {
 		if err := c.addAnsible(ctx, found, root); err != nil {
@@ -111,19 +121,6 @@ func (c *capture) name(path string) string {
 }
 
 var lastParts = lazy.Regexp(`((group|host)_vars/([^/]*/)?)?[^/]*$`)
-
-// maskFor returns the mask of a file or folder.
-func (c *capture) maskFor(path string) *mask {
-	dir := path
-	if !c.loader.IsDir(path) {
-		dir = filepath.Dir(path)
-	}
-	if c.masks[dir] == nil {
-		settings, _ := project.SettingsFor(dir) // the walk has reported a fault of theirs
-		c.masks[dir] = newMask(slices.Concat(cmp.Or(settings, &project.Settings{}).Golden.Mask, c.Mask))
-	}
-	return c.masks[dir]
-}
 
 func (c *capture) fail(err error) {
 	placed := source.Placed(err)

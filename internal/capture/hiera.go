@@ -15,8 +15,8 @@ import (
 	"github.com/varmigrate/varmigrate/internal/hiera"
 	"github.com/varmigrate/varmigrate/internal/jinja"
 	"github.com/varmigrate/varmigrate/internal/project"
+	"github.com/varmigrate/varmigrate/internal/secret"
 	"github.com/varmigrate/varmigrate/internal/snapshot"
-	"github.com/varmigrate/varmigrate/internal/vars"
 )
 
 const noFacts = "(no facts)"
@@ -50,6 +50,10 @@ func (c *capture) addHiera(entries []project.Entry) error {
 }
 
 func (c *capture) addHierarchy(config string, files []string) {
+	c.maskToo(secret.SensitiveKeys(hiera.Survey(c.loader, config)))
+	given := len(files)
+	files = slices.DeleteFunc(files, func(file string) bool { return c.loader.Load(file).Withheld() })
+	c.PartlyRead[c.name(config)] = len(files) < given
 	pathOf := map[string]string{}
 	for _, file := range files {
 		pathOf[c.name(file)] = file
@@ -84,37 +88,62 @@ func (c *capture) hieraCells(answer *hiera.Answer, mask *mask, from string) (cel
 	if answer.Winner != nil && answer.Winner.File != nil {
 		from = c.name(answer.Winner.File.Abs)
 	}
+	private, mayBePrivate := readsWithheld(answer)
 	kind := snapshot.Certain
-	if !answer.Certain() && answer.Err == nil {
+	if private || mayBePrivate || !answer.Certain() && answer.Err == nil {
 		var reads []string
 		for _, input := range answer.Inputs {
 			reads = append(reads, snapshot.Variable(input.Key))
 		}
 		kind, cells = snapshot.Likely, []snapshot.Cell{{Name: answer.Key, Kind: snapshot.Doubt, Text: spellReads(reads), From: from}}
 	}
+	if private {
+		return append(cells, snapshot.Cell{Name: answer.Key, Kind: kind, Text: snapshot.Private, From: from})
+	}
 	if answer.Value == nil {
 		return append(cells, snapshot.Cell{Name: answer.Key, Kind: kind, Text: snapshot.Fails, From: from})
 	}
 	secretInput := slices.ContainsFunc(answer.Inputs, mask.coversAnswer)
-	for _, l := range mask.leaves(fromHiera(answer.Value), leaf{secret: answer.Sensitive || secretInput || mask.covers(answer.Key)}, nil) {
+	for _, l := range mask.leaves(fromHiera(answer.Value), leaf{secret: answer.Sensitive || secretInput || mask.Covers(answer.Key)}, nil) {
 		cells = append(cells, l.cell(answer.Key, "", kind, from))
 	}
 	return cells
 }
 
+// readsWithheld reports whether a lookup, or one that it interpolates, comes to a private file that has its key.
+// It may if such a file cannot be read at all, or has options for lookups.
+func readsWithheld(answer *hiera.Answer) (does, may bool) {
+	root, _, _ := strings.Cut(answer.Key, ".")
+	for _, searched := range answer.Searched {
+		if searched.File != nil && searched.File.Withheld() {
+			keys := searched.File.Vars()
+			does = does || keys.Get(root) != nil || keys.Get(strings.Trim(answer.Key, `"'`)) != nil
+			may = may || keys.Sealed != nil || keys.Get(hiera.OptionsKey) != nil
+		}
+	}
+	for _, input := range answer.Inputs {
+		inputDoes, inputMay := readsWithheld(input)
+		does = does || inputDoes
+		may = may || inputMay
+	}
+	return does, may
+}
+
 // coversAnswer reports whether any of a value that another interpolates is masked.
 func (m *mask) coversAnswer(answer *hiera.Answer) bool {
-	secret := answer.Sensitive || m.covers(answer.Key) || m.mentioned(answer.Key) || slices.ContainsFunc(answer.Inputs, m.coversAnswer)
+	masked := answer.Sensitive || m.Covers(answer.Key) || m.Mentioned(answer.Key) || slices.ContainsFunc(answer.Inputs, m.coversAnswer)
 	if answer.Value != nil {
-		answer.Value.Walk(func(path string, _, _ *hiera.Value) { secret = secret || m.mentioned(path) })
+		answer.Value.Walk(func(path string, part, _ *hiera.Value) {
+			masked = masked || m.Mentioned(path) || secret.Shaped(part.Text)
+		})
 	}
-	return secret
+	return masked
 }
 
 func fromHiera(v *hiera.Value) any {
 	switch {
 	case v.Encrypted:
-		return strings.Replace(vars.VaultedAs(v.Text), "vaulted", "encrypted", 1)
+		return encryptedAs(v.Text)
 	case v.Kind == hiera.Array:
 		list := jinja.NewList()
 		for _, item := range v.Items {

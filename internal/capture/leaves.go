@@ -8,6 +8,7 @@ import (
 
 	"github.com/varmigrate/varmigrate/internal/jinja"
 	"github.com/varmigrate/varmigrate/internal/lazy"
+	"github.com/varmigrate/varmigrate/internal/secret"
 	"github.com/varmigrate/varmigrate/internal/snapshot"
 	"github.com/varmigrate/varmigrate/internal/vars"
 )
@@ -85,7 +86,7 @@ func withoutKeyTags(key any) any {
 }
 
 func (m *mask) coversMember(mapping *jinja.Mapping, key any) bool {
-	return m.coversEntry(jinja.Str(key), func(other string) string {
+	return m.CoversEntry(jinja.Str(key), func(other string) string {
 		sibling, _ := mapping.Get(other)
 		text, _ := sibling.(string)
 		return text
@@ -150,9 +151,9 @@ func harmless(text string) bool {
 
 // cell finishes a leaf of a variable. suffix follows the path in its name.
 func (l leaf) cell(variable, suffix string, kind snapshot.Kind, from string) snapshot.Cell {
-	cell := snapshot.Cell{Name: variable + l.path + suffix, Kind: kind, Text: l.text, From: from}
+	cell := snapshot.Cell{Name: variable + secret.MaskShapes(l.path) + suffix, Kind: kind, Text: l.text, From: from}
 	switch {
-	case l.secret && !harmless(l.text):
+	case l.secret && !harmless(l.text) || secret.Shaped(l.text):
 		cell.Text = snapshot.Masked(cell.Name, l.text)
 	case len(l.text) > longestText:
 		cell.Text = strings.ToValidUTF8(l.text[:shownOfLong], "") + "… " + strings.Replace(snapshot.Masked("", l.text), "masked", strconv.Itoa(len(l.text))+" bytes,", 1)

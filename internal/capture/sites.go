@@ -8,8 +8,10 @@ import (
 	"go.yaml.in/yaml/v4"
 
 	"github.com/varmigrate/varmigrate/internal/lazy"
+	"github.com/varmigrate/varmigrate/internal/secret"
 	"github.com/varmigrate/varmigrate/internal/snapshot"
 	"github.com/varmigrate/varmigrate/internal/source"
+	"github.com/varmigrate/varmigrate/internal/varfile"
 	"github.com/varmigrate/varmigrate/internal/workspace"
 	"github.com/varmigrate/varmigrate/lint"
 	"github.com/varmigrate/varmigrate/rewrite"
@@ -35,12 +37,15 @@ func (c *capture) addSites(sites []rewrite.Site, findings []lint.Finding) {
 			continue
 		}
 		in := outlineOf(site.File)
-		label, secret := in.at(site.Line, site.Column)
+		if in.private {
+			continue
+		}
+		label, masked := in.at(site.Line, site.Column)
 		text := lineBreak().ReplaceAllString(strings.TrimSpace(cmp.Or(site.After, site.Before)), " ")
-		if (secret || in.mask.mentioned(text)) && !bareName().MatchString(text) {
+		if (masked || in.mask.Mentioned(text) || secret.Shaped(text)) && !bareName().MatchString(text) {
 			text = snapshot.Masked("", text)
 		}
-		found := snapshot.Expression{Home: snapshot.Home(in.name), Label: label, Text: text, Place: snapshot.Place{File: in.name, Line: site.Line}}
+		found := snapshot.Expression{Home: snapshot.Home(in.name), Label: secret.MaskShapes(label), Text: text, Place: snapshot.Place{File: in.name, Line: site.Line}}
 		if site.Status == rewrite.Skipped {
 			found.Skipped = "skipped"
 		}
@@ -48,11 +53,14 @@ func (c *capture) addSites(sites []rewrite.Site, findings []lint.Finding) {
 	}
 	for _, f := range findings {
 		in := outlineOf(f.File)
-		_, secret := in.at(f.Line, f.Column)
+		if in.private {
+			continue
+		}
+		_, masked := in.at(f.Line, f.Column)
 		found := snapshot.Finding{
 			Home: snapshot.Home(in.name), Rule: f.Rule, Subject: f.Subject, Place: snapshot.Place{File: in.name, Line: f.Line}, Severity: string(f.Severity), Message: f.Message,
 		}
-		if secret || in.mask.mentioned(f.Subject+" "+f.Message) {
+		if masked || in.mask.Mentioned(f.Subject+" "+f.Message) {
 			found.Subject, found.Message = snapshot.Masked("", f.Subject), "it concerns a masked value; varmigrate lint shows it"
 		}
 		c.Findings = append(c.Findings, found)
@@ -65,17 +73,19 @@ type outline struct {
 	file    *source.File
 	mask    *mask
 	scalars []labelled
+	private bool
 }
 
 type labelled struct {
 	*yaml.Node
 	label  string
-	secret bool
+	masked bool
 }
 
 func (c *capture) outline(path string) *outline {
 	f := c.loader.Load(path)
 	o := &outline{name: c.name(path), file: f.File, mask: c.maskFor(path)}
+	o.private = f.Withheld() || f.Private() && f.Privacy() != varfile.Encrypted
 	if !workspace.IsData(path) && strings.Contains(o.name, "templates/") {
 		return o
 	}
@@ -90,12 +100,12 @@ func (c *capture) outline(path string) *outline {
 }
 
 // walk labels a scalar by the innermost thing with a name that holds it, and by its keys below that.
-func (o *outline) walk(n *yaml.Node, owner, keys string, secret bool) {
+func (o *outline) walk(n *yaml.Node, owner, keys string, masked bool) {
 	if n.Kind == yaml.ScalarNode {
-		o.scalars = append(o.scalars, labelled{n, strings.TrimPrefix(owner+": "+keys, ": "), secret})
+		o.scalars = append(o.scalars, labelled{n, strings.TrimPrefix(owner+": "+keys, ": "), masked || secret.Shaped(n.Value)})
 	}
 	for i, child := range n.Content {
-		if secret {
+		if masked {
 			o.walk(child, owner, keys, true)
 		} else if n.Kind != yaml.MappingNode {
 			name, below := owner, keys
@@ -104,19 +114,19 @@ func (o *outline) walk(n *yaml.Node, owner, keys string, secret bool) {
 			}
 			o.walk(child, name, below, false)
 		} else if key := n.Content[i&^1].Value; i%2 == 0 {
-			o.walk(child, owner, keys, o.mask.covers(key))
+			o.walk(child, owner, keys, o.mask.Covers(key))
 		} else {
-			o.walk(child, owner, strings.TrimPrefix(keys+"."+anyTag().ReplaceAllString(key, "…"), "."), o.mask.coversIn(n, key))
+			o.walk(child, owner, strings.TrimPrefix(keys+"."+anyTag().ReplaceAllString(key, "…"), "."), o.mask.CoversIn(n, key))
 		}
 	}
 }
 
-func (o *outline) at(line, column int) (label string, secret bool) {
+func (o *outline) at(line, column int) (label string, masked bool) {
 	after, _ := slices.BinarySearchFunc(o.scalars, [2]int{line, column + 1}, func(s labelled, place [2]int) int { return cmp.Or(s.Line-place[0], s.Column-place[1]) })
-	secret = o.mask.mentioned(o.file.Line(line))
+	masked = o.mask.Mentioned(o.file.Line(line)) || secret.Shaped(o.file.Line(line))
 	if after > 0 {
-		return o.scalars[after-1].label, secret || o.scalars[after-1].secret
+		return o.scalars[after-1].label, masked || o.scalars[after-1].masked
 	}
 	// Outside YAML, the name of a value is often on the line above it.
-	return "", secret || strings.Contains(o.file.Line(line), "value") && o.mask.mentioned(o.file.Line(max(1, line-1)))
+	return "", masked || strings.Contains(o.file.Line(line), "value") && o.mask.Mentioned(o.file.Line(max(1, line-1)))
 }

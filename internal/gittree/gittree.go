@@ -9,10 +9,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
+
+	"github.com/varmigrate/varmigrate/internal/gitfiles"
 )
 
 func command(ctx context.Context, dir string, args ...string) *exec.Cmd {
@@ -50,14 +54,23 @@ func Extract(ctx context.Context, top, revision, dir string) error {
 		return err
 	}
 	defer func() { _ = into.Close() }()
-	if err := cmp.Or(extract(ctx, top, strings.TrimSpace(tree), into, "."), into.Mkdir(".git", 0o700)); err != nil {
+	var entries strings.Builder
+	if err := extract(ctx, top, strings.TrimSpace(tree), into, ".", &entries); err != nil {
 		return err
 	}
-	ignored, err := git(ctx, top, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
-	for name := range strings.SplitSeq(ignored, "\x00") {
-		// The revision's own file stays, if it has one of that name.
-		if name = filepath.Clean(name); name != "." && into.MkdirAll(filepath.Dir(name), 0o700) == nil {
-			_ = into.Symlink(filepath.Join(top, name), name)
+	if err := gitfiles.Init(dir, entries.String()); err != nil {
+		return fmt.Errorf("git cannot index the copy of %s: %w", revision, err)
+	}
+	return nil
+}
+
+// linkIgnored links to what a repository ignores. The revision's own file stays, if it has one of that name.
+func linkIgnored(repository string, into *os.Root, prefix string) error {
+	ignored, err := gitfiles.Ignored(repository)
+	for _, path := range slices.Sorted(maps.Keys(ignored)) {
+		name := filepath.Join(prefix, strings.TrimPrefix(path, repository))
+		if into.MkdirAll(filepath.Dir(name), 0o700) == nil {
+			_ = into.Symlink(path, name)
 		}
 	}
 	return err
@@ -72,8 +85,12 @@ const (
 
 type entry struct{ mode, id, name string }
 
-func extract(ctx context.Context, repository, tree string, into *os.Root, prefix string) error {
+// extract copies a tree with its submodules, and adds its files to entries as ls-tree lists them.
+func extract(ctx context.Context, repository, tree string, into *os.Root, prefix string, entries *strings.Builder) error {
 	listing, err := git(ctx, repository, "ls-tree", "-r", "-z", "--full-tree", tree)
+	if err != nil && prefix != "." {
+		return fmt.Errorf("its commit at the base is not in this clone; fetch it with 'git -C %s fetch --depth=1 origin %s'", repository, tree)
+	}
 	if err != nil {
 		return err
 	}
@@ -87,9 +104,10 @@ func extract(ctx context.Context, repository, tree string, into *os.Root, prefix
 		case !ok:
 		case fields[0] != submoduleMode:
 			blobs = append(blobs, entry{fields[0], fields[2], filepath.Join(prefix, name)})
+			entries.WriteString(about + "\t" + filepath.ToSlash(filepath.Join(prefix, name)) + "\x00")
 			wanted.WriteString(fields[2] + "\n")
 		case checkedOut(filepath.Join(repository, name)):
-			if err := extract(ctx, filepath.Join(repository, name), fields[2], into, filepath.Join(prefix, name)); err != nil {
+			if err := extract(ctx, filepath.Join(repository, name), fields[2], into, filepath.Join(prefix, name), entries); err != nil {
 				return fmt.Errorf("the submodule %s: %w", name, err)
 			}
 		}
@@ -108,7 +126,7 @@ func extract(ctx context.Context, repository, tree string, into *os.Root, prefix
 			return fmt.Errorf("%s cannot be copied from git: %w", blob.name, err)
 		}
 	}
-	return nil
+	return linkIgnored(repository, into, prefix)
 }
 
 func checkedOut(submodule string) bool {

@@ -19,6 +19,7 @@ const (
 	Undefined = "(undefined)"
 	Fails     = "(fails)"
 	Unknown   = "(unknown)"
+	Private   = "(private)"
 )
 
 const maskStart = "(masked "

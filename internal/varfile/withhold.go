@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io/fs"
 	"maps"
+	"path/filepath"
 	"slices"
 	"sync"
 
@@ -18,9 +19,10 @@ import (
 // What was never seen cannot show in a result, however that was computed. It is safe for concurrent use.
 type Screen struct {
 	*Origins
-	// Today, if the run is on the copy of a revision, gives the path that a file of the copy has in the work tree.
-	// What is private there is private in the copy too, and is read there, so that both sides see the same.
-	Today func(path string) string
+	// Today is set for a run on the copy of a revision, and InWorkTree then gives the path that a file of the copy has
+	// today. What is private there is private in the copy too, and is read there, so that both sides see the same.
+	Today      *Origins
+	InWorkTree func(path string) string
 
 	mu       sync.Mutex
 	withheld map[string]Privacy
@@ -47,18 +49,29 @@ func (s *Screen) Withheld() map[string]Privacy {
 	return maps.Clone(s.withheld)
 }
 
+// layoutFiles hold no values. They say where the public files are, so they are always read.
+var layoutFiles = []string{"ansible.cfg", "hiera.yaml", "environment.conf"}
+
 // pass returns a file, or what stands for it if it is private.
 func (s *Screen) pass(f *File) *File {
 	f.origins = s.Origins
-	privacy, named := f.Privacy(), f
+	today := f.Abs
 	if s.Today != nil {
-		path := s.Today(f.Abs)
-		if today := s.Of(path); today == Ignored || today == Filtered || privacy == Filtered {
-			if text, err := source.Read(path); err == nil {
-				named = NewFile(text, path)
-				privacy = cmp.Or(privacy, today)
-			}
+		if today = s.InWorkTree(f.Abs); today == f.Abs {
+			f.origins = s.Today
 		}
+	}
+	privacy := f.Privacy()
+	named := f
+	if today != f.Abs && (privacy == Filtered || s.Today.Of(today) != Public) {
+		if text, err := source.Read(today); err == nil {
+			named = NewFile(source.New(f.Path, text.Text), f.Abs)
+			privacy = cmp.Or(s.Today.Of(today), privacy)
+			named.privacy = privacy
+		}
+	}
+	if slices.Contains(layoutFiles, filepath.Base(f.Abs)) {
+		return named
 	}
 	// A committed vault shows nothing but ciphertext, and a file that is missing is still an error.
 	if privacy == Public || privacy == Encrypted && f.Vaulted() || errors.Is(f.Err, fs.ErrNotExist) {

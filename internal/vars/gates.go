@@ -52,8 +52,11 @@ func placeOf(step *plan.Step) string {
 func (c *Context) gates() []gate {
 	if c.gateList != nil || c.Step.Task == nil {
 		c.world.personal = c.world.personal || c.personalGates
+		c.world.notePrivate(c.privateGates)
 		return c.gateList
 	}
+	defer c.world.watchPrivacy(&c.privateGates)()
+	c.world.notePrivate(!c.abstract() && c.inPrivateFile())
 	defer c.world.watch(&c.personalGates)()
 	c.gateList = c.findGates()
 	return c.gateList

@@ -22,6 +22,8 @@ type stage struct {
 	// unknown holds the groups whose members are known only at run time.
 	unknown []unknownGroup
 	groups  *jinja.Mapping
+	// private is set if a task has changed it by something private.
+	private bool
 }
 
 type unknownGroup struct{ pattern, by string }
@@ -32,7 +34,10 @@ func (w *World) stageAt(step *plan.Step) *stage {
 	for len(w.stages) <= wanted {
 		last := w.stages[len(w.stages)-1]
 		next := &stage{Inventory: last.Clone(), unknown: slices.Clip(last.unknown)}
+		watched := w.watchPrivacy(&next.private)
+		w.notePrivate(last.private)
 		w.change(next, changers[len(w.stages)-1])
+		watched()
 		w.stages = append(w.stages, next)
 	}
 	return w.stages[wanted]
@@ -131,6 +136,7 @@ type playHosts struct {
 	doubt     string
 	ranForAny map[*plan.Step]Verdict
 	overrun   error
+	private   bool
 }
 
 func (h *playHosts) has(host string) Verdict {
@@ -151,9 +157,11 @@ func (w *World) Overrun(play *plan.Play) error { return w.hostsOf(play).overrun 
 
 func (w *World) hostsOf(play *plan.Play) *playHosts {
 	if w.playHosts[play] != nil {
+		w.notePrivate(w.playHosts[play].private)
 		return w.playHosts[play]
 	}
 	hosts := &playHosts{member: map[string]bool{}, ranForAny: map[*plan.Step]Verdict{}}
+	defer w.watchPrivacy(&hosts.private)()
 	var patterns []string
 	result := w.trace("", func() any {
 		hostless := &Context{contextKey: contextKey{Host: "no host", Step: play.Start, hostless: true}, world: w}

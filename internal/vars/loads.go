@@ -118,8 +118,11 @@ func (c *Context) playLoad(load *plan.Load) *loaded {
 	}
 	early := c.WhileLoading(load)
 	if early.loaded == nil {
+		watched := c.world.watchPrivacy(&early.privateLoad)
 		early.personalLoad = c.world.Personal(func() { early.loaded = early.load(load) })
+		watched()
 	}
+	c.world.notePrivate(early.privateLoad)
 	c.world.personal = c.world.personal || early.personalLoad
 	return early.loaded
 }
@@ -133,11 +136,15 @@ func (c *Context) WhileLoading(load *plan.Load) *Context {
 func (c *Context) contents(files []*varfile.File, load *plan.Load) *jinja.Mapping {
 	all := &jinja.Mapping{}
 	for _, f := range files {
+		c.readFrom(f)
 		if f.Vars().Sealed != nil {
 			unknown("%s cannot be read", f.Path)
 		}
 		for _, v := range f.Vars().All() {
-			all.Set(v.Name, jinja.Lazy(func() any { return c.valueOf(v.Value, load) }))
+			all.Set(v.Name, jinja.Lazy(func() any {
+				c.readFrom(f)
+				return c.valueOf(v.Value, load)
+			}))
 		}
 	}
 	return all

@@ -28,6 +28,9 @@ func (c *Context) magicVariable(found []Candidate, name string) []Candidate {
 
 func (c *Context) magicValue(name string) any {
 	now := c.world.stageAt(c.Step)
+	if strings.Contains(name, "host") || strings.HasPrefix(name, "group") || name == "ansible_play_batch" {
+		c.world.notePrivate(now.isPrivate())
+	}
 	switch name {
 	case "inventory_hostname":
 		return c.Host
@@ -112,9 +115,17 @@ func (c *Context) groups(now *stage) *jinja.Mapping {
 
 // asMapping gives the variables of the context as one value.
 func (c *Context) asMapping() *jinja.Mapping {
-	if c.mapping != nil {
-		return c.mapping
+	if c.mapping == nil {
+		c.makeMapping()
 	}
+	if c.hidesNames {
+		c.world.notePrivate(true)
+		c.world.tracing.doubt("the host has private variables")
+	}
+	return c.mapping
+}
+
+func (c *Context) makeMapping() {
 	defer c.world.impersonally()()
 	c.mapping = &jinja.Mapping{}
 	names, written := c.Names(), map[string]bool{}
@@ -124,7 +135,9 @@ func (c *Context) asMapping() *jinja.Mapping {
 		}
 	}
 	for _, name := range names {
-		if written[name] || c.mayHave(name) {
+		if c.world.Portable && c.onlyWithheld(name) {
+			c.hidesNames = true
+		} else if written[name] || c.mayHave(name) {
 			c.mapping.Set(name, jinja.Live(func() any {
 				defer c.world.impersonally()()
 				if value, ok := (environment{Context: c}).Read(name, nil); ok {
@@ -134,7 +147,6 @@ func (c *Context) asMapping() *jinja.Mapping {
 			}))
 		}
 	}
-	return c.mapping
 }
 
 func (c *Context) mayHave(name string) bool {

@@ -27,7 +27,7 @@ type outcome struct {
 	anyRound Verdict
 	// roundsKnown is set if the loop's items are, and namesKnown if all the names that the step computes are too.
 	roundsKnown, namesKnown bool
-	personal                bool
+	personal, private       bool
 
 	values              map[string]*Trace
 	files               []*varfile.File
@@ -37,11 +37,13 @@ type outcome struct {
 func (c *Context) perform() *outcome {
 	if c.outcome != nil {
 		c.world.personal = c.world.personal || c.outcome.personal
+		c.world.notePrivate(c.outcome.private)
 		return c.outcome
 	}
 	done := &outcome{values: map[string]*Trace{}, roundsKnown: true, namesKnown: true}
 	c.outcome = done
 	defer c.world.watch(&done.personal)()
+	defer c.world.watchPrivacy(&done.private)()
 	depth := c.world.depth
 	c.world.depth = 0 // an earlier step is no deeper
 	defer func() { c.world.depth = depth }()
@@ -62,7 +64,7 @@ func (c *Context) perform() *outcome {
 	for i, item := range jinja.Items(items.Value) {
 		turn := &round{names: maps.Clone(done.values)}
 		for j, name := range task.LoopVars() {
-			turn.names[name] = &Trace{Name: name, Value: []any{item, i}[j], Inputs: items.Inputs}
+			turn.names[name] = &Trace{Name: name, Value: []any{item, i}[j], Inputs: items.Inputs, Private: items.Private}
 		}
 		inner := &Context{contextKey: c.contextKey, world: c.world, round: turn}
 		verdict := yes

@@ -27,6 +27,9 @@ type Trace struct {
 	// Doubts says why the value may be another.
 	Doubts []string
 	Inputs []*Trace
+	// Private is set if the result depends on what is not plain text in the repository: as data, or through a condition,
+	// a loop, a computed name, or the hosts and groups of an inventory. Err and Doubts are then private too.
+	Private bool
 
 	personal bool
 }
@@ -59,6 +62,7 @@ func unknown(format string, args ...any) any {
 func (w *World) trace(name string, evaluate func() any) *Trace {
 	outer, depth, t := w.tracing, w.depth, &Trace{Name: name}
 	w.tracing = t
+	defer w.watchPrivacy(&t.Private)()
 	t.personal = w.Personal(func() { t.Err = jinja.Catch(func() { t.Value = evaluate() }) })
 	w.tracing, w.depth = outer, depth
 	if _, wrongType := errors.AsType[*runtime.TypeAssertionError](t.Err); wrongType {
@@ -77,6 +81,7 @@ func (w *World) use(t *Trace) any {
 
 // adopt gives the evaluation that is under way the doubts and the result of another.
 func (w *World) adopt(t *Trace) any {
+	w.notePrivate(t.Private)
 	for _, reason := range t.Doubts {
 		w.tracing.doubt(reason)
 	}

@@ -74,6 +74,7 @@ func (e environment) winner(name string, chain []scoped.Source) *Candidate {
 			e.Doubt(doubtOf(candidate))
 		}
 		if candidate.Holds {
+			e.noteChoiceOf(candidate)
 			return &candidate
 		}
 	}
@@ -122,6 +123,7 @@ func (e environment) resolve(name string, chain []scoped.Source) *Trace {
 
 // give returns the value that one definition has in the context.
 func (c *Context) give(candidate Candidate, inExpr bool) any {
+	c.readFrom(candidate.File)
 	switch level := candidate.Level; {
 	case level == Magic:
 		return c.magicValue(candidate.Name)
@@ -222,6 +224,7 @@ func (c *Context) valueOf(n *yaml.Node, from *plan.Load) any {
 	value, err := jinja.FromYAMLNode(n, func(n *yaml.Node) (any, bool) {
 		if n.Tag == "!vault" {
 			return jinja.Lazy(func() any {
+				c.world.notePrivate(true)
 				if c.world.tracing.doubt(VaultDoubt); c.world.Portable {
 					return VaultedAs(n.Value)
 				}

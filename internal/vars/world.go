@@ -59,8 +59,10 @@ type World struct {
 	lenient bool
 	// personal is set when the work under way meets what is one host's own.
 	personal bool
-	depth    int
-	budget   int
+	// private is set when it meets what is not plain text in the repository.
+	private bool
+	depth   int
+	budget  int
 }
 
 // NewWorld returns the world of a run.
@@ -113,6 +115,9 @@ type Context struct {
 	given    **Facts
 
 	personalGates, personalLoad bool
+	privateGates, privateLoad   bool
+	// hidesNames is set if mapping lacks variables whose names are private.
+	hidesNames bool
 }
 
 type contextKey struct {

@@ -1,0 +1,127 @@
+package golden
+
+import (
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/varmigrate/varmigrate/internal/capture"
+	"github.com/varmigrate/varmigrate/internal/snapshot"
+)
+
+// Snapshots hold something private if the first release wrote them, or if a file has become private since.
+const (
+	leakFound = "the snapshots hold private values, which are not shown or compared; " +
+		"'varmigrate golden update' removes them"
+	leakRemoved = "private values were removed from the snapshots; " +
+		"if those were ever committed, git history still has them, so change any secret among them"
+)
+
+// withoutLeaks returns a stored state without all that is private or may be built from it, and whether it had any.
+func withoutLeaks(stored *snapshot.State, now *capture.Result) (clean *snapshot.State, leaked bool) {
+	clean = &snapshot.State{
+		Expressions: slices.DeleteFunc(slices.Clone(stored.Expressions), func(e snapshot.Expression) bool {
+			return now.IsPrivate(e.Home)
+		}),
+		Findings: slices.DeleteFunc(slices.Clone(stored.Findings), func(f snapshot.Finding) bool {
+			return now.IsPrivate(f.Home)
+		}),
+	}
+	leaked = len(clean.Expressions) < len(stored.Expressions) || len(clean.Findings) < len(stored.Findings)
+	for _, target := range stored.Targets {
+		if leaks(target, now) {
+			leaked = true
+			target = confirmed(target, now)
+		}
+		if target != nil {
+			clean.Targets = append(clean.Targets, target)
+		}
+	}
+	if leaked { // a finding in any file may quote a private value
+		gone, _ := pairOff(clean.Findings, now.Findings, findingKey, nil)
+		for i, finding := range clean.Findings {
+			if slices.Contains(gone, finding) {
+				clean.Findings[i].Subject = snapshot.Private
+			}
+		}
+	}
+	return clean, leaked
+}
+
+// leaks reports whether a stored target has anything from a private source.
+// A value that is built from a private one never comes alone: the private one is stored too.
+func leaks(old *snapshot.Target, now *capture.Result) bool {
+	if old.IsManifest() {
+		return now.IsPrivate(old.Name) && !strings.HasSuffix(old.Name, capture.CiphertextSuffix)
+	}
+	current := now.Target(old.Name)
+	if current == nil {
+		current = &snapshot.Target{}
+	}
+	partlyRead := now.PartlyRead[old.Name]
+	for _, host := range old.Hosts {
+		_, kept := slices.BinarySearchFunc(current.Hosts, host, snapshot.CompareNames)
+		standsIn := strings.HasPrefix(host, "(") && !strings.Contains(host, "/")
+		// Hiera's hosts are files of facts.
+		if !kept && !standsIn && (partlyRead || now.IsPrivate(old.Name) || path.Base(old.Name) == "hiera.yaml" && now.IsPrivate(host)) {
+			return true
+		}
+	}
+	if slices.ContainsFunc(old.Plays, func(play snapshot.Play) bool { return play.Name != "role" && now.IsPrivate(play.Book) }) {
+		return true
+	}
+	// extra and doubted hold the variables that are now public extra vars, and those that now cannot be known.
+	extra, doubted := map[string]bool{}, map[string]bool{}
+	for _, v := range current.Values {
+		variable := snapshot.Variable(v.Name)
+		extra[variable] = extra[variable] || path.Base(v.From) == capture.ExtraVarsHome
+		doubted[variable] = doubted[variable] || v.Kind == snapshot.Doubt
+	}
+	asked := map[string]bool{}
+	for _, v := range old.Values {
+		variable := snapshot.Variable(v.Name)
+		if path.Base(v.From) == capture.ExtraVarsHome && !extra[variable] || partlyRead && v.Kind == snapshot.Certain && doubted[variable] {
+			return true
+		}
+		for host := range v.Hosts.All() {
+			from := old.Fill(v.From, host)
+			if !asked[from] && now.IsPrivate(from) {
+				return true
+			}
+			if asked[from] = true; from == v.From {
+				break
+			}
+		}
+	}
+	return false
+}
+
+// confirmed keeps those names and texts of a target that today's public files also give. It is nil if even the hosts
+// or plays are others. A snapshot does not say what each value was built from, so no other text can be shown.
+func confirmed(old *snapshot.Target, now *capture.Result) *snapshot.Target {
+	current := now.Target(old.Name)
+	samePlay := func(a, b snapshot.Play) bool { return a.Book == b.Book && a.Name == b.Name }
+	if current == nil || !slices.Equal(old.Hosts, current.Hosts) || !slices.EqualFunc(old.Plays, current.Plays, samePlay) {
+		return nil
+	}
+	texts := map[string][]string{}
+	for _, v := range current.Values {
+		texts[v.Name] = append(texts[v.Name], v.Text)
+	}
+	sameOwn := slices.EqualFunc(old.Own, current.Own, maps.Equal)
+	clean := *old
+	clean.Own = current.Own
+	clean.Values = nil
+	for _, v := range old.Values {
+		if texts[v.Name] == nil {
+			continue
+		}
+		if !slices.Contains(texts[v.Name], v.Text) || !sameOwn && snapshot.HasPlaceholder(v.Text) {
+			v.Text = snapshot.Private
+		}
+		v.From = current.Name
+		clean.Values = append(clean.Values, v)
+	}
+	return &clean
+}

@@ -10,6 +10,7 @@ import (
 	"github.com/varmigrate/varmigrate/ast"
 	"github.com/varmigrate/varmigrate/internal/argo"
 	"github.com/varmigrate/varmigrate/internal/lazy"
+	"github.com/varmigrate/varmigrate/internal/secret"
 	"github.com/varmigrate/varmigrate/internal/tree"
 )
 
@@ -118,7 +119,9 @@ func checkPair(p *pass, w *workflowSite, pair *ast.Binary, side, other ast.Node)
 			d.message = fmt.Sprintf("the value %s is pasted in without quotes, so it is no string and never equals %s", text, w.brief(other))
 		case odd >= 0:
 			d.place, d.advice = w.at(side.Span), "put the tag in quotes"
-			d.message = fmt.Sprintf("%s may be %s, which govaluate misreads or rejects without quotes", name, shortened(strconv.Quote(shown[odd])))
+			spelling := shortened(strconv.Quote(shown[odd]))
+			d.message = fmt.Sprintf("%s may be %s, which govaluate misreads or rejects without quotes", name, spelling)
+			d.quoted = []quotedValue{{name: name, file: w.file, value: shown[odd], shown: spelling, masked: secret.Masked}}
 		case len(shown) == 0 && namedAsHash().MatchString(name):
 			d.place, d.advice = w.at(side.Span), "put the tag in quotes"
 			d.message = name + " seems to be a hash or a date, which govaluate misreads or rejects without quotes"

@@ -72,6 +72,19 @@ func (b *baseline) keyOf(f Finding) accepted {
 	return accepted{filepath.ToSlash(path), f.Rule, f.Fingerprint}
 }
 
+// take uses up an entry for a finding, if there is one. Those of the first release were made from the unmasked text.
+func (b *baseline) take(f Finding) bool {
+	masked := b.keyOf(f)
+	unmasked := accepted{masked.File, f.Rule, fingerprint(f.Rule, collapsed(f.from.subject))}
+	for _, key := range []accepted{unmasked, masked} {
+		if b.counts[key] > 0 {
+			b.counts[key]--
+			return true
+		}
+	}
+	return false
+}
+
 func (r *run) applyBaselines(result *Result, s *survey) (err error) {
 	loaded := map[string]*baseline{}
 	load := func(path string) *baseline {
@@ -89,10 +102,9 @@ func (r *run) applyBaselines(result *Result, s *survey) (err error) {
 			path = s.loader.Show(named[0])
 		}
 		b := load(path)
-		if b == nil || b.counts[b.keyOf(f)] <= 0 {
+		if b == nil || !b.take(f) {
 			return false
 		}
-		b.counts[b.keyOf(f)]--
 		result.Accepted++
 		return true
 	})

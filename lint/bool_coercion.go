@@ -13,6 +13,7 @@ import (
 	"github.com/varmigrate/varmigrate/internal/lazy"
 	"github.com/varmigrate/varmigrate/internal/plan"
 	"github.com/varmigrate/varmigrate/internal/scoped"
+	"github.com/varmigrate/varmigrate/internal/secret"
 	"github.com/varmigrate/varmigrate/internal/tree"
 	"github.com/varmigrate/varmigrate/internal/uses"
 	"github.com/varmigrate/varmigrate/internal/varfile"
@@ -45,6 +46,7 @@ so there is no fix.`),
 			switch odd := oddDefinitions(site, x); {
 			case len(odd) > 0:
 				d.message, d.advice, d.related = fmt.Sprintf("`%s` spells no boolean", site.brief(x)), "compare it, or use is truthy", odd
+				d.quoted = quotedDefinitions(site, x)
 			case site.kindOf(x).May(kinds.Null|kinds.Empty) && !isTestedFirst(site, x) || lookup == "lookup" && len(terms) == 2 && isText(terms[0], "env"):
 				d.message, d.advice = fmt.Sprintf("`%s` may be null or empty", site.brief(x)), "put default(false, true) before bool"
 				fixEmptyForBool(&d, site, e, n, x)
@@ -154,10 +156,22 @@ func oddDefinitions(site *ansibleSite, x ast.Node) []related {
 		if !isOddConstant(site, v) {
 			return nil
 		}
-		places = append(places, related{atVar(v), v.Name + " is " + shortened(v.Value.Value) + " here"})
+		places = append(places, related{atVar(v), isHere(v, v.Value.Value)})
 	}
 	return places
 }
+
+func quotedDefinitions(site *ansibleSite, x ast.Node) []quotedValue {
+	var values []quotedValue
+	for _, v := range site.project.Definitions[site.project.ReadAt(site.Site, ast.Unparen(x)).Name] {
+		values = append(values, quotedValue{
+			name: v.Name, value: v.Value.Value, file: v.File, shown: isHere(v, v.Value.Value), masked: isHere(v, secret.Masked),
+		})
+	}
+	return values
+}
+
+func isHere(v *varfile.Var, value string) string { return v.Name + " is " + shortened(value) + " here" }
 
 func isOddConstant(site *ansibleSite, v *varfile.Var) bool {
 	if v.Value == nil || ansible.Templated(v.Value.Value) {

@@ -56,7 +56,9 @@ func (f *fix) touches(other *fix) bool {
 // A Change is the fixed text of one file.
 type Change struct {
 	Path, Text string
-	file       *source.File
+	// Private is set if the file is not plain text in the repository, so that its diff should not be shown.
+	Private bool
+	file    *source.File
 }
 
 // Diff returns the change as a unified diff that git apply accepts.
@@ -74,7 +76,7 @@ func (c Change) Write() error {
 const maxRounds = 10
 
 func (r *run) fixAll(ctx context.Context, result *Result) (*Result, error) {
-	originals, failures, fixed := map[string]*source.File{}, map[string]error{}, 0
+	originals, failures, fixed := map[string]*varfile.File{}, map[string]error{}, 0
 	for range maxRounds {
 		progress := false
 		for f, fixes := range chooseFixes(result.Findings) {
@@ -84,7 +86,7 @@ func (r *run) fixAll(ctx context.Context, result *Result) (*Result, error) {
 				continue
 			}
 			if originals[f.Abs] == nil {
-				originals[f.Abs] = f.File
+				originals[f.Abs] = f
 			}
 			r.texts[f.Abs], fixed, progress = text, fixed+len(fixes), true
 		}
@@ -97,7 +99,8 @@ func (r *run) fixAll(ctx context.Context, result *Result) (*Result, error) {
 		}
 	}
 	for _, path := range slices.Sorted(maps.Keys(originals)) {
-		result.Changes = append(result.Changes, Change{originals[path].Path, r.texts[path], originals[path]})
+		f := originals[path]
+		result.Changes = append(result.Changes, Change{Path: f.Path, Text: r.texts[path], Private: f.Private(), file: f.File})
 	}
 	for _, path := range slices.Sorted(maps.Keys(failures)) {
 		result.Errors = append(result.Errors, fileError(failures[path]))

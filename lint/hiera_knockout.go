@@ -176,7 +176,14 @@ func (k *knockouts) try(key string, file, other *hiera.DataFile) {
 	})
 }
 
+// finding words a diagnostic. The values among the arguments are shortened, and their secrets masked.
 func (t trial) finding(at *hiera.Value, advice, format string, args ...any) *diagnostic {
+	mask := t.hieraMask(t.project, t.file.File, t.Answer)
+	for i, arg := range args {
+		if value, ok := arg.(*hiera.Value); ok {
+			args[i] = shortened(mask.Show(value).String())
+		}
+	}
 	d := &diagnostic{place: atValue(at), message: t.where + fmt.Sprintf(format, args...), advice: advice}
 	if t.Entry.Name != nil {
 		d.related = []related{{atValue(t.Entry.Name), "the merge is " + t.Merge.String()}}
@@ -188,29 +195,28 @@ const otherPrefix = "if this is data, choose a knockout_prefix that no data star
 
 func (t trial) weigh(effect hiera.Effect) {
 	marker, f := effect.Marker, t.fateOf(effect.Marker)
-	shown := shortened(marker.String())
 	switch effect.Outcome {
 	case hiera.Removed, hiera.Unsure:
 		f.works = f.works || effect.Target == marker || !effect.Target.Equal(marker)
 	case hiera.Blanked:
 		f.harm = cmp.Or(f.harm, t.finding(marker, otherPrefix+"; no marker removes a key",
-			"%s becomes an empty string in the merge with %s, since a line of it starts with the knockout prefix", shown, effect.Lower.Path))
+			"%s becomes an empty string in the merge with %s, since a line of it starts with the knockout prefix", marker, effect.Lower.Path))
 	case hiera.Lost:
 		f.harm = cmp.Or(f.harm, t.finding(marker, "take the marker out, or give "+effect.Lower.Path+" the same hash",
-			"%s takes %s with it, since %s lacks the hash around this array", shown, shortened(effect.Target.String()), effect.Lower.Path))
+			"%s takes %s with it, since %s lacks the hash around this array", marker, effect.Target, effect.Lower.Path))
 	case hiera.Spent:
 		target, _ := t.Target(marker)
 		if kept := t.below(marker, target); kept != nil && kept.Source.File != effect.Lower.File {
 			d := t.finding(marker, "a marker reaches only the next lower file that has the key; move it there, or move the element up",
-				"%s is used up by %s, so %s from %s stays in %s", shown, effect.Lower.Path, kept, kept.Source.Path, t.Key)
+				"%s is used up by %s, so %s from %s stays in %s", marker, effect.Lower.Path, kept, kept.Source.Path, t.Key)
 			d.related, f.blocked = append(d.related, related{atValue(kept), "this stays"}), cmp.Or(f.blocked, d)
 			if t.other != nil && t.other.File == effect.Lower.File {
 				f.blockers[t.other.Rank]++
 			}
 		} else if kept != nil && kept.Kind != hiera.String {
-			f.idle = cmp.Or(f.idle, t.finding(marker, "put that element in quotes", "%s removes only strings, and %s in %s is %s", shown, kept, kept.Source.Path, kept.Kind))
+			f.idle = cmp.Or(f.idle, t.finding(marker, "put that element in quotes", "%s removes only strings, and %s in %s is %s", marker, kept, kept.Source.Path, kept.Kind))
 		} else if t.Certain() {
-			f.idle = cmp.Or(f.idle, t.finding(marker, "take it out; "+otherPrefix, "%s removes nothing from %s, and is dropped from %s", shown, effect.Lower.Path, t.Key))
+			f.idle = cmp.Or(f.idle, t.finding(marker, "take it out; "+otherPrefix, "%s removes nothing from %s, and is dropped from %s", marker, effect.Lower.Path, t.Key))
 		}
 	}
 }
@@ -239,7 +245,7 @@ func (t trial) weighSurvivor(marker *hiera.Value, path string) {
 	if _, marked := t.Target(marker); marked && t.Certain() {
 		f := t.fateOf(marker)
 		f.idle = cmp.Or(f.idle, t.finding(marker, "take it out; "+otherPrefix,
-			"%s stays in %s as text, since no lower file gives it an array to act on", shortened(marker.String()), t.Key))
+			"%s stays in %s as text, since no lower file gives it an array to act on", marker, t.Key))
 		return
 	}
 	// Without a prefix, only the element that it names tells a marker from an option such as --verbose.

@@ -58,7 +58,7 @@ func checkMergeOfCall(p *pass, manifest puppetManifest, call puppet.Call) {
 	}
 	configured := false
 	if manifest.project != nil && len(manifest.project.Configuring(call.Key)) > 0 {
-		configured = describeOverride(&d, manifest.project, call, merge)
+		configured = p.describeOverride(&d, manifest.project, call, merge)
 	}
 	if !configured && merge.Strategy != hiera.First && strings.Contains(call.Key, "::") {
 		d.minor, d.message = true, fmt.Sprintf("%s() always merges %s by %s, and would ignore a merge or knockout_prefix in lookup_options", call.Function, call.Key, merge)
@@ -71,7 +71,7 @@ func checkMergeOfCall(p *pass, manifest puppetManifest, call puppet.Call) {
 
 // describeOverride words the finding for the first node whose results differ, or else for any with another merge.
 // It reports whether any node has a merge configured for the key.
-func describeOverride(d *diagnostic, project *hiera.Project, call puppet.Call, merge hiera.Merge) (configured bool) {
+func (p *pass) describeOverride(d *diagnostic, project *hiera.Project, call puppet.Call, merge hiera.Merge) (configured bool) {
 	for files := range nodesOf(project, call.Key) {
 		node := project.NodeReading(files...)
 		if node == nil {
@@ -93,6 +93,9 @@ func describeOverride(d *diagnostic, project *hiera.Project, call puppet.Call, m
 		d.message = fmt.Sprintf("%s() merges %s by %s, in place of the configured %s", call.Function, call.Key, merge, theirs)
 		d.related = []related{{atValue(entry.Name), "the merge is configured here"}}
 		if differ {
+			mask := p.hieraMask(project, d.file, got, meant)
+			got.Value = mask.Show(got.Value)
+			meant.Value = mask.Show(meant.Value)
 			path, is, was := firstDifference(got, meant)
 			d.message += fmt.Sprintf("; %sit gives %s%s, and lookup_options would give %s", onNodeWith(files...), path, is, was)
 			for _, found := range got.Found {

@@ -82,7 +82,10 @@ type Finding struct {
 	// Fingerprint stays the same when lines move. Like findings in one file share it.
 	Fingerprint string `json:"fingerprint"`
 	// Source is the text of its first line, and Subject is what the fingerprint is made from.
+	// Secrets are masked in both, as in all of a finding.
 	Source, Subject string `json:"-"`
+	// SourceColumn and SourceEndColumn are the columns in Source if a mask has moved them, and else 0.
+	SourceColumn, SourceEndColumn int `json:"-"`
 
 	from diagnostic
 }

@@ -4,8 +4,10 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/varmigrate/varmigrate/internal/hiera"
 	"github.com/varmigrate/varmigrate/internal/parallel"
 	"github.com/varmigrate/varmigrate/internal/progress"
+	"github.com/varmigrate/varmigrate/internal/secret"
 )
 
 // A pass is one rule's view of a run.
@@ -15,6 +17,8 @@ type pass struct {
 	// aside holds the passes that the rule has left to run beside the later rules.
 	aside   []*pass
 	running *sync.WaitGroup
+
+	hieraNames map[*hiera.Project]*secret.Names
 }
 
 // meanwhile runs a costly part of a rule beside the later rules. It must ask the project for nothing that is loaded on demand.
@@ -41,6 +45,8 @@ type diagnostic struct {
 	minor   bool
 	fix     *fix
 	related []related
+	// quoted holds the values in the messages that are not on the lines of those places.
+	quoted []quotedValue
 }
 
 type related struct {

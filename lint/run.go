@@ -7,7 +7,6 @@ import (
 	"encoding/hex"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/varmigrate/varmigrate/internal/project"
 	"github.com/varmigrate/varmigrate/internal/source"
@@ -38,12 +37,14 @@ func (r *run) once(ctx context.Context) (*Result, error) {
 	rules := slices.DeleteFunc(Rules(), func(rule Rule) bool {
 		return !slices.ContainsFunc(settings, func(one *project.Settings) bool { return r.levelOf(rule, one) != Off })
 	})
+	masks := newMasker(s)
 	for i, found := range s.check(rules) {
 		for _, d := range found {
 			if !s.concerns(d) {
 				continue
 			}
 			if finding := r.finding(rules[i], d, s); finding.Severity != Off && !s.suppressed(finding.Rule, d.place) {
+				masks.mask(&finding, rules[i])
 				result.Findings = append(result.Findings, finding)
 			}
 		}
@@ -56,7 +57,7 @@ func (r *run) once(ctx context.Context) (*Result, error) {
 		return a.from.place == b.from.place && a.Rule == b.Rule && a.Message == b.Message
 	})
 	for _, err := range s.errors {
-		result.Errors = append(result.Errors, fileError(err))
+		result.Errors = append(result.Errors, masks.maskError(fileError(err)))
 	}
 	result.Errors, result.Notes = slices.Compact(result.Errors), s.notes
 	return result, cmp.Or(ctx.Err(), r.applyBaselines(result, s))
@@ -78,7 +79,7 @@ func (r *run) finding(rule Rule, d diagnostic, s *survey) Finding {
 		Rule: rule.Name, Severity: r.levelOf(rule, s.settingsOf(d.file)), File: d.file.Path,
 		Line: d.line, Column: d.column, EndLine: d.endLine, EndColumn: d.endColumn,
 		Message: d.message, Advice: d.advice, Fixable: d.fix != nil && s.asked(d.file.Abs), Related: []Related{},
-		Source: d.file.Line(d.line), Subject: strings.Join(strings.Fields(d.subject), " "), from: d,
+		Source: d.file.Line(d.line), Subject: collapsed(d.subject), from: d,
 	}
 	if f.Fixable {
 		if obstacle := s.obstacle(rule.Name, d.file); obstacle != "" {
@@ -89,8 +90,7 @@ func (r *run) finding(rule Rule, d diagnostic, s *survey) Finding {
 	if d.minor && f.Severity != Off {
 		f.Severity = Note
 	}
-	digest := sha256.Sum256([]byte(f.Rule + "\x00" + f.Subject))
-	f.Fingerprint = hex.EncodeToString(digest[:8])
+	f.Fingerprint = fingerprint(f.Rule, f.Subject)
 	listed := map[Related]bool{}
 	for _, other := range d.related {
 		if next := (Related{other.file.Path, other.line, other.message}); !listed[next] {
@@ -98,6 +98,11 @@ func (r *run) finding(rule Rule, d diagnostic, s *survey) Finding {
 		}
 	}
 	return f
+}
+
+func fingerprint(rule, subject string) string {
+	digest := sha256.Sum256([]byte(rule + "\x00" + subject))
+	return hex.EncodeToString(digest[:8])
 }
 
 // concerns reports whether a finding lies in the paths that were given, or has a related place there.

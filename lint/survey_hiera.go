@@ -46,6 +46,7 @@ func (s *survey) addHiera(found *workspace.Workspace) error {
 		if f := s.loader.Load(path); !hiera.Resembles(f) || surveyed[f] {
 			continue
 		}
+		s.loader.AddProject(path)
 		p := hiera.Survey(s.loader, path)
 		for _, config := range p.Configs {
 			surveyed[config] = true

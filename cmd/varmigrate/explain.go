@@ -27,6 +27,7 @@ func explainCommand() *cli.Command {
 Exit status: 0 answered, certain or not; 2 wrong usage, an unknown name, host or task, or a lookup that fails in Puppet.`,
 		Flags: slices.Concat(playFlags(), hieraFlags(), []cli.Flag{
 			&cli.StringFlag{Name: "facts", Usage: "a JSON or YAML `FILE` of facts, such as the setup module or facter prints"},
+			&cli.BoolFlag{Name: "show-secrets", Usage: "also show the secrets that were not asked for, and Hiera's Sensitive values"},
 			&cli.StringFlag{Name: "format", Value: "text", Usage: "text or json (`FORMAT`)"},
 		}),
 		Action: runExplain,
@@ -57,7 +58,7 @@ func runExplain(_ context.Context, c *cli.Command) error {
 	}
 	question := explain.Question{
 		Ref: c.Args().First(), Playbook: c.String("playbook"), Host: c.String("host"), Task: c.String("task"), Facts: c.String("facts"),
-		Options: ansibleOptions(c),
+		ShowSecrets: c.Bool("show-secrets"), Options: ansibleOptions(c),
 	}
 	result, err := explain.Ask(question)
 	if result != nil {

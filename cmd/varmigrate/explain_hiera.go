@@ -66,7 +66,8 @@ func explainKey(c *cli.Command, key, format string) error {
 	if err != nil {
 		return usageError(c, err)
 	}
-	node, err := hiera.Open(varfile.NewLoader(nil), c.String("hiera"), hiera.Options{
+	loader := varfile.NewLoader(nil)
+	node, err := hiera.Open(loader, c.String("hiera"), hiera.Options{
 		Facts: c.String("facts"), Environment: c.String("environment"), ModulePath: filepath.SplitList(c.String("modulepath")),
 	})
 	if err != nil {
@@ -76,10 +77,16 @@ func explainKey(c *cli.Command, key, format string) error {
 	for _, note := range answer.Notes {
 		fmt.Fprintf(os.Stderr, "Assumed: %s.\n", note)
 	}
+	var masks report.LookupMasks
+	if !c.Bool("show-secrets") {
+		if masks, err = report.MasksForLookup(loader, c.String("hiera"), answer); err != nil {
+			return err
+		}
+	}
 	if format == "json" {
-		err = report.LookupJSON(os.Stdout, answer)
+		err = report.LookupJSON(os.Stdout, answer, masks)
 	} else if answer.Value != nil || answer.Err == nil && !answer.Certain() {
-		err = report.Lookup(os.Stdout, answer)
+		err = report.Lookup(os.Stdout, answer, masks)
 	}
 	switch {
 	case answer.Err != nil:

@@ -14,7 +14,7 @@ var stages = []string{
 	"jinja pongo2 rewrite/toexpr govaluate exprlib evaluate tojinja scoped render verify",
 	"source varfile keypath gittree gitfiles journal",
 	"argo ansible ansiblecfg inventory helm kustomize hiera puppet salt whitespace gosource project workspace",
-	"plan callers vars reach equivalence uses kinds",
+	"plan callers vars reach equivalence uses kinds secret",
 	"migrate compile roundtrip explain rewrite",
 	"lint",
 	"snapshot capture golden",

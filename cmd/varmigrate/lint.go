@@ -91,7 +91,7 @@ func runLint(ctx context.Context, c *cli.Command) error {
 	}
 	switch {
 	case preview:
-		err = report.Diffs(os.Stdout, result.Changes)
+		err = report.Diffs(os.Stdout, showableChanges(result))
 	case filter && len(result.Changes) > 0:
 		_, err = io.WriteString(os.Stdout, result.Changes[0].Text)
 		summary.Written = 1
@@ -104,6 +104,19 @@ func runLint(ctx context.Context, c *cli.Command) error {
 		return err
 	}
 	return statusOf(len(result.Errors) > 0, result.Fails() || preview && len(result.Changes) > 0)
+}
+
+// showableChanges leaves out the changes to private files, and adds a note for each.
+func showableChanges(result *lint.Result) []lint.Change {
+	var showable []lint.Change
+	for _, change := range result.Changes {
+		if change.Private {
+			result.Notes = append(result.Notes, change.Path+" is private, so its diff is not shown; --fix still fixes it")
+		} else {
+			showable = append(showable, change)
+		}
+	}
+	return showable
 }
 
 // writeFixes adds an error to the result for each file that it does not write, and counts the others.

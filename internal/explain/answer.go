@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/varmigrate/varmigrate/internal/jinja"
+	"github.com/varmigrate/varmigrate/internal/vars"
 )
 
 // An Answer is a value and where it comes from. It is also the JSON that explain prints.
@@ -29,6 +30,10 @@ type Answer struct {
 	Unresolved bool `json:"unresolved,omitempty"`
 	// Sources lists the hosts by their winner, where they have the same value from several.
 	Sources []Source `json:"-"`
+
+	at *vars.Context
+	// ofPart is set if the definitions are those of a variable of which only a part was asked for.
+	ofPart bool
 }
 
 // A Value is one of Ansible's. It is written as JSON with its keys in order.
@@ -65,6 +70,8 @@ type Other struct {
 	// MayWin is set if only a run can tell whether it loses.
 	MayWin bool `json:"may_win,omitempty"`
 	Doubt  bool `json:"doubt,omitempty"`
+
+	definition *vars.Candidate
 }
 
 // An Input is a variable that a value was built from.
@@ -74,6 +81,8 @@ type Input struct {
 	Known  bool        `json:"known"`
 	Winner *Definition `json:"winner"`
 	Inputs []Input     `json:"inputs,omitempty"`
+
+	trace *vars.Trace
 }
 
 // A Source is a winner with the hosts that it wins on.

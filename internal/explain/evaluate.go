@@ -42,6 +42,8 @@ func answerIn(world *vars.World, at *vars.Context, ref string) (*Answer, error) 
 		return ofVariable(at, references[0].Name, references[0].Chain), nil
 	}
 	answer := newAnswer(at.Template(ref), ref)
+	answer.at = at
+	answer.ofPart = true
 	// A path or a filter on one variable has that variable's definitions.
 	if len(references) == 1 {
 		root := ofVariable(at, references[0].Name, references[0].Chain)
@@ -78,6 +80,7 @@ func ofVariable(at *vars.Context, name string, chain []scoped.Source) *Answer {
 		written = t.Winner.Literal()
 	}
 	answer := newAnswer(t, written)
+	answer.at = at
 	answer.Undefined = answer.Undefined || t.Winner == nil
 	seen, above, settled := map[*varfile.Var]bool{}, true, t.Winner != nil && t.Winner.Sure
 	for candidate := range at.Ranked(name, chain, nil) {
@@ -86,6 +89,7 @@ func ofVariable(at *vars.Context, name string, chain []scoped.Source) *Answer {
 		}
 		if !seen[candidate.Var] && (above || !candidate.Guess) && (candidate.File.Path != "" || candidate.Level != vars.Fact && candidate.Level != vars.Connection) {
 			other := Other{Definition: *definitionOf(&candidate), Value: Value{candidate.Literal()}, Why: whyNot(at, candidate, t.Winner, above, chain != nil)}
+			other.definition = &candidate
 			other.MayWin = !candidate.Never() && (above || !settled)
 			if other.MayWin && !above {
 				other.Why = cmp.Or(candidate.Why, "it wins if the one above is not in force")
@@ -106,7 +110,7 @@ func inputsOf(t *vars.Trace, listed map[string]bool) []Input {
 		if slices.ContainsFunc(inputs, func(other Input) bool { return other.Name == read.Name }) || read.Winner == nil && (read.Name == "lookup" || read.Name == "query" || read.Name == "q") {
 			continue
 		}
-		input := Input{Name: read.Name, Winner: definitionOf(read.Winner)}
+		input := Input{Name: read.Name, Winner: definitionOf(read.Winner), trace: read}
 		if read.Err == nil && (read.Winner != nil || read.Value != nil) && read.Name != "hostvars" && read.Name != "groups" {
 			input.Known = jinja.Catch(func() { input.Value = Value{jinja.Snapshot(read.Value)} }) == nil
 		}

@@ -18,6 +18,8 @@ import (
 // A Question names a variable, or holds a tag. All the rest may be empty.
 type Question struct {
 	Ref, Playbook, Host, Task, Facts string
+	// ShowSecrets shows the secrets and private values that were not asked for too.
+	ShowSecrets bool
 	ansible.Options
 }
 
@@ -51,6 +53,9 @@ func Ask(q Question) (*Result, error) {
 	err = a.ask()
 	if a.Problems = project.Problems(); err == nil {
 		a.checkName()
+	}
+	if err == nil && !q.ShowSecrets {
+		a.maskSecrets()
 	}
 	return &a.Result, err
 }

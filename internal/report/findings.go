@@ -2,6 +2,7 @@ package report
 
 import (
 	"bufio"
+	"cmp"
 	"fmt"
 	"io"
 	"os"
@@ -66,9 +67,9 @@ func excerpt(f lint.Finding) (before, marked, after string) {
 		}
 		return r
 	}, f.Source))
-	start, end := min(max(f.Column-1, 0), len(line)), len(line)
+	start, end := min(max(cmp.Or(f.SourceColumn, f.Column)-1, 0), len(line)), len(line)
 	if f.EndLine == f.Line {
-		end = min(max(f.EndColumn-1, start), end)
+		end = min(max(cmp.Or(f.SourceEndColumn, f.EndColumn)-1, start), end)
 	}
 	first := max(0, min(start-shownColumns/4, len(line)-shownColumns))
 	last := min(len(line), first+shownColumns)

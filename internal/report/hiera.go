@@ -5,6 +5,7 @@ import (
 	"io"
 
 	"github.com/varmigrate/varmigrate/internal/hiera"
+	"github.com/varmigrate/varmigrate/internal/secret"
 )
 
 // A hieraPlace is a line of a data file. Its scope is the layer: Environment or Module.
@@ -70,10 +71,10 @@ type hieraAnswer struct {
 	Notes     []string        `json:"notes,omitempty"`
 }
 
-func describeLookup(a *hiera.Answer) hieraAnswer {
+func describeLookup(a *hiera.Answer, masks LookupMasks) hieraAnswer {
 	d := hieraAnswer{
-		Value: a.Value, Certain: a.Certain(), Winner: hieraWinner(a), Others: []hieraPart{}, Undefined: a.Value == nil && a.Err == nil,
-		Sensitive: a.Sensitive, Merge: a.Merge, Inputs: hieraInputs(a), Notes: a.Notes,
+		Value: masks.Asked.Show(a.Value), Certain: a.Certain(), Winner: hieraWinner(a), Others: []hieraPart{}, Undefined: a.Value == nil && a.Err == nil,
+		Sensitive: a.Sensitive, Merge: a.Merge, Inputs: hieraInputs(a, masks.Unasked), Notes: a.Notes,
 	}
 	if a.Err != nil {
 		d.Error = a.Err.Error()
@@ -87,7 +88,7 @@ func describeLookup(a *hiera.Answer) hieraAnswer {
 	}
 	for _, other := range a.Found {
 		if other != a.Winner {
-			d.Others = append(d.Others, hieraPart{hieraPlace: hieraPlaceAt(other.Source, other.Line), Value: other.Value, Why: why})
+			d.Others = append(d.Others, hieraPart{hieraPlace: hieraPlaceAt(other.Source, other.Line), Value: masks.definition(a, other), Why: why})
 		}
 	}
 	for _, doubt := range a.Doubts {
@@ -100,7 +101,7 @@ func describeLookup(a *hiera.Answer) hieraAnswer {
 		}
 	}
 	if a.Value != nil {
-		d.Elements, d.Removed = hieraElements(a), hieraRemovals(a)
+		d.Elements, d.Removed = hieraElements(a, d.Value), hieraRemovals(a, masks.Unasked)
 	}
 	return d
 }
@@ -112,15 +113,15 @@ func hieraWinner(a *hiera.Answer) *hieraPlace {
 	return new(hieraPlaceAt(a.Winner.Source, a.Winner.Line))
 }
 
-func hieraInputs(a *hiera.Answer) (inputs []hieraInput) {
+func hieraInputs(a *hiera.Answer, mask *secret.LookupMask) (inputs []hieraInput) {
 	for _, input := range a.Inputs {
-		inputs = append(inputs, hieraInput{input.Key, input.Value, hieraWinner(input), hieraInputs(input)})
+		inputs = append(inputs, hieraInput{input.Key, mask.Show(input.Value), hieraWinner(input), hieraInputs(input, mask)})
 	}
 	return inputs
 }
 
-func hieraElements(a *hiera.Answer) (elements []hieraPart) {
-	a.Value.Walk(func(path string, part, parent *hiera.Value) {
+func hieraElements(a *hiera.Answer, shown *hiera.Value) (elements []hieraPart) {
+	shown.Walk(func(path string, part, parent *hiera.Value) {
 		if parent == nil || len(part.Items) > 0 {
 			return
 		}
@@ -133,22 +134,24 @@ func hieraElements(a *hiera.Answer) (elements []hieraPart) {
 	return elements
 }
 
-func hieraRemovals(a *hiera.Answer) (removed []hieraPart) {
+func hieraRemovals(a *hiera.Answer, mask *secret.LookupMask) (removed []hieraPart) {
 	for _, effect := range a.Effects {
 		by := hieraPlaceOf(effect.Marker)
 		why := "dropped in the merge with " + effect.Lower.Path + ", where it matches nothing"
 		switch effect.Outcome {
 		case hiera.Removed:
-			why = fmt.Sprintf("knocked out by %s at %s (%s)", effect.Marker, by, by.Level)
+			why = fmt.Sprintf("knocked out by %s at %s (%s)", mask.Show(effect.Marker), by, by.Level)
 		case hiera.Lost:
-			why = fmt.Sprintf("lost with %s at %s, since %s lacks the hash around it", effect.Marker, by, effect.Lower.Path)
+			why = fmt.Sprintf("lost with %s at %s, since %s lacks the hash around it", mask.Show(effect.Marker), by, effect.Lower.Path)
 		case hiera.Blanked:
 			why = "emptied, since a line of it starts with the knockout prefix"
 		}
-		removed = append(removed, hieraPart{hieraPlace: hieraPlaceOf(effect.Target), Value: effect.Target, By: &by, Why: why})
+		removed = append(removed, hieraPart{hieraPlace: hieraPlaceOf(effect.Target), Value: mask.Show(effect.Target), By: &by, Why: why})
 	}
 	return removed
 }
 
 // LookupJSON writes the answer to a Hiera lookup for a program to read.
-func LookupJSON(w io.Writer, a *hiera.Answer) error { return JSON(w, describeLookup(a)) }
+func LookupJSON(w io.Writer, a *hiera.Answer, masks LookupMasks) error {
+	return JSON(w, describeLookup(a, masks))
+}

@@ -9,10 +9,10 @@ import (
 )
 
 // Lookup writes a value that Hiera found for a person to read.
-func Lookup(w io.Writer, a *hiera.Answer) error {
-	d := describeLookup(a)
+func Lookup(w io.Writer, a *hiera.Answer, masks LookupMasks) error {
+	d := describeLookup(a, masks)
 	table := &strings.Builder{}
-	result := "= " + a.Value.String()
+	result := "= " + d.Value.String()
 	if d.Undefined {
 		result = "is not found"
 	}
@@ -35,7 +35,7 @@ func Lookup(w io.Writer, a *hiera.Answer) error {
 		if found != a.Winner && a.Merge.Strategy == hiera.First {
 			verb = "hides"
 		}
-		fmt.Fprintf(table, "  %s\t%s\t%s\n", verb, hieraPlaceAt(found.Source, found.Line).columns(), briefly(found.Value.String()))
+		fmt.Fprintf(table, "  %s\t%s\t%s\n", verb, hieraPlaceAt(found.Source, found.Line).columns(), briefly(masks.definition(a, found).String()))
 	}
 	if a.Merge.Strategy != hiera.First {
 		writeHieraParts(table, "Elements", d.Elements)

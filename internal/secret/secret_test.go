@@ -119,3 +119,23 @@ d: 1
 		t.Errorf("got %v, want %v", got, want)
 	}
 }
+
+func TestMaskText(t *testing.T) {
+	for text, want := range map[string]string{
+		"name=a password=b c=d":                    "name=a password=(masked) c=d",
+		`run --password "a b" --port 1`:            `run --password "(masked)" --port 1`,
+		"db_password = a b\nport = 1":              "db_password = (masked)\nport = 1",
+		"token: |\n  a\n  b\nport: 1":              "token: (masked)\nport: 1",
+		"name: DB_PASSWORD\nvalue: a\nport: 1":     "name: DB_PASSWORD\nvalue: (masked)\nport: 1",
+		`{"port": 1, "token":"a"}`:                 `{"port": 1, "token":(masked)`,
+		"db_password == 'a' or 'b' != api_token":   "db_password == '(masked)' or '(masked)' != api_token",
+		"a password={{ pin | default('a') }} b":    "a password={{ pin | default('(masked)') }} b",
+		"{% set new_key = old['k'] ~ 'a' %}":       "{% set new_key = old['k'] ~ '(masked)' %}",
+		"{{ f(password='a') ~ ' token=b' }}":       "{{ f(password='(masked)') ~ ' token=(masked) }}",
+		"{{ vault_users | default([]) }} password": "{{ vault_users | default([]) }} password",
+	} {
+		if got := NewNames(nil).MaskText(text); got != want {
+			t.Errorf("%q gives %q, want %q", text, got, want)
+		}
+	}
+}

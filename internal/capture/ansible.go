@@ -15,6 +15,7 @@ import (
 	"github.com/varmigrate/varmigrate/internal/inventory"
 	"github.com/varmigrate/varmigrate/internal/plan"
 	"github.com/varmigrate/varmigrate/internal/secret"
+	"github.com/varmigrate/varmigrate/internal/snapshot"
 	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 	"github.com/varmigrate/varmigrate/internal/vars"
@@ -119,7 +120,7 @@ func (p *ansibleProject) inventoryName(sources []string) string {
 	switch {
 	case strings.Contains(sources[0], ","):
 		return path.Join(p.name(p.Root), "host-list")
-	case !ansible.Inside(p.Loader.Real(sources[0]), p.Root):
+	case strings.HasPrefix(name, outside) || !snapshot.Scope{p.name(p.Root)}.Holds(name):
 		return path.Join(p.name(p.Root), outside, path.Base(name))
 	}
 	return name

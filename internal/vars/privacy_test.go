@@ -21,11 +21,11 @@ h1
 private_stage: prod
 -- vars/prod.yml --
 private_loaded: 1
--- prod.yml --
+-- prod-play.yml --
 private_from_file: 1
 -- site.yml --
 - hosts: all
-  vars_files: ["{{ private_stage }}.yml"]
+  vars_files: ["{{ private_stage }}-play.yml"]
   vars:
     public_port: 80
     public_url: "h:{{ public_port }}"

@@ -17,7 +17,9 @@ type sides [2][]snapshot.Value
 func (p *pair) compareValues() {
 	byName := map[string]*sides{}
 	certain, doubted := map[[2]string]bool{}, map[string]bool{}
-	for side, values := range [][]snapshot.Value{p.renumbered(), p.now.Values} {
+	before := p.renumbered()
+	maskAsToday(before, p.now.Values)
+	for side, values := range [][]snapshot.Value{before, p.now.Values} {
 		for _, v := range values {
 			switch {
 			case v.Kind == snapshot.Doubt:

@@ -3,9 +3,7 @@ package hiera
 import (
 	"encoding/json"
 	"fmt"
-	"maps"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -63,25 +61,21 @@ func TestCallsAreReportedJustWherePuppetLosesTheKnockout(t *testing.T) {
 	}
 }
 
-// Facter is asked by name, since a full run would query the metadata services of clouds. Its uptime needs root.
-var (
-	structuredFacts = strings.Fields("os networking dmi processors memory identity ruby")
-	legacyFacts     = strings.Fields(`osfamily operatingsystem operatingsystemrelease operatingsystemmajrelease architecture hardwaremodel selinux
+var legacyFacts = strings.Fields(`osfamily operatingsystem operatingsystemrelease operatingsystemmajrelease architecture hardwaremodel selinux
 		hostname domain fqdn macaddress ipaddress ipaddress6 netmask netmask6 network network6 scope6 bios_vendor bios_version manufacturer productname
 		processorcount physicalprocessorcount hardwareisa memorysize memoryfree memorysize_mb swapsize swapfree
 		id gid rubyplatform rubysitedir rubyversion`)
-)
 
-// TestLegacyFactFixKeepsTheResult takes its facts from real Facter, so it also checks the table of successors.
+// The facts are those of a made-up machine. Each legacy one has the value of the fact that Facter's source makes it an alias of.
 func TestLegacyFactFixKeepsTheResult(t *testing.T) {
-	args := slices.Concat([]string{"--json"}, structuredFacts, legacyFacts)
-	printed, err := exec.CommandContext(t.Context(), "facter", args...).Output()
-	var facts map[string]any
-	if err != nil || json.Unmarshal(printed, &facts) != nil {
-		t.Fatalf("Facter did not run; install Debian's puppet-agent: %v", err)
+	printed, err := os.ReadFile("testdata/machine.json")
+	if err != nil {
+		t.Fatal(err)
 	}
-	maps.DeleteFunc(facts, func(_ string, value any) bool { return value == nil })
-	printed, _ = json.Marshal(facts) // it was read as JSON
+	var facts map[string]any
+	if err := json.Unmarshal(printed, &facts); err != nil {
+		t.Fatal(err)
+	}
 	var data strings.Builder
 	for _, name := range legacyFacts {
 		fmt.Fprintf(&data, "  %s: \"%%{::%[1]s} %%{%[1]s} %%{ facts.%[1]s } %%{scope('%[1]s')}\"\n", name)

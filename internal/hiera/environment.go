@@ -18,6 +18,8 @@ type environment struct {
 	// top is the hiera.yaml that was opened. It is a module's if the module stands alone.
 	top        *config
 	modulePath []string
+	// serverPath is a part of modulepath that only the Puppet server has, such as $basemodulepath, or "".
+	serverPath string
 	// declared holds the modules that the Puppetfile names.
 	declared map[string]bool
 
@@ -45,26 +47,9 @@ func openEnvironment(loader *varfile.Loader, path string, modulePath []string) *
 		e.modulePath = append(e.modulePath, loader.Real(folder))
 	}
 	if len(modulePath) == 0 && e.top.module == "" {
-		e.modulePath = e.configuredModulePath()
+		e.readModulePath()
 	}
 	return e
-}
-
-func (e *environment) configuredModulePath() (folders []string) {
-	setting := "modules"
-	if match := modulePathSetting().FindStringSubmatch(e.loader.Load(filepath.Join(e.top.dir, "environment.conf")).Text); match != nil {
-		setting = match[1]
-	}
-	for _, folder := range strings.FieldsFunc(setting, func(r rune) bool { return r == ':' || r == ';' }) {
-		switch folder = under(e.top.dir, strings.TrimSpace(folder)); {
-		case e.loader.IsDir(folder):
-			folders = append(folders, folder)
-		case strings.Contains(folder, "*"):
-			matches, _ := filepath.Glob(folder) // a bad pattern names nothing
-			folders = append(folders, matches...)
-		}
-	}
-	return folders
 }
 
 // moduleAt gives the name of the module that a folder is, or "" for an environment.

@@ -2,7 +2,9 @@ package hiera
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/varmigrate/varmigrate/internal/varfile"
@@ -69,7 +71,7 @@ func (s *search) sources(c *config, l *level, at string) (sources []*Source, err
 	if err != nil {
 		return nil, err
 	}
-	if s.isElsewhere(l) {
+	if s.isElsewhere(c, l) {
 		s.doubt(c.file.Path, l.line, fmt.Sprintf("the data of the level %q in %s, which is not on this machine", l.name, datadir.Text))
 	}
 	elements := []*Value{nil}
@@ -98,23 +100,35 @@ func (s *search) sources(c *config, l *level, at string) (sources []*Source, err
 	return sources, nil
 }
 
-// isElsewhere reports whether a level's datadir is a server's, and not on this machine.
-func (e *environment) isElsewhere(l *level) bool {
+// isElsewhere reports whether a level's datadir is a server's, and not on this machine. A missing one is taken to be that
+// if it lies outside the folder of hiera.yaml, is a link, or is something that the Puppetfile installs.
+func (e *environment) isElsewhere(c *config, l *level) bool {
 	fixed, _, varies := strings.Cut(l.datadir, "%{")
 	if varies {
 		fixed = filepath.Dir(fixed)
 	}
-	return filepath.IsAbs(fixed) && !e.loader.IsDir(fixed)
+	dir := under(c.dir, fixed)
+	if e.loader.IsDir(dir) {
+		return false
+	}
+	_, notLink := os.Readlink(dir)
+	installed := slices.ContainsFunc(strings.Split(fixed, "/"), func(part string) bool { return e.declared[part] })
+	return !filepath.IsLocal(fixed) || notLink == nil || installed
 }
 
 func (s *search) paths(c *config, l *level, datadir, pattern *Value) []string {
+	// Puppet joins a relative datadir to the folder first and then fills it in, so no fact makes it absolute.
+	dir := datadir.Text
+	if !filepath.IsAbs(l.datadir) {
+		dir = filepath.Join(".", dir)
+	}
 	switch {
 	case !l.glob:
-		return []string{under(under(c.dir, datadir.Text), pattern.Text)}
+		return []string{under(under(c.dir, dir), pattern.Text)}
 	case datadir.unfilled || pattern.unfilled:
 		return nil
 	}
-	return s.glob(c.dir, filepath.ToSlash(under(datadir.Text, pattern.Text)))
+	return s.glob(c.dir, filepath.ToSlash(under(dir, pattern.Text)))
 }
 
 // mapped gives the elements that mapped_paths goes through.

@@ -121,10 +121,10 @@ func (s *search) answer(a *Answer, explicit *Merge) error {
 			return err
 		}
 	}
-	if s.absent(name) {
-		reason := fmt.Sprintf("the data of the module %s, which the Puppetfile names and which is not installed", name)
+	if why, file := s.missingModule(name); why != "" {
+		reason := fmt.Sprintf("the data of the module %s, %s", name, why)
 		if a.Value == nil || a.Merge.Strategy != First || a.Entry.Name == nil && len(a.Found) > 1 {
-			s.doubt(s.loader.Show(filepath.Join(s.top.dir, "Puppetfile")), 1, reason)
+			s.doubt(s.loader.Show(filepath.Join(s.top.dir, file)), 1, reason)
 		} else {
 			s.note("no merge is taken to be set by " + reason)
 		}

@@ -67,7 +67,7 @@ func Survey(loader *varfile.Loader, path string) *Project {
 		// %{role}.yaml could name common.yaml, so a file belongs to the paths that spell out most of it.
 		guessed := map[*varfile.File]int{}
 		for _, l := range slices.Concat(c.levels, c.fallback) {
-			if p.isElsewhere(l) {
+			if p.isElsewhere(c, l) {
 				p.Notes = append(p.Notes, fmt.Sprintf("%s:%d: the data in %s is not on this machine, and is not checked", c.file.Path, l.line, l.datadir))
 			}
 			for _, pattern := range l.patterns {

@@ -1,5 +1,8 @@
 # Reads one question a line, and answers each with Puppet's own lookup, in an environment of its own.
 # With code, the answer is the value that the code leaves in $result.
+$LOAD_PATH.unshift(__dir__)
+require 'facter'
+abort 'the real Facter was loaded' unless defined?(Facter::FROM_FILE)
 require 'json'
 require 'puppet'
 require 'tmpdir'
@@ -12,9 +15,11 @@ Dir.mktmpdir do |home|
     dir = question['dir']
     answer = begin
       Puppet[:code] = question['code'] || 'undef'
+      codedir = File.basename(File.dirname(dir)) == 'environments' ? File.dirname(dir, 2) : home
+      Puppet[:codedir] = codedir
       Puppet[:environmentpath] = File.dirname(dir)
       Puppet.settings.clear_environment_settings(File.basename(dir))
-      loader = Puppet::Environments::Directories.new(File.dirname(dir), [])
+      loader = Puppet::Environments::Directories.new(File.dirname(dir), [File.join(codedir, 'modules')])
       environment = Puppet.override(environments: loader) { loader.get!(File.basename(dir)) }
       Puppet.override(environments: loader, current_environment: environment) do
         facts = Puppet::Node::Facts.new('node', JSON.parse(File.read(File.join(dir, 'facts.json'))))

@@ -25,6 +25,7 @@ spec:
 			return // the pass over the rest covers them too
 		}
 		options := rewrite.Options{Inventories: p.Inventories, ExtraVars: p.ExtraVars, AnsibleVersion: p.AnsibleVersion}
+		options.IgnoreMachine = true
 		if p.piped != nil && p.piped.Err == nil {
 			options.Stdin, options.StdinName = strings.NewReader(p.piped.File.Text), p.piped.Name
 		}

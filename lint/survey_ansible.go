@@ -22,6 +22,8 @@ type ansibleProject struct {
 	*uses.Index
 	kinds    *kinds.Inferrer
 	verbatim plan.Verbatim
+	// machineConflict, if it is not empty, says why no fix is made.
+	machineConflict string
 	// files and sites hold those of the project's own that Ansible is taken to evaluate.
 	files       []*varfile.File
 	sites       []*ansibleSite
@@ -52,7 +54,7 @@ func (s *survey) addAnsible(found *workspace.Workspace, root workspace.Root) err
 		}
 	}
 	index := uses.New(opened)
-	p := &ansibleProject{Index: index, kinds: kinds.New(index)}
+	p := &ansibleProject{Index: index, kinds: kinds.New(index), machineConflict: opened.MachineConflict()}
 	p.hidden = sync.OnceValue(p.findHidden)
 	s.projects, s.settings[p.Root] = append(s.projects, p), p.Settings
 	parallel.Do(p.findSites, func() {

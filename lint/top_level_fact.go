@@ -31,6 +31,7 @@ There is no fix where the project may hide the fact's name, since ´ansible_fact
 - A script, a CI file or a file of variables that nothing loads may pass it with ´-e´.
 - ´template_vars´ or an including template gives it to a template. If the keys of a ´template_vars´ are computed, no template or value is fixed.
 - The play loads a wholly encrypted file above the facts: by ´vars_files´, ´include_vars´, a role's vars or ´-e´. One in an inventory loses to them.
+- It has a vars plugin other than sops', which may define the name where no facts are gathered.
 - It sets ´ansible_facts´ itself.`),
 	Example: `-- site.yml --
 - hosts: all
@@ -90,7 +91,7 @@ func reportFact(p *pass, site *ansibleSite, n ast.Node, name string, edits func(
 		d.message, d.advice = "Ansible stops defining "+name+" in 2.24, which leaves only the project's own definition", "give that definition another name"
 	}
 	if !d.minor {
-		d.related = slices.Concat(d.related, site.hiding(name), site.sealedOver(name))
+		d.related = slices.Concat(d.related, site.hiding(name), site.sealedOver(name), pluginsHiding(project))
 	}
 	// A cacheable set_fact writes into ansible_facts, and the var of a registered debug is a key of its result.
 	cached := project.Levels[fact].Has(vars.SetFact) && slices.ContainsFunc(project.files, func(f *varfile.File) bool { return strings.Contains(f.Text, "cacheable") })
@@ -103,6 +104,15 @@ func reportFact(p *pass, site *ansibleSite, n ast.Node, name string, edits func(
 		d.fix = site.edit(edits(fact)...)
 	}
 	p.report(d)
+}
+
+func pluginsHiding(project *ansibleProject) (places []related) {
+	for _, plugin := range project.Plugins {
+		if !plugin.ShowsItsNames() {
+			places = append(places, related{onLine(plugin.File, 1, ""), "the vars plugin " + plugin.Name + " may define the name"})
+		}
+	}
+	return places
 }
 
 func findFactsInHostvars(p *pass, site *ansibleSite, e expression, n ast.Node) {

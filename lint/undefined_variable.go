@@ -27,7 +27,7 @@ note, once a file, since inventories often live elsewhere.
 
 A name is taken to be an input, and not reported, if anything guards it with ´default´ or ´is defined´, if an argument spec declares it,
 if a comment shows it, as in ´# proxy_url: ...´, if it is a key of a file that could be passed with ´-e´, or if it starts with the name of a role
-that is not in the project.`),
+that is not in the project. Nothing is reported in a project with a vars plugin, which may define any name.`),
 	Example: `-- site.yml --
 - hosts: all
   vars: {listen_port: 80}
@@ -36,6 +36,9 @@ that is not in the project.`),
 `,
 	run: func(p *pass) {
 		for _, project := range p.projects {
+			if len(project.Plugins) > 0 {
+				continue
+			}
 			var supplied *suppliedNames
 			for _, name := range slices.Sorted(maps.Keys(project.Reads)) {
 				if len(project.Definitions[name]) > 0 {

@@ -21,6 +21,9 @@ func (s *survey) obstacle(rule string, f *varfile.File) string {
 		return "replace the link " + link + ", which is read in another way, by a copy"
 	}
 	for _, p := range s.projects {
+		if p.Kind(f) != 0 && p.machineConflict != "" {
+			return p.machineConflict
+		}
 		if p.Kind(f) == 0 || !ansible.Inside(f.Abs, p.Root) || slices.Contains(sameForAnyCaller, rule) {
 			continue
 		}

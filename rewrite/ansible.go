@@ -43,6 +43,11 @@ func migrateAnsible(found *workspace.Workspace, options Options, result *Result)
 		switch {
 		case !slices.ContainsFunc(ansiblePasses, options.runs):
 		case options.Scoped || project.Settings.Scoped || plan.HoldsScopedSource(project):
+			if conflict := project.MachineConflict(); conflict != "" && !options.IgnoreMachine {
+				left := fmt.Sprintf("the Ansible files in %s were left alone, because %s.", project.Loader.Show(root.Dir), conflict)
+				result.Notes = append(result.Notes, left)
+				break
+			}
 			if foreign := plan.ForeignTags(project); len(foreign) > 0 {
 				for _, err := range foreign {
 					result.Errors = append(result.Errors, fileError("", err))

@@ -35,6 +35,9 @@ type Options struct {
 	// Inventories and ExtraVars are as for ansible-playbook, and AnsibleVersion is 2.20 or 2.14. They override the settings.
 	Inventories, ExtraVars []string
 	AnsibleVersion         string
+	// IgnoreMachine gives the same result on every machine. Without it, an Ansible project is left alone if the environment or
+	// the user's own settings change a rule such as hash_behaviour.
+	IgnoreMachine bool
 
 	// Stdin is read for the path "-", and is taken to be a file called StdinName.
 	Stdin     io.Reader

@@ -80,6 +80,7 @@ func runCompile(_ context.Context, c *cli.Command) error {
 	if project.Empty() {
 		return fmt.Errorf("%s holds no playbook or role", dir)
 	}
+	noteEnvironment(environmentIgnored)
 	compiled := compile.Project(project)
 	var summary strings.Builder
 	defer func() { fmt.Fprint(os.Stderr, summary.String()) }()

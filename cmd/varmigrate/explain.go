@@ -60,6 +60,8 @@ func runExplain(_ context.Context, c *cli.Command) error {
 		Ref: c.Args().First(), Playbook: c.String("playbook"), Host: c.String("host"), Task: c.String("task"), Facts: c.String("facts"),
 		ShowSecrets: c.Bool("show-secrets"), Options: ansibleOptions(c),
 	}
+	question.OnMachine = true
+	noteEnvironment("Following %s from the environment.")
 	result, err := explain.Ask(question)
 	if result != nil {
 		for _, problem := range result.Problems {

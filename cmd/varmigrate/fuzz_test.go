@@ -56,7 +56,7 @@ func FuzzHostFormats(f *testing.F) {
 		keyvalue.Split(text, len(text)%2 == 0)
 		hiera.Tags(text)
 		for _, path := range []string{dir + "/hosts.ini", dir + "/hosts.yml"} {
-			hosts, _ := inventory.Load(varfile.NewLoader(map[string]string{path: text}), []string{path})
+			hosts, _ := inventory.Load(varfile.NewLoader(map[string]string{path: text}), []string{path}, inventory.Ignored{})
 			hosts.Match(text)
 		}
 	})

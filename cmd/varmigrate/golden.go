@@ -43,6 +43,7 @@ func goldenOptions(c *cli.Command) golden.Options {
 func runGoldenUpdate(ctx context.Context, c *cli.Command) error {
 	ctx, stop := interruptible(ctx)
 	defer stop()
+	noteEnvironment(environmentIgnored)
 	done, err := watched(ctx, golden.Update, pathsOf(c), goldenOptions(c))
 	if err != nil {
 		return err
@@ -65,6 +66,7 @@ func runGoldenCheck(ctx context.Context, c *cli.Command) error {
 	}
 	ctx, stop := interruptible(ctx) // so that the copy of a revision is removed
 	defer stop()
+	noteEnvironment(environmentIgnored)
 	result, err := watched(ctx, golden.Check, pathsOf(c), goldenOptions(c))
 	if err != nil {
 		return err

@@ -19,6 +19,8 @@ import (
 type Options struct {
 	Inventories, ExtraVars []string
 	Version                string
+	// OnMachine follows the environment and the paths of this machine, and not the project's ansible.cfg alone.
+	OnMachine bool
 	// Loader may be one that has read some of the files already.
 	Loader *varfile.Loader
 	// Entries holds the files of a walk that has covered the project, if there was one.
@@ -49,6 +51,7 @@ func Open(root string, options Options) (*Project, error) {
 		return nil, err
 	}
 	p.Old = p.Minor < 15
+	p.onMachine = options.OnMachine
 	p.Loader.AddProject(p.Root)
 	typed := options.ExtraVars != nil
 	if !typed {

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/varmigrate/varmigrate/internal/ansiblecfg"
 	"github.com/varmigrate/varmigrate/internal/inventory"
@@ -24,6 +25,8 @@ type Project struct {
 	Old bool
 	// Minor is the 20 of 2.20.
 	Minor int
+	// onMachine is [Options.OnMachine].
+	onMachine bool
 
 	// Paths lists every file below Root that git and the settings do not exclude.
 	Paths     []string
@@ -58,6 +61,9 @@ type Project struct {
 	namedRoles   memo[roleName, *Role]
 	written      memo[*varfile.File, []*Task]
 	inventories  memo[string, *inventory.Inventory]
+
+	// pluginFiles holds the answer of activePluginsIn for each folder.
+	pluginFiles sync.Map
 }
 
 // A Kind is what Ansible does with a file.
@@ -150,32 +156,10 @@ func (p *Project) Problems() []source.Error {
 	})
 }
 
-// Config returns the nearest ansible.cfg at or above a folder of the project.
-func (p *Project) Config(dir string) ansiblecfg.Config {
-	config, ok := p.configs[dir]
-	if ok {
-		return config
-	}
-	switch path := filepath.Join(dir, "ansible.cfg"); {
-	case p.Loader.IsFile(path):
-		var err error
-		if config, err = ansiblecfg.Read(p.Loader.Load(path)); err != nil {
-			p.Report(err)
-			config = ansiblecfg.Default()
-		}
-	case dir != p.Root && Inside(dir, p.Root):
-		config = p.Config(filepath.Dir(dir))
-	default:
-		config = ansiblecfg.Default()
-	}
-	p.configs[dir] = config
-	return config
-}
-
 // LoadInventory reads inventory sources once, and notes their files as the project's.
 func (p *Project) LoadInventory(sources []string) *inventory.Inventory {
 	return p.inventories.get(strings.Join(sources, "\x00"), func() *inventory.Inventory {
-		loaded, errs := inventory.Load(p.Loader, sources)
+		loaded, errs := inventory.Load(p.Loader, sources, p.ignoredIn(sources))
 		for _, err := range errs {
 			p.Report(err)
 		}

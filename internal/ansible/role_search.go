@@ -12,22 +12,15 @@ import (
 	"github.com/varmigrate/varmigrate/internal/source"
 )
 
-func (p *Project) collection(name, playbookDir string) string {
-	if dir := p.collections[name]; dir != "" {
-		return dir
-	}
-	for _, base := range append([]string{filepath.Join(playbookDir, "collections")}, p.Config(playbookDir).CollectionsPath...) {
-		if dir := filepath.Join(base, "ansible_collections", strings.Replace(name, ".", "/", 1)); p.Loader.IsDir(dir) {
-			return dir
-		}
-	}
-	return ""
-}
-
 // FindRole looks a role up as Ansible does, or returns nil. caller is the role that asks, if any.
 func (p *Project) FindRole(name string, play *Play, caller *Role) *Role {
-	key := roleName{name, play.Book.Dir, source.Get(play.Node, "collections"), caller}
-	return p.namedRoles.get(key, func() *Role { return p.findRole(name, play, caller) })
+	return p.FindCalledRole(nil, name, play, caller)
+}
+
+// FindCalledRole is [Project.FindRole] for the name in a role's entry or a task, whose own keywords count too.
+func (p *Project) FindCalledRole(call *Task, name string, play *Play, caller *Role) *Role {
+	key := roleName{name, play.Book.Dir, listedCollections(call, play, caller), caller}
+	return p.namedRoles.get(key, func() *Role { return p.findRole(name, play, caller, key.collections) })
 }
 
 type roleName struct {
@@ -36,21 +29,12 @@ type roleName struct {
 	caller            *Role
 }
 
-func (p *Project) findRole(name string, play *Play, caller *Role) *Role {
+func (p *Project) findRole(name string, play *Play, caller *Role, collections *yaml.Node) *Role {
 	base := play.Book.Dir
 	if Templated(name) {
 		name = p.Pattern(Search{PlaybookDir: base}, name)
 	}
-	var dirs []string
-	qualified := []string{name}
-	for _, collection := range Listed(source.Get(play.Node, "collections")) {
-		qualified = append(qualified, collection.Value+"."+name)
-	}
-	for _, full := range qualified {
-		if parts := strings.SplitN(full, ".", 3); len(parts) == 3 && p.collection(parts[0]+"."+parts[1], base) != "" {
-			dirs = append(dirs, filepath.Join(p.collection(parts[0]+"."+parts[1], base), "roles", parts[2]))
-		}
-	}
+	dirs := p.placesInCollections(name, base, caller, collections)
 	search := append([]string{filepath.Join(base, "roles")}, p.Config(base).RolesPath...)
 	if caller != nil {
 		search = append(search, filepath.Dir(caller.Dir))

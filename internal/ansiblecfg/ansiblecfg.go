@@ -1,25 +1,22 @@
-// Package ansiblecfg reads the settings in ansible.cfg that decide which value a variable has.
+// Package ansiblecfg reads the settings that decide which value a variable has, from ansible.cfg and the environment.
 package ansiblecfg
 
 import (
 	"cmp"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"gopkg.in/ini.v1"
 
-	"github.com/varmigrate/varmigrate/internal/lazy"
-	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )
 
 // Config holds the settings. Its paths are absolute.
 type Config struct {
-	// These are empty unless set: Ansible's defaults for them lie outside any project.
-	Inventory, RolesPath, CollectionsPath []string
+	// Ansible's defaults for these lie outside any project, so [Read] leaves them empty unless they are set.
+	Inventory, RolesPath, CollectionsPath, VarsPluginPath []string
 
 	MergeHashes bool
 	// PrivateRoleVars is nil if it is not set.
@@ -29,147 +26,87 @@ type Config struct {
 	InjectFacts bool
 	// PlaybookVarsRoot is top, bottom or all.
 	PlaybookVarsRoot string
+
+	// IgnoredPatterns and IgnoredExtensions name what is no source in an inventory's folder.
+	// The second is nil if it is not set, since its default depends on the release.
+	IgnoredPatterns, IgnoredExtensions []string
+
+	// NoHostGroupVars is set if the plugin that reads group_vars and host_vars is switched off.
+	NoHostGroupVars bool
+	// VarsPlugins names the other plugins that are enabled.
+	VarsPlugins []string
+	// VarsPluginsFile is the file that enables them, or nil.
+	VarsPluginsFile *varfile.File
+
+	home         string
+	noPythonPath bool
 }
 
 // Default returns the settings of a project that has no ansible.cfg.
 func Default() Config {
 	return Config{
 		Precedence: []string{
-			"all_inventory", "groups_inventory", "all_plugins_inventory", "all_plugins_play", "groups_plugins_inventory", "groups_plugins_play",
+			"all_inventory", "groups_inventory", "all_plugins_inventory", "all_plugins_play",
+			"groups_plugins_inventory", "groups_plugins_play",
 		},
 		InjectFacts:      true,
 		PlaybookVarsRoot: "top",
 	}
 }
 
-// pythonRules makes the library read as Python's configparser does.
-var pythonRules = ini.LoadOptions{
-	InsensitiveKeys: true, IgnoreContinuation: true, IgnoreInlineComment: true, PreserveSurroundedQuote: true,
+// Read reads an ansible.cfg alone. Its error is a *source.Error, and comes with the settings that could be read.
+func Read(f *varfile.File) (Config, error) { return reader{file: f}.read() }
+
+// A reader finds the value of each setting.
+type reader struct {
+	// file may be nil.
+	file *varfile.File
+	// onMachine lets the environment override the file.
+	onMachine bool
+	// workDir is where Ansible is taken to run. If it is empty, that is the file's folder.
+	workDir string
 }
 
-// comment matches a comment. After a value, a # does not start one.
-var comment = lazy.Regexp(`(?m)(^|[ \t]);.*$|^[ \t]*#.*$`)
-
-// joinValues drops comments and puts each value on one line. Python continues a value on the lines that are
-// indented more than its key; the library would take any indented line, and so lose keys that are all indented.
-func joinValues(text string) []byte {
-	var out []byte
-	keyIndent := len(text)
-	for line := range strings.Lines(comment().ReplaceAllString(strings.TrimPrefix(text, "\uFEFF"), "")) {
-		trimmed := strings.TrimSpace(line)
-		switch indent := strings.Index(line, trimmed); {
-		case trimmed == "":
-		case indent > keyIndent:
-			out = append(out, " "+trimmed...)
-		case trimmed[0] == '[':
-			out, keyIndent = append(out, "\n"+trimmed...), len(text)
-		default:
-			out, keyIndent = append(out, "\n"+trimmed...), indent
-		}
-	}
-	return out
-}
-
-// Read reads an ansible.cfg. Its error is a *source.Error, and comes with the settings that could be read.
-func Read(f *varfile.File) (Config, error) {
+func (r reader) read() (Config, error) {
 	c := Default()
-	if f.Err != nil {
-		return c, f.Err
-	}
-	parsed, err := ini.LoadSources(pythonRules, joinValues(f.Text))
+	parsed, err := parse(r.file)
 	if err != nil {
-		message := strings.TrimSpace(err.Error())
-		_, line, _ := strings.Cut(message, ": ") // the library quotes the line, and does not count it
-		if at := strings.Index(f.Text, line); line != "" && at >= 0 {
-			return c, f.File.ErrorAt(at, message)
-		}
-		return c, &source.Error{Path: f.Path, Message: message}
+		return c, err
 	}
-	s := &settings{file: f, parsed: parsed}
-	c.Inventory = s.paths("inventory", ",")
-	c.RolesPath = s.paths("roles_path", ":")
-	if c.CollectionsPath = s.paths("collections_path", ":"); c.CollectionsPath == nil {
-		c.CollectionsPath = s.paths("collections_paths", ":") // the older spelling
-	}
-	c.MergeHashes = s.choice("hash_behaviour", "replace", "merge") == "merge"
-	c.PlaybookVarsRoot = s.choice("playbook_vars_root", "top", "bottom", "all")
-	c.PrivateRoleVars = s.flag("private_role_vars")
-	if inject := s.flag("inject_facts_as_vars"); inject != nil {
-		c.InjectFacts = *inject
-	}
-	if order := s.list("precedence", ","); order != nil {
-		c.Precedence = order
-	}
-	return c, s.err
-}
-
-type settings struct {
-	file   *varfile.File
-	parsed *ini.File
-	err    error
-}
-
-func (s *settings) text(key string) string {
-	for _, name := range []string{"defaults", ini.DefaultSection} {
-		if section := s.parsed.Section(name); section.HasKey(key) {
-			return section.Key(key).Value()
+	for _, s := range settings {
+		if v, isSet := r.find(s, parsed); isSet {
+			err = cmp.Or(err, s.apply(&c, v))
 		}
 	}
-	return ""
+	return c, err
 }
 
-func unquote(text string) string {
-	if len(text) > 1 && strings.ContainsAny(text[:1], `"'`) && text[0] == text[len(text)-1] {
-		return text[1 : len(text)-1]
-	}
-	return text
-}
-
-func (s *settings) list(key, separator string) []string {
-	var items []string
-	for item := range strings.SplitSeq(s.text(key), separator) {
-		if item = unquote(strings.TrimSpace(item)); item != "" {
-			items = append(items, item)
+// find takes the last spelling that is set, as Ansible does.
+func (r reader) find(s setting, parsed *ini.File) (value, bool) {
+	for _, name := range slices.Backward(s.variables) {
+		if text, isSet := os.LookupEnv(name); isSet && r.onMachine {
+			return value{text: text, name: name, dir: workDir(), workDir: workDir(), onMachine: true}, true
 		}
 	}
-	return items
+	for _, spelling := range slices.Backward(s.keys) {
+		section, key, _ := strings.Cut(spelling, ".")
+		if !parsed.HasSection(section) && section != "defaults" {
+			continue
+		}
+		for _, name := range []string{section, ini.DefaultSection} {
+			if keys := parsed.Section(name); keys.HasKey(key) {
+				dir := filepath.Dir(r.file.Abs)
+				return value{
+					text: keys.Key(key).Value(), name: key, file: r.file,
+					dir: dir, workDir: cmp.Or(r.workDir, dir), onMachine: r.onMachine,
+				}, true
+			}
+		}
+	}
+	return value{}, false
 }
 
-func (s *settings) paths(key, separator string) []string {
-	paths, dir := s.list(key, separator), filepath.Dir(s.file.Abs)
-	for i, path := range paths {
-		path = os.Expand(strings.ReplaceAll(path, "{{CWD}}", dir), func(name string) string { return cmp.Or(os.Getenv(name), "$"+name) })
-		if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(path+"/", "~/") {
-			path = home + path[1:]
-		}
-		if !filepath.IsAbs(path) {
-			path = filepath.Join(dir, path)
-		}
-		paths[i] = filepath.Clean(path)
-	}
-	return paths
-}
-
-// flag returns nil for a key that is not set. As in Ansible, a word that does not mean true is false.
-func (s *settings) flag(key string) *bool {
-	if text := strings.ToLower(s.text(key)); text != "" {
-		return new(slices.Contains([]string{"true", "t", "yes", "y", "on", "1"}, text))
-	}
-	return nil
-}
-
-// choice returns one of the choices, of which the first is the default.
-func (s *settings) choice(key string, choices ...string) string {
-	text := cmp.Or(unquote(s.text(key)), choices[0])
-	if slices.Contains(choices, text) {
-		return text
-	}
-	if s.err == nil {
-		at := 0
-		if span := regexp.MustCompile(`(?im)^[ \t]*` + key).FindStringIndex(s.file.Text); span != nil {
-			at = span[0]
-		}
-		s.err = s.file.File.ErrorAt(at, key+" must be one of: "+strings.Join(choices, ", "))
-	}
-	return choices[0]
+func workDir() string {
+	dir, _ := os.Getwd() // without one, relative paths lead nowhere
+	return dir
 }

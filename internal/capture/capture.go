@@ -69,7 +69,9 @@ func Tree(ctx context.Context, options Options) (*Result, error) {
 	)
 	group, ctx := errgroup.WithContext(varfile.WithScreen(ctx, c.Screen))
 	group.Go(func() (err error) {
-		migrated, err = rewrite.Paths(ctx, c.Paths, rewrite.Options{Scoped: true, Inventories: c.Inventories, ExtraVars: c.ExtraVars, AnsibleVersion: c.AnsibleVersion})
+		migrated, err = rewrite.Paths(ctx, c.Paths, rewrite.Options{
+			Scoped: true, IgnoreMachine: true, Inventories: c.Inventories, ExtraVars: c.ExtraVars, AnsibleVersion: c.AnsibleVersion,
+		})
 		if err != nil {
 			return err
 		}

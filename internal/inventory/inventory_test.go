@@ -20,7 +20,7 @@ func loadText(t *testing.T, name, text string) (*Inventory, []error) {
 	if err := os.WriteFile(path, []byte(text), 0o700); err != nil {
 		t.Fatal(err)
 	}
-	return Load(varfile.NewLoader(nil), []string{path})
+	return Load(varfile.NewLoader(nil), []string{path}, Ignored{})
 }
 
 func TestErrorsHaveTheirLineAndSpareTheRest(t *testing.T) {

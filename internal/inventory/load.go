@@ -16,16 +16,13 @@ import (
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )
 
-// ignored matches the entries of an inventory folder that are not sources.
-var ignored = lazy.Regexp(`^\.|^(host_vars|group_vars|vars_plugins)$|(~|\.(pyc|pyo|swp|bak|rpm|md|txt|rst|orig|cfg|retry))$`)
-
 // yamlLine matches a line that only YAML would have.
 var yamlLine = lazy.Regexp(`(?m)^(---|[\w.-]+:)\s*$|\A\s*\{`)
 
 // Load reads sources as -i does: files, folders and lists of hosts with commas. It runs nothing.
 // Each error is a *source.Error, and what it does not concern is still loaded.
-func Load(l *varfile.Loader, sources []string) (*Inventory, []error) {
-	r := &reader{inv: newInventory()}
+func Load(l *varfile.Loader, sources []string, ignored Ignored) (*Inventory, []error) {
+	r := &reader{inv: newInventory(), ignored: ignored}
 	for _, name := range sources {
 		abs, _ := filepath.Abs(name) // without a working directory, the file is reported as missing
 		switch {
@@ -52,6 +49,8 @@ type reader struct {
 	errs []error
 	file *varfile.File
 	path string
+	// ignored applies to the entries of folders.
+	ignored Ignored
 	// expanded counts the names that ranges have given so far.
 	expanded int
 }
@@ -70,7 +69,7 @@ func (r *reader) readDir(l *varfile.Loader, dir string, outer []string) {
 	}
 	for _, entry := range entries {
 		switch path := filepath.Join(dir, entry.Name()); {
-		case ignored().MatchString(entry.Name()):
+		case r.ignored.matches(entry.Name()):
 		case l.IsDir(path):
 			r.readDir(l, path, append(outer, l.Real(dir)))
 		default:

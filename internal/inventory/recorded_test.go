@@ -76,7 +76,7 @@ func TestAgreesWithRecordedAnsible(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	loaded, errs := Load(varfile.NewLoader(nil), []string{"testdata/site", "listed:24, moved,"})
+	loaded, errs := Load(varfile.NewLoader(nil), []string{"testdata/site", "listed:24, moved,"}, Ignored{})
 	if errs != nil {
 		t.Fatal(errs)
 	}

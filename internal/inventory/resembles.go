@@ -26,7 +26,7 @@ func Resembles(f *varfile.File) bool {
 	extension, folder := filepath.Ext(f.Abs), filepath.Base(filepath.Dir(f.Abs))
 	stem := strings.TrimSuffix(filepath.Base(f.Abs), extension)
 	outer := filepath.Base(filepath.Dir(filepath.Dir(f.Abs)))
-	if f.Err != nil || f.Vaulted() || isProgram(f) || ignored().MatchString(stem+extension) ||
+	if f.Err != nil || f.Vaulted() || isProgram(f) || (Ignored{}).matches(stem+extension) ||
 		slices.Contains(otherFolders, folder) || outer == "group_vars" || outer == "host_vars" {
 		return false
 	}

@@ -111,8 +111,8 @@ func (in *Inferrer) ofName(name string) Kind {
 	for _, v := range in.index.Definitions[name] {
 		kind |= in.OfDefinition(v)
 	}
-	if kind == 0 {
-		kind = Unknown
+	if kind == 0 || builtIn[name] == 0 && in.index.PluginMayGive(name) {
+		kind |= Unknown
 	}
 	in.names[name] = kind
 	return kind

@@ -80,7 +80,7 @@ func (f *sourceFinder) addName(name string) {
 		return
 	}
 	definitions := f.index.Definitions[name]
-	f.Open = f.Open || len(definitions) == 0 && builtIn[name] == 0
+	f.Open = f.Open || (len(definitions) == 0 || f.index.PluginMayGive(name)) && builtIn[name] == 0
 	f.Unsafe = f.Unsafe || f.index.Levels[name].Has(vars.Register)
 	for _, v := range definitions {
 		f.addValue(v.Value)

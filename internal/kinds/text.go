@@ -52,7 +52,7 @@ func (in *Inferrer) IsTemplatedNumber(site *ansible.Site, n ast.Node) bool {
 // IsInteger reports whether a node reads a name that every definition gives a whole number.
 func (in *Inferrer) IsInteger(site *ansible.Site, n ast.Node) bool {
 	read := in.index.ReadAt(site, ast.Unparen(n))
-	if read == nil || len(in.index.Definitions[read.Name]) == 0 {
+	if read == nil || len(in.index.Definitions[read.Name]) == 0 || in.index.PluginMayGive(read.Name) {
 		return false
 	}
 	return !slices.ContainsFunc(in.index.Definitions[read.Name], func(v *varfile.Var) bool {

@@ -22,7 +22,7 @@ func (b *builder) callRole(step *Step, below Step) {
 	if step.Use != nil {
 		caller = step.Use.Role
 	}
-	if role := b.Project.FindRole(name.Value, b.play.Play, caller); role != nil {
+	if role := b.Project.FindCalledRole(task, name.Value, b.play.Play, caller); role != nil {
 		b.useRole(step, role, below)
 		return
 	}

@@ -31,6 +31,8 @@ type Index struct {
 	Steps map[*ansible.Task][]*plan.Step
 	// Incomplete is set if a role or file that may define anything cannot be read.
 	Incomplete bool
+	// Plugins holds the vars plugins of all runs.
+	Plugins []ansible.VarsPlugin
 
 	anyHost    *vars.AnyHost
 	bySite     map[*ansible.Site][]Read
@@ -73,6 +75,7 @@ func New(project *ansible.Project) *Index {
 func (x *Index) indexRuns() {
 	namespaces := map[string]bool{}
 	for _, run := range x.Runs {
+		x.addPlugins(run)
 		for _, play := range run.Plays {
 			x.plays[play.Play] = append(x.plays[play.Play], play)
 			for _, load := range play.Loads {

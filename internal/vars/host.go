@@ -22,6 +22,7 @@ func (c *Context) inventoryVars(found []Candidate, name string) []Candidate {
 		found = append(found, unwritten(name, Magic, yes))
 		c.world.personal = c.world.personal || strings.HasPrefix(name, "inventory_hostname")
 	}
+	found = c.world.fromPlugins(found, name)
 	if c.abstract() {
 		return c.world.inAnyInventory(found, name)
 	}
@@ -76,6 +77,9 @@ func (c *Context) hostLayers(hosts *inventory.Inventory, host *inventory.Host) [
 	for _, set := range host.Vars {
 		layers = append(layers, newLayer(set, HostLine, host.Name))
 	}
+	if c.world.Config.NoHostGroupVars {
+		return layers
+	}
 	return slices.Concat(layers,
 		filesOf(c.world.Project, hosts.Dirs, "host_vars", host.Name, InventoryHostVars),
 		filesOf(c.world.Project, c.playbookDirs(), "host_vars", host.Name, PlaybookHostVars))
@@ -105,6 +109,9 @@ func (c *Context) groupLayers(hosts *inventory.Inventory, host *inventory.Host) 
 			continue
 		case "plugins_play":
 			dirs, level = beside, playbookLevel
+		}
+		if c.world.Config.NoHostGroupVars {
+			continue
 		}
 		for _, dir := range dirs {
 			for _, group := range chosen {

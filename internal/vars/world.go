@@ -34,6 +34,8 @@ type World struct {
 	// Inventories is read when it is first needed, unless the worlds of a project are given one to share.
 	Inventories *Inventories
 
+	plugins []ansible.VarsPlugin
+
 	roles    *roleNames
 	brief    bool
 	extra    []layer
@@ -84,6 +86,7 @@ func newWorld(run *plan.Run, hosts *inventory.Inventory, roles *roleNames) *Worl
 			w.namespaces[load.Namespace] = true
 		}
 	}
+	w.plugins = PluginsOf(run)
 	w.indexWriters()
 	delete(w.namespaces, "")
 	w.renderer = render.New(w.Reader())

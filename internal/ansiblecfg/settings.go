@@ -1,0 +1,156 @@
+package ansiblecfg
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/dlclark/regexp2"
+)
+
+// A setting is one of Ansible's, with the spellings that its config/base.yml gives.
+type setting struct {
+	// keys are written section.key. A later key or variable beats an earlier one, and any variable beats any key.
+	keys, variables []string
+	apply           func(*Config, value) error
+	// rule gives the setting's value if it changes what the project's own files mean.
+	// It is nil for one that only says where further files are.
+	rule func(Config) any
+}
+
+// settings holds every setting that is read.
+var settings = []setting{
+	{
+		keys:      []string{"defaults.home"},
+		variables: []string{"ANSIBLE_HOME"},
+		apply: func(c *Config, v value) error {
+			c.home = v.path(v.text)
+			return nil
+		},
+	},
+	{
+		keys:      []string{"defaults.inventory"},
+		variables: []string{"ANSIBLE_INVENTORY"},
+		apply: func(c *Config, v value) error {
+			c.Inventory = v.paths(",")
+			return nil
+		},
+	},
+	{
+		keys:      []string{"defaults.inventory_ignore_extensions", "inventory.ignore_extensions"},
+		variables: []string{"ANSIBLE_INVENTORY_IGNORE"},
+		apply: func(c *Config, v value) error {
+			c.IgnoredExtensions = v.list(",")
+			return nil
+		},
+	},
+	{
+		keys:      []string{"defaults.inventory_ignore_patterns", "inventory.ignore_patterns"},
+		variables: []string{"ANSIBLE_INVENTORY_IGNORE_REGEX"},
+		apply:     applyIgnoredPatterns,
+	},
+	{
+		keys:      []string{"defaults.roles_path"},
+		variables: []string{"ANSIBLE_ROLES_PATH"},
+		apply: func(c *Config, v value) error {
+			c.RolesPath = v.paths(":")
+			return nil
+		},
+	},
+	{
+		// The plural is the spelling of older releases.
+		keys:      []string{"defaults.collections_paths", "defaults.collections_path"},
+		variables: []string{"ANSIBLE_COLLECTIONS_PATHS", "ANSIBLE_COLLECTIONS_PATH"},
+		apply: func(c *Config, v value) error {
+			c.CollectionsPath = v.paths(":")
+			return nil
+		},
+	},
+	{
+		keys:      []string{"defaults.collections_scan_sys_path"},
+		variables: []string{"ANSIBLE_COLLECTIONS_SCAN_SYS_PATH"},
+		apply: func(c *Config, v value) error {
+			c.noPythonPath = !v.flag()
+			return nil
+		},
+	},
+	{
+		keys:      []string{"defaults.vars_plugins"},
+		variables: []string{"ANSIBLE_VARS_PLUGINS"},
+		apply: func(c *Config, v value) error {
+			c.VarsPluginPath = v.portablePaths(":")
+			return nil
+		},
+	},
+	{
+		keys:      []string{"defaults.vars_plugins_enabled"},
+		variables: []string{"ANSIBLE_VARS_ENABLED"},
+		apply:     applyEnabledVarsPlugins,
+		rule:      func(c Config) any { return []any{c.NoHostGroupVars, strings.Join(c.VarsPlugins, ",")} },
+	},
+	{
+		keys:      []string{"defaults.hash_behaviour"},
+		variables: []string{"ANSIBLE_HASH_BEHAVIOUR"},
+		apply: func(c *Config, v value) error {
+			behaviour, err := v.choice("replace", "merge")
+			c.MergeHashes = behaviour == "merge"
+			return err
+		},
+		rule: func(c Config) any { return c.MergeHashes },
+	},
+	{
+		keys:      []string{"defaults.playbook_vars_root"},
+		variables: []string{"ANSIBLE_PLAYBOOK_VARS_ROOT"},
+		apply: func(c *Config, v value) (err error) {
+			c.PlaybookVarsRoot, err = v.choice("top", "bottom", "all")
+			return err
+		},
+		rule: func(c Config) any { return c.PlaybookVarsRoot },
+	},
+	{
+		keys:      []string{"defaults.private_role_vars"},
+		variables: []string{"ANSIBLE_PRIVATE_ROLE_VARS"},
+		apply: func(c *Config, v value) error {
+			c.PrivateRoleVars = new(v.flag())
+			return nil
+		},
+		rule: func(c Config) any { return c.PrivateRoleVars },
+	},
+	{
+		keys:      []string{"defaults.inject_facts_as_vars"},
+		variables: []string{"ANSIBLE_INJECT_FACT_VARS"},
+		apply: func(c *Config, v value) error {
+			c.InjectFacts = v.flag()
+			return nil
+		},
+		rule: func(c Config) any { return c.InjectFacts },
+	},
+	{
+		keys:      []string{"defaults.precedence"},
+		variables: []string{"ANSIBLE_PRECEDENCE"},
+		apply: func(c *Config, v value) error {
+			c.Precedence = v.names(",")
+			return nil
+		},
+		rule: func(c Config) any { return c.Precedence },
+	},
+}
+
+func applyIgnoredPatterns(c *Config, v value) error {
+	for _, pattern := range v.list(",") {
+		if _, err := regexp2.Compile(pattern, regexp2.RE2); err != nil {
+			return v.fault("holds a bad regular expression: " + pattern)
+		}
+	}
+	c.IgnoredPatterns = v.list(",")
+	return nil
+}
+
+func applyEnabledVarsPlugins(c *Config, v value) error {
+	enabled := v.names(",")
+	c.VarsPlugins = slices.DeleteFunc(slices.Clone(enabled), func(name string) bool {
+		return name == "host_group_vars" || name == "ansible.builtin.host_group_vars" || name == "ansible.legacy.host_group_vars"
+	})
+	c.NoHostGroupVars = len(c.VarsPlugins) == len(enabled)
+	c.VarsPluginsFile = v.file
+	return nil
+}

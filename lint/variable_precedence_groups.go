@@ -6,8 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/inventory"
 	"github.com/varmigrate/varmigrate/internal/plan"
+	"github.com/varmigrate/varmigrate/internal/secret"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 	"github.com/varmigrate/varmigrate/internal/vars"
 )
@@ -88,6 +90,20 @@ func checkGroupPair(p *pass, at *vars.Context, winner, loser vars.Candidate) boo
 	default:
 		return false
 	}
+	d.quoted = quotedHost(p, at.Host)
 	p.report(d)
 	return true
+}
+
+// quotedHost marks a host's name as a value of each private inventory, any of which may have named it.
+func quotedHost(p *pass, host string) []quotedValue {
+	var quoted []quotedValue
+	for _, project := range p.projects {
+		for _, f := range project.Files() {
+			if project.Kind(f) == ansible.InventoryFile && f.Private() {
+				quoted = append(quoted, quotedValue{value: host, file: f, shown: "on " + host + ",", masked: "on " + secret.Masked + ","})
+			}
+		}
+	}
+	return quoted
 }

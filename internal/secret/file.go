@@ -37,7 +37,11 @@ func (n *Names) LayoutOf(f *varfile.File) Layout {
 		return Layout{Values: all, Constants: all}
 	case w.parsed == nil:
 		values := n.spansIn(f.Text)
-		return Layout{Values: values, Constants: withoutTags(f.Text, values)}
+		constants := withoutTags(f.Text, values)
+		for i := range values { // in a line that does not parse, it is not known where a value ends
+			values[i].End = lineEnd(f.Text, values[i].End)
+		}
+		return Layout{Values: joined(values), Constants: constants}
 	}
 	for _, document := range w.parsed.Documents {
 		w.walk(document, open)

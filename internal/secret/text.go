@@ -155,6 +155,9 @@ func withoutTags(text string, spans []ast.Span) []ast.Span {
 		done := span.Start
 		for _, at := range tag().FindAllStringIndex(span.In(text), -1) {
 			start, end := span.Start+at[0], span.Start+at[1]
+			if word().FindString(text[start:end]) == strings.Trim(text[start:end], "{}") && end-start < span.End-span.Start {
+				continue // a{{b}}c may be a password that only looks like a template
+			}
 			keep(done, start)
 			kept = append(kept, constantsIn(text, ast.Span{Start: start, End: end})...)
 			done = end

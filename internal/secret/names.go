@@ -68,15 +68,19 @@ func (n *Names) verdictOn(name string) verdict {
 	if known, ok := n.verdicts.Load(name); ok {
 		return known.(verdict)
 	}
-	forms := slices.Compact([]string{
-		folded(name),
-		folded(camelHump().ReplaceAllString(name, "${1}_$2")),
-		folded(name[strings.LastIndex(name, ":")+1:]),
-	})
+	forms := slices.Compact([]string{folded(name), folded(name[strings.LastIndex(name, ":")+1:])})
+	if name != strings.ToLower(name) {
+		forms = append(forms, folded(camelHump().ReplaceAllString(name, "${1}_$2")))
+	}
 	result := unmatched
 	for _, pattern := range n.patterns {
 		pattern, lifts := strings.CutPrefix(pattern, "!")
+		core := strings.Trim(pattern, "*")
+		plain := !strings.ContainsAny(core, `*?[\`)
 		matches := func(form string) bool {
+			if plain && !strings.Contains(form, core) { // far cheaper than the match
+				return false
+			}
 			matched, _ := path.Match(pattern, form) // the settings have checked the pattern
 			return matched
 		}
@@ -98,15 +102,21 @@ func (n *Names) Covers(name string) bool {
 	return result == covered || result == unmatched && n.used[name]
 }
 
-var (
-	word       = lazy.Regexp(`\w+`)
-	dashedWord = lazy.Regexp(`\w+(-\w+)+`)
-)
-
-// Mentioned reports whether a text has a covered name in it.
+// Mentioned reports whether a text has a covered name in it, with or without dashes.
 func (n *Names) Mentioned(text string) bool {
-	return slices.ContainsFunc(word().FindAllString(text, -1), n.Covers) ||
-		strings.Contains(text, "-") && slices.ContainsFunc(dashedWord().FindAllString(text, -1), n.Covers)
+	for dashed := range strings.FieldsFuncSeq(text, func(r rune) bool { return r != '-' && !isWordCharacter(r) }) {
+		if dashed = strings.Trim(dashed, "-"); n.Covers(dashed) {
+			return true
+		}
+		if strings.Contains(dashed, "-") && slices.ContainsFunc(strings.Split(dashed, "-"), n.Covers) {
+			return true
+		}
+	}
+	return false
+}
+
+func isWordCharacter(r rune) bool {
+	return r == '_' || 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9'
 }
 
 // namingKeys are those that name the value beside them, as in {name: DB_PASSWORD, value: x}.

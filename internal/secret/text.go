@@ -21,6 +21,7 @@ var (
 	quoted       = lazy.Regexp(quotedPattern)
 	leadingValue = lazy.Regexp(`^(?:` + quotedPattern + `|(?:\{\{.*?\}\}|\S)+)`)
 	tag          = lazy.Regexp(`(?s)\{\{.*?\}\}|\{%.*?%\}|%\{.*?\}`)
+	tightTag     = lazy.Regexp(`^\{\{\w+\}\}$`)
 	tagConstant  = lazy.Regexp(quotedPattern + `|\b\d{3,}\b`)
 )
 
@@ -155,7 +156,7 @@ func withoutTags(text string, spans []ast.Span) []ast.Span {
 		done := span.Start
 		for _, at := range tag().FindAllStringIndex(span.In(text), -1) {
 			start, end := span.Start+at[0], span.Start+at[1]
-			if word().FindString(text[start:end]) == strings.Trim(text[start:end], "{}") && end-start < span.End-span.Start {
+			if tightTag().MatchString(text[start:end]) && end-start < span.End-span.Start {
 				continue // a{{b}}c may be a password that only looks like a template
 			}
 			keep(done, start)

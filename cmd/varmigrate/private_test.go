@@ -28,7 +28,7 @@ var privatePlaces = map[string]string{
 	"linked":   "-- ../linked.yml --\nlinked: @",
 	"filtered": "-- group_vars/all/filtered.yml --\nfiltered: @",
 	"loaded":   "-- vars/ignored.yml --\nloaded: @",
-	"of_role":  "-- roles/installed/defaults/main.yml --\nof_role: @\n-- roles/installed/tasks/main.yml --\n- {name: zebra, debug: {msg: '{{ zebra }}'}}",
+	"of_role":  "-- roles/installed/defaults/main.yml --\nof_role: @\n-- roles/installed/tasks/main.yml --\n- {name: zebra, debug: {msg: '{{ zebra }}'}}\n- set_fact: {zebra: @}",
 	"typed":    "",
 }
 

@@ -84,7 +84,7 @@ func ownDefinition(c vars.Candidate) bool {
 }
 
 // publicDefinition reports whether a definition may be shown. A variable that has none is not even named.
-func publicDefinition(c vars.Candidate) bool { return ownDefinition(c) && !c.File.Withheld() }
+func publicDefinition(c vars.Candidate) bool { return ownDefinition(c) && !c.File.Hidden() }
 
 // publicHome returns where the strongest definition of a name that may be shown is stored.
 func (r *resolver) publicHome(at *vars.Context, name string) string {
@@ -110,7 +110,7 @@ func (r *resolver) cells(at *vars.Context, name, suffix string, chain []scoped.S
 	}
 	from := r.values.Name
 	if len(may) > 0 {
-		if f := cmp.Or(winner.Var, may[0].Var).File; f.Withheld() {
+		if f := cmp.Or(winner.Var, may[0].Var).File; f.Hidden() {
 			from = r.publicHome(at, name)
 		} else {
 			from = r.home(f)
@@ -236,7 +236,7 @@ func (r *resolver) inputs(at *vars.Context, t *vars.Trace, may []vars.Candidate)
 // sealedFiles gives each encrypted file that may define a host's variables as a value.
 func (r *resolver) sealedFiles(host string, play *plan.Play) (cells []snapshot.Cell) {
 	for candidate := range r.world.At(host, play.End).Candidates("") {
-		if f := candidate.File; candidate.Guess && f.Vaulted() && !f.Withheld() && !candidate.Never() {
+		if f := candidate.File; candidate.Guess && f.Vaulted() && !f.Hidden() && !candidate.Never() {
 			cells = append(cells, snapshot.Cell{Name: `"` + r.name(f.Abs) + `"`, Kind: snapshot.Likely, Text: vars.VaultedAs(f.Text), From: r.home(f)})
 		}
 	}

@@ -49,7 +49,7 @@ func (r *resolver) innerQuestions(play *plan.Play) (all []question) {
 			end := r.world.EndOf(use)
 			for _, set := range slices.Concat(use.Defaults, use.Vars, []*varfile.Set{use.Keyword, use.Params, step.Task.Vars}) {
 				for _, v := range set.All() {
-					if !v.File.Withheld() {
+					if !v.File.Hidden() {
 						add(v.Name, " (role "+use.Role.Name+")", nil, end)
 					}
 				}

@@ -85,7 +85,7 @@ type labelled struct {
 func (c *capture) outline(path string) *outline {
 	f := c.loader.Load(path)
 	o := &outline{name: c.name(path), file: f.File, mask: c.maskFor(path)}
-	o.private = f.Withheld() || f.Private() && f.Privacy() != varfile.Encrypted
+	o.private = f.Hidden() || f.Private() && f.Privacy() != varfile.Encrypted
 	if !workspace.IsData(path) && strings.Contains(o.name, "templates/") {
 		return o
 	}

@@ -83,6 +83,11 @@ func (s *Screen) pass(f *File) *File {
 	}
 	s.withheld[f.Abs] = privacy
 	s.mu.Unlock()
+	if outline := outlineOf(named); outline != "" {
+		standIn := NewFile(source.New(f.Path, outline), f.Abs)
+		standIn.privacy = privacy
+		return standIn
+	}
 	return withhold(f, privacy, named.Vars)
 }
 

@@ -26,7 +26,7 @@ func (w *World) watchPrivacy(private *bool) func() {
 // readFrom is called before a value is taken from a file. It gives up if the file is withheld.
 func (c *Context) readFrom(f *varfile.File) {
 	c.world.notePrivate(f.Private())
-	if f.Withheld() {
+	if f.Hidden() {
 		c.world.tracing.doubt(WithheldDoubt)
 		unknown("%s", WithheldDoubt)
 	}
@@ -64,7 +64,7 @@ func (c *Context) onlyWithheld(name string) (only bool) {
 		if candidate.Guess {
 			continue
 		}
-		if only = candidate.File.Withheld(); !only {
+		if only = candidate.File.Hidden(); !only {
 			break
 		}
 	}

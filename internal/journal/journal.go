@@ -9,6 +9,7 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"unicode/utf8"
 
 	"github.com/varmigrate/varmigrate/internal/gitfiles"
 	"github.com/varmigrate/varmigrate/internal/source"
@@ -33,8 +34,31 @@ type Change struct {
 }
 
 type record struct {
-	Format  int      `json:"format"`
-	Changes []Change `json:"changes"`
+	Format  int            `json:"format"`
+	Changes []storedChange `json:"changes"`
+}
+
+// A storedChange has texts that are not UTF-8 as bytes, since a JSON string cannot hold them.
+type storedChange struct {
+	Change
+	OldBytes []byte `json:"oldBytes,omitempty"`
+	NewBytes []byte `json:"newBytes,omitempty"`
+}
+
+func newRecord(changes []Change) record {
+	r := record{Format: format}
+	for _, change := range changes {
+		stored := storedChange{Change: change}
+		if !utf8.ValidString(change.Old) || !utf8.ValidString(change.New) {
+			stored = storedChange{Change{Path: change.Path}, []byte(change.Old), []byte(change.New)}
+		}
+		r.Changes = append(r.Changes, stored)
+	}
+	return r
+}
+
+func (s storedChange) restored() Change {
+	return Change{Path: s.Path, Old: s.Old + string(s.OldBytes), New: s.New + string(s.NewBytes)}
 }
 
 // A Journal covers the writes of one migration.
@@ -72,7 +96,7 @@ func (j *Journal) record(changes []Change) (err error) {
 	}
 	encoder := json.NewEncoder(draft)
 	encoder.SetEscapeHTML(false)
-	if err := cmp.Or(encoder.Encode(record{format, changes}), draft.Sync(), draft.Close()); err != nil {
+	if err := cmp.Or(encoder.Encode(newRecord(changes)), draft.Sync(), draft.Close()); err != nil {
 		return err
 	}
 	return os.Rename(draft.Name(), filepath.Join(j.dir, changesFile))

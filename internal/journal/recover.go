@@ -86,10 +86,10 @@ func readFiles(dir string) ([]file, error) {
 			return nil, err
 		}
 		now, err := source.Read(path)
-		if err != nil {
+		if err != nil && !errors.Is(err, source.ErrNotUTF8) {
 			return nil, err
 		}
-		files = append(files, file{Change: change, now: now, begun: int64(i) < begun})
+		files = append(files, file{Change: change.restored(), now: now, begun: int64(i) < begun})
 	}
 	return files, nil
 }

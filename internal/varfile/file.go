@@ -1,6 +1,7 @@
 package varfile
 
 import (
+	"errors"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -14,7 +15,7 @@ import (
 type File struct {
 	*source.File
 	Abs string
-	// Err is set if the file could not be read. Its text is then empty, and Raw holds any bytes that are not UTF-8.
+	// Err is set if the file could not be read. Its text is then empty, and Raw holds the bytes of a binary or UTF-16 file.
 	Err error
 	Raw string
 
@@ -87,9 +88,13 @@ func FromYAML(parsed *source.YAML, abs string) *File {
 	return f
 }
 
+// binaryBytes are in programs, pictures and UTF-16, and in no text of one byte a character.
+const binaryBytes = "\x00\x7f"
+
 // FromRead wraps the result of reading a file.
 func FromRead(path, abs string, text *source.File, err error) *File {
-	if err == nil {
+	// Ansible keeps the bytes of a template or an INI file, whatever their encoding. Parsing as YAML refuses them.
+	if err == nil || errors.Is(err, source.ErrNotUTF8) && !strings.ContainsAny(text.Text, binaryBytes) {
 		return NewFile(text, abs)
 	}
 	f := NewFile(source.New(path, ""), abs)

@@ -2,6 +2,8 @@ package expr
 
 import (
 	"errors"
+	"strings"
+	"unicode/utf8"
 
 	"github.com/expr-lang/expr/file"
 	"github.com/expr-lang/expr/parser"
@@ -26,7 +28,12 @@ func (t token) is(symbol string) bool {
 func validTokens(whole string, at ast.Span) ([]token, error) {
 	text := at.In(whole)
 	offsets := make([]int, 0, len(text)+1)
-	for offset := range text {
+	for offset, r := range text {
+		// expr would silently read such a byte as U+FFFD.
+		if r == utf8.RuneError && !strings.HasPrefix(text[offset:], string(utf8.RuneError)) {
+			place := ast.Span{Start: at.Start + offset, End: at.Start + offset + 1}
+			return nil, ast.Errorf(whole, place, "byte 0x%02X is not UTF-8, and expr cannot hold it", text[offset])
+		}
 		offsets = append(offsets, at.Start+offset)
 	}
 	offsets = append(offsets, at.End)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"unicode/utf8"
 
 	"github.com/expr-lang/expr/builtin"
 
@@ -82,7 +83,12 @@ func (t *jinjaTranslator) each(nodes []ast.Node) []ast.Node {
 
 func (t *jinjaTranslator) operand(n ast.Node) ast.Node {
 	switch n := n.(type) {
-	case *ast.Nil, *ast.Bool, *ast.Int, *ast.String:
+	case *ast.Nil, *ast.Bool, *ast.Int:
+		return n
+	case *ast.String:
+		if !utf8.ValidString(n.Value) {
+			t.refuse(n, "a string is not UTF-8, and expr cannot spell it")
+		}
 		return n
 	case *ast.Float:
 		if math.IsInf(n.Value, 0) {

@@ -52,6 +52,8 @@ func HasHarmfulMark(f *varfile.File) bool { return harmfulMark().MatchString(f.T
 type decoder struct {
 	file *varfile.File
 	json bool
+	// jsonText is set if the file's text is JSON, whichever backend reads it.
+	jsonText bool
 	// facts reads dates, symbols and Ruby's tags as text, which is how Puppet passes facts on.
 	facts bool
 	err   error
@@ -68,6 +70,7 @@ func (d *decoder) decode() (*Value, error) {
 	case len(parsed.Documents) == 0:
 		return &Value{Node: &yaml.Node{Line: 1, Column: 1}}, nil
 	}
+	d.jsonText = parsed.JSON
 	d.json = d.json || d.facts && parsed.JSON
 	value := d.value(parsed.Documents[0])
 	return value, d.err
@@ -123,14 +126,18 @@ func (d *decoder) hash(n *yaml.Node) *Value {
 }
 
 func (d *decoder) scalar(n *yaml.Node) Value {
-	text, tagged := n.Value, n.Style&yaml.TaggedStyle != 0
+	text, style := n.Value, n.Style
+	if d.jsonText {
+		style &^= yaml.TaggedStyle // JSON's numbers have their type only for json_data
+	}
+	tagged := style&yaml.TaggedStyle != 0
 	switch {
 	case tagged && (n.Tag == "!!binary" || n.Tag == "!binary"):
 		decoded, _ := base64.StdEncoding.DecodeString(strings.Join(strings.Fields(text), "")) // Ruby too keeps what it can read
 		return Value{Kind: String, Text: string(decoded)}
 	case tagged && n.Tag == "!!float":
 		return floatValue(parseFloat(text))
-	case tagged && n.Tag == "!!str", !tagged && n.Style != 0:
+	case tagged && n.Tag == "!!str", !tagged && style != 0:
 		return Value{Kind: String, Text: text}
 	case d.json && n.Tag == "!!float" && strings.ContainsAny(text, ".eE"):
 		return floatValue(parseFloat(text))

@@ -1,13 +1,12 @@
 package jinja
 
 import (
-	"errors"
 	"fmt"
-	"io"
 	"slices"
-	"strings"
 
 	"go.yaml.in/yaml/v4"
+
+	"github.com/varmigrate/varmigrate/internal/source"
 )
 
 func init() {
@@ -55,17 +54,15 @@ func FromYAMLNode(n *yaml.Node, scalar func(n *yaml.Node) (any, bool)) (value an
 }
 
 func readYAMLDocuments(text string) (documents []any) {
-	decoder := yaml.NewDecoder(strings.NewReader(text))
-	for {
-		var document yaml.Node
-		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
-			return documents
-		} else if err != nil {
-			fail("%v", err)
-		}
-		reader := yamlReader{}
-		documents = append(documents, reader.read(&document, false, 0))
+	roots, err := source.DecodeDocuments(text)
+	if err != nil {
+		fail("%v", err)
 	}
+	for _, root := range roots {
+		reader := yamlReader{}
+		documents = append(documents, reader.read(root, false, 0))
+	}
+	return documents
 }
 
 // maxAliasedNodes bounds what aliases may repeat, since aliases of aliases multiply.

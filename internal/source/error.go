@@ -8,6 +8,9 @@ import (
 // ErrNotUTF8 matches the error for a file in another encoding.
 var ErrNotUTF8 = errors.New("not UTF-8")
 
+// ErrTooLarge matches the error for a file that is larger than [MaxSize].
+var ErrTooLarge = errors.New("too large")
+
 // Error is a problem with a file. Line and Column are 0 if it has no place.
 type Error struct {
 	Path         string

@@ -73,7 +73,7 @@ func read(path string, in io.Reader, size int) (*File, error) {
 }
 
 func tooLarge(path string) error {
-	return &Error{Path: path, Message: fmt.Sprintf("is larger than the limit of %d MiB", MaxSize>>20)}
+	return &Error{Path: path, Message: fmt.Sprintf("is larger than the limit of %d MiB", MaxSize>>20), cause: ErrTooLarge}
 }
 
 func (f *File) checkEncoding() error {

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v4"
+
+	"github.com/varmigrate/varmigrate/internal/lazy"
 )
 
 const jsonSpace = " \t\r\n"
@@ -24,7 +26,7 @@ func parseJSON(f *File) ([]*yaml.Node, error) {
 	r := jsonReader{file: f, at: len(f.Text) - len(body)}
 	base := r.at
 	var documents []*yaml.Node
-	for validator := json.NewDecoder(strings.NewReader(body)); ; {
+	for validator := json.NewDecoder(strings.NewReader(withFiniteNumbers(body))); ; {
 		var syntax *json.SyntaxError
 		switch err := validator.Decode(new(json.RawMessage)); {
 		case errors.Is(err, io.EOF):
@@ -41,6 +43,18 @@ func parseJSON(f *File) ([]*yaml.Node, error) {
 		}
 		documents = append(documents, r.value())
 	}
+}
+
+var notFinite = lazy.Regexp(`([\s:,\[])(NaN|-?Infinity)\b`)
+
+// withFiniteNumbers makes valid JSON, of the same length, of the NaN and Infinity that Python writes and reads.
+func withFiniteNumbers(text string) string {
+	if !strings.Contains(text, "NaN") && !strings.Contains(text, "Infinity") {
+		return text
+	}
+	return notFinite().ReplaceAllStringFunc(text, func(match string) string {
+		return match[:1] + strings.Repeat("1", len(match)-1)
+	})
 }
 
 // errNoBracket counts lines itself, to spare every YAML file a line index.
@@ -82,6 +96,10 @@ func (r *jsonReader) value() *yaml.Node {
 		r.at += strings.IndexAny(text[start:], jsonSpace+",]}")
 		n.Value = text[start:r.at]
 		n.Tag = jsonTag(n.Value)
+		// YAML 1.1 takes 1e-05 for text. So does Ansible after a byte-order mark, which Python's JSON reader refuses.
+		if n.Tag == "!!float" && strings.ContainsAny(n.Value, "eENI") && contentStart(text) == 0 {
+			n.Style = yaml.TaggedStyle
+		}
 	}
 	n.Tag = n.ShortTag()
 	return n
@@ -94,7 +112,7 @@ func jsonTag(text string) string {
 		return "!!null"
 	case text == "true", text == "false":
 		return "!!bool"
-	case strings.ContainsAny(text, ".eE"):
+	case strings.ContainsAny(text, ".eENI"): // with NaN and Infinity
 		return "!!float"
 	}
 	return "!!int"

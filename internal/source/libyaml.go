@@ -2,34 +2,51 @@ package source
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"strings"
 	"unicode/utf8"
 
 	"go.yaml.in/yaml/v4"
-
-	"github.com/varmigrate/varmigrate/internal/lazy"
 )
 
 // Ansible, Salt, Puppet and Argo all read YAML with libyaml or a port of it. The YAML library follows the
 // specification more closely than that, and this file undoes the differences.
 
-// version12 matches a %YAML 1.2 directive with the start of its document.
-var version12 = lazy.Regexp(`(?m)^(\x{feff}?%YAML[ \t]+1\.)2((?:[ \t].*)?\r?\n(?:[ \t]*(?:[%#].*)?\r?\n)*---)`)
+// maxReparsed bounds the bytes that are parsed again after mending. Past it, the library's error stands.
+const maxReparsed = 16 << 20
 
-// decode reads the documents. What the library refuses is respelled in a copy of the text, with every position kept.
 func (y *YAML) decode() error {
-	documents, err := decodeAll(y.File.Text)
-	if problem, ok := errors.AsType[*yaml.LoadError](err); ok && problem.Message == "found incompatible YAML document" {
-		// libyaml accepts the directive, and reads the document as it would without.
-		documents, err = decodeAll(version12().ReplaceAllString(y.File.Text, "${1}1${2}"))
+	mended := mendedCopy{text: y.File.Text, padded: map[int]int{}}
+	for reparsed := 0; ; reparsed += len(mended.text) {
+		documents, err := decodeAll(mended.text)
+		if err == nil {
+			y.Documents = documents
+			break
+		}
+		problem, ok := errors.AsType[*yaml.LoadError](err)
+		if !ok {
+			return &Error{Path: y.File.Path, Message: "invalid YAML: " + err.Error()}
+		}
+		if reparsed > maxReparsed || !mended.mend(problem) {
+			for _, mark := range []*yaml.Mark{&problem.Mark, &problem.ContextMark} {
+				mark.Column = mended.columnInFile(mark.Line, mark.Column)
+			}
+			return y.syntaxError(problem)
+		}
 	}
-	if err != nil {
-		return y.syntaxError(err)
+	if mended.text != y.File.Text {
+		mended.restore(y, y.Documents)
 	}
-	y.Documents = documents
 	y.rereadLastBlock()
 	return nil
+}
+
+// DecodeDocuments reads YAML that no file holds. It applies none of the limits of [ParseYAML], and does not try JSON.
+func DecodeDocuments(text string) ([]*yaml.Node, error) {
+	y := &YAML{File: New("YAML", text)}
+	err := y.decode()
+	return y.Documents, err
 }
 
 func decodeAll(text string) (documents []*yaml.Node, err error) {
@@ -78,7 +95,16 @@ func (y *YAML) checkAsLibyaml(n *yaml.Node) error {
 	if at, found := y.leadingTab(n); found {
 		return y.File.ErrorAt(at, "invalid YAML: a tab cannot indent a line; use spaces")
 	}
-	if n.Kind != yaml.MappingNode || y.JSON {
+	if y.JSON {
+		return nil
+	}
+	for _, child := range n.Content {
+		// libyaml takes these for the signs of a key and a value.
+		if n.Style&yaml.FlowStyle != 0 && child.Style == 0 && strings.IndexAny(child.Value, "?:") == 0 {
+			return y.ErrorAt(child, fmt.Sprintf("invalid YAML: inside brackets, a value that starts with %.1q needs quotes", child.Value))
+		}
+	}
+	if n.Kind != yaml.MappingNode {
 		return nil
 	}
 	for i := 0; i < len(n.Content); i += 2 {

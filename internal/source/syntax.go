@@ -1,7 +1,6 @@
 package source
 
 import (
-	"errors"
 	"fmt"
 	"strings"
 
@@ -9,11 +8,7 @@ import (
 )
 
 // syntaxError places and words an error of the YAML library.
-func (y *YAML) syntaxError(err error) *Error {
-	problem, ok := errors.AsType[*yaml.LoadError](err)
-	if !ok {
-		return &Error{Path: y.File.Path, Message: "invalid YAML: " + err.Error()}
-	}
+func (y *YAML) syntaxError(problem *yaml.LoadError) *Error {
 	cause := problem.Message
 	context := problem.ContextMark
 	offset := y.markOffset(problem.Mark)

@@ -193,7 +193,7 @@ func (h *hiddenNames) addPassed(p *ansibleProject, path string) {
 		return
 	}
 	f := p.Loader.Load(path)
-	if !strings.Contains(f.Text, "ansible_") {
+	if f.Large() || !strings.Contains(f.Text, "ansible_") {
 		return
 	}
 	add := func(name string, line int) {

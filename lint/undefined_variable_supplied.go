@@ -20,7 +20,8 @@ import (
 type suppliedNames struct {
 	names    map[string]bool
 	patterns []string
-	modules  []string
+	// modules holds texts in which any word may be a name: modules, plugins and large files of data.
+	modules []string
 	// known holds what a misspelt name may have been meant as.
 	known []string
 }
@@ -61,9 +62,7 @@ func findSupplied(project *ansibleProject) *suppliedNames {
 	}
 	for _, path := range project.Paths {
 		if workspace.IsData(path) && !project.Knows(path) { // it may be passed with -e
-			for _, v := range project.Loader.Load(path).Vars().All() {
-				s.names[v.Name] = s.names[v.Name] || v.File.Root().Kind == yaml.MappingNode
-			}
+			s.addPassed(project.Loader.Load(path))
 		}
 		if folder := filepath.Base(filepath.Dir(path)); folder == "library" || folder == "modules" || strings.HasPrefix(folder, "action") || folder == "vars_plugins" {
 			if text := project.Loader.Load(path).Text; strings.Contains(text, "ansible_facts") || folder == "vars_plugins" {
@@ -72,6 +71,17 @@ func findSupplied(project *ansibleProject) *suppliedNames {
 		}
 	}
 	return s
+}
+
+// addPassed adds the names in a file of data. A large one is searched as text, as a module is, and not parsed.
+func (s *suppliedNames) addPassed(f *varfile.File) {
+	if f.Large() {
+		s.modules = append(s.modules, f.Text)
+		return
+	}
+	for _, v := range f.Vars().All() {
+		s.names[v.Name] = s.names[v.Name] || v.File.Root().Kind == yaml.MappingNode
+	}
 }
 
 // addSite adds what a template may hand to those that it includes.

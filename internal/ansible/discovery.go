@@ -124,18 +124,28 @@ func (p *Project) kindOfLoose(path string, playbookDirs map[string]bool) Kind {
 		return TemplateFile
 	case isYAML(path) && (besidePlaybook("tasks") || besidePlaybook("handlers")) && len(source.Items(p.Loader.Load(path).Root())) > 0:
 		return TasksFile
-	case (isYAML(path) || slices.Contains([]string{"", ".ini", ".cfg"}, filepath.Ext(path))) && inventory.Resembles(p.Loader.Load(path)):
+	case (isYAML(path) || slices.Contains([]string{"", ".ini", ".cfg"}, filepath.Ext(path))) && isInventory(p.Loader.Load(path)):
 		return InventoryFile
 	}
 	return 0
 }
 
+func isInventory(f *varfile.File) bool {
+	return (!f.Large() || startsAsInventory(f)) && inventory.Resembles(f)
+}
+
 // IsPlaybook reports whether a file is a list of plays.
 func IsPlaybook(f *varfile.File) bool {
+	if f.Large() && !startsAsPlaybook(f) {
+		return false
+	}
 	if _, err := f.YAML(); err != nil {
 		return playLine().MatchString(f.Text) && strings.Contains(f.Text, "\n- ") || strings.HasPrefix(f.Text, "- hosts:")
 	}
-	plays := source.Items(f.Root())
+	return arePlays(source.Items(f.Root()))
+}
+
+func arePlays(plays []*yaml.Node) bool {
 	return len(plays) > 0 && !slices.ContainsFunc(plays, func(play *yaml.Node) bool { return source.Get(play, "hosts") == nil && importedPlaybook(play) == nil }) &&
 		slices.ContainsFunc(plays, func(play *yaml.Node) bool { return onlyKeywords(play) || importedPlaybook(play) != nil })
 }

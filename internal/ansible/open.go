@@ -99,7 +99,7 @@ func isYAML(path string) bool {
 	return strings.HasSuffix(path, ".yml") || strings.HasSuffix(path, ".yaml")
 }
 
-// preload reads the templates and parses the YAML files on all cores.
+// preload reads the templates and parses the YAML files on all cores. A large file waits until it is needed.
 func (p *Project) preload() {
 	parallel.Each(p.Paths, func(_ int, path string) {
 		switch relative := path[len(p.Root):]; {
@@ -108,7 +108,9 @@ func (p *Project) preload() {
 				p.Loader.Load(path)
 			}
 		case isYAML(path) && (!hasPart(relative, "files") || !hasPart(relative, "roles")):
-			p.Loader.Load(path).Root()
+			if f := p.Loader.Load(path); !f.Large() {
+				f.Root()
+			}
 		}
 	})
 }

@@ -23,7 +23,7 @@ func (w *Workspace) readAhead() *lookAhead {
 			for path := range ahead.paths {
 				// A link may lead out of the paths that were given.
 				if abs := w.Loader.Abs(path); !ahead.stopped.Load() && w.Loader.Real(abs) == abs {
-					if f := w.Loader.Load(abs); inAnsibleFolder(path) || argo.Mentioned(f.Text) {
+					if f := w.Loader.Load(abs); inAnsibleFolder(path) && !f.Large() || argo.Mentioned(f.Text) {
 						f.Root()
 					}
 				}

@@ -57,6 +57,8 @@ func (in *Input) load(loader *varfile.Loader, options Options) {
 		if !IsGo(in.Path) && (len(places) > 0 || argo.Resembles(readable) || IsData(in.Path) && ansible.MayBePlaybook(readable)) {
 			in.Err = err
 		}
+	case errors.Is(err, source.ErrTooLarge) && !in.Named && in.Chart == "" && len(places) == 0 && !mayHaveHost(in.File.Abs):
+		// A host that reads it as data reports it.
 	case err != nil:
 		in.Err = err
 	case in.Chart != "" && len(places) == 0:
@@ -82,9 +84,9 @@ func (in *Input) parse(places []project.Place) {
 var otherKind = lazy.Regexp(`(?m)^kind:|\{\{|\{%`)
 
 // askedFor reports whether the user named a file that might have been a workflow, had it parsed.
-// A hook names every changed file, so one that is plainly another resource or some tool's template does not count.
+// A hook names every changed file, so one that is plainly another resource, bulk data or some tool's template does not count.
 func (in *Input) askedFor() bool {
-	return in.Named && (in.Piped != nil || IsData(in.Path) && !otherKind().MatchString(in.File.Text))
+	return in.Named && (in.Piped != nil || IsData(in.Path) && !in.File.Large() && !otherKind().MatchString(in.File.Text))
 }
 
 var helmAction = lazy.Regexp(`\{\{-?\s*(\$?\.(Values|Release|Chart)|(if|range|with|include|template|define|end|printf|toYaml)\b|["` + "`" + `])`)

@@ -66,7 +66,7 @@ func TestLimitsAreRefusedUnderACap(t *testing.T) {
 		files                 files
 		command, want, stated string
 	}{
-		"a huge file":        {files{"a.yml": strings.Repeat("#", source.MaxSize+1)}, "lint", "limit of 64 MiB", "64 MiB"},
+		"a huge file":        {files{"a.yml": "- hosts: all\n" + strings.Repeat("#", source.MaxSize)}, "lint", "limit of 64 MiB", "64 MiB"},
 		"brackets in YAML":   {play(strings.Repeat("[", 500_000)), "lint", "limit of 1000 levels", "1,000 levels"},
 		"brackets in Jinja":  {play(`"{{ ` + brackets + ` }}"`), "lint", "20000 tokens", "20,000 tokens"},
 		"brackets in a rule": {files{"rule": brackets}, "translate --from govaluate < rule", "20000 tokens", "20,000 tokens"},

@@ -124,7 +124,7 @@ func (c *Context) chooseRole(done *outcome, name func(*yaml.Node) string) {
 	if c.Step.Use != nil {
 		caller = c.Step.Use.Role
 	}
-	role := c.world.Project.FindRole(name(c.Step.Task.Arg("name", "role")), c.Step.Play.Play, caller)
+	role := c.world.Project.FindCalledRole(c.Step.Task, name(c.Step.Task.Arg("name", "role")), c.Step.Play.Play, caller)
 	if role == nil {
 		return
 	}

@@ -11,15 +11,15 @@ import (
 var stages = []string{
 	"ast lazy tree syntax nearest facts jinjanames seeded progress golden/goldentest",
 	"parse/expr parse/jinja parse/legacy keyvalue parallel",
-	"jinja pongo2 rewrite/toexpr govaluate exprlib evaluate tojinja scoped render verify",
-	"source keypath gittree gitfiles journal",
+	"source jinja pongo2 rewrite/toexpr govaluate exprlib evaluate tojinja scoped render verify",
+	"keypath gittree gitfiles journal",
 	"varfile argo ansible ansiblecfg inventory helm kustomize hiera puppet salt whitespace gosource project workspace",
 	"plan callers vars reach equivalence uses kinds secret",
 	"migrate compile roundtrip explain rewrite",
 	"lint",
 	"snapshot capture golden",
 	"report",
-	"cmd/varmigrate tools/bench tools/floor tools/release",
+	"cmd/varmigrate tools/bench tools/floor tools/readyaml tools/release",
 }
 
 func TestImportsFollowTheFlow(t *testing.T) {

@@ -80,7 +80,7 @@ func (s *suppliedNames) addPassed(f *varfile.File) {
 		return
 	}
 	for _, v := range f.Vars().All() {
-		s.names[v.Name] = s.names[v.Name] || v.File.Root().Kind == yaml.MappingNode
+		s.names[v.Name] = s.names[v.Name] || f.Withheld() || v.File.Root().Kind == yaml.MappingNode
 	}
 }
 

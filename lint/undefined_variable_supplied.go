@@ -64,8 +64,8 @@ func findSupplied(project *ansibleProject) *suppliedNames {
 		if workspace.IsData(path) && !project.Knows(path) { // it may be passed with -e
 			s.addPassed(project.Loader.Load(path))
 		}
-		if folder := filepath.Base(filepath.Dir(path)); folder == "library" || folder == "modules" || strings.HasPrefix(folder, "action") || folder == "vars_plugins" {
-			if text := project.Loader.Load(path).Text; strings.Contains(text, "ansible_facts") || folder == "vars_plugins" {
+		if folder := filepath.Base(filepath.Dir(path)); folder == "library" || folder == "modules" || strings.HasPrefix(folder, "action") {
+			if text := project.Loader.Load(path).Text; strings.Contains(text, "ansible_facts") {
 				s.modules = append(s.modules, text)
 			}
 		}

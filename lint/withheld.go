@@ -17,6 +17,9 @@ func (s *survey) obstacle(rule string, f *varfile.File) string {
 	if dir := s.found.Installed(f.Abs); dir != "" {
 		return s.loader.Show(dir) + " is installed, so go to its source"
 	}
+	if f.SignedBySops() {
+		return "open the file with sops edit, since its checksum covers this value"
+	}
 	if link := s.contested(f); link != "" {
 		return "replace the link " + link + ", which is read in another way, by a copy"
 	}

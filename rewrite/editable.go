@@ -15,6 +15,7 @@ import (
 
 const (
 	isInstalled     = "the file belongs to something installed, which the next installation overwrites; migrate its source"
+	signedBySops    = "sops would refuse the file after an edit; change it with sops edit"
 	calledElsewhere = "another project reaches the file; migrate a folder that holds both, or give that project a copy"
 )
 
@@ -65,6 +66,9 @@ func (l *editLimits) wanted(f *varfile.File) bool {
 func (l *editLimits) kept(f *varfile.File) *migrate.Refusal {
 	if dir := l.found.Installed(f.Abs); dir != "" {
 		return &migrate.Refusal{Cause: isInstalled, Detail: l.found.Loader.Show(dir)}
+	}
+	if f.SignedBySops() {
+		return &migrate.Refusal{Cause: signedBySops}
 	}
 	if caller, ok := l.callers[f.Abs]; ok {
 		detail := fmt.Sprintf("%s reaches it, and the folder %s holds both", caller.Path, caller.Folder)

@@ -27,7 +27,7 @@ func (f *File) Privacy() Privacy {
 		if f.privacy == Public && f.origins != nil {
 			f.privacy = f.origins.Of(f.Abs)
 		}
-		if f.privacy == Public && (f.Vaulted() || f.encryptedBySops()) {
+		if f.privacy == Public && (f.Vaulted() || f.SignedBySops()) {
 			f.privacy = Encrypted
 		}
 	})
@@ -40,7 +40,8 @@ func (f *File) Private() bool { return f.Privacy() != Public }
 // sopsChecksum matches the entry that sops adds to each file, in YAML, JSON, INI and dotenv.
 var sopsChecksum = lazy.Regexp(`(?m)(^\s*|^sops_|")mac"?\s*[:=]\s*["']?ENC\[AES256_GCM,`)
 
-func (f *File) encryptedBySops() bool {
+// SignedBySops reports whether sops keeps the file. Its checksum covers the values that are not encrypted too.
+func (f *File) SignedBySops() bool {
 	return strings.Contains(f.Text, "ENC[AES256_GCM,") && sopsChecksum().MatchString(f.Text)
 }
 

@@ -3,7 +3,7 @@ package exprlib
 import (
 	"github.com/expr-lang/expr"
 
-	"github.com/varmigrate/varmigrate/internal/govaluate"
+	"github.com/varmigrate/varmigrate/internal/lang/govaluate"
 )
 
 // Govaluate returns the library for expressions that were translated from govaluate. Most need none.

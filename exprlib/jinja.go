@@ -8,8 +8,8 @@ package exprlib
 import (
 	"github.com/expr-lang/expr"
 
-	"github.com/varmigrate/varmigrate/internal/jinja"
-	"github.com/varmigrate/varmigrate/internal/jinjanames"
+	"github.com/varmigrate/varmigrate/internal/lang/jinja"
+	"github.com/varmigrate/varmigrate/internal/lang/jinjanames"
 )
 
 // Jinja returns the library for expressions that were translated from Jinja2, with Ansible's filters and tests.

@@ -3,7 +3,7 @@ package exprlib
 import (
 	"github.com/expr-lang/expr"
 
-	"github.com/varmigrate/varmigrate/internal/pongo2"
+	"github.com/varmigrate/varmigrate/internal/lang/pongo2"
 )
 
 // Pongo2 returns the library for expressions that were translated from pongo2, with its built-in filters.

@@ -10,9 +10,9 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/varmigrate/varmigrate/internal/ansible"
-	"github.com/varmigrate/varmigrate/internal/capture"
-	"github.com/varmigrate/varmigrate/internal/gittree"
+	"github.com/varmigrate/varmigrate/internal/golden/capture"
 	"github.com/varmigrate/varmigrate/internal/project"
+	"github.com/varmigrate/varmigrate/internal/source/gittree"
 )
 
 func (t *tree) checkBase(ctx context.Context, options Options) (*Report, error) {

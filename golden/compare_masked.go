@@ -3,31 +3,31 @@ package golden
 import (
 	"strings"
 
+	"github.com/varmigrate/varmigrate/internal/golden/store"
 	"github.com/varmigrate/varmigrate/internal/secret"
-	"github.com/varmigrate/varmigrate/internal/snapshot"
 )
 
 // maskAsToday hides those earlier values that today's masks cover, and that have no later value to be paired with:
 // the keys of a mapping that is now masked whole, and a secret that is gone.
-func maskAsToday(before, now []snapshot.Value) {
+func maskAsToday(before, now []store.Value) {
 	present, masked := map[string]bool{}, map[string]bool{}
 	for _, v := range now {
 		present[v.Name] = true
-		masked[v.Name] = masked[v.Name] || snapshot.IsMasked(v.Text)
+		masked[v.Name] = masked[v.Name] || store.IsMasked(v.Text)
 	}
 	usual := secret.NewNames(nil)
 	for i, v := range before {
-		if present[v.Name] || v.Kind == snapshot.Doubt {
+		if present[v.Name] || v.Kind == store.Doubt {
 			continue
 		}
 		if whole := maskedWhole(v.Name, masked); whole != "" {
 			before[i].Name = whole
-			before[i].Text = snapshot.Unknown
+			before[i].Text = store.Unknown
 			continue
 		}
 		isBoolean := v.Text == "true" || v.Text == "false"
-		if usual.Covers(snapshot.Variable(v.Name)) && !isBoolean && !strings.HasPrefix(v.Text, "(") {
-			before[i].Text = snapshot.Masked(v.Name, v.Text)
+		if usual.Covers(store.Variable(v.Name)) && !isBoolean && !strings.HasPrefix(v.Text, "(") {
+			before[i].Text = store.Masked(v.Name, v.Text)
 		}
 	}
 }

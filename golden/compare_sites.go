@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/varmigrate/varmigrate/internal/golden/store"
 	"github.com/varmigrate/varmigrate/internal/secret"
-	"github.com/varmigrate/varmigrate/internal/snapshot"
 )
 
 // pairOff matches items that have the same key, in order, and returns the rest of both sides.
@@ -33,14 +33,14 @@ func pairOff[T any, K comparable](before, now []T, key func(T) K, paired func(be
 	return gone, added
 }
 
-func (r *Report) compareExpressions(before, now []snapshot.Expression, show func(string) string) {
-	type expression = snapshot.Expression
+func (r *Report) compareExpressions(before, now []store.Expression, show func(string) string) {
+	type expression = store.Expression
 	add := func(old, e expression) {
 		change := ExpressionChange{File: show(cmp.Or(e.File, old.Home)), Line: e.Line, Label: cmp.Or(e.Label, old.Label)}
 		change.Before, change.After = shown(old.Text, e.Text)
 		r.Expressions = append(r.Expressions, change)
 	}
-	digest := func(e expression) string { return snapshot.Masked("", e.Text) }
+	digest := func(e expression) string { return store.Masked("", e.Text) }
 	before, now = pairOff(before, now, func(e expression) [3]string { return [3]string{e.Home, e.Label, digest(e)} }, nil)
 	// Those that keep their label are changed, before any is taken to have moved: two tasks may have swapped their conditions.
 	labelOf := func(e expression) [2]string { return [2]string{e.Home, e.Label} }
@@ -70,28 +70,28 @@ func (r *Report) compareExpressions(before, now []snapshot.Expression, show func
 // shown prepares two texts for a report. If either is masked, both are.
 func shown(before, after string) (string, string) {
 	if secret.Shaped(before) { // the first release stored these as they are
-		before = snapshot.Masked("", before)
+		before = store.Masked("", before)
 	}
-	if snapshot.IsMasked(before) && after != "" && after[0] != '(' {
+	if store.IsMasked(before) && after != "" && after[0] != '(' {
 		after = before
 	}
-	if snapshot.IsMasked(after) && before != "" && before[0] != '(' {
+	if store.IsMasked(after) && before != "" && before[0] != '(' {
 		before = after
 	}
-	return snapshot.WithoutDigests(before), snapshot.WithoutDigests(after)
+	return store.WithoutDigests(before), store.WithoutDigests(after)
 }
 
-func findingKey(f snapshot.Finding) [3]string {
-	return [3]string{f.Home, f.Rule, snapshot.Masked("", f.Subject)}
+func findingKey(f store.Finding) [3]string {
+	return [3]string{f.Home, f.Rule, store.Masked("", f.Subject)}
 }
 
-func (r *Report) compareFindings(before, now []snapshot.Finding, show func(string) string) {
+func (r *Report) compareFindings(before, now []store.Finding, show func(string) string) {
 	before, now = pairOff(before, now, findingKey, nil)
 	for _, f := range now {
-		r.NewFindings = append(r.NewFindings, Finding{f.Rule, f.Severity, show(f.File), f.Line, snapshot.WithoutDigests(f.Subject), f.Message})
+		r.NewFindings = append(r.NewFindings, Finding{f.Rule, f.Severity, show(f.File), f.Line, store.WithoutDigests(f.Subject), f.Message})
 	}
 	for _, f := range before {
-		r.ResolvedFindings = append(r.ResolvedFindings, Finding{Rule: f.Rule, File: show(f.Home), Subject: secret.MaskShapes(snapshot.WithoutDigests(f.Subject))})
+		r.ResolvedFindings = append(r.ResolvedFindings, Finding{Rule: f.Rule, File: show(f.Home), Subject: secret.MaskShapes(store.WithoutDigests(f.Subject))})
 	}
 	slices.SortFunc(r.ResolvedFindings, func(a, b Finding) int {
 		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Rule, b.Rule), cmp.Compare(a.Subject, b.Subject))

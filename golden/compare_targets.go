@@ -5,23 +5,23 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/varmigrate/varmigrate/internal/snapshot"
+	"github.com/varmigrate/varmigrate/internal/golden/store"
 )
 
 // A pair is one target before and after. Sets of hosts and of plays are those of the later one.
 type pair struct {
 	*Report
-	before, now *snapshot.Target
+	before, now *store.Target
 	show        func(string) string
 	// oldHost and oldPlay give the earlier indexes of the hosts and plays that both have.
 	oldHost, oldPlay map[int]int
 	// shared holds, for each of those plays, the hosts that it runs on both times.
-	shared map[int]snapshot.Set
+	shared map[int]store.Set
 	// changed holds the hosts on which each variable has another value.
-	changed map[string]snapshot.Set
+	changed map[string]store.Set
 }
 
-func (r *Report) compareTargets(before, now *snapshot.State, show func(string) string) {
+func (r *Report) compareTargets(before, now *store.State, show func(string) string) {
 	var names []string
 	for _, t := range slices.Concat(before.Targets, now.Targets) {
 		names = append(names, t.Name)
@@ -29,18 +29,18 @@ func (r *Report) compareTargets(before, now *snapshot.State, show func(string) s
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
 		old, current := before.Target(name), now.Target(name)
 		either := cmp.Or(old, current)
-		empty := &snapshot.Target{Name: name}
+		empty := &store.Target{Name: name}
 		if either.IsManifest() {
-			empty = snapshot.NewManifest(name)
+			empty = store.NewManifest(name)
 		}
-		p := &pair{Report: r, before: cmp.Or(old, empty), now: cmp.Or(current, empty), show: show, changed: map[string]snapshot.Set{}}
+		p := &pair{Report: r, before: cmp.Or(old, empty), now: cmp.Or(current, empty), show: show, changed: map[string]store.Set{}}
 		p.match()
 		p.compareValues()
 		p.followInputs()
 	}
 }
 
-func playLabel(play snapshot.Play) string {
+func playLabel(play store.Play) string {
 	if play.Book == "" {
 		return "no play"
 	}
@@ -49,18 +49,18 @@ func playLabel(play snapshot.Play) string {
 
 // match finds the hosts and plays that both sides have, and reports the others.
 func (p *pair) match() {
-	p.oldHost, p.oldPlay, p.shared = map[int]int{}, map[int]int{}, map[int]snapshot.Set{}
+	p.oldHost, p.oldPlay, p.shared = map[int]int{}, map[int]int{}, map[int]store.Set{}
 	for i, host := range p.now.Hosts {
-		if old, ok := slices.BinarySearchFunc(p.before.Hosts, host, snapshot.CompareNames); ok {
+		if old, ok := slices.BinarySearchFunc(p.before.Hosts, host, store.CompareNames); ok {
 			p.oldHost[i] = old
 		}
 	}
 	type numbered struct {
-		snapshot.Play
+		store.Play
 		index int
 	}
 	var sides [2][]numbered
-	for side, target := range []*snapshot.Target{p.before, p.now} {
+	for side, target := range []*store.Target{p.before, p.now} {
 		for i, play := range target.Plays {
 			sides[side] = append(sides[side], numbered{play, i})
 		}
@@ -76,13 +76,13 @@ func (p *pair) match() {
 	for i, play := range p.now.Plays {
 		var old []string
 		if was, ok := p.oldPlay[i]; ok {
-			old = snapshot.Pick(p.before.Hosts, p.before.Plays[was].Hosts)
+			old = store.Pick(p.before.Hosts, p.before.Plays[was].Hosts)
 			p.shared[i] = play.Hosts.And(p.now.SetOf(old))
 		}
-		hosts.add(play, old, snapshot.Pick(p.now.Hosts, play.Hosts))
+		hosts.add(play, old, store.Pick(p.now.Hosts, play.Hosts))
 	}
 	for _, play := range gone {
-		hosts.add(play.Play, snapshot.Pick(p.before.Hosts, play.Hosts), nil)
+		hosts.add(play.Play, store.Pick(p.before.Hosts, play.Hosts), nil)
 	}
 	p.Hosts = append(p.Hosts, hosts.all...)
 }
@@ -107,7 +107,7 @@ func newHostChanges(target string, before, now []string) *hostChanges {
 	return h
 }
 
-func (h *hostChanges) add(play snapshot.Play, before, now []string) {
+func (h *hostChanges) add(play store.Play, before, now []string) {
 	isNew := func(host string) bool { return !h.common[host] }
 	gone, added := difference(slices.DeleteFunc(before, isNew), slices.DeleteFunc(now, isNew))
 	if len(gone)+len(added) == 0 {
@@ -121,12 +121,12 @@ func (h *hostChanges) add(play snapshot.Play, before, now []string) {
 }
 
 // renumbered gives the earlier values in the later indexes, without what the later side lacks.
-func (p *pair) renumbered() []snapshot.Value {
-	converter := func(old map[int]int) func(snapshot.Set) snapshot.Set {
-		done, indexes := map[string]snapshot.Set{}, slices.Collect(maps.Keys(old))
-		return func(set snapshot.Set) snapshot.Set {
+func (p *pair) renumbered() []store.Value {
+	converter := func(old map[int]int) func(store.Set) store.Set {
+		done, indexes := map[string]store.Set{}, slices.Collect(maps.Keys(old))
+		return func(set store.Set) store.Set {
 			if _, ok := done[set.Key()]; !ok {
-				done[set.Key()] = snapshot.SetOf(slices.DeleteFunc(slices.Clone(indexes), func(i int) bool { return !set.Has(old[i]) })...)
+				done[set.Key()] = store.SetOf(slices.DeleteFunc(slices.Clone(indexes), func(i int) bool { return !set.Has(old[i]) })...)
 			}
 			return done[set.Key()]
 		}
@@ -139,10 +139,10 @@ func (p *pair) renumbered() []snapshot.Value {
 	return values
 }
 
-func (p *pair) where(hosts snapshot.Set) Where {
+func (p *pair) where(hosts store.Set) Where {
 	where := Where{Target: p.show(p.now.Name)}
 	if !p.now.IsManifest() {
-		where.Hosts = snapshot.Pick(p.now.Hosts, hosts)
+		where.Hosts = store.Pick(p.now.Hosts, hosts)
 	}
 	return where
 }

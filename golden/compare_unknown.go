@@ -5,13 +5,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/varmigrate/varmigrate/internal/snapshot"
+	"github.com/varmigrate/varmigrate/internal/golden/store"
 )
 
 // followInputs lists the values that cannot be known and read one that changed, and then those that read these.
 func (p *pair) followInputs() {
 	type listing struct {
-		hosts  snapshot.Set
+		hosts  store.Set
 		inputs []string
 		file   string
 	}
@@ -19,10 +19,10 @@ func (p *pair) followInputs() {
 	for grown := len(p.changed) > 0; grown; {
 		grown = false
 		for _, v := range p.now.Values {
-			if v.Kind != snapshot.Doubt {
+			if v.Kind != store.Doubt {
 				continue
 			}
-			variable, reads := snapshot.Variable(v.Name), strings.Split(v.Text, "\t")
+			variable, reads := store.Variable(v.Name), strings.Split(v.Text, "\t")
 			for _, read := range reads {
 				hosts := reached[read]
 				if !hosts.Empty() && slices.Contains(reads, "hostvars") {

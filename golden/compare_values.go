@@ -6,28 +6,28 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/varmigrate/varmigrate/internal/snapshot"
+	"github.com/varmigrate/varmigrate/internal/golden/store"
 )
 
 const notSet = "(not set)"
 
 // sides holds the rows of one name, before and after.
-type sides [2][]snapshot.Value
+type sides [2][]store.Value
 
 func (p *pair) compareValues() {
 	byName := map[string]*sides{}
 	certain, doubted := map[[2]string]bool{}, map[string]bool{}
 	before := p.renumbered()
 	maskAsToday(before, p.now.Values)
-	for side, values := range [][]snapshot.Value{before, p.now.Values} {
+	for side, values := range [][]store.Value{before, p.now.Values} {
 		for _, v := range values {
 			switch {
-			case v.Kind == snapshot.Doubt:
+			case v.Kind == store.Doubt:
 				if side == 1 {
 					doubted[v.Name] = true
 				}
 				continue
-			case side == 1 && v.Kind == snapshot.Certain:
+			case side == 1 && v.Kind == store.Certain:
 				certain[[2]string{v.Name, v.Text}] = true
 			}
 			if byName[v.Name] == nil {
@@ -52,8 +52,8 @@ func (p *pair) compareValues() {
 }
 
 func (s *sides) identical(sameOwn bool) bool {
-	gone, added := pairOff(s[0], s[1], func(v snapshot.Value) [3]string { return [3]string{v.Text, v.Plays.Key(), v.Hosts.Key()} }, nil)
-	return len(gone)+len(added) == 0 && (sameOwn || !slices.ContainsFunc(s[1], func(v snapshot.Value) bool { return snapshot.HasPlaceholder(v.Text) }))
+	gone, added := pairOff(s[0], s[1], func(v store.Value) [3]string { return [3]string{v.Text, v.Plays.Key(), v.Hosts.Key()} }, nil)
+	return len(gone)+len(added) == 0 && (sameOwn || !slices.ContainsFunc(s[1], func(v store.Value) bool { return store.HasPlaceholder(v.Text) }))
 }
 
 // A step is a change without its place.
@@ -80,12 +80,12 @@ func (p *pair) playGroups(rows *sides) map[string][]int {
 }
 
 func (p *pair) compareName(name string, rows *sides) {
-	hostsOf, playsOf := map[step]snapshot.Set{}, map[step]snapshot.Set{}
-	var kept snapshot.Set // the hosts that keep their value in some play
+	hostsOf, playsOf := map[step]store.Set{}, map[step]store.Set{}
+	var kept store.Set // the hosts that keep their value in some play
 	for _, plays := range p.playGroups(rows) {
-		var byHost [2][]*snapshot.Value
+		var byHost [2][]*store.Value
 		for side := range rows {
-			byHost[side] = make([]*snapshot.Value, len(p.now.Hosts))
+			byHost[side] = make([]*store.Value, len(p.now.Hosts))
 			for i, v := range rows[side] {
 				if v.Plays.Has(plays[0]) {
 					for host := range v.Hosts.All() {
@@ -103,36 +103,36 @@ func (p *pair) compareName(name string, rows *sides) {
 			}
 		}
 		for s, hosts := range steps {
-			hostsOf[s], playsOf[s] = hostsOf[s].Or(snapshot.SetOf(hosts...)), playsOf[s].Or(snapshot.SetOf(plays...))
+			hostsOf[s], playsOf[s] = hostsOf[s].Or(store.SetOf(hosts...)), playsOf[s].Or(store.SetOf(plays...))
 		}
 		if slices.ContainsFunc(plays, func(play int) bool { return p.now.Plays[play].Book != "" }) {
-			kept = kept.Or(snapshot.SetOf(same...))
+			kept = kept.Or(store.SetOf(same...))
 		}
 	}
 	first := len(p.Values)
 	for s, hosts := range hostsOf {
 		change := ValueChange{Name: name, Before: s.before, After: s.after, Certain: s.certain, File: p.show(s.file), Where: p.where(hosts)}
 		if !kept.And(hosts).Empty() {
-			for _, play := range snapshot.Pick(p.now.Plays, playsOf[s]) {
+			for _, play := range store.Pick(p.now.Plays, playsOf[s]) {
 				change.Plays = append(change.Plays, playLabel(play))
 			}
 		}
-		p.Values, p.changed[snapshot.Variable(name)] = append(p.Values, change), p.changed[snapshot.Variable(name)].Or(hosts)
+		p.Values, p.changed[store.Variable(name)] = append(p.Values, change), p.changed[store.Variable(name)].Or(hosts)
 	}
 	slices.SortFunc(p.Values[first:], func(a, b ValueChange) int {
-		return cmp.Or(slices.CompareFunc(a.Hosts, b.Hosts, snapshot.CompareNames), cmp.Compare(a.Before, b.Before), cmp.Compare(a.After, b.After), cmp.Compare(a.File, b.File), slices.Compare(a.Plays, b.Plays))
+		return cmp.Or(slices.CompareFunc(a.Hosts, b.Hosts, store.CompareNames), cmp.Compare(a.Before, b.Before), cmp.Compare(a.After, b.After), cmp.Compare(a.File, b.File), slices.Compare(a.Plays, b.Plays))
 	})
 }
 
-func (p *pair) stepOf(name string, host int, before, now *snapshot.Value) (s step, differs bool) {
-	absent := &snapshot.Value{Cell: snapshot.Cell{Kind: snapshot.Certain, Text: notSet}}
+func (p *pair) stepOf(name string, host int, before, now *store.Value) (s step, differs bool) {
+	absent := &store.Value{Cell: store.Cell{Kind: store.Certain, Text: notSet}}
 	before, now = cmp.Or(before, absent), cmp.Or(now, absent)
 	old, current := p.before.Fill(before.Text, p.oldHost[host]), p.now.Fill(now.Text, host)
-	if old == current || noValue(old) && noValue(current) || snapshot.IsMasked(old) != snapshot.IsMasked(current) && snapshot.Masked(name, old) == snapshot.Masked(name, current) {
+	if old == current || noValue(old) && noValue(current) || store.IsMasked(old) != store.IsMasked(current) && store.Masked(name, old) == store.Masked(name, current) {
 		return s, false
 	}
-	s.file, s.certain = cmp.Or(now.From, before.From), before.Kind == snapshot.Certain && now.Kind == snapshot.Certain
-	if before.Text != now.Text && (snapshot.HasPlaceholder(before.Text) || before == absent) == (snapshot.HasPlaceholder(now.Text) || now == absent) {
+	s.file, s.certain = cmp.Or(now.From, before.From), before.Kind == store.Certain && now.Kind == store.Certain
+	if before.Text != now.Text && (store.HasPlaceholder(before.Text) || before == absent) == (store.HasPlaceholder(now.Text) || now == absent) {
 		old, current = before.Text, now.Text // one line then tells the change for all the hosts
 	} else {
 		s.file = p.now.Fill(s.file, host)
@@ -142,5 +142,5 @@ func (p *pair) stepOf(name string, host int, before, now *snapshot.Value) (s ste
 }
 
 func noValue(text string) bool {
-	return text == snapshot.Unknown || text == snapshot.Undefined || text == snapshot.Fails || text == snapshot.Private
+	return text == store.Unknown || text == store.Undefined || text == store.Fails || text == store.Private
 }

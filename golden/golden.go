@@ -5,7 +5,7 @@ package golden
 import (
 	"context"
 
-	"github.com/varmigrate/varmigrate/internal/snapshot"
+	"github.com/varmigrate/varmigrate/internal/golden/store"
 	"github.com/varmigrate/varmigrate/rewrite"
 )
 
@@ -34,7 +34,7 @@ func Update(ctx context.Context, paths []string, options Options) (*Updated, err
 	if err != nil {
 		return nil, err
 	}
-	folder, err := snapshot.Open(t.folder)
+	folder, err := store.Open(t.folder)
 	if err != nil {
 		return nil, err
 	}
@@ -74,7 +74,7 @@ func Check(ctx context.Context, paths []string, options Options) (*Report, error
 	if options.Base != "" {
 		return t.checkBase(ctx, options)
 	}
-	folder, err := snapshot.Open(t.folder)
+	folder, err := store.Open(t.folder)
 	if err != nil {
 		return nil, err
 	}

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/varmigrate/varmigrate/internal/capture"
-	"github.com/varmigrate/varmigrate/internal/snapshot"
+	"github.com/varmigrate/varmigrate/internal/golden/capture"
+	"github.com/varmigrate/varmigrate/internal/golden/store"
 )
 
 // Snapshots hold something private if the first release wrote them, or if a file has become private since.
@@ -19,12 +19,12 @@ const (
 )
 
 // withoutLeaks returns a stored state without all that is private or may be built from it, and whether it had any.
-func withoutLeaks(stored *snapshot.State, now *capture.Result) (clean *snapshot.State, leaked bool) {
-	clean = &snapshot.State{
-		Expressions: slices.DeleteFunc(slices.Clone(stored.Expressions), func(e snapshot.Expression) bool {
+func withoutLeaks(stored *store.State, now *capture.Result) (clean *store.State, leaked bool) {
+	clean = &store.State{
+		Expressions: slices.DeleteFunc(slices.Clone(stored.Expressions), func(e store.Expression) bool {
 			return now.IsPrivate(e.Home)
 		}),
-		Findings: slices.DeleteFunc(slices.Clone(stored.Findings), func(f snapshot.Finding) bool {
+		Findings: slices.DeleteFunc(slices.Clone(stored.Findings), func(f store.Finding) bool {
 			return now.IsPrivate(f.Home)
 		}),
 	}
@@ -42,7 +42,7 @@ func withoutLeaks(stored *snapshot.State, now *capture.Result) (clean *snapshot.
 		gone, _ := pairOff(clean.Findings, now.Findings, findingKey, nil)
 		for i, finding := range clean.Findings {
 			if slices.Contains(gone, finding) {
-				clean.Findings[i].Subject = snapshot.Private
+				clean.Findings[i].Subject = store.Private
 			}
 		}
 	}
@@ -51,37 +51,37 @@ func withoutLeaks(stored *snapshot.State, now *capture.Result) (clean *snapshot.
 
 // leaks reports whether a stored target has anything from a private source.
 // A value that is built from a private one never comes alone: the private one is stored too.
-func leaks(old *snapshot.Target, now *capture.Result) bool {
+func leaks(old *store.Target, now *capture.Result) bool {
 	if old.IsManifest() {
 		return now.IsPrivate(old.Name) && !strings.HasSuffix(old.Name, capture.CiphertextSuffix)
 	}
 	current := now.Target(old.Name)
 	if current == nil {
-		current = &snapshot.Target{}
+		current = &store.Target{}
 	}
 	partlyRead := now.PartlyRead[old.Name]
 	for _, host := range old.Hosts {
-		_, kept := slices.BinarySearchFunc(current.Hosts, host, snapshot.CompareNames)
+		_, kept := slices.BinarySearchFunc(current.Hosts, host, store.CompareNames)
 		standsIn := strings.HasPrefix(host, "(") && !strings.Contains(host, "/")
 		// Hiera's hosts are files of facts.
 		if !kept && !standsIn && (partlyRead || now.IsPrivate(old.Name) || path.Base(old.Name) == "hiera.yaml" && now.IsPrivate(host)) {
 			return true
 		}
 	}
-	if slices.ContainsFunc(old.Plays, func(play snapshot.Play) bool { return play.Name != "role" && now.IsPrivate(play.Book) }) {
+	if slices.ContainsFunc(old.Plays, func(play store.Play) bool { return play.Name != "role" && now.IsPrivate(play.Book) }) {
 		return true
 	}
 	// extra and doubted hold the variables that are now public extra vars, and those that now cannot be known.
 	extra, doubted := map[string]bool{}, map[string]bool{}
 	for _, v := range current.Values {
-		variable := snapshot.Variable(v.Name)
+		variable := store.Variable(v.Name)
 		extra[variable] = extra[variable] || path.Base(v.From) == capture.ExtraVarsHome
-		doubted[variable] = doubted[variable] || v.Kind == snapshot.Doubt
+		doubted[variable] = doubted[variable] || v.Kind == store.Doubt
 	}
 	asked := map[string]bool{}
 	for _, v := range old.Values {
-		variable := snapshot.Variable(v.Name)
-		if path.Base(v.From) == capture.ExtraVarsHome && !extra[variable] || partlyRead && v.Kind == snapshot.Certain && doubted[variable] {
+		variable := store.Variable(v.Name)
+		if path.Base(v.From) == capture.ExtraVarsHome && !extra[variable] || partlyRead && v.Kind == store.Certain && doubted[variable] {
 			return true
 		}
 		for host := range v.Hosts.All() {
@@ -99,9 +99,9 @@ func leaks(old *snapshot.Target, now *capture.Result) bool {
 
 // confirmed keeps those names and texts of a target that today's public files also give. It is nil if even the hosts
 // or plays are others. A snapshot does not say what each value was built from, so no other text can be shown.
-func confirmed(old *snapshot.Target, now *capture.Result) *snapshot.Target {
+func confirmed(old *store.Target, now *capture.Result) *store.Target {
 	current := now.Target(old.Name)
-	samePlay := func(a, b snapshot.Play) bool { return a.Book == b.Book && a.Name == b.Name }
+	samePlay := func(a, b store.Play) bool { return a.Book == b.Book && a.Name == b.Name }
 	if current == nil || !slices.Equal(old.Hosts, current.Hosts) || !slices.EqualFunc(old.Plays, current.Plays, samePlay) {
 		return nil
 	}
@@ -117,8 +117,8 @@ func confirmed(old *snapshot.Target, now *capture.Result) *snapshot.Target {
 		if texts[v.Name] == nil {
 			continue
 		}
-		if !slices.Contains(texts[v.Name], v.Text) || !sameOwn && snapshot.HasPlaceholder(v.Text) {
-			v.Text = snapshot.Private
+		if !slices.Contains(texts[v.Name], v.Text) || !sameOwn && store.HasPlaceholder(v.Text) {
+			v.Text = store.Private
 		}
 		v.From = current.Name
 		clean.Values = append(clean.Values, v)

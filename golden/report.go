@@ -1,8 +1,8 @@
 package golden
 
 import (
-	"github.com/varmigrate/varmigrate/internal/capture"
-	"github.com/varmigrate/varmigrate/internal/snapshot"
+	"github.com/varmigrate/varmigrate/internal/golden/capture"
+	"github.com/varmigrate/varmigrate/internal/golden/store"
 	"github.com/varmigrate/varmigrate/rewrite"
 )
 
@@ -104,7 +104,7 @@ func (r *Report) Differs() bool {
 	return len(r.Values)+len(r.Unknown)+len(r.Hosts)+len(r.Expressions)+len(r.NewFindings)+len(r.ResolvedFindings)+len(r.Missing)+len(r.Outdated)+len(r.Stale) > 0
 }
 
-func (r *Report) compare(before, now *snapshot.State, show func(string) string) {
+func (r *Report) compare(before, now *store.State, show func(string) string) {
 	r.compareTargets(before, now, show)
 	r.compareExpressions(before.Expressions, now.Expressions, show)
 	r.compareFindings(before.Findings, now.Findings, show)

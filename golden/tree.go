@@ -9,10 +9,10 @@ import (
 	"slices"
 
 	"github.com/varmigrate/varmigrate/internal/ansible"
-	"github.com/varmigrate/varmigrate/internal/capture"
+	"github.com/varmigrate/varmigrate/internal/golden/capture"
+	"github.com/varmigrate/varmigrate/internal/golden/store"
 	"github.com/varmigrate/varmigrate/internal/hiera"
 	"github.com/varmigrate/varmigrate/internal/project"
-	"github.com/varmigrate/varmigrate/internal/snapshot"
 	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )
@@ -24,7 +24,7 @@ type tree struct {
 	files *varfile.Loader
 	// root is a real path, and folder is as it is shown.
 	root, folder string
-	scope        snapshot.Scope
+	scope        store.Scope
 }
 
 func locate(paths []string) (*tree, error) {

@@ -9,9 +9,9 @@ import (
 
 	"github.com/varmigrate/varmigrate/ast"
 	"github.com/varmigrate/varmigrate/internal/argo"
+	"github.com/varmigrate/varmigrate/internal/lang/tree"
 	"github.com/varmigrate/varmigrate/internal/lazy"
 	"github.com/varmigrate/varmigrate/internal/secret"
-	"github.com/varmigrate/varmigrate/internal/tree"
 )
 
 var argoWhenType = Rule{

@@ -8,14 +8,14 @@ import (
 
 	"github.com/varmigrate/varmigrate/ast"
 	"github.com/varmigrate/varmigrate/internal/ansible"
-	"github.com/varmigrate/varmigrate/internal/jinja"
-	"github.com/varmigrate/varmigrate/internal/kinds"
+	"github.com/varmigrate/varmigrate/internal/ansible/plan"
+	"github.com/varmigrate/varmigrate/internal/ansible/scoped"
+	"github.com/varmigrate/varmigrate/internal/ansible/types"
+	"github.com/varmigrate/varmigrate/internal/ansible/uses"
+	"github.com/varmigrate/varmigrate/internal/lang/jinja"
+	"github.com/varmigrate/varmigrate/internal/lang/tree"
 	"github.com/varmigrate/varmigrate/internal/lazy"
-	"github.com/varmigrate/varmigrate/internal/plan"
-	"github.com/varmigrate/varmigrate/internal/scoped"
 	"github.com/varmigrate/varmigrate/internal/secret"
-	"github.com/varmigrate/varmigrate/internal/tree"
-	"github.com/varmigrate/varmigrate/internal/uses"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )
 
@@ -36,18 +36,18 @@ so there is no fix.`),
 `,
 	run: func(p *pass) {
 		p.eachNode(func(site *ansibleSite, e expression, n ast.Node) {
-			name, args, _ := kinds.Applied(n)
+			name, args, _ := types.Applied(n)
 			if name != "bool" || len(args) != 1 {
 				return
 			}
 			x := args[0]
-			d := diagnostic{place: site.at(n.Range()), related: site.definitionsOf(x, kinds.Null|kinds.Empty)}
+			d := diagnostic{place: site.at(n.Range()), related: site.definitionsOf(x, types.Null|types.Empty)}
 			lookup, terms := tree.Called(ast.Unparen(x))
 			switch odd := oddDefinitions(site, x); {
 			case len(odd) > 0:
 				d.message, d.advice, d.related = fmt.Sprintf("`%s` spells no boolean", site.brief(x)), "compare it, or use is truthy", odd
 				d.quoted = quotedDefinitions(site, x)
-			case site.kindOf(x).May(kinds.Null|kinds.Empty) && !isTestedFirst(site, x) || lookup == "lookup" && len(terms) == 2 && isText(terms[0], "env"):
+			case site.kindOf(x).May(types.Null|types.Empty) && !isTestedFirst(site, x) || lookup == "lookup" && len(terms) == 2 && isText(terms[0], "env"):
 				d.message, d.advice = fmt.Sprintf("`%s` may be null or empty", site.brief(x)), "put default(false, true) before bool"
 				fixEmptyForBool(&d, site, e, n, x)
 			default:
@@ -61,7 +61,7 @@ so there is no fix.`),
 
 func fixEmptyForBool(d *diagnostic, site *ansibleSite, e expression, call, x ast.Node) {
 	switch {
-	case site.kindOf(x).May(kinds.Null|kinds.Unknown) && !isOnlyTested(site, e, call):
+	case site.kindOf(x).May(types.Null|types.Unknown) && !isOnlyTested(site, e, call):
 		d.advice += "; before 2.19 that turns a result of null into false"
 	case isAlwaysDefined(site, x) && e.dialect == inExpr:
 		d.fix = e.edit(wrap(x, "default(", ", false, true)")...)
@@ -76,7 +76,7 @@ func fixEmptyForBool(d *diagnostic, site *ansibleSite, e expression, call, x ast
 // isAlwaysDefined reports whether a value is sure to be there: it is a lookup's, has a default, or is a constant of its play or role.
 func isAlwaysDefined(site *ansibleSite, x ast.Node) bool {
 	x = ast.Unparen(x)
-	if name, args, _ := kinds.Applied(x); name == "lookup" || (name == "default" || name == "d") && len(args) > 1 && isLiteral(args[1]) {
+	if name, args, _ := types.Applied(x); name == "lookup" || (name == "default" || name == "d") && len(args) > 1 && isLiteral(args[1]) {
 		return true
 	}
 	project := site.project
@@ -94,7 +94,7 @@ func isAlwaysDefined(site *ansibleSite, x ast.Node) bool {
 }
 
 func isTemplatedVar(v *varfile.Var) bool {
-	return slices.ContainsFunc(kinds.Leaves(v.Value), func(scalar *yaml.Node) bool {
+	return slices.ContainsFunc(types.Leaves(v.Value), func(scalar *yaml.Node) bool {
 		return ansible.Templated(scalar.Value) && scalar.Tag != "!unsafe"
 	})
 }
@@ -118,7 +118,7 @@ func isOnlyTested(site *ansibleSite, e expression, n ast.Node) bool {
 				return false
 			}
 		default:
-			name, args, _ := kinds.Applied(parent)
+			name, args, _ := types.Applied(parent)
 			return (name == "truthy" || name == "falsy" || name == "ternary" && len(args) == 3) && args[0] == n
 		}
 	}
@@ -140,7 +140,7 @@ func isTestedFirst(site *ansibleSite, x ast.Node) bool {
 		if other.Site != site.Site && (!site.IsConditional() || !other.Site.IsConditional() || other.Site.Task != site.Task) {
 			return false
 		}
-		name, _, _ := kinds.Applied(tree.Parents(other.Root)[other.Node])
+		name, _, _ := types.Applied(tree.Parents(other.Root)[other.Node])
 		return other != read && name != "bool"
 	})
 }
@@ -178,5 +178,5 @@ func isOddConstant(site *ansibleSite, v *varfile.Var) bool {
 		return false
 	}
 	kind, number := site.project.kinds.OfDefinition(v), jinja.ResolvePlain(v.Value.Value)
-	return kind == kinds.Text || kind == kinds.Number && number != 0 && number != 1 && number != 0.0 && number != 1.0
+	return kind == types.Text || kind == types.Number && number != 0 && number != 1 && number != 0.0 && number != 1.0
 }

@@ -5,16 +5,16 @@ import (
 	"strings"
 
 	"github.com/varmigrate/varmigrate/ast"
-	"github.com/varmigrate/varmigrate/internal/kinds"
+	"github.com/varmigrate/varmigrate/internal/ansible/types"
 )
 
 // A part of a string is its text or one of its tags, as an operand.
 type part struct {
 	operand string
-	kind    kinds.Kind
+	kind    types.Kind
 	// tag and sources are nil for text.
 	tag     ast.Node
-	sources *kinds.Sources
+	sources *types.Sources
 }
 
 // embeddedParts reports whether a string holds a tag. It gives no parts if joining them might not give the same text.
@@ -33,7 +33,7 @@ func embeddedParts(site *ansibleSite, literal *ast.String) (parts []part, found 
 	}
 	for _, n := range template.Parts {
 		if text, ok := n.(*ast.Text); ok {
-			parts = append(parts, part{operand: quote + text.Value + quote, kind: kinds.Text})
+			parts = append(parts, part{operand: quote + text.Value + quote, kind: types.Text})
 			continue
 		}
 		tag, isTag := n.(*ast.Output)
@@ -55,7 +55,7 @@ func joinParts(parts []part) (joined string, ok bool) {
 	var operands []string
 	for _, p := range parts {
 		switch {
-		case !p.kind.May(kinds.Null | kinds.Unknown):
+		case !p.kind.May(types.Null | types.Unknown):
 			operands = append(operands, p.operand)
 		case isPlain(p.tag) && !variesByRead(p.sources):
 			// A template prints nothing for null, and ~ prints None.
@@ -77,6 +77,6 @@ func quoteAmong(parts []part) string {
 }
 
 // variesByRead reports whether a value may be another each time that it is read. A variable is evaluated anew at each read.
-func variesByRead(sources *kinds.Sources) bool {
+func variesByRead(sources *types.Sources) bool {
 	return sources.HasCall("random", "shuffle", "now", "lookup", "query", "q", "password_hash")
 }

@@ -4,9 +4,9 @@ import (
 	"fmt"
 
 	"github.com/varmigrate/varmigrate/ast"
-	"github.com/varmigrate/varmigrate/internal/kinds"
+	"github.com/varmigrate/varmigrate/internal/ansible/types"
+	"github.com/varmigrate/varmigrate/internal/ansible/vars"
 	"github.com/varmigrate/varmigrate/internal/source"
-	"github.com/varmigrate/varmigrate/internal/vars"
 )
 
 var fromYAMLOfData = Rule{
@@ -21,13 +21,13 @@ as they may give a string.`),
 `,
 	run: func(p *pass) {
 		p.eachNode(func(site *ansibleSite, e expression, n ast.Node) {
-			name, args, _ := kinds.Applied(n)
-			if name != "from_yaml" || len(args) != 1 || !site.kindOf(args[0]).Only(kinds.Mapping|kinds.List) {
+			name, args, _ := types.Applied(n)
+			if name != "from_yaml" || len(args) != 1 || !site.kindOf(args[0]).Only(types.Mapping|types.List) {
 				return
 			}
 			x := args[0]
 			d := diagnostic{
-				place: site.at(n.Range()), advice: "drop the filter", related: site.definitionsOf(x, kinds.Mapping|kinds.List),
+				place: site.at(n.Range()), advice: "drop the filter", related: site.definitionsOf(x, types.Mapping|types.List),
 				message: fmt.Sprintf("`%s` is %s already, on which from_yaml fails from ansible-core 2.23", site.brief(x), site.kindOf(x)),
 			}
 			if !mayBeGivenAsText(site, x) && (e.dialect == inJinja || isPlain(x)) {

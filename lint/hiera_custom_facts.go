@@ -9,7 +9,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"github.com/varmigrate/varmigrate/internal/puppet"
+	"github.com/varmigrate/varmigrate/internal/hiera/puppet"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )
 

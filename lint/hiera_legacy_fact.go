@@ -14,7 +14,7 @@ import (
 	"github.com/varmigrate/varmigrate/ast"
 	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/hiera"
-	"github.com/varmigrate/varmigrate/internal/puppet"
+	"github.com/varmigrate/varmigrate/internal/hiera/puppet"
 	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/varmigrate/varmigrate/internal/hiera"
-	"github.com/varmigrate/varmigrate/internal/puppet"
+	"github.com/varmigrate/varmigrate/internal/hiera/puppet"
 )
 
 var hieraMergeOverride = Rule{

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/varmigrate/varmigrate/ast"
-	"github.com/varmigrate/varmigrate/internal/kinds"
+	"github.com/varmigrate/varmigrate/internal/ansible/types"
 )
 
 var hostvarsProxy = Rule{
@@ -39,7 +39,7 @@ Removing it changes the output, so that is left to you.`),
 					needsMapping(method.X, "."+method.Name+"()", "", method.Name == "copy")
 				}
 			}
-			switch name, args, _ := kinds.Applied(n); {
+			switch name, args, _ := types.Applied(n); {
 			case len(args) == 0:
 			case name == "combine" && len(args) > 1 || name == "urlencode":
 				for _, arg := range args {
@@ -48,7 +48,7 @@ Removing it changes the output, so that is left to you.`),
 			case (name == "to_yaml" || name == "to_nice_yaml") && site.project.Minor < 12:
 				needsMapping(args[0], name, " before ansible-core 2.12", true)
 			case name == "from_json":
-				dump, dumped, _ := kinds.Applied(ast.Unparen(args[0]))
+				dump, dumped, _ := types.Applied(ast.Unparen(args[0]))
 				if slices.Contains([]string{"to_json", "to_nice_json"}, dump) && len(dumped) > 0 && (site.isHostvarsOfHost(dumped[0]) || site.reads(dumped[0], "hostvars")) {
 					p.report(diagnostic{
 						place: site.at(n.Range()), message: "the round trip through JSON decrypts every vaulted value of the host, which may then be written out in clear",

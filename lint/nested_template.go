@@ -5,9 +5,9 @@ import (
 	"strings"
 
 	"github.com/varmigrate/varmigrate/ast"
-	"github.com/varmigrate/varmigrate/internal/jinjanames"
-	"github.com/varmigrate/varmigrate/internal/kinds"
-	"github.com/varmigrate/varmigrate/internal/tree"
+	"github.com/varmigrate/varmigrate/internal/ansible/types"
+	"github.com/varmigrate/varmigrate/internal/lang/jinjanames"
+	"github.com/varmigrate/varmigrate/internal/lang/tree"
 )
 
 var nestedTemplate = Rule{
@@ -73,7 +73,7 @@ func termOf(parts []part, call ast.Node, guarded bool) (term string, ok bool) {
 		return term, ok && !guarded && !slices.ContainsFunc(parts, isUnsafe)
 	}
 	// Before 2.19 only a bare name keeps the type of a number or of null.
-	if _, isName := first.tag.(*ast.Name); isName || !first.kind.May(kinds.Number|kinds.Null|kinds.Unknown) {
+	if _, isName := first.tag.(*ast.Name); isName || !first.kind.May(types.Number|types.Null|types.Unknown) {
 		return first.operand, true
 	}
 	_, args := tree.Called(call)
@@ -89,5 +89,5 @@ func looksLikeData(first part) bool {
 	if first.tag == nil {
 		return spellsData(first.operand[1:])
 	}
-	return first.kind.May(kinds.AnyText) && (first.sources.HasText(spellsData) || first.sources.HasCall("to_json", "to_nice_json", "to_yaml"))
+	return first.kind.May(types.AnyText) && (first.sources.HasText(spellsData) || first.sources.HasCall("to_json", "to_nice_json", "to_yaml"))
 }

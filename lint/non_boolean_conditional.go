@@ -8,11 +8,11 @@ import (
 
 	"github.com/varmigrate/varmigrate/ast"
 	"github.com/varmigrate/varmigrate/internal/ansible"
-	"github.com/varmigrate/varmigrate/internal/jinja"
-	"github.com/varmigrate/varmigrate/internal/kinds"
-	"github.com/varmigrate/varmigrate/internal/scoped"
+	"github.com/varmigrate/varmigrate/internal/ansible/scoped"
+	"github.com/varmigrate/varmigrate/internal/ansible/types"
+	"github.com/varmigrate/varmigrate/internal/ansible/vars"
+	"github.com/varmigrate/varmigrate/internal/lang/jinja"
 	"github.com/varmigrate/varmigrate/internal/source"
-	"github.com/varmigrate/varmigrate/internal/vars"
 )
 
 var nonBooleanConditional = Rule{
@@ -74,7 +74,7 @@ func checkCondition(p *pass, site *ansibleSite, e expression, n ast.Node) {
 		return // the rule for templates has it
 	case quoted:
 		d.message, d.advice = "this is quoted twice, so it is a string and was always true; "+nonBooleanFails, "remove the inner quotes, and review what then runs"
-	case kind.May(kinds.Spelt):
+	case kind.May(types.Spelt):
 		d.message = fmt.Sprintf("`%s` is a string that spells a boolean, which counts as true even if it is \"false\"; %s", site.brief(culprit), nonBooleanFails)
 		d.advice = "add | bool, and review what then runs"
 	case site.project.kinds.IsTemplatedNumber(site.Site, culprit):
@@ -92,10 +92,10 @@ func checkCondition(p *pass, site *ansibleSite, e expression, n ast.Node) {
 }
 
 // nonBoolean finds a part that may become the value of an expression, and that is no boolean.
-func nonBoolean(site *ansibleSite, n ast.Node) (ast.Node, kinds.Kind) {
+func nonBoolean(site *ansibleSite, n ast.Node) (ast.Node, types.Kind) {
 	n = ast.Unparen(n)
 	var branches []ast.Node
-	if name, args, _ := kinds.Applied(n); (name == "default" || name == "d") && len(args) == 2 {
+	if name, args, _ := types.Applied(n); (name == "default" || name == "d") && len(args) == 2 {
 		branches = args
 	} else if choice, ok := n.(*ast.Conditional); ok && choice.Then != nil && choice.Else != nil {
 		branches = []ast.Node{choice.Then, choice.Else}
@@ -106,13 +106,13 @@ func nonBoolean(site *ansibleSite, n ast.Node) (ast.Node, kinds.Kind) {
 		}
 	}
 	kind := site.kindOf(n)
-	if !kind.May(kinds.Boolean | kinds.Unknown) {
+	if !kind.May(types.Boolean | types.Unknown) {
 		return n, kind
 	}
 	// An INI inventory and -e give the string "false" where a default has the boolean.
-	if read := site.project.ReadAt(site.Site, n); read != nil && kind.May(kinds.Spelt) && site.project.Levels[read.Name].Has(vars.HostLine, vars.ExtraVars) &&
+	if read := site.project.ReadAt(site.Site, n); read != nil && kind.May(types.Spelt) && site.project.Levels[read.Name].Has(vars.HostLine, vars.ExtraVars) &&
 		!site.project.Levels[read.Name].Has(vars.SetFact, vars.Register) {
-		return n, kinds.Spelt
+		return n, types.Spelt
 	}
 	return nil, 0
 }

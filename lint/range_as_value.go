@@ -3,8 +3,8 @@ package lint
 import (
 	"github.com/varmigrate/varmigrate/ast"
 	"github.com/varmigrate/varmigrate/internal/ansible"
-	"github.com/varmigrate/varmigrate/internal/scoped"
-	"github.com/varmigrate/varmigrate/internal/tree"
+	"github.com/varmigrate/varmigrate/internal/ansible/scoped"
+	"github.com/varmigrate/varmigrate/internal/lang/tree"
 )
 
 var rangeAsValue = Rule{

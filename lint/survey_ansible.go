@@ -10,17 +10,17 @@ import (
 
 	"github.com/varmigrate/varmigrate/ast"
 	"github.com/varmigrate/varmigrate/internal/ansible"
-	"github.com/varmigrate/varmigrate/internal/kinds"
+	"github.com/varmigrate/varmigrate/internal/ansible/plan"
+	"github.com/varmigrate/varmigrate/internal/ansible/types"
+	"github.com/varmigrate/varmigrate/internal/ansible/uses"
 	"github.com/varmigrate/varmigrate/internal/parallel"
-	"github.com/varmigrate/varmigrate/internal/plan"
-	"github.com/varmigrate/varmigrate/internal/uses"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 	"github.com/varmigrate/varmigrate/internal/workspace"
 )
 
 type ansibleProject struct {
 	*uses.Index
-	kinds    *kinds.Inferrer
+	kinds    *types.Inferrer
 	verbatim plan.Verbatim
 	// machineConflict, if it is not empty, says why no fix is made.
 	machineConflict string
@@ -54,7 +54,7 @@ func (s *survey) addAnsible(found *workspace.Workspace, root workspace.Root) err
 		}
 	}
 	index := uses.New(opened)
-	p := &ansibleProject{Index: index, kinds: kinds.New(index), machineConflict: opened.MachineConflict()}
+	p := &ansibleProject{Index: index, kinds: types.New(index), machineConflict: opened.MachineConflict()}
 	p.hidden = sync.OnceValue(p.findHidden)
 	s.projects, s.settings[p.Root] = append(s.projects, p), p.Settings
 	parallel.Do(p.findSites, func() {
@@ -164,10 +164,10 @@ func (site *ansibleSite) reads(n ast.Node, name string) bool {
 	return read != nil && read.Name == name && !read.MaybeLocal
 }
 
-func (site *ansibleSite) kindOf(n ast.Node) kinds.Kind { return site.project.kinds.Of(site.Site, n) }
+func (site *ansibleSite) kindOf(n ast.Node) types.Kind { return site.project.kinds.Of(site.Site, n) }
 
 // definitionsOf gives the definitions of the name that a node reads, if their kinds are among those wanted.
-func (site *ansibleSite) definitionsOf(n ast.Node, wanted kinds.Kind) []related {
+func (site *ansibleSite) definitionsOf(n ast.Node, wanted types.Kind) []related {
 	var places []related
 	if read := site.project.ReadAt(site.Site, ast.Unparen(n)); read != nil {
 		for _, v := range site.project.Definitions[read.Name] {

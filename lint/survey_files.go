@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/varmigrate/varmigrate/ast"
-	"github.com/varmigrate/varmigrate/internal/gosource"
+	"github.com/varmigrate/varmigrate/internal/lang/gosource"
 	"github.com/varmigrate/varmigrate/internal/workspace"
 	"github.com/varmigrate/varmigrate/parse/expr"
 	"github.com/varmigrate/varmigrate/parse/jinja"

@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/varmigrate/varmigrate/internal/hiera"
+	"github.com/varmigrate/varmigrate/internal/hiera/puppet"
 	"github.com/varmigrate/varmigrate/internal/project"
-	"github.com/varmigrate/varmigrate/internal/puppet"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 	"github.com/varmigrate/varmigrate/internal/workspace"
 )

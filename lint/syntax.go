@@ -11,10 +11,10 @@ import (
 
 	"github.com/varmigrate/varmigrate/ast"
 	"github.com/varmigrate/varmigrate/internal/ansible"
-	"github.com/varmigrate/varmigrate/internal/jinjanames"
-	"github.com/varmigrate/varmigrate/internal/reach"
+	"github.com/varmigrate/varmigrate/internal/ansible/reach"
+	"github.com/varmigrate/varmigrate/internal/lang/jinjanames"
+	"github.com/varmigrate/varmigrate/internal/lang/tojinja"
 	"github.com/varmigrate/varmigrate/internal/source"
-	"github.com/varmigrate/varmigrate/internal/tojinja"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 	"github.com/varmigrate/varmigrate/parse/legacy"
 )

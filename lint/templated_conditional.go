@@ -6,11 +6,11 @@ import (
 
 	"github.com/varmigrate/varmigrate/ast"
 	"github.com/varmigrate/varmigrate/internal/ansible"
-	"github.com/varmigrate/varmigrate/internal/kinds"
+	"github.com/varmigrate/varmigrate/internal/ansible/types"
+	"github.com/varmigrate/varmigrate/internal/ansible/vars"
+	"github.com/varmigrate/varmigrate/internal/lang/tree"
 	"github.com/varmigrate/varmigrate/internal/lazy"
 	"github.com/varmigrate/varmigrate/internal/source"
-	"github.com/varmigrate/varmigrate/internal/tree"
-	"github.com/varmigrate/varmigrate/internal/vars"
 )
 
 var templatedConditional = Rule{
@@ -60,9 +60,9 @@ func checkTagsInString(p *pass, site *ansibleSite, literal *ast.String) {
 		if joined, ok := joinParts(parts); ok && staysTextInQuotes(parts) {
 			d.fix = site.edit(replace(literal, "("+joined+")"))
 		}
-	case len(parts) == 1 && parts[0].kind.Only(kinds.AnyText) && staysTextInQuotes(parts):
+	case len(parts) == 1 && parts[0].kind.Only(types.AnyText) && staysTextInQuotes(parts):
 		d.advice, d.fix = "read the variable without quotes or braces", site.edit(replace(literal, "("+parts[0].operand+" | string)"))
-	case len(parts) == 1 && !parts[0].kind.Only(kinds.AnyText):
+	case len(parts) == 1 && !parts[0].kind.Only(types.AnyText):
 		d.advice = "write `" + parts[0].operand + " | string` for the result of 2.14, or `" + parts[0].operand + "` for that of 2.20"
 	}
 	p.report(d)
@@ -72,14 +72,14 @@ func checkTagsInString(p *pass, site *ansibleSite, literal *ast.String) {
 func staysTextInQuotes(parts []part) bool {
 	hasSyntax := func(text string) bool { return strings.ContainsAny(text, "\\'\"") }
 	return !slices.ContainsFunc(parts, func(p part) bool {
-		if p.tag == nil || p.kind.Only(kinds.Number|kinds.Boolean) {
+		if p.tag == nil || p.kind.Only(types.Number|types.Boolean) {
 			return false
 		}
 		// Before 2.19 a condition fails on what a task or lookup gave, so there is no result to keep.
 		if p.sources.Unsafe || p.sources.HasCall("lookup", "query", "q") {
 			return false
 		}
-		return p.sources.Open || p.sources.HasText(hasSyntax) || p.kind.May(kinds.List|kinds.Mapping) ||
+		return p.sources.Open || p.sources.HasText(hasSyntax) || p.kind.May(types.List|types.Mapping) ||
 			p.sources.HasCall("regex_escape", "quote", "to_json", "to_nice_json", "to_yaml", "b64decode")
 	})
 }
@@ -95,12 +95,12 @@ func checkBraces(p *pass, site *ansibleSite) {
 		d.message, d.advice, d.minor = "a condition that is a template is deprecated unless it gives a string, which is then evaluated again", "write one expression", true
 	case len(outputs) == 1 && outputs[0].In(site.value) == trimmed:
 		kind := site.kindOf(outputs[0].X)
-		if d.message = "braces around a condition are deprecated, and fail from ansible-core 2.23"; kind.Only(kinds.AnyText) {
+		if d.message = "braces around a condition are deprecated, and fail from ansible-core 2.23"; kind.Only(types.AnyText) {
 			return
 		}
-		if d.minor = kind.May(kinds.AnyText | kinds.Unknown); d.minor {
+		if d.minor = kind.May(types.AnyText | types.Unknown); d.minor {
 			d.message, d.advice = d.message+", unless the value is a string that holds an expression", "drop the braces if it is a boolean"
-		} else if plain && kind == kinds.Boolean {
+		} else if plain && kind == types.Boolean {
 			d.fix = site.edit(withoutWholeBraces(site, outputs[0])...)
 		}
 	default:
@@ -136,7 +136,7 @@ func withoutBraces(tag *ast.Output, before, after string) []source.Edit {
 // isOperand reports whether a tag's value reads back as itself when it is pasted into the condition as a word of its own.
 func isOperand(site *ansibleSite, tag *ast.Output) bool {
 	before, after := " "+site.value[:tag.Start], site.value[tag.End:]+" "
-	return site.kindOf(tag.X).Only(kinds.Number|kinds.Boolean) && tag.Left == 0 && tag.Right == 0 &&
+	return site.kindOf(tag.X).Only(types.Number|types.Boolean) && tag.Left == 0 && tag.Right == 0 &&
 		strings.ContainsAny(before[len(before)-1:], " (") && strings.ContainsAny(after[:1], " )") && strings.Count(before, "'")%2 == 0 && strings.Count(before, `"`)%2 == 0
 }
 
@@ -171,14 +171,14 @@ var leadingCast = lazy.Regexp(`^\s*\|\s*(int|float)\b`)
 func castFor(site *ansibleSite, tag *ast.Output) (cast string, ok bool) {
 	inferrer := site.project.kinds
 	switch kind := site.kindOf(tag.X); {
-	case !inferrer.MayBeText(site.Site, tag.X), kind == kinds.Number && leadingCast().MatchString(site.value[tag.End:]):
+	case !inferrer.MayBeText(site.Site, tag.X), kind == types.Number && leadingCast().MatchString(site.value[tag.End:]):
 		return "", true
-	case kind == kinds.Boolean:
+	case kind == types.Boolean:
 		return "bool", true
 	case inferrer.IsInteger(site.Site, tag.X) && !isSettable(site, tag.X):
 		return "int", true
 	default:
-		return "float", kind == kinds.Number
+		return "float", kind == types.Number
 	}
 }
 

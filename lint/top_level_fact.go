@@ -8,14 +8,14 @@ import (
 
 	"github.com/varmigrate/varmigrate/ast"
 	"github.com/varmigrate/varmigrate/internal/ansible"
-	"github.com/varmigrate/varmigrate/internal/facts"
-	"github.com/varmigrate/varmigrate/internal/jinjanames"
-	"github.com/varmigrate/varmigrate/internal/kinds"
-	"github.com/varmigrate/varmigrate/internal/scoped"
+	"github.com/varmigrate/varmigrate/internal/ansible/facts"
+	"github.com/varmigrate/varmigrate/internal/ansible/scoped"
+	"github.com/varmigrate/varmigrate/internal/ansible/types"
+	"github.com/varmigrate/varmigrate/internal/ansible/vars"
+	"github.com/varmigrate/varmigrate/internal/lang/jinjanames"
+	"github.com/varmigrate/varmigrate/internal/lang/tree"
 	"github.com/varmigrate/varmigrate/internal/source"
-	"github.com/varmigrate/varmigrate/internal/tree"
 	"github.com/varmigrate/varmigrate/internal/varfile"
-	"github.com/varmigrate/varmigrate/internal/vars"
 	"github.com/varmigrate/varmigrate/rewrite/toexpr"
 )
 
@@ -45,7 +45,7 @@ There is no fix where the project may hide the fact's name, since ´ansible_fact
 				reportFact(p, site, n, read.Name, func(fact string) []source.Edit { return spellFact(e, n, read.Chain, fact) })
 			}
 			findFactsInHostvars(p, site, e, n)
-			if name, args, _ := kinds.Applied(n); jinjanames.IsLookup(name) && len(args) > 1 && isText(args[0], "vars") {
+			if name, args, _ := types.Applied(n); jinjanames.IsLookup(name) && len(args) > 1 && isText(args[0], "vars") {
 				name, _ := tree.Text(args[1])
 				reportFact(p, site, args[1], name, nil)
 			}
@@ -150,7 +150,7 @@ func findFactsInHostvars(p *pass, site *ansibleSite, e expression, n ast.Node) {
 
 // extractArguments returns what follows hostvars in an extract, whether that is mapped over hosts or applied to one.
 func extractArguments(site *ansibleSite, n ast.Node) (rest []ast.Node, ok bool) {
-	name, args, _ := kinds.Applied(n)
+	name, args, _ := types.Applied(n)
 	if name == "map" && len(args) > 1 {
 		if isText(args[1], "extract") {
 			name, args = "extract", args[1:]
@@ -198,7 +198,7 @@ func holdsHosts(site *ansibleSite, n ast.Node) bool {
 		values, ok := call.Func.(*ast.Member)
 		return ok && values.Name == "values" && site.reads(values.X, "hostvars")
 	}
-	name, args, _ := kinds.Applied(n)
+	name, args, _ := types.Applied(n)
 	if slices.Contains([]string{"selectattr", "rejectattr", "list", "sort"}, name) && len(args) > 0 {
 		return holdsHosts(site, args[0])
 	}

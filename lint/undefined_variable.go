@@ -8,15 +8,15 @@ import (
 	"unicode"
 
 	"github.com/varmigrate/varmigrate/ast"
-	"github.com/varmigrate/varmigrate/internal/facts"
-	"github.com/varmigrate/varmigrate/internal/jinjanames"
-	"github.com/varmigrate/varmigrate/internal/kinds"
+	"github.com/varmigrate/varmigrate/internal/ansible/facts"
+	"github.com/varmigrate/varmigrate/internal/ansible/scoped"
+	"github.com/varmigrate/varmigrate/internal/ansible/types"
+	"github.com/varmigrate/varmigrate/internal/ansible/uses"
+	"github.com/varmigrate/varmigrate/internal/ansible/vars"
+	"github.com/varmigrate/varmigrate/internal/lang/jinjanames"
+	"github.com/varmigrate/varmigrate/internal/lang/tree"
 	"github.com/varmigrate/varmigrate/internal/nearest"
-	"github.com/varmigrate/varmigrate/internal/scoped"
-	"github.com/varmigrate/varmigrate/internal/tree"
-	"github.com/varmigrate/varmigrate/internal/uses"
 	"github.com/varmigrate/varmigrate/internal/varfile"
-	"github.com/varmigrate/varmigrate/internal/vars"
 )
 
 var undefinedVariable = Rule{
@@ -80,7 +80,7 @@ func isGuarded(read *uses.Read) bool { return read.MaybeLocal || isGuardedIn(rea
 // isGuardedIn reports whether a part of an expression is under something that catches an undefined value.
 func isGuardedIn(root, part ast.Node) (guarded bool) {
 	ast.Walk(root, func(n ast.Node) bool {
-		name, args, _ := kinds.Applied(n)
+		name, args, _ := types.Applied(n)
 		var subject ast.Node
 		if pair, ok := n.(*ast.Binary); ok && pair.Op == ast.Coalesce {
 			subject = pair.Left
@@ -176,7 +176,7 @@ func checkScopes(p *pass, project *ansibleProject, name string) {
 		scope := read.Chain[0].Scope
 		p.report(diagnostic{
 			place: site.at(read.Node.Range()), message: fmt.Sprintf("%s is undefined: the project defines %s only in other scopes", site.brief(read.Node), name),
-			advice: "name the scope that has it", related: site.definitionsOf(read.Node, ^kinds.Kind(0)),
+			advice: "name the scope that has it", related: site.definitionsOf(read.Node, ^types.Kind(0)),
 			minor: scope == scoped.Global || scope == scoped.Host && len(project.Inventories) == 0,
 		})
 	}

@@ -9,10 +9,10 @@ import (
 	"go.yaml.in/yaml/v4"
 
 	"github.com/varmigrate/varmigrate/internal/ansible"
-	"github.com/varmigrate/varmigrate/internal/reach"
+	"github.com/varmigrate/varmigrate/internal/ansible/reach"
+	"github.com/varmigrate/varmigrate/internal/ansible/vars"
 	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/varfile"
-	"github.com/varmigrate/varmigrate/internal/vars"
 	"github.com/varmigrate/varmigrate/internal/workspace"
 )
 

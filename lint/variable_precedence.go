@@ -7,9 +7,9 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
-	"github.com/varmigrate/varmigrate/internal/plan"
+	"github.com/varmigrate/varmigrate/internal/ansible/plan"
+	"github.com/varmigrate/varmigrate/internal/ansible/vars"
 	"github.com/varmigrate/varmigrate/internal/varfile"
-	"github.com/varmigrate/varmigrate/internal/vars"
 )
 
 var variablePrecedence = Rule{

@@ -7,11 +7,11 @@ import (
 	"strings"
 
 	"github.com/varmigrate/varmigrate/internal/ansible"
-	"github.com/varmigrate/varmigrate/internal/inventory"
-	"github.com/varmigrate/varmigrate/internal/plan"
+	"github.com/varmigrate/varmigrate/internal/ansible/inventory"
+	"github.com/varmigrate/varmigrate/internal/ansible/plan"
+	"github.com/varmigrate/varmigrate/internal/ansible/vars"
 	"github.com/varmigrate/varmigrate/internal/secret"
 	"github.com/varmigrate/varmigrate/internal/varfile"
-	"github.com/varmigrate/varmigrate/internal/vars"
 )
 
 func checkGroups(p *pass, all *inventories) {

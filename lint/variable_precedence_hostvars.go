@@ -5,10 +5,10 @@ import (
 	"strings"
 
 	"github.com/varmigrate/varmigrate/ast"
-	"github.com/varmigrate/varmigrate/internal/scoped"
-	"github.com/varmigrate/varmigrate/internal/tree"
-	"github.com/varmigrate/varmigrate/internal/uses"
-	"github.com/varmigrate/varmigrate/internal/vars"
+	"github.com/varmigrate/varmigrate/internal/ansible/scoped"
+	"github.com/varmigrate/varmigrate/internal/ansible/uses"
+	"github.com/varmigrate/varmigrate/internal/ansible/vars"
+	"github.com/varmigrate/varmigrate/internal/lang/tree"
 )
 
 // hostvarsKey returns the name that a node reads through hostvars, if any.

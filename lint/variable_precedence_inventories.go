@@ -7,11 +7,11 @@ import (
 	"go.yaml.in/yaml/v4"
 
 	"github.com/varmigrate/varmigrate/internal/ansible"
-	"github.com/varmigrate/varmigrate/internal/inventory"
-	"github.com/varmigrate/varmigrate/internal/plan"
+	"github.com/varmigrate/varmigrate/internal/ansible/inventory"
+	"github.com/varmigrate/varmigrate/internal/ansible/plan"
+	"github.com/varmigrate/varmigrate/internal/ansible/vars"
 	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/varfile"
-	"github.com/varmigrate/varmigrate/internal/vars"
 )
 
 // inventories holds those of a project, each with the folders of the playbooks that it is taken to be for.

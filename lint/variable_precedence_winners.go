@@ -4,11 +4,11 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/varmigrate/varmigrate/internal/plan"
-	"github.com/varmigrate/varmigrate/internal/scoped"
-	"github.com/varmigrate/varmigrate/internal/uses"
+	"github.com/varmigrate/varmigrate/internal/ansible/plan"
+	"github.com/varmigrate/varmigrate/internal/ansible/scoped"
+	"github.com/varmigrate/varmigrate/internal/ansible/uses"
+	"github.com/varmigrate/varmigrate/internal/ansible/vars"
 	"github.com/varmigrate/varmigrate/internal/varfile"
-	"github.com/varmigrate/varmigrate/internal/vars"
 )
 
 // isSure reports whether a definition is there on every host: it has no condition, or is in each file that a load may choose.

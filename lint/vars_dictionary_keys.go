@@ -6,10 +6,10 @@ import (
 	"strings"
 
 	"github.com/varmigrate/varmigrate/ast"
-	"github.com/varmigrate/varmigrate/internal/kinds"
+	"github.com/varmigrate/varmigrate/internal/ansible/types"
+	"github.com/varmigrate/varmigrate/internal/ansible/vars"
+	"github.com/varmigrate/varmigrate/internal/lang/tree"
 	"github.com/varmigrate/varmigrate/internal/lazy"
-	"github.com/varmigrate/varmigrate/internal/tree"
-	"github.com/varmigrate/varmigrate/internal/vars"
 )
 
 // lookupAgrees reports whether a lookup gives what a use of vars does, on every release.
@@ -51,7 +51,7 @@ func keyPattern(site *ansibleSite, key ast.Node) string {
 	if pair, ok := key.(*ast.Binary); ok && (pair.Op == ast.Concat || pair.Op == ast.Add) {
 		return keyPattern(site, pair.Left) + keyPattern(site, pair.Right)
 	}
-	if _, isName := key.(*ast.Name); !isName || isSettable(site, key) || !site.kindOf(key).Only(kinds.AnyText) {
+	if _, isName := key.(*ast.Name); !isName || isSettable(site, key) || !site.kindOf(key).Only(types.AnyText) {
 		return anyName
 	}
 	sources := site.project.kinds.SourcesOf(site.Site, key)

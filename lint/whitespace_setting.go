@@ -9,9 +9,9 @@ import (
 
 	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/salt"
+	"github.com/varmigrate/varmigrate/internal/salt/whitespace"
 	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/varfile"
-	"github.com/varmigrate/varmigrate/internal/whitespace"
 )
 
 var whitespaceSetting = Rule{

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/varmigrate/varmigrate/internal/ansible"
-	"github.com/varmigrate/varmigrate/internal/callers"
+	"github.com/varmigrate/varmigrate/internal/ansible/callers"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )
 

@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/varmigrate/varmigrate/internal/ansible"
-	"github.com/varmigrate/varmigrate/internal/migrate"
-	"github.com/varmigrate/varmigrate/internal/plan"
+	"github.com/varmigrate/varmigrate/internal/ansible/migrate"
+	"github.com/varmigrate/varmigrate/internal/ansible/plan"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 	"github.com/varmigrate/varmigrate/internal/workspace"
 )

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/varmigrate/varmigrate/internal/ansible"
-	"github.com/varmigrate/varmigrate/internal/compile"
+	"github.com/varmigrate/varmigrate/internal/ansible/compile"
 	"github.com/varmigrate/varmigrate/internal/lazy"
 )
 

@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/varmigrate/varmigrate/internal/ansible"
-	"github.com/varmigrate/varmigrate/internal/migrate"
-	"github.com/varmigrate/varmigrate/internal/roundtrip"
+	"github.com/varmigrate/varmigrate/internal/ansible/migrate"
+	"github.com/varmigrate/varmigrate/internal/ansible/roundtrip"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )
 

@@ -8,7 +8,7 @@ import (
 
 	"github.com/varmigrate/varmigrate/ast"
 	"github.com/varmigrate/varmigrate/internal/argo"
-	"github.com/varmigrate/varmigrate/internal/kustomize"
+	"github.com/varmigrate/varmigrate/internal/argo/kustomize"
 	"github.com/varmigrate/varmigrate/internal/lazy"
 	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/workspace"

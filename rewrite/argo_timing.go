@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/varmigrate/varmigrate/internal/argo"
-	"github.com/varmigrate/varmigrate/internal/verify"
+	"github.com/varmigrate/varmigrate/internal/lang/verify"
 )
 
 // Simple tags are filled in one at a time, each at its own stage. An expression needs all its variables at once.

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/varmigrate/varmigrate/internal/callers"
-	"github.com/varmigrate/varmigrate/internal/migrate"
+	"github.com/varmigrate/varmigrate/internal/ansible/callers"
+	"github.com/varmigrate/varmigrate/internal/ansible/migrate"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 	"github.com/varmigrate/varmigrate/internal/workspace"
 )

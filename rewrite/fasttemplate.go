@@ -5,7 +5,7 @@ import (
 
 	"github.com/varmigrate/varmigrate/ast"
 	"github.com/varmigrate/varmigrate/internal/argo"
-	"github.com/varmigrate/varmigrate/internal/verify"
+	"github.com/varmigrate/varmigrate/internal/lang/verify"
 	"github.com/varmigrate/varmigrate/parse/legacy"
 	"github.com/varmigrate/varmigrate/rewrite/toexpr"
 )

@@ -3,7 +3,7 @@ package rewrite
 import (
 	"errors"
 
-	"github.com/varmigrate/varmigrate/internal/gosource"
+	"github.com/varmigrate/varmigrate/internal/lang/gosource"
 	"github.com/varmigrate/varmigrate/internal/source"
 )
 

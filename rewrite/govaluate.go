@@ -4,8 +4,8 @@ import (
 	"fmt"
 
 	"github.com/varmigrate/varmigrate/ast"
-	"github.com/varmigrate/varmigrate/internal/govaluate"
-	"github.com/varmigrate/varmigrate/internal/verify"
+	"github.com/varmigrate/varmigrate/internal/lang/govaluate"
+	"github.com/varmigrate/varmigrate/internal/lang/verify"
 	"github.com/varmigrate/varmigrate/parse/legacy"
 	"github.com/varmigrate/varmigrate/rewrite/toexpr"
 )

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/varmigrate/varmigrate/ast"
-	"github.com/varmigrate/varmigrate/internal/evaluate"
+	"github.com/varmigrate/varmigrate/internal/lang/evaluate"
 )
 
 // govaluateJSON decodes a value so that 15 and 15.0 differ, but not 1e+06 and 1000000.0.

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/varmigrate/varmigrate/internal/evaluate"
-	"github.com/varmigrate/varmigrate/internal/jinja"
+	"github.com/varmigrate/varmigrate/internal/lang/evaluate"
+	"github.com/varmigrate/varmigrate/internal/lang/jinja"
 )
 
 // canonical keeps what the cases count as significant: the order of keys, and 1 against 1.0.

@@ -1,7 +1,7 @@
 package rewrite
 
 import (
-	"github.com/varmigrate/varmigrate/internal/verify"
+	"github.com/varmigrate/varmigrate/internal/lang/verify"
 	"github.com/varmigrate/varmigrate/parse/jinja"
 	"github.com/varmigrate/varmigrate/rewrite/toexpr"
 )

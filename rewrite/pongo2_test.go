@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/varmigrate/varmigrate/ast"
-	"github.com/varmigrate/varmigrate/internal/evaluate"
+	"github.com/varmigrate/varmigrate/internal/lang/evaluate"
 	"github.com/varmigrate/varmigrate/rewrite"
 )
 

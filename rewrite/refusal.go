@@ -1,7 +1,7 @@
 package rewrite
 
 import (
-	"github.com/varmigrate/varmigrate/internal/verify"
+	"github.com/varmigrate/varmigrate/internal/lang/verify"
 )
 
 // A refusal says why an expression is left alone.

@@ -5,8 +5,8 @@ import (
 	"errors"
 	"path/filepath"
 
-	"github.com/varmigrate/varmigrate/internal/journal"
 	"github.com/varmigrate/varmigrate/internal/source"
+	"github.com/varmigrate/varmigrate/internal/source/journal"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )
 

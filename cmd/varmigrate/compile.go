@@ -10,7 +10,7 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"github.com/varmigrate/varmigrate/internal/ansible"
-	"github.com/varmigrate/varmigrate/internal/compile"
+	"github.com/varmigrate/varmigrate/internal/ansible/compile"
 	"github.com/varmigrate/varmigrate/internal/helm"
 	"github.com/varmigrate/varmigrate/internal/report"
 	"github.com/varmigrate/varmigrate/internal/source"

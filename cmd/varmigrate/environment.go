@@ -5,7 +5,7 @@ import (
 	"os"
 	"strings"
 
-	"github.com/varmigrate/varmigrate/internal/ansiblecfg"
+	"github.com/varmigrate/varmigrate/internal/ansible/ansiblecfg"
 )
 
 const environmentIgnored = "Not following %s from the environment, so that the result is the same on every machine."

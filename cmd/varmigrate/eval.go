@@ -9,7 +9,7 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/varmigrate/varmigrate/internal/evaluate"
+	"github.com/varmigrate/varmigrate/internal/lang/evaluate"
 )
 
 func evalCommand() *cli.Command {

@@ -10,7 +10,7 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/varmigrate/varmigrate/internal/explain"
+	"github.com/varmigrate/varmigrate/internal/ansible/explain"
 	"github.com/varmigrate/varmigrate/internal/report"
 )
 

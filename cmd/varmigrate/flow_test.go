@@ -9,15 +9,15 @@ import (
 
 // stages is the direction of flow. A package imports only from its own stage and those before it.
 var stages = []string{
-	"ast lazy tree syntax nearest facts jinjanames seeded progress golden/goldentest",
-	"parse/expr parse/jinja parse/legacy keyvalue parallel",
-	"source jinja pongo2 rewrite/toexpr govaluate exprlib evaluate tojinja scoped render verify",
-	"keypath gittree gitfiles journal",
-	"varfile argo ansible ansiblecfg inventory helm kustomize hiera puppet salt whitespace gosource project workspace",
-	"plan callers vars reach equivalence uses kinds secret",
-	"migrate compile roundtrip explain rewrite",
+	"ast lazy lang/tree lang/syntax nearest ansible/facts lang/jinjanames seeded progress golden/goldentest",
+	"parse/expr parse/jinja parse/legacy ansible/keyvalue parallel",
+	"source lang/jinja lang/pongo2 rewrite/toexpr lang/govaluate exprlib lang/evaluate lang/tojinja ansible/scoped lang/render lang/verify",
+	"source/keypath source/gittree source/gitfiles source/journal",
+	"varfile argo ansible ansible/ansiblecfg ansible/inventory helm argo/kustomize hiera hiera/puppet salt salt/whitespace lang/gosource project workspace",
+	"ansible/plan ansible/callers ansible/vars ansible/reach lang/equivalence ansible/uses ansible/types secret",
+	"ansible/migrate ansible/compile ansible/roundtrip ansible/explain rewrite",
 	"lint",
-	"snapshot capture golden",
+	"golden/store golden/capture golden",
 	"report",
 	"cmd/varmigrate tools/bench tools/floor tools/readyaml tools/release",
 }

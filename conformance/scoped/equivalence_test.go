@@ -12,7 +12,7 @@ import (
 // TestEquivalences asks Ansible about the pairs of expressions that the round trip takes for the same, or for others.
 func TestEquivalences(t *testing.T) {
 	t.Parallel()
-	pairs, err := os.ReadFile("../../internal/equivalence/testdata/pairs.txt")
+	pairs, err := os.ReadFile("../../internal/lang/equivalence/testdata/pairs.txt")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"path/filepath"
 
-	"github.com/varmigrate/varmigrate/internal/ansiblecfg"
-	"github.com/varmigrate/varmigrate/internal/inventory"
+	"github.com/varmigrate/varmigrate/internal/ansible/ansiblecfg"
+	"github.com/varmigrate/varmigrate/internal/ansible/inventory"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )
 

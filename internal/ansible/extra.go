@@ -4,7 +4,7 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/varmigrate/varmigrate/internal/keyvalue"
+	"github.com/varmigrate/varmigrate/internal/ansible/keyvalue"
 	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )

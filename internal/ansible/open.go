@@ -8,7 +8,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/varmigrate/varmigrate/internal/ansiblecfg"
+	"github.com/varmigrate/varmigrate/internal/ansible/ansiblecfg"
 	"github.com/varmigrate/varmigrate/internal/parallel"
 	"github.com/varmigrate/varmigrate/internal/project"
 	"github.com/varmigrate/varmigrate/internal/source"

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/varmigrate/varmigrate/internal/ansiblecfg"
-	"github.com/varmigrate/varmigrate/internal/inventory"
+	"github.com/varmigrate/varmigrate/internal/ansible/ansiblecfg"
+	"github.com/varmigrate/varmigrate/internal/ansible/inventory"
 	"github.com/varmigrate/varmigrate/internal/project"
 	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/varfile"

@@ -7,9 +7,9 @@ import (
 	"go.yaml.in/yaml/v4"
 
 	"github.com/varmigrate/varmigrate/ast"
-	"github.com/varmigrate/varmigrate/internal/keyvalue"
+	"github.com/varmigrate/varmigrate/internal/ansible/keyvalue"
+	"github.com/varmigrate/varmigrate/internal/ansible/scoped"
 	"github.com/varmigrate/varmigrate/internal/parallel"
-	"github.com/varmigrate/varmigrate/internal/scoped"
 	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 	"github.com/varmigrate/varmigrate/parse/jinja"

@@ -7,7 +7,7 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
-	"github.com/varmigrate/varmigrate/internal/keyvalue"
+	"github.com/varmigrate/varmigrate/internal/ansible/keyvalue"
 	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )

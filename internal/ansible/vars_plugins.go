@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/varmigrate/varmigrate/internal/ansiblecfg"
+	"github.com/varmigrate/varmigrate/internal/ansible/ansiblecfg"
 	"github.com/varmigrate/varmigrate/internal/lazy"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/varmigrate/varmigrate/ast"
-	"github.com/varmigrate/varmigrate/internal/tree"
+	"github.com/varmigrate/varmigrate/internal/lang/tree"
 )
 
 // A Read is a place where an expression reads a dotted name.

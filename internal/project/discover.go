@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/varmigrate/varmigrate/internal/journal"
 	"github.com/varmigrate/varmigrate/internal/source"
+	"github.com/varmigrate/varmigrate/internal/source/journal"
 )
 
 // CompiledMark is the file that compile leaves in a tree that it made. Such a tree is passed over unless it is named.

@@ -8,8 +8,8 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
-	"github.com/varmigrate/varmigrate/internal/keypath"
 	"github.com/varmigrate/varmigrate/internal/source"
+	"github.com/varmigrate/varmigrate/internal/source/keypath"
 )
 
 // A Place is where a project's files hold expressions of one dialect.

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/varmigrate/varmigrate/internal/gitfiles"
+	"github.com/varmigrate/varmigrate/internal/source/gitfiles"
 )
 
 // gitToDoublestar keeps braces literal and spells out the named classes.

@@ -1,6 +1,6 @@
 package project
 
-import "github.com/varmigrate/varmigrate/internal/gitfiles"
+import "github.com/varmigrate/varmigrate/internal/source/gitfiles"
 
 // ignoreRules tell what git ignores in a folder of the walk.
 type ignoreRules struct {

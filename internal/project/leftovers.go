@@ -6,8 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/varmigrate/varmigrate/internal/journal"
 	"github.com/varmigrate/varmigrate/internal/source"
+	"github.com/varmigrate/varmigrate/internal/source/journal"
 )
 
 // Leftovers returns the real paths of what killed runs have left at, below or above some paths:

@@ -10,8 +10,8 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
+	"github.com/varmigrate/varmigrate/internal/salt/whitespace"
 	"github.com/varmigrate/varmigrate/internal/source"
-	"github.com/varmigrate/varmigrate/internal/whitespace"
 )
 
 // A RuleLevel is off, note, warning or error, with the place that sets it. The linter checks the rule's name.

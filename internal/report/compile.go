@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/varmigrate/varmigrate/internal/compile"
+	"github.com/varmigrate/varmigrate/internal/ansible/compile"
 )
 
 // Faults writes the warnings and errors of a compilation.

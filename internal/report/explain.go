@@ -6,7 +6,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/varmigrate/varmigrate/internal/explain"
+	"github.com/varmigrate/varmigrate/internal/ansible/explain"
 )
 
 // Explanation writes the answers about ref for a person to read.

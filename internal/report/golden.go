@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/varmigrate/varmigrate/golden"
-	"github.com/varmigrate/varmigrate/internal/snapshot"
+	"github.com/varmigrate/varmigrate/internal/golden/store"
 	"github.com/varmigrate/varmigrate/rewrite"
 )
 
@@ -34,7 +34,7 @@ func hostList(hosts []string) string {
 	if len(hosts) <= mostNames {
 		return some(hosts, ", ")
 	}
-	ranges := snapshot.Ranges(hosts, func(name string) string { return name })
+	ranges := store.Ranges(hosts, func(name string) string { return name })
 	if len(ranges) > mostNames {
 		return some(hosts, ", ")
 	}

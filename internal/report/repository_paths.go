@@ -4,7 +4,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/varmigrate/varmigrate/internal/gitfiles"
+	"github.com/varmigrate/varmigrate/internal/source/gitfiles"
 )
 
 // repositoryPaths returns a function that spells a path as GitHub needs it: from the top of the repository, with slashes.

@@ -10,8 +10,8 @@ import (
 
 	"github.com/varmigrate/varmigrate/ast"
 	"github.com/varmigrate/varmigrate/internal/ansible"
+	"github.com/varmigrate/varmigrate/internal/salt/whitespace"
 	"github.com/varmigrate/varmigrate/internal/varfile"
-	"github.com/varmigrate/varmigrate/internal/whitespace"
 	"github.com/varmigrate/varmigrate/parse/jinja"
 )
 

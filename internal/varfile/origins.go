@@ -9,8 +9,8 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"github.com/varmigrate/varmigrate/internal/gitfiles"
 	"github.com/varmigrate/varmigrate/internal/project"
+	"github.com/varmigrate/varmigrate/internal/source/gitfiles"
 )
 
 // Origins knows how files stand to the repositories that are worked on. It asks git about each repository once.

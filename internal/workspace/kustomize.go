@@ -7,7 +7,7 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
-	"github.com/varmigrate/varmigrate/internal/kustomize"
+	"github.com/varmigrate/varmigrate/internal/argo/kustomize"
 	"github.com/varmigrate/varmigrate/internal/project"
 )
 

@@ -6,7 +6,7 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
-	"github.com/varmigrate/varmigrate/internal/keypath"
+	"github.com/varmigrate/varmigrate/internal/source/keypath"
 )
 
 // MigratedMark ends a translation that would otherwise be taken for the old dialect.

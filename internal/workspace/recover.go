@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"path/filepath"
 
-	"github.com/varmigrate/varmigrate/internal/journal"
 	"github.com/varmigrate/varmigrate/internal/project"
 	"github.com/varmigrate/varmigrate/internal/source"
+	"github.com/varmigrate/varmigrate/internal/source/journal"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )
 

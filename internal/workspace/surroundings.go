@@ -7,9 +7,9 @@ import (
 	"slices"
 
 	"github.com/varmigrate/varmigrate/internal/ansible"
-	"github.com/varmigrate/varmigrate/internal/ansiblecfg"
-	"github.com/varmigrate/varmigrate/internal/gitfiles"
+	"github.com/varmigrate/varmigrate/internal/ansible/ansiblecfg"
 	"github.com/varmigrate/varmigrate/internal/project"
+	"github.com/varmigrate/varmigrate/internal/source/gitfiles"
 )
 
 // Surroundings returns the folder in which other projects may lie beside the one at root, and the files in it.

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/varmigrate/varmigrate/internal/kustomize"
+	"github.com/varmigrate/varmigrate/internal/argo/kustomize"
 	"github.com/varmigrate/varmigrate/internal/parallel"
 	"github.com/varmigrate/varmigrate/internal/progress"
 	"github.com/varmigrate/varmigrate/internal/project"

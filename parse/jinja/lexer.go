@@ -6,8 +6,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/varmigrate/varmigrate/ast"
+	"github.com/varmigrate/varmigrate/internal/lang/syntax"
 	"github.com/varmigrate/varmigrate/internal/lazy"
-	"github.com/varmigrate/varmigrate/internal/syntax"
 )
 
 type tokenKind int

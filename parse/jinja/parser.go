@@ -7,7 +7,7 @@ import (
 	"sync"
 
 	"github.com/varmigrate/varmigrate/ast"
-	"github.com/varmigrate/varmigrate/internal/syntax"
+	"github.com/varmigrate/varmigrate/internal/lang/syntax"
 )
 
 // Options say where a template stands.

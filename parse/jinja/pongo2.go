@@ -5,7 +5,7 @@ import (
 	"strconv"
 
 	"github.com/varmigrate/varmigrate/ast"
-	"github.com/varmigrate/varmigrate/internal/syntax"
+	"github.com/varmigrate/varmigrate/internal/lang/syntax"
 )
 
 const (

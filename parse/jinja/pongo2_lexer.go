@@ -6,7 +6,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/varmigrate/varmigrate/ast"
-	"github.com/varmigrate/varmigrate/internal/syntax"
+	"github.com/varmigrate/varmigrate/internal/lang/syntax"
 )
 
 type pongoKind uint8

@@ -7,7 +7,7 @@ import (
 	"regexp"
 
 	"github.com/varmigrate/varmigrate/ast"
-	"github.com/varmigrate/varmigrate/internal/syntax"
+	"github.com/varmigrate/varmigrate/internal/lang/syntax"
 )
 
 // ParseGovaluate parses an expression of github.com/Knetic/govaluate.

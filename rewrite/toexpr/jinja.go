@@ -9,7 +9,7 @@ import (
 	"github.com/expr-lang/expr/builtin"
 
 	"github.com/varmigrate/varmigrate/ast"
-	"github.com/varmigrate/varmigrate/internal/jinjanames"
+	"github.com/varmigrate/varmigrate/internal/lang/jinjanames"
 )
 
 // A JinjaError says which part of a Jinja expression has no exact form in expr, and why.

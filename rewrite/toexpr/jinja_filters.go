@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/varmigrate/varmigrate/ast"
-	"github.com/varmigrate/varmigrate/internal/jinjanames"
+	"github.com/varmigrate/varmigrate/internal/lang/jinjanames"
 )
 
 // A stage is one filter of a chain, as a call that still lacks its first argument.

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/varmigrate/varmigrate/ast"
-	"github.com/varmigrate/varmigrate/internal/jinjanames"
+	"github.com/varmigrate/varmigrate/internal/lang/jinjanames"
 )
 
 // Two shortenings give a value where Jinja's is undefined: dropping the list after a map, which reads every element,

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/varmigrate/varmigrate/ast"
-	"github.com/varmigrate/varmigrate/internal/jinjanames"
+	"github.com/varmigrate/varmigrate/internal/lang/jinjanames"
 )
 
 // The filters that escape give Python's Markup: a string that escapes what is added to it, is not escaped twice, and has a repr

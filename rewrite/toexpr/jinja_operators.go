@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/varmigrate/varmigrate/ast"
-	"github.com/varmigrate/varmigrate/internal/jinjanames"
+	"github.com/varmigrate/varmigrate/internal/lang/jinjanames"
 )
 
 // These give another result in expr, or do not exist there.

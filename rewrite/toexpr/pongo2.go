@@ -9,7 +9,7 @@ import (
 	"github.com/expr-lang/expr/builtin"
 
 	"github.com/varmigrate/varmigrate/ast"
-	"github.com/varmigrate/varmigrate/internal/pongo2"
+	"github.com/varmigrate/varmigrate/internal/lang/pongo2"
 )
 
 // A Pongo2Result is a pongo2 expression as a tree that [Print] can write.

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/varmigrate/varmigrate/ast"
-	"github.com/varmigrate/varmigrate/internal/pongo2"
+	"github.com/varmigrate/varmigrate/internal/lang/pongo2"
 )
 
 // pongoResults holds what the filters give, where that is not always a string. With input, it may also be the operand itself.

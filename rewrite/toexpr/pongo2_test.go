@@ -13,7 +13,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/varmigrate/varmigrate/exprlib"
-	"github.com/varmigrate/varmigrate/internal/pongo2"
+	"github.com/varmigrate/varmigrate/internal/lang/pongo2"
 	"github.com/varmigrate/varmigrate/internal/seeded"
 	"github.com/varmigrate/varmigrate/parse/jinja"
 	"github.com/varmigrate/varmigrate/rewrite/toexpr"

@@ -1,0 +1,209 @@
+package compile
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v4"
+
+	"github.com/varmigrate/varmigrate/ast"
+	"github.com/varmigrate/varmigrate/internal/ansible"
+	"github.com/varmigrate/varmigrate/internal/ansible/reach"
+	"github.com/varmigrate/varmigrate/internal/ansible/scoped"
+	"github.com/varmigrate/varmigrate/internal/lang/tojinja"
+	"github.com/varmigrate/varmigrate/internal/lang/tree"
+	"github.com/varmigrate/varmigrate/internal/nearest"
+	"github.com/varmigrate/varmigrate/internal/parallel"
+	"github.com/varmigrate/varmigrate/internal/source"
+	"github.com/varmigrate/varmigrate/parse/jinja"
+)
+
+func mentionsExpr(text string) bool { return ansible.ExprSignAt(text) >= 0 }
+
+func (c *compiler) compileSites() {
+	c.erasable = parallel.Map(c.Reads, (*reach.Read).Erasable)
+	for _, f := range c.Project.Files() {
+		for _, site := range c.Project.Sites(f) {
+			if syntax, ok := errors.AsType[*ast.SyntaxError](site.Err); ok && mentionsExpr(site.Text) {
+				c.failAt(site, syntax.Span, "%s", syntax.Message)
+			}
+			if c.consumed[site.Scalar] {
+				continue
+			}
+			if edits := slices.Concat(c.exprEdits(site), c.jinjaEdits(site)); len(edits) > 0 {
+				c.changes[f] = append(c.changes[f], source.Change{Scalar: site.Scalar, Edits: edits})
+			}
+		}
+	}
+	c.checkStrays()
+}
+
+func styleOf(site *ansible.Site, tag jinja.Tag) tojinja.Style {
+	quote := site.FirstQuote(tag.Span)
+	return tojinja.Style{
+		DoubleQuotes:  quote == '"' || quote == 0 && site.Scalar != nil && site.Scalar.Style&yaml.SingleQuotedStyle != 0,
+		RawStrings:    tag.Keyword == "" && site.Form != ansible.WholeFile && site.Form != ansible.Condition,
+		Unconditional: tag.Keyword == "if" || tag.Keyword == "elif" || tag.Keyword == "for",
+	}
+}
+
+func (c *compiler) exprEdits(site *ansible.Site) []source.Edit {
+	var edits []source.Edit
+	for _, tag := range site.Tags() {
+		if !tag.Marks.Expr {
+			continue
+		}
+		for _, root := range tag.Exprs {
+			converted := c.convert(site, root)
+			if wrap := c.wrappers[site.Scalar]; wrap != nil {
+				converted = wrap(converted)
+			}
+			edits = append(edits, site.Respell(root.Range(), tojinja.Print(converted, styleOf(site, tag)))...)
+		}
+		root, sign := tag.Exprs[0].Range(), tag.SignAt()
+		switch {
+		case site.Form != ansible.Condition:
+			edits = append(edits, source.Edit{Start: sign.Start, End: sign.End})
+		case strings.TrimSpace(site.Text) != tag.In(site.Text) || tag.Keyword != "":
+			c.failAt(site, tag.Span, "a condition in expr must be one tag and nothing else")
+		case site.Shared:
+			c.failAt(site, tag.Span, "an alias uses this text both as a condition and as a value; write it out twice")
+		default:
+			edits = append(edits, source.Edit{Start: tag.Start, End: root.Start}, source.Edit{Start: root.End, End: tag.End})
+		}
+	}
+	return edits
+}
+
+// jinjaEdits keeps Jinja's names from seeing the keys of a namespace, which compile loads as variables of their own.
+func (c *compiler) jinjaEdits(site *ansible.Site) []source.Edit {
+	var edits []source.Edit
+	for _, read := range c.ReadsOf(site) {
+		c.checkMissingSign(read)
+		switch {
+		case read.Chain != nil || read.Guessed || c.isErasable(read):
+		case read.Fixed:
+			c.failAt(site, read.Node.Range(), "once compiled, this would find the %s of a namespace; rename that key", read.Name)
+		default:
+			converted, _ := tojinja.Convert(c.lowered(read).value, c.IsMacro) // it is built of what Jinja has
+			at := read.Node.Range()
+			edits = append(edits, source.Edit{Start: at.Start, End: at.End, Text: tojinja.Print(&ast.Paren{X: converted}, tojinja.Style{})})
+		}
+	}
+	return edits
+}
+
+// convert gives one of a site's expressions in Jinja. After an error, which it notes, the result stands for nothing.
+func (c *compiler) convert(site *ansible.Site, root ast.Node) ast.Node {
+	converted, err := tojinja.Convert(c.withoutScopes(site, root), c.IsMacro)
+	if refused, ok := errors.AsType[*tojinja.Error](err); ok {
+		if refused.At == (ast.Span{}) {
+			refused.At = root.Range()
+		}
+		c.failAt(site, refused.At, "%s", refused.Reason)
+		return &ast.Nil{}
+	}
+	return converted
+}
+
+func (c *compiler) withoutScopes(site *ansible.Site, root ast.Node) ast.Node {
+	var references []scoped.Reference
+	byNode, facts := map[ast.Node]*reach.Read{}, map[ast.Node]bool{}
+	for _, read := range c.ReadsOf(site) {
+		if at, span := read.Node.Range(), root.Range(); !read.Fixed && span.Start <= at.Start && at.End <= span.End {
+			references, byNode[read.Node] = append(references, read.Reference), read
+			c.check(read)
+		}
+	}
+	for _, call := range ast.All[*ast.Call](root) {
+		const misplaced = "the %s lookup must be the whole value of one of a play's vars"
+		if _, ok := scoped.LookupArguments(call, scoped.VarsFileLookup); ok {
+			c.failAt(site, call.Span, misplaced+", or of a lazy set", scoped.VarsFileLookup)
+		}
+		if _, ok := scoped.LookupArguments(call, scoped.PromptLookup); ok {
+			c.failAt(site, call.Span, misplaced, scoped.PromptLookup)
+		}
+	}
+	lowered := scoped.Lowering{
+		Read: func(reference scoped.Reference) ast.Node {
+			value := c.valueOfRead(byNode[reference.Node])
+			facts[value] = scoped.IsHostFacts(reference.Node)
+			return value
+		},
+		ReadOr: func(reference scoped.Reference, fallback ast.Node) ast.Node {
+			return c.lowered(byNode[reference.Node]).or(fallback)
+		},
+	}.Apply(root, references)
+	// Ansible's own documentation writes ansible_facts['os_family'].
+	return tree.Replace(lowered, func(n ast.Node) ast.Node {
+		if member, ok := n.(*ast.Member); ok && facts[member.X] && !isCalled(lowered, member) {
+			return &ast.Index{X: member.X, Key: &ast.String{Value: member.Name}, Optional: member.Optional}
+		}
+		return nil
+	})
+}
+
+// isErasable knows the answer for all reads but the few that are found while the sites are compiled.
+func (c *compiler) isErasable(read *reach.Read) bool {
+	if read.Number < len(c.erasable) {
+		return c.erasable[read.Number]
+	}
+	return read.Erasable()
+}
+
+// valueOfRead is the value of [compiler.lowered], which for most reads needs none of that one's work.
+func (c *compiler) valueOfRead(read *reach.Read) ast.Node {
+	if c.isErasable(read) && !c.Reader.IsNamespace(read.Name) {
+		return variable(read.Name)
+	}
+	return c.lowered(read).value
+}
+
+func isCalled(root ast.Node, member *ast.Member) bool {
+	return slices.ContainsFunc(ast.All[*ast.Call](root), func(call *ast.Call) bool { return call.Func == ast.Node(member) })
+}
+
+func (c *compiler) check(read *reach.Read) {
+	var scopes []string
+	for _, scope := range scoped.Order {
+		scopes = append(scopes, string(scope))
+	}
+	_, isScope := scoped.ScopeNamed(read.Name)
+	switch near, ok := nearest.Name(read.Name, scopes); {
+	case isScope && read.Naked():
+		c.failAt(read.Site, read.Node.Range(), "%s is a scope, and needs a name after it; a variable of that name must be renamed", read.Name)
+	case read.Name == "Roles" && read.Chain[0].Scope == scoped.Play:
+		c.failAt(read.Site, read.Node.Range(), "Play.Roles needs a role and a name after it")
+	case c.UnknownScope(read) && ok:
+		c.failAt(read.Site, read.Node.Range(), "there is no scope %s; did you mean %s?", read.Name, near)
+	case c.UnknownScope(read):
+		c.failAt(read.Site, read.Node.Range(), "there is no scope %s; the scopes are %s", read.Name, strings.Join(scopes, ", "))
+	}
+	for _, from := range read.Chain {
+		if from.Role != "" && !slices.ContainsFunc(c.Project.Roles(), func(role *ansible.Role) bool { return role.Name == from.Role }) {
+			c.failAt(read.Site, read.Node.Range(), "the project has no role %s", from.Role)
+		}
+	}
+	c.noteReturned(read)
+}
+
+// checkStrays warns of files that have expr tags and that nothing is seen to use as Ansible's.
+func (c *compiler) checkStrays() {
+	for f := range c.Verbatim {
+		if c.Verbatim.MayBeMeantAsExpr(c.Project, f) {
+			const advice = "the file is used as it is, or with other delimiters, so this tag is not compiled; " +
+				"if that is right, list the file under verbatim in .varmigrate.yaml"
+			c.Warnings = append(c.Warnings, f.File.ErrorAt(ansible.ExprSignAt(f.Text), advice))
+		}
+	}
+	for _, path := range c.Project.Paths {
+		if !strings.HasSuffix(path, ".j2") {
+			continue
+		}
+		if f := c.Project.Loader.Load(path); c.Project.Kind(f) == 0 && c.Verbatim[f] == 0 && mentionsExpr(f.Text) {
+			at := ansible.ExprSignAt(f.Text)
+			c.Warnings = append(c.Warnings, f.File.ErrorAt(at, "no task is seen to render this file, so it is copied as it is; move it to a templates folder"))
+		}
+	}
+}

@@ -1,0 +1,55 @@
+package reach
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/varmigrate/varmigrate/internal/ansible/plan"
+	"github.com/varmigrate/varmigrate/internal/varfile"
+)
+
+// visitAbsentRoles evaluates every value at the calls of roles that are not there, since such a role may read any name.
+func (f *follower) visitAbsentRoles(plays [][]*plan.Play) {
+	var steps []*plan.Step
+	for _, meetings := range plays {
+		for _, play := range meetings {
+			steps = append(steps, callsOfAbsentRoles(play)...)
+		}
+	}
+	if len(steps) == 0 {
+		return
+	}
+	names := slices.DeleteFunc(slices.Sorted(maps.Keys(f.Definitions)), func(name string) bool {
+		return !slices.ContainsFunc(f.Definitions[name], func(v *varfile.Var) bool { return len(f.sitesOfValue(v.File, v.Value)) > 0 })
+	})
+	for _, step := range steps {
+		v := f.visitAt(step)
+		for _, name := range names {
+			found := &list{}
+			candidates := v.context().AppendCandidates(nil, name)
+			for i := range candidates {
+				found.candidates = append(found.candidates, &candidates[i])
+			}
+			v.values(found)
+		}
+	}
+}
+
+// callsOfAbsentRoles gives the first and the last such call of each caller. Those between find what one of these does.
+func callsOfAbsentRoles(play *plan.Play) (calls []*plan.Step) {
+	last := map[*plan.Use]int{}
+	count := map[*plan.Use]int{}
+	for _, step := range play.Run.Steps[play.Start.Index+1 : play.End.Index] {
+		if step.Unread == "" || step.Calls != nil || !step.Task.CallsRole() {
+			continue
+		}
+		count[step.Use]++
+		if count[step.Use] > 2 {
+			calls[last[step.Use]] = step
+			continue
+		}
+		last[step.Use] = len(calls)
+		calls = append(calls, step)
+	}
+	return calls
+}

@@ -1,0 +1,101 @@
+package reach
+
+import (
+	"hash/maphash"
+	"math/bits"
+	"slices"
+
+	"go.yaml.in/yaml/v4"
+
+	"github.com/varmigrate/varmigrate/internal/ansible"
+	"github.com/varmigrate/varmigrate/internal/ansible/plan"
+	"github.com/varmigrate/varmigrate/internal/ansible/vars"
+	"github.com/varmigrate/varmigrate/internal/varfile"
+)
+
+// A list is the candidates of a name in one or more places that are alike.
+type list struct {
+	name       *name
+	candidates []*vars.Candidate
+	hash       uint64
+	// foundBy has a bit for the ordinal of each read that has logged it.
+	foundBy []uint64
+	// shared is the first like it that any follower has found.
+	shared *list
+	// values holds those of the candidates that read something, once they have been gone through in the play valuesIn.
+	// With many inventories, most candidates do not.
+	values   []lazyValue
+	valuesIn *ansible.Play
+}
+
+// A lazyValue is the sites of a definition, and the load of its file, if any.
+type lazyValue struct {
+	sites []*site
+	from  *plan.Load
+}
+
+// lists holds each list once, by its hash.
+type lists map[uint64]*list
+
+// A candidateKey is what sets a candidate apart, whichever run it is of.
+type candidateKey struct {
+	v           *varfile.Var
+	file        *varfile.File
+	via, load   *yaml.Node
+	level       vars.Level
+	holds, sure bool
+}
+
+func keyOfCandidate(c *vars.Candidate) candidateKey {
+	key := candidateKey{v: c.Var, level: c.Level, holds: !c.Never(), sure: c.Sure}
+	if c.Value == nil || c.Guess { // these are made up for each question
+		key.v, key.file = nil, c.File
+	}
+	if c.Via != nil {
+		key.via = c.Via.Call.Task.Node
+	}
+	if c.Load != nil {
+		key.load = c.Load.Node
+	}
+	return key
+}
+
+func alike(a, b *vars.Candidate) bool { return keyOfCandidate(a) == keyOfCandidate(b) }
+
+var seed = maphash.MakeSeed()
+
+func (all lists) intern(n *name, candidates []vars.Candidate) *list {
+	hash := maphash.Comparable(seed, n)
+	for i := range candidates {
+		if i > 0 && candidates[i].Level.OfInventory() && candidates[i-1].Level.OfInventory() {
+			continue // these are the same in every context
+		}
+		hash = bits.RotateLeft64(hash, 7)*31 + maphash.Comparable(seed, keyOfCandidate(&candidates[i]))
+	}
+	if known := all[hash]; known != nil && known.name == n && len(known.candidates) == len(candidates) {
+		i := 0
+		for i < len(candidates) && alike(known.candidates[i], &candidates[i]) {
+			i++
+		}
+		if i == len(candidates) {
+			return known
+		}
+	}
+	candidates = slices.Clone(candidates)
+	found := &list{name: n, candidates: make([]*vars.Candidate, len(candidates)), hash: hash}
+	for i := range candidates {
+		found.candidates[i] = &candidates[i]
+	}
+	all[hash] = found
+	return found
+}
+
+// share returns the first list like a follower's own.
+func (all lists) share(own *list) *list {
+	if own.shared == nil {
+		if own.shared = all[own.hash]; own.shared == nil || own.shared.name != own.name || !slices.EqualFunc(own.shared.candidates, own.candidates, alike) {
+			own.shared, all[own.hash] = own, own
+		}
+	}
+	return own.shared
+}

@@ -1,0 +1,129 @@
+package reach
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/varmigrate/varmigrate/internal/ansible"
+	"github.com/varmigrate/varmigrate/internal/ansible/plan"
+	"github.com/varmigrate/varmigrate/internal/ansible/vars"
+	"github.com/varmigrate/varmigrate/internal/varfile"
+)
+
+// A setting is a play, or a role as a play calls it. Most names find the same definitions at all of its steps, in every run, and are looked up once.
+type setting struct {
+	*follower
+	at    *vars.Context
+	table *table
+	// play is the setting outside any role, which answers for the names that the role leaves alone. It is nil for that setting itself.
+	play     *setting
+	affected nameSet
+	depth    int
+
+	touched     map[*varfile.File]bool
+	lastTouched *varfile.File
+	inner       map[call]*setting
+	hostvars    *setting
+	templates   map[*site][]*varfile.File
+	// entered says where each template need not be gone through again.
+	entered map[*varfile.File]stretch
+}
+
+type call struct {
+	task *ansible.Task
+	role *ansible.Role
+}
+
+// A table holds the answer for each name, by its number. The roles at one depth of a play share one, and each writes over the answers
+// of the one before it: a map for each setting would take most of the time.
+type table []answer
+
+// tables is the room that a follower works in, and then leaves to the next.
+type tables struct {
+	byDepth []*table
+	logged  []sighting
+}
+
+// The depths of the settings that are no roles.
+const (
+	hostvarsDepth = iota
+	loadingDepth
+	playDepth
+)
+
+// entry returns the place of a number in a list, which grows as needed.
+func entry[List ~[]T, T any](list *List, number int) *T {
+	if number >= len(*list) {
+		*list = append(*list, make([]T, number+1-len(*list))...)
+	}
+	return &(*list)[number]
+}
+
+func (f *follower) newSetting(at *vars.Context, depth int) *setting {
+	shared := entry(&f.byDepth, depth)
+	if *shared == nil {
+		*shared = new(make(table, len(f.names)))
+	}
+	return &setting{follower: f, at: at, table: *shared, depth: depth, touched: f.Touched[at.Step.Play.Play]}
+}
+
+func (s *setting) touch(f *varfile.File) {
+	if f != s.lastTouched && s.touched != nil {
+		s.touched[f], s.lastTouched = true, f
+	}
+}
+
+func (f *follower) settingOf(play *plan.Play, use *plan.Use) *setting {
+	if use == nil {
+		if f.settings[play.Play] == nil {
+			f.settings[play.Play] = f.newSetting(f.world(play.Run).Anywhere(play.End), playDepth)
+		}
+		return f.settings[play.Play]
+	}
+	outer, key := f.settingOf(play, use.Parent), call{use.Call.Task, use.Role}
+	if s := outer.inner[key]; s != nil {
+		return s
+	}
+	world, inside := f.world(play.Run), *use.Call
+	inside.Parent, inside.Use, inside.Task = use.Call, use, nil
+	s := f.newSetting(world.Anywhere(&inside), outer.depth+1)
+	s.play, s.affected = cmp.Or(outer.play, outer), slices.Clone(f.ofAnyRole)
+	for _, set := range world.RoleSets(use) {
+		s.affected = s.affected.with(f.affected[set])
+	}
+	if outer.inner == nil {
+		outer.inner = map[call]*setting{}
+	}
+	outer.inner[key] = s
+	return s
+}
+
+// answering returns the setting that looks a name up for this one.
+func (s *setting) answering(n *name) *setting {
+	if s.play == nil || n.ofRole || s.affected.has(n) {
+		return s
+	}
+	return s.play
+}
+
+// An answer is what a setting last found for a name.
+type answer struct {
+	owner *setting
+	list  *list
+	// holds says where a name that varies finds that list, and done where its values need not be gone through again.
+	holds, done stretch
+}
+
+// lookUp answers for a name that does not vary.
+func (s *setting) lookUp(n *name) *answer {
+	known := entry(s.table, n.number)
+	if known.owner != s {
+		*known = answer{owner: s, list: s.candidates(s.at, n)}
+	}
+	return known
+}
+
+func (f *follower) candidates(at *vars.Context, n *name) *list {
+	f.scratch = at.AppendCandidates(f.scratch[:0], n.text)
+	return f.lists.intern(n, f.scratch)
+}

@@ -1,0 +1,245 @@
+package reach
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/varmigrate/varmigrate/internal/ansible"
+	"github.com/varmigrate/varmigrate/internal/ansible/plan"
+	"github.com/varmigrate/varmigrate/internal/ansible/vars"
+	"github.com/varmigrate/varmigrate/internal/varfile"
+)
+
+// A visit is the evaluation of sites at one step.
+type visit struct {
+	*setting
+	world *vars.World
+	step  *plan.Step
+	// here is made when it is first needed. Most steps find all their answers in the setting.
+	here     *vars.Context
+	hostvars *visit
+}
+
+// A stretch is the steps of a run over which something stays the same.
+type stretch struct {
+	run         *plan.Run
+	from, until int
+}
+
+func (s stretch) has(step *plan.Step) bool {
+	return s.from <= step.Index && step.Index < s.until && s.run == step.Play.Run
+}
+
+func (v *visit) until(index int) stretch { return stretch{v.step.Play.Run, v.step.Index, index} }
+
+func (v *visit) end() int { return v.step.Play.End.Index + 1 }
+
+func (f *follower) visitAt(step *plan.Step) *visit {
+	return &visit{setting: f.settingOf(step.Play, step.Use), world: f.world(step.Play.Run), step: step}
+}
+
+func (v *visit) context() *vars.Context {
+	if v.here == nil {
+		v.here = v.world.Anywhere(v.step)
+	}
+	return v.here
+}
+
+func (v *visit) startPlay() {
+	play := v.step.Play
+	for _, entry := range append([]*ansible.Play{play.Play}, play.Imports...) {
+		v.touch(entry.Book.File)
+		for _, s := range v.ofPlay[entry] {
+			if s.Keyword != "vars_files" && s.Keyword != "when" && (s.Variable == "" || s.Scalar.Tag == "!static" || play.Prompts.Get(s.Variable) != nil) {
+				v.site(s, nil)
+			}
+		}
+	}
+	for _, load := range play.Loads {
+		early := v.context().WhileLoading(load)
+		loading := &visit{setting: v.newSetting(early, loadingDepth), step: v.step, here: early}
+		loading.sites(v.sitesOfValue(load.File, load.Node), nil)
+		for _, f := range load.Files {
+			v.touch(f)
+		}
+	}
+}
+
+func (v *visit) sites(sites []*site, from *plan.Load) (until int) {
+	until = v.end()
+	for _, s := range sites {
+		until = min(until, v.site(s, from))
+	}
+	return until
+}
+
+func (v *visit) template(f *varfile.File) {
+	sites := v.sitesOfTemplate(f)
+	if len(sites) == 0 || v.entered[f].has(v.step) {
+		return
+	}
+	if v.touch(f); v.entered == nil {
+		v.entered = map[*varfile.File]stretch{}
+	}
+	v.entered[f] = v.until(v.step.Index + 1) // for one that includes itself
+	v.entered[f] = v.until(v.sites(sites, nil))
+}
+
+// site notes what each read of a site finds here, and goes on to their values. from is the load of its file, if any.
+// It returns the index of the first later step at which they may find something else.
+func (v *visit) site(s *site, from *plan.Load) (until int) {
+	if !s.visited.Load() {
+		s.visited.Store(true)
+	}
+	until = v.end()
+	for _, read := range s.reads {
+		if read.Own {
+			continue
+		}
+		var known *answer
+		at := v.at
+		if read.name.varies {
+			known, at = v.lookUp(read.name), v.context()
+			until = min(until, known.holds.until)
+		} else {
+			known = v.answering(read.name).lookUp(read.name)
+		}
+		found := known.list
+		v.log(sighting{read, found, from, at})
+		if until = min(until, v.finish(known)); read.Chain == nil {
+			continue
+		}
+		// A name in expr may have other values than that in Jinja.
+		if chosen := at.Select(found.candidates, read.Name, read.Chain, from); !slices.Equal(chosen, found.candidates) {
+			until = min(until, v.finishChosen(read, from, chosen))
+		}
+	}
+	if s.renders || len(s.inHostvars) > 0 {
+		until = min(until, v.beyond(s))
+	}
+	return until
+}
+
+func (v *visit) finish(known *answer) (until int) {
+	if !known.done.has(v.step) {
+		known.done = v.until(v.step.Index + 1) // for a value that comes back to itself
+		known.done = v.until(v.values(known.list))
+	}
+	return known.done.until
+}
+
+// A choice is a read whose scopes choose among the candidates.
+type choice struct {
+	by   *setting
+	read *Read
+	from *plan.Load
+}
+
+func (v *visit) finishChosen(read *Read, from *plan.Load, chosen []*vars.Candidate) (until int) {
+	key := choice{v.answering(read.name), read, from}
+	known := v.choices[key]
+	if known == nil || !slices.EqualFunc(known.list.candidates, chosen, alike) {
+		known = &answer{list: &list{candidates: chosen}}
+		v.choices[key] = known
+	}
+	return v.finish(known)
+}
+
+// values goes through the values that a name may have, as far as they are evaluated where it is read.
+func (v *visit) values(found *list) (until int) {
+	until = v.end()
+	play := v.at.Step.Play.Play
+	if found.valuesIn == play {
+		for _, value := range found.values {
+			until = min(until, v.sites(value.sites, value.from))
+		}
+		return until
+	}
+	var values []lazyValue
+	merging := false
+	for _, c := range found.candidates {
+		if c.Never() || c.Guess {
+			continue
+		}
+		if v.touch(c.File); !v.isEager(c) {
+			if sites := v.sitesOfValue(c.File, c.Value); len(sites) > 0 {
+				values, until = append(values, lazyValue{sites, c.Load}), min(until, v.sites(sites, c.Load))
+			}
+		}
+		if merging = merging || v.at.Merges(*c); c.Always() && c.Level != vars.ExtraVars && !merging {
+			break
+		}
+	}
+	found.values, found.valuesIn = values, play
+	return until
+}
+
+// isEager reports whether a definition's value is settled before it is read.
+func (v *visit) isEager(c *vars.Candidate) bool {
+	return c.Level == vars.SetFact || c.Level == vars.Prompt || c.Level == vars.Fact || c.Value == nil || c.Value.Tag == "!static" ||
+		c.Level == vars.BlockVars && c.Step.Task.Module == "include_role" || c.Load == nil && v.Reader.IsNamespace(c.Name)
+}
+
+// lookUp answers for a name as it is at this step.
+func (v *visit) lookUp(n *name) *answer {
+	owner := v.answering(n)
+	known := entry(owner.table, n.number)
+	if known.owner == owner && known.holds.has(v.step) {
+		return known
+	}
+	if found := v.candidates(v.context(), n); known.owner != owner || known.list != found {
+		*known = answer{owner: owner, list: found}
+	}
+	known.holds = v.until(v.context().SameUntil(n.text))
+	return known
+}
+
+// beyond follows a site into hostvars and into other templates.
+func (v *visit) beyond(s *site) (until int) {
+	until = v.end()
+	for _, text := range s.inHostvars {
+		known := v.inHostvars().lookUp(v.names[text])
+		until = min(until, known.holds.until, v.inHostvars().finish(known))
+	}
+	if !s.renders {
+		return until
+	}
+	for _, f := range v.templatesOf(s) {
+		v.template(f)
+	}
+	return v.step.Index + 1 // the next step may be in a role that finds other files, or gives their names other values
+}
+
+func (v *visit) templatesOf(s *site) []*varfile.File {
+	files, known := v.templates[s]
+	if known {
+		return files
+	}
+	v.searched = true
+	v.searching.Lock()
+	files = v.step.TemplatesOf(s.Site)
+	v.searching.Unlock()
+	if v.templates == nil {
+		v.templates = map[*site][]*varfile.File{}
+	}
+	v.templates[s] = files
+	for _, f := range files {
+		v.rendered = append(v.rendered, rendering{s, f})
+	}
+	return files
+}
+
+// inHostvars returns the visit of what hostvars shows, which is the same in every role.
+func (v *visit) inHostvars() *visit {
+	if v.hostvars != nil {
+		return v.hostvars
+	}
+	play := cmp.Or(v.play, v.setting)
+	if play.hostvars == nil {
+		play.hostvars = v.newSetting(play.at.InHostvars(), hostvarsDepth)
+		play.hostvars.hostvars = play.hostvars
+	}
+	v.hostvars = &visit{setting: play.hostvars, step: v.step, here: v.context().InHostvars()}
+	v.hostvars.hostvars = v.hostvars
+	return v.hostvars
+}

@@ -1,0 +1,100 @@
+package uses
+
+import (
+	"iter"
+	"slices"
+
+	"github.com/varmigrate/varmigrate/internal/ansible"
+	"github.com/varmigrate/varmigrate/internal/ansible/plan"
+	"github.com/varmigrate/varmigrate/internal/ansible/vars"
+)
+
+// A Use is a step at which a read may be evaluated.
+type Use struct {
+	*Read
+	Step *plan.Step
+}
+
+// UsesOf yields where a name's value may be needed, directly or through other values and templates.
+func (x *Index) UsesOf(name string) iter.Seq[Use] {
+	return func(yield func(Use) bool) { x.yieldUses(name, yield) }
+}
+
+func (x *Index) yieldUses(name string, yield func(Use) bool) {
+	bySite := map[*ansible.Site]bool{}
+	byVariable := map[string]bool{}
+	for _, read := range x.Reads[name] {
+		// Reads in Jinja all mean the same, so the first to reach a site stands for the others.
+		if read.Chain != nil {
+			bySite, byVariable = map[*ansible.Site]bool{}, map[string]bool{}
+		}
+		for queue := []*ansible.Site{read.Site}; len(queue) > 0; queue = queue[1:] {
+			site := queue[0]
+			// A task's own variable is needed only there, whatever else has its name.
+			lasting := site.Variable != "" && (site.Task == nil || site.Task.IsSet() && site.Keyword != "vars")
+			if bySite[site] || lasting && byVariable[site.Variable] {
+				continue
+			}
+			if bySite[site] = true; lasting {
+				byVariable[site.Variable] = true
+				for _, reader := range x.Reads[site.Variable] {
+					queue = append(queue, reader.Site)
+				}
+				continue
+			}
+			queue = append(queue, x.namedBy[site.File]...)
+			for _, step := range x.evaluating(site) {
+				if !yield(Use{read, step}) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// evaluating lists the steps that evaluate a site of a task, a play or a template.
+func (x *Index) evaluating(site *ansible.Site) []*plan.Step {
+	var steps []*plan.Step
+	for _, play := range x.plays[site.Play] {
+		steps = append(steps, play.Start)
+	}
+	for _, step := range x.Steps[site.Task] {
+		// The keywords of a block or an import are evaluated by its tasks.
+		for last := step.Last; !step.Acts() && step.Index < last; {
+			step = step.Play.Run.Steps[step.Index+1]
+		}
+		steps = append(steps, step)
+	}
+	if site.Form == ansible.WholeFile {
+		return x.renderedAt[site.File]
+	}
+	return steps
+}
+
+// Sees reports whether the value that holds a read, if any, is in reach at the step.
+func (x *Index) Sees(use Use) bool {
+	if use.Site.Variable == "" || use.Site.Task != nil {
+		return true
+	}
+	x.scratch = x.At(use.Step, x.Old).AppendCandidates(x.scratch[:0], use.Site.Variable)
+	return slices.ContainsFunc(x.scratch, func(c vars.Candidate) bool { return c.File == use.Site.File })
+}
+
+type worldKey struct {
+	run *plan.Run
+	old bool
+}
+
+// At returns the context of a step on any host, under the rules of 2.14 if old is set and else of 2.20.
+func (x *Index) At(step *plan.Step, old bool) *vars.Context {
+	if x.last != nil && x.last.Step == step && x.lastOld == old {
+		return x.last
+	}
+	key := worldKey{step.Play.Run, old}
+	if x.worlds[key] == nil {
+		x.worlds[key] = x.anyHost.World(key.run)
+		x.worlds[key].Old = old
+	}
+	x.last, x.lastOld = x.worlds[key].Anywhere(step), old
+	return x.last
+}

@@ -1,0 +1,288 @@
+package vars
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v4"
+
+	"github.com/varmigrate/varmigrate/ast"
+	"github.com/varmigrate/varmigrate/internal/ansible"
+	"github.com/varmigrate/varmigrate/internal/ansible/plan"
+	"github.com/varmigrate/varmigrate/internal/ansible/scoped"
+	"github.com/varmigrate/varmigrate/internal/lang/jinja"
+	"github.com/varmigrate/varmigrate/internal/varfile"
+)
+
+// vaulted stands for a value that is encrypted, and Unresolved for a part that only a run can give.
+const (
+	vaulted    = "(vaulted)"
+	Unresolved = "(unknown)"
+)
+
+// VaultDoubt is among the doubts of all that is built from a vaulted value.
+const VaultDoubt = "a value is vaulted"
+
+// VaultedAs stands for one ciphertext, however it is indented or wrapped.
+func VaultedAs(ciphertext string) string {
+	digest := sha256.Sum256([]byte(strings.Join(strings.Fields(ciphertext), "")))
+	return fmt.Sprintf("(vaulted %x)", digest[:6])
+}
+
+// An environment is a context as a template sees it.
+type environment struct {
+	*Context
+	// from is the load of the file that holds the template, if any.
+	from *plan.Load
+	moot bool
+}
+
+// meant drops the scopes of a value that is moot. A namespace stays, since nothing else reaches into it.
+func (e environment) meant(chain []scoped.Source) []scoped.Source {
+	if !e.moot || e.from != nil && e.from.Namespace != "" || slices.ContainsFunc(chain, func(s scoped.Source) bool { return s.Namespace != "" }) {
+		return chain
+	}
+	return nil
+}
+
+func (e environment) Doubt(reason string) { e.world.tracing.doubt(reason) }
+
+func (e environment) Has(name string, chain []scoped.Source) bool {
+	if e.round != nil && e.round.names[name] != nil {
+		return true
+	}
+	return e.winner(name, e.meant(chain)) != nil
+}
+
+func (e environment) Read(name string, chain []scoped.Source) (any, bool) {
+	t := e.resolve(name, e.meant(chain))
+	value := e.world.use(t)
+	return value, t.Winner != nil || t.Value != nil || e.round != nil && e.round.names[name] != nil
+}
+
+// winner returns the likeliest candidate, or nil. It notes all that may win in its place as doubts.
+func (e environment) winner(name string, chain []scoped.Source) *Candidate {
+	var guesses []string
+	for candidate := range e.Ranked(name, chain, e.from) {
+		switch {
+		case candidate.Sure:
+		case candidate.Guess && e.world.Portable:
+			guesses = append(guesses, doubtOf(candidate))
+		default:
+			e.Doubt(doubtOf(candidate))
+		}
+		if candidate.Holds {
+			e.noteChoiceOf(candidate)
+			return &candidate
+		}
+	}
+	for _, guess := range guesses {
+		e.Doubt(guess)
+	}
+	return nil
+}
+
+func doubtOf(candidate Candidate) string {
+	if candidate.File.Path == "" || candidate.Guess && candidate.Step == nil {
+		return candidate.Why
+	}
+	return fmt.Sprintf("%s at %s:%d: %s", candidate.Name, candidate.File.Path, candidate.Line, candidate.Why)
+}
+
+func (e environment) resolve(name string, chain []scoped.Source) *Trace {
+	if e.round != nil && e.round.names[name] != nil && (chain == nil || slices.Contains(chain, scoped.Source{}) || chain[0].Scope == scoped.Host) {
+		return e.round.names[name]
+	}
+	plain := chain == nil
+	if known := e.known[name]; known != nil && plain {
+		e.world.personal = e.world.personal || known.personal
+		return known
+	}
+	var winner *Candidate
+	t := e.world.trace(name, func() any {
+		if winner = e.winner(name, chain); winner == nil {
+			return nil
+		}
+		if e.world.Config.MergeHashes {
+			return e.merged(name, chain)
+		}
+		return e.give(*winner, chain != nil)
+	})
+	t.Winner = winner
+	// A template may change a list or mapping in place, so those are worked out anew.
+	if kind := jinja.TypeName(t.Value); plain && kind != "list" && kind != "dict" && (t.Err == nil || t.Unknown()) {
+		if e.known == nil {
+			e.known = map[string]*Trace{}
+		}
+		e.known[name] = t
+	}
+	return t
+}
+
+// give returns the value that one definition has in the context.
+func (c *Context) give(candidate Candidate, inExpr bool) any {
+	c.readFrom(candidate.File)
+	switch level := candidate.Level; {
+	case level == Magic:
+		return c.magicValue(candidate.Name)
+	case level == LoopVar:
+		return c.loopValue(candidate)
+	case level == SetFact || level == Register:
+		return c.writtenValue(candidate, inExpr)
+	case level == Prompt:
+		return c.promptValue(candidate)
+	case level == Fact && candidate.Name == scoped.Facts:
+		return c.allFacts()
+	case level == Fact && candidate.Value != nil:
+		return literal(candidate.Value)
+	case candidate.Load != nil && candidate.Load.Into != "":
+		return c.contents(c.filesRead(candidate.Load, candidate.Step), nil)
+	case candidate.Value == nil:
+		return unknown("%s", candidate.Why)
+	}
+	if candidate.Level == BlockVars && candidate.Step.Task.Module == "include_role" { // its apply is evaluated with its other arguments
+		return c.at(candidate.Step).valueOf(candidate.Value, nil)
+	}
+	if load, step := c.loadInto(candidate); load != nil {
+		return c.contents(c.filesRead(load, step), load)
+	}
+	if c.reading[candidate.Var] {
+		panic(fmt.Errorf("%s:%d: %s refers to itself", candidate.File.Path, candidate.Line, candidate.Name))
+	}
+	if c.reading == nil {
+		c.reading = map[*varfile.Var]bool{}
+	}
+	c.reading[candidate.Var] = true
+	defer delete(c.reading, candidate.Var)
+	if at := c.world.frozen[frozenKey{candidate.Var, c.Host}]; at != nil {
+		return at.valueOf(candidate.Value, nil)
+	}
+	return c.valueOf(candidate.Value, candidate.Load)
+}
+
+// loadInto returns the load that a definition is the namespace of, if any.
+func (c *Context) loadInto(candidate Candidate) (*plan.Load, *plan.Step) {
+	if step := candidate.Step; step != nil && step.Load != nil && step.Load.Node == candidate.Value {
+		return step.Load, step
+	}
+	for _, load := range c.Step.Play.Loads {
+		if load.Node == candidate.Value {
+			return load, nil
+		}
+	}
+	return nil, nil
+}
+
+func (c *Context) filesRead(load *plan.Load, step *plan.Step) []*varfile.File {
+	var result *loaded
+	switch {
+	case step == nil:
+		result = c.playLoad(load)
+	case step.Index < c.Step.Index:
+		done := c.performer(step).perform()
+		result = &loaded{done.files, done.namesKnown}
+	}
+	if result == nil || !result.known {
+		unknown("the name of the file that %s:%d loads is computed", load.File.Path, load.Node.Line)
+	}
+	return result.files
+}
+
+func (c *Context) promptValue(candidate Candidate) any {
+	c.world.tracing.doubt(candidate.Name + " is asked for when the play starts")
+	if args, ok := c.world.Project.Lookup(candidate.Value, scoped.PromptLookup); ok {
+		if fallback := scoped.Option(args, "default"); fallback != nil {
+			return jinja.Str(c.world.renderer.Expression(fallback, true, environment{Context: c}))
+		}
+	} else if candidate.Value != nil {
+		return jinja.Str(c.valueOf(candidate.Value, nil))
+	}
+	return unknown("%s is asked for when the play starts", candidate.Name)
+}
+
+// literal reads a value without evaluating its templates.
+func literal(n *yaml.Node) any {
+	value, err := jinja.FromYAMLNode(n, func(n *yaml.Node) (any, bool) { return vaulted, n.Tag == "!vault" })
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+// Literal returns a definition's value as it is written, or nil if it has none.
+func (c Candidate) Literal() (value any) {
+	if c.Value != nil {
+		_ = jinja.Catch(func() { value = jinja.Snapshot(literal(c.Value)) }) // what cannot be read is shown as nothing
+	}
+	return value
+}
+
+// valueOf evaluates a value. The members of a mapping are evaluated when they are read.
+func (c *Context) valueOf(n *yaml.Node, from *plan.Load) any {
+	value, err := jinja.FromYAMLNode(n, func(n *yaml.Node) (any, bool) {
+		if n.Tag == "!vault" {
+			return jinja.Lazy(func() any {
+				c.world.notePrivate(true)
+				if c.world.tracing.doubt(VaultDoubt); c.world.Portable {
+					return VaultedAs(n.Value)
+				}
+				return vaulted
+			}), true
+		}
+		return jinja.Lazy(func() any { return c.render(n, from) }), ansible.Templated(n.Value)
+	})
+	if err != nil {
+		panic(err)
+	}
+	if lazy, ok := value.(jinja.Lazy); ok {
+		return lazy()
+	}
+	return value
+}
+
+func (c *Context) render(n *yaml.Node, from *plan.Load) (value any) {
+	defer c.world.spend(n.Value)()
+	template, err := c.world.Project.Template(n.Value)
+	if err != nil {
+		panic(err)
+	}
+	if n.Tag == "!static" {
+		c = c.at(c.Step.Play.Start)
+	}
+	env := environment{c, from, c.world.Moot != nil && c.world.Moot(n, c.Step.Play)}
+	if c.world.lenient {
+		c.world.lenient = false
+		defer func() { c.world.lenient = true }()
+		result := c.world.trace("", func() any { return jinja.Snapshot(c.world.renderer.Template(template, env)) })
+		c.world.tracing.Inputs = append(c.world.tracing.Inputs, result.Inputs...)
+		if result.Err != nil && c.world.Portable {
+			result.Value, result.Doubts, result.Err = Unresolved, append(result.Doubts, result.Err.Error()), nil
+		} else if result.Unknown() {
+			result.Value, result.Doubts, result.Err = n.Value, append(result.Doubts, result.Err.Error()), nil
+		}
+		return c.world.adopt(result)
+	}
+	value = c.world.renderer.Template(template, env)
+	if c.world.Old {
+		return asOldRelease(template, value)
+	}
+	return value
+}
+
+// asOldRelease gives a template's result as 2.14 does, where a number is text unless the template is one variable.
+func asOldRelease(template *ast.Template, value any) any {
+	if output, ok := scoped.WholeTag(template); ok {
+		if _, lone := output.X.(*ast.Name); lone {
+			return value
+		}
+	}
+	switch value.(type) {
+	case int, float64:
+		return jinja.Str(value)
+	case nil:
+		return ""
+	}
+	return value
+}

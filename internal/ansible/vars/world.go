@@ -1,0 +1,188 @@
+// Package vars is the model of Ansible's variables: which definitions reach a host at a step of a run, and the values that they give.
+//
+// It runs nothing. What only a run can tell is a [Verdict] that is not sure, or a doubt on a value.
+package vars
+
+import (
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"go.yaml.in/yaml/v4"
+
+	"github.com/varmigrate/varmigrate/internal/ansible"
+	"github.com/varmigrate/varmigrate/internal/ansible/inventory"
+	"github.com/varmigrate/varmigrate/internal/ansible/plan"
+	"github.com/varmigrate/varmigrate/internal/ansible/scoped"
+	"github.com/varmigrate/varmigrate/internal/lang/jinja"
+	"github.com/varmigrate/varmigrate/internal/lang/render"
+	"github.com/varmigrate/varmigrate/internal/varfile"
+)
+
+// A World is a run with the inventory and facts that it is given. It is not safe for concurrent use.
+type World struct {
+	*plan.Run
+	// Old is set for the rules of 2.14. It starts as the project's.
+	Old bool
+	// FactsOf gives what the setup module would gather on a host with some groups. It may be nil, and may give nil.
+	FactsOf func(groups []*inventory.Group) *Facts
+	// Portable asks for values that do not depend on how they are spelt: a vaulted one is a digest of its ciphertext, and an unknown part is [Unresolved].
+	// A source that cannot be read is then taken to hide no definition, and a private role shows its variables as a stock one does.
+	Portable bool
+	// Moot, if set, reports whether a play never needs a value. Its names are then read in today's order, as in the compiled tree.
+	Moot func(scalar *yaml.Node, play *plan.Play) bool
+	// Inventories is read when it is first needed, unless the worlds of a project are given one to share.
+	Inventories *Inventories
+
+	plugins []ansible.VarsPlugin
+
+	roles    *roleNames
+	brief    bool
+	extra    []layer
+	renderer *render.Renderer
+	writers  writers
+	definers func() *definers
+	// gatesAnywhere holds, by index, the gates of each step on a host of which nothing is known.
+	gatesAnywhere []atomic.Pointer[[]gate]
+	// stages holds the inventory as each task that changes it finds it, as far as that has been worked out.
+	stages []*stage
+
+	namespaces  map[string]bool
+	contexts    map[string]map[contextKey]*Context // by host
+	roleIndexes map[roleKey]*roleIndex
+	groupLayers map[string][]layer
+	playHosts   map[*plan.Play]*playHosts
+
+	frozen     map[frozenKey]*Context
+	hostvarsAt map[*plan.Step]*jinja.Mapping
+
+	tracing *Trace
+	// lenient is set while a template that cannot be worked out may stay as it is written.
+	lenient bool
+	// personal is set when the work under way meets what is one host's own.
+	personal bool
+	// private is set when it meets what is not plain text in the repository.
+	private bool
+	depth   int
+	budget  int
+}
+
+// NewWorld returns the world of a run.
+func NewWorld(run *plan.Run, hosts *inventory.Inventory) *World {
+	return newWorld(run, hosts, indexRoles(run))
+}
+
+func newWorld(run *plan.Run, hosts *inventory.Inventory, roles *roleNames) *World {
+	w := &World{
+		Run: run, roles: roles, Old: run.Project.Old, stages: []*stage{{Inventory: hosts}}, namespaces: map[string]bool{}, contexts: map[string]map[contextKey]*Context{},
+		roleIndexes: map[roleKey]*roleIndex{}, groupLayers: map[string][]layer{},
+		playHosts: map[*plan.Play]*playHosts{}, frozen: map[frozenKey]*Context{}, hostvarsAt: map[*plan.Step]*jinja.Mapping{}, tracing: &Trace{},
+	}
+	for _, set := range run.Project.Extra {
+		w.extra = append(w.extra, newLayer(set, ExtraVars, ""))
+	}
+	for _, play := range run.Plays {
+		for _, load := range play.Loads {
+			w.namespaces[load.Namespace] = true
+		}
+	}
+	w.plugins = PluginsOf(run)
+	w.indexWriters()
+	delete(w.namespaces, "")
+	w.renderer = render.New(w.Reader())
+	w.definers, w.gatesAnywhere = sync.OnceValue(func() *definers { return newDefiners(w.Fork()) }), make([]atomic.Pointer[[]gate], len(run.Steps))
+	return w
+}
+
+// Reader returns the reader of names that knows the run's namespaces.
+func (w *World) Reader() scoped.Reader {
+	return scoped.Reader{IsNamespace: func(name string) bool { return w.namespaces[name] }}
+}
+
+// A Context is a host just before a step.
+type Context struct {
+	contextKey
+	world *World
+	// round is set inside the step's own loop.
+	round *round
+
+	ownLayers, sharedLayers []layer
+	ownRole, publicRoles    *roleIndex
+
+	known    map[string]*Trace
+	reading  map[*varfile.Var]bool
+	outcome  *outcome
+	gateList []gate
+	loaded   *loaded
+	mapping  *jinja.Mapping
+	given    **Facts
+
+	personalGates, personalLoad bool
+	privateGates, privateLoad   bool
+	// hidesNames is set if mapping lacks variables whose names are private.
+	hidesNames bool
+}
+
+type contextKey struct {
+	// Host is empty for any host of any inventory. No condition is evaluated then.
+	Host string
+	Step *plan.Step
+	// hostvars is set for the view that hostvars gives.
+	hostvars bool
+	// hostless is set for what a play works out before it has hosts.
+	hostless bool
+	// loading is the vars_files entry whose name is being worked out.
+	loading *plan.Load
+}
+
+// At returns the context of a host at a step.
+func (w *World) At(host string, step *plan.Step) *Context {
+	return w.context(contextKey{Host: host, Step: step})
+}
+
+// Anywhere returns the context of a step on a host of which nothing is known.
+func (w *World) Anywhere(step *plan.Step) *Context {
+	return &Context{contextKey: contextKey{Step: step}, world: w}
+}
+
+// InHostvars returns the context in which hostvars evaluates a host's variables.
+func (c *Context) InHostvars() *Context {
+	return &Context{contextKey: contextKey{Host: c.Host, Step: c.Step, hostvars: true}, world: c.world}
+}
+
+func (w *World) context(key contextKey) *Context {
+	ofHost := w.contexts[key.Host]
+	if ofHost == nil {
+		ofHost = map[contextKey]*Context{}
+		w.contexts[key.Host] = ofHost
+	}
+	if ofHost[key] == nil {
+		ofHost[key] = &Context{contextKey: key, world: w}
+	}
+	return ofHost[key]
+}
+
+func (c *Context) at(step *plan.Step) *Context { return c.world.At(c.Host, step) }
+
+func (c *Context) abstract() bool { return c.Host == "" }
+
+func list(items []string) *jinja.List {
+	values := jinja.NewList()
+	for _, item := range items {
+		values.Items = append(values.Items, item)
+	}
+	return values
+}
+
+// MatchesPattern reports whether a name fits a pattern in which * stands for any text.
+func MatchesPattern(pattern, name string) bool {
+	first, last := strings.Index(pattern, ansible.Wildcard), strings.LastIndex(pattern, ansible.Wildcard)
+	if first < 0 {
+		return pattern == name
+	}
+	rest, ok := strings.CutPrefix(name, pattern[:first])
+	for part := range strings.SplitSeq(pattern[first:last], ansible.Wildcard) {
+		ok = ok && strings.Contains(name, part)
+	}
+	return ok && strings.HasSuffix(rest, pattern[last+1:])
+}

@@ -1,0 +1,121 @@
+package vars
+
+import (
+	"slices"
+
+	"github.com/varmigrate/varmigrate/internal/ansible"
+	"github.com/varmigrate/varmigrate/internal/ansible/plan"
+	"github.com/varmigrate/varmigrate/internal/source"
+	"github.com/varmigrate/varmigrate/internal/varfile"
+)
+
+// writers indexes the steps whose effects outlast them. Every list is in the order of the run.
+type writers struct {
+	// assigned holds set_fact and register by name, and computed those whose name is a template.
+	assigned map[string][]writer
+	computed []writer
+	patterns []string // of the computed names
+	// loaded holds include_vars and lazy sets by name, and sealed the loads of files that cannot be read.
+	loaded map[string][]writer
+	sealed []writer
+
+	// unread holds the includes whose tasks are not known, and ends the tasks that end a play early.
+	unread, ends        []*plan.Step
+	changers, gatherers []*plan.Step
+	modules             []localModule
+	// delegating holds the steps that write to the host that they are delegated to.
+	delegating map[*plan.Step]bool
+	// factModules holds those of Ansible's own that the run uses, and that give facts without a prefix.
+	factModules map[string]bool
+}
+
+// A writer is the part of a [Candidate] that is the same wherever it is seen from.
+type writer struct {
+	Var   *varfile.Var
+	Step  *plan.Step
+	Load  *plan.Load
+	Level Level
+	Guess bool
+}
+
+func (w writer) candidate() Candidate {
+	return Candidate{Var: w.Var, Step: w.Step, Load: w.Load, Level: w.Level, Guess: w.Guess}
+}
+
+func (w *World) indexWriters() {
+	index := writers{assigned: map[string][]writer{}, loaded: map[string][]writer{}, delegating: map[*plan.Step]bool{}, factModules: map[string]bool{}}
+	modules := w.Project.FactModules()
+	for _, step := range w.Steps {
+		if step.Unread != "" {
+			index.unread = append(index.unread, step)
+		}
+		if !step.Acts() {
+			continue
+		}
+		task := step.Task
+		index.addLoad(step)
+		if len(task.Assignments()) > 0 && delegates(step) {
+			index.delegating[step] = true
+		}
+		for _, assignment := range task.Assignments() {
+			written := writer{Var: assignment.Var, Level: SetFact, Step: step}
+			switch {
+			case ansible.Templated(assignment.Name):
+				written.Guess = true
+				index.computed, index.patterns = append(index.computed, written), append(index.patterns, w.Project.Pattern(ansible.Search{}, assignment.Name))
+			case assignment.Lazy:
+				written.Level = IncludeVars
+				index.loaded[assignment.Name] = append(index.loaded[assignment.Name], written)
+			default:
+				index.assigned[assignment.Name] = append(index.assigned[assignment.Name], written)
+			}
+		}
+		if registered := task.Registered; registered != nil {
+			index.assigned[registered.Name] = append(index.assigned[registered.Name], writer{Var: registered, Level: Register, Step: step})
+		}
+		switch module := task.Module; {
+		case module == "group_by" || module == "add_host":
+			index.changers = append(index.changers, step)
+		case module == "setup" || module == "gather_facts":
+			index.gatherers = append(index.gatherers, step)
+		case module == "meta" && slices.Contains([]string{"end_host", "end_play", "end_batch", "end_role"}, source.Text(task.ModuleValue)):
+			index.ends = append(index.ends, step)
+		case module == "package_facts" || module == "service_facts" || module == "getent":
+			index.factModules[module] = true
+		case modules[module] != nil:
+			index.modules = append(index.modules, localModule{step, modules[module]})
+		}
+		if step.Load != nil {
+			w.namespaces[step.Load.Namespace] = true
+		}
+	}
+	w.writers = index
+}
+
+func (index *writers) addLoad(step *plan.Step) {
+	load := step.Load
+	if load == nil {
+		return
+	}
+	like := writer{Level: IncludeVars, Step: step, Load: load}
+	if load.Into != "" {
+		like.Var = &varfile.Var{Name: load.Into, File: load.File, Line: load.Node.Line}
+		index.loaded[load.Into] = append(index.loaded[load.Into], like)
+		return
+	}
+	if len(load.Files) == 0 && load.Computed {
+		like.Var, like.Guess = &varfile.Var{File: load.File, Line: load.Node.Line}, true
+		index.sealed = append(index.sealed, like)
+	}
+	for _, f := range load.Files {
+		if like.Guess = f.Vars().Sealed != nil; like.Guess {
+			like.Var = &varfile.Var{File: f, Line: 1}
+			index.sealed = append(index.sealed, like)
+		}
+		for _, v := range f.Vars().All() {
+			if like.Var = v; f.Vars().Get(v.Name) == v {
+				index.loaded[v.Name] = append(index.loaded[v.Name], like)
+			}
+		}
+	}
+}

@@ -1,0 +1,181 @@
+package vars
+
+import (
+	"slices"
+
+	"github.com/varmigrate/varmigrate/internal/ansible/plan"
+	"github.com/varmigrate/varmigrate/internal/varfile"
+)
+
+// earlier appends the candidates whose steps may have run, latest first.
+func (c *Context) earlier(found []Candidate, lists ...[]writer) []Candidate {
+	first := len(found)
+	for _, list := range lists {
+		for i := c.lastThatMayFollow(list); i >= 0; i = c.lastThatMayFollow(list[:i]) {
+			found = append(found, list[i].candidate())
+		}
+	}
+	slices.SortStableFunc(found[first:], func(a, b Candidate) int { return b.Step.Index - a.Step.Index })
+	return found
+}
+
+func (c *Context) assigned(found []Candidate, name string) []Candidate {
+	var guesses []writer
+	for _, step := range c.world.writers.unread {
+		if !c.abstract() && c.mayFollow(step) && !step.Holds(c.Step) {
+			guesses = append(guesses, writer{Var: &varfile.Var{Name: name, File: step.Task.File, Line: step.Task.Node.Line}, Level: SetFact, Step: step, Guess: true})
+		}
+	}
+	for i, pattern := range c.world.writers.patterns {
+		if MatchesPattern(pattern, name) {
+			guesses = append(guesses, c.world.writers.computed[i])
+		}
+	}
+	if len(guesses) == 0 && c.abstract() {
+		return c.assignedAnywhere(found, name)
+	}
+	slices.SortStableFunc(guesses, func(a, b writer) int { return a.Step.Index - b.Step.Index })
+	first := len(found)
+	found = c.earlier(found, c.world.writers.assigned[name], guesses)
+	kept := found[:first]
+	for _, candidate := range found[first:] {
+		switch {
+		case candidate.Step.Unread != "" && candidate.Guess:
+			candidate.Verdict = c.ran(candidate.Step).and(maybe(false, "what it includes may set it: %s", candidate.Step.Unread))
+		case candidate.Level == Register:
+			candidate.Verdict = c.reached(candidate.Step)
+		default:
+			candidate = c.asAssigned(candidate, name)
+		}
+		if !candidate.Guess || !candidate.Never() {
+			kept = append(kept, candidate)
+		}
+	}
+	return kept
+}
+
+// briefWriters is how many tasks a brief world looks back over. Without a limit, n tasks that may each set a name take time in n².
+const briefWriters = 64
+
+// assignedAnywhere leaves out what can never matter on any host: all before a task that surely ran, and the earlier runs of a task
+// that may not have. A role that is included a hundred times would otherwise give a hundred candidates.
+func (c *Context) assignedAnywhere(found []Candidate, name string) []Candidate {
+	writers, first := c.world.writers.assigned[name], len(found)
+	left := briefWriters
+	for i := c.lastThatMayFollow(writers); i >= 0; i = c.lastThatMayFollow(writers[:i]) {
+		if left--; left < 0 && len(found) > first && c.world.brief && !c.world.Config.MergeHashes {
+			break
+		}
+		step := writers[i].Step
+		repeated := false
+		for later := first; later < len(found) && !repeated; later++ {
+			repeated = found[later].Step.Task == step.Task
+		}
+		if repeated && (step.Play != c.Step.Play || step.Index >= c.Step.Index || c.liesApart(step)) {
+			continue
+		}
+		candidate := writers[i].candidate()
+		if candidate.Level == Register {
+			candidate.Verdict = c.reached(step)
+		} else {
+			candidate = c.asAssigned(candidate, name)
+		}
+		if !repeated && !candidate.Never() || candidate.Always() {
+			found = append(found, candidate)
+		}
+		if candidate.Always() {
+			break
+		}
+	}
+	return found
+}
+
+// liesApart reports whether a step is below an include that may not run, and that the context's own step is not below.
+func (c *Context) liesApart(step *plan.Step) bool {
+	for at := step.Parent; at != nil && !at.Holds(c.Step); at = at.Parent {
+		if at.Task.Dynamic() && at.Task.Conditional() {
+			return true
+		}
+	}
+	return false
+}
+
+func (c *Context) asAssigned(candidate Candidate, name string) Candidate {
+	candidate.Verdict = c.ran(candidate.Step)
+	if c.world.writers.delegating[candidate.Step] {
+		candidate.Verdict = c.delegated(candidate.Step)
+	}
+	if !candidate.Guess || candidate.Never() {
+		return candidate
+	}
+	computed := maybe(false, "the name that it sets is computed: %s", candidate.Name)
+	if !c.abstract() && candidate.Step.Index < c.Step.Index {
+		if done := c.performer(candidate.Step).perform(); done.namesKnown {
+			computed = Verdict{Holds: done.values[name] != nil, Sure: true}
+		}
+	}
+	candidate.Var = &varfile.Var{Name: name, File: candidate.File, Line: candidate.Line, Value: candidate.Value}
+	candidate.Verdict, candidate.Guess = candidate.and(computed), !computed.Holds
+	return candidate
+}
+
+func (c *Context) included(found []Candidate, name string) []Candidate {
+	first := len(found)
+	found = c.earlier(found, c.world.writers.loaded[name], c.world.writers.sealed)
+	all := found[first:]
+	found = found[:first]
+	for _, candidate := range all {
+		// On any host, a run of a task adds nothing to the one after it, unless only it is sure.
+		last := c.lastRun(found[first:], &candidate)
+		if last != nil && (last.Always() || candidate.Load != nil && candidate.Load.Computed) {
+			continue
+		}
+		if candidate = c.asIncluded(candidate, name); last == nil || candidate.Always() {
+			found = append(found, candidate)
+		}
+	}
+	if c.abstract() {
+		return found
+	}
+	// The files of one loop count in the order in which they were read.
+	slices.SortStableFunc(found[first:], func(a, b Candidate) int {
+		if a.Step != b.Step || a.Load == nil || b.Load == nil || a.Step.Index >= c.Step.Index {
+			return b.Step.Index - a.Step.Index
+		}
+		files := c.performer(a.Step).perform().files
+		return lastIndex(files, b.File) - lastIndex(files, a.File)
+	})
+	return found
+}
+
+// lastRun returns a later run of a candidate's task that gives the same definition, and that has had its turn. It is nil for a known host.
+// It looks past no other task, which may win over one run and lose to the other.
+func (c *Context) lastRun(found []Candidate, candidate *Candidate) *Candidate {
+	for i := len(found) - 1; c.abstract() && i >= 0 && found[i].Step.Task == candidate.Step.Task; i-- {
+		if later := &found[i]; later.Var == candidate.Var && later.Step.Index < c.Step.Index && !later.Never() {
+			return later
+		}
+	}
+	return nil
+}
+
+func (c *Context) asIncluded(candidate Candidate, name string) Candidate {
+	candidate.Verdict = c.ran(candidate.Step)
+	if load := candidate.Load; load != nil && load.Into == "" && !candidate.Never() {
+		candidate.Verdict = candidate.and(c.reads(load, candidate.Step, candidate.File))
+	}
+	if candidate.Guess {
+		candidate.Var = &varfile.Var{Name: name, File: candidate.File, Line: candidate.Line}
+		candidate.Verdict = candidate.and(maybe(false, "it loads a file that cannot be read here, which may define it"))
+	}
+	return candidate
+}
+
+func lastIndex(files []*varfile.File, f *varfile.File) int {
+	for i, other := range slices.Backward(files) {
+		if other == f {
+			return i
+		}
+	}
+	return -1
+}

@@ -1,0 +1,156 @@
+package capture
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v4"
+
+	"github.com/varmigrate/varmigrate/internal/ansible"
+	"github.com/varmigrate/varmigrate/internal/ansible/inventory"
+	"github.com/varmigrate/varmigrate/internal/ansible/plan"
+	"github.com/varmigrate/varmigrate/internal/ansible/vars"
+	"github.com/varmigrate/varmigrate/internal/golden/store"
+	"github.com/varmigrate/varmigrate/internal/secret"
+	"github.com/varmigrate/varmigrate/internal/source"
+	"github.com/varmigrate/varmigrate/internal/varfile"
+	"github.com/varmigrate/varmigrate/internal/workspace"
+)
+
+// An ansibleProject is what the inventories of one project share.
+type ansibleProject struct {
+	*capture
+	*ansible.Project
+	mask            *mask
+	needs           *needs
+	facts           map[string]*vars.Facts // by group
+	hasPrivateFacts bool
+	inventories     *vars.Inventories
+	definitions     map[string][]*varfile.Var
+	written         map[*yaml.Node]*written
+	namesRead       map[*yaml.Node][]string
+	homes           map[*varfile.File]string
+}
+
+func (c *capture) addAnsible(ctx context.Context, found *workspace.Workspace, root workspace.Root) error {
+	opened, err := found.Open(root, ansible.Options{Inventories: c.Inventories, ExtraVars: c.ExtraVars, Version: c.AnsibleVersion})
+	if err != nil {
+		return err
+	}
+	p := &ansibleProject{
+		capture: c, Project: opened, needs: &needs{project: opened},
+		written: map[*yaml.Node]*written{}, namesRead: map[*yaml.Node][]string{}, homes: map[*varfile.File]string{},
+	}
+	runs, badRuns := p.runs()
+	choices, badChoices := p.choices()
+	if err := cmp.Or(badRuns, badChoices, p.readFacts()); err != nil {
+		return err
+	}
+	p.inventories, p.definitions = vars.ReadInventories(opened), p.Definitions()
+	c.maskToo(secret.NoLog(opened, plan.Distinct(opened), p.definitions))
+	p.mask = c.maskFor(root.Dir)
+	var dirs []string
+	for _, run := range runs {
+		dirs = append(dirs, run.Book.Dir)
+	}
+	unpaired := slices.Clone(runs)
+	for _, sources := range choices {
+		near := dirs
+		if len(p.Settings.Golden.Inventories) == 0 {
+			near = p.PlaybookDirsFor(sources[0], dirs)
+		}
+		paired := slices.DeleteFunc(slices.Clone(runs), func(run *plan.Run) bool { return run.Invented || !slices.Contains(near, run.Book.Dir) })
+		unpaired = slices.DeleteFunc(unpaired, func(run *plan.Run) bool { return slices.Contains(paired, run) })
+		if err := p.addInventory(ctx, p.inventoryName(sources), p.LoadInventory(sources), paired); err != nil {
+			return err
+		}
+	}
+	if len(unpaired) == 0 && (len(choices) > 0 || !p.Loader.IsDir(filepath.Join(p.Root, "group_vars"))) {
+		return nil
+	}
+	return p.addInventory(ctx, path.Join(c.name(p.Root), "no-inventory"), p.LoadInventory(nil), unpaired)
+}
+
+func (p *ansibleProject) runs() ([]*plan.Run, error) {
+	named, err := matching(p.Settings.Golden.Playbooks, "playbooks")
+	var runs []*plan.Run
+	for _, path := range named {
+		f := p.Loader.Load(path)
+		if f.Withheld() {
+			continue
+		}
+		if !ansible.IsPlaybook(f) {
+			return nil, &source.Error{Path: f.Path, Message: "this is no playbook, but the setting golden.playbooks names it"}
+		}
+		runs = append(runs, plan.Of(p.Project, p.Playbook(f)))
+	}
+	if len(named) == 0 && err == nil {
+		// A file of tasks that no playbook reaches has no values of its own.
+		runs = slices.DeleteFunc(plan.All(p.Project), func(run *plan.Run) bool { return len(run.Plays) == 0 || run.Invented && len(run.Plays[0].Roles) == 0 })
+		// An installed role that no playbook uses is none of the project's.
+		runs = slices.DeleteFunc(runs, func(run *plan.Run) bool {
+			roles := run.Plays[0].Roles
+			return run.Invented && p.IsPrivate(p.name(roles[len(roles)-1].Role.Dir))
+		})
+	}
+	if overflow := plan.Overflow(runs); overflow != nil {
+		p.fail(overflow)
+	}
+	return runs, err
+}
+
+func (p *ansibleProject) choices() ([][]string, error) {
+	if named := p.Settings.Golden.Inventories; len(named) > 0 && len(p.capture.Inventories) == 0 {
+		sources, err := matching(named, "inventories")
+		return slices.Collect(slices.Chunk(sources, 1)), err
+	}
+	if note := p.Assumption(); note != "" {
+		p.Notes = append(p.Notes, note)
+	}
+	return p.InventoryChoices(), nil
+}
+
+func (p *ansibleProject) inventoryName(sources []string) string {
+	name := p.name(sources[0])
+	switch {
+	case strings.Contains(sources[0], ","):
+		return path.Join(p.name(p.Root), "host-list")
+	case strings.HasPrefix(name, outside) || !store.Scope{p.name(p.Root)}.Holds(name):
+		return path.Join(p.name(p.Root), outside, path.Base(name))
+	}
+	return name
+}
+
+func (p *ansibleProject) readFacts() (err error) {
+	p.facts = map[string]*vars.Facts{}
+	for _, group := range slices.Sorted(maps.Keys(p.Settings.Golden.Facts)) {
+		given := p.Settings.Golden.Facts[group]
+		f := p.Loader.Load(given.Path)
+		if given.Text != "" {
+			f = varfile.NewFile(source.New(f.Path, given.Text), f.Abs)
+		}
+		if f.Withheld() {
+			p.hasPrivateFacts = true
+			continue
+		}
+		if f.Err != nil {
+			return f.Err
+		}
+		if p.facts[group], err = vars.ReadFacts(f); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (p *ansibleProject) factsOf(groups []*inventory.Group) (facts *vars.Facts) {
+	for _, group := range groups {
+		facts = p.facts[group.Name].Over(facts)
+	}
+	return facts
+}

@@ -1,0 +1,258 @@
+package capture
+
+import (
+	"cmp"
+	"errors"
+	"iter"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/varmigrate/varmigrate/internal/ansible/plan"
+	"github.com/varmigrate/varmigrate/internal/ansible/scoped"
+	"github.com/varmigrate/varmigrate/internal/ansible/vars"
+	"github.com/varmigrate/varmigrate/internal/golden/store"
+	"github.com/varmigrate/varmigrate/internal/lang/jinja"
+	"github.com/varmigrate/varmigrate/internal/varfile"
+)
+
+// rootMark stands for the folder of the tree.
+const rootMark = "(root)"
+
+func (r *resolver) answer(host string, q question) []store.Cell {
+	if q.elsewhere == nil {
+		return r.cells(r.world.At(host, q.end), q.name, "", nil)
+	}
+	var all, atEnd []store.Cell
+	if q.chain == nil {
+		atEnd = r.cells(r.world.At(host, q.end), q.name, q.suffix, nil)
+	}
+	differs := false
+	for _, step := range q.elsewhere {
+		at := r.world.At(host, step)
+		if q.chain != nil && (sameDefinition(likeliest(possible(at.Ranked(q.name, q.chain, nil))), likeliest(possible(at.Candidates(q.name)))) || at.Runs().Never()) {
+			continue
+		}
+		cells := r.cells(at, q.name, q.suffix, q.chain)
+		all, differs = append(all, cells...), differs || !slices.Equal(texts(cells), texts(atEnd))
+	}
+	if !differs {
+		return nil
+	}
+	return joined(all)
+}
+
+func sameDefinition(a, b vars.Candidate) bool {
+	return a.Var == b.Var || a.Var != nil && b.Var != nil && a.Level == b.Level && a.Value == b.Value
+}
+
+// texts gives the values of some cells, however certain they are.
+func texts(cells []store.Cell) (all []string) {
+	for _, cell := range cells {
+		if cell.Kind != store.Doubt {
+			all = append(all, cell.Name, cell.Text)
+		}
+	}
+	return all
+}
+
+// possible lists the definitions that may win, strongest first.
+func possible(candidates iter.Seq[vars.Candidate]) (may []vars.Candidate) {
+	for candidate := range candidates {
+		if !candidate.Never() && !candidate.Guess {
+			if may = append(may, candidate); candidate.Always() {
+				break
+			}
+		}
+	}
+	return may
+}
+
+func likeliest(may []vars.Candidate) vars.Candidate {
+	for _, candidate := range may {
+		if candidate.Holds {
+			return candidate
+		}
+	}
+	return vars.Candidate{}
+}
+
+// ownDefinition reports whether the project writes the value, and not Ansible or the host.
+func ownDefinition(c vars.Candidate) bool {
+	return (c.Value != nil || c.Load != nil || c.Level == vars.Prompt) && c.Level != vars.Fact && c.Level != vars.Register
+}
+
+// publicDefinition reports whether a definition may be shown. A variable that has none is not even named.
+func publicDefinition(c vars.Candidate) bool { return ownDefinition(c) && !c.File.Hidden() }
+
+// publicHome returns where the strongest definition of a name that may be shown is stored.
+func (r *resolver) publicHome(at *vars.Context, name string) string {
+	for candidate := range at.Candidates(name) {
+		if publicDefinition(candidate) && !candidate.Guess {
+			return r.home(candidate.File)
+		}
+	}
+	return r.home(at.Step.Play.Book.File)
+}
+
+// cells gives a variable in a context. Without a chain it is the one that Ansible picks, even if scoped source has it in a namespace.
+func (r *resolver) cells(at *vars.Context, name, suffix string, chain []scoped.Source) (cells []store.Cell) {
+	may := possible(at.Candidates(name))
+	if chain != nil {
+		may = possible(at.Ranked(name, chain, nil))
+	} else if !slices.ContainsFunc(may, ownDefinition) {
+		return nil
+	}
+	winner, variable := likeliest(may), spellName(name)
+	if winner.Enclosed() && chain == nil {
+		chain = []scoped.Source{{Namespace: winner.Namespace()}}
+	}
+	from := r.values.Name
+	if len(may) > 0 {
+		if f := cmp.Or(winner.Var, may[0].Var).File; f.Hidden() {
+			from = r.publicHome(at, name)
+		} else {
+			from = r.home(f)
+		}
+	}
+	t := at.Variable(name, chain)
+	leaves, known := r.leavesOf(t, name, winner)
+	kind := store.Certain
+	if !known || len(may) > 1 || len(may) == 1 && !may[0].Always() {
+		kind = store.Likely
+		cells = r.alternatives(may, winner, leaves, name, suffix)
+		cells = append(cells, store.Cell{Name: variable + suffix, Kind: store.Doubt, Text: r.inputs(at, t, may), From: from})
+	}
+	for _, l := range leaves {
+		cells = append(cells, l.cell(variable, suffix, kind, from))
+	}
+	return joined(cells)
+}
+
+// leavesOf takes the likeliest value apart, and reports whether it is certain.
+func (r *resolver) leavesOf(t *vars.Trace, name string, winner vars.Candidate) (leaves []leaf, known bool) {
+	_, undefined := errors.AsType[*jinja.Undefined](t.Err)
+	switch {
+	case t.Err != nil && slices.Contains(t.Doubts, vars.WithheldDoubt):
+		return []leaf{{text: store.Private}}, false
+	case t.Unknown() || t.Err != nil && len(t.Doubts) > 0:
+		return []leaf{{text: store.Unknown}}, false
+	case undefined || winner.Var == nil:
+		return []leaf{{text: store.Undefined}}, false
+	case t.Err != nil:
+		return []leaf{{text: store.Fails}}, false
+	}
+	leaves, known = r.mask.leaves(t.Value, leaf{secret: r.mask.Covers(name)}, nil), t.Certain()
+	if len(t.Inputs) == 0 && !r.writtenOf(winner).templated {
+		return leaves, known
+	}
+	secrets, located := r.secretsOf(t), readsAny(t, locations, map[*vars.Trace]bool{})
+	fromVault := slices.Contains(t.Doubts, vars.VaultDoubt)
+	for i := range leaves {
+		l := &leaves[i]
+		written := r.writtenOf(winner).at(l.keys)
+		if written != nil && len(written.reads) == 0 && !written.templated {
+			continue
+		}
+		l.secret = l.secret || secrets.reach(written)
+		text := l.text
+		for _, root := range r.Roots {
+			l.text = strings.ReplaceAll(l.text, strings.Trim(spell(root), `"`), rootMark)
+		}
+		// What is made of a ciphertext's digest, or of a part of a path, is not the real value.
+		if fromVault && !strings.Contains(text, "(vaulted ") && len(leaves) == 1 || located && l.text == text && (len(leaves) == 1 || r.outsideIn(text)) {
+			l.text, known = store.Unknown, false
+		}
+	}
+	// A key that the definition does not spell out may be made of a secret.
+	return hidingKeys(leaves, func(l leaf) bool {
+		above := r.writtenOf(winner).at(l.keys[:len(l.keys)-1])
+		return (above == nil || above.members[l.keys[len(l.keys)-1]] == nil) && secrets.reach(above)
+	}), known
+}
+
+var locations = []string{"playbook_dir", "role_path", "inventory_dir", "inventory_file"}
+
+// outsideIn reports whether a text holds the path of a folder above the tree, or of an inventory outside it.
+func (r *resolver) outsideIn(text string) bool {
+	return slices.ContainsFunc(append(slices.Clone(r.Inventories), r.Roots[0]), func(path string) bool {
+		above := filepath.Dir(r.Loader.Real(path))
+		return len(above) > 1 && strings.Contains(text, above)
+	})
+}
+
+func readsAny(t *vars.Trace, names []string, seen map[*vars.Trace]bool) bool {
+	seen[t] = true
+	return slices.ContainsFunc(t.Inputs, func(input *vars.Trace) bool {
+		return slices.Contains(names, input.Name) || !seen[input] && readsAny(input, names, seen)
+	})
+}
+
+// alternatives gives what is written out in each definition that may win, so that a change to it shows although the value is not known.
+func (r *resolver) alternatives(may []vars.Candidate, winner vars.Candidate, shown []leaf, name, suffix string) (cells []store.Cell) {
+	for _, candidate := range may {
+		if !publicDefinition(candidate) {
+			continue
+		}
+		from := r.home(candidate.File)
+		for _, l := range hidingKeys(r.writtenOf(candidate).leaves, func(leaf) bool { return r.mask.Covers(name) }) {
+			resolved := candidate.Var == winner.Var && !slices.ContainsFunc(shown, func(other leaf) bool {
+				return strings.HasPrefix(l.path, other.path) && (strings.Contains(other.text, store.Unknown) || other.text == store.Undefined ||
+					other.text == store.Private || other.text == store.Fails)
+			})
+			if l.secret = l.secret || r.mask.Covers(name); !resolved {
+				cells = append(cells, l.cell(spellName(name), suffix+" (as written in "+path.Base(from)+")", store.Likely, from))
+			}
+		}
+	}
+	return cells
+}
+
+// inputs lists the names that a value which cannot be known may depend on.
+func (r *resolver) inputs(at *vars.Context, t *vars.Trace, may []vars.Candidate) string {
+	var names []string
+	for _, candidate := range may {
+		names = append(names, r.writtenOf(candidate).reads...)
+		if candidate.Step != nil && candidate.Level != vars.Register {
+			names = append(names, r.stepReads(candidate.Step)...)
+		}
+		if candidate.Load != nil {
+			names = append(names, r.readsIn(candidate.Load.Node, false)...)
+		}
+	}
+	names = slices.DeleteFunc(names, func(name string) bool { return name == t.Name || name != "hostvars" && !r.defined(name) })
+	for i, name := range names {
+		names[i] = spellName(name)
+	}
+	if slices.ContainsFunc(t.Doubts, func(doubt string) bool { return strings.Contains(doubt, "is encrypted") }) {
+		for _, sealed := range r.sealedFiles(at.Host, at.Step.Play) {
+			names = append(names, sealed.Name)
+		}
+	}
+	return spellReads(names)
+}
+
+// sealedFiles gives each encrypted file that may define a host's variables as a value.
+func (r *resolver) sealedFiles(host string, play *plan.Play) (cells []store.Cell) {
+	for candidate := range r.world.At(host, play.End).Candidates("") {
+		if f := candidate.File; candidate.Guess && f.Vaulted() && !f.Hidden() && !candidate.Never() {
+			cells = append(cells, store.Cell{Name: `"` + r.name(f.Abs) + `"`, Kind: store.Likely, Text: vars.VaultedAs(f.Text), From: r.home(f)})
+		}
+	}
+	return joined(cells)
+}
+
+// home returns where a file's values are stored: with the inventory, unless the file is the project's.
+func (r *resolver) home(f *varfile.File) string {
+	home, ok := r.homes[f]
+	if !ok {
+		if name := r.name(f.Abs); !strings.HasPrefix(name, outside) && name != "" {
+			home = store.Home(name)
+		} else if name != "" {
+			home = path.Join(r.name(r.Root), name)
+		}
+		r.homes[f] = home
+	}
+	return cmp.Or(home, path.Join(r.name(r.Root), ExtraVarsHome))
+}

@@ -1,0 +1,159 @@
+package capture
+
+import (
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v4"
+
+	"github.com/varmigrate/varmigrate/ast"
+	"github.com/varmigrate/varmigrate/internal/ansible"
+	"github.com/varmigrate/varmigrate/internal/ansible/plan"
+	"github.com/varmigrate/varmigrate/internal/ansible/scoped"
+	"github.com/varmigrate/varmigrate/internal/ansible/vars"
+	"github.com/varmigrate/varmigrate/internal/lang/jinja"
+	"github.com/varmigrate/varmigrate/internal/source"
+	"github.com/varmigrate/varmigrate/internal/varfile"
+)
+
+// written is what can be told of a definition, or of a part of one, from its text alone.
+type written struct {
+	node      *yaml.Node
+	templated bool
+	reads     []string
+	// templates holds the scalars with tags in them, one a line, and secret is set if those mention a masked name.
+	templates string
+	secret    bool
+	members   map[string]*written
+	// keyed is set if a whole definition has a masked key in it.
+	keyed bool
+	// shaped is set if it has a part with the shape of a secret.
+	shaped bool
+	// leaves holds the literal parts. Tags are left out of them, since those are among the expressions and a migration changes them.
+	leaves []leaf
+}
+
+func (r *resolver) writtenOf(c vars.Candidate) *written {
+	if c.Var == nil || c.Value == nil {
+		return &written{}
+	}
+	if r.written[c.Value] == nil {
+		w := r.read(c.Value)
+		w.keyed = r.mask.Within(source.Resolve(c.Value))
+		w.shaped = holdsShape(c.Value)
+		value, err := jinja.FromYAMLNode(c.Value, r.withoutTags)
+		if err == nil && c.Level != vars.Prompt {
+			w.leaves = slices.DeleteFunc(r.mask.leaves(value, leaf{}, nil), func(l leaf) bool {
+				return strings.Trim(strings.ReplaceAll(l.text, `\n`, ""), `"… `) == "" && l.text != `""`
+			})
+		}
+		for i, l := range w.leaves {
+			w.leaves[i].secret = l.secret || w.at(l.keys) != nil && w.at(l.keys).secret
+		}
+		r.written[c.Value] = w
+	}
+	return r.written[c.Value]
+}
+
+func (r *resolver) withoutTags(n *yaml.Node) (any, bool) {
+	if n.Tag == "!vault" {
+		return vars.VaultedAs(n.Value), true
+	}
+	if !ansible.Templated(n.Value) {
+		return nil, false
+	}
+	template, err := r.Template(n.Value)
+	if err != nil {
+		return n.Value, true
+	}
+	var text strings.Builder
+	for _, part := range template.Parts {
+		if plain, ok := part.(*ast.Text); ok {
+			text.WriteString(plain.Value)
+		} else {
+			text.WriteString("…")
+		}
+	}
+	return text.String(), true
+}
+
+func (r *resolver) read(n *yaml.Node) *written {
+	w := &written{node: n, members: map[string]*written{}}
+	parts := source.Items(n)
+	if n = source.Resolve(n); n.Kind == yaml.ScalarNode && ansible.Templated(n.Value) {
+		w.templated, w.reads, w.templates, w.secret = true, r.readsIn(n, false), n.Value, r.mask.Mentioned(n.Value) || holdsShape(n)
+	}
+	add := func(part *written) *written {
+		w.templated, w.reads, w.secret = w.templated || part.templated, append(w.reads, part.reads...), w.secret || part.secret
+		if part.templated {
+			w.templates += "\n" + part.templates
+		}
+		return part
+	}
+	for _, item := range parts {
+		add(r.read(item))
+	}
+	for key, value := range source.Pairs(n) {
+		w.members[key.Value] = add(r.read(value))
+	}
+	w.reads = slices.Compact(slices.Sorted(slices.Values(w.reads)))
+	return w
+}
+
+// at returns the part that gives the value under some keys, or nil if the definition has none.
+func (w *written) at(keys []string) *written {
+	if len(keys) == 0 || len(w.members) == 0 && w.templated {
+		return w
+	}
+	if member := w.members[keys[0]]; member != nil {
+		return member.at(keys[1:])
+	}
+	return nil
+}
+
+// readsIn lists the names that the scalars of a node read. A condition needs no braces.
+func (r *resolver) readsIn(n *yaml.Node, condition bool) (names []string) {
+	if known, ok := r.namesRead[n]; ok || n == nil {
+		return known
+	}
+	for _, scalar := range source.Scalars(source.Resolve(n)) {
+		text := scalar.Value
+		if condition && !ansible.Templated(text) {
+			text = "{{ " + text + " }}"
+		}
+		if template, err := r.Template(text); err == nil {
+			for _, read := range r.references(template) {
+				// These lead to a variable by a key or a string.
+				if names = append(names, read.Name); read.Name == "hostvars" || read.Name == "vars" || strings.Contains(text, `vars'`) || strings.Contains(text, `vars"`) {
+					names = append(names, word().FindAllString(text, -1)...)
+				}
+			}
+		}
+	}
+	names = slices.Clip(slices.Compact(slices.Sorted(slices.Values(names))))
+	r.namesRead[n] = names
+	return names
+}
+
+func (r *resolver) references(template *ast.Template) (all []scoped.Reference) {
+	for _, references := range r.world.Reader().InTemplate(template) {
+		all = append(all, references...)
+	}
+	return all
+}
+
+// stepReads lists the names that decide whether a step runs, and those that it loops over or has as its own.
+func (r *resolver) stepReads(step *plan.Step) (names []string) {
+	for at := range step.Lineage() {
+		if at.Task != nil {
+			_, over := at.Task.Loop()
+			names = slices.Concat(names, r.readsIn(at.Task.Keyword("when"), true), r.readsIn(over, false), r.readsIn(at.Task.Keyword("vars"), false))
+		}
+	}
+	return names
+}
+
+// defined reports whether the project gives a name a value anywhere.
+func (p *ansibleProject) defined(name string) bool {
+	return p.definitions[name] != nil || len(p.inventories.Named(name)) > 0 || slices.ContainsFunc(p.Extra, func(set *varfile.Set) bool { return set.Get(name) != nil })
+}

@@ -1,0 +1,148 @@
+// Package capture works out what a tree means: its expressions in their migrated form, its findings, and its resolved values.
+package capture
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/bmatcuk/doublestar/v4"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/varmigrate/varmigrate/internal/ansible"
+	"github.com/varmigrate/varmigrate/internal/golden/store"
+	"github.com/varmigrate/varmigrate/internal/lazy"
+	"github.com/varmigrate/varmigrate/internal/source"
+	"github.com/varmigrate/varmigrate/internal/varfile"
+	"github.com/varmigrate/varmigrate/internal/workspace"
+	"github.com/varmigrate/varmigrate/lint"
+	"github.com/varmigrate/varmigrate/rewrite"
+)
+
+// Options say what to capture.
+type Options struct {
+	// Roots holds the real path of the tree's root, and then those of any trees that its links lead into and that stand for it.
+	Roots []string
+	// Paths hold whole projects.
+	Paths []string
+	// Mask adds to the patterns of the settings.
+	Mask []string
+	// Screen keeps private files from all the work, so nothing in a result depends on what they hold.
+	Screen *varfile.Screen
+
+	Inventories, ExtraVars []string
+	AnsibleVersion         string
+}
+
+// A Result is a state, with the files that are missing from it and what was assumed.
+type Result struct {
+	*store.State
+	Errors []rewrite.FileError
+	Notes  []string
+	// PartlyRead holds the targets that have a private inventory or private facts.
+	PartlyRead map[string]bool
+
+	root    string
+	origins *varfile.Origins
+}
+
+type capture struct {
+	Options
+	Result
+	loader *varfile.Loader
+	masks  map[string]*mask // by folder
+	// usedAsSecrets holds the names that no_log or Sensitive shows to be secrets.
+	usedAsSecrets []string
+}
+
+// Tree captures the files at and below some paths. The error is for bad options or settings, or a cancelled context.
+func Tree(ctx context.Context, options Options) (*Result, error) {
+	c := &capture{Options: options, masks: map[string]*mask{}}
+	c.Result = Result{State: &store.State{}, PartlyRead: map[string]bool{}, root: c.Roots[0], origins: c.Screen.Origins}
+	if len(c.Paths) == 0 {
+		return &c.Result, nil
+	}
+	var (
+		migrated *rewrite.Result
+		linted   *lint.Result
+	)
+	group, ctx := errgroup.WithContext(varfile.WithScreen(ctx, c.Screen))
+	group.Go(func() (err error) {
+		migrated, err = rewrite.Paths(ctx, c.Paths, rewrite.Options{
+			Scoped: true, IgnoreMachine: true, Inventories: c.Inventories, ExtraVars: c.ExtraVars, AnsibleVersion: c.AnsibleVersion,
+		})
+		if err != nil {
+			return err
+		}
+		linted, err = lint.Paths(ctx, c.Paths, lint.Options{NoBaseline: true, Inventories: c.Inventories, ExtraVars: c.ExtraVars, AnsibleVersion: c.AnsibleVersion})
+		return err
+	})
+	group.Go(func() error { return c.addValues(ctx) })
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	c.Errors = append(c.Errors, linted.Errors...)
+	c.addSites(migrated.Sites, linted.Findings)
+	c.noteWithheld()
+	return &c.Result, nil
+}
+
+func (c *capture) addValues(ctx context.Context) error {
+	found, err := workspace.Load(ctx, c.Paths, workspace.Options{})
+	if err != nil {
+		return err
+	}
+	c.loader = found.Loader
+	c.addCiphertexts(found.Entries)
+	c.addManifests(found.Inputs)
+	for _, root := range found.AnsibleRoots() {
+		if err := c.addAnsible(ctx, found, root); err != nil {
+			return err
+		}
+	}
+	return c.addHiera(found.Entries)
+}
+
+// outside starts the name of a file that is not in the tree.
+const outside = "(outside)/"
+
+// name gives a file the name that it has on every machine.
+func (c *capture) name(path string) string {
+	if path == "" {
+		return ""
+	}
+	abs := c.loader.Real(path)
+	for _, root := range c.Roots {
+		if ansible.Inside(abs, root) {
+			name, _ := filepath.Rel(root, abs) // it is inside
+			return filepath.ToSlash(name)
+		}
+	}
+	return outside + lastParts().FindString(filepath.ToSlash(abs))
+}
+
+var lastParts = lazy.Regexp(`((group|host)_vars/([^/]*/)?)?[^/]*$`)
+
+func (c *capture) fail(err error) {
+	placed := source.Placed(err)
+	failure := rewrite.FileError{File: placed.Path, Line: placed.Line, Column: placed.Column, Message: placed.Message}
+	if !slices.Contains(c.Errors, failure) {
+		c.Errors = append(c.Errors, failure)
+	}
+}
+
+// matching expands the paths of a setting, each of which must name something.
+func matching(patterns []string, setting string) (paths []string, err error) {
+	for _, pattern := range patterns {
+		found, err := doublestar.FilepathGlob(pattern)
+		if _, missing := os.Stat(pattern); missing == nil {
+			found, err = []string{pattern}, nil
+		}
+		if err != nil || len(found) == 0 {
+			return nil, &source.Error{Path: pattern, Message: "there is no such file, but the setting golden." + setting + " names it"}
+		}
+		paths = append(paths, found...)
+	}
+	return paths, nil
+}

@@ -1,0 +1,223 @@
+package store
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"golang.org/x/tools/txtar"
+
+	"github.com/varmigrate/varmigrate/internal/source"
+)
+
+var errLine = errors.New("the line is not one that varmigrate writes")
+
+func unfield(text string) (string, error) {
+	if !strings.HasPrefix(text, `"`) {
+		return text, nil
+	}
+	text, err := strconv.Unquote(text)
+	if err != nil {
+		return "", errLine
+	}
+	return text, nil
+}
+
+func unfields(fields []string, least, most int) (texts []string, err error) {
+	if len(fields) < least || len(fields) > most {
+		return nil, errLine
+	}
+	texts = make([]string, most)
+	for i := 0; i < len(fields) && err == nil; i++ {
+		texts[i], err = unfield(fields[i])
+	}
+	return texts, err
+}
+
+type section struct {
+	path, kind, home string
+	line             int
+	data             string
+}
+
+func damaged(path string, line int, cause error) error {
+	return &source.Error{Path: path, Line: line, Message: "the snapshot is damaged: " + cause.Error() + "; 'varmigrate golden update' on the whole tree writes it anew"}
+}
+
+// sectionOrder puts what others refer to first.
+var sectionOrder = []string{"hosts", "plays", "values", "parameters", "expressions", "findings"}
+
+func split(path, text string) (sections []section, err error) {
+	archive := txtar.Parse([]byte(text))
+	if strings.Count(strings.TrimSpace(string(archive.Comment)), "\n") > 0 {
+		return nil, damaged(path, 2, errLine)
+	}
+	line := strings.Count(string(archive.Comment), "\n") + 1
+	for i, file := range archive.Files {
+		if file.Name == lastSection && i == len(archive.Files)-1 && strings.TrimSpace(string(file.Data)) == "" {
+			return sections, nil
+		}
+		kind, home, _ := strings.Cut(file.Name, " ")
+		if home, err = unfield(home); err != nil || !slices.Contains(sectionOrder, kind) {
+			return nil, damaged(path, line, errLine)
+		}
+		sections = append(sections, section{path, kind, home, line, string(file.Data)})
+		line += 1 + strings.Count(string(file.Data), "\n")
+	}
+	return nil, damaged(path, line-1, errors.New("its end is missing"))
+}
+
+// decode reads snapshots, given by the paths that are shown for them.
+func decode(files map[string]string) (*State, error) {
+	var all []section
+	for _, path := range slices.Sorted(maps.Keys(files)) {
+		sections, err := split(path, files[path])
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, sections...)
+	}
+	slices.SortStableFunc(all, func(a, b section) int { return slices.Index(sectionOrder, a.kind) - slices.Index(sectionOrder, b.kind) })
+	state, hostCount := &State{}, 0
+	for _, s := range all {
+		r := &sectionReader{State: state, section: s, hosts: map[string][]string{}}
+		for i, text := range strings.Split(s.data, "\n") {
+			if text == "" {
+				continue
+			}
+			if err := r.read(strings.Split(text, "\t")); err != nil {
+				return nil, damaged(s.path, s.line+1+i, err)
+			}
+			if hostCount+len(r.hosts) > maxRange {
+				return nil, damaged(s.path, s.line+1+i, fmt.Errorf("the snapshots name more than %d hosts", maxRange))
+			}
+		}
+		if hostCount += len(r.hosts); s.kind == "hosts" {
+			state.Targets = append(state.Targets, newTarget(s.home, r.hosts))
+		}
+	}
+	return state, nil
+}
+
+type sectionReader struct {
+	*State
+	section
+	// hosts holds the further fields of each host's line.
+	hosts map[string][]string
+	// target and where are those of the block of values.
+	target *Target
+	where  Value
+}
+
+func (r *sectionReader) read(fields []string) error {
+	switch r.kind {
+	case "expressions":
+		texts, err := unfields(fields, 2, 3)
+		if err == nil {
+			r.Expressions = append(r.Expressions, Expression{Home: r.home, Label: texts[0], Text: texts[1], Skipped: texts[2]})
+		}
+		return err
+	case "findings":
+		texts, err := unfields(fields, 2, 2)
+		if err == nil {
+			r.Findings = append(r.Findings, Finding{Home: r.home, Rule: texts[0], Subject: texts[1]})
+		}
+		return err
+	case "hosts":
+		names, err := readHosts(fields[0])
+		for _, name := range names {
+			r.hosts[name] = fields[1:]
+		}
+		if len(fields) < 2 || slices.ContainsFunc(fields[1:], func(text string) bool { return !strings.ContainsAny(text, "@=") }) {
+			return errLine
+		}
+		return err
+	case "plays":
+		return r.readPlay(fields)
+	case "parameters":
+		if r.target == nil {
+			r.target, r.where = NewManifest(r.home), Value{Plays: SetOf(0), Hosts: SetOf(0)}
+			r.Targets = append(r.Targets, r.target)
+		}
+		return r.readCell(fields)
+	}
+	return r.readValues(fields)
+}
+
+func newTarget(name string, hosts map[string][]string) *Target {
+	t := &Target{Name: name, Hosts: slices.SortedFunc(maps.Keys(hosts), CompareNames), Groups: map[string]Set{}}
+	members := map[string][]int{}
+	for i, host := range t.Hosts {
+		own := map[string]string{}
+		for _, text := range hosts[host] {
+			if group, ok := strings.CutPrefix(text, "@"); ok {
+				group, _ = unfield(group) // a damaged one matches nothing, which check reports
+				members[group] = append(members[group], i)
+			} else {
+				key, value, _ := strings.Cut(text, "=")
+				own[key], _ = unfield(value)
+			}
+		}
+		t.Own = append(t.Own, own)
+	}
+	for group, indexes := range members {
+		t.Groups[group] = SetOf(indexes...)
+	}
+	return t
+}
+
+func (r *sectionReader) readPlay(fields []string) error {
+	t := r.Target(r.home)
+	if len(fields) < 3 || t == nil {
+		return errLine
+	}
+	texts, err := unfields(fields[:2], 2, 2)
+	if err != nil {
+		return err
+	}
+	hosts, err := t.matchHosts(fields[2:])
+	t.Plays = append(t.Plays, Play{texts[0], texts[1], hosts})
+	return err
+}
+
+func (r *sectionReader) readValues(fields []string) error {
+	switch {
+	case fields[0] == "for" && len(fields) > 2:
+		name, err := unfield(fields[1])
+		if err != nil {
+			return err
+		}
+		if r.target, r.where = r.Target(name), (Value{}); r.target == nil {
+			r.target = &Target{} // its own snapshot is missing
+		}
+		r.where.Hosts, err = r.target.matchHosts(fields[2:])
+		return err
+	case r.target == nil || len(fields) < 2:
+		return errLine
+	case fields[0] == "":
+		return r.readCell(fields[1:])
+	case fields[0] != "in":
+		return errLine
+	}
+	texts, err := unfields(fields[1:], 1, len(fields)-1)
+	for i, play := range r.target.Plays {
+		named := err == nil && play.Book == texts[0] && (slices.Contains(fields[2:], everyPlay) || slices.Contains(texts[1:], play.Name))
+		if (named || fields[1] == everyPlay) && !play.Hosts.And(r.where.Hosts).Empty() {
+			r.where.Plays = r.where.Plays.Or(SetOf(i))
+		}
+	}
+	return err
+}
+
+func (r *sectionReader) readCell(fields []string) error {
+	if len(fields) < 2 || Kind(fields[1]) != Doubt && (len(fields) != 3 || Kind(fields[1]) != Certain && Kind(fields[1]) != Likely) {
+		return errLine
+	}
+	name, err := unfield(fields[0])
+	r.where.Cell = Cell{Name: name, Kind: Kind(fields[1]), Text: strings.Join(fields[2:], "\t"), From: r.home}
+	r.target.Values = append(r.target.Values, r.where)
+	return err
+}

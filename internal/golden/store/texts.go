@@ -1,0 +1,69 @@
+package store
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"strings"
+
+	"github.com/varmigrate/varmigrate/internal/lazy"
+)
+
+// HostName is the placeholder of a host's name, and ShortName that of the part before its first dot.
+const (
+	HostName  = "inventory_hostname"
+	ShortName = "inventory_hostname_short"
+)
+
+// The words that stand for a value which is not there.
+const (
+	Undefined = "(undefined)"
+	Fails     = "(fails)"
+	Unknown   = "(unknown)"
+	Private   = "(private)"
+)
+
+const maskStart = "(masked "
+
+// Masked hides a text behind a digest. That is short, so that it is of little use for guessing, and differs from name to name.
+func Masked(name, text string) string {
+	if IsMasked(text) {
+		return text
+	}
+	digest := sha256.Sum256([]byte(name + "\x00" + text))
+	return fmt.Sprintf("%s%x)", maskStart, digest[:4])
+}
+
+// IsMasked reports whether a text is one that [Masked] gives.
+func IsMasked(text string) bool { return strings.HasPrefix(text, maskStart) }
+
+var (
+	placeholder = lazy.Regexp(`«(\w+)»`)
+	anyMask     = lazy.Regexp(`\(masked [0-9a-f]{8}\)`)
+)
+
+// WithoutDigests leaves the digests of masked values out of a text, for a report that others may read.
+func WithoutDigests(text string) string { return anyMask().ReplaceAllLiteralString(text, "(masked)") }
+
+// Placeholder spells what stands for each host's own value of a variable.
+func Placeholder(name string) string { return "«" + name + "»" }
+
+// HasPlaceholder reports whether a text differs from host to host.
+func HasPlaceholder(text string) bool { return strings.Contains(text, "«") }
+
+// Fill replaces the placeholders in a text by a host's own values.
+func (t *Target) Fill(text string, host int) string {
+	if !HasPlaceholder(text) {
+		return text
+	}
+	return placeholder().ReplaceAllStringFunc(text, func(whole string) string {
+		switch name := strings.Trim(whole, "«»"); name {
+		case HostName:
+			return t.Hosts[host]
+		case ShortName:
+			short, _, _ := strings.Cut(t.Hosts[host], ".")
+			return short
+		default:
+			return t.Own[host][name]
+		}
+	})
+}

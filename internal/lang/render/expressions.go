@@ -1,0 +1,169 @@
+// Package render evaluates Ansible's templates, whose tags hold Jinja or expr, as ansible-core 2.20 does.
+//
+// As in package jinja, a failure unwinds as a panic with an error.
+package render
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/varmigrate/varmigrate/ast"
+	"github.com/varmigrate/varmigrate/internal/ansible/scoped"
+	"github.com/varmigrate/varmigrate/internal/lang/jinja"
+	"github.com/varmigrate/varmigrate/internal/lang/jinjanames"
+	"github.com/varmigrate/varmigrate/internal/lang/tree"
+	"github.com/varmigrate/varmigrate/rewrite/toexpr"
+)
+
+// Unknown is the error for a value that only a real run can give.
+type Unknown string
+
+// Error says why the value is not known.
+func (u Unknown) Error() string { return string(u) }
+
+// GiveUp ends an evaluation with an [Unknown].
+func GiveUp(format string, args ...any) { panic(Unknown(fmt.Sprintf(format, args...))) }
+
+// An Environment is where a template is evaluated.
+type Environment interface {
+	// Read returns a variable. The chain is nil for Jinja's names.
+	Read(name string, chain []scoped.Source) (any, bool)
+	// Has reports whether there is such a variable, without working it out.
+	Has(name string, chain []scoped.Source) bool
+	// Supply is the [jinja.Host].
+	Supply(kind, name string) jinja.Callable
+	// Doubt notes why the result may be another.
+	Doubt(reason string)
+}
+
+// A Renderer keeps what it has compiled. It is not safe for concurrent use.
+type Renderer struct {
+	reader     scoped.Reader
+	programs   map[ast.Node]*program
+	references map[*ast.Template]map[ast.Node][]scoped.Reference
+}
+
+// New returns a renderer that reads expr's names with reader.
+func New(reader scoped.Reader) *Renderer {
+	return &Renderer{reader: reader, programs: map[ast.Node]*program{}, references: map[*ast.Template]map[ast.Node][]scoped.Reference{}}
+}
+
+type program struct {
+	*jinja.Program
+	err    error
+	isExpr bool
+	// reads holds what the names that stand for references ask for.
+	reads   map[string]read
+	mutates bool
+}
+
+type read struct {
+	scoped.Reference
+	presence bool
+}
+
+var mutators = []string{"append", "extend", "insert", "pop", "popitem", "remove", "clear", "update", "setdefault", "sort", "reverse"}
+
+func (r *Renderer) compile(n ast.Node, isExpr bool, references []scoped.Reference) *program {
+	if p := r.programs[n]; p != nil {
+		return p
+	}
+	p := &program{isExpr: isExpr, reads: map[string]read{}}
+	r.programs[n] = p
+	p.mutates = slices.ContainsFunc(ast.All[*ast.Call](n), func(call *ast.Call) bool {
+		method, ok := call.Func.(*ast.Member)
+		return ok && slices.Contains(mutators, method.Name)
+	})
+	if isExpr {
+		n = p.withoutScopes(n, references)
+	} else if n, _, p.err = toexpr.FromJinja(n); p.err != nil {
+		return p
+	}
+	p.Program, p.err = jinja.Compile(toexpr.Print(n, toexpr.Style{}))
+	return p
+}
+
+func (p *program) withoutScopes(n ast.Node, references []scoped.Reference) ast.Node {
+	standIn := func(wanted read) ast.Node {
+		name := "reference " + strconv.Itoa(len(p.reads))
+		p.reads[name] = wanted
+		return &ast.Index{X: &ast.Name{Name: "$env"}, Key: &ast.String{Value: name}}
+	}
+	return scoped.Lowering{
+		Read: func(reference scoped.Reference) ast.Node {
+			if reference.Naked() {
+				return reference.Node
+			}
+			return standIn(read{Reference: reference})
+		},
+		ReadOr: func(reference scoped.Reference, fallback ast.Node) ast.Node {
+			return &ast.Conditional{Cond: standIn(read{reference, true}), Then: standIn(read{Reference: reference}), Else: fallback}
+		},
+	}.Apply(n, references)
+}
+
+// Expression evaluates a bare expression.
+func (r *Renderer) Expression(n ast.Node, isExpr bool, env Environment) any {
+	p := r.programs[n]
+	if p == nil {
+		p = r.compile(n, isExpr, r.reader.InExpression(n, isExpr))
+	}
+	return p.run(&frame{}, env)
+}
+
+func (p *program) run(locals *frame, env Environment) any {
+	if p.err != nil {
+		GiveUp("the expression cannot be worked out here: %v", p.err)
+	}
+	if p.mutates {
+		env.Doubt("a template changes a value in place")
+	}
+	value, err := p.Run(variables{p, locals, env}, env.Supply)
+	if jinja.IsUnsupported(err) {
+		GiveUp("the expression cannot be worked out here: %v", err)
+	}
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+type variables struct {
+	program *program
+	locals  *frame
+	env     Environment
+}
+
+func (v variables) Lookup(name string) (any, bool) {
+	if wanted, ok := v.program.reads[name]; ok {
+		if wanted.presence {
+			return v.env.Has(wanted.Name, wanted.Chain), true
+		}
+		if value, ok := v.env.Read(wanted.Name, wanted.Chain); ok {
+			return value, true
+		}
+		return &jinja.Undefined{Reason: "'" + toexpr.Print(wanted.Node, toexpr.Style{}) + "' is undefined"}, true
+	}
+	if value, ok := v.locals.get(name); ok {
+		return value, true
+	}
+	var chain []scoped.Source
+	if v.program.isExpr {
+		chain = []scoped.Source{{}}
+	}
+	if global, _ := jinjanames.IsGlobal(name); global && !v.env.Has(name, chain) {
+		return jinja.Callable(func(c *jinja.Call) any { return c.RestNamed() }), name == "namespace"
+	}
+	return v.env.Read(name, chain)
+}
+
+// withSubject puts a text at the start of the filters of a block.
+func withSubject(filters ast.Node, text string) ast.Node {
+	return tree.Replace(filters, func(n ast.Node) ast.Node {
+		if filter, ok := n.(*ast.Filter); ok && filter.X == nil {
+			return &ast.Filter{X: &ast.String{Value: text}, Name: filter.Name, Args: filter.Args}
+		}
+		return nil
+	})
+}

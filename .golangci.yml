@@ -42,3 +42,13 @@ linters:
 issues:
   max-issues-per-linter: 0
   max-same-issues: 0
+
+formatters:
+  enable:
+    - golines
+  settings:
+    golines:
+      max-len: 120
+      tab-len: 2
+      reformat-tags: false
+      chain-split-dots: false

@@ -30,7 +30,15 @@ func ExampleGovaluateFunction() {
 
 func TestGovaluateKeepsStockResults(t *testing.T) {
 	text, number := "a", 7
-	variables := map[string]any{"i": -7, "x": 1.5, "s": "b", "ps": &text, "pi": &number, "at": time.Unix(0, 0), "d": time.Hour}
+	variables := map[string]any{
+		"i":  -7,
+		"x":  1.5,
+		"s":  "b",
+		"ps": &text,
+		"pi": &number,
+		"at": time.Unix(0, 0),
+		"d":  time.Hour,
+	}
 	for _, code := range []string{"i + 1", "i + x", "s + s", "ps + s", "pi + 1", "i % 3", "pi % 4", "at + d", "d + d", "1 + 2 in [3]"} {
 		want, err := expr.Eval(code, variables)
 		if err != nil {

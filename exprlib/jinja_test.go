@@ -15,8 +15,14 @@ import (
 )
 
 func ExampleJinja() {
-	shout := exprlib.Filter("shout", func(args ...any) (any, error) { return strings.ToUpper(fmt.Sprint(args[0])) + "!", nil })
-	program, err := expr.Compile(`{word: default(greeting, "hi") | plugin("shout"), all: ports + [443]}`, exprlib.Jinja(shout))
+	shout := exprlib.Filter(
+		"shout",
+		func(args ...any) (any, error) { return strings.ToUpper(fmt.Sprint(args[0])) + "!", nil },
+	)
+	program, err := expr.Compile(
+		`{word: default(greeting, "hi") | plugin("shout"), all: ports + [443]}`,
+		exprlib.Jinja(shout),
+	)
 	if err != nil {
 		panic(err)
 	}
@@ -51,7 +57,8 @@ func TestJinjaKeepsTheResultsOfStockExpr(t *testing.T) {
 }
 
 func TestJinjaIsSafeForConcurrentUse(t *testing.T) {
-	library, shared := exprlib.Jinja(), map[string]any{"l": []any{1}}
+	library := exprlib.Jinja()
+	shared := map[string]any{"l": []any{1}}
 	var runs sync.WaitGroup
 	for range 8 {
 		runs.Go(func() {
@@ -76,7 +83,11 @@ func TestJinjaInvokesAFunctionAmongTheVariables(t *testing.T) {
 		t.Fatal(err)
 	}
 	echo := func(args ...any) (any, error) { return args[0], nil }
-	if got, err := expr.Run(program, map[string]any{"salt": map[string]any{"test.echo": echo}}); err != nil || got != "ab" {
+	if got, err := expr.Run(
+		program,
+		map[string]any{"salt": map[string]any{"test.echo": echo}},
+	); err != nil ||
+		got != "ab" {
 		t.Errorf("got %v, %v; want ab", got, err)
 	}
 }
@@ -133,7 +144,11 @@ func TestJinjaCallsTheHostsLookup(t *testing.T) {
 			t.Errorf("%s gives %v, %v; want %s", text, got, err, want)
 		}
 	}
-	if _, err := runJinja(`default(lookup("env", "A"), "")`, echo); err == nil || !strings.Contains(err.Error(), "the host must supply the lookup env") {
+	if _, err := runJinja(
+		`default(lookup("env", "A"), "")`,
+		echo,
+	); err == nil ||
+		!strings.Contains(err.Error(), "the host must supply the lookup env") {
 		t.Errorf("a lookup that is not supplied fails with %v", err)
 	}
 }

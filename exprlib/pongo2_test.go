@@ -32,7 +32,21 @@ func TestPongo2KeepsStockResults(t *testing.T) {
 		nil, true, false, 0, -1, 7, uint8(3), 1.0, 2.5, "", "a", "10", "9", "É,b", time.Unix(1, 0), time.Second,
 		[]any{1.0, "a"}, []any{"a", "b"}, []string{"a"}, map[string]any{"a": 1, "": 2}, map[string]int{},
 	}
-	texts := []string{"!a", "-a", "a.a", "a?.a.a", "a[b]", "a ? 1 : 2", "len(a)", "upper(a)", "lower(a)", "float(a)", "split(a, b)", "join(a, b)", `replace(a, b, "")`}
+	texts := []string{
+		"!a",
+		"-a",
+		"a.a",
+		"a?.a.a",
+		"a[b]",
+		"a ? 1 : 2",
+		"len(a)",
+		"upper(a)",
+		"lower(a)",
+		"float(a)",
+		"split(a, b)",
+		"join(a, b)",
+		`replace(a, b, "")`,
+	}
 	for operator := range strings.FieldsSeq("&& || == < <= > >= in + - * / % ** ??") {
 		texts = append(texts, "a "+operator+" b")
 	}
@@ -49,7 +63,11 @@ func TestPongo2KeepsStockResults(t *testing.T) {
 			for _, b := range values {
 				env := map[string]any{"a": a, "b": b}
 				want, failure := expr.Run(stock, env)
-				if got, err := expr.Run(extended, env); failure == nil && (err != nil || fmt.Sprintf("%T %#[1]v", got) != fmt.Sprintf("%T %#[1]v", want)) {
+				if got, err := expr.Run(
+					extended,
+					env,
+				); failure == nil &&
+					(err != nil || fmt.Sprintf("%T %#[1]v", got) != fmt.Sprintf("%T %#[1]v", want)) {
 					t.Errorf("%s with %#v: got %#v, %v; stock expr gives %#v", text, env, got, err, want)
 				}
 			}

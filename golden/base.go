@@ -45,8 +45,11 @@ func (t *tree) checkBase(ctx context.Context, options Options) (*Report, error) 
 		return filepath.Join(copied, name)
 	}
 	rootName, _ := filepath.Rel(top, t.root) // both are absolute
-	old, current := t.captureOptions(filepath.Join(copied, rootName), options), t.captureOptions(t.root, options)
-	old.Roots, old.Inventories, old.ExtraVars = append(old.Roots, t.root), nil, nil
+	old := t.captureOptions(filepath.Join(copied, rootName), options)
+	current := t.captureOptions(t.root, options)
+	old.Roots = append(old.Roots, t.root)
+	old.Inventories = nil
+	old.ExtraVars = nil
 	old.Screen.Today = current.Screen.Origins
 	old.Screen.InWorkTree = func(path string) string {
 		if !ansible.Inside(path, copied) {
@@ -73,7 +76,18 @@ func (t *tree) checkBase(ctx context.Context, options Options) (*Report, error) 
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() (err error) {
 		if before, err = capture.Tree(ctx, old); err != nil {
-			return fmt.Errorf("at %s: %s", options.Base, strings.NewReplacer(t.files.Show(copied)+string(filepath.Separator), "", copied+string(filepath.Separator), "").Replace(err.Error()))
+			return fmt.Errorf(
+				"at %s: %s",
+				options.Base,
+				strings.NewReplacer(
+					t.files.Show(copied)+string(filepath.Separator),
+					"",
+					copied+string(filepath.Separator),
+					"",
+				).Replace(
+					err.Error(),
+				),
+			)
 		}
 		return nil
 	})

@@ -10,7 +10,8 @@ import (
 // maskAsToday hides those earlier values that today's masks cover, and that have no later value to be paired with:
 // the keys of a mapping that is now masked whole, and a secret that is gone.
 func maskAsToday(before, now []store.Value) {
-	present, masked := map[string]bool{}, map[string]bool{}
+	present := map[string]bool{}
+	masked := map[string]bool{}
 	for _, v := range now {
 		present[v.Name] = true
 		masked[v.Name] = masked[v.Name] || store.IsMasked(v.Text)

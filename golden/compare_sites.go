@@ -10,7 +10,8 @@ import (
 
 // pairOff matches items that have the same key, in order, and returns the rest of both sides.
 func pairOff[T any, K comparable](before, now []T, key func(T) K, paired func(before, now T)) (gone, added []T) {
-	waiting, taken := map[K][]int{}, make([]bool, len(before))
+	waiting := map[K][]int{}
+	taken := make([]bool, len(before))
 	for i, item := range before {
 		waiting[key(item)] = append(waiting[key(item)], i)
 	}
@@ -20,7 +21,8 @@ func pairOff[T any, K comparable](before, now []T, key func(T) K, paired func(be
 			added = append(added, item)
 			continue
 		}
-		if taken[waiting[k][0]] = true; paired != nil {
+		taken[waiting[k][0]] = true
+		if paired != nil {
 			paired(before[waiting[k][0]], item)
 		}
 		waiting[k] = waiting[k][1:]
@@ -42,7 +44,8 @@ func (r *Report) compareExpressions(before, now []store.Expression, show func(st
 	}
 	digest := func(e expression) string { return store.Masked("", e.Text) }
 	before, now = pairOff(before, now, func(e expression) [3]string { return [3]string{e.Home, e.Label, digest(e)} }, nil)
-	// Those that keep their label are changed, before any is taken to have moved: two tasks may have swapped their conditions.
+	// Those that keep their label are changed, before any is taken to have moved: two tasks may have swapped their
+	// conditions.
 	labelOf := func(e expression) [2]string { return [2]string{e.Home, e.Label} }
 	kept := map[[2]string]bool{}
 	pairOff(before, now, labelOf, func(e, _ expression) { kept[labelOf(e)] = true })
@@ -63,7 +66,13 @@ func (r *Report) compareExpressions(before, now []store.Expression, show func(st
 		add(expression{}, e)
 	}
 	slices.SortFunc(r.Expressions, func(a, b ExpressionChange) int {
-		return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line, cmp.Compare(a.Label, b.Label), cmp.Compare(a.Before, b.Before), cmp.Compare(a.After, b.After))
+		return cmp.Or(
+			cmp.Compare(a.File, b.File),
+			a.Line-b.Line,
+			cmp.Compare(a.Label, b.Label),
+			cmp.Compare(a.Before, b.Before),
+			cmp.Compare(a.After, b.After),
+		)
 	})
 }
 
@@ -88,10 +97,16 @@ func findingKey(f store.Finding) [3]string {
 func (r *Report) compareFindings(before, now []store.Finding, show func(string) string) {
 	before, now = pairOff(before, now, findingKey, nil)
 	for _, f := range now {
-		r.NewFindings = append(r.NewFindings, Finding{f.Rule, f.Severity, show(f.File), f.Line, store.WithoutDigests(f.Subject), f.Message})
+		r.NewFindings = append(
+			r.NewFindings,
+			Finding{f.Rule, f.Severity, show(f.File), f.Line, store.WithoutDigests(f.Subject), f.Message},
+		)
 	}
 	for _, f := range before {
-		r.ResolvedFindings = append(r.ResolvedFindings, Finding{Rule: f.Rule, File: show(f.Home), Subject: secret.MaskShapes(store.WithoutDigests(f.Subject))})
+		r.ResolvedFindings = append(
+			r.ResolvedFindings,
+			Finding{Rule: f.Rule, File: show(f.Home), Subject: secret.MaskShapes(store.WithoutDigests(f.Subject))},
+		)
 	}
 	slices.SortFunc(r.ResolvedFindings, func(a, b Finding) int {
 		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Rule, b.Rule), cmp.Compare(a.Subject, b.Subject))

@@ -27,13 +27,20 @@ func (r *Report) compareTargets(before, now *store.State, show func(string) stri
 		names = append(names, t.Name)
 	}
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
-		old, current := before.Target(name), now.Target(name)
+		old := before.Target(name)
+		current := now.Target(name)
 		either := cmp.Or(old, current)
 		empty := &store.Target{Name: name}
 		if either.IsManifest() {
 			empty = store.NewManifest(name)
 		}
-		p := &pair{Report: r, before: cmp.Or(old, empty), now: cmp.Or(current, empty), show: show, changed: map[string]store.Set{}}
+		p := &pair{
+			Report:  r,
+			before:  cmp.Or(old, empty),
+			now:     cmp.Or(current, empty),
+			show:    show,
+			changed: map[string]store.Set{},
+		}
 		p.match()
 		p.compareValues()
 		p.followInputs()
@@ -49,7 +56,9 @@ func playLabel(play store.Play) string {
 
 // match finds the hosts and plays that both sides have, and reports the others.
 func (p *pair) match() {
-	p.oldHost, p.oldPlay, p.shared = map[int]int{}, map[int]int{}, map[int]store.Set{}
+	p.oldHost = map[int]int{}
+	p.oldPlay = map[int]int{}
+	p.shared = map[int]store.Set{}
 	for i, host := range p.now.Hosts {
 		if old, ok := slices.BinarySearchFunc(p.before.Hosts, host, store.CompareNames); ok {
 			p.oldHost[i] = old
@@ -65,8 +74,10 @@ func (p *pair) match() {
 			sides[side] = append(sides[side], numbered{play, i})
 		}
 	}
-	// What is left after the plays that keep their book and name are those that were moved, and then those that were renamed.
-	gone, added := sides[0], sides[1]
+	// What is left after the plays that keep their book and name are those that were moved, and then those that were
+	// renamed.
+	gone := sides[0]
+	added := sides[1]
 	for _, key := range []func(numbered) string{
 		func(n numbered) string { return playLabel(n.Play) }, func(n numbered) string { return n.Name }, func(n numbered) string { return n.Book },
 	} {
@@ -100,7 +111,12 @@ func difference(before, now []string) (gone, added []string) {
 
 func newHostChanges(target string, before, now []string) *hostChanges {
 	h := &hostChanges{target: target, common: map[string]bool{}}
-	gone, added := pairOff(before, now, func(host string) string { return host }, func(host, _ string) { h.common[host] = true })
+	gone, added := pairOff(
+		before,
+		now,
+		func(host string) string { return host },
+		func(host, _ string) { h.common[host] = true },
+	)
 	if len(gone)+len(added) > 0 {
 		h.all = []HostsChange{{Target: target, Added: added, Removed: gone}}
 	}
@@ -113,9 +129,13 @@ func (h *hostChanges) add(play store.Play, before, now []string) {
 	if len(gone)+len(added) == 0 {
 		return
 	}
-	i := slices.IndexFunc(h.all, func(c HostsChange) bool { return slices.Equal(c.Added, added) && slices.Equal(c.Removed, gone) })
+	i := slices.IndexFunc(
+		h.all,
+		func(c HostsChange) bool { return slices.Equal(c.Added, added) && slices.Equal(c.Removed, gone) },
+	)
 	if i < 0 {
-		i, h.all = len(h.all), append(h.all, HostsChange{Target: h.target, Added: added, Removed: gone})
+		i = len(h.all)
+		h.all = append(h.all, HostsChange{Target: h.target, Added: added, Removed: gone})
 	}
 	h.all[i].Plays = append(h.all[i].Plays, playLabel(play))
 }
@@ -123,15 +143,18 @@ func (h *hostChanges) add(play store.Play, before, now []string) {
 // renumbered gives the earlier values in the later indexes, without what the later side lacks.
 func (p *pair) renumbered() []store.Value {
 	converter := func(old map[int]int) func(store.Set) store.Set {
-		done, indexes := map[string]store.Set{}, slices.Collect(maps.Keys(old))
+		done := map[string]store.Set{}
+		indexes := slices.Collect(maps.Keys(old))
 		return func(set store.Set) store.Set {
 			if _, ok := done[set.Key()]; !ok {
-				done[set.Key()] = store.SetOf(slices.DeleteFunc(slices.Clone(indexes), func(i int) bool { return !set.Has(old[i]) })...)
+				done[set.Key()] = store.SetOf(
+					slices.DeleteFunc(slices.Clone(indexes), func(i int) bool { return !set.Has(old[i]) })...)
 			}
 			return done[set.Key()]
 		}
 	}
-	hosts, plays := converter(p.oldHost), converter(p.oldPlay)
+	hosts := converter(p.oldHost)
+	plays := converter(p.oldPlay)
 	values := slices.Clone(p.before.Values)
 	for i, v := range values {
 		values[i].Hosts, values[i].Plays = hosts(v.Hosts), plays(v.Plays)

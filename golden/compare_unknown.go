@@ -15,20 +15,23 @@ func (p *pair) followInputs() {
 		inputs []string
 		file   string
 	}
-	listed, reached := map[string]*listing{}, maps.Clone(p.changed)
+	listed := map[string]*listing{}
+	reached := maps.Clone(p.changed)
 	for grown := len(p.changed) > 0; grown; {
 		grown = false
 		for _, v := range p.now.Values {
 			if v.Kind != store.Doubt {
 				continue
 			}
-			variable, reads := store.Variable(v.Name), strings.Split(v.Text, "\t")
+			variable := store.Variable(v.Name)
+			reads := strings.Split(v.Text, "\t")
 			for _, read := range reads {
 				hosts := reached[read]
 				if !hosts.Empty() && slices.Contains(reads, "hostvars") {
 					hosts = v.Hosts
 				}
-				if hosts = hosts.And(v.Hosts).Minus(p.changed[variable]); hosts.Empty() {
+				hosts = hosts.And(v.Hosts).Minus(p.changed[variable])
+				if hosts.Empty() {
 					continue
 				}
 				if listed[variable] == nil {
@@ -36,12 +39,17 @@ func (p *pair) followInputs() {
 				}
 				l := listed[variable]
 				grown = grown || !hosts.Minus(reached[variable]).Empty()
-				l.hosts, l.inputs, reached[variable] = l.hosts.Or(hosts), append(l.inputs, read), reached[variable].Or(hosts)
+				l.hosts = l.hosts.Or(hosts)
+				l.inputs = append(l.inputs, read)
+				reached[variable] = reached[variable].Or(hosts)
 			}
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(listed)) {
 		l := listed[name]
-		p.Unknown = append(p.Unknown, UnknownChange{name, slices.Compact(slices.Sorted(slices.Values(l.inputs))), p.show(l.file), p.where(l.hosts)})
+		p.Unknown = append(
+			p.Unknown,
+			UnknownChange{name, slices.Compact(slices.Sorted(slices.Values(l.inputs))), p.show(l.file), p.where(l.hosts)},
+		)
 	}
 }

@@ -16,7 +16,8 @@ type sides [2][]store.Value
 
 func (p *pair) compareValues() {
 	byName := map[string]*sides{}
-	certain, doubted := map[[2]string]bool{}, map[string]bool{}
+	certain := map[[2]string]bool{}
+	doubted := map[string]bool{}
 	before := p.renumbered()
 	maskAsToday(before, p.now.Values)
 	for side, values := range [][]store.Value{before, p.now.Values} {
@@ -39,7 +40,8 @@ func (p *pair) compareValues() {
 	if len(p.shared) == 0 {
 		return
 	}
-	p.Compared, p.NotKnown = p.Compared+len(certain), p.NotKnown+len(doubted)
+	p.Compared = p.Compared + len(certain)
+	p.NotKnown = p.NotKnown + len(doubted)
 	sameOwn := true
 	for host, old := range p.oldHost {
 		sameOwn = sameOwn && maps.Equal(p.now.Own[host], p.before.Own[old])
@@ -52,8 +54,14 @@ func (p *pair) compareValues() {
 }
 
 func (s *sides) identical(sameOwn bool) bool {
-	gone, added := pairOff(s[0], s[1], func(v store.Value) [3]string { return [3]string{v.Text, v.Plays.Key(), v.Hosts.Key()} }, nil)
-	return len(gone)+len(added) == 0 && (sameOwn || !slices.ContainsFunc(s[1], func(v store.Value) bool { return store.HasPlaceholder(v.Text) }))
+	gone, added := pairOff(
+		s[0],
+		s[1],
+		func(v store.Value) [3]string { return [3]string{v.Text, v.Plays.Key(), v.Hosts.Key()} },
+		nil,
+	)
+	return len(gone)+len(added) == 0 &&
+		(sameOwn || !slices.ContainsFunc(s[1], func(v store.Value) bool { return store.HasPlaceholder(v.Text) }))
 }
 
 // A step is a change without its place.
@@ -80,7 +88,8 @@ func (p *pair) playGroups(rows *sides) map[string][]int {
 }
 
 func (p *pair) compareName(name string, rows *sides) {
-	hostsOf, playsOf := map[step]store.Set{}, map[step]store.Set{}
+	hostsOf := map[step]store.Set{}
+	playsOf := map[step]store.Set{}
 	var kept store.Set // the hosts that keep their value in some play
 	for _, plays := range p.playGroups(rows) {
 		var byHost [2][]*store.Value
@@ -94,7 +103,8 @@ func (p *pair) compareName(name string, rows *sides) {
 				}
 			}
 		}
-		steps, same := map[step][]int{}, []int(nil)
+		steps := map[step][]int{}
+		same := []int(nil)
 		for host := range p.shared[plays[0]].All() {
 			if s, differs := p.stepOf(name, host, byHost[0][host], byHost[1][host]); differs {
 				steps[s] = append(steps[s], host)
@@ -103,7 +113,8 @@ func (p *pair) compareName(name string, rows *sides) {
 			}
 		}
 		for s, hosts := range steps {
-			hostsOf[s], playsOf[s] = hostsOf[s].Or(store.SetOf(hosts...)), playsOf[s].Or(store.SetOf(plays...))
+			hostsOf[s] = hostsOf[s].Or(store.SetOf(hosts...))
+			playsOf[s] = playsOf[s].Or(store.SetOf(plays...))
 		}
 		if slices.ContainsFunc(plays, func(play int) bool { return p.now.Plays[play].Book != "" }) {
 			kept = kept.Or(store.SetOf(same...))
@@ -111,29 +122,49 @@ func (p *pair) compareName(name string, rows *sides) {
 	}
 	first := len(p.Values)
 	for s, hosts := range hostsOf {
-		change := ValueChange{Name: name, Before: s.before, After: s.after, Certain: s.certain, File: p.show(s.file), Where: p.where(hosts)}
+		change := ValueChange{
+			Name:    name,
+			Before:  s.before,
+			After:   s.after,
+			Certain: s.certain,
+			File:    p.show(s.file),
+			Where:   p.where(hosts),
+		}
 		if !kept.And(hosts).Empty() {
 			for _, play := range store.Pick(p.now.Plays, playsOf[s]) {
 				change.Plays = append(change.Plays, playLabel(play))
 			}
 		}
-		p.Values, p.changed[store.Variable(name)] = append(p.Values, change), p.changed[store.Variable(name)].Or(hosts)
+		p.Values = append(p.Values, change)
+		p.changed[store.Variable(name)] = p.changed[store.Variable(name)].Or(hosts)
 	}
 	slices.SortFunc(p.Values[first:], func(a, b ValueChange) int {
-		return cmp.Or(slices.CompareFunc(a.Hosts, b.Hosts, store.CompareNames), cmp.Compare(a.Before, b.Before), cmp.Compare(a.After, b.After), cmp.Compare(a.File, b.File), slices.Compare(a.Plays, b.Plays))
+		return cmp.Or(
+			slices.CompareFunc(a.Hosts, b.Hosts, store.CompareNames),
+			cmp.Compare(a.Before, b.Before),
+			cmp.Compare(a.After, b.After),
+			cmp.Compare(a.File, b.File),
+			slices.Compare(a.Plays, b.Plays),
+		)
 	})
 }
 
 func (p *pair) stepOf(name string, host int, before, now *store.Value) (s step, differs bool) {
 	absent := &store.Value{Cell: store.Cell{Kind: store.Certain, Text: notSet}}
-	before, now = cmp.Or(before, absent), cmp.Or(now, absent)
-	old, current := p.before.Fill(before.Text, p.oldHost[host]), p.now.Fill(now.Text, host)
-	if old == current || noValue(old) && noValue(current) || store.IsMasked(old) != store.IsMasked(current) && store.Masked(name, old) == store.Masked(name, current) {
+	before = cmp.Or(before, absent)
+	now = cmp.Or(now, absent)
+	old := p.before.Fill(before.Text, p.oldHost[host])
+	current := p.now.Fill(now.Text, host)
+	if old == current || noValue(old) && noValue(current) ||
+		store.IsMasked(old) != store.IsMasked(current) && store.Masked(name, old) == store.Masked(name, current) {
 		return s, false
 	}
-	s.file, s.certain = cmp.Or(now.From, before.From), before.Kind == store.Certain && now.Kind == store.Certain
-	if before.Text != now.Text && (store.HasPlaceholder(before.Text) || before == absent) == (store.HasPlaceholder(now.Text) || now == absent) {
-		old, current = before.Text, now.Text // one line then tells the change for all the hosts
+	s.file = cmp.Or(now.From, before.From)
+	s.certain = before.Kind == store.Certain && now.Kind == store.Certain
+	if before.Text != now.Text &&
+		(store.HasPlaceholder(before.Text) || before == absent) == (store.HasPlaceholder(now.Text) || now == absent) {
+		old = before.Text
+		current = now.Text // one line then tells the change for all the hosts
 	} else {
 		s.file = p.now.Fill(s.file, host)
 	}

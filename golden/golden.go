@@ -13,7 +13,8 @@ import (
 type Options struct {
 	// Base is a git revision that [Check] compares with, in place of the snapshots.
 	Base string
-	// Inventories and ExtraVars are as for ansible-playbook, and AnsibleVersion is a release of ansible-core. They override the settings.
+	// Inventories and ExtraVars are as for ansible-playbook, and AnsibleVersion is a release of ansible-core. They
+	// override the settings.
 	Inventories, ExtraVars []string
 	AnsibleVersion         string
 }
@@ -60,11 +61,18 @@ func Update(ctx context.Context, paths []string, options Options) (*Updated, err
 	if err != nil {
 		return nil, err
 	}
-	done := &Updated{Dir: folder.Dir, Written: len(plan.Missing) + len(plan.Outdated), Removed: len(plan.Stale), Current: plan.Current, Notes: now.Notes}
+	done := &Updated{
+		Dir:     folder.Dir,
+		Written: len(plan.Missing) + len(plan.Outdated),
+		Removed: len(plan.Stale),
+		Current: plan.Current,
+		Notes:   now.Notes,
+	}
 	return done, folder.Apply(plan)
 }
 
-// Check compares the projects at and below paths with their snapshots, or with [Options.Base]. It writes nothing to the tree.
+// Check compares the projects at and below paths with their snapshots, or with [Options.Base]. It writes nothing to the
+// tree.
 // The error is for bad options or settings, a snapshot that cannot be read, or a cancelled context.
 func Check(ctx context.Context, paths []string, options Options) (*Report, error) {
 	t, err := locate(paths)
@@ -96,7 +104,8 @@ func Check(ctx context.Context, paths []string, options Options) (*Report, error
 		now.Notes = append(now.Notes, leakFound)
 	}
 	report := newReport(now)
-	if report.NoSnapshots = folder.Empty() && len(plan.Missing) > 0; !report.NoSnapshots {
+	report.NoSnapshots = folder.Empty() && len(plan.Missing) > 0
+	if !report.NoSnapshots {
 		report.compare(before, now.State, t.show)
 	}
 	addPaths := func(paths, names []string) []string {
@@ -105,6 +114,8 @@ func Check(ctx context.Context, paths []string, options Options) (*Report, error
 		}
 		return paths
 	}
-	report.Missing, report.Stale, report.Outdated = addPaths(report.Missing, plan.Missing), addPaths(report.Stale, plan.Stale), addPaths(report.Outdated, plan.Outdated)
+	report.Missing = addPaths(report.Missing, plan.Missing)
+	report.Stale = addPaths(report.Stale, plan.Stale)
+	report.Outdated = addPaths(report.Outdated, plan.Outdated)
 	return report, nil
 }

@@ -79,7 +79,12 @@ func changes(t *testing.T, files string) (lines []string) {
 		if len(v.Hosts) > 3 {
 			hosts = fmt.Sprint(len(v.Hosts))
 		}
-		lines = append(lines, strings.TrimSpace(fmt.Sprintf("%s: %s -> %s on %s %s", v.Name, v.Before, v.After, hosts, strings.Join(v.Plays, ";"))))
+		lines = append(
+			lines,
+			strings.TrimSpace(
+				fmt.Sprintf("%s: %s -> %s on %s %s", v.Name, v.Before, v.After, hosts, strings.Join(v.Plays, ";")),
+			),
+		)
 	}
 	for _, v := range report.Unknown {
 		lines = append(lines, v.Name+" reads "+strings.Join(v.Inputs, ","))
@@ -189,7 +194,8 @@ func TestNoSecretIsCopied(t *testing.T) {
 	for what, text := range map[string]string{"snapshots": stored, "report": fmt.Sprintf("%+v", report)} {
 		for line := range strings.Lines(text) {
 			// The second is the first in base64, and the third is from the ciphertexts.
-			if strings.Contains(strings.ToUpper(line), "HUSH") || strings.Contains(line, "SFVTS") || strings.Contains(line, "6162636465") {
+			if strings.Contains(strings.ToUpper(line), "HUSH") || strings.Contains(line, "SFVTS") ||
+				strings.Contains(line, "6162636465") {
 				t.Errorf("a secret is in the %s: %s", what, line)
 			}
 		}
@@ -209,14 +215,29 @@ func TestNoSecretIsCopied(t *testing.T) {
 func TestSnapshotsAreTheSameAnywhere(t *testing.T) {
 	files := site + "-- group_vars/all.yml --\na: '{{ playbook_dir }}/x'\nb: '{{ playbook_dir | basename }}'\nc: '{{ inventory_dir | dirname }}'\nd: {e: '{{ playbook_dir | dirname }}', f: 1}"
 	first := start(t, files)
-	if second := start(t, files); !maps.Equal(first, second) || strings.Contains(joined(first), os.TempDir()) || !strings.Contains(joined(first), `"(root)/x"`) {
+	if second := start(
+		t,
+		files,
+	); !maps.Equal(first, second) || strings.Contains(joined(first), os.TempDir()) ||
+		!strings.Contains(joined(first), `"(root)/x"`) {
 		t.Errorf("got\n%s\nand\n%s", joined(first), joined(second))
 	}
 }
 
 func TestLikeHostsAreStoredOnce(t *testing.T) {
 	size := func(hosts int) int {
-		return len(joined(start(t, fmt.Sprintf("%s-- hosts.ini --\n[web]\nw[1:%d]\n-- group_vars/web.yml --\nurl: 'http://{{ inventory_hostname }}'", site, hosts))))
+		return len(
+			joined(
+				start(
+					t,
+					fmt.Sprintf(
+						"%s-- hosts.ini --\n[web]\nw[1:%d]\n-- group_vars/web.yml --\nurl: 'http://{{ inventory_hostname }}'",
+						site,
+						hosts,
+					),
+				),
+			),
+		)
 	}
 	if few, many := size(20), size(2000); many > few+2 {
 		t.Errorf("20 hosts take %d bytes, and 2,000 take %d", few, many)
@@ -245,7 +266,12 @@ func TestBranchesMerge(t *testing.T) {
 	}
 	git := func(args ...string) {
 		t.Helper()
-		if out, err := exec.CommandContext(t.Context(), "git", append([]string{"-c", "user.name=test", "-c", "user.email=test@example.com"}, args...)...).CombinedOutput(); err != nil {
+		if out, err := exec.CommandContext(
+			t.Context(),
+			"git",
+			append(
+				[]string{"-c", "user.name=test", "-c", "user.email=test@example.com"},
+				args...)...).CombinedOutput(); err != nil {
 			t.Fatalf("git %v: %s", args, out)
 		}
 	}
@@ -271,7 +297,8 @@ func TestBranchesMerge(t *testing.T) {
 // The snapshots in the archive were written by the first release of their format, and must never be written again.
 func TestStoredFormatsOpen(t *testing.T) {
 	for _, dir := range must(filepath.Glob("testdata/format-*")) {
-		project, snapshots := string(must(os.ReadFile("testdata/secrets.txtar"))), os.DirFS(must(filepath.Abs(dir)))
+		project := string(must(os.ReadFile("testdata/secrets.txtar")))
+		snapshots := os.DirFS(must(filepath.Abs(dir)))
 		t.Run(dir, func(t *testing.T) {
 			t.Chdir(t.TempDir())
 			write(t, project)

@@ -64,15 +64,20 @@ func leaks(old *store.Target, now *capture.Result) bool {
 		_, kept := slices.BinarySearchFunc(current.Hosts, host, store.CompareNames)
 		standsIn := strings.HasPrefix(host, "(") && !strings.Contains(host, "/")
 		// Hiera's hosts are files of facts.
-		if !kept && !standsIn && (partlyRead || now.IsPrivate(old.Name) || path.Base(old.Name) == "hiera.yaml" && now.IsPrivate(host)) {
+		if !kept && !standsIn &&
+			(partlyRead || now.IsPrivate(old.Name) || path.Base(old.Name) == "hiera.yaml" && now.IsPrivate(host)) {
 			return true
 		}
 	}
-	if slices.ContainsFunc(old.Plays, func(play store.Play) bool { return play.Name != "role" && now.IsPrivate(play.Book) }) {
+	if slices.ContainsFunc(
+		old.Plays,
+		func(play store.Play) bool { return play.Name != "role" && now.IsPrivate(play.Book) },
+	) {
 		return true
 	}
 	// extra and doubted hold the variables that are now public extra vars, and those that now cannot be known.
-	extra, doubted := map[string]bool{}, map[string]bool{}
+	extra := map[string]bool{}
+	doubted := map[string]bool{}
 	for _, v := range current.Values {
 		variable := store.Variable(v.Name)
 		extra[variable] = extra[variable] || path.Base(v.From) == capture.ExtraVarsHome
@@ -81,7 +86,8 @@ func leaks(old *store.Target, now *capture.Result) bool {
 	asked := map[string]bool{}
 	for _, v := range old.Values {
 		variable := store.Variable(v.Name)
-		if path.Base(v.From) == capture.ExtraVarsHome && !extra[variable] || partlyRead && v.Kind == store.Certain && doubted[variable] {
+		if path.Base(v.From) == capture.ExtraVarsHome && !extra[variable] ||
+			partlyRead && v.Kind == store.Certain && doubted[variable] {
 			return true
 		}
 		for host := range v.Hosts.All() {
@@ -89,7 +95,8 @@ func leaks(old *store.Target, now *capture.Result) bool {
 			if !asked[from] && now.IsPrivate(from) {
 				return true
 			}
-			if asked[from] = true; from == v.From {
+			asked[from] = true
+			if from == v.From {
 				break
 			}
 		}
@@ -102,7 +109,8 @@ func leaks(old *store.Target, now *capture.Result) bool {
 func confirmed(old *store.Target, now *capture.Result) *store.Target {
 	current := now.Target(old.Name)
 	samePlay := func(a, b store.Play) bool { return a.Book == b.Book && a.Name == b.Name }
-	if current == nil || !slices.Equal(old.Hosts, current.Hosts) || !slices.EqualFunc(old.Plays, current.Plays, samePlay) {
+	if current == nil || !slices.Equal(old.Hosts, current.Hosts) ||
+		!slices.EqualFunc(old.Plays, current.Plays, samePlay) {
 		return nil
 	}
 	texts := map[string][]string{}

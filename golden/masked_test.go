@@ -16,7 +16,9 @@ func TestANewMaskHidesTheEarlierKeysToo(t *testing.T) {
 }
 
 func TestAValueFromAShapedSecretIsMasked(t *testing.T) {
-	stored := joined(start(t, "-- group_vars/all.yml --\nurl: postgres://app:zebra@db/app\nloud: '{{ url | upper | list }}'\n"))
+	stored := joined(
+		start(t, "-- group_vars/all.yml --\nurl: postgres://app:zebra@db/app\nloud: '{{ url | upper | list }}'\n"),
+	)
 	if strings.Contains(stored, "zebra") || strings.Contains(stored, `"Z"`) || !strings.Contains(stored, "loud") {
 		t.Error(stored)
 	}

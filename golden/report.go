@@ -64,7 +64,8 @@ type UnknownChange struct {
 	Where
 }
 
-// A HostsChange says that some plays, or else a whole target, gain and lose hosts. Their values there have nothing to be compared with.
+// A HostsChange says that some plays, or else a whole target, gain and lose hosts. Their values there have nothing to
+// be compared with.
 type HostsChange struct {
 	Target  string   `json:"target"`
 	Plays   []string `json:"plays,omitempty"`
@@ -94,14 +95,41 @@ type Finding struct {
 
 func newReport(now *capture.Result) *Report {
 	return &Report{
-		Values: []ValueChange{}, Unknown: []UnknownChange{}, Hosts: []HostsChange{}, Expressions: []ExpressionChange{}, NewFindings: []Finding{}, ResolvedFindings: []Finding{},
-		Missing: []string{}, Outdated: []string{}, Stale: []string{}, Errors: now.Errors, Notes: now.Notes,
+		Values:           []ValueChange{},
+		Unknown:          []UnknownChange{},
+		Hosts:            []HostsChange{},
+		Expressions:      []ExpressionChange{},
+		NewFindings:      []Finding{},
+		ResolvedFindings: []Finding{},
+		Missing:          []string{},
+		Outdated:         []string{},
+		Stale:            []string{},
+		Errors:           now.Errors,
+		Notes:            now.Notes,
 	}
 }
 
 // Differs reports whether anything changed, or any snapshot needs an update.
 func (r *Report) Differs() bool {
-	return len(r.Values)+len(r.Unknown)+len(r.Hosts)+len(r.Expressions)+len(r.NewFindings)+len(r.ResolvedFindings)+len(r.Missing)+len(r.Outdated)+len(r.Stale) > 0
+	return len(
+		r.Values,
+	)+len(
+		r.Unknown,
+	)+len(
+		r.Hosts,
+	)+len(
+		r.Expressions,
+	)+len(
+		r.NewFindings,
+	)+len(
+		r.ResolvedFindings,
+	)+len(
+		r.Missing,
+	)+len(
+		r.Outdated,
+	)+len(
+		r.Stale,
+	) > 0
 }
 
 func (r *Report) compare(before, now *store.State, show func(string) string) {

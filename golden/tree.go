@@ -44,7 +44,12 @@ func locate(paths []string) (*tree, error) {
 		}
 		name, _ := filepath.Rel(t.root, whole) // both are absolute
 		if !ansible.Inside(whole, t.root) {
-			return nil, fmt.Errorf("%s is outside %s, whose snapshots are in %s; run golden for each on its own", path, t.files.Show(t.root), t.folder)
+			return nil, fmt.Errorf(
+				"%s is outside %s, whose snapshots are in %s; run golden for each on its own",
+				path,
+				t.files.Show(t.root),
+				t.folder,
+			)
 		}
 		t.scope = append(t.scope, filepath.ToSlash(name))
 	}
@@ -87,7 +92,8 @@ func (t *tree) findRoot(path string) error {
 	t.root = cmp.Or(settings.Golden.Root, upwards(dir, defaultFolder, ".git"), settings.Dir)
 	if t.root == "" {
 		// So that one file is found again when its folder is checked, and the other way round.
-		if t.root = t.files.Real("."); !ansible.Inside(dir, t.root) {
+		t.root = t.files.Real(".")
+		if !ansible.Inside(dir, t.root) {
 			t.root = dir
 		}
 	}
@@ -101,7 +107,12 @@ func (t *tree) show(name string) string {
 }
 
 func (t *tree) captureOptions(root string, options Options) capture.Options {
-	chosen := capture.Options{Roots: []string{root}, Inventories: options.Inventories, ExtraVars: options.ExtraVars, AnsibleVersion: options.AnsibleVersion}
+	chosen := capture.Options{
+		Roots:          []string{root},
+		Inventories:    options.Inventories,
+		ExtraVars:      options.ExtraVars,
+		AnsibleVersion: options.AnsibleVersion,
+	}
 	chosen.Screen = &varfile.Screen{Origins: varfile.NewOrigins(root)}
 	for _, name := range t.scope {
 		if path := filepath.Join(root, name); t.files.IsDir(path) || t.files.IsFile(path) {

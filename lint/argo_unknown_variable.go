@@ -46,7 +46,13 @@ spec:
 func checkSimpleTag(p *pass, w *workflowSite, tag *ast.Tag) {
 	name, findable := argo.VariableName(tag)
 	if strings.HasPrefix(name, "=") && argo.LooksOwn(&ast.Tag{Body: name[1:]}) {
-		p.report(diagnostic{place: w.at(tag.Span), message: "the = does not touch the {{, so Argo leaves this tag as text", advice: "write {{="})
+		p.report(
+			diagnostic{
+				place:   w.at(tag.Span),
+				message: "the = does not touch the {{, so Argo leaves this tag as text",
+				advice:  "write {{=",
+			},
+		)
 		return
 	}
 	if !findable || w.Scope.Knows(name) {
@@ -58,7 +64,9 @@ func checkSimpleTag(p *pass, w *workflowSite, tag *ast.Tag) {
 }
 
 var (
-	argoRoots    = strings.Fields("workflow inputs outputs steps tasks item pod node retries lastRetry cronworkflow status duration exitCode resourcesDuration")
+	argoRoots = strings.Fields(
+		"workflow inputs outputs steps tasks item pod node retries lastRetry cronworkflow status duration exitCode resourcesDuration",
+	)
 	hyphenedRest = lazy.Regexp(`^(-[\w-]+)((\.\w[\w-]*)*)`)
 )
 
@@ -68,20 +76,30 @@ func checkExpressionTag(p *pass, w *workflowSite, root ast.Node) {
 		if read.Start < done {
 			continue
 		}
-		if rest := hyphenedRest().FindStringSubmatch(w.value[read.End:]); rest != nil && !w.Scope.Knows(read.Name) && w.Scope.Encloses(read.Name+rest[0]) {
+		if rest := hyphenedRest().FindStringSubmatch(
+			w.value[read.End:],
+		); rest != nil && !w.Scope.Knows(read.Name) &&
+			w.Scope.Encloses(read.Name+rest[0]) {
 			done = read.End + len(rest[0])
 			p.report(diagnostic{
-				place: w.at(ast.Span{Start: read.Start, End: done}), message: "expr reads the - as a subtraction, so Argo never fills this tag in",
-				advice: fmt.Sprintf("write ['%s']", read.Name[strings.LastIndex(read.Name, ".")+1:]+rest[1]),
+				place: w.at(
+					ast.Span{Start: read.Start, End: done},
+				),
+				message: "expr reads the - as a subtraction, so Argo never fills this tag in",
+				advice:  fmt.Sprintf("write ['%s']", read.Name[strings.LastIndex(read.Name, ".")+1:]+rest[1]),
 			})
-		} else if !read.Guarded && !w.Scope.Encloses(read.Name) {
+		} else if !read.Guarded &&
+			!w.Scope.Encloses(read.Name) {
 			reportUnknown(p, w, read.Span, read.Name)
 		}
 	}
 }
 
 func reportUnknown(p *pass, w *workflowSite, at ast.Span, name string) {
-	d := diagnostic{place: w.at(at), message: name + " is not in scope here, so Argo fails, waits for it, or leaves the tag as text"}
+	d := diagnostic{
+		place:   w.at(at),
+		message: name + " is not in scope here, so Argo fails, waits for it, or leaves the tag as text",
+	}
 	d.subject = name
 	root, _, _ := strings.Cut(name, ".")
 	near, alike := w.Scope.Nearest(name)
@@ -95,17 +113,31 @@ func reportUnknown(p *pass, w *workflowSite, at ast.Span, name string) {
 	}
 	switch producer := w.Scope.Unfinished(name); {
 	case producer != nil && root == "tasks":
-		d.message = fmt.Sprintf("this task does not depend on %s, so Argo rejects the workflow or waits for ever for %s", producer.Value, name)
-		d.advice, d.related = "add "+producer.Value+" to its depends or dependencies", []related{{atNode(w.file, producer), producer.Value + " is declared here"}}
+		d.message = fmt.Sprintf(
+			"this task does not depend on %s, so Argo rejects the workflow or waits for ever for %s",
+			producer.Value,
+			name,
+		)
+		d.advice = "add " + producer.Value + " to its depends or dependencies"
+		d.related = []related{{atNode(w.file, producer), producer.Value + " is declared here"}}
 	case producer != nil:
-		d.message = fmt.Sprintf("the step %s has not finished by now, so Argo rejects the workflow or waits for ever for %s", producer.Value, name)
-		d.advice, d.related = "move this step to a later group", []related{{atNode(w.file, producer), producer.Value + " is declared here"}}
+		d.message = fmt.Sprintf(
+			"the step %s has not finished by now, so Argo rejects the workflow or waits for ever for %s",
+			producer.Value,
+			name,
+		)
+		d.advice = "move this step to a later group"
+		d.related = []related{{atNode(w.file, producer), producer.Value + " is declared here"}}
 	case alike:
-		d.message, d.advice = d.message+"; did you mean "+near+"?", "correct the name"
+		d.message = d.message + "; did you mean " + near + "?"
+		d.advice = "correct the name"
 	case strings.HasPrefix(name, "workflow.parameters.") && w.Scope.Knows("workflow.name"):
-		d.message, d.advice, d.minor = "the workflow does not declare "+name+", so it must be given with argo submit -p", "declare it under arguments", true
+		d.message = "the workflow does not declare " + name + ", so it must be given with argo submit -p"
+		d.advice = "declare it under arguments"
+		d.minor = true
 	case (strings.HasPrefix(name, "workflow.labels.") || strings.HasPrefix(name, "workflow.annotations.")) && w.Scope.Knows("workflow.name"):
-		d.message, d.minor = "the manifest does not set "+name+", so it must be added when the workflow is submitted", true
+		d.message = "the manifest does not set " + name + ", so it must be added when the workflow is submitted"
+		d.minor = true
 	}
 	p.report(d)
 }

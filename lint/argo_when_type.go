@@ -74,7 +74,11 @@ func checkUnquotedText(p *pass, w *workflowSite) {
 		for _, at := range kind.pattern.FindAllStringIndex(w.withoutTags(), -1) {
 			if word := w.value[at[0]:at[1]]; !strings.HasPrefix(word, "0x") {
 				p.report(diagnostic{
-					place: w.at(ast.Span{Start: at[0], End: at[1]}), message: fmt.Sprintf("govaluate reads %s as %s", word, kind.consequence), advice: "put both sides in quotes",
+					place: w.at(
+						ast.Span{Start: at[0], End: at[1]},
+					),
+					message: fmt.Sprintf("govaluate reads %s as %s", word, kind.consequence),
+					advice:  "put both sides in quotes",
 				})
 			}
 		}
@@ -83,7 +87,8 @@ func checkUnquotedText(p *pass, w *workflowSite) {
 
 func checkPasted(p *pass, w *workflowSite) {
 	for _, pair := range ast.All[*ast.Binary](w.condition) {
-		if pair.Op != ast.Equal && pair.Op != ast.NotEqual && pair.Op != ast.In && pair.Op != ast.Matches && pair.Op != ast.NotMatches {
+		if pair.Op != ast.Equal && pair.Op != ast.NotEqual && pair.Op != ast.In && pair.Op != ast.Matches &&
+			pair.Op != ast.NotMatches {
 			continue
 		}
 		others := []ast.Node{pair.Right}
@@ -116,14 +121,20 @@ func checkPair(p *pass, w *workflowSite, pair *ast.Binary, side, other ast.Node)
 		case !named || slices.ContainsFunc(shown, func(value string) bool { return strings.ContainsAny(value, `'"`) }):
 			return
 		case quoted && pair.Op <= ast.In && (text == "true" || text == "false" || notNumber == nil && strings.Trim(text, "-0123456789.") == ""):
-			d.message = fmt.Sprintf("the value %s is pasted in without quotes, so it is no string and never equals %s", text, w.brief(other))
+			d.message = fmt.Sprintf(
+				"the value %s is pasted in without quotes, so it is no string and never equals %s",
+				text,
+				w.brief(other),
+			)
 		case odd >= 0:
-			d.place, d.advice = w.at(side.Span), "put the tag in quotes"
+			d.place = w.at(side.Span)
+			d.advice = "put the tag in quotes"
 			spelling := shortened(strconv.Quote(shown[odd]))
 			d.message = fmt.Sprintf("%s may be %s, which govaluate misreads or rejects without quotes", name, spelling)
 			d.quoted = []quotedValue{{name: name, file: w.file, value: shown[odd], shown: spelling, masked: secret.Masked}}
 		case len(shown) == 0 && namedAsHash().MatchString(name):
-			d.place, d.advice = w.at(side.Span), "put the tag in quotes"
+			d.place = w.at(side.Span)
+			d.advice = "put the tag in quotes"
 			d.message = name + " seems to be a hash or a date, which govaluate misreads or rejects without quotes"
 		default:
 			return
@@ -134,7 +145,9 @@ func checkPair(p *pass, w *workflowSite, pair *ast.Binary, side, other ast.Node)
 	p.report(d)
 }
 
-var oddValue = lazy.Regexp(`^([0-9]+[a-f][0-9a-f]{2,}|\d{4}-\d\d-\d\d.*|[A-Za-z_]\w*[-/]\w[-/.\w]*|v?\d+\.\d+\.\d[-.\w]*)$`)
+var oddValue = lazy.Regexp(
+	`^([0-9]+[a-f][0-9a-f]{2,}|\d{4}-\d\d-\d\d.*|[A-Za-z_]\w*[-/]\w[-/.\w]*|v?\d+\.\d+\.\d[-.\w]*)$`,
+)
 
 func breaksUnquoted(value string) bool { return oddValue().MatchString(value) }
 
@@ -147,7 +160,13 @@ func checkStringOperands(p *pass, w *workflowSite, n ast.Node) {
 	}
 	report := func(x ast.Node, consequence, advice string) {
 		if x != nil && isVariable(x) {
-			p.report(diagnostic{place: w.at(n.Range()), message: fmt.Sprintf("`%s` is a string, %s", w.brief(x), consequence), advice: advice})
+			p.report(
+				diagnostic{
+					place:   w.at(n.Range()),
+					message: fmt.Sprintf("`%s` is a string, %s", w.brief(x), consequence),
+					advice:  advice,
+				},
+			)
 		}
 	}
 	const asBoolean, compareText = "on which a boolean operator fails", "compare it with 'true'"

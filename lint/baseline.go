@@ -52,7 +52,10 @@ func readBaseline(path string) (*baseline, error) {
 	text := strings.TrimPrefix(file.Text, "\ufeff")
 	err = json.Unmarshal([]byte(text), &stored)
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		return nil, file.ErrorAt(len(file.Text)-len(text)+max(int(syntax.Offset)-1, 0), "this is not a baseline, or a damaged one: "+err.Error())
+		return nil, file.ErrorAt(
+			len(file.Text)-len(text)+max(int(syntax.Offset)-1, 0),
+			"this is not a baseline, or a damaged one: "+err.Error(),
+		)
 	}
 	switch {
 	case stored.Version > baselineVersion:
@@ -111,7 +114,8 @@ func (r *run) applyBaselines(result *Result, s *survey) (err error) {
 	return err
 }
 
-// WriteBaseline accepts the findings. What the file holds for paths that were not linted is kept, and any other kind of file is refused.
+// WriteBaseline accepts the findings. What the file holds for paths that were not linted is kept, and any other kind of
+// file is refused.
 func (r *Result) WriteBaseline(path string) error {
 	b := newBaseline(path)
 	old, err := source.Read(path)
@@ -141,5 +145,9 @@ func (b *baseline) text() string {
 		lines = append(lines, append([]byte("\n  "), line...))
 	}
 	slices.SortFunc(lines, bytes.Compare)
-	return fmt.Sprintf("{\"baseline_version\": %d, \"findings\": [%s\n]}\n", baselineVersion, bytes.Join(lines, []byte(",")))
+	return fmt.Sprintf(
+		"{\"baseline_version\": %d, \"findings\": [%s\n]}\n",
+		baselineVersion,
+		bytes.Join(lines, []byte(",")),
+	)
 }

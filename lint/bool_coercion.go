@@ -20,7 +20,9 @@ import (
 )
 
 var boolCoercion = Rule{
-	Name: "bool-coercion", Severity: Warning, Summary: "`bool` of a value that spells no boolean, which fails from ansible-core 2.23",
+	Name:     "bool-coercion",
+	Severity: Warning,
+	Summary:  "`bool` of a value that spells no boolean, which fails from ansible-core 2.23",
 	Doc: doc(`
 Today ´bool´ gives false for null, ´''´, ´'abc'´ and 3, with a warning. For null, ´''´ and an environment variable that may be unset, the fix
 puts ´default(false, true)´ first. A name that may be undefined gets ´or false´ instead, so that it still fails.
@@ -45,10 +47,13 @@ so there is no fix.`),
 			lookup, terms := tree.Called(ast.Unparen(x))
 			switch odd := oddDefinitions(site, x); {
 			case len(odd) > 0:
-				d.message, d.advice, d.related = fmt.Sprintf("`%s` spells no boolean", site.brief(x)), "compare it, or use is truthy", odd
+				d.message = fmt.Sprintf("`%s` spells no boolean", site.brief(x))
+				d.advice = "compare it, or use is truthy"
+				d.related = odd
 				d.quoted = quotedDefinitions(site, x)
 			case site.kindOf(x).May(types.Null|types.Empty) && !isTestedFirst(site, x) || lookup == "lookup" && len(terms) == 2 && isText(terms[0], "env"):
-				d.message, d.advice = fmt.Sprintf("`%s` may be null or empty", site.brief(x)), "put default(false, true) before bool"
+				d.message = fmt.Sprintf("`%s` may be null or empty", site.brief(x))
+				d.advice = "put default(false, true) before bool"
 				fixEmptyForBool(&d, site, e, n, x)
 			default:
 				return
@@ -73,10 +78,14 @@ func fixEmptyForBool(d *diagnostic, site *ansibleSite, e expression, call, x ast
 	}
 }
 
-// isAlwaysDefined reports whether a value is sure to be there: it is a lookup's, has a default, or is a constant of its play or role.
+// isAlwaysDefined reports whether a value is sure to be there: it is a lookup's, has a default, or is a constant of its
+// play or role.
 func isAlwaysDefined(site *ansibleSite, x ast.Node) bool {
 	x = ast.Unparen(x)
-	if name, args, _ := types.Applied(x); name == "lookup" || (name == "default" || name == "d") && len(args) > 1 && isLiteral(args[1]) {
+	if name, args, _ := types.Applied(
+		x,
+	); name == "lookup" ||
+		(name == "default" || name == "d") && len(args) > 1 && isLiteral(args[1]) {
 		return true
 	}
 	project := site.project
@@ -86,9 +95,10 @@ func isAlwaysDefined(site *ansibleSite, x ast.Node) bool {
 	}
 	steps := project.Steps[site.Task]
 	return len(steps) > 0 && !slices.ContainsFunc(steps, func(step *plan.Step) bool {
-		inRole := step.Use != nil && slices.ContainsFunc(slices.Concat(step.Use.Defaults, step.Use.Vars), func(set *varfile.Set) bool {
-			return set.Get(read.Name) != nil
-		})
+		inRole := step.Use != nil &&
+			slices.ContainsFunc(slices.Concat(step.Use.Defaults, step.Use.Vars), func(set *varfile.Set) bool {
+				return set.Get(read.Name) != nil
+			})
 		return !inRole && step.Play.Vars.Get(read.Name) == nil
 	})
 }
@@ -133,11 +143,13 @@ func isOnlyTested(site *ansibleSite, e expression, n ast.Node) bool {
 	return false
 }
 
-// isTestedFirst reports whether a site, or another condition of its task, also reads the name without bool, as it would to keep null from it.
+// isTestedFirst reports whether a site, or another condition of its task, also reads the name without bool, as it would
+// to keep null from it.
 func isTestedFirst(site *ansibleSite, x ast.Node) bool {
 	read := site.project.ReadAt(site.Site, ast.Unparen(x))
 	return read != nil && slices.ContainsFunc(site.project.Reads[read.Name], func(other *uses.Read) bool {
-		if other.Site != site.Site && (!site.IsConditional() || !other.Site.IsConditional() || other.Site.Task != site.Task) {
+		if other.Site != site.Site &&
+			(!site.IsConditional() || !other.Site.IsConditional() || other.Site.Task != site.Task) {
 			return false
 		}
 		name, _, _ := types.Applied(tree.Parents(other.Root)[other.Node])
@@ -165,7 +177,11 @@ func quotedDefinitions(site *ansibleSite, x ast.Node) []quotedValue {
 	var values []quotedValue
 	for _, v := range site.project.Definitions[site.project.ReadAt(site.Site, ast.Unparen(x)).Name] {
 		values = append(values, quotedValue{
-			name: v.Name, value: v.Value.Value, file: v.File, shown: isHere(v, v.Value.Value), masked: isHere(v, secret.Masked),
+			name:   v.Name,
+			value:  v.Value.Value,
+			file:   v.File,
+			shown:  isHere(v, v.Value.Value),
+			masked: isHere(v, secret.Masked),
 		})
 	}
 	return values
@@ -177,6 +193,7 @@ func isOddConstant(site *ansibleSite, v *varfile.Var) bool {
 	if v.Value == nil || ansible.Templated(v.Value.Value) {
 		return false
 	}
-	kind, number := site.project.kinds.OfDefinition(v), jinja.ResolvePlain(v.Value.Value)
+	kind := site.project.kinds.OfDefinition(v)
+	number := jinja.ResolvePlain(v.Value.Value)
 	return kind == types.Text || kind == types.Number && number != 0 && number != 1 && number != 0.0 && number != 1.0
 }

@@ -8,8 +8,12 @@ import (
 )
 
 var deprecatedSetting = Rule{
-	Name: "deprecated-setting", Severity: Warning, Summary: "A setting in `ansible.cfg` that ansible-core 2.19 deprecates",
-	Doc: doc(`These are ´ansible_managed´, ´jinja2_native´ and ´jinja2_extensions´. Each needs a change elsewhere, so there is no fix.`),
+	Name:     "deprecated-setting",
+	Severity: Warning,
+	Summary:  "A setting in `ansible.cfg` that ansible-core 2.19 deprecates",
+	Doc: doc(
+		`These are ´ansible_managed´, ´jinja2_native´ and ´jinja2_extensions´. Each needs a change elsewhere, so there is no fix.`,
+	),
 	Example: `-- ansible.cfg --
 [defaults]
 ansible_managed = Do not edit
@@ -30,7 +34,13 @@ ansible_managed = Do not edit
 				f := project.Loader.Load(path)
 				for _, at := range deprecatedKey().FindAllStringSubmatchIndex(f.Text, -1) {
 					key := strings.ToLower(f.Text[at[2]:at[3]])
-					p.report(diagnostic{place: between(f, at[2], at[3], key), message: "the setting " + key + " is deprecated since ansible-core 2.19", advice: advice[key]})
+					p.report(
+						diagnostic{
+							place:   between(f, at[2], at[3], key),
+							message: "the setting " + key + " is deprecated since ansible-core 2.19",
+							advice:  advice[key],
+						},
+					)
 				}
 			}
 		}

@@ -41,7 +41,12 @@ func embeddedParts(site *ansibleSite, literal *ast.String) (parts []part, found 
 			return nil, true
 		}
 		inferrer := site.project.kinds
-		next := part{tag.X.Range().In(literal.Value), inferrer.OfTag(site.Site, tag.X), tag.X, inferrer.SourcesOf(site.Site, tag.X)}
+		next := part{
+			tag.X.Range().In(literal.Value),
+			inferrer.OfTag(site.Site, tag.X),
+			tag.X,
+			inferrer.SourcesOf(site.Site, tag.X),
+		}
 		if !isPlain(tag.X) || subjectOf(tag.X) != tag.X {
 			next.operand = "(" + next.operand + ")"
 		}
@@ -76,7 +81,8 @@ func quoteAmong(parts []part) string {
 	return "'"
 }
 
-// variesByRead reports whether a value may be another each time that it is read. A variable is evaluated anew at each read.
+// variesByRead reports whether a value may be another each time that it is read. A variable is evaluated anew at each
+// read.
 func variesByRead(sources *types.Sources) bool {
 	return sources.HasCall("random", "shuffle", "now", "lookup", "query", "q", "password_hash")
 }

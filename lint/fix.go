@@ -22,7 +22,8 @@ type fix struct {
 
 // edit returns the fix that makes some edits, or nil if the text may not be edited.
 func (t text) edit(edits ...source.Edit) *fix {
-	if t.frozen || len(edits) == 0 || t.oneWord && slices.ContainsFunc(edits, func(e source.Edit) bool { return strings.Contains(e.Text, " ") }) {
+	if t.frozen || len(edits) == 0 ||
+		t.oneWord && slices.ContainsFunc(edits, func(e source.Edit) bool { return strings.Contains(e.Text, " ") }) {
 		return nil
 	}
 	for i := range edits {
@@ -37,7 +38,10 @@ func replace(n ast.Node, with string) source.Edit {
 
 func wrap(n ast.Node, before, after string) []source.Edit {
 	span := n.Range()
-	return []source.Edit{{Start: span.Start, End: span.Start, Text: before}, {Start: span.End, End: span.End, Text: after}}
+	return []source.Edit{
+		{Start: span.Start, End: span.Start, Text: before},
+		{Start: span.End, End: span.End, Text: after},
+	}
 }
 
 // touches reports whether two fixes of one file may get in each other's way. The later then waits for the next round.
@@ -76,7 +80,9 @@ func (c Change) Write() error {
 const maxRounds = 10
 
 func (r *run) fixAll(ctx context.Context, result *Result) (*Result, error) {
-	originals, failures, fixed := map[string]*varfile.File{}, map[string]error{}, 0
+	originals := map[string]*varfile.File{}
+	failures := map[string]error{}
+	fixed := 0
 	for range maxRounds {
 		progress := false
 		for f, fixes := range chooseFixes(result.Findings) {
@@ -88,7 +94,9 @@ func (r *run) fixAll(ctx context.Context, result *Result) (*Result, error) {
 			if originals[f.Abs] == nil {
 				originals[f.Abs] = f
 			}
-			r.texts[f.Abs], fixed, progress = text, fixed+len(fixes), true
+			r.texts[f.Abs] = text
+			fixed = fixed + len(fixes)
+			progress = true
 		}
 		if !progress {
 			break
@@ -100,7 +108,10 @@ func (r *run) fixAll(ctx context.Context, result *Result) (*Result, error) {
 	}
 	for _, path := range slices.Sorted(maps.Keys(originals)) {
 		f := originals[path]
-		result.Changes = append(result.Changes, Change{Path: f.Path, Text: r.texts[path], Private: f.Private(), file: f.File})
+		result.Changes = append(
+			result.Changes,
+			Change{Path: f.Path, Text: r.texts[path], Private: f.Private(), file: f.File},
+		)
 	}
 	for _, path := range slices.Sorted(maps.Keys(failures)) {
 		result.Errors = append(result.Errors, fileError(failures[path]))
@@ -114,15 +125,19 @@ func chooseFixes(findings []Finding) map[*varfile.File][]*fix {
 	// Findings are in order, so a fix can only touch those whose findings are still open where it starts.
 	open := map[*varfile.File][]Finding{}
 	for _, finding := range findings {
-		f, next := finding.from.file, finding.from.fix
+		f := finding.from.file
+		next := finding.from.fix
 		if !finding.Fixable {
 			continue
 		}
 		open[f] = slices.DeleteFunc(open[f], func(earlier Finding) bool {
 			return earlier.EndLine < finding.Line && (next.Scalar == nil || earlier.from.fix.Scalar != next.Scalar)
 		})
-		if len(chosen[f]) == 0 || !next.touches(chosen[f][0]) && !slices.ContainsFunc(open[f], func(earlier Finding) bool { return next.touches(earlier.from.fix) }) {
-			chosen[f], open[f] = append(chosen[f], next), append(open[f], finding)
+		if len(chosen[f]) == 0 ||
+			!next.touches(chosen[f][0]) &&
+				!slices.ContainsFunc(open[f], func(earlier Finding) bool { return next.touches(earlier.from.fix) }) {
+			chosen[f] = append(chosen[f], next)
+			open[f] = append(open[f], finding)
 		}
 	}
 	return chosen
@@ -141,7 +156,8 @@ func fixedText(f *varfile.File, fixes []*fix) (string, error) {
 	text, err := ansible.Edited(f, changes, structural, false)
 	if err != nil {
 		placed := *source.Placed(err)
-		placed.Path, placed.Message = f.Path, "not fixed: "+placed.Message
+		placed.Path = f.Path
+		placed.Message = "not fixed: " + placed.Message
 		return "", &placed
 	}
 	return text, nil

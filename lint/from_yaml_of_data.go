@@ -10,9 +10,13 @@ import (
 )
 
 var fromYAMLOfData = Rule{
-	Name: "from-yaml-of-data", Severity: Warning, Summary: "`from_yaml` of a mapping or list, which fails from ansible-core 2.23",
-	Doc: doc(`The filter passes such a value through, so the fix drops it. There is no fix for a name that users can set, or that takes its value from one,
-as they may give a string.`),
+	Name:     "from-yaml-of-data",
+	Severity: Warning,
+	Summary:  "`from_yaml` of a mapping or list, which fails from ansible-core 2.23",
+	Doc: doc(
+		`The filter passes such a value through, so the fix drops it. There is no fix for a name that users can set, or that takes its value from one,
+as they may give a string.`,
+	),
 	Example: `-- site.yml --
 - hosts: all
   vars: {limits: {files: 1024}}
@@ -27,11 +31,20 @@ as they may give a string.`),
 			}
 			x := args[0]
 			d := diagnostic{
-				place: site.at(n.Range()), advice: "drop the filter", related: site.definitionsOf(x, types.Mapping|types.List),
-				message: fmt.Sprintf("`%s` is %s already, on which from_yaml fails from ansible-core 2.23", site.brief(x), site.kindOf(x)),
+				place:   site.at(n.Range()),
+				advice:  "drop the filter",
+				related: site.definitionsOf(x, types.Mapping|types.List),
+				message: fmt.Sprintf(
+					"`%s` is %s already, on which from_yaml fails from ansible-core 2.23",
+					site.brief(x),
+					site.kindOf(x),
+				),
 			}
 			if !mayBeGivenAsText(site, x) && (e.dialect == inJinja || isPlain(x)) {
-				d.fix = e.edit(source.Edit{Start: n.Range().Start, End: x.Range().Start}, source.Edit{Start: x.Range().End, End: n.Range().End})
+				d.fix = e.edit(
+					source.Edit{Start: n.Range().Start, End: x.Range().Start},
+					source.Edit{Start: x.Range().End, End: n.Range().End},
+				)
 			}
 			p.report(d)
 		}, "from_yaml")

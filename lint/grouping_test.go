@@ -40,7 +40,12 @@ var engines = map[string]struct {
 	"pongo2": {"- !", "+ - * ^ and or == < |add:1+", "", func(text string) (any, error) {
 		return pongo2.RenderTemplateString("{{ "+text+" }}", groupingInputs)
 	}},
-	"expr": {"- !", "+ - * ** && || == < <= ?? ? : |abs()+", " /* expr */", func(text string) (any, error) { return expr.Eval(text, groupingInputs) }},
+	"expr": {
+		"- !",
+		"+ - * ** && || == < <= ?? ? : |abs()+",
+		" /* expr */",
+		func(text string) (any, error) { return expr.Eval(text, groupingInputs) },
+	},
 }
 
 func outcome(evaluate func(string) (any, error), text string) (result string) {
@@ -59,11 +64,24 @@ func TestBracketsKeepTheResultOnTheRealEngines(t *testing.T) {
 	for name, engine := range engines {
 		t.Run(name, func(t *testing.T) {
 			t.Chdir(t.TempDir())
-			settings := fmt.Sprintf(`expressions: [{files: rules.json, path: "[*]", dialect: %s}]`, strings.Replace(name, "expr", "govaluate", 1))
+			settings := fmt.Sprintf(
+				`expressions: [{files: rules.json, path: "[*]", dialect: %s}]`,
+				strings.Replace(name, "expr", "govaluate", 1),
+			)
 			var texts []string
 			seeded.Check(t, 20_000, func(t *rapid.T) {
 				operand := func() string {
-					return rapid.SampledFrom(append(strings.Fields(engine.prefixes), "", "", "", "")).Draw(t, "prefix") + rapid.SampledFrom(strings.Fields("a b t f n 2")).Draw(t, "operand")
+					return rapid.SampledFrom(
+						append(strings.Fields(engine.prefixes), "", "", "", ""),
+					).Draw(
+						t,
+						"prefix",
+					) + rapid.SampledFrom(
+						strings.Fields("a b t f n 2"),
+					).Draw(
+						t,
+						"operand",
+					)
 				}
 				text := operand()
 				for range rapid.IntRange(1, 4).Draw(t, "length") {
@@ -74,12 +92,16 @@ func TestBracketsKeepTheResultOnTheRealEngines(t *testing.T) {
 				}
 			})
 			listed, _ := json.MarshalIndent(texts, "", "")
-			if err := cmp.Or(os.WriteFile(".varmigrate.yaml", []byte(settings), 0o666), os.WriteFile("rules.json", listed, 0o666)); err != nil {
+			if err := cmp.Or(
+				os.WriteFile(".varmigrate.yaml", []byte(settings), 0o666),
+				os.WriteFile("rules.json", listed, 0o666),
+			); err != nil {
 				t.Fatal(err)
 			}
 			result := mustLint(t, []string{"."}, Options{Only: []string{"operator-precedence"}, Fix: true})
 			var fixed []string
-			if len(result.Changes) != 1 || json.Unmarshal([]byte(result.Changes[0].Text), &fixed) != nil || result.Fixed < 200 {
+			if len(result.Changes) != 1 || json.Unmarshal([]byte(result.Changes[0].Text), &fixed) != nil ||
+				result.Fixed < 200 {
 				t.Fatalf("%d of %d are fixed", result.Fixed, len(texts))
 			}
 			for i, text := range texts {

@@ -19,7 +19,8 @@ import (
 	"github.com/varmigrate/varmigrate/internal/workspace"
 )
 
-// hiddenNames holds the ways, other than a definition, in which a project gives a value to a name that Ansible also sets.
+// hiddenNames holds the ways, other than a definition, in which a project gives a value to a name that Ansible also
+// sets.
 type hiddenNames struct {
 	// handed holds the names that template_vars or an including template gives to a template, and
 	// handedAny the template_vars whose keys are known only at run time.
@@ -76,7 +77,8 @@ func (h *hiddenNames) sealedAt(steps []*plan.Step) []related {
 
 // defines reports whether the project has a variable of some name, which then also hides Jinja's function of that name.
 func (site *ansibleSite) defines(name string) bool {
-	return len(site.project.Definitions[name]) > 0 || strings.Contains(site.value, "{%") && slices.Contains(reach.BoundIn(site.Site), name)
+	return len(site.project.Definitions[name]) > 0 ||
+		strings.Contains(site.value, "{%") && slices.Contains(reach.BoundIn(site.Site), name)
 }
 
 func (p *ansibleProject) findHidden() *hiddenNames {
@@ -97,7 +99,8 @@ func (p *ansibleProject) findHidden() *hiddenNames {
 }
 
 func (h *hiddenNames) addHanded(p *ansibleProject, site *ansible.Site) {
-	if !strings.Contains(site.Text, "template") && !strings.Contains(site.Text, "include") && !strings.Contains(site.Text, "import") {
+	if !strings.Contains(site.Text, "template") && !strings.Contains(site.Text, "include") &&
+		!strings.Contains(site.Text, "import") {
 		return
 	}
 	whole := text{file: site.File, scalar: site.Scalar, value: site.Text, shift: site.Shift}
@@ -220,7 +223,10 @@ func (h *hiddenNames) addSealed(p *ansibleProject) {
 	sealedIn := func(sets ...*varfile.Set) (places []related) {
 		for _, set := range sets {
 			if set != nil && set.Sealed != nil {
-				places = append(places, related{onLine(set.Sealed, 1, ""), "this file cannot be read, and a name in it would hide the fact"})
+				places = append(
+					places,
+					related{onLine(set.Sealed, 1, ""), "this file cannot be read, and a name in it would hide the fact"},
+				)
 			}
 		}
 		return places

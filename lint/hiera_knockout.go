@@ -12,7 +12,9 @@ import (
 )
 
 var hieraKnockout = Rule{
-	Name: "hiera-knockout", Severity: Warning, Summary: "A knockout marker that removes nothing, stays in the result, or takes other data with it",
+	Name:     "hiera-knockout",
+	Severity: Warning,
+	Summary:  "A knockout marker that removes nothing, stays in the result, or takes other data with it",
 	Doc: doc(`
 A marker such as ´--a´ acts on the next lower file that has the key, and is then gone, hit or miss. In the lowest or only file it stays as
 text. It never removes a hash's key. Any string with a line that starts with the prefix is emptied or dropped, and where the lower
@@ -38,7 +40,13 @@ base::packages: [telnet, vim]
 `,
 	run: func(p *pass) {
 		for _, project := range p.hiera.projects {
-			k := knockouts{pass: p, project: project, fates: map[*yaml.Node]*fate{}, levelSizes: map[int]int{}, optionSets: map[*hiera.DataFile]int{}}
+			k := knockouts{
+				pass:       p,
+				project:    project,
+				fates:      map[*yaml.Node]*fate{},
+				levelSizes: map[int]int{},
+				optionSets: map[*hiera.DataFile]int{},
+			}
 			k.follow()
 			for _, f := range k.order {
 				k.judge(f)
@@ -147,7 +155,8 @@ type trial struct {
 }
 
 func (k *knockouts) try(key string, file, other *hiera.DataFile) {
-	node := k.project.NodeReading(slices.DeleteFunc([]*hiera.DataFile{file, other}, func(f *hiera.DataFile) bool { return f == nil })...)
+	node := k.project.NodeReading(
+		slices.DeleteFunc([]*hiera.DataFile{file, other}, func(f *hiera.DataFile) bool { return f == nil })...)
 	if node == nil {
 		return
 	}
@@ -166,9 +175,16 @@ func (k *knockouts) try(key string, file, other *hiera.DataFile) {
 		}
 		for key := range part.Pairs() {
 			if target, marked := t.Target(key); marked && key.Source.File == file.File {
-				d := t.finding(key, "write the whole hash at this level, and merge it by first", "%s removes nothing and stays in %s: a knockout never removes a hash's key", key, t.Key)
+				d := t.finding(
+					key,
+					"write the whole hash at this level, and merge it by first",
+					"%s removes nothing and stays in %s: a knockout never removes a hash's key",
+					key,
+					t.Key,
+				)
 				f := t.fateOf(key)
-				if d.minor = part.Get(target) == nil; f.idle == nil || f.idle.minor && !d.minor {
+				d.minor = part.Get(target) == nil
+				if f.idle == nil || f.idle.minor && !d.minor {
 					f.idle = d
 				}
 			}
@@ -194,29 +210,64 @@ func (t trial) finding(at *hiera.Value, advice, format string, args ...any) *dia
 const otherPrefix = "if this is data, choose a knockout_prefix that no data starts with"
 
 func (t trial) weigh(effect hiera.Effect) {
-	marker, f := effect.Marker, t.fateOf(effect.Marker)
+	marker := effect.Marker
+	f := t.fateOf(effect.Marker)
 	switch effect.Outcome {
 	case hiera.Removed, hiera.Unsure:
 		f.works = f.works || effect.Target == marker || !effect.Target.Equal(marker)
 	case hiera.Blanked:
-		f.harm = cmp.Or(f.harm, t.finding(marker, otherPrefix+"; no marker removes a key",
-			"%s becomes an empty string in the merge with %s, since a line of it starts with the knockout prefix", marker, effect.Lower.Path))
+		f.harm = cmp.Or(f.harm, t.finding(
+			marker,
+			otherPrefix+"; no marker removes a key",
+			"%s becomes an empty string in the merge with %s, since a line of it starts with the knockout prefix",
+			marker,
+			effect.Lower.Path,
+		))
 	case hiera.Lost:
 		f.harm = cmp.Or(f.harm, t.finding(marker, "take the marker out, or give "+effect.Lower.Path+" the same hash",
 			"%s takes %s with it, since %s lacks the hash around this array", marker, effect.Target, effect.Lower.Path))
 	case hiera.Spent:
 		target, _ := t.Target(marker)
 		if kept := t.below(marker, target); kept != nil && kept.Source.File != effect.Lower.File {
-			d := t.finding(marker, "a marker reaches only the next lower file that has the key; move it there, or move the element up",
-				"%s is used up by %s, so %s from %s stays in %s", marker, effect.Lower.Path, kept, kept.Source.Path, t.Key)
+			d := t.finding(
+				marker,
+				"a marker reaches only the next lower file that has the key; move it there, or move the element up",
+				"%s is used up by %s, so %s from %s stays in %s",
+				marker,
+				effect.Lower.Path,
+				kept,
+				kept.Source.Path,
+				t.Key,
+			)
 			d.related, f.blocked = append(d.related, related{atValue(kept), "this stays"}), cmp.Or(f.blocked, d)
 			if t.other != nil && t.other.File == effect.Lower.File {
 				f.blockers[t.other.Rank]++
 			}
 		} else if kept != nil && kept.Kind != hiera.String {
-			f.idle = cmp.Or(f.idle, t.finding(marker, "put that element in quotes", "%s removes only strings, and %s in %s is %s", marker, kept, kept.Source.Path, kept.Kind))
+			f.idle = cmp.Or(
+				f.idle,
+				t.finding(
+					marker,
+					"put that element in quotes",
+					"%s removes only strings, and %s in %s is %s",
+					marker,
+					kept,
+					kept.Source.Path,
+					kept.Kind,
+				),
+			)
 		} else if t.Certain() {
-			f.idle = cmp.Or(f.idle, t.finding(marker, "take it out; "+otherPrefix, "%s removes nothing from %s, and is dropped from %s", marker, effect.Lower.Path, t.Key))
+			f.idle = cmp.Or(
+				f.idle,
+				t.finding(
+					marker,
+					"take it out; "+otherPrefix,
+					"%s removes nothing from %s, and is dropped from %s",
+					marker,
+					effect.Lower.Path,
+					t.Key,
+				),
+			)
 		}
 	}
 }
@@ -255,9 +306,22 @@ func (t trial) weighSurvivor(marker *hiera.Value, path string) {
 	}
 	for _, found := range t.Found {
 		found.Value.Walk(func(there string, part, _ *hiera.Value) {
-			if f := t.fateOf(marker); found.Source != marker.Source && part.Kind == hiera.String && part.Text == target && there != "" && parentPath(there) == parentPath(path) {
-				f.idle = cmp.Or(f.idle, t.finding(marker, "configure merge: {strategy: deep, knockout_prefix: '--'} for the key in lookup_options",
-					"%s stays in %s as text and does not knock out %s, since the merge is %s with no knockout_prefix", marker, t.Key, part, t.Merge.Strategy))
+			if f := t.fateOf(
+				marker,
+			); found.Source != marker.Source && part.Kind == hiera.String && part.Text == target && there != "" &&
+				parentPath(there) == parentPath(path) {
+				f.idle = cmp.Or(
+					f.idle,
+					t.finding(
+						marker,
+						"configure merge: {strategy: deep, knockout_prefix: '--'} for the key in lookup_options",
+						"%s stays in %s as text and does not knock out %s, since the merge is %s with no knockout_prefix",
+						marker,
+						t.Key,
+						part,
+						t.Merge.Strategy,
+					),
+				)
 			}
 		})
 	}

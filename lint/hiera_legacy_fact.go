@@ -20,7 +20,9 @@ import (
 )
 
 var hieraLegacyFact = Rule{
-	Name: "hiera-legacy-fact", Severity: Warning, Summary: "A legacy fact in a hierarchy or in data, which Puppet 8 no longer sends",
+	Name:     "hiera-legacy-fact",
+	Severity: Warning,
+	Summary:  "A legacy fact in a hierarchy or in data, which Puppet 8 no longer sends",
 	Doc: doc(`
 Without the fact, a level is skipped or names another file, and a value has a gap or fails. The fix writes the structured fact, and
 keeps the result on every node that sends both.
@@ -90,7 +92,8 @@ func (b *bindings) read(loader *varfile.Loader, project *hiera.Project) {
 				return nil
 			}
 			for name := range manifest.Binds {
-				b.anywhere[name], b.site[name] = true, b.site[name] || i == 0 && !project.IsModule()
+				b.anywhere[name] = true
+				b.site[name] = b.site[name] || i == 0 && !project.IsModule()
 			}
 			return nil
 		}, doublestar.WithFilesOnly())
@@ -103,7 +106,10 @@ const skippedLevel = "this level is skipped or names another file"
 
 func (c legacyCheck) checkConfig(f *varfile.File) {
 	root := f.Root()
-	levels := slices.Concat(source.Items(source.Get(root, "hierarchy")), source.Items(source.Get(root, "default_hierarchy")))
+	levels := slices.Concat(
+		source.Items(source.Get(root, "hierarchy")),
+		source.Items(source.Get(root, "default_hierarchy")),
+	)
 	for _, level := range append(levels, source.Get(root, "defaults")) {
 		local := ""
 		if mapped := source.Items(source.Get(level, "mapped_paths")); len(mapped) > 1 {
@@ -138,18 +144,29 @@ func (c legacyCheck) checkTag(t text, tag hiera.Tag, consequence string) {
 		return
 	}
 	d := diagnostic{
-		place: atTag(t, tag), advice: "write facts." + successor,
-		message: fmt.Sprintf("%s is a legacy fact, which Puppet 8 does not send by default; without it %s", fact, consequence),
+		place:  atTag(t, tag),
+		advice: "write facts." + successor,
+		message: fmt.Sprintf(
+			"%s is a legacy fact, which Puppet 8 does not send by default; without it %s",
+			fact,
+			consequence,
+		),
 	}
 	root, _, _ := strings.Cut(successor, ".")
-	own, replaced := c.bindings().facts.definedIn(fact), c.bindings().facts.definedIn(root)
+	own := c.bindings().facts.definedIn(fact)
+	replaced := c.bindings().facts.definedIn(root)
 	switch bare := hiera.FactName(tag.Name) == tag.Name; {
 	case own != nil:
 		d.minor = true
-		d.advice = fmt.Sprintf("the site may define %s itself, and that fact stays; if Facter's own is meant, %s", fact, d.advice)
+		d.advice = fmt.Sprintf(
+			"the site may define %s itself, and that fact stays; if Facter's own is meant, %s",
+			fact,
+			d.advice,
+		)
 		d.related = []related{{onLine(own, lineOf(own, fact), fact), "a custom fact may be defined here"}}
 	case bare && c.bindings().anywhere[fact], tag.Name == "::"+fact && c.bindings().site[fact]:
-		d.minor, d.advice = c.bindings().site[fact], fmt.Sprintf("a manifest binds $%s too; if the fact is meant, %s", fact, d.advice)
+		d.minor = c.bindings().site[fact]
+		d.advice = fmt.Sprintf("a manifest binds $%s too; if the fact is meant, %s", fact, d.advice)
 	case !exact:
 		d.advice = fmt.Sprintf("facts.%s replaces it, though not with the same value on every system", successor)
 	case replaced != nil:

@@ -12,7 +12,9 @@ import (
 )
 
 var hieraLookupOptions = Rule{
-	Name: "hiera-lookup-options", Severity: Warning, Summary: "An entry of `lookup_options` that Puppet rejects, or ignores without a word",
+	Name:     "hiera-lookup-options",
+	Severity: Warning,
+	Summary:  "An entry of `lookup_options` that Puppet rejects, or ignores without a word",
 	Doc: doc(`
 Puppet rejects an unknown strategy or option, an option of ´deep´ on another strategy, and a module's entry for a key outside it.
 
@@ -59,19 +61,25 @@ func (c optionsCheck) all() {
 	for key, value := range c.file.Data.Pairs() {
 		switch {
 		case key.Text != hiera.OptionsKey:
-			if strings.HasPrefix(key.Text, "look") && value.Kind == hiera.Hash && nearest.Distance(key.Text, hiera.OptionsKey) <= 2 {
+			if strings.HasPrefix(key.Text, "look") && value.Kind == hiera.Hash &&
+				nearest.Distance(key.Text, hiera.OptionsKey) <= 2 {
 				c.warn(key, "write lookup_options", key.Text+" is an ordinary key, and configures no merge")
 			}
 		case value.Kind == hiera.Hash:
 			c.checkRepeats(value)
 			for name, options := range value.Pairs() {
-				if entry := (hiera.Entry{Name: name, Options: options}); !isInterpolated(name) && c.checkName(entry) && c.checkOptions(entry) {
+				if entry := (hiera.Entry{Name: name, Options: options}); !isInterpolated(name) && c.checkName(entry) &&
+					c.checkOptions(entry) {
 					c.checkReplacement(entry)
 				}
 			}
 		case value.Kind == hiera.Null:
 			if len(c.project.Defining(hiera.OptionsKey)) > 1 {
-				c.warn(key, "remove it, or write {}", "an empty lookup_options cannot be merged with that of another file: lookups fail, or lose their options")
+				c.warn(
+					key,
+					"remove it, or write {}",
+					"an empty lookup_options cannot be merged with that of another file: lookups fail, or lose their options",
+				)
 			}
 		case value.Kind != hiera.String || !isInterpolated(value):
 			c.warn(key, "", "lookups fail, since lookup_options must be a hash and is "+value.Kind.String())
@@ -88,7 +96,13 @@ func (c optionsCheck) checkRepeats(options *hiera.Value) {
 				continue
 			}
 			if earlier, ok := seen[key.Value]; ok {
-				c.report(diagnostic{place: earlier, message: fmt.Sprintf("this is ignored, since line %d has %s again", key.Line, key.Value), advice: "join the two"})
+				c.report(
+					diagnostic{
+						place:   earlier,
+						message: fmt.Sprintf("this is ignored, since line %d has %s again", key.Line, key.Value),
+						advice:  "join the two",
+					},
+				)
 			}
 			seen[key.Value] = atNode(c.file.File, key)
 		}
@@ -98,19 +112,35 @@ func (c optionsCheck) checkRepeats(options *hiera.Value) {
 var patternSigns = lazy.Regexp(`[*+?()\[\]|$\\]|^/.*/$`)
 
 func (c optionsCheck) checkName(entry hiera.Entry) (sound bool) {
-	name, module := entry.Name.Text, c.file.Module()
+	name := entry.Name.Text
+	module := c.file.Module()
 	root, _, dotted := strings.Cut(name, ".")
 	switch {
 	case module != "" && !entry.InModule(module):
-		c.warn(entry.Name, "move it to the environment's data", fmt.Sprintf("every lookup of a key of %s fails, since a module's entries must start with %[1]s:: or ^%[1]s::", module))
+		c.warn(
+			entry.Name,
+			"move it to the environment's data",
+			fmt.Sprintf(
+				"every lookup of a key of %s fails, since a module's entries must start with %[1]s:: or ^%[1]s::",
+				module,
+			),
+		)
 	case entry.IsPattern():
 		return c.checkPattern(entry)
 	case len(c.project.Defining(hiera.QuoteKey(name))) > 0:
 		return true
 	case patternSigns().MatchString(name):
-		c.warn(entry.Name, "start a pattern with ^", "this entry is ignored: without ^ it is the name of a key, and not a pattern")
+		c.warn(
+			entry.Name,
+			"start a pattern with ^",
+			"this entry is ignored: without ^ it is the name of a key, and not a pattern",
+		)
 	case dotted:
-		c.warn(entry.Name, "configure "+root+" instead", "this entry is ignored: options belong to a whole key, and not to a part of its value")
+		c.warn(
+			entry.Name,
+			"configure "+root+" instead",
+			"this entry is ignored: options belong to a whole key, and not to a part of its value",
+		)
 	default:
 		return true
 	}
@@ -134,15 +164,20 @@ func (c optionsCheck) checkPattern(entry hiera.Entry) (sound bool) {
 		}
 	}
 	if winner.Name != nil {
-		c.warn(entry.Name, "name the keys, or put this pattern first; those of lower levels and of the module come before those of higher ones",
-			"this pattern governs none of the keys that it matches, since "+winner.Name.Text+" is tried first", related{atValue(winner.Name), "this wins"})
+		c.warn(
+			entry.Name,
+			"name the keys, or put this pattern first; those of lower levels and of the module come before those of higher ones",
+			"this pattern governs none of the keys that it matches, since "+winner.Name.Text+" is tried first",
+			related{atValue(winner.Name), "this wins"},
+		)
 	}
 	return true
 }
 
 func (c optionsCheck) checkOptions(entry hiera.Entry) (sound bool) {
 	options := entry.Options
-	if options.Kind == hiera.String && isInterpolated(options) || options.Get("merge") != nil && isInterpolated(options.Get("merge")) {
+	if options.Kind == hiera.String && isInterpolated(options) ||
+		options.Get("merge") != nil && isInterpolated(options.Get("merge")) {
 		return false
 	}
 	merge, err := entry.Merge()
@@ -155,9 +190,17 @@ func (c optionsCheck) checkOptions(entry hiera.Entry) (sound bool) {
 		return false
 	case merge.KnockoutPrefix == nil:
 	case prefix.Text == "":
-		c.warn(prefix, "remove it", fmt.Sprintf("a lookup of %s fails as soon as it merges, since knockout_prefix cannot be empty", entry.Name.Text))
+		c.warn(
+			prefix,
+			"remove it",
+			fmt.Sprintf("a lookup of %s fails as soon as it merges, since knockout_prefix cannot be empty", entry.Name.Text),
+		)
 	case isExpression(escapedSign().ReplaceAllString(prefix.Text, "")):
-		c.warn(prefix, "choose a prefix such as -- or !!", fmt.Sprintf("the prefix %s is read as a regular expression, and not as those characters", prefix))
+		c.warn(
+			prefix,
+			"choose a prefix such as -- or !!",
+			fmt.Sprintf("the prefix %s is read as a regular expression, and not as those characters", prefix),
+		)
 	}
 	sound = true
 	for key := range options.Pairs() {
@@ -186,9 +229,21 @@ func (c optionsCheck) checkReplacement(entry hiera.Entry) {
 			}
 			theirs, err := hiera.Entry{Name: name, Options: options}.Merge()
 			dropsMerge := entry.Options.Get("merge") == nil && theirs.Strategy != hiera.First
-			if dropsPrefix := merge.Strategy == theirs.Strategy && merge.KnockoutPrefix == nil && theirs.KnockoutPrefix != nil; err == nil && (dropsMerge || dropsPrefix) {
-				c.warn(entry.Name, "repeat that merge here", fmt.Sprintf("this entry replaces the one in %s whole, so %s is merged by %s, and not by %s", lower.Path, name.Text, merge, theirs),
-					related{atNode(lower.File, name.Node), "this is replaced"})
+			if dropsPrefix := merge.Strategy == theirs.Strategy && merge.KnockoutPrefix == nil &&
+				theirs.KnockoutPrefix != nil; err == nil &&
+				(dropsMerge || dropsPrefix) {
+				c.warn(
+					entry.Name,
+					"repeat that merge here",
+					fmt.Sprintf(
+						"this entry replaces the one in %s whole, so %s is merged by %s, and not by %s",
+						lower.Path,
+						name.Text,
+						merge,
+						theirs,
+					),
+					related{atNode(lower.File, name.Node), "this is replaced"},
+				)
 				return
 			}
 		}

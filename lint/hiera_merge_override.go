@@ -11,7 +11,9 @@ import (
 )
 
 var hieraMergeOverride = Rule{
-	Name: "hiera-merge-override", Severity: Error, Summary: "A call in a manifest whose merge replaces the one in `lookup_options`",
+	Name:     "hiera-merge-override",
+	Severity: Error,
+	Summary:  "A call in a manifest whose merge replaces the one in `lookup_options`",
 	Doc: doc(`
 A merge that is given to ´lookup()´, or that ´hiera()´, ´hiera_array()´, ´hiera_hash()´ or ´hiera_include()´ implies, replaces the
 configured one whole, with its ´knockout_prefix´. The finding shows both results where some node's files make them differ.
@@ -61,7 +63,13 @@ func checkMergeOfCall(p *pass, manifest puppetManifest, call puppet.Call) {
 		configured = p.describeOverride(&d, manifest.project, call, merge)
 	}
 	if !configured && merge.Strategy != hiera.First && strings.Contains(call.Key, "::") {
-		d.minor, d.message = true, fmt.Sprintf("%s() always merges %s by %s, and would ignore a merge or knockout_prefix in lookup_options", call.Function, call.Key, merge)
+		d.minor = true
+		d.message = fmt.Sprintf(
+			"%s() always merges %s by %s, and would ignore a merge or knockout_prefix in lookup_options",
+			call.Function,
+			call.Key,
+			merge,
+		)
 		d.advice = "put the merge in lookup_options and call lookup() without one; a class parameter of that name is then merged too"
 	}
 	if d.message != "" {
@@ -71,7 +79,12 @@ func checkMergeOfCall(p *pass, manifest puppetManifest, call puppet.Call) {
 
 // describeOverride words the finding for the first node whose results differ, or else for any with another merge.
 // It reports whether any node has a merge configured for the key.
-func (p *pass) describeOverride(d *diagnostic, project *hiera.Project, call puppet.Call, merge hiera.Merge) (configured bool) {
+func (p *pass) describeOverride(
+	d *diagnostic,
+	project *hiera.Project,
+	call puppet.Call,
+	merge hiera.Merge,
+) (configured bool) {
 	for files := range nodesOf(project, call.Key) {
 		node := project.NodeReading(files...)
 		if node == nil {
@@ -82,24 +95,41 @@ func (p *pass) describeOverride(d *diagnostic, project *hiera.Project, call pupp
 		if err != nil || entry.Options.Get("merge") == nil {
 			continue
 		}
-		if configured = true; theirs.String() == merge.String() {
+		configured = true
+		if theirs.String() == merge.String() {
 			continue
 		}
-		meant, got := node.Lookup(call.Key, nil), node.Lookup(call.Key, &merge)
+		meant := node.Lookup(call.Key, nil)
+		got := node.Lookup(call.Key, &merge)
 		differ := resultOf(meant) != resultOf(got)
 		if d.message != "" && !differ {
 			continue
 		}
-		d.message = fmt.Sprintf("%s() merges %s by %s, in place of the configured %s", call.Function, call.Key, merge, theirs)
+		d.message = fmt.Sprintf(
+			"%s() merges %s by %s, in place of the configured %s",
+			call.Function,
+			call.Key,
+			merge,
+			theirs,
+		)
 		d.related = []related{{atValue(entry.Name), "the merge is configured here"}}
 		if differ {
 			mask := p.hieraMask(project, d.file, got, meant)
 			got.Value = mask.Show(got.Value)
 			meant.Value = mask.Show(meant.Value)
 			path, is, was := firstDifference(got, meant)
-			d.message += fmt.Sprintf("; %sit gives %s%s, and lookup_options would give %s", onNodeWith(files...), path, is, was)
+			d.message += fmt.Sprintf(
+				"; %sit gives %s%s, and lookup_options would give %s",
+				onNodeWith(files...),
+				path,
+				is,
+				was,
+			)
 			for _, found := range got.Found {
-				d.related = append(d.related, related{onLine(found.File, found.Line, call.Key), "the level " + found.Level() + " has the key"})
+				d.related = append(
+					d.related,
+					related{onLine(found.File, found.Line, call.Key), "the level " + found.Level() + " has the key"},
+				)
 			}
 			break
 		}
@@ -124,7 +154,8 @@ func nodesOf(project *hiera.Project, key string) iter.Seq[[]*hiera.DataFile] {
 		left := 200
 		for _, high := range varying {
 			for _, low := range high.Below(varying) {
-				if left--; left < 0 || !yield([]*hiera.DataFile{high, low}) {
+				left--
+				if left < 0 || !yield([]*hiera.DataFile{high, low}) {
 					return
 				}
 			}
@@ -146,7 +177,8 @@ const resultLength = 200
 
 // firstDifference shows two results, or where they are long, the first key in which they differ.
 func firstDifference(got, meant *hiera.Answer) (path, is, was string) {
-	is, was = resultOf(got), resultOf(meant)
+	is = resultOf(got)
+	was = resultOf(meant)
 	for a, b := got.Value, meant.Value; a != nil && len(is)+len(was) > resultLength; {
 		at := slices.IndexFunc(a.Keys, func(key *hiera.Value) bool {
 			return a.Get(key.Text) != nil && b.Get(key.Text) != nil && !a.Get(key.Text).Equal(b.Get(key.Text))
@@ -156,7 +188,9 @@ func firstDifference(got, meant *hiera.Answer) (path, is, was string) {
 		}
 		key := a.Keys[at].Text
 		a, b = a.Get(key), b.Get(key)
-		path, is, was = path+key+": ", a.String(), b.String()
+		path = path + key + ": "
+		is = a.String()
+		was = b.String()
 	}
 	cut := func(text string) string {
 		if runes := []rune(text); len(runes) > resultLength {

@@ -28,7 +28,11 @@ Removing it changes the output, so that is left to you.`),
 				if !site.isHostvarsOfHost(x) {
 					return
 				}
-				d := diagnostic{place: site.at(x.Range()), message: fmt.Sprintf("`%s` is no real mapping, and %s fails on it%s", site.brief(x), user, release), advice: "wrap it in dict()"}
+				d := diagnostic{
+					place:   site.at(x.Range()),
+					message: fmt.Sprintf("`%s` is no real mapping, and %s fails on it%s", site.brief(x), user, release),
+					advice:  "wrap it in dict()",
+				}
 				if fixable && !site.defines("dict") {
 					d.fix = e.edit(wrap(x, "dict(", ")")...)
 				}
@@ -49,10 +53,14 @@ Removing it changes the output, so that is left to you.`),
 				needsMapping(args[0], name, " before ansible-core 2.12", true)
 			case name == "from_json":
 				dump, dumped, _ := types.Applied(ast.Unparen(args[0]))
-				if slices.Contains([]string{"to_json", "to_nice_json"}, dump) && len(dumped) > 0 && (site.isHostvarsOfHost(dumped[0]) || site.reads(dumped[0], "hostvars")) {
+				if slices.Contains([]string{"to_json", "to_nice_json"}, dump) && len(dumped) > 0 &&
+					(site.isHostvarsOfHost(dumped[0]) || site.reads(dumped[0], "hostvars")) {
 					p.report(diagnostic{
-						place: site.at(n.Range()), message: "the round trip through JSON decrypts every vaulted value of the host, which may then be written out in clear",
-						advice: "use dict(), or nothing from ansible-core 2.12 on",
+						place: site.at(
+							n.Range(),
+						),
+						message: "the round trip through JSON decrypts every vaulted value of the host, which may then be written out in clear",
+						advice:  "use dict(), or nothing from ansible-core 2.12 on",
 					})
 				}
 			}

@@ -27,7 +27,8 @@ spec:
 		options := rewrite.Options{Inventories: p.Inventories, ExtraVars: p.ExtraVars, AnsibleVersion: p.AnsibleVersion}
 		options.IgnoreMachine = true
 		if p.piped != nil && p.piped.Err == nil {
-			options.Stdin, options.StdinName = strings.NewReader(p.piped.File.Text), p.piped.Name
+			options.Stdin = strings.NewReader(p.piped.File.Text)
+			options.StdinName = p.piped.Name
 		}
 		result, err := rewrite.Paths(p.ctx, p.paths, options)
 		if err != nil {
@@ -40,8 +41,18 @@ spec:
 			}
 			first, _, _ := strings.Cut(site.Before, "\n")
 			p.report(diagnostic{
-				place:   place{p.loader.Load(site.File), site.Line, site.Column, site.Line, site.Column + utf8.RuneCountInString(first), site.Before},
-				message: "this is not migrated: rewrite would make it `" + shortened(site.After) + "`", advice: "run varmigrate rewrite -w",
+				place: place{
+					p.loader.Load(site.File),
+					site.Line,
+					site.Column,
+					site.Line,
+					site.Column + utf8.RuneCountInString(first),
+					site.Before,
+				},
+				message: "this is not migrated: rewrite would make it `" + shortened(
+					site.After,
+				) + "`",
+				advice: "run varmigrate rewrite -w",
 			})
 		}
 	},

@@ -26,11 +26,13 @@ type Options struct {
 	Baseline   string
 	NoBaseline bool
 
-	// Inventories and ExtraVars are as for ansible-playbook, and AnsibleVersion is a release of ansible-core. They override the settings.
+	// Inventories and ExtraVars are as for ansible-playbook, and AnsibleVersion is a release of ansible-core. They
+	// override the settings.
 	Inventories, ExtraVars []string
 	AnsibleVersion         string
 
-	// Whitespace is the Jinja setting that Salt's files are written for, and WhitespaceFix the form of their fix. They override the settings.
+	// Whitespace is the Jinja setting that Salt's files are written for, and WhitespaceFix the form of their fix. They
+	// override the settings.
 	Whitespace, WhitespaceFix string
 
 	// Stdin is read for the path "-", and is taken to be a file called StdinName.
@@ -106,10 +108,20 @@ func (r *Result) Fails() bool {
 // The error is for bad options or settings, or a cancelled context; a file's own faults are in the result.
 func Paths(ctx context.Context, paths []string, options Options) (*Result, error) {
 	_, badVersion := ansible.ParseVersion(options.AnsibleVersion)
-	if err := cmp.Or(checkNames(slices.Concat(options.Only, options.Skip)), badVersion, project.CheckWhitespace(options.Whitespace), project.CheckWhitespaceFix(options.WhitespaceFix)); err != nil {
+	if err := cmp.Or(
+		checkNames(slices.Concat(options.Only, options.Skip)),
+		badVersion,
+		project.CheckWhitespace(options.Whitespace),
+		project.CheckWhitespaceFix(options.WhitespaceFix),
+	); err != nil {
 		return nil, err
 	}
-	r := &run{Options: options, paths: paths, piped: workspace.ReadStdin(paths, options.StdinName, options.Stdin), texts: map[string]string{}}
+	r := &run{
+		Options: options,
+		paths:   paths,
+		piped:   workspace.ReadStdin(paths, options.StdinName, options.Stdin),
+		texts:   map[string]string{},
+	}
 	result, err := r.once(ctx)
 	if err != nil || !options.Fix {
 		return result, err

@@ -50,7 +50,11 @@ func checkLookupTerm(p *pass, site *ansibleSite, e expression, call ast.Node, li
 	if !found {
 		return
 	}
-	d := diagnostic{place: site.at(literal.Span), message: "a tag inside a lookup's string is plain text from ansible-core 2.23", advice: "join the parts with ~, without braces"}
+	d := diagnostic{
+		place:   site.at(literal.Span),
+		message: "a tag inside a lookup's string is plain text from ansible-core 2.23",
+		advice:  "join the parts with ~, without braces",
+	}
 	// The tag does not see what a template has set, which the expression around it would.
 	if len(parts) > 0 && !strings.Contains(site.value, "{%") {
 		if term, ok := termOf(parts, call, isGuardedIn(e.root, call)); ok {
@@ -77,11 +81,15 @@ func termOf(parts []part, call ast.Node, guarded bool) (term string, ok bool) {
 		return first.operand, true
 	}
 	_, args := tree.Called(call)
-	takesName := slices.ContainsFunc([]string{"file", "template", "vars"}, func(plugin string) bool { return isText(args[0], plugin) })
+	takesName := slices.ContainsFunc(
+		[]string{"file", "template", "vars"},
+		func(plugin string) bool { return isText(args[0], plugin) },
+	)
 	return first.operand + " | string", takesName && !isUnsafe(first)
 }
 
-// looksLikeData reports whether text that starts with a part may be taken for a list, mapping or boolean, as it is before 2.19.
+// looksLikeData reports whether text that starts with a part may be taken for a list, mapping or boolean, as it is
+// before 2.19.
 func looksLikeData(first part) bool {
 	spellsData := func(text string) bool {
 		return strings.HasPrefix(text, "[") || strings.HasPrefix(text, "{") || text == "True" || text == "False"
@@ -89,5 +97,6 @@ func looksLikeData(first part) bool {
 	if first.tag == nil {
 		return spellsData(first.operand[1:])
 	}
-	return first.kind.May(types.AnyText) && (first.sources.HasText(spellsData) || first.sources.HasCall("to_json", "to_nice_json", "to_yaml"))
+	return first.kind.May(types.AnyText) &&
+		(first.sources.HasText(spellsData) || first.sources.HasCall("to_json", "to_nice_json", "to_yaml"))
 }

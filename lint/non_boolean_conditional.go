@@ -16,7 +16,9 @@ import (
 )
 
 var nonBooleanConditional = Rule{
-	Name: "non-boolean-conditional", Severity: Error, Summary: "A condition whose value is no boolean, on which ansible-core 2.19 and later fail",
+	Name:     "non-boolean-conditional",
+	Severity: Error,
+	Summary:  "A condition whose value is no boolean, on which ansible-core 2.19 and later fail",
 	Doc: doc(`
 Checks ´when´, ´until´, ´changed_when´, ´failed_when´, ´break_when´ and ´assert´. A name counts if none of its definitions is a boolean.
 The fix is ´is truthy´; ´| bool´ would turn ´'abc'´ false. ´when: 1´ becomes ´true´, and ´when: ""´ is removed.
@@ -34,7 +36,10 @@ one for a release before 2.10, which lacks the test.`),
 	run: func(p *pass) {
 		for _, project := range p.projects {
 			for _, site := range project.sites {
-				if _, whole := scoped.WholeTag(site.Template); site.IsConditional() && len(site.expressions) == 1 && (site.Expression != nil || whole && site.HasExpr()) {
+				if _, whole := scoped.WholeTag(
+					site.Template,
+				); site.IsConditional() && len(site.expressions) == 1 &&
+					(site.Expression != nil || whole && site.HasExpr()) {
 					checkCondition(p, site, site.expressions[0], site.expressions[0].root)
 				}
 			}
@@ -73,20 +78,30 @@ func checkCondition(p *pass, site *ansibleSite, e expression, n ast.Node) {
 	case quoted && ansible.Templated(site.value):
 		return // the rule for templates has it
 	case quoted:
-		d.message, d.advice = "this is quoted twice, so it is a string and was always true; "+nonBooleanFails, "remove the inner quotes, and review what then runs"
+		d.message = "this is quoted twice, so it is a string and was always true; " + nonBooleanFails
+		d.advice = "remove the inner quotes, and review what then runs"
 	case kind.May(types.Spelt):
-		d.message = fmt.Sprintf("`%s` is a string that spells a boolean, which counts as true even if it is \"false\"; %s", site.brief(culprit), nonBooleanFails)
+		d.message = fmt.Sprintf(
+			"`%s` is a string that spells a boolean, which counts as true even if it is \"false\"; %s",
+			site.brief(culprit),
+			nonBooleanFails,
+		)
 		d.advice = "add | bool, and review what then runs"
 	case site.project.kinds.IsTemplatedNumber(site.Site, culprit):
-		d.advice = "write `" + site.brief(culprit) + " | int != 0`, and review what then runs: before 2.19 the value is text, and true even if it is 0"
+		d.advice = "write `" + site.brief(
+			culprit,
+		) + " | int != 0`, and review what then runs: before 2.19 the value is text, and true even if it is 0"
 	case site.project.Minor < firstWithTruthy:
 		d.advice = "compare it, or add is truthy once every run is on 2.10 or later"
 	case e.dialect == inExpr:
-		d.advice, d.fix = "wrap it in truthy()", e.edit(wrap(n, "truthy(", ")")...)
+		d.advice = "wrap it in truthy()"
+		d.fix = e.edit(wrap(n, "truthy(", ")")...)
 	case n != ast.Unparen(n) || isPlain(n) && subjectOf(n) == n:
-		d.advice, d.fix = "add is truthy", e.edit(wrap(n, "", " is truthy")...)
+		d.advice = "add is truthy"
+		d.fix = e.edit(wrap(n, "", " is truthy")...)
 	default:
-		d.advice, d.fix = "bracket it, and add is truthy", e.edit(wrap(n, "(", ") is truthy")...)
+		d.advice = "bracket it, and add is truthy"
+		d.fix = e.edit(wrap(n, "(", ") is truthy")...)
 	}
 	p.report(d)
 }
@@ -110,7 +125,11 @@ func nonBoolean(site *ansibleSite, n ast.Node) (ast.Node, types.Kind) {
 		return n, kind
 	}
 	// An INI inventory and -e give the string "false" where a default has the boolean.
-	if read := site.project.ReadAt(site.Site, n); read != nil && kind.May(types.Spelt) && site.project.Levels[read.Name].Has(vars.HostLine, vars.ExtraVars) &&
+	if read := site.project.ReadAt(
+		site.Site,
+		n,
+	); read != nil && kind.May(types.Spelt) &&
+		site.project.Levels[read.Name].Has(vars.HostLine, vars.ExtraVars) &&
 		!site.project.Levels[read.Name].Has(vars.SetFact, vars.Register) {
 		return n, types.Spelt
 	}
@@ -123,17 +142,22 @@ func checkConstantCondition(p *pass, task *ansible.Task, conditional ansible.Con
 	number, isNumber := jinja.ResolvePlain(item.Value).(int)
 	switch {
 	case item.Kind == yaml.MappingNode && (len(item.Content) == 0 || item.Content[0].Kind != yaml.MappingNode):
-		d.message, d.advice = "YAML reads this condition as a mapping, which was always true; "+nonBooleanFails, "put it in quotes, and review what then runs"
+		d.message = "YAML reads this condition as a mapping, which was always true; " + nonBooleanFails
+		d.advice = "put it in quotes, and review what then runs"
 	case item.Kind != yaml.ScalarNode:
 		return
 	case isNumber && item.Style == 0:
-		d.message, d.advice = "this is a number, and "+nonBooleanFails, fmt.Sprint("write ", number != 0)
+		d.message = "this is a number, and " + nonBooleanFails
+		d.advice = fmt.Sprint("write ", number != 0)
 		if item.Anchor == "" {
 			d.fix = &fix{restructure: func(e *source.Editor) { e.Replace(item, fmt.Sprint(number != 0)) }}
 		}
 	case item.Tag == "!!str" && strings.TrimSpace(item.Value) == "":
-		d.message, d.advice = "ansible-core 2.19 and later fail on an empty condition", "remove it"
-		if conditional.Key.Value == "when" && conditional.Value == item && item.Anchor == "" && task.Node.Anchor == "" && !mergesKeys(task.Node) && task.Keyword("when") == item {
+		d.message = "ansible-core 2.19 and later fail on an empty condition"
+		d.advice = "remove it"
+		if conditional.Key.Value == "when" && conditional.Value == item && item.Anchor == "" && task.Node.Anchor == "" &&
+			!mergesKeys(task.Node) &&
+			task.Keyword("when") == item {
 			d.fix = &fix{restructure: func(e *source.Editor) { e.Remove(conditional.Key) }}
 		}
 	default:

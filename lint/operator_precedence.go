@@ -10,7 +10,9 @@ import (
 )
 
 var operatorPrecedence = Rule{
-	Name: "operator-precedence", Severity: Warning, Summary: "Grouping that differs between dialects, or that readers get wrong",
+	Name:     "operator-precedence",
+	Severity: Warning,
+	Summary:  "Grouping that differs between dialects, or that readers get wrong",
 	Doc: doc(`
 Reports ´-a ** 2´, ´a ** b ** c´, ´a or b and c´, ´not a == b´, ´a + b | string´, ´a ~ b + 1´, chained comparisons, nested ternaries,
 ´??´ beside another operator, and govaluate's mixed bit operators. The fix brackets today's reading; a chain such as ´a < b < c´
@@ -75,8 +77,22 @@ func rightFirst(outer, inner *ast.Binary) (grouping, bool) {
 func reportGrouping(p *pass, e expression, n ast.Node, g grouping) {
 	reading := func(part ast.Span) string {
 		whole := n.Range()
-		return shortened(e.value[whole.Start:part.Start]) + gap(e.value[:part.Start], whole.Start, true) + "(" + shortened(part.In(e.value)) + ")" +
-			gap(e.value[part.End:whole.End], 0, false) + shortened(e.value[part.End:whole.End])
+		return shortened(
+			e.value[whole.Start:part.Start],
+		) + gap(
+			e.value[:part.Start],
+			whole.Start,
+			true,
+		) + "(" + shortened(
+			part.In(e.value),
+		) + ")" +
+			gap(
+				e.value[part.End:whole.End],
+				0,
+				false,
+			) + shortened(
+			e.value[part.End:whole.End],
+		)
 	}
 	message := fmt.Sprintf("%s reads this as `%s`", e.dialect, reading(g.actual))
 	if g.other != (ast.Span{}) {
@@ -88,7 +104,15 @@ func reportGrouping(p *pass, e expression, n ast.Node, g grouping) {
 			edits = append(edits, wrap(next, "(", ")")...)
 		}
 	}
-	p.report(diagnostic{place: e.at(n.Range()), message: message, minor: g.minor, advice: "bracket the first reading, or the second if that was meant", fix: e.edit(edits...)})
+	p.report(
+		diagnostic{
+			place:   e.at(n.Range()),
+			message: message,
+			minor:   g.minor,
+			advice:  "bracket the first reading, or the second if that was meant",
+			fix:     e.edit(edits...),
+		},
+	)
 }
 
 // gap gives the blank that a text has at its end, or else its start, which shortening would lose.
@@ -153,7 +177,8 @@ func mixes(outer, inner *ast.Binary) bool {
 	case a == ast.BitXor && isArithmetic(b), a == ast.Subtract && b == ast.Concat:
 		return true
 	default:
-		return a == ast.Power && b == a || isComparison(a) && isComparison(b) || a != b && (isLogical(a) && isLogical(b) || isBitwise(a) && isBitwise(b))
+		return a == ast.Power && b == a || isComparison(a) && isComparison(b) ||
+			a != b && (isLogical(a) && isLogical(b) || isBitwise(a) && isBitwise(b))
 	}
 }
 
@@ -168,7 +193,8 @@ func ambiguousOperator(written dialect, n *ast.Binary) (grouping, bool) {
 	if inner, ok := n.Right.(*ast.Binary); ok && mixes(n, inner) {
 		return rightFirst(n, inner)
 	}
-	if prefix, ok := n.Left.(*ast.Unary); ok && (prefix.Op == ast.Negate && n.Op == ast.Power || prefix.Op == ast.Not && (isComparison(n.Op) || isArithmetic(n.Op))) {
+	if prefix, ok := n.Left.(*ast.Unary); ok &&
+		(prefix.Op == ast.Negate && n.Op == ast.Power || prefix.Op == ast.Not && (isComparison(n.Op) || isArithmetic(n.Op))) {
 		return grouping{actual: prefix.Span, other: spanning(prefix.X, n)}, true
 	}
 	if subject := subjectOf(n.Right); isArithmetic(n.Op) && subject != n.Right && !isClearFilter(n) && written != inExpr {
@@ -195,10 +221,13 @@ func isClearFilter(n *ast.Binary) bool {
 		names = append(names, jinjanames.Short(filter.Name))
 	}
 	only := func(allowed string) bool {
-		return len(names) > 0 && !slices.ContainsFunc(names, func(name string) bool { return !slices.Contains(strings.Fields(allowed), name) })
+		return len(names) > 0 &&
+			!slices.ContainsFunc(names, func(name string) bool { return !slices.Contains(strings.Fields(allowed), name) })
 	}
 	// Such a filter makes an operand of what would be none.
-	if only("default d") || n.Op == ast.Concat && only("default d string") || len(names) > 0 && slices.Contains(strings.Fields("length count join to_json dict2items items2dict"), names[len(names)-1]) && n.Op != ast.Add {
+	if only("default d") || n.Op == ast.Concat && only("default d string") ||
+		len(names) > 0 && slices.Contains(strings.Fields("length count join to_json dict2items items2dict"), names[len(names)-1]) &&
+			n.Op != ast.Add {
 		return true
 	}
 	operands := []ast.Node{n.Left}
@@ -210,13 +239,18 @@ func isClearFilter(n *ast.Binary) bool {
 		filtered = filtered || only("int float") && len(ast.All[*ast.Filter](operand)) > 0
 		_, isText := operand.(*ast.String)
 		return filtered && len(names) > 0 || isLiteral(operand) && only("default d string int float length count list") ||
-			isText && len(names) > 0 && slices.Contains(strings.Fields("join to_json quote basename dirname first last"), names[0])
+			isText && len(names) > 0 &&
+				slices.Contains(strings.Fields("join to_json quote basename dirname first last"), names[0])
 	})
 }
 
 func ambiguousPrefix(written dialect, n *ast.Unary) (grouping, bool) {
 	if inner, ok := n.X.(*ast.Binary); ok && (inner.Op == ast.Power || inner.Op == ast.Coalesce || n.Op == ast.Not) {
-		return grouping{actual: inner.Span, other: spanning(n, inner.Left), minor: written == inJinja && inner.Op == ast.In}, true
+		return grouping{
+			actual: inner.Span,
+			other:  spanning(n, inner.Left),
+			minor:  written == inJinja && inner.Op == ast.In,
+		}, true
 	}
 	if subject := subjectOf(n.X); n.Op == ast.Negate && subject != n.X {
 		return grouping{actual: n.X.Range(), other: spanning(n, subject)}, true

@@ -14,13 +14,20 @@ func reportChain(p *pass, site *ansibleSite, e expression, chain *ast.Chain) {
 	repeatable := true
 	for _, middle := range chain.Operands[1 : len(chain.Operands)-1] {
 		edits = append(edits, wrap(middle, "", and+middle.Range().In(e.value))[1])
-		repeatable = repeatable && isPlain(middle) && (site == nil || !variesByRead(site.project.kinds.SourcesOf(site.Site, middle)))
+		repeatable = repeatable && isPlain(middle) &&
+			(site == nil || !variesByRead(site.project.kinds.SourcesOf(site.Site, middle)))
 	}
 	spelt, _ := source.ApplyWithin(chain.In(e.value), chain.Start, edits) // insertions do not overlap
 	d := diagnostic{
-		place: e.at(chain.Span), advice: "write the comparisons apart",
-		message: fmt.Sprintf("%s reads this as `%s`, and not as `(%s)%s`", e.dialect, shortened(spelt), e.brief(spanning(chain, chain.Operands[1])),
-			" "+shortened(e.value[chain.Operands[1].Range().End:chain.End])),
+		place:  e.at(chain.Span),
+		advice: "write the comparisons apart",
+		message: fmt.Sprintf(
+			"%s reads this as `%s`, and not as `(%s)%s`",
+			e.dialect,
+			shortened(spelt),
+			e.brief(spanning(chain, chain.Operands[1])),
+			" "+shortened(e.value[chain.Operands[1].Range().End:chain.End]),
+		),
 	}
 	if !standsAlone(e.root, chain) {
 		edits = append(edits, wrap(chain, "(", ")")...)

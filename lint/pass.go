@@ -21,7 +21,8 @@ type pass struct {
 	hieraNames map[*hiera.Project]*secret.Names
 }
 
-// meanwhile runs a costly part of a rule beside the later rules. It must ask the project for nothing that is loaded on demand.
+// meanwhile runs a costly part of a rule beside the later rules. It must ask the project for nothing that is loaded on
+// demand.
 func (p *pass) meanwhile(run func(*pass)) {
 	own := &pass{survey: p.survey}
 	p.aside = append(p.aside, own)
@@ -59,10 +60,12 @@ func (p *pass) report(d diagnostic) {
 	p.found = append(p.found, d)
 }
 
-// check gives what each rule finds. Each Ansible project is checked by itself, beside the others and beside all that is in none.
+// check gives what each rule finds. Each Ansible project is checked by itself, beside the others and beside all that is
+// in none.
 func (s *survey) check(rules []Rule) [][]diagnostic {
 	rest := *s
-	rest.projects, rest.errors = nil, nil
+	rest.projects = nil
+	rest.errors = nil
 	parts := []*survey{&rest}
 	for _, project := range s.projects {
 		parts = append(parts, &survey{run: s.run, ctx: s.ctx, loader: s.loader, projects: []*ansibleProject{project}})

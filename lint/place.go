@@ -29,7 +29,8 @@ func between(f *varfile.File, start, end int, subject string) place {
 // onLine marks a word on a line, or all of the line if the word is not in it.
 func onLine(f *varfile.File, line int, word string) place {
 	line = max(line, 1)
-	text, marked := f.Line(line), word
+	text := f.Line(line)
+	marked := word
 	if word == "" || !strings.Contains(text, word) {
 		marked = strings.TrimSpace(text)
 	}
@@ -56,7 +57,8 @@ func atNode(f *varfile.File, n *yaml.Node) place {
 func atError(f *varfile.File, err *source.Error) place {
 	p := onLine(f, err.Line, "")
 	if p.subject = f.Line(p.line); err.Column > 0 {
-		p.column, p.endColumn = err.Column, err.Column+1
+		p.column = err.Column
+		p.endColumn = err.Column + 1
 	}
 	return p
 }
@@ -75,7 +77,8 @@ type text struct {
 }
 
 func (t text) at(span ast.Span) place {
-	start, end := t.shift+span.Start, t.shift+span.End
+	start := t.shift + span.Start
+	end := t.shift + span.End
 	if t.standIn != nil {
 		at := t.standIn.Source(t.scalar, span)
 		return between(t.file, at.Start, at.End, t.standIn.Template.Show(span.In(t.value)))
@@ -83,7 +86,13 @@ func (t text) at(span ast.Span) place {
 	if t.scalar != nil {
 		parsed, _ := t.file.YAML() // the scalar came from it
 		// What follows the last byte may be on another line.
-		start, end = parsed.Offset(t.scalar, start), min(parsed.Offset(t.scalar, end), parsed.Offset(t.scalar, max(start, end-1))+1)
+		start, end = parsed.Offset(
+			t.scalar,
+			start,
+		), min(
+			parsed.Offset(t.scalar, end),
+			parsed.Offset(t.scalar, max(start, end-1))+1,
+		)
 	}
 	return between(t.file, start, end, span.In(t.value))
 }

@@ -20,7 +20,11 @@ There is no fix if the project gives either name a value of its own.`),
 			if n != ast.Unparen(n) || !site.reads(n, name) {
 				return
 			}
-			d := diagnostic{place: site.at(n.Range()), message: name + " is undefined from ansible-core 2.23", advice: "read ansible_play_batch"}
+			d := diagnostic{
+				place:   site.at(n.Range()),
+				message: name + " is undefined from ansible-core 2.23",
+				advice:  "read ansible_play_batch",
+			}
 			d.related = site.hiding(name)
 			hidden := len(d.related) > 0 || site.defines(name) || site.defines("ansible_play_batch")
 			if end := n.Range().End; !hidden && e.value[max(0, end-len(name)):end] == name {

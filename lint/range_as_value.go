@@ -8,8 +8,10 @@ import (
 )
 
 var rangeAsValue = Rule{
-	Name: "range-as-value", Severity: Error, Summary: "`range()` as a loop or a task's argument, on which ansible-core 2.19 and later fail",
-	Doc: doc(`A range cannot be stored. The fix makes it a list.`),
+	Name:     "range-as-value",
+	Severity: Error,
+	Summary:  "`range()` as a loop or a task's argument, on which ansible-core 2.19 and later fail",
+	Doc:      doc(`A range cannot be stored. The fix makes it a list.`),
 	Example: `-- site.yml --
 - hosts: all
   tasks:
@@ -19,11 +21,19 @@ var rangeAsValue = Rule{
 	run: func(p *pass) {
 		p.eachNode(func(site *ansibleSite, e expression, n ast.Node) {
 			tag, whole := scoped.WholeTag(site.Template)
-			if name, _ := tree.Called(n); name != "range" || !whole || ast.Unparen(tag.X) != n || site.Form != ansible.Value || site.Variable != "" {
+			if name, _ := tree.Called(
+				n,
+			); name != "range" || !whole || ast.Unparen(tag.X) != n || site.Form != ansible.Value ||
+				site.Variable != "" {
 				return
 			}
-			d := diagnostic{place: site.at(n.Range()), message: "ansible-core 2.19 and later cannot store a range, and fail here", advice: "make it a list"}
-			if d.fix = e.edit(wrap(n, "", " | list")...); e.dialect == inExpr {
+			d := diagnostic{
+				place:   site.at(n.Range()),
+				message: "ansible-core 2.19 and later cannot store a range, and fail here",
+				advice:  "make it a list",
+			}
+			d.fix = e.edit(wrap(n, "", " | list")...)
+			if e.dialect == inExpr {
 				d.fix = e.edit(wrap(n, "list(", ")")...)
 			}
 			p.report(d)

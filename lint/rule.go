@@ -24,10 +24,26 @@ type Rule struct {
 // Rules lists the rules.
 func Rules() []Rule {
 	return slices.Concat([]Rule{
-		syntaxRule, operatorPrecedence, variablePrecedence, topLevelFact, undefinedVariable,
-		nonBooleanConditional, templatedConditional, nestedTemplate, varsDictionary, playHosts, boolCoercion, fromYAMLOfData,
-		rangeAsValue, deprecatedTaskForm, deprecatedSetting, hostvarsProxy,
-		argoUnknownVariable, argoWhenType, scriptInjection, whitespaceSetting,
+		syntaxRule,
+		operatorPrecedence,
+		variablePrecedence,
+		topLevelFact,
+		undefinedVariable,
+		nonBooleanConditional,
+		templatedConditional,
+		nestedTemplate,
+		varsDictionary,
+		playHosts,
+		boolCoercion,
+		fromYAMLOfData,
+		rangeAsValue,
+		deprecatedTaskForm,
+		deprecatedSetting,
+		hostvarsProxy,
+		argoUnknownVariable,
+		argoWhenType,
+		scriptInjection,
+		whitespaceSetting,
 	}, helmRules, hieraRules, []Rule{legacySyntax})
 }
 
@@ -35,7 +51,8 @@ func Rules() []Rule {
 func RuleNamed(name string) (Rule, error) {
 	var names []string
 	for _, rule := range Rules() {
-		if names = append(names, rule.Name); rule.Name == name {
+		names = append(names, rule.Name)
+		if rule.Name == name {
 			return rule, nil
 		}
 	}

@@ -44,13 +44,15 @@ func mustLint(t *testing.T, paths []string, options Options) *Result {
 	return result
 }
 
-// TestRules runs the rule that an archive is named for. A line must have a finding if it ends in "# want SEVERITY [fix]", and else none.
+// TestRules runs the rule that an archive is named for. A line must have a finding if it ends in "# want SEVERITY
+// [fix]", and else none.
 // The outputs are the messages and the fixed lines. A file named paths may say what to lint.
 func TestRules(t *testing.T) {
 	for _, rule := range Rules() {
 		goldentest.Run(t, "testdata/"+rule.Name+".*txtar", func(t *testing.T, dir string) map[string]string {
 			t.Chdir(dir)
-			paths, options := []string{"."}, Options{Only: []string{rule.Name}}
+			paths := []string{"."}
+			options := Options{Only: []string{rule.Name}}
 			if listed, err := os.ReadFile("paths"); err == nil {
 				paths = strings.Fields(string(listed))
 			}
@@ -82,7 +84,12 @@ func TestRules(t *testing.T) {
 					t.Fatal(err)
 				}
 			}
-			if again := mustLint(t, paths, options); len(again.Changes) > 0 || slices.ContainsFunc(again.Findings, func(f Finding) bool { return f.Fixable }) {
+			if again := mustLint(
+				t,
+				paths,
+				options,
+			); len(again.Changes) > 0 ||
+				slices.ContainsFunc(again.Findings, func(f Finding) bool { return f.Fixable }) {
 				t.Errorf("a second run has more to fix: %v", again.Findings)
 			}
 			return map[string]string{"messages": messages.String(), "fixed": fixed.String()}

@@ -50,7 +50,13 @@ func (r *run) once(ctx context.Context) (*Result, error) {
 		}
 	}
 	slices.SortStableFunc(result.Findings, func(a, b Finding) int {
-		return cmp.Or(cmp.Compare(filepath.ToSlash(a.File), filepath.ToSlash(b.File)), a.Line-b.Line, a.Column-b.Column, cmp.Compare(a.Rule, b.Rule), cmp.Compare(a.Message, b.Message))
+		return cmp.Or(
+			cmp.Compare(filepath.ToSlash(a.File), filepath.ToSlash(b.File)),
+			a.Line-b.Line,
+			a.Column-b.Column,
+			cmp.Compare(a.Rule, b.Rule),
+			cmp.Compare(a.Message, b.Message),
+		)
 	})
 	// An alias brings one text to several places.
 	result.Findings = slices.CompactFunc(result.Findings, func(a, b Finding) bool {
@@ -59,7 +65,8 @@ func (r *run) once(ctx context.Context) (*Result, error) {
 	for _, err := range s.errors {
 		result.Errors = append(result.Errors, masks.maskError(fileError(err)))
 	}
-	result.Errors, result.Notes = slices.Compact(result.Errors), s.notes
+	result.Errors = slices.Compact(result.Errors)
+	result.Notes = s.notes
 	return result, cmp.Or(ctx.Err(), r.applyBaselines(result, s))
 }
 
@@ -94,7 +101,8 @@ func (r *run) finding(rule Rule, d diagnostic, s *survey) Finding {
 	listed := map[Related]bool{}
 	for _, other := range d.related {
 		if next := (Related{other.file.Path, other.line, other.message}); !listed[next] {
-			f.Related, listed[next] = append(f.Related, next), true
+			f.Related = append(f.Related, next)
+			listed[next] = true
 		}
 	}
 	return f
@@ -107,7 +115,8 @@ func fingerprint(rule, subject string) string {
 
 // concerns reports whether a finding lies in the paths that were given, or has a related place there.
 func (s *survey) concerns(d diagnostic) bool {
-	return s.asked(d.file.Abs) || s.owned(d.file) && slices.ContainsFunc(d.related, func(r related) bool { return s.asked(r.file.Abs) })
+	return s.asked(d.file.Abs) ||
+		s.owned(d.file) && slices.ContainsFunc(d.related, func(r related) bool { return s.asked(r.file.Abs) })
 }
 
 func (s *survey) checkSettings() error {

@@ -12,7 +12,9 @@ import (
 )
 
 var scriptInjection = Rule{
-	Name: "script-injection", Severity: Warning, Summary: "A parameter or output that Argo pastes into a script or a shell command",
+	Name:     "script-injection",
+	Severity: Warning,
+	Summary:  "A parameter or output that Argo pastes into a script or a shell command",
 	Doc: doc(`
 A value with a quote mark breaks the script, and one with ´$(...)´ runs as code. Pass it in ´env´, where it stays data.
 Each variable is reported once a script. One that cannot hold code is not: a parameter with an ´enum´, a status, an exit code, the items
@@ -35,13 +37,17 @@ spec:
 			var seen []string
 			for i := 0; program != "" && i < len(w.tags); i++ {
 				tag := w.tags[i]
-				at := slices.IndexFunc(tag.pasted(), func(name string) bool { return mayHoldCode(w.Scope, name) && !slices.Contains(seen, name) })
+				at := slices.IndexFunc(
+					tag.pasted(),
+					func(name string) bool { return mayHoldCode(w.Scope, name) && !slices.Contains(seen, name) },
+				)
 				if at < 0 {
 					continue
 				}
 				name := tag.pasted()[at]
 				variable := strings.ToUpper(notInEnvName().ReplaceAllString(name[strings.LastIndex(name, ".")+1:], "_"))
-				if slices.Contains([]string{"PATH", "HOME", "USER", "SHELL", "ENV", "IFS", "PWD", "HOSTNAME"}, variable) || variable[0] <= '9' {
+				if slices.Contains([]string{"PATH", "HOME", "USER", "SHELL", "ENV", "IFS", "PWD", "HOSTNAME"}, variable) ||
+					variable[0] <= '9' {
 					variable = "ARG_" + variable
 				}
 				read := "read " + variable + " from the environment"
@@ -49,10 +55,18 @@ spec:
 					read = `write "$` + variable + `"`
 				}
 				d := diagnostic{
-					place: w.at(tag.Span), message: fmt.Sprintf("%s is pasted into code for %s, so its value can break the script or run as a part of it", name, program),
+					place: w.at(
+						tag.Span,
+					),
+					message: fmt.Sprintf(
+						"%s is pasted into code for %s, so its value can break the script or run as a part of it",
+						name,
+						program,
+					),
 					advice: fmt.Sprintf("add `env: [{name: %s, value: %q}]` and %s", variable, shortened(tag.In(w.value)), read),
 				}
-				d.subject, seen = name, append(seen, name)
+				d.subject = name
+				seen = append(seen, name)
 				p.report(d)
 			}
 		}
@@ -61,13 +75,16 @@ spec:
 
 var (
 	notInEnvName = lazy.Regexp(`[^A-Za-z0-9]+`)
-	fromOutside  = lazy.Regexp(`^((inputs|workflow)\.parameters|workflow\.(outputs\.parameters|labels|annotations|failures)|(steps|tasks)\.[^.]+\.outputs\.(result|parameters)|item)(\.|$)`)
+	fromOutside  = lazy.Regexp(
+		`^((inputs|workflow)\.parameters|workflow\.(outputs\.parameters|labels|annotations|failures)|(steps|tasks)\.[^.]+\.outputs\.(result|parameters)|item)(\.|$)`,
+	)
 )
 
 func mayHoldCode(scope argo.Scope, name string) bool {
 	v, known := scope.Lookup(name)
 	// A label's value has only letters, digits and - _ .
-	return known && fromOutside().MatchString(name) && v.Domain == argo.AnyText && !v.Enumerated && !strings.HasPrefix(name, "workflow.labels.")
+	return known && fromOutside().MatchString(name) && v.Domain == argo.AnyText && !v.Enumerated &&
+		!strings.HasPrefix(name, "workflow.labels.")
 }
 
 // pasted lists the variables whose text may end up in what a tag gives.
@@ -95,7 +112,12 @@ func (tag workflowTag) pasted() (names []string) {
 		case *ast.Call:
 			function, _ = argo.DottedName(n.Func)
 		}
-		return !slices.Contains(strings.Fields("asInt asFloat int float len toBase64 sprig.b64enc sprig.sha256sum sprig.int sprig.atoi sprig.float64"), function)
+		return !slices.Contains(
+			strings.Fields(
+				"asInt asFloat int float len toBase64 sprig.b64enc sprig.sha256sum sprig.int sprig.atoi sprig.float64",
+			),
+			function,
+		)
 	}
 	ast.Walk(tag.root, visit)
 	return names

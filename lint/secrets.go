@@ -90,7 +90,8 @@ func (f *maskedFile) offset(line, column int) int {
 	start := f.lineStarts[max(line, 1)-1]
 	text := f.Line(max(line, 1))
 	for at := range text {
-		if column--; column <= 0 {
+		column--
+		if column <= 0 {
 			return start + at
 		}
 	}

@@ -27,9 +27,17 @@ func (s secretTexts) takeFrom(message string) (masked string, safe bool) {
 		return message, true
 	}
 	masked = passage().ReplaceAllStringFunc(message, func(quoted string) string {
-		mark, inner := quoted[:1], quoted[1:len(quoted)-1]
+		mark := quoted[:1]
+		inner := quoted[1 : len(quoted)-1]
 		for _, text := range s {
-			inner = strings.NewReplacer("'"+text+"'", "'"+secret.Masked+"'", `"`+text+`"`, `"`+secret.Masked+`"`).Replace(inner)
+			inner = strings.NewReplacer(
+				"'"+text+"'",
+				"'"+secret.Masked+"'",
+				`"`+text+`"`,
+				`"`+secret.Masked+`"`,
+			).Replace(
+				inner,
+			)
 		}
 		isPart := func(text string) bool { return inner != "" && strings.Contains(text, inner) }
 		if s.areIn(inner, true) || slices.ContainsFunc(s, isPart) {

@@ -48,7 +48,8 @@ func (s *survey) readSuppressions(f *varfile.File) []suppression {
 		}
 		switch {
 		case match[4] >= 0:
-			one.first, one.last = 1, lines
+			one.first = 1
+			one.last = lines
 		case workspace.IsData(f.Path):
 			one.last = endOfEntry(f, one.last, lines)
 		}
@@ -67,7 +68,8 @@ func isComment(line string) bool {
 // endOfEntry returns the last line of the YAML entry or item that starts on a line.
 func endOfEntry(f *varfile.File, first, lines int) int {
 	isItem := func(line string) bool { return strings.HasPrefix(strings.TrimSpace(line)+" ", "- ") }
-	head, last := f.Line(first), first
+	head := f.Line(first)
+	last := first
 	for n := first + 1; n <= lines; n++ {
 		switch line := f.Line(n); {
 		case isComment(line):

@@ -52,15 +52,20 @@ func (r *run) survey(ctx context.Context) (*survey, error) {
 		if text, fixed := r.texts[path]; fixed {
 			piped.File = source.New(piped.Name, text)
 		}
-		if options.Piped, s.askedPaths[path] = &piped, true; piped.Err == nil {
-			options.Overlay[path], others = piped.File.Text, []string{piped.Name}
+		options.Piped = &piped
+		s.askedPaths[path] = true
+		if piped.Err == nil {
+			options.Overlay[path] = piped.File.Text
+			others = []string{piped.Name}
 		}
 	}
 	found, err := workspace.Load(ctx, r.paths, options)
 	if err != nil {
 		return nil, err
 	}
-	s.found, s.loader, s.errors = found, found.Loader, found.Problems
+	s.found = found
+	s.loader = found.Loader
+	s.errors = found.Problems
 	for _, path := range r.paths {
 		if path != workspace.Stdin {
 			s.askedPaths[s.loader.Real(path)] = true
@@ -104,7 +109,8 @@ func (s *survey) owned(f *varfile.File) bool { return s.known[f.Abs] }
 func (s *survey) settingsOf(f *varfile.File) *project.Settings {
 	dir := filepath.Dir(f.Abs)
 	if s.settings[dir] == nil {
-		if s.settings[dir], _ = project.SettingsFor(dir); s.settings[dir] == nil {
+		s.settings[dir], _ = project.SettingsFor(dir)
+		if s.settings[dir] == nil {
 			s.settings[dir] = &project.Settings{} // the walk has reported the fault
 		}
 	}

@@ -44,8 +44,13 @@ type ansibleSite struct {
 }
 
 func (s *survey) addAnsible(found *workspace.Workspace, root workspace.Root) error {
-	opened, err := found.Open(root, ansible.Options{Inventories: s.Inventories, ExtraVars: s.ExtraVars, Version: s.AnsibleVersion})
-	if err != nil || opened.Empty() && !slices.ContainsFunc(opened.Files(), func(f *varfile.File) bool { return opened.Kind(f) == ansible.VarsFile }) {
+	opened, err := found.Open(
+		root,
+		ansible.Options{Inventories: s.Inventories, ExtraVars: s.ExtraVars, Version: s.AnsibleVersion},
+	)
+	if err != nil ||
+		opened.Empty() &&
+			!slices.ContainsFunc(opened.Files(), func(f *varfile.File) bool { return opened.Kind(f) == ansible.VarsFile }) {
 		return err
 	}
 	for _, name := range s.Inventories {
@@ -56,9 +61,12 @@ func (s *survey) addAnsible(found *workspace.Workspace, root workspace.Root) err
 	index := uses.New(opened)
 	p := &ansibleProject{Index: index, kinds: types.New(index), machineConflict: opened.MachineConflict()}
 	p.hidden = sync.OnceValue(p.findHidden)
-	s.projects, s.settings[p.Root] = append(s.projects, p), p.Settings
+	s.projects = append(s.projects, p)
+	s.settings[p.Root] = p.Settings
 	parallel.Do(p.findSites, func() {
-		p.defined, p.inHostvars, p.onEntries = slices.Sorted(maps.Keys(index.Definitions)), wordsBesideHostvars(index), namesOnRoleEntries(index)
+		p.defined = slices.Sorted(maps.Keys(index.Definitions))
+		p.inHostvars = wordsBesideHostvars(index)
+		p.onEntries = namesOnRoleEntries(index)
 		for _, path := range p.Paths {
 			s.known[path] = true
 		}
@@ -83,7 +91,8 @@ func (p *ansibleProject) findSites() {
 			continue
 		}
 		if p.Owns(f) && (!isTemplate || p.Rendered(f) || filepath.Ext(f.Abs) == ".j2") {
-			p.files, evaluated[f] = append(p.files, f), true
+			p.files = append(p.files, f)
+			evaluated[f] = true
 		}
 	}
 	count := 0
@@ -92,7 +101,8 @@ func (p *ansibleProject) findSites() {
 			count += len(tag.Exprs)
 		}
 	}
-	p.expressions, p.siteOf = make([]expression, 0, count), make(map[*ansible.Site]*ansibleSite, len(p.Sites))
+	p.expressions = make([]expression, 0, count)
+	p.siteOf = make(map[*ansible.Site]*ansibleSite, len(p.Sites))
 	for _, site := range p.Sites {
 		if evaluated[site.File] {
 			p.addSite(site)
@@ -101,7 +111,11 @@ func (p *ansibleProject) findSites() {
 }
 
 func (p *ansibleProject) addSite(found *ansible.Site) {
-	site := &ansibleSite{Site: found, project: p, text: text{file: found.File, scalar: found.Scalar, value: found.Text, shift: found.Shift}}
+	site := &ansibleSite{
+		Site:    found,
+		project: p,
+		text:    text{file: found.File, scalar: found.Scalar, value: found.Text, shift: found.Shift},
+	}
 	// An INI file and key=value arguments have quotes and escapes of their own.
 	site.frozen = found.Shared || found.Form == ansible.WholeFile && p.Kind(found.File) == ansible.InventoryFile ||
 		found.Form == ansible.KeyValue && strings.Contains(found.Text, `\`)
@@ -117,7 +131,9 @@ func (p *ansibleProject) addSite(found *ansible.Site) {
 			p.expressions = append(p.expressions, expression{site.text, root, written})
 		}
 	}
-	p.sites, p.siteOf[found], site.expressions = append(p.sites, site), site, p.expressions[first:]
+	p.sites = append(p.sites, site)
+	p.siteOf[found] = site
+	site.expressions = p.expressions[first:]
 }
 
 // mentions passes over the text between tags, which is most of a template.

@@ -16,7 +16,8 @@ import (
 func (s *survey) workflowsAround(inputs []*workspace.Input) ([]*workspace.Input, error) {
 	var dirs []string
 	for _, in := range inputs {
-		if (in.Manifest != nil || in.Template != nil) && (strings.Contains(in.File.Text, "emplateRef") || strings.Contains(in.File.Text, "WorkflowTemplate")) {
+		if (in.Manifest != nil || in.Template != nil) &&
+			(strings.Contains(in.File.Text, "emplateRef") || strings.Contains(in.File.Text, "WorkflowTemplate")) {
 			if dir := s.around(in.File.Abs); !s.asked(dir) && !slices.Contains(dirs, dir) {
 				dirs = append(dirs, dir)
 			}
@@ -47,7 +48,8 @@ func (s *survey) addWorkflowSite(site argo.Site, in text) {
 	if site.Field == argo.Unfilled || site.Field == argo.EmbeddedSpec {
 		return
 	}
-	in.scalar, in.value = site.Scalar, site.Scalar.Value
+	in.scalar = site.Scalar
+	in.value = site.Scalar.Value
 	w := &workflowSite{Site: site, text: in}
 	template, _ := legacy.ParseTemplate(w.value) // an unclosed tag is text
 	for _, tag := range ast.All[*ast.Tag](template) {
@@ -56,7 +58,8 @@ func (s *survey) addWorkflowSite(site argo.Site, in text) {
 		}
 	}
 	if site.Field.IsCondition() && strings.TrimSpace(w.value) != "" && !w.awaitsRendering() {
-		if w.condition, w.conditionErr = legacy.ParseCondition(w.value); w.conditionErr == nil {
+		w.condition, w.conditionErr = legacy.ParseCondition(w.value)
+		if w.conditionErr == nil {
 			condition := expression{w.text, w.condition, inGovaluate}
 			condition.frozen = w.frozen || w.showsOperators()
 			s.expressions = append(s.expressions, condition)
@@ -73,10 +76,15 @@ func (s *survey) addWorkflowTag(w *workflowSite, tag *ast.Tag) {
 	root, err := expr.ParseIn(w.value, ast.Span{Start: tag.Start + len("{{="), End: tag.End - len("}}")})
 	if at := strings.Index(tag.Body, "{{"); at >= 0 && err != nil {
 		at += tag.Start + len("{{")
-		err = ast.Errorf(w.value, ast.Span{Start: at, End: tag.End}, "a tag cannot stand inside an expression tag; name the variable without braces")
+		err = ast.Errorf(
+			w.value,
+			ast.Span{Start: at, End: tag.End},
+			"a tag cannot stand inside an expression tag; name the variable without braces",
+		)
 	}
 	w.hasBadTag = w.hasBadTag || err != nil
-	if s.addParsed(expression{w.text, root, inExpr}, err); err == nil {
+	s.addParsed(expression{w.text, root, inExpr}, err)
+	if err == nil {
 		w.tags = append(w.tags, workflowTag{tag, root})
 	}
 }
@@ -90,9 +98,13 @@ func (w *workflowSite) shown(tag *ast.Tag) []string {
 	})
 }
 
-// showsOperators reports whether a value is seen to bring operators into a condition, which brackets would then regroup.
+// showsOperators reports whether a value is seen to bring operators into a condition, which brackets would then
+// regroup.
 func (w *workflowSite) showsOperators() bool {
 	return slices.ContainsFunc(w.tags, func(tag workflowTag) bool {
-		return slices.ContainsFunc(w.shown(tag.Tag), func(value string) bool { return strings.ContainsAny(value, "|&?=<>()*^") })
+		return slices.ContainsFunc(
+			w.shown(tag.Tag),
+			func(value string) bool { return strings.ContainsAny(value, "|&?=<>()*^") },
+		)
 	})
 }

@@ -40,7 +40,8 @@ type expression struct {
 func (s *survey) addInputs(inputs []*workspace.Input) error {
 	inputs = slices.DeleteFunc(slices.Clone(inputs), func(in *workspace.Input) bool {
 		s.settings[filepath.Dir(in.File.Abs)] = in.Settings
-		return len(in.Places) == 0 && slices.ContainsFunc(s.projects, func(p *ansibleProject) bool { return p.Knows(in.Path) })
+		return len(in.Places) == 0 &&
+			slices.ContainsFunc(s.projects, func(p *ansibleProject) bool { return p.Knows(in.Path) })
 	})
 	context, err := s.workflowsAround(inputs)
 	workspace.Link(slices.Concat(inputs, context))
@@ -60,7 +61,15 @@ func (s *survey) addInputs(inputs []*workspace.Input) error {
 			s.addChartTemplate(in)
 		}
 		for _, placed := range in.Placed() {
-			s.addRule(text{file: in.File, scalar: placed.Scalar, value: placed.Scalar.Value, frozen: placed.Shared || len(placed.Dialects) > 1}, dialect(placed.Dialects[0]))
+			s.addRule(
+				text{
+					file:   in.File,
+					scalar: placed.Scalar,
+					value:  placed.Scalar.Value,
+					frozen: placed.Shared || len(placed.Dialects) > 1,
+				},
+				dialect(placed.Dialects[0]),
+			)
 		}
 	}
 	return err
@@ -74,7 +83,9 @@ func (s *survey) addRule(t text, written dialect) {
 	root, err := parsers[written](t.value)
 	if err != nil {
 		if migrated, other := expr.Parse(t.value); other == nil {
-			root, written, err = migrated, inExpr, nil
+			root = migrated
+			written = inExpr
+			err = nil
 		}
 	}
 	s.addParsed(expression{t, root, written}, err)
@@ -91,7 +102,8 @@ func (s *survey) addParsed(e expression, err error) {
 func rejected(t text, engine string, err error) diagnostic {
 	d := diagnostic{place: t.at(ast.Span{}), message: engine + " rejects this: " + err.Error()}
 	if syntax, ok := errors.AsType[*ast.SyntaxError](err); ok {
-		d.place, d.message = t.at(syntax.Span), engine+" rejects this: "+syntax.Message
+		d.place = t.at(syntax.Span)
+		d.message = engine + " rejects this: " + syntax.Message
 	}
 	d.subject = d.file.Line(d.line)
 	return d

@@ -21,10 +21,14 @@ func (s *survey) addHelm(found *workspace.Workspace) {
 	}
 }
 
-// addChartTemplate adds each text of a template's workflows as it is in the first stand-in that has it, which is the fullest.
+// addChartTemplate adds each text of a template's workflows as it is in the first stand-in that has it, which is the
+// fullest.
 func (s *survey) addChartTemplate(in *workspace.Input) {
 	if err := in.Template.Unreadable; err != nil {
-		s.notes = append(s.notes, "Argo's rules did not run on a template whose YAML cannot be made out before it is rendered: "+err.Error())
+		s.notes = append(
+			s.notes,
+			"Argo's rules did not run on a template whose YAML cannot be made out before it is rendered: "+err.Error(),
+		)
 	}
 	for _, uses := range in.Template.Uses() {
 		for _, use := range uses {

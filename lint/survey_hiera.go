@@ -72,7 +72,8 @@ func (s *survey) addHiera(found *workspace.Workspace) error {
 
 // hieraConfigs lists each hiera.yaml that is in the given paths, or above them in the repository.
 func (s *survey) hieraConfigs(entries []project.Entry) []string {
-	paths, visited := map[string]bool{}, map[string]bool{}
+	paths := map[string]bool{}
+	visited := map[string]bool{}
 	for _, entry := range entries {
 		if filepath.Base(entry.Path) == hiera.ConfigName {
 			paths[s.loader.Real(entry.Path)] = true
@@ -109,7 +110,10 @@ func (h *hieraSurvey) around(path string) (projects []*hiera.Project) {
 }
 
 func (s *survey) addPuppetEntry(entry project.Entry) {
-	if extension := filepath.Ext(entry.Path); !isManifest(entry.Path) && !workspace.IsData(entry.Path) && extension != ".eyaml" && extension != "" {
+	if extension := filepath.Ext(
+		entry.Path,
+	); !isManifest(entry.Path) && !workspace.IsData(entry.Path) && extension != ".eyaml" &&
+		extension != "" {
 		return
 	}
 	path := s.loader.Real(entry.Path)
@@ -120,7 +124,9 @@ func (s *survey) addPuppetEntry(entry project.Entry) {
 	if around == nil && !isManifest(entry.Path) {
 		return
 	}
-	if s.known[path], s.settings[filepath.Dir(path)] = true, entry.Settings; !isManifest(entry.Path) {
+	s.known[path] = true
+	s.settings[filepath.Dir(path)] = entry.Settings
+	if !isManifest(entry.Path) {
 		return
 	}
 	f := s.loader.Load(path)
@@ -157,13 +163,19 @@ func (s *survey) checkHieraFiles(p *hiera.Project) {
 	}
 	for _, f := range files {
 		if s.owned(f) && hiera.HasHarmfulMark(f) {
-			s.malformed = append(s.malformed, diagnostic{place: onLine(f, 1, ""), minor: true, message: "this file starts with " + hiera.MarkFault})
+			s.malformed = append(
+				s.malformed,
+				diagnostic{place: onLine(f, 1, ""), minor: true, message: "this file starts with " + hiera.MarkFault},
+			)
 		}
 	}
 	s.eachHieraText(p, func(t text) {
 		for _, tag := range hiera.Tags(t.value) {
 			if err := tag.Check(t.value); err != nil {
-				s.malformed = append(s.malformed, diagnostic{place: atTag(t, tag), message: "Hiera rejects this: " + err.Error()})
+				s.malformed = append(
+					s.malformed,
+					diagnostic{place: atTag(t, tag), message: "Hiera rejects this: " + err.Error()},
+				)
 			}
 		}
 	})
@@ -179,7 +191,9 @@ func (s *survey) eachHieraText(p *hiera.Project, visit func(text)) {
 		for _, value := range f.Data.Pairs() { // a top-level key is not interpolated
 			value.Walk(func(_ string, part, _ *hiera.Value) {
 				for _, v := range append([]*hiera.Value{part}, part.Keys...) {
-					if t := (text{file: f.File, scalar: v.Node, value: v.Node.Value}); v.Kind == hiera.String && strings.Contains(t.value, "%{") && !seen[t] {
+					if t := (text{file: f.File, scalar: v.Node, value: v.Node.Value}); v.Kind == hiera.String &&
+						strings.Contains(t.value, "%{") &&
+						!seen[t] {
 						seen[t] = true
 						visit(t)
 					}

@@ -14,12 +14,14 @@ import (
 
 func (s *survey) addSalt(found *workspace.Workspace) {
 	for _, t := range salt.Find(s.loader, s.saltPaths(found)) {
-		if s.known[t.Abs] = true; t.Err != nil && s.asked(t.Abs) {
+		s.known[t.Abs] = true
+		if t.Err != nil && s.asked(t.Abs) {
 			s.errors = append(s.errors, t.Err)
 		}
 		s.settingsOf(t.File)
 		whole := text{file: t.File, value: t.Text}
-		if s.salt = append(s.salt, t); t.Syntax != nil {
+		s.salt = append(s.salt, t)
+		if t.Syntax != nil {
 			s.malformed = append(s.malformed, rejected(whole, "Salt's Jinja", t.Syntax))
 		} else if t.Tree != nil {
 			for _, tag := range jinja.Tags(t.Tree) {
@@ -31,7 +33,8 @@ func (s *survey) addSalt(found *workspace.Workspace) {
 	}
 }
 
-// saltPaths lists the files that were asked for and the rest of the state trees that they lie in, or nothing if there is no state.
+// saltPaths lists the files that were asked for and the rest of the state trees that they lie in, or nothing if there
+// is no state.
 func (s *survey) saltPaths(found *workspace.Workspace) []string {
 	entries := found.Entries
 	var trees []string
@@ -46,7 +49,8 @@ func (s *survey) saltPaths(found *workspace.Workspace) []string {
 		entries = slices.Concat(entries, around)
 	}
 	paths := s.loader.Overlaid()
-	if !slices.ContainsFunc(entries, func(entry project.Entry) bool { return salt.IsState(entry.Path) }) && !slices.ContainsFunc(paths, salt.IsState) {
+	if !slices.ContainsFunc(entries, func(entry project.Entry) bool { return salt.IsState(entry.Path) }) &&
+		!slices.ContainsFunc(paths, salt.IsState) {
 		return nil
 	}
 	for _, entry := range entries {
@@ -61,7 +65,10 @@ func (s *survey) stateTreeAround(path string, holdsStates map[string]bool) strin
 	for dir := filepath.Dir(path); ansible.Inside(dir, root) && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		if _, seen := holdsStates[dir]; !seen {
 			children, _ := os.ReadDir(dir) // what cannot be read holds none
-			holdsStates[dir] = slices.ContainsFunc(children, func(child os.DirEntry) bool { return salt.IsState(child.Name()) })
+			holdsStates[dir] = slices.ContainsFunc(
+				children,
+				func(child os.DirEntry) bool { return salt.IsState(child.Name()) },
+			)
 		}
 		if holdsStates[dir] && !s.asked(root) && (!s.loader.IsDir(path) || !ansible.Inside(root, path)) {
 			return root

@@ -33,7 +33,8 @@ quotes, a test that is used as a filter, and in scoped source a function that ´
 	run: func(p *pass) {
 		p.found = append(p.found, p.malformed...)
 		for _, w := range p.workflows {
-			if w.conditionErr != nil && !w.hasBadTag && unquotedHash.FindStringIndex(w.withoutTags()) == nil && !w.mayParseWhenFilled() {
+			if w.conditionErr != nil && !w.hasBadTag && unquotedHash.FindStringIndex(w.withoutTags()) == nil &&
+				!w.mayParseWhenFilled() {
 				p.report(rejected(w.text, "govaluate", w.conditionErr))
 			}
 		}
@@ -69,7 +70,10 @@ func (w *workflowSite) mayParseWhenFilled() bool {
 
 func checkFiles(p *pass, project *ansibleProject) {
 	for _, f := range project.files {
-		if kind := project.Kind(f); kind == ansible.TemplateFile || kind == ansible.InventoryFile || f.Vaulted() || f.Err != nil {
+		if kind := project.Kind(
+			f,
+		); kind == ansible.TemplateFile || kind == ansible.InventoryFile || f.Vaulted() ||
+			f.Err != nil {
 			continue
 		}
 		switch parsed, err := f.YAML(); {
@@ -78,22 +82,38 @@ func checkFiles(p *pass, project *ansibleProject) {
 			p.report(diagnostic{place: atError(f, placed), message: placed.Message})
 		case len(parsed.Documents) > 1:
 			p.report(diagnostic{
-				place: onLine(f, parsed.Documents[1].Line, ""), message: "Ansible rejects a file with a second YAML document", advice: "remove the --- before it",
+				place: onLine(
+					f,
+					parsed.Documents[1].Line,
+					"",
+				),
+				message: "Ansible rejects a file with a second YAML document",
+				advice:  "remove the --- before it",
 			})
 		case strings.Contains(f.Text, "{{") && f.Root() != nil:
 			findUnquotedTags(p, f, f.Root())
 		}
 	}
 	for _, problem := range project.Problems() {
-		if f := project.Loader.Load(problem.Path); problem.Line > 0 && (project.Kind(f) == ansible.InventoryFile || filepath.Base(f.Abs) == "ansible.cfg") {
+		if f := project.Loader.Load(
+			problem.Path,
+		); problem.Line > 0 &&
+			(project.Kind(f) == ansible.InventoryFile || filepath.Base(f.Abs) == "ansible.cfg") {
 			p.report(diagnostic{place: atError(f, &problem), message: problem.Message})
 		}
 	}
 }
 
 func findUnquotedTags(p *pass, f *varfile.File, n *yaml.Node) {
-	if n.Kind == yaml.MappingNode && n.Style&yaml.FlowStyle != 0 && len(n.Content) > 0 && n.Content[0].Kind == yaml.MappingNode {
-		p.report(diagnostic{place: atNode(f, n), message: "YAML reads a value that starts with {{ as a mapping, which Ansible rejects", advice: "put the value in quotes"})
+	if n.Kind == yaml.MappingNode && n.Style&yaml.FlowStyle != 0 && len(n.Content) > 0 &&
+		n.Content[0].Kind == yaml.MappingNode {
+		p.report(
+			diagnostic{
+				place:   atNode(f, n),
+				message: "YAML reads a value that starts with {{ as a mapping, which Ansible rejects",
+				advice:  "put the value in quotes",
+			},
+		)
 		return
 	}
 	for _, child := range n.Content {
@@ -133,10 +153,16 @@ func findTestsAsFilters(p *pass, project *ansibleProject, e expression) {
 	}
 	for _, filter := range ast.All[*ast.Filter](e.root) {
 		_, isTest := jinjanames.Test(filter.Name)
-		if _, isFilter := jinjanames.Filter(filter.Name); isTest && !isFilter && !project.hasPluginWith("filter", filter.Name) {
+		if _, isFilter := jinjanames.Filter(
+			filter.Name,
+		); isTest && !isFilter &&
+			!project.hasPluginWith("filter", filter.Name) {
 			p.report(diagnostic{
-				place: e.at(filter.Span), message: fmt.Sprintf("%s is a test, and since 2.9 Ansible fails on it as a filter", filter.Name),
-				advice: "write is " + filter.Name,
+				place: e.at(
+					filter.Span,
+				),
+				message: fmt.Sprintf("%s is a test, and since 2.9 Ansible fails on it as a filter", filter.Name),
+				advice:  "write is " + filter.Name,
 			})
 		}
 	}

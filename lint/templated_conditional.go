@@ -14,7 +14,9 @@ import (
 )
 
 var templatedConditional = Rule{
-	Name: "templated-conditional", Severity: Warning, Summary: "Braces in a condition, which ansible-core 2.19 and later reject or deprecate",
+	Name:     "templated-conditional",
+	Severity: Warning,
+	Summary:  "Braces in a condition, which ansible-core 2.19 and later reject or deprecate",
 	Doc: doc(`
 | Condition | In 2.20 | Fix |
 |---|---|---|
@@ -54,21 +56,27 @@ func checkTagsInString(p *pass, site *ansibleSite, literal *ast.String) {
 	if !found {
 		return
 	}
-	d := diagnostic{place: site.at(literal.Span), message: "a tag inside a string of a condition is plain text from ansible-core 2.23", advice: "join the parts with ~, without braces"}
+	d := diagnostic{
+		place:   site.at(literal.Span),
+		message: "a tag inside a string of a condition is plain text from ansible-core 2.23",
+		advice:  "join the parts with ~, without braces",
+	}
 	switch {
 	case len(parts) > 1:
 		if joined, ok := joinParts(parts); ok && staysTextInQuotes(parts) {
 			d.fix = site.edit(replace(literal, "("+joined+")"))
 		}
 	case len(parts) == 1 && parts[0].kind.Only(types.AnyText) && staysTextInQuotes(parts):
-		d.advice, d.fix = "read the variable without quotes or braces", site.edit(replace(literal, "("+parts[0].operand+" | string)"))
+		d.advice = "read the variable without quotes or braces"
+		d.fix = site.edit(replace(literal, "("+parts[0].operand+" | string)"))
 	case len(parts) == 1 && !parts[0].kind.Only(types.AnyText):
 		d.advice = "write `" + parts[0].operand + " | string` for the result of 2.14, or `" + parts[0].operand + "` for that of 2.20"
 	}
 	p.report(d)
 }
 
-// staysTextInQuotes reports whether the parts read back as themselves once they are pasted between quotes, as they are before 2.19.
+// staysTextInQuotes reports whether the parts read back as themselves once they are pasted between quotes, as they are
+// before 2.19.
 func staysTextInQuotes(parts []part) bool {
 	hasSyntax := func(text string) bool { return strings.ContainsAny(text, "\\'\"") }
 	return !slices.ContainsFunc(parts, func(p part) bool {
@@ -87,19 +95,31 @@ func staysTextInQuotes(parts []part) bool {
 func checkBraces(p *pass, site *ansibleSite) {
 	outputs := ast.All[*ast.Output](site.Template)
 	trimmed := strings.TrimSpace(site.value)
-	d := diagnostic{place: site.at(ast.Span{Start: strings.Index(site.value, trimmed), End: strings.Index(site.value, trimmed) + len(trimmed)}), advice: "drop the braces"}
+	d := diagnostic{
+		place: site.at(
+			ast.Span{Start: strings.Index(site.value, trimmed), End: strings.Index(site.value, trimmed) + len(trimmed)},
+		),
+		advice: "drop the braces",
+	}
 	// Backslashes mean one thing inside braces and another outside.
-	plain := !strings.ContainsAny(site.value, `\`) && !strings.Contains(site.value, "{%") && !strings.Contains(site.value, "{#") && strings.Count(site.value, "{{") == len(outputs)
+	plain := !strings.ContainsAny(site.value, `\`) && !strings.Contains(site.value, "{%") &&
+		!strings.Contains(site.value, "{#") &&
+		strings.Count(site.value, "{{") == len(outputs)
 	switch {
 	case strings.HasPrefix(trimmed, "{%") && strings.HasSuffix(trimmed, "%}"):
-		d.message, d.advice, d.minor = "a condition that is a template is deprecated unless it gives a string, which is then evaluated again", "write one expression", true
+		d.message = "a condition that is a template is deprecated unless it gives a string, which is then evaluated again"
+		d.advice = "write one expression"
+		d.minor = true
 	case len(outputs) == 1 && outputs[0].In(site.value) == trimmed:
 		kind := site.kindOf(outputs[0].X)
-		if d.message = "braces around a condition are deprecated, and fail from ansible-core 2.23"; kind.Only(types.AnyText) {
+		d.message = "braces around a condition are deprecated, and fail from ansible-core 2.23"
+		if kind.Only(types.AnyText) {
 			return
 		}
-		if d.minor = kind.May(types.AnyText | types.Unknown); d.minor {
-			d.message, d.advice = d.message+", unless the value is a string that holds an expression", "drop the braces if it is a boolean"
+		d.minor = kind.May(types.AnyText | types.Unknown)
+		if d.minor {
+			d.message = d.message + ", unless the value is a string that holds an expression"
+			d.advice = "drop the braces if it is a boolean"
 		} else if plain && kind == types.Boolean {
 			d.fix = site.edit(withoutWholeBraces(site, outputs[0])...)
 		}
@@ -130,14 +150,22 @@ func isSettable(site *ansibleSite, n ast.Node) bool {
 
 func withoutBraces(tag *ast.Output, before, after string) []source.Edit {
 	inner := tag.X.Range()
-	return []source.Edit{{Start: tag.Start, End: inner.Start, Text: before}, {Start: inner.End, End: tag.End, Text: after}}
+	return []source.Edit{
+		{Start: tag.Start, End: inner.Start, Text: before},
+		{Start: inner.End, End: tag.End, Text: after},
+	}
 }
 
-// isOperand reports whether a tag's value reads back as itself when it is pasted into the condition as a word of its own.
+// isOperand reports whether a tag's value reads back as itself when it is pasted into the condition as a word of its
+// own.
 func isOperand(site *ansibleSite, tag *ast.Output) bool {
-	before, after := " "+site.value[:tag.Start], site.value[tag.End:]+" "
+	before := " " + site.value[:tag.Start]
+	after := site.value[tag.End:] + " "
 	return site.kindOf(tag.X).Only(types.Number|types.Boolean) && tag.Left == 0 && tag.Right == 0 &&
-		strings.ContainsAny(before[len(before)-1:], " (") && strings.ContainsAny(after[:1], " )") && strings.Count(before, "'")%2 == 0 && strings.Count(before, `"`)%2 == 0
+		strings.ContainsAny(
+			before[len(before)-1:],
+			" (",
+		) && strings.ContainsAny(after[:1], " )") && strings.Count(before, "'")%2 == 0 && strings.Count(before, `"`)%2 == 0
 }
 
 func dropBraces(site *ansibleSite, outputs []*ast.Output) *fix {
@@ -193,7 +221,8 @@ func onlyComputesWithFloats(condition ast.Node) bool {
 			switch n := n.(type) {
 			case *ast.Paren, *ast.Unary, *ast.Chain:
 			case *ast.Binary:
-				if n.Op == ast.Concat || isArithmetic(n.Op) && (isLiteral(n.Left) && !isNumber(n.Left) || isLiteral(n.Right) && !isNumber(n.Right)) {
+				if n.Op == ast.Concat ||
+					isArithmetic(n.Op) && (isLiteral(n.Left) && !isNumber(n.Left) || isLiteral(n.Right) && !isNumber(n.Right)) {
 					return false
 				}
 			default:

@@ -20,7 +20,9 @@ import (
 )
 
 var topLevelFact = Rule{
-	Name: "top-level-fact", Severity: Warning, Summary: "A fact that is read as a variable of its own, which ends in ansible-core 2.24",
+	Name:     "top-level-fact",
+	Severity: Warning,
+	Summary:  "A fact that is read as a variable of its own, which ends in ansible-core 2.24",
 	Doc: doc(`
 Finds ´ansible_os_family´ and the other known facts in values, conditions and templates, also through ´hostvars´, ´extract´ and
 ´map(attribute=...)´. Connection variables such as ´ansible_user´ are no facts.
@@ -68,11 +70,16 @@ func spellFact(e expression, n ast.Node, chain []scoped.Source, fact string) []s
 	if len(chain) != 1 || chain[0].Namespace != "" || chain[0].Scope != "" && chain[0].Scope != scoped.Host {
 		return nil
 	}
-	all := scoped.Spell(scoped.Facts, []scoped.Source{{Scope: scoped.Host}}, strings.HasPrefix(n.Range().In(e.value), "H."))
+	all := scoped.Spell(
+		scoped.Facts,
+		[]scoped.Source{{Scope: scoped.Host}},
+		strings.HasPrefix(n.Range().In(e.value), "H."),
+	)
 	return []source.Edit{replace(n, toexpr.Print(&ast.Member{X: all, Name: fact}, toexpr.Style{}))}
 }
 
-// reportFact reports a name if it is a top-level fact's. edits, which may be nil, gives the fix for the fact's short name.
+// reportFact reports a name if it is a top-level fact's. edits, which may be nil, gives the fix for the fact's short
+// name.
 func reportFact(p *pass, site *ansibleSite, n ast.Node, name string, edits func(fact string) []source.Edit) {
 	fact, prefixed := strings.CutPrefix(name, "ansible_")
 	if !prefixed || !facts.IsFact(fact) || name == scoped.LocalFacts {
@@ -80,21 +87,27 @@ func reportFact(p *pass, site *ansibleSite, n ast.Node, name string, edits func(
 	}
 	project := site.project
 	d := diagnostic{
-		place: site.at(n.Range()), message: name + " is undefined from ansible-core 2.24, where facts are only in ansible_facts",
-		advice: fmt.Sprintf("read ansible_facts['%s']", fact),
+		place: site.at(
+			n.Range(),
+		),
+		message: name + " is undefined from ansible-core 2.24, where facts are only in ansible_facts",
+		advice:  fmt.Sprintf("read ansible_facts['%s']", fact),
 	}
 	d.subject = name
 	for _, v := range slices.Concat(project.Definitions[name], project.Definitions[scoped.Facts]) {
 		d.related = append(d.related, related{atVar(v), "the project defines " + v.Name + " here, so the two may differ"})
 	}
-	if d.minor = len(project.Definitions[name]) > 0; d.minor {
-		d.message, d.advice = "Ansible stops defining "+name+" in 2.24, which leaves only the project's own definition", "give that definition another name"
+	d.minor = len(project.Definitions[name]) > 0
+	if d.minor {
+		d.message = "Ansible stops defining " + name + " in 2.24, which leaves only the project's own definition"
+		d.advice = "give that definition another name"
 	}
 	if !d.minor {
 		d.related = slices.Concat(d.related, site.hiding(name), site.sealedOver(name), pluginsHiding(project))
 	}
 	// A cacheable set_fact writes into ansible_facts, and the var of a registered debug is a key of its result.
-	cached := project.Levels[fact].Has(vars.SetFact) && slices.ContainsFunc(project.files, func(f *varfile.File) bool { return strings.Contains(f.Text, "cacheable") })
+	cached := project.Levels[fact].Has(vars.SetFact) &&
+		slices.ContainsFunc(project.files, func(f *varfile.File) bool { return strings.Contains(f.Text, "cacheable") })
 	isKey := site.Form == ansible.Condition && !site.IsConditional() && site.Task.Keyword("register") != nil
 	switch {
 	case len(d.related) > 0:
@@ -109,7 +122,10 @@ func reportFact(p *pass, site *ansibleSite, n ast.Node, name string, edits func(
 func pluginsHiding(project *ansibleProject) (places []related) {
 	for _, plugin := range project.Plugins {
 		if !plugin.ShowsItsNames() {
-			places = append(places, related{onLine(plugin.File, 1, ""), "the vars plugin " + plugin.Name + " may define the name"})
+			places = append(
+				places,
+				related{onLine(plugin.File, 1, ""), "the vars plugin " + plugin.Name + " may define the name"},
+			)
 		}
 	}
 	return places
@@ -131,9 +147,13 @@ func findFactsInHostvars(p *pass, site *ansibleSite, e expression, n ast.Node) {
 		}
 	}
 	if keys := extractedKeys(site, n); keys != nil {
-		first, open, closing := keys, "[", "]"
+		first := keys
+		open := "["
+		closing := "]"
 		if list, ok := keys.(*ast.List); ok && len(list.Items) > 0 {
-			first, open, closing = list.Items[0], "", ""
+			first = list.Items[0]
+			open = ""
+			closing = ""
 		}
 		key, _ := tree.Text(first)
 		reportFact(p, site, first, key, func(fact string) []source.Edit {

@@ -45,7 +45,10 @@ that is not in the project. Nothing is reported in a project with a vars plugin,
 					checkScopes(p, project, name)
 					continue
 				}
-				if global, _ := jinjanames.IsGlobal(name); global || isBuiltIn(name) || slices.ContainsFunc(project.Reads[name], isGuarded) {
+				if global, _ := jinjanames.IsGlobal(
+					name,
+				); global || isBuiltIn(name) ||
+					slices.ContainsFunc(project.Reads[name], isGuarded) {
 					continue
 				}
 				if supplied == nil {
@@ -59,9 +62,11 @@ that is not in the project. Nothing is reported in a project with a vars plugin,
 	},
 }
 
-var commonBuiltIns = strings.Fields(`inventory_hostname inventory_hostname_short inventory_dir playbook_dir role_path group_names hostvars
+var commonBuiltIns = strings.Fields(
+	`inventory_hostname inventory_hostname_short inventory_dir playbook_dir role_path group_names hostvars
 	ansible_facts ansible_os_family ansible_distribution ansible_distribution_version ansible_distribution_major_version
-	ansible_distribution_release ansible_hostname ansible_architecture ansible_default_ipv4 ansible_check_mode ansible_play_hosts`)
+	ansible_distribution_release ansible_hostname ansible_architecture ansible_default_ipv4 ansible_check_mode ansible_play_hosts`,
+)
 
 // isBuiltIn takes any name with Ansible's prefix for its own, unless it is a slip away from a common one.
 func isBuiltIn(name string) bool {
@@ -87,21 +92,29 @@ func isGuardedIn(root, part ast.Node) (guarded bool) {
 		} else if len(args) > 0 && slices.Contains([]string{"default", "d", "defined", "undefined", "mandatory"}, name) {
 			subject = args[0]
 		}
-		guarded = guarded || subject != nil && subject.Range().Start <= part.Range().Start && part.Range().End <= subject.Range().End
+		guarded = guarded ||
+			subject != nil && subject.Range().Start <= part.Range().Start && part.Range().End <= subject.Range().End
 		return !guarded
 	})
 	return guarded
 }
 
-// isSlip reports whether two names differ as a mistyped one does, and not as siblings such as db_ip4 and db_ip6 or rgw_port and mgr_port do.
+// isSlip reports whether two names differ as a mistyped one does, and not as siblings such as db_ip4 and db_ip6 or
+// rgw_port and mgr_port do.
 func isSlip(name, near string) bool {
-	if last, other := len(name)-1, len(near)-1; other < 0 || name[0]|0x20 != near[0]|0x20 && name[last]|0x20 != near[other]|0x20 {
+	if last, other := len(
+		name,
+	)-1, len(
+		near,
+	)-1; other < 0 ||
+		name[0]|0x20 != near[0]|0x20 && name[last]|0x20 != near[other]|0x20 {
 		return false // one slip is not at both ends
 	}
 	if strings.EqualFold(strings.ReplaceAll(name, "_", ""), strings.ReplaceAll(near, "_", "")) {
 		return !strings.HasPrefix(name, "_") && !strings.HasPrefix(near, "_")
 	}
-	typed, meant := strings.Split(name, "_"), strings.Split(near, "_")
+	typed := strings.Split(name, "_")
+	meant := strings.Split(near, "_")
 	if len(typed) != len(meant) {
 		return false
 	}
@@ -110,9 +123,12 @@ func isSlip(name, near string) bool {
 		if word == meant[i] {
 			continue
 		}
-		distance, longest := nearest.Distance(word, meant[i]), max(len(word), len(meant[i]))
+		distance := nearest.Distance(word, meant[i])
+		longest := max(len(word), len(meant[i]))
 		swapped := slices.Equal(slices.Sorted(slices.Values([]byte(word))), slices.Sorted(slices.Values([]byte(meant[i]))))
-		if strings.ContainsFunc(word+meant[i], unicode.IsDigit) || longest < 4 && !swapped || longest < 5 && len(word) == len(meant[i]) && !swapped || distance > 1+longest/9 {
+		if strings.ContainsFunc(word+meant[i], unicode.IsDigit) || longest < 4 && !swapped ||
+			longest < 5 && len(word) == len(meant[i]) && !swapped ||
+			distance > 1+longest/9 {
 			return false
 		}
 		slips++
@@ -121,30 +137,42 @@ func isSlip(name, near string) bool {
 }
 
 func reportUndefined(p *pass, project *ansibleProject, name string, known []string) {
-	d := diagnostic{message: "nothing in the project defines " + name, minor: true, advice: "define it, or guard it with default"}
+	d := diagnostic{
+		message: "nothing in the project defines " + name,
+		minor:   true,
+		advice:  "define it, or guard it with default",
+	}
 	slips := slices.DeleteFunc(slices.Clone(known), func(near string) bool {
 		return max(len(near)-len(name), len(name)-len(near)) > 2 || !isSlip(name, near)
 	})
 	// A name that is not even a slip away is offered only if it starts alike.
-	alike := slices.DeleteFunc(slices.Clone(known), func(other string) bool { return !strings.HasPrefix(other, name[:(len(name)+1)/2]) })
+	alike := slices.DeleteFunc(
+		slices.Clone(known),
+		func(other string) bool { return !strings.HasPrefix(other, name[:(len(name)+1)/2]) },
+	)
 	if near, found := nearest.Name(name, slips); found {
-		d.message, d.advice, d.minor = d.message+"; did you mean "+near+"?", "correct the name, or define it", false
+		d.message = d.message + "; did you mean " + near + "?"
+		d.advice = "correct the name, or define it"
+		d.minor = false
 		if defined := project.Definitions[near]; len(defined) > 0 {
 			d.related = []related{{atVar(defined[0]), near + " is defined here"}}
 		}
 	} else if near, found := nearest.Name(name, alike); found {
-		d.message, d.advice = d.message+"; the nearest is "+near, "correct the name, or define it"
+		d.message = d.message + "; the nearest is " + near
+		d.advice = "correct the name, or define it"
 	}
 	var last *varfile.File
 	for _, read := range project.Reads[name] {
-		site, here := project.siteOf[read.Site], d
+		site := project.siteOf[read.Site]
+		here := d
 		if site == nil || d.minor && site.file == last {
 			continue
 		}
 		if scope, ok := misspeltScope(read); ok {
 			here = diagnostic{message: fmt.Sprintf("there is no scope %s; did you mean %s?", name, scope)}
 		}
-		last, here.place = site.file, site.at(read.Node.Range())
+		last = site.file
+		here.place = site.at(read.Node.Range())
 		here.subject = name
 		p.report(here)
 	}
@@ -165,19 +193,25 @@ func checkScopes(p *pass, project *ansibleProject, name string) {
 	levels := project.Levels[name]
 	for _, read := range project.Reads[name] {
 		site := project.siteOf[read.Site]
-		if site == nil || !read.Qualified() || levels == 0 || levels.Has(vars.ExtraVars) || vars.MayBeBuiltIn(name) || isGuarded(read) {
+		if site == nil || !read.Qualified() || levels == 0 || levels.Has(vars.ExtraVars) || vars.MayBeBuiltIn(name) ||
+			isGuarded(read) {
 			continue
 		}
 		if slices.ContainsFunc(read.Chain, func(from scoped.Source) bool {
-			return from.Namespace != "" || from.Role != "" || levels.Any(func(level vars.Level) bool { return level.Scope() == from.Scope })
+			return from.Namespace != "" || from.Role != "" ||
+				levels.Any(func(level vars.Level) bool { return level.Scope() == from.Scope })
 		}) {
 			continue
 		}
 		scope := read.Chain[0].Scope
 		p.report(diagnostic{
-			place: site.at(read.Node.Range()), message: fmt.Sprintf("%s is undefined: the project defines %s only in other scopes", site.brief(read.Node), name),
-			advice: "name the scope that has it", related: site.definitionsOf(read.Node, ^types.Kind(0)),
-			minor: scope == scoped.Global || scope == scoped.Host && len(project.Inventories) == 0,
+			place: site.at(
+				read.Node.Range(),
+			),
+			message: fmt.Sprintf("%s is undefined: the project defines %s only in other scopes", site.brief(read.Node), name),
+			advice:  "name the scope that has it",
+			related: site.definitionsOf(read.Node, ^types.Kind(0)),
+			minor:   scope == scoped.Global || scope == scoped.Host && len(project.Inventories) == 0,
 		})
 	}
 }

@@ -33,7 +33,10 @@ func commentedName(line string) string {
 		return ""
 	}
 	rest = strings.TrimPrefix(strings.TrimLeft(rest, "# \t"), "- ")
-	after := strings.TrimLeftFunc(rest, func(r rune) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) })
+	after := strings.TrimLeftFunc(
+		rest,
+		func(r rune) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) },
+	)
 	if sign := strings.TrimLeft(after, " \t"); !strings.HasPrefix(sign, ":") && !strings.HasPrefix(sign, "=") {
 		return ""
 	}
@@ -64,7 +67,10 @@ func findSupplied(project *ansibleProject) *suppliedNames {
 		if workspace.IsData(path) && !project.Knows(path) { // it may be passed with -e
 			s.addPassed(project.Loader.Load(path))
 		}
-		if folder := filepath.Base(filepath.Dir(path)); folder == "library" || folder == "modules" || strings.HasPrefix(folder, "action") {
+		if folder := filepath.Base(
+			filepath.Dir(path),
+		); folder == "library" || folder == "modules" ||
+			strings.HasPrefix(folder, "action") {
 			if text := project.Loader.Load(path).Text; strings.Contains(text, "ansible_facts") {
 				s.modules = append(s.modules, text)
 			}
@@ -103,18 +109,26 @@ func (s *suppliedNames) addFile(project *ansibleProject, f *varfile.File) {
 		s.patterns = append(s.patterns, "vault*")
 	}
 	for _, task := range project.TasksIn(f) {
-		if steps := project.Steps[task]; task.CallsRole() && len(steps) > 0 && steps[0].Unread != "" { // a role's names start with its own
+		if steps := project.Steps[task]; task.CallsRole() && len(steps) > 0 &&
+			steps[0].Unread != "" { // a role's names start with its own
 			role := source.Text(task.Arg("name", "role"))
 			s.patterns = append(s.patterns, strings.ReplaceAll(role[strings.LastIndexAny(role, "./")+1:], "-", "_")+"_*")
 		}
 		if strings.HasSuffix(task.Module, "_facts") {
-			s.patterns = append(s.patterns, strings.TrimSuffix(task.Module[strings.LastIndex(task.Module, ".")+1:], "_facts")+"*")
+			s.patterns = append(
+				s.patterns,
+				strings.TrimSuffix(task.Module[strings.LastIndex(task.Module, ".")+1:], "_facts")+"*",
+			)
 		}
 		s.names[source.Text(source.Get(task.Keyword("loop_control"), "loop_var"))] = true
 	}
 }
 
 func (s *suppliedNames) has(name string) bool {
-	return s.names[name] || slices.ContainsFunc(s.patterns, func(pattern string) bool { return pattern != ansible.Wildcard && vars.MatchesPattern(pattern, name) }) ||
+	return s.names[name] ||
+		slices.ContainsFunc(
+			s.patterns,
+			func(pattern string) bool { return pattern != ansible.Wildcard && vars.MatchesPattern(pattern, name) },
+		) ||
 		slices.ContainsFunc(s.modules, func(text string) bool { return strings.Contains(text, name) })
 }

@@ -13,7 +13,9 @@ import (
 )
 
 var variablePrecedence = Rule{
-	Name: "variable-precedence", Severity: Warning, Summary: "A definition that wins or loses for a reason that nobody chose",
+	Name:     "variable-precedence",
+	Severity: Warning,
+	Summary:  "A definition that wins or loses for a reason that nobody chose",
 	Doc: doc(`
 Two definitions count only if their values differ and both reach one use on one host. Each is a related place.
 
@@ -68,9 +70,11 @@ func differ(a, b *varfile.Var) bool {
 	if a.Value == nil || b.Value == nil || !sameTags(a.Value, b.Value) {
 		return true
 	}
-	x, y := vars.Candidate{Var: a}.Literal(), vars.Candidate{Var: b}.Literal()
+	x := vars.Candidate{Var: a}.Literal()
+	y := vars.Candidate{Var: b}.Literal()
 	// An INI inventory has no way to write some types.
-	return !reflect.DeepEqual(x, y) && (a.Value.Kind != yaml.ScalarNode || a.Value.Value != b.Value.Value || b.Value.Kind != yaml.ScalarNode)
+	return !reflect.DeepEqual(x, y) &&
+		(a.Value.Kind != yaml.ScalarNode || a.Value.Value != b.Value.Value || b.Value.Kind != yaml.ScalarNode)
 }
 
 // sameTags tells ciphertexts apart, which as values all look alike.

@@ -21,7 +21,10 @@ func checkUnreadFiles(p *pass, all *inventories) {
 		for !slices.Contains([]string{"group_vars", "host_vars", "defaults", "vars"}, filepath.Base(folder)) && ansible.Inside(folder, project.Root) && folder != project.Root {
 			folder, name = filepath.Dir(folder), filepath.Base(folder)
 		}
-		if extension := filepath.Ext(name); slices.Contains(varfile.Extensions, extension) && filepath.Dir(f.Abs) == folder {
+		if extension := filepath.Ext(
+			name,
+		); slices.Contains(varfile.Extensions, extension) &&
+			filepath.Dir(f.Abs) == folder {
 			name = strings.TrimSuffix(name, extension)
 		}
 		var read []*varfile.File
@@ -32,11 +35,23 @@ func checkUnreadFiles(p *pass, all *inventories) {
 		case role != nil && name == "main":
 			read = role.Files(filepath.Base(folder), "")
 		}
-		if len(read) > 0 && !slices.Contains(read, f) && !strings.HasPrefix(filepath.Base(f.Abs), ".") && !project.loads(f) {
-			first := project.Loader.Show(filepath.Join(folder, strings.Split(filepath.ToSlash(strings.TrimPrefix(read[0].Abs, folder+string(filepath.Separator))), "/")[0]))
+		if len(read) > 0 && !slices.Contains(read, f) && !strings.HasPrefix(filepath.Base(f.Abs), ".") &&
+			!project.loads(f) {
+			first := project.Loader.Show(
+				filepath.Join(
+					folder,
+					strings.Split(filepath.ToSlash(strings.TrimPrefix(read[0].Abs, folder+string(filepath.Separator))), "/")[0],
+				),
+			)
 			p.report(diagnostic{
-				place: atFirstVar(f), message: "Ansible never reads this file, because " + filepath.Base(first) + " has the same name and comes first",
-				advice: "merge them, or put both in a folder called " + name, related: []related{{atFirstVar(read[0]), "this is read instead"}},
+				place: atFirstVar(
+					f,
+				),
+				message: "Ansible never reads this file, because " + filepath.Base(
+					first,
+				) + " has the same name and comes first",
+				advice:  "merge them, or put both in a folder called " + name,
+				related: []related{{atFirstVar(read[0]), "this is read instead"}},
 			})
 		}
 	}
@@ -73,13 +88,20 @@ func (p *ansibleProject) loads(f *varfile.File) bool {
 // checkOwner finds a file for a group that no inventory has, beside a group of almost that name which has no file.
 func checkOwner(p *pass, all *inventories, f *varfile.File, folder, name string) {
 	_, isGroup := slices.BinarySearch(all.groups, name)
-	if isGroup || filepath.Base(folder) != "group_vars" || slices.ContainsFunc(all.all, func(hosts *pairedInventory) bool { return len(hosts.Dynamic) > 0 }) {
+	if isGroup || filepath.Base(folder) != "group_vars" ||
+		slices.ContainsFunc(all.all, func(hosts *pairedInventory) bool { return len(hosts.Dynamic) > 0 }) {
 		return
 	}
 	near, alike := nearest.Name(name, all.groups)
 	if alike && isSlip(strings.ReplaceAll(name, "-", "_"), strings.ReplaceAll(near, "-", "_")) &&
 		len(all.project.Loader.Find(folder, near, varfile.Extensions)) == 0 && !all.project.loads(f) {
-		p.report(diagnostic{place: atFirstVar(f), message: "Ansible never reads this file, because no inventory has a group " + name + "; did you mean " + near + "?", advice: "rename the file"})
+		p.report(
+			diagnostic{
+				place:   atFirstVar(f),
+				message: "Ansible never reads this file, because no inventory has a group " + name + "; did you mean " + near + "?",
+				advice:  "rename the file",
+			},
+		)
 	}
 }
 
@@ -92,7 +114,8 @@ func checkMissingFiles(p *pass, project *ansibleProject) {
 				}
 				name := load.Node.Value
 				p.report(diagnostic{
-					place: atNode(load.File, load.Node), advice: "correct the name, or remove the entry",
+					place:   atNode(load.File, load.Node),
+					advice:  "correct the name, or remove the entry",
 					message: "this file of variables does not exist: ansible-core 2.20 passes over it without a word, and 2.14 stops",
 					minor:   filepath.IsAbs(name) || strings.HasPrefix(name, "~") || project.isLeftToUsers(filepath.Base(name)),
 				})
@@ -106,7 +129,9 @@ func (p *ansibleProject) isLeftToUsers(name string) bool {
 	stem := strings.TrimSuffix(name, filepath.Ext(name))
 	return slices.ContainsFunc(p.Paths, func(path string) bool {
 		base := filepath.Base(path)
-		isSample := strings.Contains(base, "example") || strings.Contains(base, "sample") || strings.HasSuffix(base, ".dist")
-		return isSample && strings.Contains(base, stem) || base == ".gitignore" && strings.Contains(p.Loader.Load(path).Text, stem)
+		isSample := strings.Contains(base, "example") || strings.Contains(base, "sample") ||
+			strings.HasSuffix(base, ".dist")
+		return isSample && strings.Contains(base, stem) ||
+			base == ".gitignore" && strings.Contains(p.Loader.Load(path).Text, stem)
 	})
 }

@@ -22,11 +22,17 @@ func checkGroups(p *pass, all *inventories) {
 		for _, d := range definitions {
 			if name == "ansible_group_priority" && d.Level != vars.InventoryGroup && project.Owns(d.File) {
 				p.report(diagnostic{
-					place: atVar(d.Var), message: "ansible_group_priority does nothing here, because groups are sorted before this file is read", advice: "move it to the group's vars in the inventory file",
+					place: atVar(
+						d.Var,
+					),
+					message: "ansible_group_priority does nothing here, because groups are sorted before this file is read",
+					advice:  "move it to the group's vars in the inventory file",
 				})
 			}
 		}
-		isRead := len(project.Reads[name]) > 0 || project.inHostvars[name] || vars.MayBeBuiltIn(name) || project.Incomplete || len(project.Steps) == 0
+		isRead := len(project.Reads[name]) > 0 || project.inHostvars[name] || vars.MayBeBuiltIn(name) ||
+			project.Incomplete ||
+			len(project.Steps) == 0
 		if isRead && name != "ansible_group_priority" && !project.Levels[name].Has(vars.ExtraVars) &&
 			slices.ContainsFunc(definitions, func(d vars.Candidate) bool {
 				return d.Owner != definitions[0].Owner && differ(d.Var, definitions[0].Var)
@@ -36,7 +42,10 @@ func checkGroups(p *pass, all *inventories) {
 	}
 	reported := map[[2]*varfile.Var]bool{}
 	for _, hosts := range all.all {
-		dirs := slices.DeleteFunc(slices.Clone(hosts.playbookDirs), func(dir string) bool { return !project.Loader.IsDir(filepath.Join(dir, "group_vars")) })
+		dirs := slices.DeleteFunc(
+			slices.Clone(hosts.playbookDirs),
+			func(dir string) bool { return !project.Loader.IsDir(filepath.Join(dir, "group_vars")) },
+		)
 		if len(dirs) == 0 {
 			dirs = []string{append(slices.Clone(hosts.Dirs), project.Root)[0]}
 		}
@@ -49,7 +58,13 @@ func checkGroups(p *pass, all *inventories) {
 }
 
 // checkHosts asks about each name once for all hosts with the same groups, unless a host has a value of its own.
-func checkHosts(p *pass, world *vars.World, hosts []*inventory.Host, names []string, reported map[[2]*varfile.Var]bool) {
+func checkHosts(
+	p *pass,
+	world *vars.World,
+	hosts []*inventory.Host,
+	names []string,
+	reported map[[2]*varfile.Var]bool,
+) {
 	open := map[string][]string{}
 	for _, host := range hosts {
 		var key strings.Builder
@@ -61,7 +76,10 @@ func checkHosts(p *pass, world *vars.World, hosts []*inventory.Host, names []str
 		}
 		open[key.String()] = slices.DeleteFunc(open[key.String()], func(name string) bool {
 			at := world.At(host.Name, world.Plays[0].Start)
-			all := slices.DeleteFunc(slices.Collect(at.Candidates(name)), func(d vars.Candidate) bool { return !d.Level.OfInventory() || d.Guess || at.Merges(d) })
+			all := slices.DeleteFunc(
+				slices.Collect(at.Candidates(name)),
+				func(d vars.Candidate) bool { return !d.Level.OfInventory() || d.Guess || at.Merges(d) },
+			)
 			if len(all) > 0 && !all[0].Level.OfGroup() {
 				return false
 			}
@@ -76,16 +94,31 @@ func checkHosts(p *pass, world *vars.World, hosts []*inventory.Host, names []str
 }
 
 func checkGroupPair(p *pass, at *vars.Context, winner, loser vars.Candidate) bool {
-	strong, weak := at.Group(winner.Owner), at.Group(loser.Owner)
+	strong := at.Group(winner.Owner)
+	weak := at.Group(loser.Owner)
 	d := diagnostic{place: atVar(loser.Var), related: relatedTo(winner, loser)}
 	switch {
 	case strong == nil || weak == nil || strong == weak:
 		return false
 	case strong.Name == "all" || strong.IsAncestorOf(weak):
-		d.message = fmt.Sprintf("on %s, %s of the group %s loses to its parent %s, because %s are read after %s", at.Host, winner.Name, weak.Name, strong.Name, winner.Level, loser.Level)
+		d.message = fmt.Sprintf(
+			"on %s, %s of the group %s loses to its parent %s, because %s are read after %s",
+			at.Host,
+			winner.Name,
+			weak.Name,
+			strong.Name,
+			winner.Level,
+			loser.Level,
+		)
 		d.advice = "put both definitions in the same group_vars folder"
 	case winner.Level == loser.Level && winner.InventoryDir() == loser.InventoryDir() && strong.Depth == weak.Depth && strong.Priority == weak.Priority:
-		d.message = fmt.Sprintf("on %s, %s of the group %s loses to that of %s only because the name %[4]s sorts later", at.Host, winner.Name, weak.Name, strong.Name)
+		d.message = fmt.Sprintf(
+			"on %s, %s of the group %s loses to that of %s only because the name %[4]s sorts later",
+			at.Host,
+			winner.Name,
+			weak.Name,
+			strong.Name,
+		)
 		d.advice = "set ansible_group_priority in the inventory file, or give the host a value of its own"
 	default:
 		return false
@@ -101,7 +134,10 @@ func quotedHost(p *pass, host string) []quotedValue {
 	for _, project := range p.projects {
 		for _, f := range project.Files() {
 			if project.Kind(f) == ansible.InventoryFile && f.Private() {
-				quoted = append(quoted, quotedValue{value: host, file: f, shown: "on " + host + ",", masked: "on " + secret.Masked + ","})
+				quoted = append(
+					quoted,
+					quotedValue{value: host, file: f, shown: "on " + host + ",", masked: "on " + secret.Masked + ","},
+				)
 			}
 		}
 	}

@@ -27,7 +27,8 @@ func (site *ansibleSite) hostvarsKey(n ast.Node) (name string, ok bool) {
 	return tree.Text(keys)
 }
 
-// wordsBesideHostvars gives every word of the expressions that mention hostvars. A name that is not among them is not read that way.
+// wordsBesideHostvars gives every word of the expressions that mention hostvars. A name that is not among them is not
+// read that way.
 func wordsBesideHostvars(index *uses.Index) map[string]bool {
 	words := map[string]bool{}
 	for _, read := range index.Reads["hostvars"] {
@@ -56,8 +57,15 @@ func checkHostvarsReads(p *pass) {
 			return
 		}
 		d := diagnostic{
-			place: site.at(n.Range()), minor: guarded || levels.Has(vars.RoleDefaults), advice: "read " + name + " directly, or define it in the inventory or with set_fact",
-			message: fmt.Sprintf("hostvars has no %s unless an inventory gives it: it does not show the variables of plays and roles", name),
+			place: site.at(
+				n.Range(),
+			),
+			minor:  guarded || levels.Has(vars.RoleDefaults),
+			advice: "read " + name + " directly, or define it in the inventory or with set_fact",
+			message: fmt.Sprintf(
+				"hostvars has no %s unless an inventory gives it: it does not show the variables of plays and roles",
+				name,
+			),
 		}
 		for _, v := range site.project.Definitions[name] {
 			d.related = append(d.related, related{atVar(v), "hostvars does not show this"})

@@ -54,7 +54,14 @@ func readInventories(project *ansibleProject) *inventories {
 	dirs = slices.Compact(slices.Sorted(slices.Values(dirs)))
 	found := &inventories{project: project, audiences: map[*ansible.Play]*audience{}}
 	for _, sources := range project.InventoryChoices() {
-		found.all = append(found.all, &pairedInventory{project.LoadInventory(sources), project.PlaybookDirsFor(sources[0], dirs), map[string]map[string]bool{}})
+		found.all = append(
+			found.all,
+			&pairedInventory{
+				project.LoadInventory(sources),
+				project.PlaybookDirsFor(sources[0], dirs),
+				map[string]map[string]bool{},
+			},
+		)
 		for _, group := range project.LoadInventory(sources).Groups() {
 			found.groups = append(found.groups, group.Name)
 		}
@@ -78,7 +85,12 @@ func (all *inventories) audienceOf(play *plan.Play) *audience {
 	if known := all.audiences[play.Play]; known != nil {
 		return known
 	}
-	a := &audience{pattern: hostsPattern(play.Node), paired: all.all, ownDirs: []string{play.Book.Dir}, readers: map[*varfile.File][]*pairedInventory{}}
+	a := &audience{
+		pattern: hostsPattern(play.Node),
+		paired:  all.all,
+		ownDirs: []string{play.Book.Dir},
+		readers: map[*varfile.File][]*pairedInventory{},
+	}
 	a.terms = strings.FieldsFunc(a.pattern, func(r rune) bool { return strings.ContainsRune(",: ", r) })
 	if play.Run.Invented {
 		a.ownDirs = append(a.ownDirs, all.project.Root)
@@ -97,7 +109,10 @@ func (a *audience) has(d *vars.Candidate) bool {
 	if len(a.paired) == 0 {
 		return slices.Contains(a.ownDirs, d.InventoryDir()) && (named() || slices.Contains(a.terms, "all"))
 	}
-	return slices.ContainsFunc(a.readersOf(d), func(hosts *pairedInventory) bool { return named() || hosts.selects(a.pattern, d.Owner) })
+	return slices.ContainsFunc(
+		a.readersOf(d),
+		func(hosts *pairedInventory) bool { return named() || hosts.selects(a.pattern, d.Owner) },
+	)
 }
 
 func (a *audience) readersOf(d *vars.Candidate) []*pairedInventory {

@@ -14,7 +14,14 @@ var (
 	hidingLevels    = uses.Of(vars.PlayVars, vars.VarsFiles, vars.RoleVars, vars.IncludeVars)
 	parameterLevels = uses.Of(vars.RoleParams, vars.IncludeParams)
 	writtenLevels   = uses.Of(vars.SetFact, vars.Register, vars.IncludeVars)
-	playLevels      = uses.Of(vars.PlayVars, vars.Prompt, vars.VarsFiles, vars.RoleVars, vars.BlockVars, vars.TaskVars) | parameterLevels
+	playLevels      = uses.Of(
+		vars.PlayVars,
+		vars.Prompt,
+		vars.VarsFiles,
+		vars.RoleVars,
+		vars.BlockVars,
+		vars.TaskVars,
+	) | parameterLevels
 )
 
 // A contest is the uses of one name.
@@ -41,13 +48,21 @@ type contest struct {
 func checkUses(p *pass, all *inventories) {
 	project := all.project
 	names := slices.DeleteFunc(slices.Clone(project.defined), func(name string) bool {
-		return len(project.Reads[name]) == 0 || project.Levels[name].Has(vars.ExtraVars) || !project.onEntries[name] && !isContested(project, name)
+		return len(project.Reads[name]) == 0 || project.Levels[name].Has(vars.ExtraVars) ||
+			!project.onEntries[name] && !isContested(project, name)
 	})
 	p.meanwhile(func(p *pass) {
 		for _, name := range names {
 			c := &contest{
-				pass: p, inventories: all, name: name, levels: project.Levels[name], onEntry: project.onEntries[name],
-				reported: map[[2]*varfile.Var]bool{}, noted: map[[2]*varfile.Var]bool{}, hidden: map[*varfile.Var][]vars.Candidate{}, seen: map[*varfile.Var]bool{},
+				pass:        p,
+				inventories: all,
+				name:        name,
+				levels:      project.Levels[name],
+				onEntry:     project.onEntries[name],
+				reported:    map[[2]*varfile.Var]bool{},
+				noted:       map[[2]*varfile.Var]bool{},
+				hidden:      map[*varfile.Var][]vars.Candidate{},
+				seen:        map[*varfile.Var]bool{},
 			}
 			c.checkUses()
 			c.reportHidden()
@@ -56,15 +71,18 @@ func checkUses(p *pass, all *inventories) {
 }
 
 func isContested(project *ansibleProject, name string) bool {
-	levels, definitions := project.Levels[name], project.Definitions[name]
+	levels := project.Levels[name]
+	definitions := project.Definitions[name]
 	if len(definitions) < 2 {
 		return false
 	}
 	inventoryAndPlay := levels.Has(vars.HostLine) && levels&(hidingLevels|playLevels) != 0
-	betweenRoles := levels.Has(vars.RoleDefaults) && anyDiffer(slices.DeleteFunc(slices.Clone(definitions), func(v *varfile.Var) bool {
-		return project.RoleOf(v.File) == nil || project.Kind(v.File) != ansible.VarsFile
-	}))
-	return (inventoryAndPlay || betweenRoles || levels&parameterLevels != 0 && levels&writtenLevels != 0) && anyDiffer(definitions)
+	betweenRoles := levels.Has(vars.RoleDefaults) &&
+		anyDiffer(slices.DeleteFunc(slices.Clone(definitions), func(v *varfile.Var) bool {
+			return project.RoleOf(v.File) == nil || project.Kind(v.File) != ansible.VarsFile
+		}))
+	return (inventoryAndPlay || betweenRoles || levels&parameterLevels != 0 && levels&writtenLevels != 0) &&
+		anyDiffer(definitions)
 }
 
 // A situation stands for the uses of a name that find the same definitions.
@@ -104,7 +122,8 @@ type sight struct {
 // look fills the contest's own lists, so a sight lasts until the next.
 func (c *contest) look(use uses.Use, old bool) sight {
 	at := c.project.At(use.Step, old)
-	c.candidates, c.pointers = at.AppendCandidates(c.candidates[:0], c.name), c.pointers[:0]
+	c.candidates = at.AppendCandidates(c.candidates[:0], c.name)
+	c.pointers = c.pointers[:0]
 	for i := range c.candidates {
 		c.pointers = append(c.pointers, &c.candidates[i])
 	}
@@ -114,9 +133,12 @@ func (c *contest) look(use uses.Use, old bool) sight {
 // inForce lists the definitions that a use may see, strongest first.
 func (c *contest) inForce(s sight, chain []scoped.Source) []*vars.Candidate {
 	hosts := c.audienceOf(s.at.Step.Play)
-	return slices.DeleteFunc(s.at.AppendSelected(make([]*vars.Candidate, 0, len(s.all)), s.all, c.name, chain, nil), func(d *vars.Candidate) bool {
-		return d.Never() || d.Guess || d.File.Path == "" || s.at.Merges(*d) || d.Level.OfInventory() && !hosts.has(d)
-	})
+	return slices.DeleteFunc(
+		s.at.AppendSelected(make([]*vars.Candidate, 0, len(s.all)), s.all, c.name, chain, nil),
+		func(d *vars.Candidate) bool {
+			return d.Never() || d.Guess || d.File.Path == "" || s.at.Merges(*d) || d.Level.OfInventory() && !hosts.has(d)
+		},
+	)
 }
 
 func (c *contest) checkUse(use uses.Use) {

@@ -11,7 +11,8 @@ import (
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )
 
-// isSure reports whether a definition is there on every host: it has no condition, or is in each file that a load may choose.
+// isSure reports whether a definition is there on every host: it has no condition, or is in each file that a load may
+// choose.
 func isSure(d *vars.Candidate, at *plan.Step) bool {
 	if d.Always() || d.Load == nil || !d.Load.Computed {
 		return d.Always()
@@ -47,7 +48,14 @@ func (c *contest) reportHidden() {
 		}
 		winner := c.hidden[d.Var][0]
 		finding := diagnostic{
-			place: atVar(d.Var), message: fmt.Sprintf("this value of %s is never used: wherever it is read, %s win over the inventory", c.name, winnerName(winner)),
+			place: atVar(
+				d.Var,
+			),
+			message: fmt.Sprintf(
+				"this value of %s is never used: wherever it is read, %s win over the inventory",
+				c.name,
+				winnerName(winner),
+			),
 			advice: "move the other definition to a role's defaults or to group_vars/all, or remove this one",
 		}
 		for _, other := range c.hidden[d.Var] {
@@ -81,10 +89,18 @@ func (c *contest) checkParameter(all []*vars.Candidate) {
 		holder = winner.Use.Call
 	}
 	for _, d := range all[1:] {
-		if (d.Level == vars.SetFact || d.Level == vars.Register) && holder.Holds(d.Step) && d.Step != holder && differ(winner.Var, d.Var) {
+		if (d.Level == vars.SetFact || d.Level == vars.Register) && holder.Holds(d.Step) && d.Step != holder &&
+			differ(winner.Var, d.Var) {
 			c.once(winner.Var, d.Var, diagnostic{
-				place: atVar(d.Var), related: relatedTo(winner, *d), advice: "give one of them another name",
-				message: fmt.Sprintf("this %s does not change what the next tasks read as %s, because %s win over it", d.Level, c.name, describe(winner)),
+				place:   atVar(d.Var),
+				related: relatedTo(winner, *d),
+				advice:  "give one of them another name",
+				message: fmt.Sprintf(
+					"this %s does not change what the next tasks read as %s, because %s win over it",
+					d.Level,
+					c.name,
+					describe(winner),
+				),
 			})
 		}
 	}
@@ -96,20 +112,34 @@ func (c *contest) checkRoles(use uses.Use, all []*vars.Candidate) {
 	}
 	winner := *all[0]
 	for _, d := range all[1:] {
-		if d.Level != vars.RoleDefaults || c.reported[[2]*varfile.Var{winner.Var, d.Var}] || d.Use.Role == winner.Use.Role || !d.Always() || !differ(winner.Var, d.Var) {
+		if d.Level != vars.RoleDefaults || c.reported[[2]*varfile.Var{winner.Var, d.Var}] ||
+			d.Use.Role == winner.Use.Role ||
+			!d.Always() ||
+			!differ(winner.Var, d.Var) {
 			continue
 		}
 		finding := diagnostic{advice: "start each name with its role's"}
 		switch {
 		case winner.Level == vars.RoleVars && !d.Leaked && d.Use == use.Step.Use:
-			finding.message = fmt.Sprintf("the role %s does not get its own default for %s, because the vars of %s reach the whole play and win", d.Owner, c.name, winner.Owner)
+			finding.message = fmt.Sprintf(
+				"the role %s does not get its own default for %s, because the vars of %s reach the whole play and win",
+				d.Owner,
+				c.name,
+				winner.Owner,
+			)
 		// A role that depends on another overrides its default on purpose.
 		case winner.Level == vars.RoleDefaults && d.Leaked && d.Via != winner.Via:
-			finding.message = fmt.Sprintf("the roles %s and %s have different defaults for %s, and outside them that of %[2]s wins only because it is later in the play", d.Owner, winner.Owner, c.name)
+			finding.message = fmt.Sprintf(
+				"the roles %s and %s have different defaults for %s, and outside them that of %[2]s wins only because it is later in the play",
+				d.Owner,
+				winner.Owner,
+				c.name,
+			)
 		default:
 			continue
 		}
-		finding.place, finding.related = atVar(d.Var), append(relatedTo(winner, *d), c.readAt(use))
+		finding.place = atVar(d.Var)
+		finding.related = append(relatedTo(winner, *d), c.readAt(use))
 		c.once(winner.Var, d.Var, finding)
 	}
 }
@@ -125,22 +155,43 @@ func (c *contest) checkFlip(use uses.Use, seen sight) {
 	if site == nil || c.levels&playLevels == 0 || c.levels&(writtenLevels|uses.Of(vars.HostLine)) == 0 {
 		return
 	}
-	today, underScopes := c.inForce(seen, nil), c.inForce(seen, []scoped.Source{{}})
-	if len(today) == 0 || len(underScopes) == 0 || !playLevels.Has(today[0].Level) || underScopes[0].Level.Scope() != scoped.Host || !differ(today[0].Var, underScopes[0].Var) {
+	today := c.inForce(seen, nil)
+	underScopes := c.inForce(seen, []scoped.Source{{}})
+	if len(today) == 0 || len(underScopes) == 0 || !playLevels.Has(today[0].Level) ||
+		underScopes[0].Level.Scope() != scoped.Host ||
+		!differ(today[0].Var, underScopes[0].Var) {
 		return
 	}
-	stock, host := *today[0], *underScopes[0]
+	stock := *today[0]
+	host := *underScopes[0]
 	pair := [2]*varfile.Var{stock.Var, host.Var}
 	if use.Chain == nil && c.noted[pair] {
 		return
 	}
-	d := diagnostic{place: site.at(use.Node.Range()), related: relatedTo(host, stock), advice: fmt.Sprintf("write Host.%s or Play.%[1]s", c.name)}
-	d.message = fmt.Sprintf("as a naked name, %s comes from %s, where stock Ansible would take it from %s", c.name, describe(host), describe(stock))
-	if use.Chain == nil {
-		d.message = fmt.Sprintf("%s comes from %s here, and as a naked name under scopes it would come from %s", c.name, describe(stock), describe(host))
-		d.related, d.minor, d.advice = relatedTo(stock, host), true, "rewrite --scoped keeps today's winner; or give one of them another name"
+	d := diagnostic{
+		place:   site.at(use.Node.Range()),
+		related: relatedTo(host, stock),
+		advice:  fmt.Sprintf("write Host.%s or Play.%[1]s", c.name),
 	}
-	c.noted[pair], c.flips = c.noted[pair] || d.minor, append(c.flips, flip{d, pair})
+	d.message = fmt.Sprintf(
+		"as a naked name, %s comes from %s, where stock Ansible would take it from %s",
+		c.name,
+		describe(host),
+		describe(stock),
+	)
+	if use.Chain == nil {
+		d.message = fmt.Sprintf(
+			"%s comes from %s here, and as a naked name under scopes it would come from %s",
+			c.name,
+			describe(stock),
+			describe(host),
+		)
+		d.related = relatedTo(stock, host)
+		d.minor = true
+		d.advice = "rewrite --scoped keeps today's winner; or give one of them another name"
+	}
+	c.noted[pair] = c.noted[pair] || d.minor
+	c.flips = append(c.flips, flip{d, pair})
 }
 
 // checkReleases compares the winners under 2.14, where the vars of a role's entry reach the whole play, and under 2.20.
@@ -155,14 +206,22 @@ func (c *contest) checkReleases(use uses.Use) {
 		return
 	}
 	d := diagnostic{
-		place: atVar(old), related: []related{{atVar(old), "wins on 2.14"}, c.readAt(use)},
-		message: fmt.Sprintf("%s has this value on ansible-core 2.14, and is undefined on 2.20, where the vars of a role's entry stay in that role", c.name),
-		advice:  "move it to the play's vars",
+		place:   atVar(old),
+		related: []related{{atVar(old), "wins on 2.14"}, c.readAt(use)},
+		message: fmt.Sprintf(
+			"%s has this value on ansible-core 2.14, and is undefined on 2.20, where the vars of a role's entry stay in that role",
+			c.name,
+		),
+		advice: "move it to the play's vars",
 	}
 	var other *varfile.Var
 	if len(current) > 0 {
-		other, d.related = current[0].Var, append(d.related, related{atVar(current[0].Var), "wins on 2.20"})
-		d.message = fmt.Sprintf("%s has this value on ansible-core 2.14, and another on 2.20, which treats the vars of a role's entry differently", c.name)
+		other = current[0].Var
+		d.related = append(d.related, related{atVar(current[0].Var), "wins on 2.20"})
+		d.message = fmt.Sprintf(
+			"%s has this value on ansible-core 2.14, and another on 2.20, which treats the vars of a role's entry differently",
+			c.name,
+		)
 		d.advice = "pass it as a parameter of the role, or move it to the play's vars"
 	} else if isGuarded(use.Read) {
 		d.minor = true

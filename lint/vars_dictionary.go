@@ -25,9 +25,17 @@ variable.`),
 `,
 	run: func(p *pass) {
 		p.eachNode(func(site *ansibleSite, e expression, n ast.Node) {
-			if read := site.project.ReadAt(site.Site, n); site.reads(n, "vars") && read != nil && len(site.project.Definitions["vars"]) == 0 {
+			if read := site.project.ReadAt(
+				site.Site,
+				n,
+			); site.reads(n, "vars") && read != nil &&
+				len(site.project.Definitions["vars"]) == 0 {
 				parent := tree.Parents(e.root)[n]
-				d := diagnostic{place: site.at(n.Range()), message: "vars is undefined from ansible-core 2.24", advice: "use the vars or varnames lookup"}
+				d := diagnostic{
+					place:   site.at(n.Range()),
+					message: "vars is undefined from ansible-core 2.24",
+					advice:  "use the vars or varnames lookup",
+				}
 				if e.dialect == inJinja && !isGuarded(read) && lookupAgrees(site, e, n, parent) {
 					d.fix = e.edit(withoutVars(e, n, parent)...)
 				}
@@ -48,7 +56,10 @@ func withoutVars(e expression, n, parent ast.Node) []source.Edit {
 		}
 	case *ast.Index:
 		if key := parent.Key.Range(); parent.X == n {
-			return []source.Edit{{Start: parent.Start, End: key.Start, Text: lookup}, {Start: key.End, End: parent.End, Text: ")"}}
+			return []source.Edit{
+				{Start: parent.Start, End: key.Start, Text: lookup},
+				{Start: key.End, End: parent.End, Text: ")"},
+			}
 		}
 	case *ast.Binary:
 		name, literal := tree.Text(parent.Left)
@@ -61,7 +72,14 @@ func withoutVars(e expression, n, parent ast.Node) []source.Edit {
 		} else if _, isName := parent.Left.(*ast.Name); isName {
 			pattern = e.quoted("^") + " ~ (" + parent.Left.Range().In(e.value) + " | regex_escape) ~ " + e.quoted("$")
 		}
-		return []source.Edit{replace(parent, "q("+e.quoted("varnames")+", "+pattern+") | length "+map[ast.Op]string{ast.In: "> 0", ast.NotIn: "== 0"}[parent.Op])}
+		return []source.Edit{
+			replace(
+				parent,
+				"q("+e.quoted(
+					"varnames",
+				)+", "+pattern+") | length "+map[ast.Op]string{ast.In: "> 0", ast.NotIn: "== 0"}[parent.Op],
+			),
+		}
 	}
 	return nil
 }

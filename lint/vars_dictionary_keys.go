@@ -37,7 +37,8 @@ func lookupAgrees(site *ansibleSite, e expression, n, parent ast.Node) bool {
 	isTemplated := func(name string) bool {
 		return fits.MatchString(name) && slices.ContainsFunc(site.project.Definitions[name], isTemplatedVar)
 	}
-	return isNeededAtOnce(site, e, parent) && !site.mayNameTransient(pattern) && !slices.ContainsFunc(site.project.defined, isTemplated)
+	return isNeededAtOnce(site, e, parent) && !site.mayNameTransient(pattern) &&
+		!slices.ContainsFunc(site.project.defined, isTemplated)
 }
 
 const anyName = ".*"
@@ -65,7 +66,8 @@ func keyPattern(site *ansibleSite, key ast.Node) string {
 	return "(?:" + strings.Join(choices, "|") + ")"
 }
 
-// mayNameTransient reports whether a pattern is meant for a name that is set after vars is made: by the task, or by template_vars.
+// mayNameTransient reports whether a pattern is meant for a name that is set after vars is made: by the task, or by
+// template_vars.
 func (site *ansibleSite) mayNameTransient(pattern string) bool {
 	var names []string
 	if site.Task != nil {

@@ -15,7 +15,9 @@ import (
 )
 
 var whitespaceSetting = Rule{
-	Name: "whitespace-setting", Severity: Warning, Summary: "A Salt template that `trim_blocks` or `lstrip_blocks` can break",
+	Name:     "whitespace-setting",
+	Severity: Warning,
+	Summary:  "A Salt template that `trim_blocks` or `lstrip_blocks` can break",
 	Doc: doc(`
 A formula cannot choose its master's Jinja settings. The rule walks every path through a file under all four, and gives one finding for
 the file: a warning if lines may be glued or shifted, or a value may change, and otherwise a note. The fix makes all four give the same
@@ -33,14 +35,22 @@ nginx:
 	run: func(p *pass) {
 		masterOption := sync.OnceValue(func() []related { return p.findMasterOption(p.saltPaths(p.survey.found)) })
 		for _, t := range p.salt {
-			checkHeader(p, t.File, t.Header, t.HasHeader, !t.TopLevel && len(t.Importers) > 0, whitespace.SaltHeaderFor(whitespace.Default))
+			checkHeader(
+				p,
+				t.File,
+				t.Header,
+				t.HasHeader,
+				!t.TopLevel && len(t.Importers) > 0,
+				whitespace.SaltHeaderFor(whitespace.Default),
+			)
 			if t.Tree != nil {
 				checkWhitespace(p, t, masterOption)
 			}
 		}
 		for _, project := range p.projects {
 			for _, f := range project.files {
-				if project.Kind(f) == ansible.TemplateFile && strings.Contains(f.Text[:min(len(f.Text), headerReach)], "inja2") {
+				if project.Kind(f) == ansible.TemplateFile &&
+					strings.Contains(f.Text[:min(len(f.Text), headerReach)], "inja2") {
 					header, found := whitespace.AnsibleHeader(f.Text)
 					checkHeader(p, f, header, found, project.OnlyIncluded(f), "#jinja2: trim_blocks: True, lstrip_blocks: False")
 				}
@@ -58,9 +68,11 @@ func checkHeader(p *pass, f *varfile.File, header whitespace.Header, found, only
 	case !found:
 		return
 	case header.Err != nil:
-		d.message, d.advice = "this header sets nothing: "+header.Err.Error(), "write it as `"+example+"`"
+		d.message = "this header sets nothing: " + header.Err.Error()
+		d.advice = "write it as `" + example + "`"
 	case onlyIncluded:
-		d.message, d.advice = "this header is plain text: a file that is included or imported follows the header of the one that is rendered", "move it there"
+		d.message = "this header is plain text: a file that is included or imported follows the header of the one that is rendered"
+		d.advice = "move it there"
 	default:
 		return
 	}
@@ -72,7 +84,8 @@ func headersOf(t *salt.Template, seen map[*salt.Template]bool) (headers []whites
 	if seen[t] {
 		return nil
 	}
-	if seen[t] = true; t.TopLevel || len(t.Importers) == 0 {
+	seen[t] = true
+	if t.TopLevel || len(t.Importers) == 0 {
 		headers = append(headers, t.Header)
 	}
 	for _, importer := range t.Importers {
@@ -86,9 +99,11 @@ func checkWhitespace(p *pass, t *salt.Template, masterOption func() []related) {
 	written := whitespace.Setting(max(0, slices.Index(whitespace.Names, cmp.Or(p.Whitespace, settings.Whitespace))))
 	var others, intentions []whitespace.Setting
 	for _, header := range headersOf(t, map[*salt.Template]bool{}) {
-		others, intentions = append(others, header.Allows()...), append(intentions, written&^header.Pinned|header.On)
+		others = append(others, header.Allows()...)
+		intentions = append(intentions, written&^header.Pinned|header.On)
 	}
-	others, intentions = slices.Compact(slices.Sorted(slices.Values(others))), slices.Compact(slices.Sorted(slices.Values(intentions)))
+	others = slices.Compact(slices.Sorted(slices.Values(others)))
+	intentions = slices.Compact(slices.Sorted(slices.Values(intentions)))
 	if len(intentions) == 0 { // files that only import each other
 		return
 	}
@@ -98,10 +113,16 @@ func checkWhitespace(p *pass, t *salt.Template, masterOption func() []related) {
 		return
 	}
 	whole := text{file: t.File, value: t.Text}
-	d := diagnostic{place: whole.at(first), minor: true, message: "the master's Jinja settings change only blank lines and blanks that mean nothing here"}
+	d := diagnostic{
+		place:   whole.at(first),
+		minor:   true,
+		message: "the master's Jinja settings change only blank lines and blanks that mean nothing here",
+	}
 	for i, harm := range whitespace.Harms(t.Text, t.Tree, intended, others, t.IsYAML, t.Prints) {
 		if i == 0 {
-			d.place, d.message, d.minor = whole.at(harm.Tag), describeHarm(harm), false
+			d.place = whole.at(harm.Tag)
+			d.message = describeHarm(harm)
+			d.minor = false
 		} else {
 			d.related = append(d.related, related{whole.at(harm.Tag), describeHarm(harm)})
 		}
@@ -117,14 +138,17 @@ func checkWhitespace(p *pass, t *salt.Template, masterOption func() []related) {
 	case len(intentions) > 1:
 		d.advice = "give the files that import it the same header"
 	case form == "header" && t.TopLevel && !t.HasHeader && len(t.Importers) == 0:
-		d.advice, edits = "pin the settings with a header", []source.Edit{whitespace.AddSaltHeader(t.Text, intended)}
+		d.advice = "pin the settings with a header"
+		edits = []source.Edit{whitespace.AddSaltHeader(t.Text, intended)}
 	case form == "old-jinja":
-		d.advice, edits = "put {{ '' }} between each such tag and the whitespace beside it", whitespace.Fix(t.Text, t.Tree, intended, true)
+		d.advice = "put {{ '' }} between each such tag and the whitespace beside it"
+		edits = whitespace.Fix(t.Text, t.Tree, intended, true)
 	default:
 		d.advice = "mark the tags with +, which needs Jinja 3.0; --whitespace-fix offers old-jinja and header"
 		edits = whitespace.Fix(t.Text, t.Tree, intended, false)
 	}
-	if d.fix = whole.edit(edits...); d.fix != nil {
+	d.fix = whole.edit(edits...)
+	if d.fix != nil {
 		d.fix.alone = true
 	}
 	p.report(d)

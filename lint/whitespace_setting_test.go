@@ -34,16 +34,24 @@ func TestRecordedWhitespaceCases(t *testing.T) {
 			warned[f.File] = f.Message
 		}
 	}
-	total, flagged := map[bool]int{}, map[bool]int{}
+	total := map[bool]int{}
+	flagged := map[bool]int{}
 	for name, c := range cases {
-		if total[c.Harmful]++; warned[name] != "" {
+		total[c.Harmful]++
+		if warned[name] != "" {
 			flagged[c.Harmful]++
 		}
 		if c.Harmful != (warned[name] != "") {
 			t.Logf("%s %q: %s", name, c.Template, cmp.Or(warned[name], "no warning"))
 		}
 	}
-	t.Logf("warned of %d of %d harmful templates, and %d of %d harmless ones", flagged[true], total[true], flagged[false], total[false])
+	t.Logf(
+		"warned of %d of %d harmful templates, and %d of %d harmless ones",
+		flagged[true],
+		total[true],
+		flagged[false],
+		total[false],
+	)
 	if total[true] == 0 || 100*flagged[true] < 95*total[true] || 100*flagged[false] > 20*total[false] {
 		t.Error("too few of the first, or too many of the second")
 	}

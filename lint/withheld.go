@@ -9,7 +9,8 @@ import (
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )
 
-// sameForAnyCaller holds the rules whose fixes rest on the text alone. Those of the others rest on what a project defines.
+// sameForAnyCaller holds the rules whose fixes rest on the text alone. Those of the others rest on what a project
+// defines.
 var sameForAnyCaller = []string{"operator-precedence", "deprecated-task-form"}
 
 // obstacle says what must be done before a rule's fix can be made in a file, or returns "".
@@ -35,7 +36,11 @@ func (s *survey) obstacle(rule string, f *varfile.File) string {
 			return "the projects around this one cannot be read, so mend " + err.Error()
 		}
 		if caller, ok := reached[f.Abs]; ok {
-			return fmt.Sprintf("%s reaches this file too, so lint the folder %s, which holds both", caller.Path, caller.Folder)
+			return fmt.Sprintf(
+				"%s reaches this file too, so lint the folder %s, which holds both",
+				caller.Path,
+				caller.Folder,
+			)
 		}
 	}
 	return ""

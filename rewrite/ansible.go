@@ -12,11 +12,23 @@ import (
 )
 
 var (
-	ansibleExpressionsPass = Pass{"ansible-expressions", "with --scoped: Jinja in values, conditions and templates becomes expr"}
-	ansibleNamesPass       = Pass{"ansible-names", "with --scoped: names gain their scope, also where today's winner would win without"}
-	ansibleSetPass         = Pass{"ansible-set", "with --scoped: set_fact becomes set"}
-	ansibleLoadsPass       = Pass{"ansible-loads", "with --scoped: vars_files, include_vars and vars_prompt become lookups"}
-	ansibleRolesPass       = Pass{"ansible-roles", "with --scoped: a role gains public: true where something outside reads it"}
+	ansibleExpressionsPass = Pass{
+		"ansible-expressions",
+		"with --scoped: Jinja in values, conditions and templates becomes expr",
+	}
+	ansibleNamesPass = Pass{
+		"ansible-names",
+		"with --scoped: names gain their scope, also where today's winner would win without",
+	}
+	ansibleSetPass   = Pass{"ansible-set", "with --scoped: set_fact becomes set"}
+	ansibleLoadsPass = Pass{
+		"ansible-loads",
+		"with --scoped: vars_files, include_vars and vars_prompt become lookups",
+	}
+	ansibleRolesPass = Pass{
+		"ansible-roles",
+		"with --scoped: a role gains public: true where something outside reads it",
+	}
 
 	ansiblePasses = []Pass{ansibleExpressionsPass, ansibleNamesPass, ansibleSetPass, ansibleLoadsPass, ansibleRolesPass}
 )
@@ -24,7 +36,8 @@ var (
 // AnsibleConstruct is the dialect of a site that is no expression, such as a set_fact task.
 const AnsibleConstruct Dialect = "ansible"
 
-// migrateAnsible runs the Ansible passes. It returns the inputs that are not Ansible's, which are left to the other passes.
+// migrateAnsible runs the Ansible passes. It returns the inputs that are not Ansible's, which are left to the other
+// passes.
 func migrateAnsible(found *workspace.Workspace, options Options, result *Result) ([]*workspace.Input, error) {
 	inputs := slices.Clone(found.Inputs)
 	for _, root := range found.AnsibleRoots() {
@@ -44,7 +57,11 @@ func migrateAnsible(found *workspace.Workspace, options Options, result *Result)
 		case !slices.ContainsFunc(ansiblePasses, options.runs):
 		case options.Scoped || project.Settings.Scoped || plan.HoldsScopedSource(project):
 			if conflict := project.MachineConflict(); conflict != "" && !options.IgnoreMachine {
-				left := fmt.Sprintf("the Ansible files in %s were left alone, because %s.", project.Loader.Show(root.Dir), conflict)
+				left := fmt.Sprintf(
+					"the Ansible files in %s were left alone, because %s.",
+					project.Loader.Show(root.Dir),
+					conflict,
+				)
 				result.Notes = append(result.Notes, left)
 				break
 			}
@@ -70,7 +87,13 @@ func migrateAnsible(found *workspace.Workspace, options Options, result *Result)
 				addPlanned(project, planned, result)
 			}
 		default:
-			result.Notes = append(result.Notes, fmt.Sprintf("the Ansible files in %s were left alone. --scoped migrates them, after which they run through varmigrate compile.", project.Loader.Show(root.Dir)))
+			result.Notes = append(
+				result.Notes,
+				fmt.Sprintf(
+					"the Ansible files in %s were left alone. --scoped migrates them, after which they run through varmigrate compile.",
+					project.Loader.Show(root.Dir),
+				),
+			)
 		}
 		inputs = slices.DeleteFunc(inputs, func(in *workspace.Input) bool {
 			return in.Piped == nil && len(in.Places) == 0 && project.Kind(in.File) != 0
@@ -85,7 +108,14 @@ func addPlanned(project *ansible.Project, planned *migrate.Result, result *Resul
 	}
 	result.Sites = slices.Grow(result.Sites, len(planned.Sites))
 	for _, found := range planned.Sites {
-		site := Site{File: found.File.Path, Line: found.Line, Column: found.Column, Dialect: Jinja, Before: found.Before, Construct: found.Construct}
+		site := Site{
+			File:      found.File.Path,
+			Line:      found.Line,
+			Column:    found.Column,
+			Dialect:   Jinja,
+			Before:    found.Before,
+			Construct: found.Construct,
+		}
 		if found.Construct != "" {
 			site.Dialect = AnsibleConstruct
 		}
@@ -95,7 +125,9 @@ func addPlanned(project *ansible.Project, planned *migrate.Result, result *Resul
 		case found.Current:
 			site.Status = Current
 		default:
-			site.Status, site.After, site.Check = Rewritten, found.After, Rule
+			site.Status = Rewritten
+			site.After = found.After
+			site.Check = Rule
 		}
 		result.Sites = append(result.Sites, site)
 	}

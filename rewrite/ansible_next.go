@@ -11,20 +11,28 @@ import (
 )
 
 func nextSteps(project *ansible.Project) string {
-	root, out := project.Loader.Show(project.Root), "build"
+	root := project.Loader.Show(project.Root)
+	out := "build"
 	for project.Loader.IsDir(out) && !ansible.IsCompiled(out) {
 		out += "-ansible"
 	}
 	out = shellWord(compile.OutputFolder(project, out))
 	run := "ansible-playbook"
 	if len(project.Inventories) == 1 && len(project.Config(project.Root).Inventory) == 0 {
-		if relative, err := filepath.Rel(project.Root, project.Loader.Real(project.Inventories[0])); err == nil && filepath.IsLocal(relative) {
+		if relative, err := filepath.Rel(
+			project.Root,
+			project.Loader.Real(project.Inventories[0]),
+		); err == nil &&
+			filepath.IsLocal(relative) {
 			run += " -i " + shellWord(relative)
 		}
 	}
 	book := "PLAYBOOK"
 	for _, found := range project.Playbooks {
-		if name := filepath.Base(found.File.Abs); found.Dir == project.Root && (book == "PLAYBOOK" || strings.HasPrefix(name, "site.")) {
+		if name := filepath.Base(
+			found.File.Abs,
+		); found.Dir == project.Root &&
+			(book == "PLAYBOOK" || strings.HasPrefix(name, "site.")) {
 			book = shellWord(name)
 		}
 	}

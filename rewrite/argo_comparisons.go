@@ -61,7 +61,8 @@ func (m *merger) varies(n ast.Node) bool {
 
 func (m *merger) ordering(n *ast.Binary) ast.Node {
 	m.noteCompared(n.Left, n.Right)
-	left, right := m.kind(n.Left), m.kind(n.Right)
+	left := m.kind(n.Left)
+	right := m.kind(n.Right)
 	if left != numberKind && right != numberKind && m.varies(n.Left) && m.varies(n.Right) {
 		m.inexact(dependsOnValues, n)
 	}
@@ -78,7 +79,8 @@ func (m *merger) ordering(n *ast.Binary) ast.Node {
 
 func (m *merger) equality(n ast.Node, op ast.Op, left, right ast.Node) ast.Node {
 	m.noteCompared(left, right)
-	leftKind, rightKind := m.kind(left), m.kind(right)
+	leftKind := m.kind(left)
+	rightKind := m.kind(right)
 	asText := func() ast.Node { return binary(op, m.text(left), m.text(right)) }
 	switch {
 	case leftKind == pastedKind:

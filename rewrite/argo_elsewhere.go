@@ -47,7 +47,8 @@ func tagsElsewhere(found *workspace.Workspace, in *workspace.Input) (plans []sca
 // mayFeedWorkflows spares most files the parsing.
 func mayFeedWorkflows(found *workspace.Workspace, in *workspace.Input) bool {
 	text := in.File.Text
-	return argo.Mentioned(text) || strings.Contains(text, "toolkit.fluxcd.io") || isPatch(found, in) || mayBeValues(found, in)
+	return argo.Mentioned(text) || strings.Contains(text, "toolkit.fluxcd.io") || isPatch(found, in) ||
+		mayBeValues(found, in)
 }
 
 func isPatch(found *workspace.Workspace, in *workspace.Input) bool {
@@ -93,12 +94,16 @@ func leftTags(text, cause string) (proposals []proposal) {
 	for _, tag := range ast.All[*ast.Tag](template) {
 		// In values that go through tpl, the tag stands inside an escape.
 		if inner := strings.LastIndex(tag.Body, "{{"); inner >= 0 && !argo.LooksOwn(tag) {
-			tag = &ast.Tag{Span: ast.Span{Start: tag.Start + len("{{") + inner, End: tag.End}, Body: tag.Body[inner+len("{{"):]}
+			tag = &ast.Tag{
+				Span: ast.Span{Start: tag.Start + len("{{") + inner, End: tag.End},
+				Body: tag.Body[inner+len("{{"):],
+			}
 		}
 		p := proposal{Span: tag.Span, dialect: Fasttemplate, refusal: refuse(cause)}
 		switch {
 		case argo.IsExpression(tag):
-			p.current, p.refusal = true, nil
+			p.current = true
+			p.refusal = nil
 		case cause == inApplicationSet && argo.LooksOwn(tag):
 			p.refusal = refuse(inApplication)
 		case cause != inApplicationSet && !argo.LooksOwn(tag):

@@ -16,7 +16,8 @@ type merger struct {
 	releases argo.Releases
 	style    toexpr.Style
 	doubt    *refusal
-	// mayFlip is set if the form is known to give the opposite answer on some ordinary value, so that it is no suggestion.
+	// mayFlip is set if the form is known to give the opposite answer on some ordinary value, so that it is no
+	// suggestion.
 	mayFlip bool
 	// compared holds, by variable, the operands that it is compared with.
 	compared map[string][]ast.Node
@@ -83,7 +84,8 @@ func (m *merger) skeleton(n ast.Node, parent ast.Op) []source.Edit {
 	}
 	leaf := m.boolean(n)
 	joined, isBinary := leaf.(*ast.Binary)
-	if _, chooses := leaf.(*ast.Conditional); parent != 0 && chooses || parent == ast.And && isBinary && joined.Op == ast.Or {
+	if _, chooses := leaf.(*ast.Conditional); parent != 0 && chooses ||
+		parent == ast.And && isBinary && joined.Op == ast.Or {
 		leaf = &ast.Paren{X: leaf}
 	}
 	return replacing(n.Range(), toexpr.Print(leaf, m.style))

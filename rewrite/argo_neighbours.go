@@ -54,5 +54,8 @@ func (n neighbours) reshaped() *refusal {
 	if n.reshapedBy == "" {
 		return nil
 	}
-	return &refusal{"Kustomize changes which steps run or what values they get, on which this rewrite depends", n.show(n.reshapedBy)}
+	return &refusal{
+		"Kustomize changes which steps run or what values they get, on which this rewrite depends",
+		n.show(n.reshapedBy),
+	}
 }

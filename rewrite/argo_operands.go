@@ -24,7 +24,12 @@ const (
 
 var domainKinds = map[argo.Domain]operandKind{argo.AnyText: pastedKind, argo.Word: textKind, argo.Integer: numberKind}
 
-var bitFunctions = map[ast.Op]string{ast.BitAnd: "bitand", ast.BitOr: "bitor", ast.BitXor: "bitxor", ast.BitNot: "bitnot"}
+var bitFunctions = map[ast.Op]string{
+	ast.BitAnd: "bitand",
+	ast.BitOr:  "bitor",
+	ast.BitXor: "bitxor",
+	ast.BitNot: "bitnot",
+}
 
 func (m *merger) kind(n ast.Node) operandKind {
 	if _, then, otherwise, ok := choice(n); ok {
@@ -68,7 +73,17 @@ func (m *merger) binaryKind(n *ast.Binary) operandKind {
 		}
 	case ast.Then, ast.Otherwise, ast.Coalesce:
 		return unknownKind
-	case ast.And, ast.Or, ast.Equal, ast.NotEqual, ast.Less, ast.LessEqual, ast.Greater, ast.GreaterEqual, ast.In, ast.Matches, ast.NotMatches:
+	case ast.And,
+		ast.Or,
+		ast.Equal,
+		ast.NotEqual,
+		ast.Less,
+		ast.LessEqual,
+		ast.Greater,
+		ast.GreaterEqual,
+		ast.In,
+		ast.Matches,
+		ast.NotMatches:
 		return booleanKind
 	default:
 		return numberKind
@@ -124,7 +139,8 @@ func (m *merger) unquoted(tag *ast.Tag) ast.Node {
 const quoteMarks = `"'`
 
 func mayBringQuotes(v argo.Variable) bool {
-	return !v.Closed() || slices.ContainsFunc(v.Shown(), func(value string) bool { return strings.ContainsAny(value, quoteMarks) })
+	return !v.Closed() ||
+		slices.ContainsFunc(v.Shown(), func(value string) bool { return strings.ContainsAny(value, quoteMarks) })
 }
 
 // boolean, number and text translate an operand that govaluate accepts only if it has that type.
@@ -199,7 +215,10 @@ func (m *merger) arithmetic(n *ast.Binary) ast.Node {
 	case ast.BitAnd, ast.BitOr, ast.BitXor:
 		return m.bits(n, n.Op, n.Left, n.Right)
 	case ast.Remainder:
-		if divisor, constant := constantNumber(n.Right); !m.whole(n.Left) || !m.whole(n.Right) || !constant || divisor == 0 {
+		if divisor, constant := constantNumber(
+			n.Right,
+		); !m.whole(n.Left) || !m.whole(n.Right) || !constant ||
+			divisor == 0 {
 			m.inexact("expr has % only for integers, and govaluate also takes fractions", n)
 		}
 		return binary(n.Op, m.remainderOperand(n.Left), m.remainderOperand(n.Right))

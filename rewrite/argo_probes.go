@@ -13,8 +13,30 @@ import (
 )
 
 var edgeValues = []string{
-	"true", "false", "0", "1", "a", "-1", "2.5", "", "True", "1.0", "01", "-0", "10", "9", " true\n", " ", "NaN", "b_2", "a b", "x-y",
-	"2024-01-02", "2024-01-02 00:00", "3:04PM", "10:04AM",
+	"true",
+	"false",
+	"0",
+	"1",
+	"a",
+	"-1",
+	"2.5",
+	"",
+	"True",
+	"1.0",
+	"01",
+	"-0",
+	"10",
+	"9",
+	" true\n",
+	" ",
+	"NaN",
+	"b_2",
+	"a b",
+	"x-y",
+	"2024-01-02",
+	"2024-01-02 00:00",
+	"3:04PM",
+	"10:04AM",
 }
 
 // printedValues are what jq and its kin print, and other text with quotes, brackets or backslashes in it.
@@ -83,7 +105,8 @@ func neighboursOf(literals []ast.Node) []string {
 	return values
 }
 
-// quotedForms gives the literals as JSON would spell them. Inside the condition's own quotes, only its escapes can occur.
+// quotedForms gives the literals as JSON would spell them. Inside the condition's own quotes, only its escapes can
+// occur.
 func (m *merger) quotedForms(v argo.Variable, literals []ast.Node) []string {
 	var values []string
 	for _, text := range valuesOf(literals) {
@@ -104,7 +127,8 @@ func (m *merger) asWritten(v argo.Variable, operands []ast.Node) []string {
 	for _, operand := range operands {
 		written := m.source(ast.Unparen(operand))
 		if _, quoted := ast.Unparen(operand).(*ast.String); quoted {
-			if written = written[1 : len(written)-1]; m.pasted[v.Name] && !argo.IsWord(written) {
+			written = written[1 : len(written)-1]
+			if m.pasted[v.Name] && !argo.IsWord(written) {
 				continue
 			}
 		} else if strings.ContainsFunc(written, unicode.IsSpace) {
@@ -122,7 +146,8 @@ var (
 	plainNumber = lazy.Regexp(`^(0|-?[1-9]\d*)$`)
 )
 
-// canBe reports whether a variable can take a value, and govaluate would read it as one bare token or as a string's text.
+// canBe reports whether a variable can take a value, and govaluate would read it as one bare token or as a string's
+// text.
 func (m *merger) canBe(v argo.Variable, value string) bool {
 	switch {
 	case v.Domain == argo.Word:

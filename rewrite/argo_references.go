@@ -27,17 +27,21 @@ func (r *argoRewriter) outputReference(site argo.Site, tag *ast.Tag, v argo.Vari
 	p.edits = replacing(tag.Span, expression)
 	p.alongside = []source.Change{{Scalar: site.Key, Edits: replacing(ast.Span{End: len(site.Key.Value)}, "expression")}}
 	if v.MayBeMissing || !v.Declared && source.Get(site.Parent, "default") != nil {
-		p.refusal = refuse("the step may give no such output, and valueFrom.expression can then give nil in place of the default or an error")
+		p.refusal = refuse(
+			"the step may give no such output, and valueFrom.expression can then give nil in place of the default or an error",
+		)
 		return p
 	}
-	if p.refusal = r.neighbours.reshaped(); p.refusal != nil {
+	p.refusal = r.neighbours.reshaped()
+	if p.refusal != nil {
 		return p
 	}
 	p.checkSwap(text, "{{="+expression+"}}", verify.Variable{Names: []string{v.Name}, Probes: textProbes})
 	return p
 }
 
-// canRenameKey reports whether a new name for the site's key touches nothing else. Beside a merge key it could uncover a hidden one.
+// canRenameKey reports whether a new name for the site's key touches nothing else. Beside a merge key it could uncover
+// a hidden one.
 func canRenameKey(site argo.Site) bool {
 	merges := slices.ContainsFunc(site.Parent.Content, func(n *yaml.Node) bool { return n.Tag == "!!merge" })
 	return !merges && site.Key.Anchor == "" && source.Get(site.Parent, "expression") == nil
@@ -48,7 +52,10 @@ func canRenameKey(site argo.Site) bool {
 //	{{workflow.parameters.{{inputs.parameters.env}}-url}}    {{=workflow.parameters[inputs.parameters.env + '-url']}}
 func (r *argoRewriter) nestedTag(site argo.Site, tag *ast.Tag) proposal {
 	text := site.Scalar.Value
-	p := proposal{Span: tag.Span, refusal: refuse("a nested tag has an expression form only where one parameter picks another")}
+	p := proposal{
+		Span:    tag.Span,
+		refusal: refuse("a nested tag has an expression form only where one parameter picks another"),
+	}
 	outer, inner, _ := strings.Cut(tag.Body, "{{")
 	suffix, _, closed := strings.Cut(text[tag.End:], "}}")
 	if !closed || strings.Contains(suffix, "{{") {
@@ -56,12 +63,14 @@ func (r *argoRewriter) nestedTag(site argo.Site, tag *ast.Tag) proposal {
 	}
 	p.End += len(suffix + "}}")
 	body := outer + "?" + suffix
-	outer, suffix = strings.TrimLeft(outer, " "), strings.TrimRight(suffix, " ")
+	outer = strings.TrimLeft(outer, " ")
+	suffix = strings.TrimRight(suffix, " ")
 	parts := strings.Split(outer, ".")
 	if len(parts) != 3 || strings.Trim(parts[2]+suffix, parameterNameCharacters) != "" {
 		return p
 	}
-	collection, prefix := parts[0]+"."+parts[1], parts[2]
+	collection := parts[0] + "." + parts[1]
+	prefix := parts[2]
 	inTemplate := site.Scope.Knows("inputs.parameters")
 	key, visible := site.Scope.Lookup(inner)
 	switch {
@@ -72,7 +81,8 @@ func (r *argoRewriter) nestedTag(site argo.Site, tag *ast.Tag) proposal {
 		slices.ContainsFunc(key.Shown(), r.mayHideTag):
 		return p
 	}
-	if p.refusal = keepsSimple(site, key); p.refusal != nil {
+	p.refusal = keepsSimple(site, key)
+	if p.refusal != nil {
 		return p
 	}
 	index := read(key.Path)
@@ -82,8 +92,11 @@ func (r *argoRewriter) nestedTag(site argo.Site, tag *ast.Tag) proposal {
 	if suffix != "" {
 		index = binary(ast.Add, index, &ast.String{Value: suffix})
 	}
-	after := r.tamper(expressionTag(&ast.Tag{Body: body}, toexpr.Print(&ast.Index{X: read(collection), Key: index}, argoStyle)))
-	p.edits, p.refusal = replacing(p.Span, after), nil
+	after := r.tamper(
+		expressionTag(&ast.Tag{Body: body}, toexpr.Print(&ast.Index{X: read(collection), Key: index}, argoStyle)),
+	)
+	p.edits = replacing(p.Span, after)
+	p.refusal = nil
 	p.checkSwap(p.In(text), after,
 		verify.Variable{Names: []string{key.Name}, Probes: []string{"picked"}},
 		verify.Variable{Names: []string{outer + "picked" + suffix}, Probes: textProbes})

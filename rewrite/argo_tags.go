@@ -144,7 +144,9 @@ func (r *argoRewriter) swap(site argo.Site, tag *ast.Tag, v argo.Variable) propo
 		p.refusal = refuse("Helm supplies a part of the condition, which may quote the tag or match it unfilled")
 		return p
 	case bracketed && r.mayBeParsedUnfilled(site, v):
-		p.refusal = refuse("the tag may stay unfilled, and the quotes of ['name'] would then break the expression that it ends up in")
+		p.refusal = refuse(
+			"the tag may stay unfilled, and the quotes of ['name'] would then break the expression that it ends up in",
+		)
 		return p
 	case bracketed && site.Field == argo.EmbeddedYAML && openQuote(lastLine(text[:tag.Start]), true) == '\'':
 		// A double quote breaks a tag that is still unfilled when the pod is made.
@@ -156,7 +158,8 @@ func (r *argoRewriter) swap(site argo.Site, tag *ast.Tag, v argo.Variable) propo
 	}
 	after := r.tamper(expressionTag(tag, expression))
 	p.edits = replacing(tag.Span, after)
-	if p.refusal = r.swapDoubt(site, v); p.refusal == nil {
+	p.refusal = r.swapDoubt(site, v)
+	if p.refusal == nil {
 		p.checkSwap(tag.In(text), after, verify.Variable{Names: []string{v.Name, v.Path}, Probes: textProbes})
 	}
 	return p
@@ -183,7 +186,9 @@ func (r *argoRewriter) swapDoubt(site argo.Site, v argo.Variable) *refusal {
 		return refuse(v.Obstacle)
 	case site.Field == argo.Argument && v.Stage == argo.Results && v.MayBeMissing && !v.HasDefault &&
 		r.releases.MayDefaultMissingOutputs() && site.Scope.InputMayHaveDefault(site.Parameter()):
-		return refuse("if the step is skipped, only a simple tag falls back on the input's default (Argo 3.7.16, 4.0.7 and later)")
+		return refuse(
+			"if the step is skipped, only a simple tag falls back on the input's default (Argo 3.7.16, 4.0.7 and later)",
+		)
 	// Where the text is parsed, an unfilled tag fails in either spelling.
 	case r.mayStayUnfilled(v) && site.Field != argo.Expression && site.Field != argo.LoopSource && !site.Field.IsCondition():
 		if v.Stage == argo.Results {
@@ -206,7 +211,10 @@ func (r *argoRewriter) mayStayUnfilled(v argo.Variable) bool {
 func keepsSimple(site argo.Site, v argo.Variable) *refusal {
 	switch {
 	case v.FromCaller:
-		return &refusal{"the caller must supply the variable, and Argo's validator checks that only for a simple tag", v.Name}
+		return &refusal{
+			"the caller must supply the variable, and Argo's validator checks that only for a simple tag",
+			v.Name,
+		}
 	case site.Scope.Crowded():
 		return refuse("the template has hundreds of steps in scope, and the controller reads them all for each expr tag")
 	default:
@@ -219,12 +227,15 @@ var textProbes = []string{"a", "", " <b c=\"d\">&\\ it's\né "}
 // checkSwap withdraws the proposal if the executed check tells the two tags apart.
 func (p *proposal) checkSwap(before, after string, variables ...verify.Variable) {
 	if difference := verify.ArgoTags(before, after, variables); difference != nil {
-		p.edits, p.alongside, p.refusal = nil, nil, refuseDifference(difference)
+		p.edits = nil
+		p.alongside = nil
+		p.refusal = refuseDifference(difference)
 	}
 }
 
 func (r *argoRewriter) knownToValidator(scope argo.Scope, v argo.Variable) bool {
-	return v.Declared && (v.Stage == argo.Global && !slices.ContainsFunc(v.Shown(), r.mayHideTag) || v.Stage == argo.Input && !scope.Inline())
+	return v.Declared &&
+		(v.Stage == argo.Global && !slices.ContainsFunc(v.Shown(), r.mayHideTag) || v.Stage == argo.Input && !scope.Inline())
 }
 
 // mayHideTag reports whether a value has a tag in it, or may have once it is rendered and compiled.
@@ -268,7 +279,9 @@ func keepUnfilledAnswer(text string, proposals []proposal) {
 	}
 	for i, p := range proposals {
 		if p.applies(false) {
-			proposals[i].refusal = refuse("Argo may test this condition with its tags unfilled, and the = would change that answer")
+			proposals[i].refusal = refuse(
+				"Argo may test this condition with its tags unfilled, and the = would change that answer",
+			)
 		}
 	}
 }

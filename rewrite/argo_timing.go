@@ -16,7 +16,8 @@ var stagesSeenTogether = []argo.Stage{
 	argo.Item,
 }
 
-// timingDoubt finds the reasons against a merge that lie in when Argo fills tags in, which no check of the text can show.
+// timingDoubt finds the reasons against a merge that lie in when Argo fills tags in, which no check of the text can
+// show.
 func (r *argoRewriter) timingDoubt(c *condition) *refusal {
 	var stages argo.Stage
 	for _, v := range c.variables {
@@ -33,10 +34,14 @@ func (r *argoRewriter) timingDoubt(c *condition) *refusal {
 	case !within(argo.Global | argo.Input | argo.Results | argo.Item):
 		return refuse("Argo fills in these variables at different stages, and one expression needs them all at once")
 	case !r.releases.LoopsSeeEverything():
-		return refuse("an expression that reads item and another variable fails on Argo 3.5 and 3.7.0; --argo-version 4 allows it")
+		return refuse(
+			"an expression that reads item and another variable fails on Argo 3.5 and 3.7.0; --argo-version 4 allows it",
+		)
 	}
 	if stages&argo.Item != 0 && c.site.Scope.LoopMayNeedGuard() && c.mayBeFalseBeforeLoop(stages) {
-		return refuse("with item unfilled the condition is false, which lets Argo pass over a missing key or list; an expression would fail there")
+		return refuse(
+			"with item unfilled the condition is false, which lets Argo pass over a missing key or list; an expression would fail there",
+		)
 	}
 	return nil
 }
@@ -54,7 +59,10 @@ func (r *argoRewriter) variableDoubt(c *condition, v argo.Variable) *refusal {
 	case early && (c.quoted[v.Name] || len(c.variables) > 1):
 		return &refusal{"Argo could evaluate an expression before this variable has its value", v.Name}
 	case v.MayBeMissing && c.quoted[v.Name] && r.releases.MayLeaveMissingOutputs():
-		return &refusal{"if the step is skipped, Argo before 4.0.2 compares the unfilled tag as text, where an expression fails", v.Name}
+		return &refusal{
+			"if the step is skipped, Argo before 4.0.2 compares the unfilled tag as text, where an expression fails",
+			v.Name,
+		}
 	default:
 		return nil
 	}

@@ -38,8 +38,10 @@ func (r *argoRewriter) when(site argo.Site) []proposal {
 		p.current = true
 	case *ast.Tag:
 		// Alone, a tag is swapped. That is exact even for a value such as 1 < 2.
-		if p = r.tag(site, lone); !p.current && !r.options.runs(argoWhenPass) && !r.options.runs(argoTagsPass) {
-			p.edits, p.refusal = nil, refuseSwitchedOff(argoWhenPass)
+		p = r.tag(site, lone)
+		if !p.current && !r.options.runs(argoWhenPass) && !r.options.runs(argoTagsPass) {
+			p.edits = nil
+			p.refusal = refuseSwitchedOff(argoWhenPass)
 		}
 		if p.refusal != nil {
 			return nil // the tag is reported as a tag
@@ -67,25 +69,30 @@ func (r *argoRewriter) when(site argo.Site) []proposal {
 func (r *argoRewriter) merge(p *proposal, site argo.Site, tree ast.Node) {
 	text := site.Scalar.Value
 	c, obstacle := newCondition(site, tree)
-	if p.refusal = cmp.Or(obstacle, r.neighbours.matched(site, text)); p.refusal != nil {
+	p.refusal = cmp.Or(obstacle, r.neighbours.matched(site, text))
+	if p.refusal != nil {
 		return
 	}
 	m := newMerger(c, r.releases)
-	if p.edits, p.refusal = m.edits(); p.refusal != nil {
+	p.edits, p.refusal = m.edits()
+	if p.refusal != nil {
 		return
 	}
 	for i := range p.edits {
 		p.edits[i].Text = r.tamper(p.edits[i].Text)
 	}
 	after := mustApply(text, p.edits)
-	if p.refusal = unwritable(site, strings.TrimSpace(after)); p.refusal != nil {
+	p.refusal = unwritable(site, strings.TrimSpace(after))
+	if p.refusal != nil {
 		p.edits = nil
 		return
 	}
 	probes := m.probes()
-	if p.refusal = cmp.Or(c.tagsDoubt(), r.timingDoubt(c), m.doubt, r.neighbours.reshaped()); p.refusal == nil {
+	p.refusal = cmp.Or(c.tagsDoubt(), r.timingDoubt(c), m.doubt, r.neighbours.reshaped())
+	if p.refusal == nil {
 		difference := verify.ArgoCondition(text, after, probes)
-		if p.refusal = refuseDifference(difference); difference != nil && !difference.Shown {
+		p.refusal = refuseDifference(difference)
+		if difference != nil && !difference.Shown {
 			p.edits = nil
 		}
 	}
@@ -116,7 +123,13 @@ type condition struct {
 }
 
 func newCondition(site argo.Site, tree ast.Node) (*condition, *refusal) {
-	c := &condition{site: site, tree: tree, byTag: map[*ast.Tag]argo.Variable{}, quoted: map[string]bool{}, pasted: map[string]bool{}}
+	c := &condition{
+		site:   site,
+		tree:   tree,
+		byTag:  map[*ast.Tag]argo.Variable{},
+		quoted: map[string]bool{},
+		pasted: map[string]bool{},
+	}
 	if site.NearUnclosed {
 		return nil, refuse(nearUnclosed)
 	}

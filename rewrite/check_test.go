@@ -25,7 +25,10 @@ func TestTheExecutedCheckCancelsAWrongTranslation(t *testing.T) {
 	} {
 		site := argo.Site{Scalar: &yaml.Node{Value: test.text}, Field: test.field, Scope: argo.Anywhere()}
 		releases, _ := argo.ParseReleases("")
-		if honest := newArgoRewriter(Options{}, releases).scalar([]argo.Site{site})[0].site(test.text, false); honest.Check != Executed {
+		if honest := newArgoRewriter(Options{}, releases).scalar([]argo.Site{site})[0].site(
+			test.text,
+			false,
+		); honest.Check != Executed {
 			t.Errorf("%s is not rewritten: %s", test.text, honest.Reason)
 		}
 		r := newArgoRewriter(Options{}, releases)

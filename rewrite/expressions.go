@@ -10,7 +10,10 @@ import (
 	"github.com/varmigrate/varmigrate/parse/expr"
 )
 
-var expressionsPass = Pass{Name: "expressions", Doc: "translate the govaluate and pongo2 values that the setting expressions points at"}
+var expressionsPass = Pass{
+	Name: "expressions",
+	Doc:  "translate the govaluate and pongo2 values that the setting expressions points at",
+}
 
 // planExpressions decides for each scalar that the settings name.
 func planExpressions(all []*workspace.Placed) []scalarPlan {
@@ -44,7 +47,8 @@ func proposeExpression(dialect Dialect, value string) proposal {
 	p := proposal{Span: ast.Span{Start: start, End: start + len(text)}, dialect: dialect}
 	translation, err := Translate(dialect, text, Options{})
 	if isMigrated(text, translation, err) {
-		p.current, p.translation = true, translation
+		p.current = true
+		p.translation = translation
 		return p
 	}
 	after := translation.Text
@@ -58,10 +62,16 @@ func proposeExpression(dialect Dialect, value string) proposal {
 		translation, _ = Translate(dialect, text, Options{Unsafe: true}) // for what the suggestion needs
 	}
 	// Read as the old dialect, float(x) would stay as it is, but be taken for a function of the host's.
-	if again, err := Translate(dialect, after, Options{}); !isMigrated(after, again, err) || len(again.Needs) > len(translation.Needs) {
+	if again, err := Translate(
+		dialect,
+		after,
+		Options{},
+	); !isMigrated(after, again, err) ||
+		len(again.Needs) > len(translation.Needs) {
 		after += " " + workspace.MigratedMark
 	}
-	p.edits, p.translation = replacing(p.Span, after), translation
+	p.edits = replacing(p.Span, after)
+	p.translation = translation
 	return p
 }
 

@@ -41,7 +41,9 @@ func translateFasttemplate(text string, options Options) (Translation, error) {
 			if v, obstacle := resolve(argo.Anywhere(), part); v.Hopeless {
 				return Translation{}, &SkipError{Reason: obstacle.String()}
 			} else if obstacle == nil {
-				next, style, variable.Names = read(v.Path), argoStyle, []string{part.Body, v.Name, v.Path}
+				next = read(v.Path)
+				style = argoStyle
+				variable.Names = []string{part.Body, v.Name, v.Path}
 				if v.Obstacle != "" {
 					doubt = refuse(v.Obstacle)
 				}

@@ -33,7 +33,14 @@ func rewriteTwice(t *testing.T, dir string) map[string]string {
 	}
 	for _, site := range result.Sites {
 		if site.Status == Skipped {
-			fmt.Fprintf(&skipped, "%s:%d: %s\n\t%s\n", site.File, site.Line, strings.Join(strings.Fields(site.Before), " "), site.Reason)
+			fmt.Fprintf(
+				&skipped,
+				"%s:%d: %s\n\t%s\n",
+				site.File,
+				site.Line,
+				strings.Join(strings.Fields(site.Before), " "),
+				site.Reason,
+			)
 		}
 	}
 	for _, failure := range result.Errors {

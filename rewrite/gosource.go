@@ -7,7 +7,10 @@ import (
 	"github.com/varmigrate/varmigrate/internal/source"
 )
 
-var goLiteralsPass = Pass{Name: "go-literals", Doc: "suggest expr for the strings that Go source passes to govaluate; never edits"}
+var goLiteralsPass = Pass{
+	Name: "go-literals",
+	Doc:  "suggest expr for the strings that Go source passes to govaluate; never edits",
+}
 
 var callMustChange = refuse("the Go code must change with the text, from govaluate's constructor to expr.Compile")
 
@@ -25,8 +28,11 @@ func suggestForGo(file *source.File) fileResult {
 		if err != nil {
 			why = refuseUntranslated(site.Dialect, err)
 		}
-		site.Reason, site.Cause = why.String(), why.cause
-		site.Suggestion, site.Library, site.Needs = translation.Text, translation.Library, translation.Needs
+		site.Reason = why.String()
+		site.Cause = why.cause
+		site.Suggestion = translation.Text
+		site.Library = translation.Library
+		site.Needs = translation.Needs
 		if skip, ok := errors.AsType[*SkipError](err); ok {
 			site.Suggestion = skip.Suggestion
 		}

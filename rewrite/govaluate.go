@@ -42,7 +42,9 @@ func draftGovaluate(text string, casbin bool) (verify.Govaluate, error) {
 	case problem.Start == problem.End:
 		return verify.Govaluate{}, &SkipError{Reason: fmt.Sprintf("%s: %s", problem.Cause, problem.Detail)}
 	default:
-		return verify.Govaluate{}, &SkipError{Reason: fmt.Sprintf("%s: %s (%s)", problem.Cause, problem.In(text), problem.Detail)}
+		return verify.Govaluate{}, &SkipError{
+			Reason: fmt.Sprintf("%s: %s (%s)", problem.Cause, problem.In(text), problem.Detail),
+		}
 	}
 	after := toexpr.Print(ast.Unparen(translation.Tree), toexpr.Style{})
 	return verify.Govaluate{Before: text, After: after, Tree: tree, Casbin: casbin, Translation: translation}, nil

@@ -83,7 +83,14 @@ func TestGovaluateCases(t *testing.T) {
 			}
 		}
 	}
-	t.Logf("%d of %d right; of %d rules, %d need no library and %d are right without one", right, valued, rules, plain, rightWithoutLibrary)
+	t.Logf(
+		"%d of %d right; of %d rules, %d need no library and %d are right without one",
+		right,
+		valued,
+		rules,
+		plain,
+		rightWithoutLibrary,
+	)
 	if rules == 0 || right*100 < valued*95 || plain*100 < rules*90 {
 		t.Error("too few")
 	}

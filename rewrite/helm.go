@@ -45,7 +45,11 @@ type answer struct {
 }
 
 func rewriteTemplate(found *workspace.Workspace, in *workspace.Input, options Options) fileResult {
-	c := &chartRewriter{argoRewriter: newArgoRewriter(options, releasesFor(in, options)), template: in.Template, byPlace: map[answerKey]*answer{}}
+	c := &chartRewriter{
+		argoRewriter: newArgoRewriter(options, releasesFor(in, options)),
+		template:     in.Template,
+		byPlace:      map[answerKey]*answer{},
+	}
 	c.delims, _ = helm.ParseDelims(options.Delims) // it is valid or empty
 	c.varying = map[*yaml.Node]bool{}
 	var manifests []*argo.Manifest
@@ -85,7 +89,12 @@ func (c *chartRewriter) decide(uses []helm.Use) {
 		c.delimit(sites, proposals)
 	}
 	for _, p := range proposals {
-		next := &answer{proposal: p, place: answerKey{first.In.Output(first.Scalar, p.Span), p.dialect}, text: text, votes: map[*helm.StandIn]bool{}}
+		next := &answer{
+			proposal: p,
+			place:    answerKey{first.In.Output(first.Scalar, p.Span), p.dialect},
+			text:     text,
+			votes:    map[*helm.StandIn]bool{},
+		}
 		if p.applies(c.options.Unsafe) {
 			next.spell(uses)
 		}
@@ -103,7 +112,8 @@ func (a *answer) spell(uses []helm.Use) {
 		if !ok {
 			a.withdraw("Helm's own actions stand in the way of the new text, or of the quotes that it needs")
 		}
-		if a.changes = append(a.changes, source.Change{Scalar: scalar, Edits: edits}); !slices.Contains(a.replacements, r) {
+		a.changes = append(a.changes, source.Change{Scalar: scalar, Edits: edits})
+		if !slices.Contains(a.replacements, r) {
 			a.replacements = append(a.replacements, r)
 		}
 	}
@@ -116,7 +126,10 @@ func (a *answer) spell(uses []helm.Use) {
 	}
 }
 
-func (a *answer) withdraw(cause string) { a.edits, a.refusal = nil, refuse(cause) }
+func (a *answer) withdraw(cause string) {
+	a.edits = nil
+	a.refusal = refuse(cause)
+}
 
 const dependsOnBranch = "the rewrite would depend on which branch Helm takes"
 
@@ -125,7 +138,8 @@ func (c *chartRewriter) vote(next *answer, uses []helm.Use) {
 	switch unsafe := c.options.Unsafe; {
 	case kept == nil:
 		kept = next
-		c.byPlace[next.place], c.answers = next, append(c.answers, next)
+		c.byPlace[next.place] = next
+		c.answers = append(c.answers, next)
 	case !kept.applies(unsafe):
 	case !next.applies(unsafe):
 		*kept = *next
@@ -143,14 +157,18 @@ func (c *chartRewriter) carryOut() fileResult {
 	var result fileResult
 	var replacements []helm.Replacement
 	var covered []ast.Span
-	t, edits, reported := c.template, map[*yaml.Node][]source.Edit{}, map[answerKey]bool{}
+	t := c.template
+	edits := map[*yaml.Node][]source.Edit{}
+	reported := map[answerKey]bool{}
 	for _, a := range c.answers {
 		if a.applies(c.options.Unsafe) && len(a.votes) < t.Renderings(a.place.output.Start) {
 			a.withdraw(dependsOnBranch)
 		}
 		// A condition that a branch cuts through ends at several places, and is reported once.
-		if start := (answerKey{ast.Span{Start: a.place.output.Start}, a.dialect}); !reported[start] || a.applies(c.options.Unsafe) {
-			reported[start], result.sites = true, append(result.sites, c.placed(a.site(a.text, c.options.Unsafe), t.Source(a.place.output).Start))
+		if start := (answerKey{ast.Span{Start: a.place.output.Start}, a.dialect}); !reported[start] ||
+			a.applies(c.options.Unsafe) {
+			reported[start] = true
+			result.sites = append(result.sites, c.placed(a.site(a.text, c.options.Unsafe), t.Source(a.place.output).Start))
 		}
 		covered = append(covered, a.place.output)
 		if a.applies(c.options.Unsafe) {
@@ -202,7 +220,9 @@ func (c *chartRewriter) strays(covered []ast.Span) (sites []Site) {
 		case !tag.Computed && reached > tag.Output.Start:
 			continue
 		case len(t.Clashes) > 0:
-			p.refusal = refuse("the file has a tag of Argo's without an escape, so Helm cannot render it; lint --fix adds one")
+			p.refusal = refuse(
+				"the file has a tag of Argo's without an escape, so Helm cannot render it; lint --fix adds one",
+			)
 		case strings.HasPrefix(tag.Text, "{{="):
 			p.current = true
 		case tag.Computed:

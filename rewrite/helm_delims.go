@@ -23,20 +23,29 @@ func (c *chartRewriter) delimit(sites []argo.Site, proposals []proposal) {
 			continue
 		}
 		stock := p.after(text)
-		if !strings.HasPrefix(stock, "{{=") || !strings.HasSuffix(stock, "}}") || argo.IsUnknown(stock) || !meantForArgo(stock[len("{{="):]) {
+		if !strings.HasPrefix(stock, "{{=") || !strings.HasSuffix(stock, "}}") || argo.IsUnknown(stock) ||
+			!meantForArgo(stock[len("{{="):]) {
 			continue
 		}
 		p.edits = slices.Clone(p.edits)
 		if p.current {
-			p.current, p.translation.Check = false, Rule
-			p.edits = []source.Edit{{Start: p.Start, End: p.Start + len("{{="), Text: "{{="}, {Start: p.End - len("}}"), End: p.End, Text: "}}"}}
+			p.current = false
+			p.translation.Check = Rule
+			p.edits = []source.Edit{
+				{Start: p.Start, End: p.Start + len("{{="), Text: "{{="},
+				{Start: p.End - len("}}"), End: p.End, Text: "}}"},
+			}
 		}
-		first, last := &p.edits[0], &p.edits[len(p.edits)-1]
+		first := &p.edits[0]
+		last := &p.edits[len(p.edits)-1]
 		first.Text = c.delims.Open + strings.TrimPrefix(first.Text, "{{=")
 		last.Text = strings.TrimSuffix(last.Text, "}}") + c.delims.Close
 		// The text before it may run into the opening delimiter.
 		lead := text[max(0, p.Start-len(c.delims.Open)+1):p.Start]
-		if !slices.ContainsFunc(sites, func(site argo.Site) bool { return !c.compilesTo(lead+p.after(text), lead+stock, site.Scope) }) {
+		if !slices.ContainsFunc(
+			sites,
+			func(site argo.Site) bool { return !c.compilesTo(lead+p.after(text), lead+stock, site.Scope) },
+		) {
 			proposals[i] = p
 		}
 	}
@@ -49,11 +58,20 @@ func (c *chartRewriter) compilesTo(delimited, stock string, scope argo.Scope) bo
 
 // checkDelimiter refuses a template in which compile would take text of the user's for a tag.
 // One with nothing to change may hold the tags of an earlier run, which it returns.
-func (c *chartRewriter) checkDelimiter(found *workspace.Workspace, in *workspace.Input, changes bool) (current []Site, err error) {
-	file, open := c.template.File, c.delims.Open
+func (c *chartRewriter) checkDelimiter(
+	found *workspace.Workspace,
+	in *workspace.Input,
+	changes bool,
+) (current []Site, err error) {
+	file := c.template.File
+	open := c.delims.Open
 	refused := func(holder *source.File, at int) error {
 		line, _ := holder.Position(at)
-		message := fmt.Sprintf("already holds the opening delimiter %s, which compile would take for a tag; choose other --delims: %s", open, strings.TrimSpace(holder.Line(line)))
+		message := fmt.Sprintf(
+			"already holds the opening delimiter %s, which compile would take for a tag; choose other --delims: %s",
+			open,
+			strings.TrimSpace(holder.Line(line)),
+		)
 		if holder != file {
 			message = "is printed by " + file.Path + ", and " + message
 		}
@@ -79,7 +97,8 @@ func (c *chartRewriter) checkDelimiter(found *workspace.Workspace, in *workspace
 			}
 			for _, tag := range tags {
 				if at := standIn.Source(site.Scalar, tag.Span).Start; !seen[at] {
-					seen[at], current = true, append(current, c.placed(Site{Dialect: Fasttemplate, Status: Current, Before: tag.In(text)}, at))
+					seen[at] = true
+					current = append(current, c.placed(Site{Dialect: Fasttemplate, Status: Current, Before: tag.In(text)}, at))
 				}
 			}
 		}
@@ -97,7 +116,8 @@ func (c *chartRewriter) delimited(text string) (tags []*ast.Tag, foreign int) {
 	tags, err := c.delims.Tags(text)
 	done := 0
 	for _, tag := range tags {
-		if done = tag.End; !meantForArgo(tag.Body) {
+		done = tag.End
+		if !meantForArgo(tag.Body) {
 			return nil, tag.Start
 		}
 	}

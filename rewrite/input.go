@@ -44,7 +44,9 @@ func rewriteInput(found *workspace.Workspace, in *workspace.Input, options Optio
 		for _, plan := range plans {
 			argos[plan.scalar] = true
 		}
-		plans = append(plans, slices.DeleteFunc(planExpressions(in.Placed()), func(plan scalarPlan) bool { return argos[plan.scalar] })...)
+		plans = append(
+			plans,
+			slices.DeleteFunc(planExpressions(in.Placed()), func(plan scalarPlan) bool { return argos[plan.scalar] })...)
 	}
 	return carryOut(parsed, plans, options.Unsafe)
 }

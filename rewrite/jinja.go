@@ -61,6 +61,7 @@ func translateJinja(text string, _ Options) (Translation, error) {
 		}
 	}
 	slices.Sort(translation.Needs)
-	translation.Text, translation.Needs = mustApply(text, edits), slices.Compact(translation.Needs)
+	translation.Text = mustApply(text, edits)
+	translation.Needs = slices.Compact(translation.Needs)
 	return translation, nil
 }

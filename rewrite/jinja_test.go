@@ -26,7 +26,13 @@ func canonical(t *testing.T, encoded json.RawMessage) string {
 // The library keeps stock expr's answer to x in nil, and gives a range as a list.
 func answersWhereAnsibleFails(text, vars string) bool {
 	return slices.Contains([][2]string{
-		{"1 in x", `{"x": null}`}, {"a in b", `{"a": "x", "b": null}`}, {"a not in b", `{"a": "x", "b": null}`}, {"range(3)", "{}"},
+		{
+			"1 in x",
+			`{"x": null}`,
+		},
+		{"a in b", `{"a": "x", "b": null}`},
+		{"a not in b", `{"a": "x", "b": null}`},
+		{"range(3)", "{}"},
 	}, [2]string{text, vars})
 }
 
@@ -56,7 +62,14 @@ func TestJinjaCasesKeepAnsiblesAnswers(t *testing.T) {
 			}
 			if c.Want == nil {
 				if err == nil && !answersWhereAnsibleFails(c.Expr, string(c.Vars)) {
-					t.Errorf("%s: %s with %s\n\tis %s\n\tgives %s, but fails in Ansible", c.Topic, c.Expr, c.Vars, translation.Text, got)
+					t.Errorf(
+						"%s: %s with %s\n\tis %s\n\tgives %s, but fails in Ansible",
+						c.Topic,
+						c.Expr,
+						c.Vars,
+						translation.Text,
+						got,
+					)
 				}
 				continue
 			}
@@ -67,7 +80,16 @@ func TestJinjaCasesKeepAnsiblesAnswers(t *testing.T) {
 			case errors.As(err, new(*SkipError)):
 			case err != nil && c.Topic == "arithmetic/big-integer": // an accepted exception, and not a silent one
 			default:
-				t.Errorf("%s: %s with %s\n\tis %s\n\tgives %s %v\n\twant %s", c.Topic, c.Expr, c.Vars, translation.Text, got, err, c.Want)
+				t.Errorf(
+					"%s: %s with %s\n\tis %s\n\tgives %s %v\n\twant %s",
+					c.Topic,
+					c.Expr,
+					c.Vars,
+					translation.Text,
+					got,
+					err,
+					c.Want,
+				)
 			}
 		}
 		t.Logf("%s: %d of %d right", filepath.Base(file), right, withValue)

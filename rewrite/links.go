@@ -8,7 +8,8 @@ import (
 
 const readOtherwise = "a link to the file is read in another way; replace the link by a copy"
 
-// unlessContested takes back the edits of a file that is installed, is kept by sops, or has another reading under a link.
+// unlessContested takes back the edits of a file that is installed, is kept by sops, or has another reading under a
+// link.
 func unlessContested(found *workspace.Workspace, in *workspace.Input, result fileResult) fileResult {
 	why := refusal{readOtherwise, cmp.Or(found.Contested(in.File.Abs), found.LinkedAsJinja(in.File.Abs))}
 	if dir := found.Installed(in.File.Abs); dir != "" && in.Piped == nil {

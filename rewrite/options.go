@@ -23,20 +23,22 @@ type Options struct {
 	// ArgoVersion is the Argo release to write for, such as 4.0.5 or 3.7. It overrides the settings.
 	// With neither, a rewrite must hold on every release from 3.6 on.
 	ArgoVersion string
-	// Delims is an opening and a closing delimiter with a blank between them, such as "@( )". In Helm charts, expr is then
-	// written between these, and `varmigrate compile -` turns them into Argo's after rendering.
+	// Delims is an opening and a closing delimiter with a blank between them, such as "@( )". In Helm charts, expr is
+	// then written between these, and `varmigrate compile -` turns them into Argo's after rendering.
 	Delims string
 
-	// Scoped turns the Ansible passes on. They also run if the settings say so, or the project holds scoped source already.
+	// Scoped turns the Ansible passes on. They also run if the settings say so, or the project holds scoped source
+	// already.
 	Scoped bool
 	// Qualify is all or changed: which names gain their scope. ShortScopes writes H for Host, and so on.
 	Qualify     string
 	ShortScopes bool
-	// Inventories and ExtraVars are as for ansible-playbook, and AnsibleVersion is 2.20 or 2.14. They override the settings.
+	// Inventories and ExtraVars are as for ansible-playbook, and AnsibleVersion is 2.20 or 2.14. They override the
+	// settings.
 	Inventories, ExtraVars []string
 	AnsibleVersion         string
-	// IgnoreMachine gives the same result on every machine. Without it, an Ansible project is left alone if the environment or
-	// the user's own settings change a rule such as hash_behaviour.
+	// IgnoreMachine gives the same result on every machine. Without it, an Ansible project is left alone if the
+	// environment or the user's own settings change a rule such as hash_behaviour.
 	IgnoreMachine bool
 
 	// Stdin is read for the path "-", and is taken to be a file called StdinName.

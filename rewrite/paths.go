@@ -20,7 +20,11 @@ func Paths(ctx context.Context, paths []string, options Options) (*Result, error
 		return nil, err
 	}
 	found, err := workspace.Load(ctx, paths, workspace.Options{
-		Go: options.runs(goLiteralsPass), Places: options.runs(expressionsPass), Piped: workspace.ReadStdin(paths, options.StdinName, options.Stdin),
+		Go: options.runs(
+			goLiteralsPass,
+		),
+		Places: options.runs(expressionsPass),
+		Piped:  workspace.ReadStdin(paths, options.StdinName, options.Stdin),
 	})
 	if err != nil {
 		return nil, err

@@ -32,7 +32,8 @@ func carryOut(y *source.YAML, plans []scalarPlan, unsafe bool) fileResult {
 			changes = append(changes, source.Change{Scalar: plan.scalar, Edits: p.edits})
 			for _, change := range p.alongside {
 				if !changed[change.Scalar] {
-					changed[change.Scalar], changes = true, append(changes, change)
+					changed[change.Scalar] = true
+					changes = append(changes, change)
 				}
 			}
 		}
@@ -51,13 +52,15 @@ func carryOut(y *source.YAML, plans []scalarPlan, unsafe bool) fileResult {
 // agreed keeps, of the proposals for the several uses of an anchored scalar, the rewrites that every use makes alike.
 func agreed(uses [][]proposal, unsafe bool) []proposal {
 	var kept []proposal
-	index, votes := map[proposalKey]int{}, map[proposalKey]int{}
+	index := map[proposalKey]int{}
+	votes := map[proposalKey]int{}
 	for _, use := range uses {
 		for _, p := range use {
 			i, seen := index[p.key()]
 			switch {
 			case !seen:
-				index[p.key()], kept = len(kept), append(kept, p)
+				index[p.key()] = len(kept)
+				kept = append(kept, p)
 			case !p.applies(unsafe) && kept[i].applies(unsafe):
 				kept[i] = p
 				continue

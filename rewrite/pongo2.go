@@ -16,7 +16,12 @@ func translatePongo2(text string, options Options) (Translation, error) {
 	if err != nil {
 		return Translation{}, &SkipError{Reason: err.Error()}
 	}
-	translation := Translation{Text: toexpr.Print(result.Tree, toexpr.Style{}), Library: noLibrary, Needs: result.Needs, Check: Executed}
+	translation := Translation{
+		Text:    toexpr.Print(result.Tree, toexpr.Style{}),
+		Library: noLibrary,
+		Needs:   result.Needs,
+		Check:   Executed,
+	}
 	if result.Library {
 		translation.Library = string(Pongo2)
 	}
@@ -27,9 +32,13 @@ func translatePongo2(text string, options Options) (Translation, error) {
 	case unchecked == nil:
 		return translation, nil
 	case options.Unsafe:
-		translation.Check, translation.Reason = Rule, "nothing could be compared: "+unchecked.Error()
+		translation.Check = Rule
+		translation.Reason = "nothing could be compared: " + unchecked.Error()
 		return translation, nil
 	default:
-		return Translation{}, &SkipError{Reason: "nothing could be compared: " + unchecked.Error(), Suggestion: translation.Text}
+		return Translation{}, &SkipError{
+			Reason:     "nothing could be compared: " + unchecked.Error(),
+			Suggestion: translation.Text,
+		}
 	}
 }

@@ -43,17 +43,28 @@ func mustApplyWithin(text string, offset int, edits []source.Edit) string {
 }
 
 func (p proposal) site(text string, unsafe bool) Site {
-	site := Site{Dialect: p.dialect, Status: Skipped, Before: p.In(text), Library: p.translation.Library, Needs: p.translation.Needs}
+	site := Site{
+		Dialect: p.dialect,
+		Status:  Skipped,
+		Before:  p.In(text),
+		Library: p.translation.Library,
+		Needs:   p.translation.Needs,
+	}
 	if p.refusal != nil {
-		site.Reason, site.Cause = p.refusal.String(), p.refusal.cause
+		site.Reason = p.refusal.String()
+		site.Cause = p.refusal.cause
 	}
 	switch {
 	case p.current:
 		site.Status = Current
 	case p.refusal == nil:
-		site.Status, site.After, site.Check = Rewritten, p.after(text), cmp.Or(p.translation.Check, Executed)
+		site.Status = Rewritten
+		site.After = p.after(text)
+		site.Check = cmp.Or(p.translation.Check, Executed)
 	case p.applies(unsafe):
-		site.Status, site.After, site.Unsafe = Rewritten, p.after(text), true
+		site.Status = Rewritten
+		site.After = p.after(text)
+		site.Unsafe = true
 	case len(p.edits) > 0:
 		site.Suggestion = p.after(text)
 	}

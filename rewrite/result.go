@@ -29,7 +29,8 @@ type Site struct {
 	After   string  `json:"after,omitempty"`
 	Check   Check   `json:"check,omitempty"`
 
-	// Construct is set for the dialect [AnsibleConstruct]: set_fact, vars_files, include_vars, vars_prompt, role or template.
+	// Construct is set for the dialect [AnsibleConstruct]: set_fact, vars_files, include_vars, vars_prompt, role or
+	// template.
 	Construct string `json:"construct,omitempty"`
 
 	// Reason says why the site was skipped or, if Unsafe is set, why it would have been.

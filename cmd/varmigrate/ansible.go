@@ -6,7 +6,8 @@ import (
 	"github.com/varmigrate/varmigrate/internal/ansible"
 )
 
-// repeated is a flag that may be given several times. Unlike cli's own, it does not split at commas, which JSON and host lists hold.
+// repeated is a flag that may be given several times. Unlike cli's own, it does not split at commas, which JSON and
+// host lists hold.
 type repeated []string
 
 func (r *repeated) Set(value string) error {
@@ -21,9 +22,23 @@ func (r *repeated) Get() any { return []string(*r) }
 // ansibleFlags are those of every command that reads an Ansible project.
 func ansibleFlags() []cli.Flag {
 	return []cli.Flag{
-		&cli.GenericFlag{Name: "inventory", Aliases: []string{"i"}, Value: new(repeated), Usage: "an inventory `SOURCE`, as for ansible-playbook; may be repeated"},
-		&cli.GenericFlag{Name: "extra-vars", Aliases: []string{"e"}, Value: new(repeated), Usage: "extra `VARS` as key=value, JSON or @FILE; may be repeated"},
-		&cli.StringFlag{Name: "ansible-version", Usage: "follow the rules of ansible-core `RELEASE`: 2.20 or 2.14", DefaultText: "2.20"},
+		&cli.GenericFlag{
+			Name:    "inventory",
+			Aliases: []string{"i"},
+			Value:   new(repeated),
+			Usage:   "an inventory `SOURCE`, as for ansible-playbook; may be repeated",
+		},
+		&cli.GenericFlag{
+			Name:    "extra-vars",
+			Aliases: []string{"e"},
+			Value:   new(repeated),
+			Usage:   "extra `VARS` as key=value, JSON or @FILE; may be repeated",
+		},
+		&cli.StringFlag{
+			Name:        "ansible-version",
+			Usage:       "follow the rules of ansible-core `RELEASE`: 2.20 or 2.14",
+			DefaultText: "2.20",
+		},
 	}
 }
 

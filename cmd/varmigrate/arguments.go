@@ -14,7 +14,8 @@ func pathsOf(c *cli.Command) []string {
 	return c.Args().Slice()
 }
 
-// protectText moves an expression that starts with a minus, such as -a ** 2, behind a -- so that it is not taken for a flag.
+// protectText moves an expression that starts with a minus, such as -a ** 2, behind a -- so that it is not taken for a
+// flag.
 func protectText(app *cli.Command, args []string) []string {
 	if len(args) < 3 || args[1] != "translate" && args[1] != "eval" || slices.Contains(args, "--") {
 		return args

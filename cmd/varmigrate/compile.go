@@ -18,7 +18,9 @@ import (
 
 func compileCommand() *cli.Command {
 	return &cli.Command{
-		Name: "compile", Usage: "turn scoped Ansible, or a rendered Helm chart, into what the stock engine runs", ArgsUsage: "[DIR | -]",
+		Name:      "compile",
+		Usage:     "turn scoped Ansible, or a rendered Helm chart, into what the stock engine runs",
+		ArgsUsage: "[DIR | -]",
 		Description: `Writes a complete copy of DIR, by default the current folder, with Jinja in place of expr. The source is left alone.
 Generated passwords and keys, and what git ignores, stay with the source and are linked.
 
@@ -31,8 +33,13 @@ With - it filters a rendered chart, and turns the delimiters of rewrite --delims
 
 Exit status: 0 compiled; 2 wrong usage, an error in the source, a folder that compile did not make,
 a file that was changed in it, or a folder from which a path above the project would lead elsewhere.`,
-		Flags: append(ansibleFlags(),
-			&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Usage: "the `FOLDER` to write: new, empty, or compiled before"},
+		Flags: append(
+			ansibleFlags(),
+			&cli.StringFlag{
+				Name:    "output",
+				Aliases: []string{"o"},
+				Usage:   "the `FOLDER` to write: new, empty, or compiled before",
+			},
 			&cli.StringFlag{Name: "delims", Usage: "with -, the `'OPEN CLOSE'` that the chart writes expr between"},
 			&cli.StringFlag{Name: "stdin-filename", Value: "-", Usage: "the `NAME` of the file on standard input"},
 		),
@@ -42,7 +49,10 @@ a file that was changed in it, or a folder from which a path above the project w
 
 func compileRendered(c *cli.Command) error {
 	if c.NArg() != 1 || c.Args().First() != "-" || !c.IsSet("delims") || c.IsSet("output") {
-		return usageError(c, errors.New("a rendered chart goes from standard input to standard output: compile - --delims 'OPEN CLOSE'"))
+		return usageError(
+			c,
+			errors.New("a rendered chart goes from standard input to standard output: compile - --delims 'OPEN CLOSE'"),
+		)
 	}
 	delims, err := helm.ParseDelims(c.String("delims"))
 	if err != nil {
@@ -55,7 +65,8 @@ func compileRendered(c *cli.Command) error {
 	compiled := helm.Compile(rendered, delims)
 	var faults strings.Builder
 	report.Faults(&faults, &compile.Compiled{Warnings: compiled.Warnings, Errors: compiled.Errors})
-	if fmt.Fprint(os.Stderr, faults.String()); len(compiled.Errors) > 0 {
+	fmt.Fprint(os.Stderr, faults.String())
+	if len(compiled.Errors) > 0 {
 		return exitTrouble
 	}
 	_, err = os.Stdout.WriteString(compiled.Text)
@@ -63,7 +74,8 @@ func compileRendered(c *cli.Command) error {
 }
 
 func runCompile(_ context.Context, c *cli.Command) error {
-	dir, out := pathsOf(c)[0], c.String("output")
+	dir := pathsOf(c)[0]
+	out := c.String("output")
 	if dir == "-" || c.IsSet("delims") {
 		return compileRendered(c)
 	}
@@ -84,7 +96,8 @@ func runCompile(_ context.Context, c *cli.Command) error {
 	compiled := compile.Project(project)
 	var summary strings.Builder
 	defer func() { fmt.Fprint(os.Stderr, summary.String()) }()
-	if report.Faults(&summary, compiled); len(compiled.Errors) > 0 {
+	report.Faults(&summary, compiled)
+	if len(compiled.Errors) > 0 {
 		return exitTrouble
 	}
 	written, err := compiled.Write(out, ansibleOptions(c))

@@ -21,7 +21,11 @@ func evalCommand() *cli.Command {
 
 Exit status: 0 evaluated; 2 wrong usage, or an expression that fails.`,
 		Flags: []cli.Flag{
-			&cli.StringFlag{Name: "lib", Value: "none", Usage: "the library `NAME` that translate gave: " + strings.Join(evaluate.Libraries, ", ")},
+			&cli.StringFlag{
+				Name:  "lib",
+				Value: "none",
+				Usage: "the library `NAME` that translate gave: " + strings.Join(evaluate.Libraries, ", "),
+			},
 			&cli.StringFlag{Name: "vars", Usage: "the variables, as a `JSON` object"},
 			&cli.BoolFlag{Name: "jsonl", Usage: `read one {"expr": ..., "vars": ...} a line, and answer each with a line`},
 		},
@@ -34,9 +38,13 @@ type success struct {
 }
 
 func runEval(_ context.Context, c *cli.Command) error {
-	library, vars := c.String("lib"), []byte(c.String("vars"))
+	library := c.String("lib")
+	vars := []byte(c.String("vars"))
 	if !slices.Contains(evaluate.Libraries, library) {
-		return usageError(c, fmt.Errorf("there is no library %q; choose from %s", library, strings.Join(evaluate.Libraries, ", ")))
+		return usageError(
+			c,
+			fmt.Errorf("there is no library %q; choose from %s", library, strings.Join(evaluate.Libraries, ", ")),
+		)
 	}
 	if c.Bool("jsonl") {
 		return answerLines(c, func(r request) any {

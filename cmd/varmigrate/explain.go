@@ -16,7 +16,9 @@ import (
 
 func explainCommand() *cli.Command {
 	return &cli.Command{
-		Name: "explain", Usage: "show the value of an Ansible variable or a Hiera key, the definition that wins and those it hides", ArgsUsage: "REF",
+		Name:      "explain",
+		Usage:     "show the value of an Ansible variable or a Hiera key, the definition that wins and those it hides",
+		ArgsUsage: "REF",
 		Description: `REF is a name, a path such as db.port, or a tag such as '{{= Play.port }}'. Nothing is run.
 
    varmigrate explain port                                 every host, from the inventory
@@ -26,8 +28,14 @@ func explainCommand() *cli.Command {
 
 Exit status: 0 answered, certain or not; 2 wrong usage, an unknown name, host or task, or a lookup that fails in Puppet.`,
 		Flags: slices.Concat(playFlags(), hieraFlags(), []cli.Flag{
-			&cli.StringFlag{Name: "facts", Usage: "a JSON or YAML `FILE` of facts, such as the setup module or facter prints"},
-			&cli.BoolFlag{Name: "show-secrets", Usage: "also show the secrets that were not asked for, and Hiera's Sensitive values"},
+			&cli.StringFlag{
+				Name:  "facts",
+				Usage: "a JSON or YAML `FILE` of facts, such as the setup module or facter prints",
+			},
+			&cli.BoolFlag{
+				Name:  "show-secrets",
+				Usage: "also show the secrets that were not asked for, and Hiera's Sensitive values",
+			},
 			&cli.StringFlag{Name: "format", Value: "text", Usage: "text or json (`FORMAT`)"},
 		}),
 		Action: runExplain,
@@ -57,8 +65,13 @@ func runExplain(_ context.Context, c *cli.Command) error {
 		return explainKey(c, c.Args().First(), format)
 	}
 	question := explain.Question{
-		Ref: c.Args().First(), Playbook: c.String("playbook"), Host: c.String("host"), Task: c.String("task"), Facts: c.String("facts"),
-		ShowSecrets: c.Bool("show-secrets"), Options: ansibleOptions(c),
+		Ref:         c.Args().First(),
+		Playbook:    c.String("playbook"),
+		Host:        c.String("host"),
+		Task:        c.String("task"),
+		Facts:       c.String("facts"),
+		ShowSecrets: c.Bool("show-secrets"),
+		Options:     ansibleOptions(c),
 	}
 	question.OnMachine = true
 	noteEnvironment("Following %s from the environment.")

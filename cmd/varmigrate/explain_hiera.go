@@ -21,20 +21,41 @@ func hieraFlags() []cli.Flag {
 	const category = "Hiera"
 	return []cli.Flag{
 		&cli.StringFlag{Category: category, Name: "hiera", Usage: "look REF up as a Hiera key, by this hiera.yaml `FILE`"},
-		&cli.StringFlag{Category: category, Name: "environment", Usage: "the `NAME` that %{environment} gives", DefaultText: "production"},
-		&cli.StringFlag{Category: category, Name: "modulepath", Usage: "the `FOLDERS` that hold modules, separated as in PATH", DefaultText: "as in environment.conf"},
-		&cli.StringFlag{Category: category, Name: "merge", Usage: "first, unique, hash or deep (`STRATEGY`)", DefaultText: "as in lookup_options"},
+		&cli.StringFlag{
+			Category:    category,
+			Name:        "environment",
+			Usage:       "the `NAME` that %{environment} gives",
+			DefaultText: "production",
+		},
+		&cli.StringFlag{
+			Category:    category,
+			Name:        "modulepath",
+			Usage:       "the `FOLDERS` that hold modules, separated as in PATH",
+			DefaultText: "as in environment.conf",
+		},
+		&cli.StringFlag{
+			Category:    category,
+			Name:        "merge",
+			Usage:       "first, unique, hash or deep (`STRATEGY`)",
+			DefaultText: "as in lookup_options",
+		},
 		&cli.StringFlag{Category: category, Name: "knock-out-prefix", Usage: "the knockout `PREFIX` of --merge deep"},
 		&cli.BoolFlag{Category: category, Name: "sort-merged-arrays", Usage: "sort the arrays that --merge deep unites"},
-		&cli.BoolFlag{Category: category, Name: "merge-hash-arrays", Usage: "let --merge deep merge arrays of hashes by position"},
+		&cli.BoolFlag{
+			Category: category,
+			Name:     "merge-hash-arrays",
+			Usage:    "let --merge deep merge arrays of hashes by position",
+		},
 	}
 }
 
 // checkExplainFlags refuses the flags of the engine that was not asked about.
 func checkExplainFlags(c *cli.Command) error {
-	foreign, reason := hieraFlags(), "needs --hiera"
+	foreign := hieraFlags()
+	reason := "needs --hiera"
 	if c.IsSet("hiera") {
-		foreign, reason = playFlags(), "is for Ansible, and cannot go with --hiera"
+		foreign = playFlags()
+		reason = "is for Ansible, and cannot go with --hiera"
 	}
 	for _, flag := range foreign {
 		if name := flag.Names()[0]; c.IsSet(name) {
@@ -46,7 +67,8 @@ func checkExplainFlags(c *cli.Command) error {
 
 func mergeFromFlags(c *cli.Command) (*hiera.Merge, error) {
 	merge, err := hiera.ParseMerge(hiera.NewString(cmp.Or(c.String("merge"), hiera.First)))
-	merge.SortArrays, merge.HashArrays = c.Bool("sort-merged-arrays"), c.Bool("merge-hash-arrays")
+	merge.SortArrays = c.Bool("sort-merged-arrays")
+	merge.HashArrays = c.Bool("merge-hash-arrays")
 	if c.IsSet("knock-out-prefix") {
 		merge.KnockoutPrefix = new(c.String("knock-out-prefix"))
 	}
@@ -68,7 +90,11 @@ func explainKey(c *cli.Command, key, format string) error {
 	}
 	loader := varfile.NewLoader(nil)
 	node, err := hiera.Open(loader, c.String("hiera"), hiera.Options{
-		Facts: c.String("facts"), Environment: c.String("environment"), ModulePath: filepath.SplitList(c.String("modulepath")),
+		Facts: c.String(
+			"facts",
+		),
+		Environment: c.String("environment"),
+		ModulePath:  filepath.SplitList(c.String("modulepath")),
 	})
 	if err != nil {
 		return err
@@ -101,7 +127,12 @@ func notFound(node *hiera.Node, answer *hiera.Answer) error {
 	message := "no level has " + answer.Key + " for these facts"
 	keys, _ := node.Keys() // they are only for a hint
 	if len(answer.Found) > 0 {
-		message = fmt.Sprintf("the value from %s:%d has no such part as %s", answer.Found[0].Path, answer.Found[0].Line, answer.Key)
+		message = fmt.Sprintf(
+			"the value from %s:%d has no such part as %s",
+			answer.Found[0].Path,
+			answer.Found[0].Line,
+			answer.Key,
+		)
 	} else if near := nearest.Names(answer.Key, keys, 3); len(near) > 0 {
 		message += "; did you mean " + strings.Join(near, ", ") + "?"
 	}

@@ -24,7 +24,14 @@ var stages = []string{
 
 func TestImportsFollowTheFlow(t *testing.T) {
 	const module = "github.com/varmigrate/varmigrate/"
-	listing, err := exec.CommandContext(t.Context(), "go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, module+"...").Output()
+	listing, err := exec.CommandContext(
+		t.Context(),
+		"go",
+		"list",
+		"-f",
+		`{{.ImportPath}} {{join .Imports " "}}`,
+		module+"...",
+	).Output()
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -22,7 +22,10 @@ func sampleProjects(t testing.TB) []*txtar.Archive {
 	}
 	projects := []*txtar.Archive{{Comment: []byte("mixed"), Files: mixed.Files}}
 	for _, rule := range lint.Rules() {
-		projects = append(projects, &txtar.Archive{Comment: []byte(rule.Name), Files: txtar.Parse([]byte(rule.Example)).Files})
+		projects = append(
+			projects,
+			&txtar.Archive{Comment: []byte(rule.Name), Files: txtar.Parse([]byte(rule.Example)).Files},
+		)
 	}
 	return projects
 }
@@ -57,8 +60,13 @@ var savedForms = map[string]func(name, text string) string{
 	},
 }
 
-// outcome gives what lint and rewrite find in a project that is saved in some form, and the texts that they would write.
-func outcome(t *testing.T, project *txtar.Archive, form func(name, text string) string) (found []string, texts map[[2]string]string) {
+// outcome gives what lint and rewrite find in a project that is saved in some form, and the texts that they would
+// write.
+func outcome(
+	t *testing.T,
+	project *txtar.Archive,
+	form func(name, text string) string,
+) (found []string, texts map[[2]string]string) {
 	saved := &txtar.Archive{}
 	for _, file := range project.Files {
 		saved.Files = append(saved.Files, txtar.File{Name: file.Name, Data: []byte(form(file.Name, string(file.Data)))})

@@ -62,8 +62,8 @@ func FuzzHostFormats(f *testing.F) {
 	})
 }
 
-// FuzzProjectFiles replaces one file of a small project, which reaches the readers that need others around them: settings,
-// .gitignore, comments that silence rules, playbooks, manifests and Salt's states. No text may cause a panic.
+// FuzzProjectFiles replaces one file of a small project, which reaches the readers that need others around them:
+// settings, .gitignore, comments that silence rules, playbooks, manifests and Salt's states. No text may cause a panic.
 func FuzzProjectFiles(f *testing.F) {
 	projects := sampleProjects(f)
 	type place struct{ project, file int }

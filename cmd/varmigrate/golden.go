@@ -16,28 +16,43 @@ import (
 
 func goldenCommand() *cli.Command {
 	return &cli.Command{
-		Name: "golden", Usage: "show a reviewer which values, expressions and findings a change alters", Action: unknownCommand,
-		Commands: []*cli.Command{{
-			Name: "update", Usage: "write the snapshots, to be committed", ArgsUsage: "[PATH...]",
-			Description: `Writes what the projects at and below each PATH mean, by default to .varmigrate/golden at the top of the repository.
+		Name:   "golden",
+		Usage:  "show a reviewer which values, expressions and findings a change alters",
+		Action: unknownCommand,
+		Commands: []*cli.Command{
+			{
+				Name:      "update",
+				Usage:     "write the snapshots, to be committed",
+				ArgsUsage: "[PATH...]",
+				Description: `Writes what the projects at and below each PATH mean, by default to .varmigrate/golden at the top of the repository.
 Nothing is stored from a private file or from -e. Committed secrets and ciphertext are stored as digests.`,
-			Flags: ansibleFlags(), Action: runGoldenUpdate,
-		}, {
-			Name: "check", Usage: "compare with the snapshots, or with a git revision", ArgsUsage: "[PATH...]",
-			Description: `Lists the changed values with their hosts, then the changed expressions, then the new and resolved findings.
+				Flags:  ansibleFlags(),
+				Action: runGoldenUpdate,
+			},
+			{
+				Name:      "check",
+				Usage:     "compare with the snapshots, or with a git revision",
+				ArgsUsage: "[PATH...]",
+				Description: `Lists the changed values with their hosts, then the changed expressions, then the new and resolved findings.
 Exit status: 0 no difference; 1 a difference; 2 wrong usage, or a file or snapshot that could not be read.`,
-			Flags: append([]cli.Flag{
-				&cli.StringFlag{Name: "base", Usage: "compare with the git revision `REF`, and not with snapshots"},
-				&cli.StringFlag{Name: "format", Value: "text", Usage: "print text, markdown or json (`FORMAT`)"},
-			}, ansibleFlags()...),
-			Action: runGoldenCheck,
-		}},
+				Flags: append([]cli.Flag{
+					&cli.StringFlag{Name: "base", Usage: "compare with the git revision `REF`, and not with snapshots"},
+					&cli.StringFlag{Name: "format", Value: "text", Usage: "print text, markdown or json (`FORMAT`)"},
+				}, ansibleFlags()...),
+				Action: runGoldenCheck,
+			},
+		},
 	}
 }
 
 func goldenOptions(c *cli.Command) golden.Options {
 	given := ansibleOptions(c)
-	return golden.Options{Base: c.String("base"), Inventories: given.Inventories, ExtraVars: given.ExtraVars, AnsibleVersion: given.Version}
+	return golden.Options{
+		Base:           c.String("base"),
+		Inventories:    given.Inventories,
+		ExtraVars:      given.ExtraVars,
+		AnsibleVersion: given.Version,
+	}
 }
 
 func runGoldenUpdate(ctx context.Context, c *cli.Command) error {

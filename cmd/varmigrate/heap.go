@@ -9,8 +9,8 @@ import (
 	"time"
 )
 
-// A heapPlan says when to collect garbage. Go first does so at 4 MiB, and a run whose trees all stay in use would mark them again at
-// each doubling.
+// A heapPlan says when to collect garbage. Go first does so at 4 MiB, and a run whose trees all stay in use would mark
+// them again at each doubling.
 type heapPlan struct {
 	// startMiB is the size of the heap at the first collection.
 	startMiB int
@@ -47,11 +47,13 @@ func prepareAndCollect(size int) {
 	runtime.GC() // which also gives the prepared range to the heap
 }
 
-// waitForHeap polls, so that the collection which frees the prepared range is the only one. Go's own trigger would add another.
+// waitForHeap polls, so that the collection which frees the prepared range is the only one. Go's own trigger would add
+// another.
 func waitForHeap(size int) {
 	heap := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
 	for range time.Tick(10 * time.Millisecond) {
-		if metrics.Read(heap); heap[0].Value.Uint64() >= uint64(size) {
+		metrics.Read(heap)
+		if heap[0].Value.Uint64() >= uint64(size) {
 			return
 		}
 	}

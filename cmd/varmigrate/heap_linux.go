@@ -14,7 +14,8 @@ func isCapped() bool {
 	})
 }
 
-// preparePages asks for huge pages where the heap is about to grow, which saves up to a fifth of a run's time in page faults.
+// preparePages asks for huge pages where the heap is about to grow, which saves up to a fifth of a run's time in page
+// faults.
 // It touches no memory.
 func preparePages(size int) {
 	var machine syscall.Sysinfo_t

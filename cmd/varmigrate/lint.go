@@ -19,7 +19,9 @@ import (
 
 func lintCommand() *cli.Command {
 	return &cli.Command{
-		Name: "lint", Usage: "report ambiguous precedence and faults of variables", ArgsUsage: "[PATH...]",
+		Name:      "lint",
+		Usage:     "report ambiguous precedence and faults of variables",
+		ArgsUsage: "[PATH...]",
 		Description: `Reports the findings at and below each PATH, by default the current folder, and reads the rest of its project for context.
 A fixed file still runs on the engine that it was written for. varmigrate rules lists the rules.
 
@@ -35,8 +37,16 @@ Exit status: 0 nothing above a note; 1 a warning or an error; 2 wrong usage, or 
 			&cli.BoolFlag{Name: "quiet", Aliases: []string{"q"}, Usage: "leave out the notes"},
 			&cli.StringFlag{Name: "baseline", Usage: "accept the findings in `FILE`"},
 			&cli.StringFlag{Name: "write-baseline", Usage: "write today's findings to `FILE`"},
-			&cli.StringFlag{Name: "whitespace", Usage: "the Jinja `SETTING` that Salt's files are written for: default, trim, lstrip or both", DefaultText: "default"},
-			&cli.StringFlag{Name: "whitespace-fix", Usage: "the `FORM` of their fix: marks, old-jinja (before 3.0) or header", DefaultText: "marks"},
+			&cli.StringFlag{
+				Name:        "whitespace",
+				Usage:       "the Jinja `SETTING` that Salt's files are written for: default, trim, lstrip or both",
+				DefaultText: "default",
+			},
+			&cli.StringFlag{
+				Name:        "whitespace-fix",
+				Usage:       "the `FORM` of their fix: marks, old-jinja (before 3.0) or header",
+				DefaultText: "marks",
+			},
 			&cli.StringFlag{Name: "stdin-filename", Usage: "the `NAME` of the file on standard input"},
 		}, ansibleFlags()...),
 		Action: runLint,
@@ -51,14 +61,21 @@ var findingFormats = map[string]func(*lint.Result) error{
 }
 
 func runLint(ctx context.Context, c *cli.Command) error {
-	paths, format, accept := pathsOf(c), c.String("format"), c.String("write-baseline")
+	paths := pathsOf(c)
+	format := c.String("format")
+	accept := c.String("write-baseline")
 	preview := c.Bool("diff")
 	filter := c.Bool("fix") && !preview && slices.Contains(paths, "-")
 	switch {
 	case findingFormats[format] == nil:
 		return usageError(c, fmt.Errorf("there is no format %q; choose text, json, sarif or github", format))
 	case (filter || preview) && (format != "text" || accept != "") || filter && len(paths) > 1:
-		return usageError(c, errors.New("--diff, and --fix with standard input, print the new text, so they take no --format or --write-baseline; the second takes no other PATH"))
+		return usageError(
+			c,
+			errors.New(
+				"--diff, and --fix with standard input, print the new text, so they take no --format or --write-baseline; the second takes no other PATH",
+			),
+		)
 	}
 	if c.Bool("fix") && !preview && !filter {
 		if err := recoverKilledRuns(ctx, paths); err != nil {
@@ -69,10 +86,20 @@ func runLint(ctx context.Context, c *cli.Command) error {
 	noteEnvironment(environmentIgnored)
 	given := ansibleOptions(c)
 	result, err := watched(ctx, lint.Paths, paths, lint.Options{
-		Only: c.StringSlice("only"), Skip: c.StringSlice("skip"), Fix: c.Bool("fix") || preview, Baseline: c.String("baseline"), NoBaseline: accept != "",
-		Inventories: given.Inventories, ExtraVars: given.ExtraVars, AnsibleVersion: given.Version,
-		Whitespace: c.String("whitespace"), WhitespaceFix: c.String("whitespace-fix"),
-		Stdin: io.TeeReader(os.Stdin, &piped), StdinName: c.String("stdin-filename"),
+		Only: c.StringSlice(
+			"only",
+		),
+		Skip:           c.StringSlice("skip"),
+		Fix:            c.Bool("fix") || preview,
+		Baseline:       c.String("baseline"),
+		NoBaseline:     accept != "",
+		Inventories:    given.Inventories,
+		ExtraVars:      given.ExtraVars,
+		AnsibleVersion: given.Version,
+		Whitespace:     c.String("whitespace"),
+		WhitespaceFix:  c.String("whitespace-fix"),
+		Stdin:          io.TeeReader(os.Stdin, &piped),
+		StdinName:      c.String("stdin-filename"),
 	})
 	if err != nil {
 		return usageError(c, err)
@@ -85,10 +112,12 @@ func runLint(ctx context.Context, c *cli.Command) error {
 		if err := result.WriteBaseline(accept); err != nil {
 			return err
 		}
-		result.Accepted, result.Findings = len(result.Findings), []lint.Finding{}
+		result.Accepted = len(result.Findings)
+		result.Findings = []lint.Finding{}
 	}
 	if c.Bool("quiet") {
-		result.Findings, result.Notes = slices.DeleteFunc(result.Findings, func(f lint.Finding) bool { return f.Severity == lint.Note }), nil
+		result.Findings = slices.DeleteFunc(result.Findings, func(f lint.Finding) bool { return f.Severity == lint.Note })
+		result.Notes = nil
 	}
 	switch {
 	case preview:

@@ -63,8 +63,17 @@ left alone and reported with the reason.
    varmigrate lint .          find faults, and migrate nothing
    varmigrate rewrite .       show the migration as a diff
    varmigrate rewrite -w .    make it`,
-		Version:                         version(),
-		Commands:                        []*cli.Command{lintCommand(), rulesCommand(), rewriteCommand(), compileCommand(), explainCommand(), goldenCommand(), translateCommand(), evalCommand()},
+		Version: version(),
+		Commands: []*cli.Command{
+			lintCommand(),
+			rulesCommand(),
+			rewriteCommand(),
+			compileCommand(),
+			explainCommand(),
+			goldenCommand(),
+			translateCommand(),
+			evalCommand(),
+		},
 		EnableShellCompletion:           true,
 		ConfigureShellCompletionCommand: func(c *cli.Command) { c.Hidden = false },
 		Action:                          unknownCommand,
@@ -91,7 +100,10 @@ func unknownCommand(_ context.Context, c *cli.Command) error {
 		return cli.ShowRootCommandHelp(c)
 	}
 	name := c.Args().First()
-	return usageError(c, fmt.Errorf("there is no command %q; the nearest is %s", name, cli.SuggestCommand(c.Commands, name)))
+	return usageError(
+		c,
+		fmt.Errorf("there is no command %q; the nearest is %s", name, cli.SuggestCommand(c.Commands, name)),
+	)
 }
 
 // release is set when an archive is built.
@@ -119,7 +131,12 @@ func interruptible(ctx context.Context) (context.Context, context.CancelFunc) {
 }
 
 // watched shows the progress of some work, if standard error is a terminal.
-func watched[Options, Result any](ctx context.Context, work func(context.Context, []string, Options) (Result, error), paths []string, options Options) (Result, error) {
+func watched[Options, Result any](
+	ctx context.Context,
+	work func(context.Context, []string, Options) (Result, error),
+	paths []string,
+	options Options,
+) (Result, error) {
 	if isatty.IsTerminal(os.Stderr.Fd()) && !slices.Contains(paths, "-") {
 		var stop func()
 		ctx, stop = progress.Show(ctx, os.Stderr)

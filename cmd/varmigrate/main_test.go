@@ -22,7 +22,10 @@ func TestScripts(t *testing.T) {
 		Dir:  "testdata",
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits},
 		Setup: func(env *testscript.Env) error {
-			return os.CopyFS(filepath.Join(env.WorkDir, ".examples", "argo"), os.DirFS(filepath.Join(root, "examples", "argo")))
+			return os.CopyFS(
+				filepath.Join(env.WorkDir, ".examples", "argo"),
+				os.DirFS(filepath.Join(root, "examples", "argo")),
+			)
 		},
 	})
 }

@@ -16,7 +16,8 @@ var (
 	codeSpan = regexp.MustCompile("``(.*?)``|`([^`]*)`")
 )
 
-// examplesIn returns the pairs of code in the first two columns of a table. Cells that start with prose are passed over.
+// examplesIn returns the pairs of code in the first two columns of a table. Cells that start with prose are passed
+// over.
 func examplesIn(t *testing.T, page, after string) (pairs [][2]string) {
 	t.Helper()
 	_, text, _ := strings.Cut(manual(t)[page], after)
@@ -24,13 +25,15 @@ func examplesIn(t *testing.T, page, after string) (pairs [][2]string) {
 	table, _, _ := strings.Cut(text, "\n\n")
 	for row := range strings.Lines(table) {
 		cells := strings.Split(strings.TrimPrefix(row, "| "), " | ")
-		before, wanted := codeIn(cells[0]), codeIn(cells[1])
+		before := codeIn(cells[0])
+		wanted := codeIn(cells[1])
 		if strings.HasPrefix(cells[1], "Unchanged") {
 			wanted = before
 		}
 		for i := range min(len(before), len(wanted)) {
 			// A span may be shorthand, such as a bare operator or the end of a name.
-			if onlyCode.FindString(cells[0]) == cells[0] && len(before[i]) > 2 && (i == 0 || strings.Contains(before[i], " ")) {
+			if onlyCode.FindString(cells[0]) == cells[0] && len(before[i]) > 2 &&
+				(i == 0 || strings.Contains(before[i], " ")) {
 				pairs = append(pairs, [2]string{before[i], wanted[i]})
 			}
 		}
@@ -93,7 +96,9 @@ spec:
 
 // inWorkflow puts a line of the docs, or a bare value, where it belongs in tagHost.
 func inWorkflow(code string) string {
-	step, value, output := "# no condition", ">-\n                    "+code, "value: text"
+	step := "# no condition"
+	value := ">-\n                    " + code
+	output := "value: text"
 	switch {
 	case strings.HasPrefix(code, "when:"):
 		step, value = code, "text"
@@ -107,7 +112,8 @@ func inWorkflow(code string) string {
 
 var anyVariable = regexp.MustCompile(`\bx\b`)
 
-// asCondition completes a row of the table of conditions, which writes x for any variable and leaves the new tag's braces out.
+// asCondition completes a row of the table of conditions, which writes x for any variable and leaves the new tag's
+// braces out.
 func asCondition(code string) string {
 	if !strings.Contains(code, "{{") {
 		code = "{{= " + code + " }}"
@@ -125,7 +131,12 @@ func TestManualTags(t *testing.T) {
 			if strings.HasSuffix(table.after, "when") {
 				pair = [2]string{asCondition(pair[0]), asCondition(pair[1])}
 			}
-			dir := unpack(t, &txtar.Archive{Files: []txtar.File{{Name: "templates/flow.yaml", Data: []byte(inWorkflow(pair[0]))}, {Name: table.beside}}})
+			dir := unpack(
+				t,
+				&txtar.Archive{
+					Files: []txtar.File{{Name: "templates/flow.yaml", Data: []byte(inWorkflow(pair[0]))}, {Name: table.beside}},
+				},
+			)
 			result, err := rewrite.Paths(t.Context(), []string{dir}, rewrite.Options{})
 			if err != nil || len(result.Changes) != 1 || result.Changes[0].Text != inWorkflow(pair[1]) {
 				t.Errorf("%s: %s does not give %s: %+v, %v", table.page, pair[0], pair[1], result, err)

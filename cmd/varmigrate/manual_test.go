@@ -34,17 +34,22 @@ func manual(t *testing.T) map[string]string {
 var fencedBlock = regexp.MustCompile("(?ms)^```(\\w+)\n(.*?)^```$")
 
 // TestManual runs the docs' console blocks, and their sh blocks that need only varmigrate, beside a copy of examples.
-// A page may have a script in testdata/manual, which runs first. It finds the page's blocks as .blocks/yaml-1 and so on.
+// A page may have a script in testdata/manual, which runs first. It finds the page's blocks as .blocks/yaml-1 and so
+// on.
 func TestManual(t *testing.T) {
 	scripts := t.TempDir()
 	for page, text := range manual(t) {
 		name := strings.TrimSuffix(filepath.Base(page), ".md") + ".txtar"
 		fixture, _ := os.ReadFile(filepath.Join("testdata", "manual", name)) // most pages need none
-		script, counts := txtar.Parse(fixture), map[string]int{}
+		script := txtar.Parse(fixture)
+		counts := map[string]int{}
 		script.Comment = slices.Clip(script.Comment) // or adding to it would overwrite the files
 		for _, block := range fencedBlock.FindAllStringSubmatch(text, -1) {
 			counts[block[1]]++
-			script.Files = append(script.Files, txtar.File{Name: fmt.Sprintf(".blocks/%s-%d", block[1], counts[block[1]]), Data: []byte(block[2])})
+			script.Files = append(
+				script.Files,
+				txtar.File{Name: fmt.Sprintf(".blocks/%s-%d", block[1], counts[block[1]]), Data: []byte(block[2])},
+			)
 			addCommands(script, block[1], block[2])
 		}
 		if len(script.Comment) == 0 {
@@ -63,7 +68,11 @@ func TestManual(t *testing.T) {
 // addCommands compares both streams, since a terminal shows both.
 func addCommands(script *txtar.Archive, language, block string) {
 	run := func(command string) {
-		script.Comment = fmt.Appendf(script.Comment, "exec sh -c 'exec 2>&1; %s; test $? -le 1'\n", strings.ReplaceAll(command, "'", "''"))
+		script.Comment = fmt.Appendf(
+			script.Comment,
+			"exec sh -c 'exec 2>&1; %s; test $? -le 1'\n",
+			strings.ReplaceAll(command, "'", "''"),
+		)
 	}
 	if language == "sh" {
 		for line := range strings.Lines(block) {
@@ -89,8 +98,10 @@ func addCommands(script *txtar.Archive, language, block string) {
 }
 
 var (
-	shownCommand = regexp.MustCompile("(?m)(?:`|^\\$ |^|[-|] |run: |entry: )varmigrate ((?:golden )?[a-z]+)\\b([^`|,>\n]*)")
-	shownFlag    = regexp.MustCompile(`[ \[]--?([a-z][a-z-]*)`)
+	shownCommand = regexp.MustCompile(
+		"(?m)(?:`|^\\$ |^|[-|] |run: |entry: )varmigrate ((?:golden )?[a-z]+)\\b([^`|,>\n]*)",
+	)
+	shownFlag = regexp.MustCompile(`[ \[]--?([a-z][a-z-]*)`)
 )
 
 func commandsOf(app *cli.Command) map[string]*cli.Command {
@@ -104,15 +115,18 @@ func commandsOf(app *cli.Command) map[string]*cli.Command {
 	return commands
 }
 
-// TestManualFlags covers the commands that cannot be run here, such as those of CI jobs: each flag that is shown exists, and each that exists is shown.
+// TestManualFlags covers the commands that cannot be run here, such as those of CI jobs: each flag that is shown
+// exists, and each that exists is shown.
 func TestManualFlags(t *testing.T) {
-	commands, all := commandsOf(newApp()), ""
+	commands := commandsOf(newApp())
+	all := ""
 	for page, text := range manual(t) {
 		all += text
 		for _, shown := range shownCommand.FindAllStringSubmatch(text, -1) {
 			command := commands[shown[1]]
 			for _, flag := range shownFlag.FindAllStringSubmatch(shown[2], -1) {
-				if command == nil || !slices.ContainsFunc(command.Flags, func(f cli.Flag) bool { return slices.Contains(f.Names(), flag[1]) }) {
+				if command == nil ||
+					!slices.ContainsFunc(command.Flags, func(f cli.Flag) bool { return slices.Contains(f.Names(), flag[1]) }) {
 					t.Errorf("%s shows varmigrate %s with %s", page, shown[1], flag[0])
 				}
 			}
@@ -134,7 +148,9 @@ var (
 )
 
 func TestManualLinks(t *testing.T) {
-	pages, places, linked := manual(t), map[string]bool{}, map[string]bool{}
+	pages := manual(t)
+	places := map[string]bool{}
+	linked := map[string]bool{}
 	for page, text := range pages {
 		places[page] = true
 		for _, title := range heading.FindAllStringSubmatch(fencedBlock.ReplaceAllString(text, ""), -1) {
@@ -147,7 +163,8 @@ func TestManualLinks(t *testing.T) {
 			if link[1] != "" {
 				target = filepath.ToSlash(filepath.Join(filepath.Dir(page), link[1]))
 			}
-			if linked[target] = linked[target] || page == "README.md"; !places[target+link[2]] {
+			linked[target] = linked[target] || page == "README.md"
+			if !places[target+link[2]] {
 				t.Errorf("%s links to %s%s, which is not there", page, target, link[2])
 			}
 		}

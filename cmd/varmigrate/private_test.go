@@ -32,7 +32,13 @@ var privatePlaces = map[string]string{
 	"typed":    "",
 }
 
-var privateValues = []string{`"zebra%d"`, `["zebra%d", "b"]`, `{"zebra%d": 1}`, `{"k": {"zebra%d": "zebra"}}`, `"{{ port }} zebra%d"`}
+var privateValues = []string{
+	`"zebra%d"`,
+	`["zebra%d", "b"]`,
+	`{"zebra%d": 1}`,
+	`{"k": {"zebra%d": "zebra"}}`,
+	`"{{ port }} zebra%d"`,
+}
 
 // privateUses holds tasks that build a variable, which stands for the #, from the one that stands for the @.
 var privateUses = []string{

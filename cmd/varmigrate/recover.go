@@ -28,5 +28,7 @@ func refuseHalfProject(ctx context.Context, c *cli.Command) (context.Context, er
 	if c.Name == "explain" {
 		return ctx, workspace.UnfinishedAround(cmp.Or(c.String("playbook"), "."))
 	}
-	return ctx, workspace.Unfinished(slices.DeleteFunc(slices.Clone(pathsOf(c)), func(path string) bool { return path == workspace.Stdin }))
+	return ctx, workspace.Unfinished(
+		slices.DeleteFunc(slices.Clone(pathsOf(c)), func(path string) bool { return path == workspace.Stdin }),
+	)
 }

@@ -21,7 +21,11 @@ func unsafeFlag() cli.Flag {
 }
 
 func argoVersionFlag() cli.Flag {
-	return &cli.StringFlag{Name: "argo-version", Usage: "write for Argo `RELEASE`, such as 4.0.5 or 3.7", DefaultText: "every release from 3.6 on"}
+	return &cli.StringFlag{
+		Name:        "argo-version",
+		Usage:       "write for Argo `RELEASE`, such as 4.0.5 or 3.7",
+		DefaultText: "every release from 3.6 on",
+	}
 }
 
 func rewriteCommand() *cli.Command {
@@ -38,7 +42,10 @@ Passes:`
 		description += fmt.Sprintf("\n   %-20s %s", pass.Name, pass.Doc)
 	}
 	return &cli.Command{
-		Name: "rewrite", Usage: "migrate the expressions in files to expr", ArgsUsage: "[PATH...]", Description: description,
+		Name:        "rewrite",
+		Usage:       "migrate the expressions in files to expr",
+		ArgsUsage:   "[PATH...]",
+		Description: description,
 		Flags: append([]cli.Flag{
 			&cli.BoolFlag{Name: "write", Aliases: []string{"w"}, Usage: "edit the files in place"},
 			&cli.BoolFlag{Name: "check", Usage: "exit with 1 if anything would change"},
@@ -46,12 +53,19 @@ Passes:`
 			&cli.StringSliceFlag{Name: "skip", Usage: "leave out these `PASSES`, comma-separated"},
 			unsafeFlag(),
 			argoVersionFlag(),
-			&cli.StringFlag{Name: "delims", Usage: "in Helm charts, write expr between `'OPEN CLOSE'`, such as '@( )', and drop the escapes"},
+			&cli.StringFlag{
+				Name:  "delims",
+				Usage: "in Helm charts, write expr between `'OPEN CLOSE'`, such as '@( )', and drop the escapes",
+			},
 			&cli.StringFlag{Name: "format", Value: "diff", Usage: "print a diff, or json with every site (`FORMAT`)"},
 			&cli.BoolFlag{Name: "verbose", Usage: "list every skipped site in the summary"},
 			&cli.StringFlag{Name: "stdin-filename", Usage: "the `NAME` of the file on standard input"},
 			&cli.BoolFlag{Name: "scoped", Usage: "also migrate Ansible, which then runs through varmigrate compile"},
-			&cli.StringFlag{Name: "qualify", Usage: "give a scope to all names that have one, or only where the winner would have changed (`CHOICE`: all, changed)", DefaultText: "all"},
+			&cli.StringFlag{
+				Name:        "qualify",
+				Usage:       "give a scope to all names that have one, or only where the winner would have changed (`CHOICE`: all, changed)",
+				DefaultText: "all",
+			},
 			&cli.BoolFlag{Name: "short-scopes", Usage: "write A, H, P, G and D for the scopes"},
 		}, ansibleFlags()...),
 		Action: runRewrite,
@@ -59,13 +73,17 @@ Passes:`
 }
 
 func runRewrite(ctx context.Context, c *cli.Command) error {
-	paths, format := pathsOf(c), c.String("format")
+	paths := pathsOf(c)
+	format := c.String("format")
 	filter := c.Bool("write") && slices.Contains(paths, "-")
 	switch {
 	case !slices.Contains([]string{"diff", "text", "json"}, format):
 		return usageError(c, fmt.Errorf("there is no format %q; choose diff or json", format))
 	case filter && (len(paths) > 1 || format == "json"):
-		return usageError(c, errors.New("-w with standard input prints the new text, so it takes no other PATH and no --format json"))
+		return usageError(
+			c,
+			errors.New("-w with standard input prints the new text, so it takes no other PATH and no --format json"),
+		)
 	}
 	if c.Bool("write") && !filter {
 		if err := recoverKilledRuns(ctx, paths); err != nil {
@@ -76,10 +94,23 @@ func runRewrite(ctx context.Context, c *cli.Command) error {
 	stdin := io.TeeReader(os.Stdin, &piped)
 	given := ansibleOptions(c)
 	result, err := watched(ctx, rewrite.Paths, paths, rewrite.Options{
-		Only: c.StringSlice("only"), Skip: c.StringSlice("skip"), Unsafe: c.Bool("unsafe"), ArgoVersion: c.String("argo-version"),
-		Delims: c.String("delims"), Scoped: c.Bool("scoped"), Qualify: c.String("qualify"), ShortScopes: c.Bool("short-scopes"),
-		Inventories: given.Inventories, ExtraVars: given.ExtraVars, AnsibleVersion: given.Version,
-		Stdin: stdin, StdinName: c.String("stdin-filename"),
+		Only: c.StringSlice(
+			"only",
+		),
+		Skip:        c.StringSlice("skip"),
+		Unsafe:      c.Bool("unsafe"),
+		ArgoVersion: c.String("argo-version"),
+		Delims: c.String(
+			"delims",
+		),
+		Scoped:         c.Bool("scoped"),
+		Qualify:        c.String("qualify"),
+		ShortScopes:    c.Bool("short-scopes"),
+		Inventories:    given.Inventories,
+		ExtraVars:      given.ExtraVars,
+		AnsibleVersion: given.Version,
+		Stdin:          stdin,
+		StdinName:      c.String("stdin-filename"),
 	})
 	if err != nil {
 		return usageError(c, err)

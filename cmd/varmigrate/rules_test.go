@@ -46,7 +46,8 @@ func TestRulesPage(t *testing.T) {
 // runExample gives the findings in a rule's example, and the lines that its fix changes.
 func runExample(t *testing.T, rule lint.Rule) string {
 	files, err := txtar.FS(txtar.Parse([]byte(rule.Example)))
-	if t.Chdir(t.TempDir()); err != nil || os.CopyFS(".", files) != nil {
+	t.Chdir(t.TempDir())
+	if err != nil || os.CopyFS(".", files) != nil {
 		t.Fatalf("the example of %s cannot be unpacked: %v", rule.Name, err)
 	}
 	var out strings.Builder

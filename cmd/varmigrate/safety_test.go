@@ -140,7 +140,8 @@ func TestFullDisk(t *testing.T) {
 	}
 }
 
-// Where a project's files depend on each other, those that were written are put back. A baseline is not left half written.
+// Where a project's files depend on each other, those that were written are put back. A baseline is not left half
+// written.
 func TestFullDiskInAProject(t *testing.T) {
 	play := "- hosts: all\n  tasks: [{ping: , when: ansible_fips}]\n"
 	files := map[string]string{"a.yml": play, "site.yml": play + strings.Repeat("# padding\n", 10_000)}
@@ -167,7 +168,8 @@ func TestInterrupt(t *testing.T) {
 	dir := project(t, files)
 	var out strings.Builder
 	cmd := exec.CommandContext(t.Context(), "varmigrate", "rewrite", "-w")
-	cmd.Dir, cmd.Stderr = dir, &out
+	cmd.Dir = dir
+	cmd.Stderr = &out
 	if err := cmd.Start(); err != nil {
 		t.Fatal(err)
 	}

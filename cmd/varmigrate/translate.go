@@ -23,7 +23,11 @@ func translateCommand() *cli.Command {
 Exit status: 0 translated; 1 skipped, because no translation is sure to be exact;
 2 wrong usage, or text that the old engine rejects.`,
 		Flags: []cli.Flag{
-			&cli.StringFlag{Name: "from", Required: true, Usage: fmt.Sprint("the `DIALECT` of the text, one of ", rewrite.Dialects())},
+			&cli.StringFlag{
+				Name:     "from",
+				Required: true,
+				Usage:    fmt.Sprint("the `DIALECT` of the text, one of ", rewrite.Dialects()),
+			},
 			&cli.BoolFlag{Name: "jsonl", Usage: `read one {"expr": ...} a line, and answer each with a line`},
 			unsafeFlag(),
 			argoVersionFlag(),
@@ -34,10 +38,17 @@ Exit status: 0 translated; 1 skipped, because no translation is sure to be exact
 
 func runTranslate(_ context.Context, c *cli.Command) error {
 	translate := func(text string) (rewrite.Translation, error) {
-		return rewrite.Translate(rewrite.Dialect(c.String("from")), text, rewrite.Options{Unsafe: c.Bool("unsafe"), ArgoVersion: c.String("argo-version")})
+		return rewrite.Translate(
+			rewrite.Dialect(c.String("from")),
+			text,
+			rewrite.Options{Unsafe: c.Bool("unsafe"), ArgoVersion: c.String("argo-version")},
+		)
 	}
 	// An answer about the text is a syntax error or a skip. Any other error is about the flags.
-	if _, err := translate(""); err != nil && !errors.As(err, new(*ast.SyntaxError)) && !errors.As(err, new(*rewrite.SkipError)) {
+	if _, err := translate(
+		"",
+	); err != nil && !errors.As(err, new(*ast.SyntaxError)) &&
+		!errors.As(err, new(*rewrite.SkipError)) {
 		return usageError(c, err)
 	}
 	if c.Bool("jsonl") {

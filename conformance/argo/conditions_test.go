@@ -53,7 +53,16 @@ func (n *tally) compareOnSamples(before, after string, random *rand.Rand, sample
 	names, _ := simpleTags(before)
 	// Most values are errors in most places, so the condition's own literals get a share of the draws.
 	literals := literalPattern.FindAllString(tagPattern.ReplaceAllString(before, " "), -1)
-	pools := [][]string{wordValues, numberValues, numberValues, booleanValues, dateValues, oddValues, printedValues, quotedDates}
+	pools := [][]string{
+		wordValues,
+		numberValues,
+		numberValues,
+		booleanValues,
+		dateValues,
+		oddValues,
+		printedValues,
+		quotedDates,
+	}
 	if len(literals) > 0 {
 		pools = append(pools, literals)
 	}
@@ -88,16 +97,91 @@ var (
 	plainValue     = regexp.MustCompile(`^(\pL[\pL\p{Nd}_]*|-?(\d+\.?\d*|\.\d+))$`)
 	quotedValue    = regexp.MustCompile(`^("(\\.|[^"'\\])*"|'(\\.|[^"'\\])*')$`)
 
-	wordValues    = []string{"heads", "tails", "Heads", "prod", "a", "b", "ab", "a_b", "v12", "é", "nil", "null", "NaN", "Inf", "inf", "Infinity", "e", "True", "FALSE", "t"}
-	numberValues  = []string{"0", "1", "2", "3", "10", "9", "-1", "-2", "0.0", "-0", "00", "1.0", "01", "010", "1.", ".5", "0.5", "2.5", "-2.5", "1000000", "9007199254740992", "9007199254740993", "100000000000000000000"}
+	wordValues = []string{
+		"heads",
+		"tails",
+		"Heads",
+		"prod",
+		"a",
+		"b",
+		"ab",
+		"a_b",
+		"v12",
+		"é",
+		"nil",
+		"null",
+		"NaN",
+		"Inf",
+		"inf",
+		"Infinity",
+		"e",
+		"True",
+		"FALSE",
+		"t",
+	}
+	numberValues = []string{
+		"0",
+		"1",
+		"2",
+		"3",
+		"10",
+		"9",
+		"-1",
+		"-2",
+		"0.0",
+		"-0",
+		"00",
+		"1.0",
+		"01",
+		"010",
+		"1.",
+		".5",
+		"0.5",
+		"2.5",
+		"-2.5",
+		"1000000",
+		"9007199254740992",
+		"9007199254740993",
+		"100000000000000000000",
+	}
 	booleanValues = []string{"true", "false"}
-	dateValues    = []string{"2024-01-01", "2024-01-01 00:00", "2024-01-01T00:00:00Z", "2023-12-31", "2024-01-02 10:30:00", "3:04PM"}
+	dateValues    = []string{
+		"2024-01-01",
+		"2024-01-01 00:00",
+		"2024-01-01T00:00:00Z",
+		"2023-12-31",
+		"2024-01-02 10:30:00",
+		"3:04PM",
+	}
 	quotedDates   = []string{`"2024-01-01"`, `"2024-01-01T00:00:00Z"`}
 	printedValues = []string{
 		`""`, `" heads"`, `"two words"`, `"us-east"`, `"v1.2"`, `"one\ntwo"`, `"say \"heads\""`, `"heads\n"`, `"C:\\tmp"`,
 		`[]`, `["heads"]`, `["a", "b"]`,
 	}
-	oddValues = []string{"", "", " ", "us-east", "two words", "a/b", "v1.2", "1e3", "0x1", "+1", "1_000", "3-2", "1<2", "in", "[heads]", "(1)", `"heads"`, "it's", `a\b`, "a, b", "<&>", `{"a":1}`}
+	oddValues = []string{
+		"",
+		"",
+		" ",
+		"us-east",
+		"two words",
+		"a/b",
+		"v1.2",
+		"1e3",
+		"0x1",
+		"+1",
+		"1_000",
+		"3-2",
+		"1<2",
+		"in",
+		"[heads]",
+		"(1)",
+		`"heads"`,
+		"it's",
+		`a\b`,
+		"a, b",
+		"<&>",
+		`{"a":1}`,
+	}
 )
 
 func pick[T any](random *rand.Rand, choices []T) T {

@@ -40,7 +40,8 @@ func editFaults(before, after string, sites []program.Site) []error {
 		if err := sameMeaning(old, now[i]); err != nil {
 			faults = append(faults, fmt.Errorf("line %d: %w", old.Line, err))
 		}
-		first, last := old.Line, lastLine(was, i, lines)
+		first := old.Line
+		last := lastLine(was, i, lines)
 		for _, site := range sites {
 			if site.Line < first || site.Line > last {
 				continue
@@ -48,7 +49,8 @@ func editFaults(before, after string, sites []program.Site) []error {
 			// Only a literal block maps its text to lines one to one; other styles fold, and may be requoted.
 			from, to := first, last
 			if old.Style == yaml.LiteralStyle && old.key != "when" {
-				from, to = site.Line, min(last, site.Line+strings.Count(site.Before, "\n"))
+				from = site.Line
+				to = min(last, site.Line+strings.Count(site.Before, "\n"))
 			}
 			for line := from; line <= to; line++ {
 				mayChange[line] = true
@@ -95,7 +97,8 @@ func otherLinesKept(lines []string, after string, mayChange map[int]bool) error 
 		if at < 0 || start == 0 && at > 0 || end == len(lines) && !strings.HasSuffix(rest, run) {
 			return fmt.Errorf("lines %d to %d held no rewritten site, but one of them changed", start+1, end)
 		}
-		rest, start = rest[at+len(run):], end
+		rest = rest[at+len(run):]
+		start = end
 	}
 	return nil
 }

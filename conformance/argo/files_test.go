@@ -19,7 +19,8 @@ type tree map[string]string
 
 func readTree(t *testing.T, dir string) tree {
 	t.Helper()
-	files, root := tree{}, os.DirFS(dir)
+	files := tree{}
+	root := os.DirFS(dir)
 	err := fs.WalkDir(root, ".", func(name string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil:
@@ -75,7 +76,10 @@ func readNodes(text string) ([]node, error) {
 		nodes = append(nodes, n)
 		isMapping := n.Kind == yaml.MappingNode
 		inWorkflow := n.inWorkflow || isMapping &&
-			strings.HasPrefix(field(n.Node, "apiVersion"), "argoproj.io/") && slices.Contains(workflowKinds, field(n.Node, "kind"))
+			strings.HasPrefix(
+				field(n.Node, "apiVersion"),
+				"argoproj.io/",
+			) && slices.Contains(workflowKinds, field(n.Node, "kind"))
 		for i, child := range n.Content {
 			key := ""
 			if isMapping && i%2 == 1 {

@@ -78,7 +78,13 @@ func checkRewrite(t *testing.T, source string) program.Report {
 
 	was, foreignWas := countSimpleTags(before)
 	now, foreignNow := countSimpleTags(after)
-	t.Logf("%d of %d simple tags migrated (%.1f%%); %d more are not Argo's", was-now, was, percent(was-now, was), foreignWas)
+	t.Logf(
+		"%d of %d simple tags migrated (%.1f%%); %d more are not Argo's",
+		was-now,
+		was,
+		percent(was-now, was),
+		foreignWas,
+	)
 	if now >= was {
 		t.Error("no tag was migrated")
 	}
@@ -115,7 +121,8 @@ func countSimpleTags(files tree) (argo, foreign int) {
 		for _, n := range nodes {
 			if n.inWorkflow {
 				ours, others := simpleTags(n.Value)
-				argo, foreign = argo+len(ours), foreign+len(others)
+				argo = argo + len(ours)
+				foreign = foreign + len(others)
 			}
 		}
 	}

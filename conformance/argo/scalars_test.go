@@ -41,7 +41,8 @@ func sameText(before, after string) error {
 	for i, tag := range tagPattern.FindAllString(before, -1) {
 		if isExprTag(tag) && strings.Count(before, tag) == strings.Count(after, tag) {
 			mask := fmt.Sprintf("(expression %d)", i)
-			before, after = strings.ReplaceAll(before, tag, mask), strings.ReplaceAll(after, tag, mask)
+			before = strings.ReplaceAll(before, tag, mask)
+			after = strings.ReplaceAll(after, tag, mask)
 		}
 	}
 	for _, format := range []string{"Value%d", "0%d.0", " <a href=\"%d\">&\\ it's\né "} {

@@ -8,7 +8,9 @@ import (
 var (
 	// A tag ends at the first closing pair, whatever it holds.
 	tagPattern = regexp.MustCompile(`(?s)\{\{(.*?)\}\}`)
-	argoName   = regexp.MustCompile(`^((inputs|outputs|steps|tasks|workflow|cronworkflow|pod|node|lastRetry|resourcesDuration|item)\.\S|(item|retries|status|duration|exitCode)$)`)
+	argoName   = regexp.MustCompile(
+		`^((inputs|outputs|steps|tasks|workflow|cronworkflow|pod|node|lastRetry|resourcesDuration|item)\.\S|(item|retries|status|duration|exitCode)$)`,
+	)
 )
 
 // simpleTags returns the names in the tags that are not expressions, Argo's apart from other tools'.

@@ -25,7 +25,8 @@ func (s shelf[T]) Get(_ context.Context, name string) (T, error) {
 
 // verdicts gives the answer of `argo lint` for each document, by file and position.
 func verdicts(files tree) map[string]error {
-	templates, clusterTemplates := shelf[*wfv1.WorkflowTemplate]{}, shelf[*wfv1.ClusterWorkflowTemplate]{}
+	templates := shelf[*wfv1.WorkflowTemplate]{}
+	clusterTemplates := shelf[*wfv1.ClusterWorkflowTemplate]{}
 	shelve := func(documents []common.ParseResult) {
 		for _, document := range documents {
 			switch object := document.Object.(type) {
@@ -60,7 +61,14 @@ func verdicts(files tree) map[string]error {
 			case *wfv1.WorkflowTemplate:
 				answers[place] = validate.ValidateWorkflowTemplate(argoContext, templates, clusterTemplates, object, nil, lint)
 			case *wfv1.ClusterWorkflowTemplate:
-				answers[place] = validate.ValidateClusterWorkflowTemplate(argoContext, templates, clusterTemplates, object, nil, lint)
+				answers[place] = validate.ValidateClusterWorkflowTemplate(
+					argoContext,
+					templates,
+					clusterTemplates,
+					object,
+					nil,
+					lint,
+				)
 			case *wfv1.CronWorkflow:
 				answers[place] = validate.ValidateCronWorkflow(argoContext, templates, clusterTemplates, object, nil)
 			}
@@ -71,7 +79,8 @@ func verdicts(files tree) map[string]error {
 
 func checkStillValid(t *testing.T, before, after tree) {
 	t.Helper()
-	was, now := verdicts(before), verdicts(after)
+	was := verdicts(before)
+	now := verdicts(after)
 	accepted := 0
 	for _, place := range slices.Sorted(maps.Keys(was)) {
 		if was[place] != nil {

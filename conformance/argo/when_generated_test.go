@@ -57,7 +57,8 @@ func TestGeneratedConditionsKeepTheirAnswers(t *testing.T) {
 		}
 		if err != nil {
 			t.Error(err)
-			if failed++; failed == maximumReported {
+			failed++
+			if failed == maximumReported {
 				t.Fatalf("stopping after %d failures with -seed %d", failed, *seed)
 			}
 		}
@@ -81,7 +82,8 @@ func TestSuggestionsAreNeverTheOpposite(t *testing.T) {
 			}
 		}
 	}
-	if t.Log(&n); n.same == 0 {
+	t.Log(&n)
+	if n.same == 0 {
 		t.Error("no suggestion was compared")
 	}
 }
@@ -154,7 +156,8 @@ func (g generator) arithmetic(depth int) string {
 	if depth == 0 {
 		return g.oneOf(g.tag(), g.tag(), g.number(), g.number(), g.oneOf("-", "~", "")+g.tag())
 	}
-	left, right := g.arithmetic(g.random.IntN(depth)), g.arithmetic(g.random.IntN(depth))
+	left := g.arithmetic(g.random.IntN(depth))
+	right := g.arithmetic(g.random.IntN(depth))
 	if g.random.IntN(12) == 0 {
 		return "(" + g.comparison() + " ? " + left + " : " + right + ")"
 	}
@@ -179,7 +182,12 @@ func (g generator) subject() string {
 }
 
 func (g generator) tag() string {
-	return g.oneOf("{{inputs.parameters.x}}", "{{inputs.parameters.x}}", "{{ workflow.parameters.y }}", "{{steps.flip-coin.outputs.result}}")
+	return g.oneOf(
+		"{{inputs.parameters.x}}",
+		"{{inputs.parameters.x}}",
+		"{{ workflow.parameters.y }}",
+		"{{steps.flip-coin.outputs.result}}",
+	)
 }
 
 func (g generator) number() string {
@@ -195,7 +203,20 @@ func (g generator) literal() string {
 	case 3, 4:
 		return g.oneOf("heads", "prod", "a", "ab", "v12", "True", "null", "NaN", "é", "[us-east]", "[true]", "[1]")
 	case 5:
-		return g.oneOf("''", "'1'", "'true'", "' '", "'a '", "'2024-01-01'", "'3:04PM'", `'it\'s'`, `'a\\b'`, "'<&>'", "'}'", "'in'")
+		return g.oneOf(
+			"''",
+			"'1'",
+			"'true'",
+			"' '",
+			"'a '",
+			"'2024-01-01'",
+			"'3:04PM'",
+			`'it\'s'`,
+			`'a\\b'`,
+			"'<&>'",
+			"'}'",
+			"'in'",
+		)
 	default:
 		return g.oneOf("'heads'", `"prod"`, "'a'", "'us-east'", "'two words'", "'v1.2'")
 	}

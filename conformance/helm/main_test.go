@@ -24,7 +24,10 @@ func TestMain(m *testing.M) { os.Exit(program.Main(m)) }
 func helmTemplate(t *testing.T, chart string, flags ...string) (string, error) {
 	t.Helper()
 	var stderr bytes.Buffer
-	cmd := exec.CommandContext(t.Context(), cmp.Or(os.Getenv("VARMIGRATE_HELM"), "helm"), append([]string{"template", chart}, flags...)...)
+	cmd := exec.CommandContext(
+		t.Context(),
+		cmp.Or(os.Getenv("VARMIGRATE_HELM"), "helm"),
+		append([]string{"template", chart}, flags...)...)
 	cmd.Stderr = &stderr
 	out, err := cmd.Output()
 	if _, refused := errors.AsType[*exec.ExitError](err); refused {
@@ -90,7 +93,8 @@ func documents(t *testing.T, stream string) (all []any) {
 // checkRoutes compares the chart, migrated in both ways, with the chart rendered first and rewritten after.
 func checkRoutes(t *testing.T, chart string, valueSets ...[]string) {
 	t.Helper()
-	escaped, delimited := migrated(t, chart), migrated(t, chart, "--delims", delims)
+	escaped := migrated(t, chart)
+	delimited := migrated(t, chart, "--delims", delims)
 	for _, values := range valueSets {
 		original := render(t, chart, values...)
 		want := mustRun(t, t.TempDir(), original, "rewrite", "-w", "-")

@@ -46,9 +46,22 @@ func TestClashStopsHelmUntilFixed(t *testing.T) {
 }
 
 var (
-	tags       = []string{"{{workflow.name}}", "{{ workflow.parameters.git-ref }}", "{{steps.flip-coin.outputs.result}}", "{{=workflow.uid}}", "{{.Status}}"}
+	tags = []string{
+		"{{workflow.name}}",
+		"{{ workflow.parameters.git-ref }}",
+		"{{steps.flip-coin.outputs.result}}",
+		"{{=workflow.uid}}",
+		"{{.Status}}",
+	}
 	words      = []string{" ", "a", "50% ", "it's ", `"b" `, `\d`, "é", " (", ") ", "`"}
-	conditions = []string{"%s == heads", "'%s' != 'a b' && %s == 1", "a == %s || %s > 2", `'%s' =~ '^v\\d'`, "%s", "!(%s in (a, b))"}
+	conditions = []string{
+		"%s == heads",
+		"'%s' != 'a b' && %s == 1",
+		"a == %s || %s > 2",
+		`'%s' =~ '^v\\d'`,
+		"%s",
+		"!(%s in (a, b))",
+	}
 )
 
 type generator struct{ *rand.Rand }
@@ -95,7 +108,8 @@ func (g generator) scalar(value string) string {
 }
 
 func (g generator) step(number int) string {
-	value, condition := "x", g.pick(conditions...)
+	value := "x"
+	condition := g.pick(conditions...)
 	for range 4 {
 		value += g.pick(g.pick(tags...), g.pick(words...))
 	}
@@ -113,7 +127,8 @@ func (g generator) step(number int) string {
 }
 
 func TestRoutesAgreeOnGeneratedEscapes(t *testing.T) {
-	chart, g := copyOf(t, "testdata/chart"), generator{rand.New(rand.NewPCG(1, 1))}
+	chart := copyOf(t, "testdata/chart")
+	g := generator{rand.New(rand.NewPCG(1, 1))}
 	for file := range 20 {
 		text := fmt.Sprintf(`apiVersion: argoproj.io/v1alpha1
 kind: Workflow
@@ -136,7 +151,8 @@ spec:
 	checkRoutes(t, chart, nil)
 }
 
-// TestOwnChart runs on the chart that VARMIGRATE_CHART names, with the flags of helm template in VARMIGRATE_CHART_FLAGS.
+// TestOwnChart runs on the chart that VARMIGRATE_CHART names, with the flags of helm template in
+// VARMIGRATE_CHART_FLAGS.
 func TestOwnChart(t *testing.T) {
 	chart := os.Getenv("VARMIGRATE_CHART")
 	if chart == "" {

@@ -33,7 +33,10 @@ var levelForms = []struct {
 	files    []string
 }{
 	{`path: "nodes/%{trusted.certname}.yaml"`, []string{"nodes/web1.example.com.yaml", "nodes/other.yaml"}},
-	{`paths: ["os/%{facts.os.name}-%{facts.os.major}.yaml", "os/%{::os.name}.yaml"]`, []string{"os/Debian-12.yaml", "os/Debian.yaml"}},
+	{
+		`paths: ["os/%{facts.os.name}-%{facts.os.major}.yaml", "os/%{::os.name}.yaml"]`,
+		[]string{"os/Debian-12.yaml", "os/Debian.yaml"},
+	},
 	{`glob: "conf/**/*.yaml"`, []string{"conf/a.yaml", "conf/a/z.yaml", "conf/B.yaml", "conf/.hidden.yaml"}},
 	{`globs: ["{y,x}/*.yaml", "%{role}?.yaml"]`, []string{"x/1.yaml", "y/1.yaml", "web1.yaml"}},
 	{`mapped_paths: [services, s, "svc/%{s}.yaml"]`, []string{"svc/db.yaml", "svc/cache.yaml"}},
@@ -60,7 +63,8 @@ func (g generator) environment() string {
 }
 
 func (g generator) layer(out *strings.Builder, dir string, shapes map[string]int, sections ...string) {
-	config, order := "version: 5\n", g.Perm(len(levelForms))
+	config := "version: 5\n"
+	order := g.Perm(len(levelForms))
 	for _, section := range sections {
 		count := 1 + g.IntN(4)
 		config += section + ":\n"
@@ -101,8 +105,23 @@ func (g generator) merge() string {
 	if g.IntN(3) == 0 {
 		return g.pick("first", "unique", "unique", "hash", "deep", "{strategy: hash}")
 	}
-	return "{strategy: deep" + g.pick(", knockout_prefix: '--'", ", knockout_prefix: '--'", ", knockout_prefix: '--'", ", knockout_prefix: '-+'", "") +
-		g.pick(", sort_merged_arrays: true", "", "", "", "") + g.pick(", merge_hash_arrays: true", "") + "}"
+	return "{strategy: deep" + g.pick(
+		", knockout_prefix: '--'",
+		", knockout_prefix: '--'",
+		", knockout_prefix: '--'",
+		", knockout_prefix: '-+'",
+		"",
+	) +
+		g.pick(
+			", sort_merged_arrays: true",
+			"",
+			"",
+			"",
+			"",
+		) + g.pick(
+		", merge_hash_arrays: true",
+		"",
+	) + "}"
 }
 
 // value makes an array at depth 0, hashes around one above that, and arrays of hashes at depth 3.
@@ -135,7 +154,15 @@ func (g generator) scalar(refers bool) string {
 	case roll == 0:
 		return g.pick("1", "2", "1.0", "'1'", "'--1'", "~", "false", "yes", "''", `"a\n--b"`, "[a]")
 	case roll == 1:
-		return g.pick("'--'", "'%{letter}'", "'--%{facts.letter}'", "'%{services.1}'", `"%{literal('%')}{x}"`, "'%{os}'", "'%{nope}'")
+		return g.pick(
+			"'--'",
+			"'%{letter}'",
+			"'--%{facts.letter}'",
+			"'%{services.1}'",
+			`"%{literal('%')}{x}"`,
+			"'%{os}'",
+			"'%{nope}'",
+		)
 	case roll == 2 && refers:
 		return g.pick(`"%{alias('app::b')}"`, `"<%{lookup('plain')}>"`, `"%{hiera('app::none')}"`)
 	}

@@ -50,12 +50,14 @@ func askPuppet(t *testing.T, questions []question) []answer {
 		}
 	}
 	cmd := exec.CommandContext(t.Context(), "ruby", "-W0", "-Ku", "testdata/lookup.rb")
-	cmd.Stdin, cmd.Stderr = &in, &stderr
+	cmd.Stdin = &in
+	cmd.Stderr = &stderr
 	out, err := cmd.Output()
 	if err != nil {
 		t.Fatalf("Puppet did not run; install Debian's puppet-agent: %v\n%s", err, &stderr)
 	}
-	answers, decoder := make([]answer, len(questions)), json.NewDecoder(bytes.NewReader(out))
+	answers := make([]answer, len(questions))
+	decoder := json.NewDecoder(bytes.NewReader(out))
 	for i := range answers {
 		if err := decoder.Decode(&answers[i]); err != nil {
 			t.Fatalf("answer %d: %v", i, err)
@@ -66,7 +68,19 @@ func askPuppet(t *testing.T, questions []question) []answer {
 
 func explain(t *testing.T, q question) (a answer) {
 	t.Helper()
-	result := program.Run(t, q.Dir, "", "explain", q.Key, "--hiera", "hiera.yaml", "--facts", "facts.json", "--format", "json")
+	result := program.Run(
+		t,
+		q.Dir,
+		"",
+		"explain",
+		q.Key,
+		"--hiera",
+		"hiera.yaml",
+		"--facts",
+		"facts.json",
+		"--format",
+		"json",
+	)
 	if result.Stdout == "" && strings.HasPrefix(result.Stderr, "varmigrate: ") {
 		return answer{Error: result.Stderr}
 	}
@@ -94,22 +108,39 @@ func unpack(t *testing.T, archive string) string {
 func compare(t *testing.T, archives []string, keys func(archive string) []string) {
 	t.Helper()
 	var questions []question
-	texts, counts := map[string]string{}, map[string]int{}
+	texts := map[string]string{}
+	counts := map[string]int{}
 	for _, archive := range archives {
 		dir := unpack(t, archive)
 		for _, key := range keys(archive) {
-			texts[dir], questions = archive, append(questions, question{Dir: dir, Key: key})
+			texts[dir] = archive
+			questions = append(questions, question{Dir: dir, Key: key})
 		}
 	}
 	for i, want := range askPuppet(t, questions) {
 		q := questions[i]
 		if got := explain(t, q); got.outcome() != want.outcome() {
-			t.Errorf("%s:\nexplain: %s %s\nPuppet:  %s %s\n%s", q.Key, got.outcome(), got.Error, want.outcome(), want.Error, texts[q.Dir])
+			t.Errorf(
+				"%s:\nexplain: %s %s\nPuppet:  %s %s\n%s",
+				q.Key,
+				got.outcome(),
+				got.Error,
+				want.outcome(),
+				want.Error,
+				texts[q.Dir],
+			)
 		}
 		counts[want.outcome()]++
 	}
 	values := len(questions) - counts["an error"] - counts["not found"]
-	t.Logf("%d lookups in %d environments: %d values, %d errors, %d not found", len(questions), len(archives), values, counts["an error"], counts["not found"])
+	t.Logf(
+		"%d lookups in %d environments: %d values, %d errors, %d not found",
+		len(questions),
+		len(archives),
+		values,
+		counts["an error"],
+		counts["not found"],
+	)
 	if values*2 < len(questions) {
 		t.Error("too few lookups give a value for the comparison to mean much")
 	}

@@ -53,20 +53,28 @@ func TestCallsAreReportedJustWherePuppetLosesTheKnockout(t *testing.T) {
 	}
 	const meant = `{"AllowUsers":["otheruser"]}`
 	for i, answer := range askPuppet(t, questions) {
-		got, findings := answer.outcome(), lint(t, questions[i].Dir, "hiera-merge-override")
-		shown := len(findings) == 1 && strings.HasSuffix(strings.ReplaceAll(findings[0].Message, " ", ""), "itgives"+got+",andlookup_optionswouldgive"+meant)
+		got := answer.outcome()
+		findings := lint(t, questions[i].Dir, "hiera-merge-override")
+		shown := len(findings) == 1 &&
+			strings.HasSuffix(
+				strings.ReplaceAll(findings[0].Message, " ", ""),
+				"itgives"+got+",andlookup_optionswouldgive"+meant,
+			)
 		if got == meant && len(findings) > 0 || got != meant && !shown {
 			t.Errorf("%s gives %s %s, and the findings are %v", questions[i].Code, got, answer.Error, findings)
 		}
 	}
 }
 
-var legacyFacts = strings.Fields(`osfamily operatingsystem operatingsystemrelease operatingsystemmajrelease architecture hardwaremodel selinux
+var legacyFacts = strings.Fields(
+	`osfamily operatingsystem operatingsystemrelease operatingsystemmajrelease architecture hardwaremodel selinux
 		hostname domain fqdn macaddress ipaddress ipaddress6 netmask netmask6 network network6 scope6 bios_vendor bios_version manufacturer productname
 		processorcount physicalprocessorcount hardwareisa memorysize memoryfree memorysize_mb swapsize swapfree
-		id gid rubyplatform rubysitedir rubyversion`)
+		id gid rubyplatform rubysitedir rubyversion`,
+)
 
-// The facts are those of a made-up machine. Each legacy one has the value of the fact that Facter's source makes it an alias of.
+// The facts are those of a made-up machine. Each legacy one has the value of the fact that Facter's source makes it an
+// alias of.
 func TestLegacyFactFixKeepsTheResult(t *testing.T) {
 	printed, err := os.ReadFile("testdata/machine.json")
 	if err != nil {
@@ -94,14 +102,19 @@ k:
 -- data/family/%s.yaml --
 k: {lower: level}
 `, printed, facts["operatingsystem"], facts["operatingsystemmajrelease"], &data, facts["osfamily"])
-	before, after := unpack(t, archive), unpack(t, archive)
+	before := unpack(t, archive)
+	after := unpack(t, archive)
 	fixable := slices.DeleteFunc(lint(t, before, "hiera-legacy-fact"), func(f finding) bool { return !f.Fixable })
 	lint(t, after, "hiera-legacy-fact", "--fix")
-	if config, _ := os.ReadFile(filepath.Join(after, "hiera.yaml")); len(fixable) < 40 || strings.Count(string(config), "facts.os.") != 3 {
+	if config, _ := os.ReadFile(
+		filepath.Join(after, "hiera.yaml"),
+	); len(fixable) < 40 ||
+		strings.Count(string(config), "facts.os.") != 3 {
 		t.Fatalf("%d findings have a fix, and the hierarchy is now\n%s", len(fixable), config)
 	}
 	answers := askPuppet(t, []question{{Dir: before, Key: "k"}, {Dir: after, Key: "k"}})
-	if was, is := answers[0].outcome(), answers[1].outcome(); was != is || !strings.Contains(is, `"lower":"level"`) || !strings.Contains(is, `"osfamily"`) {
+	if was, is := answers[0].outcome(), answers[1].outcome(); was != is || !strings.Contains(is, `"lower":"level"`) ||
+		!strings.Contains(is, `"osfamily"`) {
 		t.Errorf("before the fix: %s %s\nafter: %s %s", was, answers[0].Error, is, answers[1].Error)
 	}
 	t.Logf("%d fixes keep the result", len(fixable))

@@ -40,5 +40,11 @@ func TestCorpusParses(t *testing.T) {
 			}
 		}
 	}
-	t.Logf("%d texts; Jinja2 parses %d, of which %d are accepted and %d translated", len(templates), valid, accepted, translated)
+	t.Logf(
+		"%d texts; Jinja2 parses %d, of which %d are accepted and %d translated",
+		len(templates),
+		valid,
+		accepted,
+		translated,
+	)
 }

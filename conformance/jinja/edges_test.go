@@ -22,7 +22,9 @@ func TestEdgesAreTheSameOrSayWhyNot(t *testing.T) {
 	var samples, translated []sample
 	for line := range strings.Lines(string(data)) {
 		if want, text, ok := strings.Cut(strings.TrimSpace(line), " "); ok && want != "#" {
-			wanted, texts, samples = append(wanted, want), append(texts, text), append(samples, sample{text, []byte(edgeVariables)})
+			wanted = append(wanted, want)
+			texts = append(texts, text)
+			samples = append(samples, sample{text, []byte(edgeVariables)})
 		}
 	}
 	translations := program.Translate(t, "jinja", texts)
@@ -45,7 +47,16 @@ func TestEdgesAreTheSameOrSayWhyNot(t *testing.T) {
 			got = "same"
 		}
 		if got != wanted[i] {
-			t.Errorf("%s is %s, want %s\nAnsible %s%s\nours    %s%s", texts[i], got, wanted[i], theirs[i].Value, theirs[i].Error, ours.Value, ours.Error)
+			t.Errorf(
+				"%s is %s, want %s\nAnsible %s%s\nours    %s%s",
+				texts[i],
+				got,
+				wanted[i],
+				theirs[i].Value,
+				theirs[i].Error,
+				ours.Value,
+				ours.Error,
+			)
 		}
 	}
 }

@@ -39,7 +39,8 @@ type difference struct {
 
 func TestGeneratedExpressions(t *testing.T) {
 	random := generator{rand.New(rand.NewPCG(*seed, 0))}
-	samples, texts := make([]sample, *expressions), make([]string, *expressions)
+	samples := make([]sample, *expressions)
+	texts := make([]string, *expressions)
 	for i := range samples {
 		samples[i] = random.sample()
 		texts[i] = samples[i].Expr
@@ -56,7 +57,10 @@ func TestGeneratedExpressions(t *testing.T) {
 		ours := translations[s.Expr]
 		switch {
 		case (theirs[i].Syntax != "") != (ours.Error != ""):
-			wrong = append(wrong, difference{s, fmt.Sprintf("Jinja2's syntax error is %q, and ours %q", theirs[i].Syntax, ours.Error)})
+			wrong = append(
+				wrong,
+				difference{s, fmt.Sprintf("Jinja2's syntax error is %q, and ours %q", theirs[i].Syntax, ours.Error)},
+			)
 		case ours.Error != "":
 			rejected++
 		case theirs[i].Value == nil:
@@ -65,12 +69,19 @@ func TestGeneratedExpressions(t *testing.T) {
 			reason, _, _ := strings.Cut(ours.Skipped, ": ")
 			reasons[reason]++
 		default:
-			valued, translated = append(valued, i), append(translated, sample{ours.Out, s.Vars})
+			valued = append(valued, i)
+			translated = append(translated, sample{ours.Out, s.Vars})
 		}
 	}
 	for n, ours := range evaluate(t, translated) {
 		if i := valued[n]; ours.Value == nil || !slices.Equal(tokens(ours.Value), tokens(theirs[i].Value)) {
-			detail := fmt.Sprintf("expr    %s\nAnsible %.300s\nours    %.300s%s", translated[n].Expr, theirs[i].Value, ours.Value, ours.Error)
+			detail := fmt.Sprintf(
+				"expr    %s\nAnsible %.300s\nours    %.300s%s",
+				translated[n].Expr,
+				theirs[i].Value,
+				ours.Value,
+				ours.Error,
+			)
 			unequal = append(unequal, difference{samples[i], detail})
 		}
 	}
@@ -79,7 +90,13 @@ func TestGeneratedExpressions(t *testing.T) {
 
 	withValue := len(valued) + skipped
 	t.Logf("%d expressions: %d rejected by both, %d with a value in Ansible", len(samples), rejected, withValue)
-	t.Logf("%d the same, %d skipped, %d different; accepted differences: %v", len(valued)-len(unequal), skipped, len(unexcused), excuses)
+	t.Logf(
+		"%d the same, %d skipped, %d different; accepted differences: %v",
+		len(valued)-len(unequal),
+		skipped,
+		len(unexcused),
+		excuses,
+	)
 	t.Logf("reasons for skipping: %v", reasons)
 	if withValue < len(samples)/2 || rejected == 0 {
 		t.Error("the generator must give mostly expressions with a value, and some that do not parse")
@@ -103,7 +120,13 @@ func evaluate(t *testing.T, samples []sample) []answer {
 	result := program.Run(t, t.TempDir(), encodeLines(t, samples), "eval", "--lib", "jinja", "--jsonl")
 	answers := decodeLines[answer](t, result.Stdout)
 	if result.Status != 0 || len(answers) != len(samples) {
-		t.Fatalf("eval answered %d expressions with %d lines and exited %d:\n%s", len(samples), len(answers), result.Status, result.Stderr)
+		t.Fatalf(
+			"eval answered %d expressions with %d lines and exited %d:\n%s",
+			len(samples),
+			len(answers),
+			result.Status,
+			result.Stderr,
+		)
 	}
 	return answers
 }

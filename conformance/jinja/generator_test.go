@@ -17,9 +17,19 @@ var (
 	word = regexp.MustCompile(`'[^']*'|\w+|\*\*|//|[<>=!]=|\S`)
 	// bindings finds the operators in a form, from the loosest to the tightest.
 	bindings = []*regexp.Regexp{
-		regexp.MustCompile(` if `), regexp.MustCompile(` or `), regexp.MustCompile(` and `), regexp.MustCompile(`^not `),
-		regexp.MustCompile(`> (==|!=|<=?|>=?|in|not in) `), regexp.MustCompile(` [-+] `), regexp.MustCompile(` ~ `),
-		regexp.MustCompile(` (\*|//?|%) `), regexp.MustCompile(` \*\* `), regexp.MustCompile(` is `), regexp.MustCompile(` \| |^[-+]`),
+		regexp.MustCompile(` if `),
+		regexp.MustCompile(` or `),
+		regexp.MustCompile(` and `),
+		regexp.MustCompile(`^not `),
+		regexp.MustCompile(`> (==|!=|<=?|>=?|in|not in) `),
+		regexp.MustCompile(` [-+] `),
+		regexp.MustCompile(` ~ `),
+		regexp.MustCompile(
+			` (\*|//?|%) `,
+		),
+		regexp.MustCompile(` \*\* `),
+		regexp.MustCompile(` is `),
+		regexp.MustCompile(` \| |^[-+]`),
 	}
 	bracketed = regexp.MustCompile(`\([^()]*\)|\[[^\[\]]*\]|\{[^{}]*\}`)
 )
@@ -59,7 +69,10 @@ func binding(form string) int {
 	for bracketed.MatchString(form) {
 		form = bracketed.ReplaceAllString(form, "_")
 	}
-	if at := slices.IndexFunc(bindings, func(operator *regexp.Regexp) bool { return operator.MatchString(form) }); at >= 0 {
+	if at := slices.IndexFunc(
+		bindings,
+		func(operator *regexp.Regexp) bool { return operator.MatchString(form) },
+	); at >= 0 {
 		return at
 	}
 	return len(bindings)
@@ -86,7 +99,9 @@ func (g generator) expand(kind string, depth, needed int) string {
 	var text strings.Builder
 	done := 0
 	for _, span := range hole.FindAllStringIndex(form, -1) {
-		before, after, inner := form[:span[0]], form[span[1]:], own
+		before := form[:span[0]]
+		after := form[span[1]:]
+		inner := own
 		switch {
 		case strings.HasPrefix(after, ".") || strings.HasPrefix(after, "["):
 			inner = len(bindings)
@@ -116,6 +131,7 @@ func nesting(text string) (depth int) {
 func (g generator) damage(text string) string {
 	spans := word.FindAllStringIndex(text, -1)
 	span := spans[g.IntN(len(spans))]
-	token, stray := text[span[0]:span[1]], g.pick(strings.Fields(strayTokens))
+	token := text[span[0]:span[1]]
+	stray := g.pick(strings.Fields(strayTokens))
 	return text[:span[0]] + g.pick([]string{" ", token + " " + token, stray, stray + " " + token}) + text[span[1]:]
 }

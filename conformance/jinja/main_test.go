@@ -20,7 +20,8 @@ func runScript(t *testing.T, stdin, script string, args ...string) string {
 	t.Helper()
 	var stderr bytes.Buffer
 	cmd := ansible.Command(t, "python3", append([]string{"-B", "testdata/" + script}, args...)...)
-	cmd.Stdin, cmd.Stderr = strings.NewReader(stdin), &stderr
+	cmd.Stdin = strings.NewReader(stdin)
+	cmd.Stderr = &stderr
 	out, err := cmd.Output()
 	if err != nil {
 		t.Fatalf("%s: %v\n%s", script, err, stderr.Bytes()[max(0, stderr.Len()-4000):])

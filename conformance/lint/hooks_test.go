@@ -22,7 +22,8 @@ type repository struct {
 
 func (r repository) try(name string, args ...string) (string, error) {
 	cmd := exec.CommandContext(r.t.Context(), name, args...)
-	cmd.Dir, cmd.Env = r.dir, r.env
+	cmd.Dir = r.dir
+	cmd.Env = r.env
 	out, err := cmd.CombinedOutput()
 	return string(out), err
 }
@@ -39,8 +40,16 @@ func (r repository) run(name string, args ...string) string {
 func newRepository(t *testing.T) repository {
 	r := repository{t, t.TempDir(), os.Environ()}
 	// pre-commit gives Go a GOPATH of its own, which would fetch every module again.
-	r.env = append(r.env, "GOMODCACHE="+r.run("go", "env", "GOMODCACHE"), "PRE_COMMIT_HOME="+t.TempDir(), "GIT_CONFIG_GLOBAL="+os.DevNull,
-		"GIT_AUTHOR_NAME=test", "GIT_AUTHOR_EMAIL=test@example.org", "GIT_COMMITTER_NAME=test", "GIT_COMMITTER_EMAIL=test@example.org")
+	r.env = append(
+		r.env,
+		"GOMODCACHE="+r.run("go", "env", "GOMODCACHE"),
+		"PRE_COMMIT_HOME="+t.TempDir(),
+		"GIT_CONFIG_GLOBAL="+os.DevNull,
+		"GIT_AUTHOR_NAME=test",
+		"GIT_AUTHOR_EMAIL=test@example.org",
+		"GIT_COMMITTER_NAME=test",
+		"GIT_COMMITTER_EMAIL=test@example.org",
+	)
 	r.run("git", "init", "--quiet")
 	return r
 }
@@ -60,13 +69,17 @@ spec:
 
 func TestHooks(t *testing.T) {
 	t.Parallel()
-	hooks, user := newRepository(t), newRepository(t)
+	hooks := newRepository(t)
+	user := newRepository(t)
 	root, _ := filepath.Abs(program.Root)
 	hooks.run("git", "--work-tree", root, "add", "--all")
 	hooks.run("git", "commit", "--quiet", "--message", "The work tree")
 	configure := func(ids string) {
 		t.Helper()
-		if out, err := user.commit(".pre-commit-config.yaml", "repos:\n- {repo: '"+hooks.dir+"', rev: '"+hooks.run("git", "rev-parse", "HEAD")+"', hooks: ["+ids+"]}\n"); err != nil {
+		if out, err := user.commit(
+			".pre-commit-config.yaml",
+			"repos:\n- {repo: '"+hooks.dir+"', rev: '"+hooks.run("git", "rev-parse", "HEAD")+"', hooks: ["+ids+"]}\n",
+		); err != nil {
 			t.Fatalf("a commit with no finding is stopped: %v\n%s", err, out)
 		}
 	}

@@ -50,7 +50,14 @@ func fix(t *testing.T, dir string) []string {
 			rules[finding.Rule] = true
 		}
 	}
-	if result := program.Run(t, dir, "", "lint", "--fix"); result.Status > 1 || program.Run(t, dir, "", "lint", "--diff").Stdout != "" {
+	if result := program.Run(
+		t,
+		dir,
+		"",
+		"lint",
+		"--fix",
+	); result.Status > 1 ||
+		program.Run(t, dir, "", "lint", "--diff").Stdout != "" {
 		t.Fatalf("the fixes fail, or a second run has more:\n%s", result.Stderr)
 	}
 	return slices.Sorted(maps.Keys(rules))
@@ -96,7 +103,8 @@ func TestFixesRepairWhatFails(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			dir := projects.Project{Files: map[string]string{
-				"inventory": "h1 own=7\n", projects.Playbook: "- hosts: all\n  gather_facts: false\n  vars: {n: 3}\n  tasks:\n    - " + task + "\n",
+				"inventory":       "h1 own=7\n",
+				projects.Playbook: "- hosts: all\n  gather_facts: false\n  vars: {n: 3}\n  tasks:\n    - " + task + "\n",
 			}}.Write(t)
 			if _, err := play(t, dir); err == nil {
 				t.Error("it does not fail as it is")

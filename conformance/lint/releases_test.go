@@ -66,11 +66,13 @@ func outcomes(t *testing.T, release ansible.Release, dir string, settings ...str
 func TestFixesKeepTheResultsOnBothSidesOf219(t *testing.T) {
 	t.Parallel()
 	project, probes := loadProbes(t)
-	original, fixed := project.Write(t), project.Write(t)
+	original := project.Write(t)
+	fixed := project.Write(t)
 	findings := findingsIn(t, original)
 	for line, p := range probes {
 		if !slices.ContainsFunc(findings, func(f finding) bool {
-			return filepath.Base(f.File) == projects.Playbook && f.Line == line && f.Rule == p.rule && f.Fixable == (p.action != "keep")
+			return filepath.Base(f.File) == projects.Playbook && f.Line == line && f.Rule == p.rule &&
+				f.Fixable == (p.action != "keep")
 		}) {
 			t.Errorf("%s: want %s %s: %s", p.name, p.action, p.rule, p.text)
 		}
@@ -79,11 +81,14 @@ func TestFixesKeepTheResultsOnBothSidesOf219(t *testing.T) {
 	fixedLines := strings.Split(projects.Read(t, fixed)[projects.Playbook], "\n")
 
 	const lenient = "ANSIBLE_ALLOW_BROKEN_CONDITIONALS=true"
-	oldBefore, oldAfter := outcomes(t, ansible.Old, original), outcomes(t, ansible.Old, fixed)
-	newBefore, newAfter := outcomes(t, ansible.Current, original, lenient), outcomes(t, ansible.Current, fixed, lenient)
+	oldBefore := outcomes(t, ansible.Old, original)
+	oldAfter := outcomes(t, ansible.Old, fixed)
+	newBefore := outcomes(t, ansible.Current, original, lenient)
+	newAfter := outcomes(t, ansible.Current, fixed, lenient)
 	for _, line := range slices.Sorted(maps.Keys(probes)) {
 		p := probes[line]
-		wantOld, wantNew := oldBefore[p.name], newBefore[p.name]
+		wantOld := oldBefore[p.name]
+		wantNew := newBefore[p.name]
 		if p.action == "repair" {
 			// What failed on a release is to give there what it gives on the other.
 			if wantOld == failed {
@@ -93,7 +98,8 @@ func TestFixesKeepTheResultsOnBothSidesOf219(t *testing.T) {
 				wantNew = wantOld
 			}
 		}
-		if wantOld == "" || p.action == "repair" && wantNew == failed || oldAfter[p.name] != wantOld || newAfter[p.name] != wantNew {
+		if wantOld == "" || p.action == "repair" && wantNew == failed || oldAfter[p.name] != wantOld ||
+			newAfter[p.name] != wantNew {
 			t.Errorf("%s\nbecame %s\non 2.17: %s, then %s\non 2.20: %s, then %s",
 				p.text, fixedLines[line-1], oldBefore[p.name], oldAfter[p.name], newBefore[p.name], newAfter[p.name])
 		}

@@ -31,7 +31,8 @@ func sarifSchema(t *testing.T) gojsonschema.JSONLoader {
 
 func TestSARIFPassesItsSchema(t *testing.T) {
 	t.Parallel()
-	p, schema := projects.FromArchive(t, "testdata/deprecated.txtar"), sarifSchema(t)
+	p := projects.FromArchive(t, "testdata/deprecated.txtar")
+	schema := sarifSchema(t)
 	p.Files["a b%é.yml"] = p.Files[projects.Playbook]
 	log := program.Run(t, p.Write(t), "", "lint", "--format=sarif").Stdout
 	for text, valid := range map[string]bool{

@@ -40,14 +40,28 @@ func compareTrees(t *testing.T, original, compiled string) comparison {
 	return c
 }
 
-// TestKindsOfDifference shows that the project whose output is compared on Ansible has every kind that trees.py accepts.
+// TestKindsOfDifference shows that the project whose output is compared on Ansible has every kind that trees.py
+// accepts.
 func TestKindsOfDifference(t *testing.T) {
 	t.Parallel()
 	p := projects.FromArchive(t, "testdata/stock/respelt.txtar")
 	dir := p.Write(t)
 	migrate(t, dir)
 	got := slices.Sorted(maps.Keys(compareTrees(t, p.Write(t), compile(t, dir)).Kinds))
-	if want := []string{"Accumulation", "Facts", "FirstFound", "Joining", "KeyValue", "Keywords", "Listing", "Membership", "Spelling"}; !slices.Equal(got, want) {
+	if want := []string{
+		"Accumulation",
+		"Facts",
+		"FirstFound",
+		"Joining",
+		"KeyValue",
+		"Keywords",
+		"Listing",
+		"Membership",
+		"Spelling",
+	}; !slices.Equal(
+		got,
+		want,
+	) {
 		t.Errorf("it has %v, want %v", got, want)
 	}
 }
@@ -67,15 +81,22 @@ func TestCorpus(t *testing.T) {
 	if err := json.Unmarshal([]byte(migrate(t, dir)), &report); err != nil {
 		t.Fatal(err)
 	}
-	found, rewritten := map[string]int{}, map[string]int{}
+	found := map[string]int{}
+	rewritten := map[string]int{}
 	for _, site := range report.Sites {
-		if found[site.Construct]++; site.Status == "rewritten" {
+		found[site.Construct]++
+		if site.Status == "rewritten" {
 			rewritten[site.Construct]++
 		}
 	}
 	compiled := compile(t, dir)
 	c := compareTrees(t, *corpus, compiled)
-	t.Logf("Jinja2 finds %d expressions. By construct, with none for expressions: found %v, rewritten %v", c.Expressions, found, rewritten)
+	t.Logf(
+		"Jinja2 finds %d expressions. By construct, with none for expressions: found %v, rewritten %v",
+		c.Expressions,
+		found,
+		rewritten,
+	)
 	t.Logf("%d texts have the same tree; the others differ by %v", c.Same, c.Kinds)
 	if 100*found[""] < 95*c.Expressions || 100*rewritten[""] < 97*found[""] {
 		t.Error("too few are found or rewritten")
@@ -92,7 +113,10 @@ var playStart = regexp.MustCompile(`(?m)^(- |  )(hosts|import_playbook|ansible\.
 func playbooksIn(t *testing.T, dir string) []string {
 	t.Helper()
 	files := projects.Read(t, dir)
-	maps.DeleteFunc(files, func(path, text string) bool { return filepath.Ext(path) != ".yml" || !playStart.MatchString(text) })
+	maps.DeleteFunc(
+		files,
+		func(path, text string) bool { return filepath.Ext(path) != ".yml" || !playStart.MatchString(text) },
+	)
 	return slices.Sorted(maps.Keys(files))
 }
 
@@ -101,7 +125,12 @@ func passSyntaxCheck(t *testing.T, dir string, playbooks []string) []string {
 	t.Helper()
 	return slices.DeleteFunc(slices.Clone(playbooks), func(playbook string) bool {
 		cmd := ansible.Command(t, "ansible-playbook", "--syntax-check", "-i", "localhost,", playbook)
-		cmd.Dir, cmd.Env = dir, append(cmd.Env, "ANSIBLE_ROLES_PATH="+filepath.Join(dir, "roles"), "ANSIBLE_LIBRARY="+filepath.Join(dir, "library"))
+		cmd.Dir = dir
+		cmd.Env = append(
+			cmd.Env,
+			"ANSIBLE_ROLES_PATH="+filepath.Join(dir, "roles"),
+			"ANSIBLE_LIBRARY="+filepath.Join(dir, "library"),
+		)
 		return cmd.Run() != nil
 	})
 }

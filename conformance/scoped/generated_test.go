@@ -32,7 +32,8 @@ func TestGeneratedProjects(t *testing.T) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
 			p := projects.GenerateVaried(seed)
-			want, dir := p.Readings(t), p.Write(t)
+			want := p.Readings(t)
+			dir := p.Write(t)
 			migrate(t, dir, p.Args...)
 			tags := probeTags(t, dir)
 			for _, r := range want {
@@ -48,7 +49,8 @@ func TestGeneratedProjects(t *testing.T) {
 				if err := json.Unmarshal([]byte(succeed(t, dir, args...).Stdout), &got); err != nil {
 					t.Fatal(err)
 				}
-				if asked.Add(1); strings.HasPrefix(tags[r.Probe], "{{=") {
+				asked.Add(1)
+				if strings.HasPrefix(tags[r.Probe], "{{=") {
 					inExpr.Add(1)
 				}
 				if got.Certain {
@@ -59,7 +61,13 @@ func TestGeneratedProjects(t *testing.T) {
 				}
 			}
 			compiled := projects.Project{Files: projects.Read(t, compile(t, dir)), Args: p.Args, LateArgs: p.LateArgs}
-			if got := compiled.Readings(t); !slices.EqualFunc(got, want, func(a, b projects.Reading) bool { return reflect.DeepEqual(a, b) }) {
+			if got := compiled.Readings(
+				t,
+			); !slices.EqualFunc(
+				got,
+				want,
+				func(a, b projects.Reading) bool { return reflect.DeepEqual(a, b) },
+			) {
 				t.Errorf("compiled, it prints\n%v\nand the original printed\n%v", got, want)
 			}
 		})

@@ -24,8 +24,19 @@ func TestWhatArrivesAfterTheMigration(t *testing.T) {
 			first.Files[name] = text
 		}
 	}
-	stock, migrated := first.Write(t), first.Write(t)
-	if result := program.Run(t, migrated, "", "rewrite", "--scoped", "-w"); !strings.Contains(result.Stderr, " 0 skipped") {
+	stock := first.Write(t)
+	migrated := first.Write(t)
+	if result := program.Run(
+		t,
+		migrated,
+		"",
+		"rewrite",
+		"--scoped",
+		"-w",
+	); !strings.Contains(
+		result.Stderr,
+		" 0 skipped",
+	) {
 		t.Fatal(result.Stderr)
 	}
 	for name, text := range later {
@@ -44,7 +55,14 @@ func TestWhatArrivesAfterTheMigration(t *testing.T) {
 		t.Fatal(result.Stderr)
 	}
 	want := projects.Run(t, stock, "-i", "production", projects.Playbook)
-	if got := projects.Run(t, build, "-i", "production", projects.Playbook); len(want) != 5 || !reflect.DeepEqual(got, want) {
+	if got := projects.Run(
+		t,
+		build,
+		"-i",
+		"production",
+		projects.Playbook,
+	); len(want) != 5 ||
+		!reflect.DeepEqual(got, want) {
 		t.Errorf("the stock source gives\n%v\nand the compiled tree\n%v", want, got)
 	}
 }

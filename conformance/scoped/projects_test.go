@@ -18,7 +18,8 @@ func TestStockProjectsKeepTheirOutput(t *testing.T) {
 	})
 }
 
-// In these archives, want/ follows from the language's rules. A file named args holds further options of ansible-playbook.
+// In these archives, want/ follows from the language's rules. A file named args holds further options of
+// ansible-playbook.
 func TestWrittenProjects(t *testing.T) {
 	eachArchive(t, "written", func(t *testing.T, p projects.Project) {
 		want := map[string]string{}
@@ -47,7 +48,8 @@ func TestUncompiledPlayFailsBeforeItsFirstTask(t *testing.T) {
 	cmd := ansible.Command(t, "ansible-playbook", projects.Playbook)
 	cmd.Dir = dir
 	out, err := cmd.CombinedOutput()
-	if _, ran := projects.Read(t, dir)["ran"]; err == nil || ran || !strings.Contains(string(out), "'scoped' is not a valid attribute") {
+	if _, ran := projects.Read(t, dir)["ran"]; err == nil || ran ||
+		!strings.Contains(string(out), "'scoped' is not a valid attribute") {
 		t.Errorf("the first task ran: %v; ansible-playbook gave %v:\n%s", ran, err, out)
 	}
 }

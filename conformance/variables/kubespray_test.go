@@ -62,7 +62,11 @@ func TestKubesprayInventory(t *testing.T) {
 				count.check(t, dir, []any{vars[name]}, name, "-i", sampleInventory, "--host", host)
 			}
 		}
-		play := projects.Project{Files: map[string]string{"play.yml": encode(t, []mapping{{"hosts": host, "gather_facts": false, "tasks": templated}})}}
+		play := projects.Project{
+			Files: map[string]string{
+				"play.yml": encode(t, []mapping{{"hosts": host, "gather_facts": false, "tasks": templated}}),
+			},
+		}
 		for _, q := range questions(projects.Run(t, dir, "-i", sampleInventory, play.Write(t)+"/play.yml")) {
 			count.check(t, dir, q.values, variableOf(q.probe), "-i", sampleInventory, "--host", host)
 		}
@@ -72,13 +76,27 @@ func TestKubesprayInventory(t *testing.T) {
 
 func TestKubesprayRoles(t *testing.T) {
 	p := probedKubespray(t)
-	p.Files[projects.Playbook], p.Args = "- import_playbook: playbooks/cluster.yml\n", []string{"-i", sampleInventory}
+	p.Files[projects.Playbook] = "- import_playbook: playbooks/cluster.yml\n"
+	p.Args = []string{"-i", sampleInventory}
 	dir := p.Write(t)
 	var count tally
 	names := map[string]bool{}
 	for _, q := range questions(projects.Run(t, dir, append(p.Args, projects.Playbook)...)) {
 		names[variableOf(q.probe)] = true
-		count.check(t, dir, q.values, variableOf(q.probe), "-i", sampleInventory, "--playbook", projects.Playbook, "--host", q.host, "--task", q.probe)
+		count.check(
+			t,
+			dir,
+			q.values,
+			variableOf(q.probe),
+			"-i",
+			sampleInventory,
+			"--playbook",
+			projects.Playbook,
+			"--host",
+			q.host,
+			"--task",
+			q.probe,
+		)
 	}
 	t.Logf("%d variables", len(names))
 	if len(names) < 20 {

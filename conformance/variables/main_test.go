@@ -21,7 +21,12 @@ func TestMain(m *testing.M) {
 type tally struct{ asked, agreed, certain atomic.Int64 }
 
 func (c *tally) String() string {
-	return fmt.Sprintf("%d answers: %d agree with Ansible, %d are certain", c.asked.Load(), c.agreed.Load(), c.certain.Load())
+	return fmt.Sprintf(
+		"%d answers: %d agree with Ansible, %d are certain",
+		c.asked.Load(),
+		c.agreed.Load(),
+		c.certain.Load(),
+	)
 }
 
 // require fails the test unless answers were counted, and nearly all of them are right and certain.
@@ -33,7 +38,8 @@ func (c *tally) require(t *testing.T, percent int64) {
 	}
 }
 
-// check asks explain, and compares its answer with the values that Ansible gave: several for a task that ran more than once.
+// check asks explain, and compares its answer with the values that Ansible gave: several for a task that ran more than
+// once.
 // Only an answer that claims to be certain can fail the test.
 func (c *tally) check(t *testing.T, dir string, want []any, args ...string) {
 	t.Helper()
@@ -75,7 +81,8 @@ func questions(readings []projects.Reading) []*question {
 	for _, r := range readings {
 		i := slices.IndexFunc(all, func(q *question) bool { return q.probe == r.Probe && q.host == r.Host })
 		if i < 0 {
-			i, all = len(all), append(all, &question{probe: r.Probe, host: r.Host})
+			i = len(all)
+			all = append(all, &question{probe: r.Probe, host: r.Host})
 		}
 		all[i].values = append(all[i].values, r.Value)
 	}

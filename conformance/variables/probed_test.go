@@ -31,7 +31,8 @@ func probedCopy(t *testing.T, root string) projects.Project {
 	names := map[string][]string{} // by role
 	err := fs.WalkDir(os.DirFS(root), ".", func(name string, entry fs.DirEntry, err error) error {
 		role := roleFile.FindStringSubmatch(name)
-		if err != nil || entry.IsDir() || role == nil && path.Dir(name) != "playbooks" && !strings.HasPrefix(name, "inventory/sample/") {
+		if err != nil || entry.IsDir() ||
+			role == nil && path.Dir(name) != "playbooks" && !strings.HasPrefix(name, "inventory/sample/") {
 			return err
 		}
 		data, err := os.ReadFile(path.Join(root, name))
@@ -82,10 +83,15 @@ func withoutTasks(t *testing.T, playbook string) string {
 	return encode(t, plays)
 }
 
-// probe returns a task that prints a variable. It prints nothing if the value needs what the missing tasks would have set.
+// probe returns a task that prints a variable. It prints nothing if the value needs what the missing tasks would have
+// set.
 func probe(place, variable string) mapping {
 	name := "<" + place + "> " + variable + " <end>"
-	return mapping{"name": name, "ignore_errors": true, "debug": mapping{"msg": mapping{"probe": name, "value": "{{ " + variable + " }}"}}}
+	return mapping{
+		"name":          name,
+		"ignore_errors": true,
+		"debug":         mapping{"msg": mapping{"probe": name, "value": "{{ " + variable + " }}"}},
+	}
 }
 
 func variableOf(probe string) string { return strings.Fields(probe)[1] }

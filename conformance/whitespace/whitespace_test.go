@@ -29,14 +29,16 @@ type pair struct {
 	Vars json.RawMessage
 }
 
-// fixAndCompare fixes some files for each setting that they may be written for, in both forms, and has Jinja2 judge the states and all that changed.
+// fixAndCompare fixes some files for each setting that they may be written for, in both forms, and has Jinja2 judge the
+// states and all that changed.
 func fixAndCompare(t *testing.T, files map[string]string, vars map[string]json.RawMessage) {
 	t.Helper()
 	var pairs []pair
 	changed := 0
 	for _, intended := range []string{"default", "trim", "lstrip", "both"} {
 		for _, form := range []string{"marks", "old-jinja"} {
-			dir, args := projects.Project{Files: files}.Write(t), []string{"lint", "--only=whitespace-setting", "--whitespace", intended, "--whitespace-fix", form}
+			dir := projects.Project{Files: files}.Write(t)
+			args := []string{"lint", "--only=whitespace-setting", "--whitespace", intended, "--whitespace-fix", form}
 			if result := program.Run(t, dir, "", append(args, "--fix")...); result.Status != 0 || result.Stdout != "" {
 				t.Fatalf("%q leaves findings:\n%.2000s%s", args, result.Stdout, result.Stderr)
 			}
@@ -46,7 +48,8 @@ func fixAndCompare(t *testing.T, files map[string]string, vars map[string]json.R
 				} else if !strings.HasSuffix(name, ".sls") && !strings.HasSuffix(name, ".jinja") {
 					continue
 				}
-				if pairs = append(pairs, pair{name, intended, files[name], after, vars[name]}); strings.Count(after, "\n") != strings.Count(files[name], "\n") {
+				pairs = append(pairs, pair{name, intended, files[name], after, vars[name]})
+				if strings.Count(after, "\n") != strings.Count(files[name], "\n") {
 					t.Errorf("the lines of %s move", name)
 				}
 			}
@@ -54,7 +57,8 @@ func fixAndCompare(t *testing.T, files map[string]string, vars map[string]json.R
 	}
 	input, _ := json.Marshal(pairs)
 	cmd := ansible.Command(t, "python3", "-B", "testdata/compare.py")
-	cmd.Stdin, cmd.Stderr = bytes.NewReader(input), os.Stderr
+	cmd.Stdin = bytes.NewReader(input)
+	cmd.Stderr = os.Stderr
 	var different []string
 	if out, err := cmd.Output(); err != nil || json.Unmarshal(out, &different) != nil || changed == 0 {
 		t.Fatalf("%v, with %d changed", err, changed)
@@ -62,7 +66,12 @@ func fixAndCompare(t *testing.T, files map[string]string, vars map[string]json.R
 	for _, text := range different[:min(10, len(different))] {
 		t.Error(text)
 	}
-	t.Logf("%d files, of which %d change, each fixed in 8 ways; %d results differ", len(pairs)/8, changed/8, len(different))
+	t.Logf(
+		"%d files, of which %d change, each fixed in 8 ways; %d results differ",
+		len(pairs)/8,
+		changed/8,
+		len(different),
+	)
 }
 
 func TestRecordedCases(t *testing.T) {
@@ -71,7 +80,8 @@ func TestRecordedCases(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	files, vars := map[string]string{}, map[string]json.RawMessage{}
+	files := map[string]string{}
+	vars := map[string]json.RawMessage{}
 	for line := range strings.Lines(string(recorded)) {
 		var c struct {
 			Template string
@@ -81,7 +91,8 @@ func TestRecordedCases(t *testing.T) {
 			t.Fatal(err)
 		}
 		name := fmt.Sprint(len(files), ".sls")
-		files[name], vars[name] = c.Template, c.Vars
+		files[name] = c.Template
+		vars[name] = c.Vars
 	}
 	fixAndCompare(t, files, vars)
 }
@@ -89,7 +100,29 @@ func TestRecordedCases(t *testing.T) {
 func randomTemplate(r *rand.Rand, depth int) string {
 	pick := func(choices ...string) string { return choices[r.IntN(len(choices))] }
 	text := func() string {
-		return pick("", "\n", "\n", "\n\n", "\r\n", "  ", "\t") + pick("", "", "a:", "\f", "\u00a0") + pick("", "\n", " ") + pick("", "", "  ")
+		return pick(
+			"",
+			"\n",
+			"\n",
+			"\n\n",
+			"\r\n",
+			"  ",
+			"\t",
+		) + pick(
+			"",
+			"",
+			"a:",
+			"\f",
+			"\u00a0",
+		) + pick(
+			"",
+			"\n",
+			" ",
+		) + pick(
+			"",
+			"",
+			"  ",
+		)
 	}
 	mark := func() string { return pick("", "", "", "-", "+") }
 	statement := func(body string) string { return "{%" + mark() + " " + body + pick(" ", "") + mark() + "%}" }
@@ -133,23 +166,40 @@ func TestCorpus(t *testing.T) {
 func TestAnsibleHeaders(t *testing.T) {
 	t.Parallel()
 	headers := []string{
-		"#jinja2: trim_blocks: False, lstrip_blocks: True", "#jinja2:lstrip_blocks:True", `#jinja2: variable_start_string:'[%', variable_end_string:"%]"`,
-		"#jinja2: trim_blocks: false", `#jinja2: trim_blocks: "false"`, `#jinja2: {"trim_blocks": false}`, "#jinja2: trim_blocks=False",
-		"#jinja2: trim_block: False", "#jinja2: trim_blocks: False,", "# jinja2: trim_blocks: False", "#!/bin/sh\n#jinja2: trim_blocks: False",
+		"#jinja2: trim_blocks: False, lstrip_blocks: True",
+		"#jinja2:lstrip_blocks:True",
+		`#jinja2: variable_start_string:'[%', variable_end_string:"%]"`,
+		"#jinja2: trim_blocks: false",
+		`#jinja2: trim_blocks: "false"`,
+		`#jinja2: {"trim_blocks": false}`,
+		"#jinja2: trim_blocks=False",
+		"#jinja2: trim_block: False",
+		"#jinja2: trim_blocks: False,",
+		"# jinja2: trim_blocks: False",
+		"#!/bin/sh\n#jinja2: trim_blocks: False",
 		"#jinja2: variable_start_string: [%",
 	}
-	files := map[string]string{projects.Playbook: "- hosts: localhost\n  gather_facts: false\n  ignore_errors: true\n  tasks:\n"}
+	files := map[string]string{
+		projects.Playbook: "- hosts: localhost\n  gather_facts: false\n  ignore_errors: true\n  tasks:\n",
+	}
 	for i, header := range headers {
 		files[fmt.Sprintf("templates/%d.j2", i)] = header + "\ntext"
-		files[projects.Playbook] += fmt.Sprintf("    - {debug: {msg: {probe: '%d', value: \"{{ lookup('template', '%[1]d.j2') }}\"}}}\n", i)
+		files[projects.Playbook] += fmt.Sprintf(
+			"    - {debug: {msg: {probe: '%d', value: \"{{ lookup('template', '%[1]d.j2') }}\"}}}\n",
+			i,
+		)
 	}
 	dir := projects.Project{Files: files}.Write(t)
-	findings, rendered := program.Run(t, dir, "", "lint", "--only=whitespace-setting").Stdout, map[string]any{}
+	findings := program.Run(t, dir, "", "lint", "--only=whitespace-setting").Stdout
+	rendered := map[string]any{}
 	for _, reading := range projects.Run(t, dir, "-i", "localhost,", projects.Playbook) {
 		rendered[reading.Probe] = reading.Value
 	}
 	for i, header := range headers {
-		if reported, text := strings.Contains(findings, fmt.Sprintf("templates/%d.j2:", i)), rendered[fmt.Sprint(i)]; reported == (text == "text") {
+		if reported, text := strings.Contains(
+			findings,
+			fmt.Sprintf("templates/%d.j2:", i),
+		), rendered[fmt.Sprint(i)]; reported == (text == "text") {
 			t.Errorf("under %q Ansible gives %v, and reported is %t", header, text, reported)
 		}
 	}

@@ -101,7 +101,10 @@ func TestCorpus(t *testing.T) {
 	}
 	var paths []string
 	err := filepath.WalkDir(*corpus, func(path string, entry fs.DirEntry, err error) error {
-		if extension := filepath.Ext(path); err == nil && entry.Type().IsRegular() && (extension == ".yml" || extension == ".yaml") {
+		if extension := filepath.Ext(
+			path,
+		); err == nil && entry.Type().IsRegular() &&
+			(extension == ".yml" || extension == ".yaml") {
 			path, err = filepath.Abs(path)
 			paths = append(paths, path)
 		}

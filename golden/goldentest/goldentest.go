@@ -73,7 +73,10 @@ func runArchive(t *testing.T, path string, run func(t *testing.T, dir string) ma
 	got := run(t, dir)
 	for _, name := range slices.Sorted(maps.Keys(got)) {
 		if !storable(wantPrefix+name, got[name]) {
-			return fmt.Errorf("txtar cannot hold the output %q: it must end in a newline and have no line like \"-- name --\"", name)
+			return fmt.Errorf(
+				"txtar cannot hold the output %q: it must end in a newline and have no line like \"-- name --\"",
+				name,
+			)
 		}
 	}
 	switch {
@@ -87,7 +90,8 @@ func runArchive(t *testing.T, path string, run func(t *testing.T, dir string) ma
 
 // unpack writes the inputs to dir and returns the wanted outputs.
 func unpack(archive *txtar.Archive, dir string) (map[string]string, error) {
-	want, seen := map[string]string{}, map[string]bool{}
+	want := map[string]string{}
+	seen := map[string]bool{}
 	for _, file := range archive.Files {
 		if seen[file.Name] {
 			return nil, fmt.Errorf("%s is in the archive twice", file.Name)
@@ -119,7 +123,8 @@ func storable(name, text string) bool {
 
 // withOutputs keeps the order of the archive, and adds new outputs at its end.
 func withOutputs(archive *txtar.Archive, outputs map[string]string) []byte {
-	updated, rest := &txtar.Archive{Comment: archive.Comment}, maps.Clone(outputs)
+	updated := &txtar.Archive{Comment: archive.Comment}
+	rest := maps.Clone(outputs)
 	for _, file := range archive.Files {
 		if name, ok := strings.CutPrefix(file.Name, wantPrefix); ok {
 			text, produced := rest[name]

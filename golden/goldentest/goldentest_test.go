@@ -14,7 +14,12 @@ const globVariable = "GOLDENTEST_GLOB"
 func TestMain(m *testing.M) {
 	if glob := os.Getenv(globVariable); glob != "" {
 		shout := func(t *testing.T) { Run(t, glob, upper) }
-		testing.Main(func(_, _ string) (bool, error) { return true, nil }, []testing.InternalTest{{Name: "Shout", F: shout}}, nil, nil)
+		testing.Main(
+			func(_, _ string) (bool, error) { return true, nil },
+			[]testing.InternalTest{{Name: "Shout", F: shout}},
+			nil,
+			nil,
+		)
 	}
 	os.Exit(m.Run())
 }
@@ -52,7 +57,8 @@ func TestRun(t *testing.T) {
 				t.Fatal(err)
 			}
 			child := exec.Command(program, strings.Fields(c.flag)...)
-			child.Dir, child.Env = t.TempDir(), append(os.Environ(), globVariable+"=*.txtar")
+			child.Dir = t.TempDir()
+			child.Env = append(os.Environ(), globVariable+"=*.txtar")
 			path := filepath.Join(child.Dir, "case.txtar")
 			if c.archive != "" {
 				if err := os.WriteFile(path, []byte(c.archive), 0o600); err != nil {
@@ -60,7 +66,8 @@ func TestRun(t *testing.T) {
 				}
 			}
 			out, err := child.CombinedOutput()
-			if (err != nil) != (c.failure != "") || !strings.Contains(strings.ReplaceAll(string(out), "    ", ""), c.failure) {
+			if (err != nil) != (c.failure != "") ||
+				!strings.Contains(strings.ReplaceAll(string(out), "    ", ""), c.failure) {
 				t.Errorf("got %v, want failure %q:\n%s", err, c.failure, out)
 			}
 			if c.after == "" {

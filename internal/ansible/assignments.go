@@ -57,9 +57,20 @@ func (t *Task) readAssignments() []Assignment {
 		}
 		if value := entry.Get("value"); value != nil && option("varname") != "" {
 			assignments = append(assignments, Assignment{
-				Var:      &varfile.Var{Name: option("varname"), File: t.File, Line: entry.Get("varname").Line, Value: value.Value},
-				Conflict: strings.TrimPrefix(option("conflict"), "overwrite"), KnockoutPrefix: option("knockout_prefix"), Type: option("type"),
-				Lazy: option("mode") == "lazy", Entry: entry,
+				Var: &varfile.Var{
+					Name:  option("varname"),
+					File:  t.File,
+					Line:  entry.Get("varname").Line,
+					Value: value.Value,
+				},
+				Conflict: strings.TrimPrefix(
+					option("conflict"),
+					"overwrite",
+				),
+				KnockoutPrefix: option("knockout_prefix"),
+				Type:           option("type"),
+				Lazy:           option("mode") == "lazy",
+				Entry:          entry,
 			})
 		}
 	}

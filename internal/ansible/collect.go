@@ -44,7 +44,10 @@ func (c *collector) collect(kind Kind, book *Playbook, tasks []*Task) []*Site {
 	for _, t := range tasks {
 		c.task(t)
 	}
-	slices.SortStableFunc(c.sites, func(a, b *Site) int { return cmp.Or(a.Scalar.Line-b.Scalar.Line, a.Scalar.Column-b.Scalar.Column) })
+	slices.SortStableFunc(
+		c.sites,
+		func(a, b *Site) int { return cmp.Or(a.Scalar.Line-b.Scalar.Line, a.Scalar.Column-b.Scalar.Column) },
+	)
 	return c.sites
 }
 
@@ -71,7 +74,8 @@ func (c *collector) add(site Site) {
 		site.Template = site.parsed.tree.(*ast.Template)
 	}
 	added := site // which keeps the argument off the heap where the scalar has a site already
-	c.seen[site.Scalar], c.sites = &added, append(c.sites, &added)
+	c.seen[site.Scalar] = &added
+	c.sites = append(c.sites, &added)
 }
 
 // values adds every templated scalar at or below n.
@@ -80,7 +84,8 @@ func (c *collector) values(n *yaml.Node, at Site) {
 	case n == nil || n.Tag == "!unsafe" || n.Tag == "!vault":
 	case n.Kind == yaml.ScalarNode:
 		if Templated(n.Value) && !choosesDelimiters(n.Value) {
-			at.Scalar, at.Text = n, n.Value
+			at.Scalar = n
+			at.Text = n.Value
 			c.add(at)
 		}
 	case n.Kind == yaml.SequenceNode:
@@ -109,8 +114,10 @@ func (c *collector) variables(n *yaml.Node, at Site) {
 func (c *collector) conditions(n *yaml.Node, at Site) {
 	at.Form = Condition
 	for _, item := range Listed(n) {
-		if item.Kind == yaml.ScalarNode && item.Tag == "!!str" && !isPlainBoolean(item) && strings.TrimSpace(item.Value) != "" {
-			at.Scalar, at.Text = item, item.Value
+		if item.Kind == yaml.ScalarNode && item.Tag == "!!str" && !isPlainBoolean(item) &&
+			strings.TrimSpace(item.Value) != "" {
+			at.Scalar = item
+			at.Text = item.Value
 			c.add(at)
 		}
 	}

@@ -33,9 +33,11 @@ func (t *Task) Conditionals() []Conditional {
 	return found
 }
 
-// IsConditional reports whether Ansible wants a boolean of the site. The var of debug is a bare expression too, but of any type.
+// IsConditional reports whether Ansible wants a boolean of the site. The var of debug is a bare expression too, but of
+// any type.
 func (s *Site) IsConditional() bool {
-	return s.Form == Condition && (s.Task == nil || s.Task.Module != "debug" || s.Keyword != "args" && s.Keyword != s.Task.ModuleKey.Value)
+	return s.Form == Condition &&
+		(s.Task == nil || s.Task.Module != "debug" || s.Keyword != "args" && s.Keyword != s.Task.ModuleKey.Value)
 }
 
 // BareOption returns the argument of the task's module that is an expression without braces, if it has one.

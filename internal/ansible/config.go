@@ -73,7 +73,10 @@ func (p *Project) MachineConflict() string {
 			key = "vars_plugins"
 		}
 		if key != "" {
-			return fmt.Sprintf("this machine's environment or settings change %s: write that in the project's ansible.cfg, or unset it", key)
+			return fmt.Sprintf(
+				"this machine's environment or settings change %s: write that in the project's ansible.cfg, or unset it",
+				key,
+			)
 		}
 	}
 	return ""

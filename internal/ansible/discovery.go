@@ -19,9 +19,17 @@ func hasPart(path, part string) bool {
 }
 
 var (
-	roleFolders = map[string]Kind{"tasks": TasksFile, "handlers": TasksFile, "defaults": VarsFile, "vars": VarsFile, "templates": TemplateFile, "meta": MetaFile, "files": 0}
-	startsPlay  = lazy.Regexp(`^\x{feff}? {0,4}(- +| {2})\{?["']?(hosts|(ansible\.builtin\.)?import_playbook)["']?:`)
-	playLine    = lazy.Regexp(`(?m)^(- | {2})(hosts|(ansible\.builtin\.)?import_playbook):`)
+	roleFolders = map[string]Kind{
+		"tasks":     TasksFile,
+		"handlers":  TasksFile,
+		"defaults":  VarsFile,
+		"vars":      VarsFile,
+		"templates": TemplateFile,
+		"meta":      MetaFile,
+		"files":     0,
+	}
+	startsPlay = lazy.Regexp(`^\x{feff}? {0,4}(- +| {2})\{?["']?(hosts|(ansible\.builtin\.)?import_playbook)["']?:`)
+	playLine   = lazy.Regexp(`(?m)^(- | {2})(hosts|(ansible\.builtin\.)?import_playbook):`)
 )
 
 // roleOf finds the role that a folder lies in, and the role's folder that holds it.
@@ -41,7 +49,8 @@ type placement struct {
 func (p *Project) roleAround(dir string) (role *Role, folder string) {
 	for ; dir != p.Root && Inside(dir, p.Root); dir = filepath.Dir(dir) {
 		if _, ok := roleFolders[filepath.Base(dir)]; ok && p.isRole(filepath.Dir(dir)) {
-			role, folder = p.role(filepath.Dir(dir)), filepath.Base(dir)
+			role = p.role(filepath.Dir(dir))
+			folder = filepath.Base(dir)
 			if filepath.Base(filepath.Dir(role.Dir)) == "roles" {
 				break
 			}
@@ -55,7 +64,8 @@ func (p *Project) isRole(dir string) bool {
 		return true
 	}
 	return slices.ContainsFunc([]string{"tasks", "defaults", "meta", "handlers"}, func(folder string) bool {
-		return p.Loader.IsFile(filepath.Join(dir, folder, "main.yml")) || p.Loader.IsFile(filepath.Join(dir, folder, "main.yaml")) ||
+		return p.Loader.IsFile(filepath.Join(dir, folder, "main.yml")) ||
+			p.Loader.IsFile(filepath.Join(dir, folder, "main.yaml")) ||
 			folder == "defaults" && p.Loader.IsDir(filepath.Join(dir, folder, "main"))
 	})
 }
@@ -72,7 +82,8 @@ func (p *Project) classify() {
 			p.Use(p.Loader.Load(path), TemplateFile)
 		case role != nil:
 			kind := roleFolders[folder]
-			if kind == 0 || !isYAML(path) && (kind != VarsFile || !isData || filepath.Ext(path) == "" && filepath.Base(path) != "main") {
+			if kind == 0 ||
+				!isYAML(path) && (kind != VarsFile || !isData || filepath.Ext(path) == "" && filepath.Base(path) != "main") {
 				continue
 			}
 			if f := p.Loader.Load(path); kind == TasksFile && IsPlaybook(f) {
@@ -146,15 +157,25 @@ func IsPlaybook(f *varfile.File) bool {
 }
 
 func arePlays(plays []*yaml.Node) bool {
-	return len(plays) > 0 && !slices.ContainsFunc(plays, func(play *yaml.Node) bool { return source.Get(play, "hosts") == nil && importedPlaybook(play) == nil }) &&
-		slices.ContainsFunc(plays, func(play *yaml.Node) bool { return onlyKeywords(play) || importedPlaybook(play) != nil })
+	return len(plays) > 0 &&
+		!slices.ContainsFunc(
+			plays,
+			func(play *yaml.Node) bool { return source.Get(play, "hosts") == nil && importedPlaybook(play) == nil },
+		) &&
+		slices.ContainsFunc(
+			plays,
+			func(play *yaml.Node) bool { return onlyKeywords(play) || importedPlaybook(play) != nil },
+		)
 }
 
 // onlyKeywords tells a play from other data that happens to have the key hosts.
 func onlyKeywords(play *yaml.Node) bool {
 	for key := range source.Pairs(play) {
 		if !slices.Contains(playKeywords, key.Value) && !slices.Contains(taskKeywords, key.Value) {
-			return slices.ContainsFunc([]string{"tasks", "roles"}, func(section string) bool { return source.Get(play, section) != nil })
+			return slices.ContainsFunc(
+				[]string{"tasks", "roles"},
+				func(section string) bool { return source.Get(play, section) != nil },
+			)
 		}
 	}
 	return true

@@ -5,9 +5,15 @@ import (
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )
 
-// Edited returns a file's text after changes to its sites, and then to its structure. A change without a scalar is to the whole file.
+// Edited returns a file's text after changes to its sites, and then to its structure. A change without a scalar is to
+// the whole file.
 // With keepLines, what is removed leaves its lines empty.
-func Edited(f *varfile.File, changes []source.Change, structural []func(*source.Editor), keepLines bool) (string, error) {
+func Edited(
+	f *varfile.File,
+	changes []source.Change,
+	structural []func(*source.Editor),
+	keepLines bool,
+) (string, error) {
 	edited, err := EditedFile(f, changes, structural, keepLines)
 	if err != nil {
 		return "", err
@@ -16,7 +22,12 @@ func Edited(f *varfile.File, changes []source.Change, structural []func(*source.
 }
 
 // EditedFile is [Edited] for a caller that goes on to read the result, which then need not be parsed again.
-func EditedFile(f *varfile.File, changes []source.Change, structural []func(*source.Editor), keepLines bool) (*varfile.File, error) {
+func EditedFile(
+	f *varfile.File,
+	changes []source.Change,
+	structural []func(*source.Editor),
+	keepLines bool,
+) (*varfile.File, error) {
 	if len(changes) > 0 && changes[0].Scalar == nil {
 		var edits []source.Edit
 		for _, change := range changes {
@@ -32,7 +43,12 @@ func EditedFile(f *varfile.File, changes []source.Change, structural []func(*sou
 	return varfile.FromYAML(edited, f.Abs), nil
 }
 
-func editedYAML(f *varfile.File, changes []source.Change, structural []func(*source.Editor), keepLines bool) (*source.YAML, error) {
+func editedYAML(
+	f *varfile.File,
+	changes []source.Change,
+	structural []func(*source.Editor),
+	keepLines bool,
+) (*source.YAML, error) {
 	parsed, err := f.YAML()
 	if err != nil {
 		return nil, err

@@ -6,7 +6,8 @@ type memo[K comparable, V any] map[K]V
 func (m *memo[K, V]) get(key K, compute func() V) V {
 	value, ok := (*m)[key]
 	if !ok {
-		if value = compute(); *m == nil {
+		value = compute()
+		if *m == nil {
 			*m = memo[K, V]{}
 		}
 		(*m)[key] = value

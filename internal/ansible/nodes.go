@@ -18,7 +18,8 @@ func IsTrue(n *yaml.Node) bool {
 
 // Listed returns the items of a list, or a lone value as the only item.
 func Listed(n *yaml.Node) []*yaml.Node {
-	if n = source.Resolve(n); n == nil || n.Tag == "!!null" {
+	n = source.Resolve(n)
+	if n == nil || n.Tag == "!!null" {
 		return nil
 	}
 	if n.Kind == yaml.SequenceNode {

@@ -42,11 +42,18 @@ func Open(root string, options Options) (*Project, error) {
 		return nil, err
 	}
 	p := &Project{
-		Loader: cmp.Or(options.Loader, varfile.NewLoader(nil)), kinds: map[*varfile.File]Kind{}, roles: map[string]*Role{},
-		playbooks: map[*varfile.File]*Playbook{}, taskLists: map[*varfile.File][]*Task{}, collections: map[string]string{},
-		configs: map[string]ansiblecfg.Config{}, problems: map[source.Error]bool{}, parsed: parseCache{byText: map[parsedKey]*parsed{}},
+		Loader:      cmp.Or(options.Loader, varfile.NewLoader(nil)),
+		kinds:       map[*varfile.File]Kind{},
+		roles:       map[string]*Role{},
+		playbooks:   map[*varfile.File]*Playbook{},
+		taskLists:   map[*varfile.File][]*Task{},
+		collections: map[string]string{},
+		configs:     map[string]ansiblecfg.Config{},
+		problems:    map[source.Error]bool{},
+		parsed:      parseCache{byText: map[parsedKey]*parsed{}},
 	}
-	p.Root, p.Settings = p.Loader.Real(root), settings
+	p.Root = p.Loader.Real(root)
+	p.Settings = settings
 	if p.Minor, err = ParseVersion(cmp.Or(options.Version, settings.AnsibleVersion)); err != nil {
 		return nil, err
 	}
@@ -89,7 +96,8 @@ func Open(root string, options Options) (*Project, error) {
 	for _, named := range [][]string{p.Config(p.Root).Inventory, settings.Inventories, options.Inventories} {
 		p.usualInventories = p.Inventories
 		if len(named) > 0 {
-			p.Inventories, p.inventoriesNamed = named, true
+			p.Inventories = named
+			p.inventoriesNamed = true
 		}
 	}
 	return p, nil

@@ -35,7 +35,8 @@ type parseCache struct {
 }
 
 func (p *Project) parse(text string, form Form) *parsed {
-	cache, key := &p.parsed, parsedKey{text, form}
+	cache := &p.parsed
+	key := parsedKey{text, form}
 	cache.mu.Lock()
 	known := cache.byText[key]
 	cache.mu.Unlock()
@@ -58,14 +59,19 @@ func parseText(text string, form Form) *parsed {
 		if err != nil {
 			return &parsed{err: err}
 		}
-		return &parsed{tree: root, tags: []jinja.Tag{{Span: root.Range(), Exprs: []ast.Node{root}}}, references: scoped.Reader{}.InExpression(root, false)}
+		return &parsed{
+			tree:       root,
+			tags:       []jinja.Tag{{Span: root.Range(), Exprs: []ast.Node{root}}},
+			references: scoped.Reader{}.InExpression(root, false),
+		}
 	}
 	template, err := scoped.Parse(text, jinja.Options{InValue: form == Value})
 	if err != nil {
 		return &parsed{err: err}
 	}
 	result := &parsed{tree: template, tags: jinja.Tags(template)}
-	if result.hasExpr = slices.ContainsFunc(result.tags, func(tag jinja.Tag) bool { return tag.Marks.Expr }); !result.hasExpr {
+	result.hasExpr = slices.ContainsFunc(result.tags, func(tag jinja.Tag) bool { return tag.Marks.Expr })
+	if !result.hasExpr {
 		result.references = scoped.Reader{}.AllInTemplate(template)
 	}
 	return result

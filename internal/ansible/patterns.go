@@ -13,7 +13,8 @@ func Templated(text string) bool {
 		if at < 0 || at == len(text)-1 {
 			return false
 		}
-		if text = text[at+1:]; text[0] == '{' || text[0] == '%' || text[0] == '#' {
+		text = text[at+1:]
+		if text[0] == '{' || text[0] == '%' || text[0] == '#' {
 			return true
 		}
 	}

@@ -28,11 +28,17 @@ type Play struct {
 	PreTasks, Roles, Tasks, PostTasks, Handlers []*Task
 }
 
-var playKeywords = strings.Fields(`hosts gather_facts gather_subset gather_timeout fact_path vars_files vars_prompt validate_argspec roles
-	handlers pre_tasks post_tasks tasks force_handlers max_fail_percentage serial strategy order user scoped`)
+var playKeywords = strings.Fields(
+	`hosts gather_facts gather_subset gather_timeout fact_path vars_files vars_prompt validate_argspec roles
+	handlers pre_tasks post_tasks tasks force_handlers max_fail_percentage serial strategy order user scoped`,
+)
 
 func importedPlaybook(entry *yaml.Node) *yaml.Node {
-	return cmp.Or(source.Get(entry, "import_playbook"), source.Get(entry, "ansible.builtin.import_playbook"), source.Get(entry, "ansible.legacy.import_playbook"))
+	return cmp.Or(
+		source.Get(entry, "import_playbook"),
+		source.Get(entry, "ansible.builtin.import_playbook"),
+		source.Get(entry, "ansible.legacy.import_playbook"),
+	)
 }
 
 // Playbook reads a file as a playbook, once.
@@ -41,14 +47,23 @@ func (p *Project) Playbook(f *varfile.File) *Playbook {
 		return book
 	}
 	book := &Playbook{File: f, Dir: filepath.Dir(f.Abs)}
-	p.playbooks[f], p.Playbooks = book, append(p.Playbooks, book)
+	p.playbooks[f] = book
+	p.Playbooks = append(p.Playbooks, book)
 	p.Use(f, PlaybookFile)
 	for _, node := range source.Items(f.Root()) {
 		section := func(key string) []*Task { return newTasks(f, source.Get(node, key)) }
 		book.Plays = append(book.Plays, &Play{
-			Book: book, Node: node, Import: importedPlaybook(node), Vars: varfile.FromNode(f, source.Get(node, "vars")),
-			PreTasks: section("pre_tasks"), Tasks: section("tasks"), PostTasks: section("post_tasks"), Handlers: section("handlers"),
-			Roles: newRoleCalls(f, source.Get(node, "roles"), IsTrue(source.Get(node, "scoped"))),
+			Book:   book,
+			Node:   node,
+			Import: importedPlaybook(node),
+			Vars:   varfile.FromNode(f, source.Get(node, "vars")),
+			PreTasks: section(
+				"pre_tasks",
+			),
+			Tasks:     section("tasks"),
+			PostTasks: section("post_tasks"),
+			Handlers:  section("handlers"),
+			Roles:     newRoleCalls(f, source.Get(node, "roles"), IsTrue(source.Get(node, "scoped"))),
 		})
 	}
 	return book

@@ -1,4 +1,5 @@
-// Package ansible is the host for Ansible. It finds a project's playbooks, roles and inventories, and the expressions in them.
+// Package ansible is the host for Ansible. It finds a project's playbooks, roles and inventories, and the expressions
+// in them.
 package ansible
 
 import (
@@ -82,7 +83,10 @@ const (
 func (p *Project) findFactModules() map[string]*varfile.File {
 	modules := map[string]*varfile.File{}
 	for _, path := range p.Paths {
-		if folder := filepath.Base(filepath.Dir(path)); folder == "library" || folder == "action_plugins" || folder == "modules" {
+		if folder := filepath.Base(
+			filepath.Dir(path),
+		); folder == "library" || folder == "action_plugins" ||
+			folder == "modules" {
 			if f := p.Loader.Load(path); strings.Contains(f.Text, "ansible_facts") {
 				modules[strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))] = f
 			}
@@ -121,7 +125,9 @@ func (p *Project) Malformed(f *varfile.File) error {
 // Files lists the files whose use is known, in order.
 func (p *Project) Files() []*varfile.File {
 	if p.sorted == nil {
-		p.sorted = slices.Clip(slices.SortedFunc(maps.Keys(p.kinds), func(a, b *varfile.File) int { return cmp.Compare(a.Path, b.Path) }))
+		p.sorted = slices.Clip(
+			slices.SortedFunc(maps.Keys(p.kinds), func(a, b *varfile.File) int { return cmp.Compare(a.Path, b.Path) }),
+		)
 	}
 	return p.sorted
 }

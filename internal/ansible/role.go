@@ -20,8 +20,14 @@ type Role struct {
 
 func (p *Project) role(dir string) *Role {
 	name := filepath.Base(dir)
-	if dir = p.Loader.Real(dir); p.roles[dir] == nil {
-		p.roles[dir] = &Role{Name: name, Dir: dir, project: p, published: dir == p.Root || p.Loader.IsFile(filepath.Join(dir, "..", "..", "galaxy.yml"))}
+	dir = p.Loader.Real(dir)
+	if p.roles[dir] == nil {
+		p.roles[dir] = &Role{
+			Name:      name,
+			Dir:       dir,
+			project:   p,
+			published: dir == p.Root || p.Loader.IsFile(filepath.Join(dir, "..", "..", "galaxy.yml")),
+		}
 		p.roles[dir].installed = sync.OnceValue(p.roles[dir].findInstalled)
 	}
 	return p.roles[dir]
@@ -44,7 +50,8 @@ func (r *Role) Files(folder, from string) []*varfile.File {
 func (r *Role) find(folder, from string) []*varfile.File {
 	extensions := varfile.Extensions
 	if from == "" {
-		from, extensions = "main", []string{".yml", ".yaml", ".json", ""}
+		from = "main"
+		extensions = []string{".yml", ".yaml", ".json", ""}
 	}
 	files := r.project.Loader.Find(filepath.Join(r.Dir, folder), from, extensions)
 	for _, f := range files {

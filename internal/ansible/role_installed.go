@@ -9,8 +9,8 @@ import (
 	"github.com/varmigrate/varmigrate/internal/source"
 )
 
-// Installed reports whether the role comes from elsewhere: it is outside the project's own files, Galaxy has put it there,
-// or a file of requirements asks for it. It is safe for concurrent use.
+// Installed reports whether the role comes from elsewhere: it is outside the project's own files, Galaxy has put it
+// there, or a file of requirements asks for it. It is safe for concurrent use.
 func (r *Role) Installed() bool { return r.installed() }
 
 func (r *Role) findInstalled() bool {
@@ -30,7 +30,10 @@ func (p *Project) findRequiredRoles() map[string]bool {
 	names := map[string]bool{}
 	for _, file := range p.Paths {
 		base := filepath.Base(file)
-		if extension := filepath.Ext(base); extension != ".yml" && extension != ".yaml" || !strings.Contains(base, "requirements") {
+		if extension := filepath.Ext(
+			base,
+		); extension != ".yml" && extension != ".yaml" ||
+			!strings.Contains(base, "requirements") {
 			continue
 		}
 		root := p.Loader.Load(file).Root()

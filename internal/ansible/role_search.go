@@ -56,19 +56,24 @@ func (p *Project) findRole(name string, play *Play, caller *Role, collections *y
 		if meta := own.Meta(); meta != nil {
 			galaxyName = text(meta.Root(), "galaxy_info", "role_name")
 		}
-		if short := name[strings.LastIndex(name, ".")+1:]; short == galaxyName || short == strings.TrimPrefix(own.Name, "ansible-role-") {
+		if short := name[strings.LastIndex(name, ".")+1:]; short == galaxyName ||
+			short == strings.TrimPrefix(own.Name, "ansible-role-") {
 			return own
 		}
 	}
 	return nil
 }
 
-// RoleCandidates returns the roles that a computed name may stand for: those that match it or, if all of it is computed, those that the task mentions.
+// RoleCandidates returns the roles that a computed name may stand for: those that match it or, if all of it is
+// computed, those that the task mentions.
 func (p *Project) RoleCandidates(s Search, t *Task, name string, play *Play, caller *Role) []*Role {
 	if pattern := p.Pattern(s, name); strings.Trim(pattern, Wildcard) != "" {
-		return p.rolePatterns.get(roleName{pattern, play.Book.Dir, source.Get(play.Node, "collections"), caller}, func() []*Role {
-			return p.rolesMatching(pattern, play, caller)
-		})
+		return p.rolePatterns.get(
+			roleName{pattern, play.Book.Dir, source.Get(play.Node, "collections"), caller},
+			func() []*Role {
+				return p.rolesMatching(pattern, play, caller)
+			},
+		)
 	}
 	var found []*Role
 	source.EachScalar(t.Node, func(n *yaml.Node) {

@@ -11,7 +11,19 @@ import (
 )
 
 var innerFolders = []string{
-	"roles", "playbooks", "group_vars", "host_vars", "inventory", "inventories", "tasks", "handlers", "defaults", "vars", "meta", "templates", "molecule",
+	"roles",
+	"playbooks",
+	"group_vars",
+	"host_vars",
+	"inventory",
+	"inventories",
+	"tasks",
+	"handlers",
+	"defaults",
+	"vars",
+	"meta",
+	"templates",
+	"molecule",
 }
 
 // FindRoot returns the folder of the project that a path lies in: the nearest with an ansible.cfg or galaxy.yml,
@@ -21,19 +33,22 @@ func FindRoot(loader *varfile.Loader, path string) string {
 	if !loader.IsDir(start) {
 		start = filepath.Dir(start)
 	}
-	root, ofInventory := start, false
+	root := start
+	ofInventory := false
 	for dir := start; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		if loader.IsFile(filepath.Join(dir, "ansible.cfg")) || loader.IsFile(filepath.Join(dir, "galaxy.yml")) {
 			return dir
 		}
-		if ofInventory && Inside(dir, loader.Real(".")) && HasPlaybook(loader, dir) { // an inventory may lie in a folder of any name
+		if ofInventory && Inside(dir, loader.Real(".")) &&
+			HasPlaybook(loader, dir) { // an inventory may lie in a folder of any name
 			root, ofInventory = dir, false
 		}
 		if loader.IsRepository(dir) {
 			break
 		}
 		if slices.Contains(innerFolders, filepath.Base(dir)) {
-			root, ofInventory = filepath.Dir(dir), strings.HasSuffix(dir, "_vars")
+			root = filepath.Dir(dir)
+			ofInventory = strings.HasSuffix(dir, "_vars")
 		}
 	}
 	return root

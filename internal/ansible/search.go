@@ -73,7 +73,9 @@ func (p *Project) FindDir(s Search, folder, name string) string {
 
 // Matching returns the files that a pattern may stand for. One that starts with a * is looked for in folder alone.
 func (p *Project) Matching(s Search, folder, pattern string) []*varfile.File {
-	return slices.Clone(p.searches.get(s.key(folder, pattern, nil), func() []*varfile.File { return p.matching(s, folder, pattern) }))
+	return slices.Clone(
+		p.searches.get(s.key(folder, pattern, nil), func() []*varfile.File { return p.matching(s, folder, pattern) }),
+	)
 }
 
 func (p *Project) matching(s Search, folder, pattern string) []*varfile.File {
@@ -93,7 +95,8 @@ func (p *Project) matching(s Search, folder, pattern string) []*varfile.File {
 			break
 		}
 		base, _ := doublestar.SplitPattern(filepath.ToSlash(glob))
-		if strings.HasPrefix(pattern, Wildcard) && i%2 == 1 && !s.OwnFolderFirst && filepath.Base(base) != folder && len(found) > 0 {
+		if strings.HasPrefix(pattern, Wildcard) && i%2 == 1 && !s.OwnFolderFirst && filepath.Base(base) != folder &&
+			len(found) > 0 {
 			continue
 		}
 		for _, f := range p.glob(p.Loader.Real(base), strings.TrimPrefix(glob[len(base):], string(filepath.Separator))) {
@@ -107,9 +110,11 @@ func (p *Project) matching(s Search, folder, pattern string) []*varfile.File {
 
 func (p *Project) glob(dir, pattern string) []*varfile.File {
 	return p.searches.get(search{roleDir: dir, pattern: pattern}, func() (found []*varfile.File) {
-		prefix, depth := strings.TrimSuffix(dir, string(filepath.Separator))+string(filepath.Separator), strings.Count(pattern, string(filepath.Separator))
+		prefix := strings.TrimSuffix(dir, string(filepath.Separator)) + string(filepath.Separator)
+		depth := strings.Count(pattern, string(filepath.Separator))
 		for _, path := range p.pathsWith(prefix) {
-			if rest := path[len(prefix):]; strings.Count(rest, string(filepath.Separator)) == depth && doublestar.PathMatchUnvalidated(pattern, rest) {
+			if rest := path[len(prefix):]; strings.Count(rest, string(filepath.Separator)) == depth &&
+				doublestar.PathMatchUnvalidated(pattern, rest) {
 				found = append(found, p.Loader.Load(path))
 			}
 		}
@@ -186,7 +191,9 @@ func (p *Project) MayBe(f *varfile.File, kind Kind) bool {
 	if !slices.Contains(varfile.Extensions, filepath.Ext(f.Abs)) {
 		return false
 	}
-	return f.Vaulted() || f.Root() != nil && f.Root().Kind == map[Kind]yaml.Kind{TasksFile: yaml.SequenceNode, VarsFile: yaml.MappingNode}[kind]
+	return f.Vaulted() ||
+		f.Root() != nil &&
+			f.Root().Kind == map[Kind]yaml.Kind{TasksFile: yaml.SequenceNode, VarsFile: yaml.MappingNode}[kind]
 }
 
 // inMentionedDirs follows the paths option of first_found.
@@ -195,7 +202,8 @@ func (p *Project) inMentionedDirs(s Search, folder string, t *Task, pattern stri
 	var visit func(n *yaml.Node)
 	visit = func(n *yaml.Node) {
 		for i, child := range n.Content {
-			if visit(child); child.Value == "paths" && n.Kind == yaml.MappingNode && i%2 == 0 {
+			visit(child)
+			if child.Value == "paths" && n.Kind == yaml.MappingNode && i%2 == 0 {
 				for _, dir := range Listed(n.Content[i+1]) {
 					found = append(found, p.Matching(s, folder, filepath.Join(p.Pattern(s, dir.Value), pattern))...)
 				}

@@ -102,7 +102,9 @@ func (p *Project) WhileFindingSites(work func()) {
 // siteFinder returns a function that takes nothing more from the project than parsed texts, and so may run at any time.
 func (p *Project) siteFinder(f *varfile.File) func() []*Site {
 	return p.sites.get(f, func() func() []*Site {
-		kind, book, tasks := p.kinds[f], p.playbooks[f], p.TasksIn(f)
+		kind := p.kinds[f]
+		book := p.playbooks[f]
+		tasks := p.TasksIn(f)
 		return sync.OnceValue(func() []*Site { return p.newCollector(f).collect(kind, book, tasks) })
 	})
 }
@@ -114,7 +116,8 @@ func (p *Project) SiteOf(f *varfile.File, n *yaml.Node, form Form) *Site {
 	return c.sites[0]
 }
 
-// BareArgument returns the site of debug's var or assert's that, if it is a part of key=value arguments that have no tag.
+// BareArgument returns the site of debug's var or assert's that, if it is a part of key=value arguments that have no
+// tag.
 func (p *Project) BareArgument(t *Task) *Site {
 	key := t.BareOption()
 	if key == "" || t.ModuleValue.Kind != yaml.ScalarNode || Templated(t.ModuleValue.Value) {
@@ -124,7 +127,16 @@ func (p *Project) BareArgument(t *Task) *Site {
 	for _, arg := range args {
 		if arg.Key == key && arg.Value != "" && arg.Value == arg.ValueSpan.In(t.ModuleValue.Value) {
 			c := p.newCollector(t.File)
-			c.add(Site{Scalar: t.ModuleValue, Text: arg.Value, Form: Condition, Task: t, Keyword: t.ModuleKey.Value, Shift: arg.ValueSpan.Start})
+			c.add(
+				Site{
+					Scalar:  t.ModuleValue,
+					Text:    arg.Value,
+					Form:    Condition,
+					Task:    t,
+					Keyword: t.ModuleKey.Value,
+					Shift:   arg.ValueSpan.Start,
+				},
+			)
 			return c.sites[0]
 		}
 	}

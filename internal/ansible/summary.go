@@ -22,7 +22,8 @@ func (p *Project) HasScopedPlay() bool {
 func (p *Project) HoldsScopedSource() bool {
 	return p.HasScopedPlay() || slices.ContainsFunc(p.Files(), func(f *varfile.File) bool {
 		// A template may be another tool's, such as a workflow of Argo's.
-		return p.kinds[f] != TemplateFile && strings.Contains(f.Text, "{{=") && slices.ContainsFunc(p.Sites(f), (*Site).HasExpr) ||
+		return p.kinds[f] != TemplateFile && strings.Contains(f.Text, "{{=") &&
+			slices.ContainsFunc(p.Sites(f), (*Site).HasExpr) ||
 			slices.ContainsFunc(p.TasksIn(f), func(t *Task) bool { return t.IsSet() && len(t.Assignments()) > 0 })
 	})
 }
@@ -54,7 +55,8 @@ func MayBePlaybook(text string) bool {
 		return false
 	}
 	for line := range strings.Lines(text) {
-		if (strings.Contains(line, "hosts") || strings.Contains(line, "import_playbook")) && startsPlay().MatchString(line) {
+		if (strings.Contains(line, "hosts") || strings.Contains(line, "import_playbook")) &&
+			startsPlay().MatchString(line) {
 			return true
 		}
 	}

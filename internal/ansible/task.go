@@ -48,11 +48,16 @@ const (
 )
 
 var (
-	sharedKeywords = strings.Fields(`delegate_to delegate_facts collections tags when name connection port remote_user vars module_defaults
+	sharedKeywords = strings.Fields(
+		`delegate_to delegate_facts collections tags when name connection port remote_user vars module_defaults
 		environment no_log run_once ignore_errors ignore_unreachable check_mode diff any_errors_fatal throttle timeout debugger
-		become become_method become_user become_flags become_exe`)
-	taskKeywords = slices.Concat(sharedKeywords, strings.Fields(`notify args async changed_when delay failed_when loop loop_control poll register
-		retries until listen static sudo sudo_user`))
+		become become_method become_user become_flags become_exe`,
+	)
+	taskKeywords = slices.Concat(
+		sharedKeywords,
+		strings.Fields(`notify args async changed_when delay failed_when loop loop_control poll register
+		retries until listen static sudo sudo_user`),
+	)
 	freeFormModules = strings.Fields(`command shell script raw win_command win_shell`)
 )
 
@@ -84,31 +89,41 @@ func newTasks(f *varfile.File, list *yaml.Node) []*Task {
 
 func newTask(f *varfile.File, node *yaml.Node) *Task {
 	t := &Task{File: f, Node: node, keywords: keywordsOf(node)}
-	t.Args, t.Vars = varfile.FromNode(f, t.Keyword("args")), varfile.FromNode(f, t.Keyword("vars"))
+	t.Args = varfile.FromNode(f, t.Keyword("args"))
+	t.Vars = varfile.FromNode(f, t.Keyword("vars"))
 	if t.Keyword("block") != nil {
 		t.Module = BlockModule
-		t.Block, t.Rescue, t.Always = newTasks(f, t.Keyword("block")), newTasks(f, t.Keyword("rescue")), newTasks(f, t.Keyword("always"))
+		t.Block = newTasks(f, t.Keyword("block"))
+		t.Rescue = newTasks(f, t.Keyword("rescue"))
+		t.Always = newTasks(f, t.Keyword("always"))
 		return t
 	}
 	for key, value := range source.Pairs(node) {
 		if kind, ok := strings.CutPrefix(key.Value, "with_"); ok {
-			t.loopKind, t.loopOver = ShortModule(kind), value
+			t.loopKind = ShortModule(kind)
+			t.loopOver = value
 		} else if key.Value == "loop" {
 			t.loopOver = value
 		}
 		if t.ModuleKey == nil && !slices.Contains(taskKeywords, key.Value) && !strings.HasPrefix(key.Value, "with_") {
-			t.ModuleKey, t.ModuleValue = key, value
+			t.ModuleKey = key
+			t.ModuleValue = value
 		}
 	}
 	t.conditional = t.loopOver != nil && len(source.Items(t.loopOver)) == 0 ||
-		slices.ContainsFunc(Listed(t.Keyword("when")), func(n *yaml.Node) bool { return n.Tag == "!!str" && !isPlainBoolean(n) })
+		slices.ContainsFunc(
+			Listed(t.Keyword("when")),
+			func(n *yaml.Node) bool { return n.Tag == "!!str" && !isPlainBoolean(n) },
+		)
 	if name := t.Keyword("register"); name != nil {
 		t.Registered = &varfile.Var{Name: name.Value, File: f, Line: name.Line}
 	}
-	if t.loopVars = t.readLoopVars(); t.ModuleKey == nil {
+	t.loopVars = t.readLoopVars()
+	if t.ModuleKey == nil {
 		return t
 	}
-	module, line := t.ModuleKey.Value, source.Text(t.ModuleValue)
+	module := t.ModuleKey.Value
+	line := source.Text(t.ModuleValue)
 	if module == "action" || module == "local_action" {
 		module, line, _ = strings.Cut(strings.TrimSpace(cmp.Or(line, text(t.ModuleValue, "module"))), " ")
 	}
@@ -121,7 +136,8 @@ func newTask(f *varfile.File, node *yaml.Node) *Task {
 	args, rest := keyvalue.Split(line, t.freeForm())
 	for _, arg := range args {
 		value := varfile.String(arg.Value)
-		value.Line, value.Column = t.ModuleValue.Line, t.ModuleValue.Column
+		value.Line = t.ModuleValue.Line
+		value.Column = t.ModuleValue.Column
 		t.Args.Add(&varfile.Var{Name: arg.Key, File: f, Line: t.ModuleValue.Line, Value: value})
 	}
 	if len(rest) > 0 {
@@ -137,12 +153,28 @@ func newTask(f *varfile.File, node *yaml.Node) *Task {
 func newRoleCalls(f *varfile.File, list *yaml.Node, scoped bool) []*Task {
 	var calls []*Task
 	for _, node := range source.Items(list) {
-		t := &Task{File: f, Node: node, keywords: keywordsOf(node), Module: RoleModule, Args: &varfile.Set{}, Params: &varfile.Set{}, Vars: varfile.FromNode(f, source.Get(node, "vars"))}
-		t.Args.Add(&varfile.Var{Name: "name", File: f, Line: node.Line, Value: cmp.Or(source.Get(node, "role"), source.Get(node, "name"), node)})
+		t := &Task{
+			File:     f,
+			Node:     node,
+			keywords: keywordsOf(node),
+			Module:   RoleModule,
+			Args:     &varfile.Set{},
+			Params:   &varfile.Set{},
+			Vars:     varfile.FromNode(f, source.Get(node, "vars")),
+		}
+		t.Args.Add(
+			&varfile.Var{
+				Name:  "name",
+				File:  f,
+				Line:  node.Line,
+				Value: cmp.Or(source.Get(node, "role"), source.Get(node, "name"), node),
+			},
+		)
 		for _, v := range varfile.FromNode(f, node).All() {
 			switch {
 			case v.Name == "public":
-				if t.Args.Add(v); !scoped { // where it is a parameter like any other
+				t.Args.Add(v)
+				if !scoped { // where it is a parameter like any other
 					t.Params.Add(v)
 				}
 			case v.Name != "role" && !slices.Contains(sharedKeywords, v.Name):

@@ -19,10 +19,18 @@ type Default struct {
 func (m *Manifest) Defaults() (all []Default) {
 	for _, s := range m.inOrder {
 		metadata := source.Get(s.resource, "metadata")
-		workflow := cmp.Or(source.Text(source.Get(metadata, "name")), source.Text(source.Get(metadata, "generateName")), s.kind)
+		workflow := cmp.Or(
+			source.Text(source.Get(metadata, "name")),
+			source.Text(source.Get(metadata, "generateName")),
+			s.kind,
+		)
 		add := func(template string, parameters map[string]*yaml.Node) {
 			for name, parameter := range parameters {
-				if value := cmp.Or(source.Get(parameter, "value"), source.Get(parameter, "default"), source.Get(parameter, "valueFrom")); value != nil {
+				if value := cmp.Or(
+					source.Get(parameter, "value"),
+					source.Get(parameter, "default"),
+					source.Get(parameter, "valueFrom"),
+				); value != nil {
 					all = append(all, Default{workflow, template, name, value})
 				}
 			}

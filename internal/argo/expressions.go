@@ -31,7 +31,8 @@ func Reads(root ast.Node) []Read {
 		if isCalled(first) || slices.Contains(own, first.Name) {
 			continue
 		}
-		path, name := ast.Node(first), first.Name
+		path := ast.Node(first)
+		name := first.Name
 		for outer := parents[path]; outer != nil && !isCalled(outer); outer = parents[path] {
 			longer, dotted := DottedName(outer)
 			if !dotted {

@@ -66,7 +66,10 @@ func (sh shelf) callees(from *spec, caller *yaml.Node) []*template {
 func addCall(callees []*template, caller *yaml.Node, from Scope) {
 	arguments := byName(caller, "arguments", "parameters")
 	for _, callee := range callees {
-		callee.calls = append(callee.calls, call{arguments: arguments, from: from, open: lackingNames(caller, "arguments", "parameters")})
+		callee.calls = append(
+			callee.calls,
+			call{arguments: arguments, from: from, open: lackingNames(caller, "arguments", "parameters")},
+		)
 	}
 }
 
@@ -103,11 +106,13 @@ func (s *spec) withBases() []*spec { return append([]*spec{s}, s.bases...) }
 
 // reach returns s and every spec that following next from it leads to.
 func (s *spec) reach(next func(*spec) []*spec) []*spec {
-	found, seen := []*spec{s}, map[*spec]bool{s: true}
+	found := []*spec{s}
+	seen := map[*spec]bool{s: true}
 	for i := 0; i < len(found); i++ {
 		for _, other := range next(found[i]) {
 			if !seen[other] {
-				seen[other], found = true, append(found, other)
+				seen[other] = true
+				found = append(found, other)
 			}
 		}
 	}

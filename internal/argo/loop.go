@@ -43,14 +43,20 @@ func newLoop(step *yaml.Node) *loop {
 		l.scalars = !slices.ContainsFunc(l.items, item.isMap)
 		l.mayBeEmpty = len(l.items) == 0
 		if list := source.Get(step, "withItems"); holdsUnknown(list) {
-			l.listed, l.scalars = false, l.scalars && !isOpen(list) && !slices.ContainsFunc(source.Items(list), mayRenderAsMap)
+			l.listed = false
+			l.scalars = l.scalars && !isOpen(list) && !slices.ContainsFunc(source.Items(list), mayRenderAsMap)
 			l.unknown = true
 		}
 		return l
 	case has(step, "withParam"):
 		parameter := text(step, "withParam")
 		if items, ok := parseItems(parameter); ok && !IsUnknown(parameter) {
-			return &loop{items: items, listed: true, scalars: !slices.ContainsFunc(items, item.isMap), mayBeEmpty: len(items) == 0}
+			return &loop{
+				items:      items,
+				listed:     true,
+				scalars:    !slices.ContainsFunc(items, item.isMap),
+				mayBeEmpty: len(items) == 0,
+			}
 		}
 		return &loop{parameter: parameter, unknown: IsUnknown(parameter), mayBeEmpty: true}
 	case has(step, "withSequence"):
@@ -81,7 +87,8 @@ func newSequence(sequence *yaml.Node) *loop {
 
 func parseItems(list string) ([]item, bool) {
 	var parsed yaml.Node
-	if !strings.HasPrefix(strings.TrimSpace(list), "[") || !json.Valid([]byte(list)) || yaml.Unmarshal([]byte(list), &parsed) != nil {
+	if !strings.HasPrefix(strings.TrimSpace(list), "[") || !json.Valid([]byte(list)) ||
+		yaml.Unmarshal([]byte(list), &parsed) != nil {
 		return nil, false
 	}
 	var items []item
@@ -113,7 +120,8 @@ func (it item) keys() []string { return slices.Sorted(maps.Keys(it)) }
 
 // uniform reports whether the items are all known and all have the same keys.
 func (l *loop) uniform() bool {
-	return l.listed && !slices.ContainsFunc(l.items, func(it item) bool { return !slices.Equal(it.keys(), l.items[0].keys()) })
+	return l.listed &&
+		!slices.ContainsFunc(l.items, func(it item) bool { return !slices.Equal(it.keys(), l.items[0].keys()) })
 }
 
 // listsPaths reports whether a withParam is the result of a data template that only filters its list of paths.
@@ -129,9 +137,12 @@ func (s Scope) listsPaths(parameter string) bool {
 	producer := s.producer(word, stepName)
 	return result && producer != nil && producer.loop == nil && len(producer.callees) == 1 &&
 		has(producer.callees[0].node, "data", "source", "artifactPaths") &&
-		!slices.ContainsFunc(source.Items(source.Get(producer.callees[0].node, "data", "transformation")), func(step *yaml.Node) bool {
-			return !filtersData(text(step, "expression"))
-		})
+		!slices.ContainsFunc(
+			source.Items(source.Get(producer.callees[0].node, "data", "transformation")),
+			func(step *yaml.Node) bool {
+				return !filtersData(text(step, "expression"))
+			},
+		)
 }
 
 func filtersData(expression string) bool {
@@ -140,7 +151,14 @@ func filtersData(expression string) bool {
 	return ok && call.Func.Range().In(expression) == "filter" && call.Args[0].Range().In(expression) == "data"
 }
 
-var yaml11Booleans = map[string]string{"y": "true", "yes": "true", "on": "true", "n": "false", "no": "false", "off": "false"}
+var yaml11Booleans = map[string]string{
+	"y":   "true",
+	"yes": "true",
+	"on":  "true",
+	"n":   "false",
+	"no":  "false",
+	"off": "false",
+}
 
 // submitted gives the text that a YAML value has become by the time Argo holds it. It goes through YAML 1.1 and JSON.
 func submitted(node *yaml.Node) string {

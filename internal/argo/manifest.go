@@ -38,7 +38,8 @@ var workflowKindLine = lazy.Regexp(`\bkind["']?\s*:\s*["']?((Cron)?Workflow|(Clu
 
 // Resembles reports whether a text that does not parse was probably meant as a workflow.
 func Resembles(text string) bool {
-	return strings.Contains(text, workflowKind) && workflowKindLine().MatchString(text) && (Mentioned(text) || !strings.Contains(text, "apiVersion"))
+	return strings.Contains(text, workflowKind) && workflowKindLine().MatchString(text) &&
+		(Mentioned(text) || !strings.Contains(text, "apiVersion"))
 }
 
 // Recognise finds the workflows in a file. It returns nil if there are none.
@@ -98,7 +99,8 @@ func (m *Manifest) addSpec(resource *yaml.Node) bool {
 	}
 	if node != nil {
 		s := newSpec(m, kind, resource, node)
-		m.specs[node], m.inOrder = s, append(m.inOrder, s)
+		m.specs[node] = s
+		m.inOrder = append(m.inOrder, s)
 	}
 	return true
 }

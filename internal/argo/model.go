@@ -109,10 +109,12 @@ func (s *spec) addTemplate(node *yaml.Node, holder *step) *template {
 		named: map[string]*step{}, byNode: map[*yaml.Node]*step{},
 		branches: mayGain(node, "dag", "target") && has(node, "dag"),
 	}
-	t.ancestry, t.names = sync.OnceValue(t.traceAncestry), sync.OnceValue(t.declaredNames)
+	t.ancestry = sync.OnceValue(t.traceAncestry)
+	t.names = sync.OnceValue(t.declaredNames)
 	t.widest = sync.OnceValue(t.mostStepsInScope)
 	t.unsettled = lackingNames(node, "steps") && !t.dag || lackingNames(node, "dag", "tasks") && !has(node, "steps")
-	s.templates[node], s.inOrder = t, append(s.inOrder, t)
+	s.templates[node] = t
+	s.inOrder = append(s.inOrder, t)
 	for _, output := range t.outputs {
 		if name := text(output, "globalName"); name != "" {
 			s.globalOutputs = append(s.globalOutputs, name)
@@ -146,9 +148,12 @@ func (t *template) addStep(node *yaml.Node, group int) {
 			s.succeeded = append(s.succeeded, match[1])
 		}
 	}
-	t.branches = t.branches || branching().MatchString(depends) || t.dag && (lacking(node, "depends") || lacking(t.node, "dag", "tasks"))
+	t.branches = t.branches || branching().MatchString(depends) ||
+		t.dag && (lacking(node, "depends") || lacking(t.node, "dag", "tasks"))
 	t.unsettled = t.unsettled || t.dag && (lacking(node, "depends") || holdsUnknown(source.Get(node, "dependencies")))
-	t.steps, t.named[text(node, "name")], t.byNode[node] = append(t.steps, s), s, s
+	t.steps = append(t.steps, s)
+	t.named[text(node, "name")] = s
+	t.byNode[node] = s
 	if inline := source.Get(node, "inline"); inline != nil {
 		s.callees = []*template{t.spec.addTemplate(inline, s)}
 	}
@@ -175,5 +180,7 @@ func (s *step) mayLackOutputs(reader *step) bool {
 	if reader != nil && slices.Contains(reader.succeeded, text(s.node, "name")) {
 		return false
 	}
-	return s.optional() || s.template.branches || reader == nil && slices.ContainsFunc(s.template.steps, func(other *step) bool { return s.dependsOn(other) && other.optional() })
+	return s.optional() || s.template.branches ||
+		reader == nil &&
+			slices.ContainsFunc(s.template.steps, func(other *step) bool { return s.dependsOn(other) && other.optional() })
 }

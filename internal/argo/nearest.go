@@ -9,9 +9,11 @@ import (
 
 // Nearest finds a variable of the scope that differs from name by a slip in one of its parts.
 func (s Scope) Nearest(name string) (string, bool) {
-	parts, end := strings.Split(name, "."), len(name)
+	parts := strings.Split(name, ".")
+	end := len(name)
 	for _, part := range slices.Backward(parts) {
-		before, after := name[:end-len(part)], name[end:]
+		before := name[:end-len(part)]
+		after := name[end:]
 		alternatives := s.partsBetween(before, after)
 		// A look-up costs more than a comparison, so only a name that is close enough gets one.
 		alternatives = slices.DeleteFunc(alternatives, func(other string) bool {
@@ -30,7 +32,11 @@ func (s Scope) Nearest(name string) (string, bool) {
 func (s Scope) partsBetween(before, after string) (parts []string) {
 	consider := func(name string) {
 		rest, starts := strings.CutPrefix(name, before)
-		if part, ends := strings.CutSuffix(rest, after); starts && ends && !strings.Contains(part, ".") && !strings.Contains(name, "*") {
+		if part, ends := strings.CutSuffix(
+			rest,
+			after,
+		); starts && ends && !strings.Contains(part, ".") &&
+			!strings.Contains(name, "*") {
 			parts = append(parts, rest)
 		}
 	}

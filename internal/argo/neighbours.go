@@ -27,7 +27,8 @@ func (s *spec) markedByKubeflow() bool {
 		})
 }
 
-// courseKeys are the fields that decide whether a step runs, what its items are, and what stands in for a missing value.
+// courseKeys are the fields that decide whether a step runs, what its items are, and what stands in for a missing
+// value.
 var courseKeys = []string{"when", "continueOn", "depends", "withItems", "withParam", "withSequence", "default", "enum"}
 
 // ChangesCourse reports whether a patch that puts a value under a path of keys can change what the manifest shows:

@@ -31,7 +31,8 @@ func (t *template) mostStepsInScope() int {
 
 // traceAncestry gives, for each step, a bit for each task that it depends on.
 func (t *template) traceAncestry() []big.Int {
-	ancestry, order := make([]big.Int, len(t.steps)), t.parentsFirst()
+	ancestry := make([]big.Int, len(t.steps))
+	order := t.parentsFirst()
 	// One round settles a DAG. Argo rejects a cycle, but lint still reads it.
 	for grew := true; grew; {
 		grew = false

@@ -21,11 +21,13 @@ func TestDependsOnIsAPathOfDependencies(t *testing.T) {
 			for _, parent := range parents {
 				s.dependencies = append(s.dependencies, fmt.Sprint(parent))
 			}
-			dag.steps, dag.named[fmt.Sprint(i)] = append(dag.steps, s), s
+			dag.steps = append(dag.steps, s)
+			dag.named[fmt.Sprint(i)] = s
 		}
 		var leads func(from, to, left int) bool
 		leads = func(from, to, left int) bool {
-			return left > 0 && from < len(edges) && slices.ContainsFunc(edges[from], func(next int) bool { return next == to || leads(next, to, left-1) })
+			return left > 0 && from < len(edges) &&
+				slices.ContainsFunc(edges[from], func(next int) bool { return next == to || leads(next, to, left-1) })
 		}
 		for _, s := range dag.steps {
 			for _, other := range dag.steps {

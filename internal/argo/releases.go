@@ -37,7 +37,10 @@ func ParseReleases(version string) (Releases, error) {
 		r.last = r.last*(lastPart+1) + release(number)
 	}
 	if r.first < 3_005_000 {
-		return Releases{}, fmt.Errorf("the oldest Argo release that can be targeted is 3.5, and %s reaches below it", version)
+		return Releases{}, fmt.Errorf(
+			"the oldest Argo release that can be targeted is 3.5, and %s reaches below it",
+			version,
+		)
 	}
 	return r, nil
 }
@@ -53,7 +56,8 @@ func (r Releases) LoopsSeeEverything() bool {
 // MayLeaveMissingOutputs reports whether a tag for a skipped step's output can stay in place as text.
 func (r Releases) MayLeaveMissingOutputs() bool { return r.first < 4_000_002 }
 
-// MayDefaultMissingOutputs reports whether a simple tag for a skipped step's output can fall back on the reader's default.
+// MayDefaultMissingOutputs reports whether a simple tag for a skipped step's output can fall back on the reader's
+// default.
 func (r Releases) MayDefaultMissingOutputs() bool {
 	return r.last >= 4_000_007 || r.touches(3_007_016, 3_007_999)
 }

@@ -61,13 +61,18 @@ func (s Scope) Lookup(name string) (Variable, bool) {
 			}
 		}
 	}
-	if parts := strings.Split(name, "."); slices.ContainsFunc(variables, func(r row) bool { return r.matches(parts) }) && s.mayDeclare(parts) {
+	if parts := strings.Split(
+		name,
+		".",
+	); slices.ContainsFunc(variables, func(r row) bool { return r.matches(parts) }) &&
+		s.mayDeclare(parts) {
 		return Variable{Name: name, Path: name, Obstacle: mayBeRendered, Hopeless: true}, true
 	}
 	return Variable{}, false
 }
 
-// Encloses reports whether an expression finds something under a name: a variable, a part of one, or the parent of some.
+// Encloses reports whether an expression finds something under a name: a variable, a part of one, or the parent of
+// some.
 func (s Scope) Encloses(name string) bool {
 	parts := strings.Split(name, ".")
 	for _, r := range variables {
@@ -92,7 +97,8 @@ func (s Scope) Knows(name string) bool {
 // Unfinished returns the step or task that a name reads a result of, if that exists but need not have run by now.
 func (s Scope) Unfinished(name string) *yaml.Node {
 	parts := strings.Split(name, ".")
-	if len(parts) < 2 || s.template == nil || parts[0] != s.template.stepsWord() || s.template.named[parts[1]] == nil || s.producer(parts[0], parts[1]) != nil {
+	if len(parts) < 2 || s.template == nil || parts[0] != s.template.stepsWord() || s.template.named[parts[1]] == nil ||
+		s.producer(parts[0], parts[1]) != nil {
 		return nil
 	}
 	declared := source.Get(s.template.named[parts[1]].node, "name")
@@ -117,7 +123,8 @@ func (s Scope) Crowded() bool { return s.step != nil && s.template.widest() >= c
 // MayRunPod reports whether the template may be copied into a pod, encoded once more, with its tags still unfilled.
 func (s Scope) MayRunPod() bool { return s.perTemplate || s.template != nil && s.template.runsPod() }
 
-// LoopMayNeedGuard reports whether expanding the step's loop can fail: its list may not parse, or an item may lack a key.
+// LoopMayNeedGuard reports whether expanding the step's loop can fail: its list may not parse, or an item may lack a
+// key.
 func (s Scope) LoopMayNeedGuard() bool {
 	return s.step == nil || s.step.loop == nil || !s.step.loop.uniform()
 }
@@ -129,7 +136,8 @@ func (s Scope) InputMayHaveDefault(parameter string) bool {
 	}
 	return slices.ContainsFunc(s.step.callees, func(t *template) bool {
 		input := t.inputs[parameter]
-		return mayGain(input, "default") || has(input, "value") || has(input, "valueFrom") || input == nil && lackingNames(t.node, "inputs", "parameters")
+		return mayGain(input, "default") || has(input, "value") || has(input, "valueFrom") ||
+			input == nil && lackingNames(t.node, "inputs", "parameters")
 	})
 }
 

@@ -44,7 +44,8 @@ func interpreterOf(before []*yaml.Node) string {
 		before = before[:len(before)-1]
 	}
 	for i, word := range before {
-		program, rest := path.Base(word.Value), before[i+1:]
+		program := path.Base(word.Value)
+		rest := before[i+1:]
 		isOperand := func(n *yaml.Node) bool { return n.Value != "pipefail" && (n.Value == "" || n.Value[0] != '-') }
 		switch {
 		case shells().MatchString(program) && !slices.ContainsFunc(rest, isOperand) && slices.ContainsFunc(rest, func(n *yaml.Node) bool { return shellCodeFlag().MatchString(n.Value) }):

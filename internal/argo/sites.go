@@ -135,15 +135,18 @@ func (w *walker) mapping(n *yaml.Node, path string, scope Scope) {
 	adrift := scope.adrift
 	switch {
 	case scope.spec == nil && w.manifest.specs[n] != nil:
-		path, scope = "(spec)", Scope{spec: w.manifest.specs[n]}
+		path = "(spec)"
+		scope = Scope{spec: w.manifest.specs[n]}
 		defer w.spreadUnclosed()()
 	case path == "(spec)/templates" || path == "(step)/inline":
 		if path == "(spec)/templates" {
 			defer w.spreadUnclosed()()
 		}
-		path, scope = "(template)", Scope{spec: scope.spec, template: scope.spec.templates[n]}
+		path = "(template)"
+		scope = Scope{spec: scope.spec, template: scope.spec.templates[n]}
 	case (path == "(template)/steps" || path == "(template)/dag/tasks") && scope.template != nil && scope.template.byNode[n] != nil:
-		path, scope = "(step)", scope.template.byNode[n].scope()
+		path = "(step)"
+		scope = scope.template.byNode[n].scope()
 	}
 	scope.adrift = adrift
 	for key, value := range source.Pairs(n) {
@@ -153,9 +156,11 @@ func (w *walker) mapping(n *yaml.Node, path string, scope Scope) {
 	}
 }
 
-// spreadUnclosed starts a stretch of sites that Argo fills in as one text. The function that it returns ends the stretch.
+// spreadUnclosed starts a stretch of sites that Argo fills in as one text. The function that it returns ends the
+// stretch.
 func (w *walker) spreadUnclosed() func() {
-	first, outer := len(w.sites), w.unclosed
+	first := len(w.sites)
+	outer := w.unclosed
 	w.unclosed = false
 	return func() {
 		for i := first; w.unclosed && i < len(w.sites); i++ {

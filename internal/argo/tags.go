@@ -64,7 +64,9 @@ func computes(tag *ast.Tag) bool {
 	}
 }
 
-var ownPrefix = lazy.Regexp(`^[\s{]*((workflow|inputs|outputs|steps|tasks|item|pod|node|lastRetry|cronworkflow|resourcesDuration)\.|(item|retries|status|duration|exitCode)\s*$)`)
+var ownPrefix = lazy.Regexp(
+	`^[\s{]*((workflow|inputs|outputs|steps|tasks|item|pod|node|lastRetry|cronworkflow|resourcesDuration)\.|(item|retries|status|duration|exitCode)\s*$)`,
+)
 
 // LooksOwn reports whether a tag seems meant for Argo rather than for another tool.
 func LooksOwn(tag *ast.Tag) bool { return IsExpression(tag) || ownPrefix().MatchString(tag.Body) }

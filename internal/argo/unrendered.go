@@ -87,18 +87,22 @@ func (s Scope) mayDeclare(parts []string) bool {
 
 func (s *step) mayGainOutputs() bool {
 	return s != nil && slices.ContainsFunc(s.callees, func(t *template) bool {
-		return isOpen(t.node) || lackingNames(t.node, "outputs", "parameters") || lackingNames(t.node, "outputs", "artifacts")
+		return isOpen(t.node) || lackingNames(t.node, "outputs", "parameters") ||
+			lackingNames(t.node, "outputs", "artifacts")
 	})
 }
 
 // lacksKeys reports whether rendering may add labels or annotations to the workflow.
 func (s *spec) lacksKeys(kind string) bool {
 	return (kind == "labels" || kind == "annotations") && slices.ContainsFunc(s.runners(), func(runner *spec) bool {
-		return lacking(runner.resource, "metadata", kind) || lacking(runner.resource, "spec", "workflowMetadata", kind) || lacking(runner.node, "workflowMetadata", kind)
+		return lacking(runner.resource, "metadata", kind) || lacking(runner.resource, "spec", "workflowMetadata", kind) ||
+			lacking(runner.node, "workflowMetadata", kind)
 	})
 }
 
-var variableInText = lazy.Regexp(`\b(workflow|inputs|outputs|steps|tasks|pod|node|lastRetry|cronworkflow|resourcesDuration)[.\[]['"\w]|[^\w\s'"/.-]\s*(item|retries|status|duration|exitCode)\b`)
+var variableInText = lazy.Regexp(
+	`\b(workflow|inputs|outputs|steps|tasks|pod|node|lastRetry|cronworkflow|resourcesDuration)[.\[]['"\w]|[^\w\s'"/.-]\s*(item|retries|status|duration|exitCode)\b`,
+)
 
 // MentionsVariable reports whether a text seems to read one of Argo's variables, between whatever delimiters.
 func MentionsVariable(text string) bool { return variableInText().MatchString(text) }

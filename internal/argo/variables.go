@@ -74,7 +74,8 @@ const (
 	notText        = "an artifact is not text, so it has no expression form"
 )
 
-// The first row that matches a name counts. Rows look other variables up, so the table is set apart from its declaration.
+// The first row that matches a name counts. Rows look other variables up, so the table is set apart from its
+// declaration.
 var variables []row
 
 func init() { variables = slices.Concat(plainRows, resultRows("steps"), resultRows("tasks")) }
@@ -156,7 +157,8 @@ func (r row) matches(parts []string) bool {
 	pattern, i := r.name, 0
 	for ; pattern != "" && i < len(parts); i++ {
 		var part string
-		if part, pattern, _ = strings.Cut(pattern, "."); part != "*" && part != parts[i] {
+		part, pattern, _ = strings.Cut(pattern, ".")
+		if part != "*" && part != parts[i] {
 			return false
 		}
 	}

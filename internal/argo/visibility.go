@@ -51,7 +51,8 @@ func withPriority(s Scope, v *Variable, _ []string) bool {
 func scheduled(s Scope, v *Variable, _ []string) bool {
 	// A run that is submitted by hand has no scheduled time.
 	v.MayBeMissing = true
-	return s.spec != nil && (s.spec.kind != workflowKind || slices.Contains(s.spec.keys("annotations"), "workflows.argoproj.io/scheduled-time"))
+	return s.spec != nil &&
+		(s.spec.kind != workflowKind || slices.Contains(s.spec.keys("annotations"), "workflows.argoproj.io/scheduled-time"))
 }
 
 func timeFormat(s Scope, _ *Variable, parts []string) bool {
@@ -61,7 +62,8 @@ func timeFormat(s Scope, _ *Variable, parts []string) bool {
 
 func allParameters(s Scope, v *Variable, _ []string) bool {
 	if s.spec != nil && slices.ContainsFunc(s.spec.runners(), func(s *spec) bool { return s.parameters["json"] != nil }) {
-		v.Obstacle, v.Hopeless = "a parameter named json hides the expression form of the whole list", true
+		v.Obstacle = "a parameter named json hides the expression form of the whole list"
+		v.Hopeless = true
 	} else if s.spec != nil && lackingNames(s.spec.node, "arguments", "parameters") {
 		v.Obstacle = "Helm may add a parameter named json, which would hide the expression form of the whole list"
 	}
@@ -91,15 +93,18 @@ func workflowParameter(s Scope, v *Variable, parts []string) bool {
 // misspells reports whether no workflow in the tree supplies a parameter, while the spec declares one much like it.
 func (s *spec) misspells(parameter string) bool {
 	_, alike := nearest.Name(parameter, slices.Sorted(maps.Keys(s.parameters)))
-	return alike && !slices.ContainsFunc(s.runners(), func(runner *spec) bool { return runner.parameters[parameter] != nil })
+	return alike &&
+		!slices.ContainsFunc(s.runners(), func(runner *spec) bool { return runner.parameters[parameter] != nil })
 }
 
 func metadataKey(s Scope, v *Variable, parts []string) bool {
 	if s.spec == nil {
 		return false
 	}
-	key, keys := strings.Join(parts[2:], "."), s.spec.keys(parts[1])
-	if v.Obstacle = keyObstacle(key, keys); v.Obstacle == "" && s.spec.lacksKeys(parts[1]) {
+	key := strings.Join(parts[2:], ".")
+	keys := s.spec.keys(parts[1])
+	v.Obstacle = keyObstacle(key, keys)
+	if v.Obstacle == "" && s.spec.lacksKeys(parts[1]) {
 		v.Obstacle = "Helm may add a label or annotation with a dot in its key, which can hide this one from an expression"
 	}
 	v.FromCaller = !slices.Contains(keys, key)
@@ -107,10 +112,20 @@ func metadataKey(s Scope, v *Variable, parts []string) bool {
 }
 
 // Argo, Helm and their kin add keys under these prefixes when a workflow is deployed or run.
-var addedKeys = []string{"app.kubernetes.io", "argocd.argoproj.io", "events.argoproj.io", "helm.sh", "workflows.argoproj.io"}
+var addedKeys = []string{
+	"app.kubernetes.io",
+	"argocd.argoproj.io",
+	"events.argoproj.io",
+	"helm.sh",
+	"workflows.argoproj.io",
+}
 
 func keyObstacle(key string, others []string) string {
-	if strings.Contains(key, ".") || slices.ContainsFunc(slices.Concat(others, addedKeys), func(other string) bool { return strings.HasPrefix(other, key+".") }) {
+	if strings.Contains(key, ".") ||
+		slices.ContainsFunc(
+			slices.Concat(others, addedKeys),
+			func(other string) bool { return strings.HasPrefix(other, key+".") },
+		) {
 		return "expressions split label and annotation keys at dots, where one key can hide another"
 	}
 	return ""
@@ -122,9 +137,10 @@ func globalOutput(s Scope, v *Variable, parts []string) bool {
 	}
 	v.MayBeMissing = true
 	exports := func(name string) bool { return name == parts[3] || strings.Contains(name, "{{") }
-	return s.spec.shared() || slices.ContainsFunc(s.spec.reach(func(s *spec) []*spec { return s.uses }), func(used *spec) bool {
-		return used.incomplete || slices.ContainsFunc(used.globalOutputs, exports)
-	})
+	return s.spec.shared() ||
+		slices.ContainsFunc(s.spec.reach(func(s *spec) []*spec { return s.uses }), func(used *spec) bool {
+			return used.incomplete || slices.ContainsFunc(used.globalOutputs, exports)
+		})
 }
 
 func inputParameter(s Scope, v *Variable, parts []string) bool {
@@ -135,7 +151,8 @@ func inputParameter(s Scope, v *Variable, parts []string) bool {
 	if input == nil {
 		input = byName(s.spec.node, "templateDefaults", "inputs", "parameters")[parts[2]]
 	}
-	v.Declared, v.Enumerated = true, has(input, "enum")
+	v.Declared = true
+	v.Enumerated = has(input, "enum")
 	// Argo does not hold an argument to an input's enum, so what the callers pass on counts too.
 	v.closed = func(seen visited) bool {
 		return v.Enumerated && (!seen.first(s.template, parts[2]) || s.template.getsClosedValues(parts[2], seen))
@@ -196,7 +213,8 @@ func loopItem(s Scope, v *Variable, _ []string) bool {
 	}
 	if v.Name == "item" {
 		if !l.scalars && !s.listsPaths(l.parameter) {
-			v.Obstacle, v.Hopeless = MapItem, l.listed
+			v.Obstacle = MapItem
+			v.Hopeless = l.listed
 		}
 		return true
 	}
@@ -204,7 +222,8 @@ func loopItem(s Scope, v *Variable, _ []string) bool {
 		if slices.ContainsFunc(it.keys(), func(key string) bool {
 			return strings.HasPrefix(key, v.Name+".") || key != "item" && strings.HasPrefix(v.Name, key+".")
 		}) {
-			v.Obstacle, v.Hopeless = "expressions split an item's keys at dots, and here one key hides another", true
+			v.Obstacle = "expressions split an item's keys at dots, and here one key hides another"
+			v.Hopeless = true
 		}
 	}
 	return len(listed) > 0 || !l.listed && !l.scalars
@@ -215,7 +234,8 @@ const MapItem = "the item may be a map, whose numbers and nested values an expre
 
 func ownOutput(s Scope, v *Variable, parts []string) bool {
 	if s.MayRunPod() {
-		v.Obstacle, v.Hopeless = "in a pod's metrics an expression would be filled in early, with the output's path", true
+		v.Obstacle = "in a pod's metrics an expression would be filled in early, with the output's path"
+		v.Hopeless = true
 	}
 	return s.inMetric && s.template != nil && len(parts) == 3 && s.template.outputs[parts[2]] != nil
 }

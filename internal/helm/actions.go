@@ -34,7 +34,8 @@ func (t *Template) asLines(a *action, pieces []*piece) []*piece {
 	if len(pieces) == 0 || pieces[len(pieces)-1].kind != unknown {
 		return pieces
 	}
-	last, lead := pieces[len(pieces)-1], ""
+	last := pieces[len(pieces)-1]
+	lead := ""
 	for _, p := range pieces[:len(pieces)-1] {
 		lead += p.text
 	}
@@ -45,7 +46,10 @@ func (t *Template) asLines(a *action, pieces []*piece) []*piece {
 	case strings.HasPrefix(lead, "\n") || !trimmed && before+lead != "":
 		last.kind = lines
 	default:
-		last.kind, pieces = looseLine, []*piece{{kind: added, text: "\n" + strings.Repeat(" ", indentAround(text, a))}, last}
+		last.kind, pieces = looseLine, []*piece{
+			{kind: added, text: "\n" + strings.Repeat(" ", indentAround(text, a))},
+			last,
+		}
 	}
 	last.text = "#" + last.text
 	if eaten := text[a.End:a.outer.End]; strings.Contains(eaten, "\n") {
@@ -77,7 +81,8 @@ type evaluator struct {
 
 var localVariable = lazy.Regexp(`\$\w`)
 
-// unknown makes a placeholder. Equal ones print the same text, also in other files, so that a name made by Helm can be followed.
+// unknown makes a placeholder. Equal ones print the same text, also in other files, so that a name made by Helm can be
+// followed.
 func (e evaluator) unknown(node fmt.Stringer) *piece {
 	digest := fnv.New64a()
 	fmt.Fprint(digest, node)
@@ -102,7 +107,8 @@ func (e evaluator) operand(node parse.Node) []*piece {
 }
 
 func (e evaluator) pipeline(commands []*parse.CommandNode) []*piece {
-	last, earlier := commands[len(commands)-1], commands[:len(commands)-1]
+	last := commands[len(commands)-1]
+	earlier := commands[:len(commands)-1]
 	function, called := last.Args[0].(*parse.IdentifierNode)
 	if !called && len(commands) == 1 && len(last.Args) == 1 {
 		return e.operand(last.Args[0])

@@ -24,13 +24,20 @@ func (t *Template) addChoice(node *parse.BranchNode, in *branch) {
 		condition = ranged
 	}
 	body := &branch{
-		parent: in, condition: strings.ReplaceAll(condition, "$.", "."), holds: !negated, optional: node.ElseList == nil && node.NodeType != parse.NodeRange,
-		depth: in.depth + 1, movesDot: in.movesDot || node.NodeType != parse.NodeIf, named: in.named,
+		parent:    in,
+		condition: strings.ReplaceAll(condition, "$.", "."),
+		holds:     !negated,
+		optional:  node.ElseList == nil && node.NodeType != parse.NodeRange,
+		depth:     in.depth + 1,
+		movesDot:  in.movesDot || node.NodeType != parse.NodeIf,
+		named:     in.named,
 	}
 	t.branches = append(t.branches, body)
-	if t.addList(node.List, body); node.ElseList != nil {
+	t.addList(node.List, body)
+	if node.ElseList != nil {
 		other := *body
-		other.holds, other.movesDot = !body.holds, in.movesDot
+		other.holds = !body.holds
+		other.movesDot = in.movesDot
 		t.branches = append(t.branches, &other)
 		t.addList(node.ElseList, &other)
 	}
@@ -41,11 +48,15 @@ type route map[*branch]bool
 
 func (r route) takes(b *branch) bool { return r[b] || b.parent == nil && !b.named }
 
-// routeTo takes a branch, if one is given, and leaves out the optional ones at a depth. Elsewhere it takes the first that it can.
+// routeTo takes a branch, if one is given, and leaves out the optional ones at a depth. Elsewhere it takes the first
+// that it can.
 func (t *Template) routeTo(target *branch, emptyDepth int) route {
-	taken, decided, forced := route{}, map[string]bool{}, map[*branch]map[string]bool{}
+	taken := route{}
+	decided := map[string]bool{}
+	forced := map[*branch]map[string]bool{}
 	for b := target; b != nil && b.parent != nil; b = b.parent {
-		decided[b.condition], forced[b.parent] = b.holds, map[string]bool{b.condition: b.holds}
+		decided[b.condition] = b.holds
+		forced[b.parent] = map[string]bool{b.condition: b.holds}
 	}
 	for _, b := range t.branches {
 		if !taken.takes(b.parent) {
@@ -67,7 +78,8 @@ func (t *Template) routeTo(target *branch, emptyDepth int) route {
 // maxRoutes bounds the work on one file.
 const maxRoutes = 100
 
-// routes gives renderings in which each branch is taken at least once, each else alone where it can be, and optional parts are left out.
+// routes gives renderings in which each branch is taken at least once, each else alone where it can be, and optional
+// parts are left out.
 func (t *Template) routes() (all []route, complete bool) {
 	seen, depth := route{}, 0
 	add := func(r route) {

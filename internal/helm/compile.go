@@ -44,14 +44,22 @@ func Compile(rendered *source.File, d Delims) Compiled {
 				c.Errors = append(c.Errors, rendered.ErrorAt(y.Offset(site.Scalar, fault.Start), fault.Message))
 			}
 			if !done[site.Scalar] {
-				done[site.Scalar], changes = true, append(changes, source.Change{Scalar: site.Scalar, Edits: edits})
+				done[site.Scalar] = true
+				changes = append(changes, source.Change{Scalar: site.Scalar, Edits: edits})
 			}
 		}
 	}
 	for _, scalar := range source.Scalars(&yaml.Node{Content: y.Documents}) {
 		tags, _ := d.Tags(scalar.Value) // outside a workflow, an unclosed one is somebody else's text
-		if i := slices.IndexFunc(tags, func(tag *ast.Tag) bool { return argo.MentionsVariable("(" + tag.Body) }); i >= 0 && !done[scalar] {
-			c.Warnings = append(c.Warnings, rendered.ErrorAt(y.Offset(scalar, tags[i].Start), "this is not in a workflow's spec, so it is left as it is"))
+		if i := slices.IndexFunc(
+			tags,
+			func(tag *ast.Tag) bool { return argo.MentionsVariable("(" + tag.Body) },
+		); i >= 0 &&
+			!done[scalar] {
+			c.Warnings = append(
+				c.Warnings,
+				rendered.ErrorAt(y.Offset(scalar, tags[i].Start), "this is not in a workflow's spec, so it is left as it is"),
+			)
 		}
 	}
 	if len(c.Errors) == 0 {
@@ -88,7 +96,8 @@ func (d Delims) Compile(text string, scope argo.Scope) (edits []source.Edit, fau
 	for _, tag := range tags {
 		body := ast.Span{Start: tag.Start + len(d.Open), End: tag.End - len(d.Close)}
 		root, err := expr.ParseIn(text, body)
-		if add(err); err != nil {
+		add(err)
+		if err != nil {
 			continue
 		}
 		for _, missing := range scope.Missing(root) {
@@ -106,7 +115,11 @@ func (d Delims) Compile(text string, scope argo.Scope) (edits []source.Edit, fau
 				add(ast.Errorf(text, literal.Span, "Argo ends a tag at the }} in this string; write '}' + '}'"))
 			}
 		}
-		edits = append(edits, source.Edit{Start: tag.Start, End: body.Start, Text: "{{="}, source.Edit{Start: body.End, End: tag.End, Text: "}}"})
+		edits = append(
+			edits,
+			source.Edit{Start: tag.Start, End: body.Start, Text: "{{="},
+			source.Edit{Start: body.End, End: tag.End, Text: "}}"},
+		)
 		for at := body.Start; at < body.End; at++ {
 			if text[at] == '}' && (at+1 == body.End || text[at+1] == '}') {
 				edits = append(edits, source.Edit{Start: at + 1, End: at + 1, Text: " "}) // or Argo would end the tag here

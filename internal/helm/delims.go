@@ -17,11 +17,17 @@ func ParseDelims(text string) (Delims, error) {
 	words := strings.Fields(text)
 	switch {
 	case len(words) != 2:
-		return Delims{}, fmt.Errorf("%q is not a pair of delimiters; write two with a blank between them, such as '@( )'", text)
+		return Delims{}, fmt.Errorf(
+			"%q is not a pair of delimiters; write two with a blank between them, such as '@( )'",
+			text,
+		)
 	case strings.Contains(text, "{{") || strings.Contains(text, "}}"):
 		return Delims{}, fmt.Errorf("the delimiters %q have double braces, which Helm and Argo take for their own", text)
 	case strings.ContainsAny(text, "'\"`\\#") || strings.ContainsFunc(text, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }):
-		return Delims{}, fmt.Errorf("the delimiters %q may hold no letter, digit, quote mark, backslash or #, which expr or YAML would read", text)
+		return Delims{}, fmt.Errorf(
+			"the delimiters %q may hold no letter, digit, quote mark, backslash or #, which expr or YAML would read",
+			text,
+		)
 	}
 	return Delims{words[0], words[1]}, nil
 }
@@ -34,7 +40,8 @@ func (d Delims) Tags(text string) ([]*ast.Tag, error) {
 		if gap < 0 {
 			return tags, nil
 		}
-		start, body := at+gap, at+gap+len(d.Open)
+		start := at + gap
+		body := at + gap + len(d.Open)
 		size := d.bodySize(text[body:])
 		if size < 0 {
 			return tags, ast.Errorf(text, ast.Span{Start: start, End: body}, "this %s is never closed by %s", d.Open, d.Close)
@@ -70,7 +77,8 @@ func (d Delims) bodySize(text string) int {
 	return -1
 }
 
-// MayHoldDelimited reports whether a text seems to read Argo's variables outside Argo's own tags, as between delimiters of the user's.
+// MayHoldDelimited reports whether a text seems to read Argo's variables outside Argo's own tags, as between delimiters
+// of the user's.
 func MayHoldDelimited(text string) bool {
 	return argo.MentionsVariable(anyTag().ReplaceAllString(text, ""))
 }

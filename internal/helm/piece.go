@@ -69,7 +69,8 @@ func newLiteral(quoted string, start int) *piece {
 		switch {
 		case p.quote == '"' && rest[0] == '\\':
 			r, multibyte, tail, _ := strconv.UnquoteChar(rest, '"') // the parser has accepted it
-			if rest = tail; multibyte {
+			rest = tail
+			if multibyte {
 				text = utf8.AppendRune(text, r)
 			} else {
 				text = append(text, byte(r))
@@ -77,13 +78,15 @@ func newLiteral(quoted string, start int) *piece {
 		case p.quote == '`' && rest[0] == '\r': // Go drops it
 			rest = rest[1:]
 		default:
-			text, rest = append(text, rest[0]), rest[1:]
+			text = append(text, rest[0])
+			rest = rest[1:]
 		}
 		for len(p.offsets) < len(text) {
 			p.offsets = append(p.offsets, at)
 		}
 	}
-	p.text, p.offsets = string(text), append(p.offsets, start+len(quoted)-1)
+	p.text = string(text)
+	p.offsets = append(p.offsets, start+len(quoted)-1)
 	p.spell = func(text string) (string, bool) {
 		if p.quote == '`' {
 			return text, !strings.ContainsAny(text, "`\r")
@@ -101,7 +104,8 @@ func goEscaped(text string) string {
 // slice returns a part of a literal.
 func (p *piece) slice(start, end int) *piece {
 	part := *p
-	part.text, part.offsets = p.text[start:end], p.offsets[start:end+1]
+	part.text = p.text[start:end]
+	part.offsets = p.offsets[start : end+1]
 	return &part
 }
 
@@ -115,7 +119,8 @@ func (p *piece) convert(each func(string) string, undo func(string) (string, boo
 			offsets = append(offsets, p.offsets[at])
 		}
 	}
-	if p.text = text.String(); p.kind == literal {
+	p.text = text.String()
+	if p.kind == literal {
 		p.offsets = append(offsets, p.offsets[len(p.offsets)-1])
 		p.spellThrough(undo)
 	}

@@ -50,9 +50,12 @@ func indented(lead string, args [][]*piece) ([]*piece, bool) {
 	}
 	pad := strings.Repeat(" ", width)
 	for _, p := range args[1] {
-		p.convert(func(char string) string { return strings.Replace(char, "\n", "\n"+pad, 1) }, func(text string) (string, bool) {
-			return strings.ReplaceAll(text, "\n"+pad, "\n"), strings.Count(text, "\n") == strings.Count(text, "\n"+pad)
-		})
+		p.convert(
+			func(char string) string { return strings.Replace(char, "\n", "\n"+pad, 1) },
+			func(text string) (string, bool) {
+				return strings.ReplaceAll(text, "\n"+pad, "\n"), strings.Count(text, "\n") == strings.Count(text, "\n"+pad)
+			},
+		)
 	}
 	return append([]*piece{{kind: added, text: lead + pad}}, args[1]...), true
 }
@@ -61,19 +64,22 @@ func printf(args [][]*piece) (pieces []*piece, ok bool) {
 	if len(args) == 0 || len(args[0]) != 1 || args[0][0].kind != literal {
 		return nil, false
 	}
-	format, args := args[0][0], args[1:]
+	format := args[0][0]
+	args = args[1:]
 	format.spellThrough(func(text string) (string, bool) { return strings.ReplaceAll(text, "%", "%%"), true })
 	run := format.slice(0, 0)
 	run.offsets = slices.Clone(run.offsets)
 	for at := 0; ; {
 		plain, rest, found := strings.Cut(format.text[at:], "%")
-		run.text, run.offsets = run.text+plain, append(run.offsets, format.offsets[at+1:at+len(plain)+1]...)
+		run.text = run.text + plain
+		run.offsets = append(run.offsets, format.offsets[at+1:at+len(plain)+1]...)
 		at += len(plain) + len("%s")
 		switch {
 		case !found:
 			return append(pieces, run), len(args) == 0
 		case strings.HasPrefix(rest, "%"):
-			run.text, run.offsets = run.text+"%", append(run.offsets, format.offsets[at])
+			run.text = run.text + "%"
+			run.offsets = append(run.offsets, format.offsets[at])
 			continue
 		case rest == "" || len(args) == 0:
 			return nil, false
@@ -82,7 +88,8 @@ func printf(args [][]*piece) (pieces []*piece, ok bool) {
 		case rest[0] != 's' && rest[0] != 'v' && (rest[0] != 'd' || len(args[0]) != 1 || args[0][0].known()):
 			return nil, false
 		}
-		pieces, args = append(append(pieces, run), args[0]...), args[1:]
+		pieces = append(append(pieces, run), args[0]...)
+		args = args[1:]
 		run = format.slice(at, at)
 		run.offsets = slices.Clone(run.offsets)
 	}

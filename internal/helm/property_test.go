@@ -15,7 +15,10 @@ import (
 )
 
 func joined(parts ...string) *rapid.Generator[string] {
-	return rapid.Map(rapid.SliceOfN(rapid.SampledFrom(parts), 0, 12), func(chosen []string) string { return strings.Join(chosen, "") })
+	return rapid.Map(
+		rapid.SliceOfN(rapid.SampledFrom(parts), 0, 12),
+		func(chosen []string) string { return strings.Join(chosen, "") },
+	)
 }
 
 func execute(text string) (string, error) {
@@ -29,8 +32,23 @@ func execute(text string) (string, error) {
 }
 
 var constantTemplates = joined(
-	"a", " ", "\n", "\r\n", "}}", "é", `{{ "{{" }}`, `{{- " {{item}} " -}}`, "{{`{{item}}\r\n\"`}}", `{{ "\x7b\u00e9\n" }}`, `{{/* }} */}}`, `{{- /* " */ -}}`,
-	`{{ printf "%%{{item}}%s%q" "{{item}}" "\"" }}`, `{{ print "{{" "item" ("}}") }}`, `{{ "{{item}}" | printf "%v" }}`, `{{ "{{" }}item{{ "}}" }}`, `{{ "" }}`,
+	"a",
+	" ",
+	"\n",
+	"\r\n",
+	"}}",
+	"é",
+	`{{ "{{" }}`,
+	`{{- " {{item}} " -}}`,
+	"{{`{{item}}\r\n\"`}}",
+	`{{ "\x7b\u00e9\n" }}`,
+	`{{/* }} */}}`,
+	`{{- /* " */ -}}`,
+	`{{ printf "%%{{item}}%s%q" "{{item}}" "\"" }}`,
+	`{{ print "{{" "item" ("}}") }}`,
+	`{{ "{{item}}" | printf "%v" }}`,
+	`{{ "{{" }}item{{ "}}" }}`,
+	`{{ "" }}`,
 )
 
 func TestOutputAndEditsAgreeWithGo(t *testing.T) {
@@ -45,7 +63,10 @@ func TestOutputAndEditsAgreeWithGo(t *testing.T) {
 		if at < 0 {
 			return
 		}
-		r := Replacement{Span: ast.Span{Start: at, End: at + len("{{item}}")}, text: rapid.SampledFrom([]string{"{{=item}}", "@(item)", "{{=item % \"`\\\"}}"}).Draw(t, "new")}
+		r := Replacement{
+			Span: ast.Span{Start: at, End: at + len("{{item}}")},
+			text: rapid.SampledFrom([]string{"{{=item}}", "@(item)", "{{=item % \"`\\\"}}"}).Draw(t, "new"),
+		}
 		if !parsed.canWrite(r) {
 			t.Fatal("a tag that is all escapes cannot be written")
 		}
@@ -58,8 +79,34 @@ func TestOutputAndEditsAgreeWithGo(t *testing.T) {
 
 func TestAnyTextIsReadOrRefusedWithItsLine(t *testing.T) {
 	fragments := joined(
-		"{{", "}}", "{{-", "-}}", " ", "\n", "  ", "- ", "a: ", `"`, "`", "'", "/*", "*/", "item", "|", "{{ if .a }}", "{{ else }}", "{{ end }}", "{{ .a }}",
-		"{{ .a | nindent 2 }}", `{{ template "a" }}`, `{{ define "a" }}`, `{{ "{{item}}" }}`, `{{ printf "%" }}`, `{{ "" | quote }}`, "when: ", "{{ range .a }}",
+		"{{",
+		"}}",
+		"{{-",
+		"-}}",
+		" ",
+		"\n",
+		"  ",
+		"- ",
+		"a: ",
+		`"`,
+		"`",
+		"'",
+		"/*",
+		"*/",
+		"item",
+		"|",
+		"{{ if .a }}",
+		"{{ else }}",
+		"{{ end }}",
+		"{{ .a }}",
+		"{{ .a | nindent 2 }}",
+		`{{ template "a" }}`,
+		`{{ define "a" }}`,
+		`{{ "{{item}}" }}`,
+		`{{ printf "%" }}`,
+		`{{ "" | quote }}`,
+		"when: ",
+		"{{ range .a }}",
 	)
 	seeded.Check(t, 5000, func(t *rapid.T) {
 		text := "apiVersion: argoproj.io/v1alpha1\nkind: Workflow\nspec:\n  " + fragments.Draw(t, "text")
@@ -72,7 +119,11 @@ func TestAnyTextIsReadOrRefusedWithItsLine(t *testing.T) {
 		}
 		for _, uses := range parsed.Uses() {
 			use := uses[0]
-			if at := use.In.Source(use.Scalar, ast.Span{End: len(use.Scalar.Value)}); at.Start > at.End || at.End > len(text) {
+			if at := use.In.Source(
+				use.Scalar,
+				ast.Span{End: len(use.Scalar.Value)},
+			); at.Start > at.End ||
+				at.End > len(text) {
 				t.Fatalf("%q is placed at %v", use.Scalar.Value, at)
 			}
 			use.In.Varies(use.Scalar)
@@ -92,7 +143,10 @@ func TestDelimitedTagEndsAfterItsExpression(t *testing.T) {
 		for _, wrapper := range rapid.SliceOfN(rapid.SampledFrom([]string{"f(_)", "a[b[_]]", "{k: _}", "_ /* ')]} */"}), 0, 4).Draw(t, "wrappers") {
 			body = strings.Replace(wrapper, "_", body, 1)
 		}
-		if tags, err := d.Tags("a" + d.Open + body + d.Close + d.Close); err != nil || len(tags) != 1 || tags[0].Body != body {
+		if tags, err := d.Tags(
+			"a" + d.Open + body + d.Close + d.Close,
+		); err != nil || len(tags) != 1 ||
+			tags[0].Body != body {
 			t.Fatalf("%s gives %v, %v", body, tags, err)
 		}
 	})

@@ -21,16 +21,21 @@ type Replacement struct {
 
 var doubleQuoted = strings.NewReplacer(`\`, `\\`, `"`, `\"`)
 
-// Replace spells the edits of a span of a scalar as its YAML needs them. It fails if the template cannot be made to print that.
+// Replace spells the edits of a span of a scalar as its YAML needs them. It fails if the template cannot be made to
+// print that.
 func (s *StandIn) Replace(scalar *yaml.Node, span ast.Span, edits []source.Edit) (Replacement, bool) {
 	spelt := s.spelt(scalar, span)
 	r := Replacement{Span: s.outputSpan(spelt)}
 	text := s.yaml.File.Text
 	value, _ := source.Apply(scalar.Value, edits) // a pass edits no range twice
-	whole, style := span.End-span.Start == len(scalar.Value), scalar.Style&^yaml.TaggedStyle
+	whole := span.End-span.Start == len(scalar.Value)
+	style := scalar.Style &^ yaml.TaggedStyle
 	switch {
-	case style == 0 && whole && !staysPlain(value, scalar.Value), style == yaml.SingleQuotedStyle && whole && prefersDouble(value, spelt.In(text)):
-		r.quote, r.requotes, style = `"`, style != 0, yaml.DoubleQuotedStyle
+	case style == 0 && whole && !staysPlain(value, scalar.Value),
+		style == yaml.SingleQuotedStyle && whole && prefersDouble(value, spelt.In(text)):
+		r.quote = `"`
+		r.requotes = style != 0
+		style = yaml.DoubleQuotedStyle
 	case style == 0 && !staysPlain(value, scalar.Value):
 		return r, false
 	}
@@ -43,7 +48,14 @@ func (s *StandIn) Replace(scalar *yaml.Node, span ast.Span, edits []source.Edit)
 		case yaml.SingleQuotedStyle:
 			e.Text = strings.ReplaceAll(e.Text, "'", "''")
 		}
-		respelt = append(respelt, source.Edit{Start: min(at.Start, spelt.End) - spelt.Start, End: min(at.End, spelt.End) - spelt.Start, Text: e.Text})
+		respelt = append(
+			respelt,
+			source.Edit{
+				Start: min(at.Start, spelt.End) - spelt.Start,
+				End:   min(at.End, spelt.End) - spelt.Start,
+				Text:  e.Text,
+			},
+		)
 	}
 	var err error
 	r.text, err = source.Apply(spelt.In(text), respelt)
@@ -54,7 +66,8 @@ func (s *StandIn) Replace(scalar *yaml.Node, span ast.Span, edits []source.Edit)
 }
 
 func staysPlain(value, old string) bool {
-	return !strings.Contains(value, ": ") && !strings.Contains(value, " #") && (value[0] == old[0] || value[0] >= 'a' && value[0] <= 'z')
+	return !strings.Contains(value, ": ") && !strings.Contains(value, " #") &&
+		(value[0] == old[0] || value[0] >= 'a' && value[0] <= 'z')
 }
 
 // prefersDouble reports whether a value in single quotes has gained some, and needs no escape in double ones.
@@ -66,24 +79,37 @@ func prefersDouble(value, oldSpelling string) bool {
 func (r Replacement) edit() source.Edit {
 	e := source.Edit{Start: r.Start, End: r.End, Text: r.quote + r.text + r.quote}
 	if r.requotes {
-		e.Start, e.End = e.Start-1, e.End+1
+		e.Start = e.Start - 1
+		e.End = e.End + 1
 	}
 	return e
 }
 
-// inPlace cuts a replacement into edits of the output that each fit one piece, so that the escapes can stay as they are.
+// inPlace cuts a replacement into edits of the output that each fit one piece, so that the escapes can stay as they
+// are.
 func (t *Template) inPlace(r Replacement) ([]source.Edit, bool) {
 	edits := []source.Edit{{Start: r.Start, End: r.End, Text: r.text}}
 	if old := r.In(t.output); !t.fits(edits[0]) && isOneTag(old) && isOneTag(r.text) {
 		edits = []source.Edit{
 			{Start: r.Start, End: r.Start + len("{{"), Text: r.text[:len("{{=")]},
-			narrowed(source.Edit{Start: r.Start + len("{{"), End: r.End - len("}}"), Text: r.text[len("{{=") : len(r.text)-len("}}")]}, t.output),
+			narrowed(
+				source.Edit{
+					Start: r.Start + len("{{"),
+					End:   r.End - len("}}"),
+					Text:  r.text[len("{{=") : len(r.text)-len("}}")],
+				},
+				t.output,
+			),
 		}
 		edits = slices.DeleteFunc(edits, func(e source.Edit) bool { return e.Text == t.output[e.Start:e.End] })
 	}
 	switch {
 	case r.requotes:
-		edits = append(edits, source.Edit{Start: r.Start - 1, End: r.Start, Text: r.quote}, source.Edit{Start: r.End, End: r.End + 1, Text: r.quote})
+		edits = append(
+			edits,
+			source.Edit{Start: r.Start - 1, End: r.Start, Text: r.quote},
+			source.Edit{Start: r.End, End: r.End + 1, Text: r.quote},
+		)
 	case r.quote != "":
 		edits = []source.Edit{r.edit()}
 	}
@@ -93,10 +119,12 @@ func (t *Template) inPlace(r Replacement) ([]source.Edit, bool) {
 // narrowed leaves out of an edit what it does not change at either end, but for one old byte to place it by.
 func narrowed(e source.Edit, text string) source.Edit {
 	for e.End-e.Start > 1 && e.Text != "" && text[e.Start] == e.Text[0] && e.Text[0] < 0x80 {
-		e.Start, e.Text = e.Start+1, e.Text[1:]
+		e.Start = e.Start + 1
+		e.Text = e.Text[1:]
 	}
 	for e.End-e.Start > 1 && e.Text != "" && text[e.End-1] == e.Text[len(e.Text)-1] && text[e.End-1] < 0x80 {
-		e.End, e.Text = e.End-1, e.Text[:len(e.Text)-1]
+		e.End = e.End - 1
+		e.Text = e.Text[:len(e.Text)-1]
 	}
 	return e
 }

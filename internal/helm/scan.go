@@ -11,7 +11,9 @@ import (
 const blanks = " \t\r\n"
 
 // wholeAction matches an action, which a }} in one of its strings or in a comment does not end.
-var wholeAction = lazy.Regexp(`^(?s)\{\{(?:(?:-\s)?/\*.*?\*/\s*-?|(?:"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|` + "`[^`]*`|[^\"'`])*?)" + `\}\}`)
+var wholeAction = lazy.Regexp(
+	`^(?s)\{\{(?:(?:-\s)?/\*.*?\*/\s*-?|(?:"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|` + "`[^`]*`|[^\"'`])*?)" + `\}\}`,
+)
 
 // scan finds the extents of Helm's actions, which Go's tree does not give, and of Argo's tags that have no escape.
 func scan(text string) (actions, clashes []ast.Span) {
@@ -21,7 +23,8 @@ func scan(text string) (actions, clashes []ast.Span) {
 			return actions, clashes
 		}
 		start := at + gap
-		if at = endOfTag(text, start); at > 0 && isArgos(text[start+len("{{"):at-len("}}")]) {
+		at = endOfTag(text, start)
+		if at > 0 && isArgos(text[start+len("{{"):at-len("}}")]) {
 			clashes = append(clashes, ast.Span{Start: start, End: at})
 		} else if at = start + len(wholeAction().FindString(text[start:])); at > start {
 			actions = append(actions, ast.Span{Start: start, End: at})
@@ -44,7 +47,8 @@ func endOfTag(text string, start int) int {
 			return first
 		}
 		at += len(body) + len("}}")
-		if open += strings.Count(body, "{{") - 1; open == 0 || !isArgos(text[start+len("{{"):at-len("}}")]) {
+		open += strings.Count(body, "{{") - 1
+		if open == 0 || !isArgos(text[start+len("{{"):at-len("}}")]) {
 			return at
 		}
 		if first == 0 {

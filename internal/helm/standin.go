@@ -27,7 +27,10 @@ type StandIn struct {
 func (t *Template) standIns() ([]*StandIn, error) {
 	routes, complete := t.routes()
 	if !complete {
-		return nil, &source.Error{Path: t.File.Path, Message: fmt.Sprintf("it has more than %d ways through its branches", maxRoutes)}
+		return nil, &source.Error{
+			Path:    t.File.Path,
+			Message: fmt.Sprintf("it has more than %d ways through its branches", maxRoutes),
+		}
 	}
 	var all []*StandIn
 	for _, r := range routes {
@@ -35,7 +38,8 @@ func (t *Template) standIns() ([]*StandIn, error) {
 		var text strings.Builder
 		for _, p := range t.pieces {
 			if r.takes(p.branch) {
-				s.pieces, s.starts = append(s.pieces, p), append(s.starts, text.Len())
+				s.pieces = append(s.pieces, p)
+				s.starts = append(s.starts, text.Len())
 				text.WriteString(p.text)
 			}
 		}
@@ -94,14 +98,17 @@ const quotedStyles = yaml.SingleQuotedStyle | yaml.DoubleQuotedStyle
 
 // spelt gives the part of the stand-in that spells a part of a scalar's value.
 func (s *StandIn) spelt(scalar *yaml.Node, span ast.Span) ast.Span {
-	start, end := s.yaml.Offset(scalar, span.Start), s.yaml.Offset(scalar, span.End)
-	if span.End > span.Start && scalar.Style&quotedStyles == 0 && !strings.Contains(blanks, scalar.Value[span.End-1:span.End]) {
+	start := s.yaml.Offset(scalar, span.Start)
+	end := s.yaml.Offset(scalar, span.End)
+	if span.End > span.Start && scalar.Style&quotedStyles == 0 &&
+		!strings.Contains(blanks, scalar.Value[span.End-1:span.End]) {
 		end = s.yaml.Offset(scalar, span.End-1) + 1 // or it would take in the line break that ends a block
 	}
 	return ast.Span{Start: start, End: end}
 }
 
-// Output gives the part of the template's output that spells a part of a scalar. It is the same in every stand-in that has it.
+// Output gives the part of the template's output that spells a part of a scalar. It is the same in every stand-in that
+// has it.
 func (s *StandIn) Output(scalar *yaml.Node, span ast.Span) ast.Span {
 	return s.outputSpan(s.spelt(scalar, span))
 }
@@ -113,11 +120,17 @@ func (s *StandIn) Source(scalar *yaml.Node, span ast.Span) ast.Span {
 
 // Varies reports whether a branch starts or ends inside a scalar, or Helm may add to its end.
 func (s *StandIn) Varies(scalar *yaml.Node) bool {
-	t, span := s.Template, s.Output(scalar, ast.Span{End: len(scalar.Value)})
+	t := s.Template
+	span := s.Output(scalar, ast.Span{End: len(scalar.Value)})
 	if scalar.Style&quotedStyles != 0 {
 		span = ast.Span{Start: max(span.Start-1, 0), End: min(span.End+1, len(t.output))}
 	} else if rest := t.output[span.End:]; scalar.Style == 0 {
-		if next := len(t.output) - len(strings.TrimLeft(rest, blanks)); next < len(t.output) && t.pieces[t.pieceAt(next)].kind == looseLine {
+		if next := len(
+			t.output,
+		) - len(
+			strings.TrimLeft(rest, blanks),
+		); next < len(t.output) &&
+			t.pieces[t.pieceAt(next)].kind == looseLine {
 			return true
 		}
 		line, _, _ := strings.Cut(rest, "\n")
@@ -160,7 +173,8 @@ func (t *Template) Uses() [][]Use {
 		for _, site := range s.Manifest.Sites() {
 			key := identity{s.Output(site.Scalar, ast.Span{}).Start, site.Scalar.Value, site.Scalar.Style}
 			if _, seen := index[key]; !seen {
-				index[key], groups = len(groups), append(groups, nil)
+				index[key] = len(groups)
+				groups = append(groups, nil)
 			}
 			groups[index[key]] = append(groups[index[key]], Use{site, s})
 		}

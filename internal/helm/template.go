@@ -1,7 +1,8 @@
 // Package helm is the host for the templates of Helm charts, which are not YAML until they are rendered.
 //
-// It never renders one. It reads a template as a row of pieces of output, and joins them into YAML stand-ins, one for each way
-// through the template's branches, with a placeholder where only Helm knows the text. Edits are carried back piece by piece.
+// It never renders one. It reads a template as a row of pieces of output, and joins them into YAML stand-ins, one for
+// each way through the template's branches, with a placeholder where only Helm knows the text. Edits are carried back
+// piece by piece.
 package helm
 
 import (
@@ -72,7 +73,10 @@ func read(file *source.File) (*Template, error) {
 		if inner := span.In(text); strings.HasPrefix(inner, "{{-") && strings.ContainsAny(inner[3:4], blanks) {
 			a.outer.Start = len(strings.TrimRight(text[:span.Start], blanks))
 		}
-		if inner := span.In(text); strings.HasSuffix(inner, "-}}") && strings.ContainsAny(inner[len(inner)-4:len(inner)-3], blanks) {
+		if inner := span.In(
+			text,
+		); strings.HasSuffix(inner, "-}}") &&
+			strings.ContainsAny(inner[len(inner)-4:len(inner)-3], blanks) {
 			a.outer.End = len(text) - len(strings.TrimLeft(text[span.End:], blanks))
 		}
 		t.actions = append(t.actions, a)
@@ -86,7 +90,8 @@ func read(file *source.File) (*Template, error) {
 			}
 		}
 	}
-	main, trees := parse.New("-"), map[string]*parse.Tree{}
+	main := parse.New("-")
+	trees := map[string]*parse.Tree{}
 	main.Mode = parse.SkipFuncCheck
 	if _, err := main.Parse(string(masked), "", "", trees); err != nil {
 		return nil, syntaxError(file, err)
@@ -108,7 +113,10 @@ func read(file *source.File) (*Template, error) {
 var parserPrefix = lazy.Regexp(`^template: -:(\d+): `)
 
 func syntaxError(file *source.File, err error) error {
-	placed := &source.Error{Path: file.Path, Message: "Helm cannot parse this template: " + parserPrefix().ReplaceAllString(err.Error(), "")}
+	placed := &source.Error{
+		Path:    file.Path,
+		Message: "Helm cannot parse this template: " + parserPrefix().ReplaceAllString(err.Error(), ""),
+	}
 	if match := parserPrefix().FindStringSubmatch(err.Error()); match != nil {
 		placed.Line, _ = strconv.Atoi(match[1])
 	}
@@ -145,8 +153,10 @@ func (t *Template) add(in *branch, by *action, pieces ...*piece) {
 		if p.text == "" {
 			continue
 		}
-		p.branch, p.action = in, by
-		if t.pieces = append(t.pieces, p); by != nil {
+		p.branch = in
+		p.action = by
+		t.pieces = append(t.pieces, p)
+		if by != nil {
 			by.pieces = append(by.pieces, p)
 		}
 	}
@@ -176,7 +186,10 @@ var placeholder = lazy.Regexp(argo.Unknown + `[0-9A-F]{16}`)
 
 // Show puts Helm's actions back in place of their placeholders, for a message.
 func (t *Template) Show(text string) string {
-	return placeholder().ReplaceAllStringFunc(text, func(word string) string { return cmp.Or(t.placeholders[word], "{{ ... }}") })
+	return placeholder().ReplaceAllStringFunc(
+		text,
+		func(word string) string { return cmp.Or(t.placeholders[word], "{{ ... }}") },
+	)
 }
 
 var namedFile = lazy.Regexp("\\.Files\\.(?:Get|Lines)\\s+[\"`]([^\"`]+)")

@@ -36,7 +36,8 @@ func markKeys(n *yaml.Node, under string) {
 		}
 		key := n.Content[i-1].Value
 		if argo.IsUnknown(key) {
-			if argo.MarkOpen(n); under != "labels" && under != "annotations" && under != "nodeSelector" {
+			argo.MarkOpen(n)
+			if under != "labels" && under != "annotations" && under != "nodeSelector" {
 				argo.MarkAdrift(child)
 			}
 		}
@@ -74,7 +75,8 @@ func (g gap) mark(n *yaml.Node) {
 	}
 	if n.Kind == yaml.MappingNode && at%2 == 0 { // the gap is between a key and its value
 		value := n.Content[at+1]
-		if argo.MarkOpen(value); !g.loose && g.column < value.Column {
+		argo.MarkOpen(value)
+		if !g.loose && g.column < value.Column {
 			argo.MarkAdrift(value)
 		}
 		return
@@ -92,7 +94,8 @@ func (g gap) mark(n *yaml.Node) {
 		argo.MarkOpen(n)
 	}
 	// Lines in a mapping's own column can only add to the list under its last key.
-	if g.loose || g.column != n.Column || n.Kind == yaml.MappingNode && (child.Kind == yaml.SequenceNode || child.Tag == "!!null") {
+	if g.loose || g.column != n.Column ||
+		n.Kind == yaml.MappingNode && (child.Kind == yaml.SequenceNode || child.Tag == "!!null") {
 		g.mark(child)
 	}
 }

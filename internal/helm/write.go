@@ -10,13 +10,15 @@ import (
 	"github.com/varmigrate/varmigrate/internal/source"
 )
 
-// Rewrite returns the text of the template with the replacements made. An escape stays where the new text fits in it. Otherwise,
-// or if nothing is left to escape, it dissolves into the text around it, and the tags there are escaped anew.
+// Rewrite returns the text of the template with the replacements made. An escape stays where the new text fits in it.
+// Otherwise, or if nothing is left to escape, it dissolves into the text around it, and the tags there are escaped
+// anew.
 //
 // The result is read again, and anything but the intended output is a [*source.Error].
 func (t *Template) Rewrite(replacements []Replacement) (string, error) {
 	var outputEdits []source.Edit
-	dissolved, freed := map[*action]bool{}, map[*action]int{}
+	dissolved := map[*action]bool{}
+	freed := map[*action]int{}
 	for _, r := range replacements {
 		edits, fits := t.inPlace(r)
 		if !fits {
@@ -35,7 +37,8 @@ func (t *Template) Rewrite(replacements []Replacement) (string, error) {
 		}
 	}
 	for a, count := range freed {
-		dissolved[a] = dissolved[a] || count == strings.Count(t.output[a.pieces[0].at:a.pieces[len(a.pieces)-1].end()], "{{")
+		dissolved[a] = dissolved[a] ||
+			count == strings.Count(t.output[a.pieces[0].at:a.pieces[len(a.pieces)-1].end()], "{{")
 	}
 	slices.SortFunc(outputEdits, func(a, b source.Edit) int { return cmp.Compare(a.Start, b.Start) })
 	intended, err := source.Apply(t.output, outputEdits)
@@ -44,7 +47,10 @@ func (t *Template) Rewrite(replacements []Replacement) (string, error) {
 	}
 	text, err := source.Apply(t.File.Text, t.sourceEdits(outputEdits, dissolved))
 	if err == nil {
-		if after, err := read(source.New(t.File.Path, text)); err == nil && len(after.Clashes) == 0 && withoutDigests(after.output) == withoutDigests(intended) {
+		if after, err := read(
+			source.New(t.File.Path, text),
+		); err == nil && len(after.Clashes) == 0 &&
+			withoutDigests(after.output) == withoutDigests(intended) {
 			return text, nil
 		}
 	}
@@ -73,17 +79,23 @@ func (t *Template) sourceEdits(edits []source.Edit, dissolved map[*action]bool) 
 		} else {
 			for _, e := range edits[:count] {
 				spelt, _ := run[0].spell(e.Text) // it fits
-				all = append(all, source.Edit{Start: run[0].source(e.Start, false), End: run[0].source(e.End, true), Text: spelt})
+				all = append(
+					all,
+					source.Edit{Start: run[0].source(e.Start, false), End: run[0].source(e.End, true), Text: spelt},
+				)
 			}
 		}
-		rest, edits = rest[size:], edits[count:]
+		rest = rest[size:]
+		edits = edits[count:]
 	}
 	return all
 }
 
 // asText writes a run of pieces, with its edits made, as the template's own text.
 func (t *Template) asText(run []*piece, edits []source.Edit) source.Edit {
-	first, last, file := run[0], run[len(run)-1], t.File.Text
+	first := run[0]
+	last := run[len(run)-1]
+	file := t.File.Text
 	edits = slices.Clone(edits)
 	for i := range edits {
 		edits[i].Start, edits[i].End = edits[i].Start-first.at, edits[i].End-first.at
@@ -102,7 +114,8 @@ func (t *Template) asText(run []*piece, edits []source.Edit) source.Edit {
 	if first.action != nil && strings.HasSuffix(file[:e.Start], "-}}") {
 		head = text[:len(text)-len(strings.TrimLeft(text, blanks))]
 	}
-	if text = text[len(head):]; last.action != nil && strings.HasPrefix(file[e.End:], "{{-") {
+	text = text[len(head):]
+	if last.action != nil && strings.HasPrefix(file[e.End:], "{{-") {
 		tail = text[len(strings.TrimRight(text, blanks)):]
 	}
 	if tail == "" && strings.HasPrefix(file[e.End:], "{{") {

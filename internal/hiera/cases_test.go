@@ -14,7 +14,8 @@ import (
 func openArchive(t *testing.T, archive *txtar.Archive) *Node {
 	t.Helper()
 	files, err := txtar.FS(archive)
-	if t.Chdir(t.TempDir()); err != nil || os.CopyFS(".", files) != nil {
+	t.Chdir(t.TempDir())
+	if err != nil || os.CopyFS(".", files) != nil {
 		t.Fatalf("the archive cannot be unpacked: %v", err)
 	}
 	node, err := Open(varfile.NewLoader(nil), ConfigName, Options{Facts: "facts.json"})
@@ -46,7 +47,10 @@ func TestRecordedCases(t *testing.T) {
 			}
 			answer := node.Lookup(want.Key, nil)
 			got, _ := json.Marshal(answer.Value)
-			if wanted, _ := json.Marshal(want.Value); answer.Value == nil || !answer.Certain() || string(got) != string(wanted) {
+			if wanted, _ := json.Marshal(
+				want.Value,
+			); answer.Value == nil || !answer.Certain() ||
+				string(got) != string(wanted) {
 				t.Errorf("got %s (%v, %v), want %s", got, answer.Err, answer.Doubts, wanted)
 			}
 		})

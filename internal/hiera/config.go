@@ -83,9 +83,11 @@ func readConfig(file *varfile.File, dir, module string) *config {
 	base := level{name: "Common", backend: yamlBackend, datadir: "data", line: 1}
 	if defaults := root.Get("defaults"); !defaults.isNull() {
 		c.checkKeys(defaults, "defaults", defaultsKeys)
-		base.datadir, base.backend = cmp.Or(c.text(defaults.Get("datadir")), base.datadir), c.text(defaults.Get(c.oneOf(defaults, backendKeys)))
+		base.datadir = cmp.Or(c.text(defaults.Get("datadir")), base.datadir)
+		base.backend = c.text(defaults.Get(c.oneOf(defaults, backendKeys)))
 	}
-	c.levels, c.fallback = c.hierarchy(root.Get("hierarchy"), base), c.hierarchy(root.Get("default_hierarchy"), base)
+	c.levels = c.hierarchy(root.Get("hierarchy"), base)
+	c.fallback = c.hierarchy(root.Get("default_hierarchy"), base)
 	if root.Get("hierarchy").isNull() {
 		base.patterns = []string{"common.yaml"}
 		c.levels = []*level{&base}
@@ -160,7 +162,8 @@ func (c *config) hierarchy(list *Value, base level) (levels []*level) {
 		if names[l.name] {
 			c.fail(entry, "two levels have the name %q", l.name)
 		}
-		names[l.name], levels = true, append(levels, l)
+		names[l.name] = true
+		levels = append(levels, l)
 	}
 	return levels
 }
@@ -172,8 +175,10 @@ func (c *config) level(entry *Value, l level) *level {
 	} else {
 		l.name = name.Text
 	}
-	l.line, l.datadir = entry.Node.Line, cmp.Or(c.text(entry.Get("datadir")), l.datadir)
-	if l.backend = cmp.Or(c.text(entry.Get(c.oneOf(entry, backendKeys))), l.backend); l.backend == "" {
+	l.line = entry.Node.Line
+	l.datadir = cmp.Or(c.text(entry.Get("datadir")), l.datadir)
+	l.backend = cmp.Or(c.text(entry.Get(c.oneOf(entry, backendKeys))), l.backend)
+	if l.backend == "" {
 		c.fail(entry, "the level %q needs data_hash, lookup_key or data_dig, here or in defaults", l.name)
 	}
 	kind := c.oneOf(entry, locationKeys)
@@ -193,7 +198,9 @@ func (c *config) level(entry *Value, l level) *level {
 	case len(given.Items) != 3:
 		c.fail(given, "mapped_paths takes a fact, a name for its elements, and a path")
 	default:
-		l.each, l.as, l.patterns = c.text(given.Items[0]), c.text(given.Items[1]), []string{c.text(given.Items[2])}
+		l.each = c.text(given.Items[0])
+		l.as = c.text(given.Items[1])
+		l.patterns = []string{c.text(given.Items[2])}
 	}
 	l.glob = strings.HasPrefix(kind, "glob")
 	return &l

@@ -17,26 +17,46 @@ import (
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )
 
-// The forms that Ruby's YAML library gives a type. They are not quite those of YAML 1.1: 1,000 is a number, and :a a symbol.
+// The forms that Ruby's YAML library gives a type. They are not quite those of YAML 1.1: 1,000 is a number, and :a a
+// symbol.
 var (
 	plainInteger = lazy.Regexp(`^[-+]?(0b[01_,]+|0[0-7_,]+|0|[1-9]([_,]?\d)*|0x[\da-fA-F_,]+)$`)
 	plainFloat   = lazy.Regexp(`^[-+]?(\d[\d_,]*\.\d*|\.\d+)([eE][-+]\d+)?$`)
 	plainBase60  = lazy.Regexp(`^[-+]?\d[\d_]*(:[0-5]?\d){1,2}(\.[\d_]*)?$`)
-	plainDate    = lazy.Regexp(`^\d{4}-(1[012]|0?\d)-([12]\d|3[01]|0?\d)$|^-?\d{4}-\d\d?-\d\d?([Tt]|\s+)\d\d?:\d\d:\d\d(\.\d*)?(\s*(Z|[-+]\d\d?:?(\d\d)?))?$`)
-	separators   = strings.NewReplacer("_", "", ",", "")
+	plainDate    = lazy.Regexp(
+		`^\d{4}-(1[012]|0?\d)-([12]\d|3[01]|0?\d)$|^-?\d{4}-\d\d?-\d\d?([Tt]|\s+)\d\d?:\d\d:\d\d(\.\d*)?(\s*(Z|[-+]\d\d?:?(\d\d)?))?$`,
+	)
+	separators = strings.NewReplacer("_", "", ",", "")
 
 	plainWords = map[string]Value{
-		"": {}, "~": {}, "null": {},
-		"yes": {Kind: Boolean, Text: "true"}, "true": {Kind: Boolean, Text: "true"}, "on": {Kind: Boolean, Text: "true"},
-		"no": {Kind: Boolean, Text: "false"}, "false": {Kind: Boolean, Text: "false"}, "off": {Kind: Boolean, Text: "false"},
-		".inf": floatValue(math.Inf(1)), "+.inf": floatValue(math.Inf(1)), "-.inf": floatValue(math.Inf(-1)), ".nan": floatValue(math.NaN()),
+		"":     {},
+		"~":    {},
+		"null": {},
+		"yes":  {Kind: Boolean, Text: "true"},
+		"true": {Kind: Boolean, Text: "true"},
+		"on":   {Kind: Boolean, Text: "true"},
+		"no": {
+			Kind: Boolean,
+			Text: "false",
+		},
+		"false": {Kind: Boolean, Text: "false"},
+		"off":   {Kind: Boolean, Text: "false"},
+		".inf": floatValue(
+			math.Inf(1),
+		),
+		"+.inf": floatValue(math.Inf(1)),
+		"-.inf": floatValue(math.Inf(-1)),
+		".nan":  floatValue(math.NaN()),
 	}
 )
 
 func floatValue(f float64) Value { return Value{Kind: Float, Text: floatText(f)} }
 
 func parseFloat(text string) float64 {
-	f, _ := strconv.ParseFloat(separators.Replace(text), 64) // the callers know the form, and too large a number is infinite
+	f, _ := strconv.ParseFloat(
+		separators.Replace(text),
+		64,
+	) // the callers know the form, and too large a number is infinite
 	return f
 }
 
@@ -66,7 +86,11 @@ func (d *decoder) decode() (*Value, error) {
 	case err != nil:
 		return nil, err
 	case d.json && !parsed.JSON:
-		return nil, &source.Error{Path: d.file.Path, Line: 1, Message: "json_data reads this file, and it is not a JSON object"}
+		return nil, &source.Error{
+			Path:    d.file.Path,
+			Line:    1,
+			Message: "json_data reads this file, and it is not a JSON object",
+		}
 	case len(parsed.Documents) == 0:
 		return &Value{Node: &yaml.Node{Line: 1, Column: 1}}, nil
 	}
@@ -105,7 +129,8 @@ func (d *decoder) value(n *yaml.Node) *Value {
 func (d *decoder) hash(n *yaml.Node) *Value {
 	hash := tableOf(&Value{Kind: Hash, Node: n})
 	for pair := range slices.Chunk(n.Content, 2) {
-		key, value := d.value(pair[0]), d.value(pair[1])
+		key := d.value(pair[0])
+		value := d.value(pair[1])
 		if key.Kind == Symbol {
 			key.Kind = String
 		}
@@ -133,7 +158,9 @@ func (d *decoder) scalar(n *yaml.Node) Value {
 	tagged := style&yaml.TaggedStyle != 0
 	switch {
 	case tagged && (n.Tag == "!!binary" || n.Tag == "!binary"):
-		decoded, _ := base64.StdEncoding.DecodeString(strings.Join(strings.Fields(text), "")) // Ruby too keeps what it can read
+		decoded, _ := base64.StdEncoding.DecodeString(
+			strings.Join(strings.Fields(text), ""),
+		) // Ruby too keeps what it can read
 		return Value{Kind: String, Text: string(decoded)}
 	case tagged && n.Tag == "!!float":
 		return floatValue(parseFloat(text))

@@ -6,8 +6,8 @@ import (
 	"strings"
 )
 
-// deep merges as Ruby's deep_merge library does. That library changes both sides in place, and merges a value that the lower side
-// lacks with a shallow copy of itself. So high and low may be one value, and the results depend on it.
+// deep merges as Ruby's deep_merge library does. That library changes both sides in place, and merges a value that the
+// lower side lacks with a shallow copy of itself. So high and low may be one value, and the results depend on it.
 func (m *merger) deep(high, low *Value) *Value {
 	switch {
 	case high.Kind == Null:
@@ -37,7 +37,8 @@ func (m *merger) deepHash(high, low *Value) *Value {
 	}
 	merged := tableOf(low)
 	for i := first; i < len(high.Keys); i++ {
-		key, value := high.Keys[i], high.Items[i]
+		key := high.Keys[i]
+		value := high.Items[i]
 		other := merged.get(key)
 		if !other.truthy() {
 			other = value.dup()

@@ -35,10 +35,16 @@ var (
 )
 
 func openEnvironment(loader *varfile.Loader, path string, modulePath []string) *environment {
-	dir, file := loader.Real(filepath.Dir(path)), loader.Load(path)
+	dir := loader.Real(filepath.Dir(path))
+	file := loader.Load(path)
 	e := &environment{
-		loader: loader, top: readConfig(file, dir, moduleAt(loader, dir, file)), declared: map[string]bool{},
-		modules: map[string]*config{}, contents: map[contentKey]*content{}, globs: map[[2]string][]string{}, patterns: map[string]*pattern{},
+		loader:   loader,
+		top:      readConfig(file, dir, moduleAt(loader, dir, file)),
+		declared: map[string]bool{},
+		modules:  map[string]*config{},
+		contents: map[contentKey]*content{},
+		globs:    map[[2]string][]string{},
+		patterns: map[string]*pattern{},
 	}
 	for _, match := range declaredModule().FindAllStringSubmatch(loader.Load(filepath.Join(dir, "Puppetfile")).Text, -1) {
 		e.declared[match[1]] = true
@@ -58,11 +64,17 @@ func moduleAt(loader *varfile.Loader, dir string, config *varfile.File) string {
 	switch parent := filepath.Base(filepath.Dir(dir)); {
 	case has("environment.conf"):
 		return ""
-	case has("manifests/init.pp"), source.Get(config.Root(), "default_hierarchy") != nil, parent == "modules", parent == "site-modules":
+	case has("manifests/init.pp"),
+		source.Get(config.Root(), "default_hierarchy") != nil,
+		parent == "modules",
+		parent == "site-modules":
 	case !has("metadata.json") || has("Puppetfile") || has("manifests/site.pp"):
 		return ""
 	}
-	name := cmp.Or(source.Text(source.Get(loader.Load(filepath.Join(dir, "metadata.json")).Root(), "name")), filepath.Base(dir))
+	name := cmp.Or(
+		source.Text(source.Get(loader.Load(filepath.Join(dir, "metadata.json")).Root(), "name")),
+		filepath.Base(dir),
+	)
 	return name[strings.LastIndexAny(name, "-/")+1:]
 }
 

@@ -13,10 +13,14 @@ func readFacts(file *varfile.File) (*Value, error) {
 		return nil, err
 	}
 	if facts.Kind != Hash {
-		return nil, file.ErrorAt(facts.Node, "facts must be a hash, as facter --json or facter --yaml prints them, and this is "+facts.Kind.String())
+		return nil, file.ErrorAt(
+			facts.Node,
+			"facts must be a hash, as facter --json or facter --yaml prints them, and this is "+facts.Kind.String(),
+		)
 	}
 	if values, name := facts.Get("values"), facts.Get("name"); values != nil && values.Kind == Hash && name != nil {
-		if facts = values; facts.Get("clientcert") == nil {
+		facts = values
+		if facts.Get("clientcert") == nil {
 			tableOf(facts).set(NewString("clientcert"), name)
 		}
 	}

@@ -10,7 +10,8 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 )
 
-// glob lists files in the order of Ruby's Dir.glob: each choice of a {a,b} in turn, and within one by name, folder by folder.
+// glob lists files in the order of Ruby's Dir.glob: each choice of a {a,b} in turn, and within one by name, folder by
+// folder.
 func (e *environment) glob(dir, pattern string) []string {
 	key := [2]string{dir, pattern}
 	paths, ok := e.globs[key]
@@ -22,7 +23,10 @@ func (e *environment) glob(dir, pattern string) []string {
 		base = under(dir, base)
 		// In Ruby too, a bad pattern matches nothing.
 		matches, _ := doublestar.Glob(os.DirFS(base), rest, doublestar.WithNoHidden(), doublestar.WithNoFollow())
-		slices.SortFunc(matches, func(a, b string) int { return slices.Compare(strings.Split(a, "/"), strings.Split(b, "/")) })
+		slices.SortFunc(
+			matches,
+			func(a, b string) int { return slices.Compare(strings.Split(a, "/"), strings.Split(b, "/")) },
+		)
 		for _, match := range matches {
 			if path := filepath.Join(base, match); e.loader.IsFile(path) {
 				paths = append(paths, path)
@@ -35,15 +39,19 @@ func (e *environment) glob(dir, pattern string) []string {
 
 func expandBraces(pattern string) (all []string) {
 	var choices []string
-	depth, open, start := 0, 0, 0
+	depth := 0
+	open := 0
+	start := 0
 	for i, c := range pattern {
 		switch {
 		case c == '{':
-			if depth++; depth == 1 {
+			depth++
+			if depth == 1 {
 				open, start = i, i+1
 			}
 		case c == ',' && depth == 1:
-			choices, start = append(choices, pattern[start:i]), i+1
+			choices = append(choices, pattern[start:i])
+			start = i + 1
 		case c == '}' && depth > 1:
 			depth--
 		case c == '}' && depth == 1:
@@ -56,20 +64,46 @@ func expandBraces(pattern string) (all []string) {
 	return []string{pattern}
 }
 
-var globSyntax = strings.NewReplacer(`\*\*/`, `(?:.*/)?`, `\*`, `[^/]*`, `\?`, `[^/]`, `\[!`, `[^`, `\[\^`, `[^`, `\[`, `[`, `\]`, `]`, `\{`, `(?:`, `\}`, `)`, `,`, `|`)
+var globSyntax = strings.NewReplacer(
+	`\*\*/`,
+	`(?:.*/)?`,
+	`\*`,
+	`[^/]*`,
+	`\?`,
+	`[^/]`,
+	`\[!`,
+	`[^`,
+	`\[\^`,
+	`[^`,
+	`\[`,
+	`[`,
+	`\]`,
+	`]`,
+	`\{`,
+	`(?:`,
+	`\}`,
+	`)`,
+	`,`,
+	`|`,
+)
 
 var globEscapes = strings.NewReplacer(`*`, `\*`, `?`, `\?`, `[`, `\[`)
 
-// wildcards turns a path with variables into a glob for the files that it may name, and an expression that captures the variables.
+// wildcards turns a path with variables into a glob for the files that it may name, and an expression that captures the
+// variables.
 func wildcards(template string, isGlob bool) (glob string, capture *regexp.Regexp) {
 	var globs, parts []string
 	for _, literal := range tagPattern().Split(template, -1) {
 		if part := regexp.QuoteMeta(literal); isGlob {
-			globs, parts = append(globs, literal), append(parts, globSyntax.Replace(part))
+			globs = append(globs, literal)
+			parts = append(parts, globSyntax.Replace(part))
 		} else {
-			globs, parts = append(globs, globEscapes.Replace(literal)), append(parts, part)
+			globs = append(globs, globEscapes.Replace(literal))
+			parts = append(parts, part)
 		}
 	}
-	capture, _ = regexp.Compile(`(?:^|/)` + strings.Join(parts, `([^/]+)`) + `$`) // nil for a bad glob, which matches nothing
+	capture, _ = regexp.Compile(
+		`(?:^|/)` + strings.Join(parts, `([^/]+)`) + `$`,
+	) // nil for a bad glob, which matches nothing
 	return strings.Join(globs, "?*"), capture
 }

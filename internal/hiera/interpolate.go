@@ -31,7 +31,9 @@ func Tags(text string) (tags []Tag) {
 		tag := Tag{Start: at[0], End: at[1], Name: strings.TrimSpace(body)}
 		tag.NameStart = at[0] + len("%{") + strings.Index(body, tag.Name)
 		if call := callPattern().FindStringSubmatch(tag.Name); call != nil {
-			tag.Function, tag.Name, tag.NameStart = call[1], call[2]+call[3], tag.NameStart+len(call[1])+len("('")
+			tag.Function = call[1]
+			tag.Name = call[2] + call[3]
+			tag.NameStart = tag.NameStart + len(call[1]) + len("('")
 		} else if slices.Contains(emptyTags, tag.Name) {
 			tag.Name = ""
 		}
@@ -60,7 +62,8 @@ func (s *search) fill(v *Value, at string) (*Value, error) {
 		return s.fillString(v, at)
 	}
 	filled := *v
-	filled.Keys, filled.Items = nil, nil
+	filled.Keys = nil
+	filled.Items = nil
 	var hash table
 	if v.Kind == Hash {
 		hash = tableOf(&filled)
@@ -102,7 +105,8 @@ func (s *search) fillString(v *Value, at string) (*Value, error) {
 			value = &Value{Kind: String, Text: v.Text[tag.Start:tag.End], unfilled: true}
 		}
 		value.eachPart(func(part *Value) {
-			filled.Encrypted, filled.unfilled = filled.Encrypted || part.Encrypted, filled.unfilled || part.unfilled
+			filled.Encrypted = filled.Encrypted || part.Encrypted
+			filled.unfilled = filled.unfilled || part.unfilled
 		})
 		text.WriteString(v.Text[done:tag.Start] + value.rubyText())
 		done = tag.End

@@ -43,14 +43,16 @@ func (m *merger) record(outcome Outcome, marker, target *Value) {
 
 // knockOut applies the markers of a higher array, and takes them out of it.
 func (m *merger) knockOut(high, low *Value) {
-	highs, lows := slices.Clone(high.Items), slices.Clone(low.Items)
+	highs := slices.Clone(high.Items)
+	lows := slices.Clone(low.Items)
 	var markers []*Value
 	var bare *Value
 	naming := map[string]*Value{}
 	for _, item := range highs {
 		text, marked := m.target(item)
 		if item.Kind == String && item.Text == *m.KnockoutPrefix {
-			bare, markers = item, append(markers, item)
+			bare = item
+			markers = append(markers, item)
 		} else if marked {
 			naming[text], naming[item.Text], markers = item, item, append(markers, item)
 		}
@@ -71,7 +73,9 @@ func (m *merger) knockOut(high, low *Value) {
 		high.Items = slices.DeleteFunc(high.Items, func(item *Value) bool { return isMarker[item] })
 	}
 
-	wasHigh, left, hit := setOf(highs), setOf(high.Items), map[string]bool{}
+	wasHigh := setOf(highs)
+	left := setOf(high.Items)
+	hit := map[string]bool{}
 	unsure := !low.known()
 	for _, item := range lows {
 		unsure = unsure || !item.known()
@@ -97,14 +101,17 @@ func (m *merger) knockOut(high, low *Value) {
 	}
 }
 
-// knockOutInPlace follows Ruby's delete_if over an array from which its own block deletes. The elements shift under the loop,
-// which then skips some, and drops them.
+// knockOutInPlace follows Ruby's delete_if over an array from which its own block deletes. The elements shift under the
+// loop, which then skips some, and drops them.
 func (m *merger) knockOutInPlace(array *Value) {
 	read, kept := 0, 0
 	for ; read < len(array.Items); read++ {
 		item := array.Items[read]
 		if text, marked := m.target(item); marked {
-			array.Items = slices.DeleteFunc(array.Items, func(v *Value) bool { return v.Kind == String && (v.Text == text || v.Text == item.Text) })
+			array.Items = slices.DeleteFunc(
+				array.Items,
+				func(v *Value) bool { return v.Kind == String && (v.Text == text || v.Text == item.Text) },
+			)
 		} else {
 			array.Items[kept] = item
 			kept++

@@ -44,7 +44,8 @@ func (n *Node) layer(c *config, fallback bool) *layer {
 	if n.layers[key] != nil {
 		return n.layers[key]
 	}
-	levels, s := c.levels, n.newSearch()
+	levels := c.levels
+	s := n.newSearch()
 	if fallback {
 		levels = c.fallback
 	}
@@ -72,7 +73,11 @@ func (s *search) sources(c *config, l *level, at string) (sources []*Source, err
 		return nil, err
 	}
 	if s.isElsewhere(c, l) {
-		s.doubt(c.file.Path, l.line, fmt.Sprintf("the data of the level %q in %s, which is not on this machine", l.name, datadir.Text))
+		s.doubt(
+			c.file.Path,
+			l.line,
+			fmt.Sprintf("the data of the level %q in %s, which is not on this machine", l.name, datadir.Text),
+		)
 	}
 	elements := []*Value{nil}
 	if l.each != "" {
@@ -100,8 +105,8 @@ func (s *search) sources(c *config, l *level, at string) (sources []*Source, err
 	return sources, nil
 }
 
-// isElsewhere reports whether a level's datadir is a server's, and not on this machine. A missing one is taken to be that
-// if it lies outside the folder of hiera.yaml, is a link, or is something that the Puppetfile installs.
+// isElsewhere reports whether a level's datadir is a server's, and not on this machine. A missing one is taken to be
+// that if it lies outside the folder of hiera.yaml, is a link, or is something that the Puppetfile installs.
 func (e *environment) isElsewhere(c *config, l *level) bool {
 	fixed, _, varies := strings.Cut(l.datadir, "%{")
 	if varies {

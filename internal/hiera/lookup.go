@@ -30,7 +30,8 @@ type search struct {
 
 func (n *Node) newSearch() *search { return &search{Node: n, locals: map[string]*Value{}} }
 
-// Lookup finds a key, which may be dotted. A merge that is not nil replaces the configured one, as the argument of lookup() does.
+// Lookup finds a key, which may be dotted. A merge that is not nil replaces the configured one, as the argument of
+// lookup() does.
 func (n *Node) Lookup(key string, merge *Merge) *Answer {
 	s := n.newSearch()
 	a := s.lookup(key, merge)
@@ -41,12 +42,14 @@ func (n *Node) Lookup(key string, merge *Merge) *Answer {
 			}
 		})
 	}
-	a.Doubts, a.Notes = s.doubts, s.notes
+	a.Doubts = s.doubts
+	a.Notes = s.notes
 	return a
 }
 
 func (s *search) spend(cost int) error {
-	if s.spent += cost; s.spent > budget {
+	s.spent += cost
+	if s.spent > budget {
 		return fmt.Errorf("interpolation grows past the limit of %d MiB", budget>>20)
 	}
 	return nil
@@ -63,16 +66,20 @@ func (s *search) enter(name string) error {
 func (s *search) leave() { s.open = s.open[:len(s.open)-1] }
 
 func (s *search) lookup(key string, merge *Merge) *Answer {
-	a, outer := &Answer{Key: key, Merge: Merge{Strategy: First}, merger: &merger{}}, s.inputs
-	if a.Err = s.enter(key); a.Err != nil {
+	a := &Answer{Key: key, Merge: Merge{Strategy: First}, merger: &merger{}}
+	outer := s.inputs
+	a.Err = s.enter(key)
+	if a.Err != nil {
 		return a
 	}
 	defer s.leave()
 	s.inputs = nil
-	if a.Err = s.answer(a, merge); a.Err != nil {
+	a.Err = s.answer(a, merge)
+	if a.Err != nil {
 		a.Value = nil
 	}
-	a.Inputs, s.inputs = s.inputs, outer
+	a.Inputs = s.inputs
+	s.inputs = outer
 	return a
 }
 
@@ -92,7 +99,11 @@ func (s *search) input(key, at string) (*Value, error) {
 		s.note(fmt.Sprintf("%s: the key %s is not found, so it is taken to be empty", at, key))
 		return nil, nil
 	case a.Sensitive:
-		s.doubt(a.Winner.Path, a.Winner.Line, key+" is Sensitive, which lookup() interpolates as a placeholder and alias() keeps wrapped")
+		s.doubt(
+			a.Winner.Path,
+			a.Winner.Line,
+			key+" is Sensitive, which lookup() interpolates as a placeholder and alias() keeps wrapped",
+		)
 	}
 	cost := 0
 	a.Value.eachPart(func(*Value) { cost += valueCost })
@@ -129,7 +140,8 @@ func (s *search) answer(a *Answer, explicit *Merge) error {
 			s.note("no merge is taken to be set by " + reason)
 		}
 	}
-	if s.convert(a); a.Value != nil {
+	s.convert(a)
+	if a.Value != nil {
 		a.chooseWinner(len(steps) > 0)
 	}
 	return nil
@@ -159,7 +171,8 @@ func (s *search) find(a *Answer, root string, steps []*Value, entry Entry, expli
 		return entry.Name.errorf("%v", err)
 	}
 	m := &merger{Merge: a.Merge}
-	if a.merger = m; m.KnockoutPrefix != nil {
+	a.merger = m
+	if m.KnockoutPrefix != nil {
 		m.marks = s.pattern("^" + *m.KnockoutPrefix)
 	}
 	if m.unmodelled != "" {
@@ -188,7 +201,8 @@ func (s *search) inLayer(c *config, fallback bool, root string, m *merger, a *An
 		s.doubt(c.file.Path, 1, MarkFault)
 	}
 	l := s.layer(c, fallback)
-	if s.include(l.report); l.err != nil {
+	s.include(l.report)
+	if l.err != nil {
 		return nil, l.err
 	}
 	return fold(m, l.levels, func(sources []*Source) (*Value, error) {
@@ -199,7 +213,11 @@ func (s *search) inLayer(c *config, fallback bool, root string, m *merger, a *An
 func (s *search) inSource(from *Source, root string, a *Answer) (*Value, error) {
 	a.Searched = append(a.Searched, from)
 	if l := from.level; !l.readable() && (from.File != nil || len(l.patterns) == 0) {
-		s.doubt(from.config.file.Path, l.line, fmt.Sprintf("the backend %s of the level %q, which may hold this key or its %s", l.backend, l.name, OptionsKey))
+		s.doubt(
+			from.config.file.Path,
+			l.line,
+			fmt.Sprintf("the backend %s of the level %q, which may hold this key or its %s", l.backend, l.name, OptionsKey),
+		)
 	}
 	if from.File != nil && HasHarmfulMark(from.File) {
 		s.doubt(from.Path, 1, MarkFault)
@@ -238,7 +256,8 @@ func (s *search) written(from *Source, root string) (*Definition, error) {
 	}
 	value := data.Items[at].clone()
 	value.eachPart(func(part *Value) {
-		part.Source, part.Encrypted = from, from.level.backend == eyamlBackend && ciphertext().MatchString(part.Text)
+		part.Source = from
+		part.Encrypted = from.level.backend == eyamlBackend && ciphertext().MatchString(part.Text)
 		if part.Encrypted {
 			part.Text = strings.TrimSuffix(part.Text, "\n") // as Puppet does after it decrypts
 		}

@@ -58,11 +58,13 @@ func ParseMerge(v *Value) (Merge, error) {
 	if !v.truthy() {
 		return Merge{Strategy: First}, nil
 	} else if v.Kind == Hash {
-		if name = v.Get("strategy"); name.isNull() {
+		name = v.Get("strategy")
+		if name.isNull() {
 			return Merge{}, errors.New("a merge that is a hash needs the key strategy")
 		}
 	}
-	m, open := Merge{Strategy: name.Text}, name.Text == "unconstrained_deep" || name.Text == reverseDeep
+	m := Merge{Strategy: name.Text}
+	open := name.Text == "unconstrained_deep" || name.Text == reverseDeep
 	switch {
 	case name.Text == "default":
 		m.Strategy = First
@@ -86,7 +88,8 @@ func ParseMerge(v *Value) (Merge, error) {
 		case value.Kind == Null:
 			continue
 		case key.Text == "knockout_prefix":
-			m.KnockoutPrefix, want = &value.Text, String
+			m.KnockoutPrefix = &value.Text
+			want = String
 		case key.Text == "sort_merged_arrays":
 			m.SortArrays = value.truthy()
 		case key.Text == "merge_hash_arrays":
@@ -110,7 +113,8 @@ type merger struct {
 	err   error
 }
 
-// fold merges what some places give, from high to low. Puppet does this for the paths of a level, then for the levels, then for the layers.
+// fold merges what some places give, from high to low. Puppet does this for the paths of a level, then for the levels,
+// then for the layers.
 func fold[Place any](m *merger, places []Place, valueAt func(Place) (*Value, error)) (result *Value, err error) {
 	for _, place := range places {
 		value, err := valueAt(place)

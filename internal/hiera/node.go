@@ -14,7 +14,8 @@ type Node struct {
 	scope map[string]*Value
 	// assumed says, by variable, what was guessed.
 	assumed map[string]string
-	// imagined is set if the scope holds only what the names of some files imply, by FactName. The rest is unknown, and not empty.
+	// imagined is set if the scope holds only what the names of some files imply, by FactName. The rest is unknown, and
+	// not empty.
 	imagined bool
 
 	layers  map[layerKey]*layer
@@ -34,7 +35,8 @@ type Options struct {
 // Open reads the hiera.yaml of an environment, or of a module that then stands alone.
 func Open(loader *varfile.Loader, path string, options Options) (n *Node, err error) {
 	loader.AddProject(path)
-	e, facts := openEnvironment(loader, path, options.ModulePath), hashOf()
+	e := openEnvironment(loader, path, options.ModulePath)
+	facts := hashOf()
 	if e.top.err != nil {
 		return nil, e.top.err
 	}
@@ -49,7 +51,13 @@ func Open(loader *varfile.Loader, path string, options Options) (n *Node, err er
 }
 
 func (e *environment) newNode() *Node {
-	return &Node{environment: e, scope: map[string]*Value{}, assumed: map[string]string{}, layers: map[layerKey]*layer{}, options: map[layerKey]*options{}}
+	return &Node{
+		environment: e,
+		scope:       map[string]*Value{},
+		assumed:     map[string]string{},
+		layers:      map[layerKey]*layer{},
+		options:     map[layerKey]*options{},
+	}
 }
 
 // Keys lists, sorted and spelt for Lookup, the keys that the environment and its modules define for the node.
@@ -58,7 +66,8 @@ func (n *Node) Keys() ([]string, error) {
 	keys := map[string]bool{}
 	var errs []error
 	for _, c := range n.configs() {
-		main, fallback := n.layer(c, false), n.layer(c, true)
+		main := n.layer(c, false)
+		fallback := n.layer(c, true)
 		if !errors.Is(main.err, ErrOldVersion) {
 			errs = append(errs, main.err)
 		}

@@ -117,7 +117,8 @@ var decimal = lazy.Regexp(`^(0|-?[1-9]\d*)$`)
 
 // convert applies convert_to where the result is plain to see, and else doubts the answer.
 func (s *search) convert(a *Answer) {
-	to, v := a.Entry.Options.Get("convert_to"), a.Value
+	to := a.Entry.Options.Get("convert_to")
+	v := a.Value
 	if to.isNull() || v == nil {
 		return
 	}
@@ -131,7 +132,9 @@ func (s *search) convert(a *Answer) {
 		if v.Kind != Array {
 			a.Value = v.asArray([]*Value{v})
 		}
-	case to.Text == "Array" && v.Kind == Array, to.Text == "Hash" && v.Kind == Hash, to.Text == "Boolean" && v.Kind == Boolean:
+	case to.Text == "Array" && v.Kind == Array,
+		to.Text == "Hash" && v.Kind == Hash,
+		to.Text == "Boolean" && v.Kind == Boolean:
 	case to.Text == "String" && (v.Kind == String || v.Kind == Integer || v.Kind == Boolean):
 		v.Kind = String
 	case to.Text == "Integer" && decimal().MatchString(v.Text):

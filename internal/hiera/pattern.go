@@ -9,7 +9,22 @@ import (
 )
 
 // rubySyntax spells what Ruby has and regexp2 lacks: hex digits, and a repeat of a repeat.
-var rubySyntax = strings.NewReplacer(`\\`, `\\`, `\*`, `\*`, `\+`, `\+`, `\h`, `[0-9a-fA-F]`, `**`, `*`, `++`, `+`, `*+`, `*`)
+var rubySyntax = strings.NewReplacer(
+	`\\`,
+	`\\`,
+	`\*`,
+	`\*`,
+	`\+`,
+	`\+`,
+	`\h`,
+	`[0-9a-fA-F]`,
+	`**`,
+	`*`,
+	`++`,
+	`+`,
+	`*+`,
+	`*`,
+)
 
 // A pattern is one of Ruby's regular expressions.
 type pattern struct {

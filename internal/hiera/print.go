@@ -45,7 +45,8 @@ func jsonString(text string) string {
 func (v *Value) joined(item, key func(*Value) string) string {
 	parts := make([]string, len(v.Items))
 	for i, one := range v.Items {
-		if parts[i] = item(one); v.Kind == Hash {
+		parts[i] = item(one)
+		if v.Kind == Hash {
 			parts[i] = key(v.Keys[i]) + parts[i]
 		}
 	}
@@ -63,7 +64,22 @@ func (v *Value) rubyText() string {
 	return v.inspect()
 }
 
-var rubyEscapes = strings.NewReplacer(`\\`, `\\`, `\x1b`, `\e`, `\x7f`, `\x7F`, `\x`, `\u00`, "#{", `\#{`, "#$", `\#$`, "#@", `\#@`)
+var rubyEscapes = strings.NewReplacer(
+	`\\`,
+	`\\`,
+	`\x1b`,
+	`\e`,
+	`\x7f`,
+	`\x7F`,
+	`\x`,
+	`\u00`,
+	"#{",
+	`\#{`,
+	"#$",
+	`\#$`,
+	"#@",
+	`\#@`,
+)
 
 func (v *Value) inspect() string {
 	switch v.Kind {

@@ -68,7 +68,15 @@ func Survey(loader *varfile.Loader, path string) *Project {
 		guessed := map[*varfile.File]int{}
 		for _, l := range slices.Concat(c.levels, c.fallback) {
 			if p.isElsewhere(c, l) {
-				p.Notes = append(p.Notes, fmt.Sprintf("%s:%d: the data in %s is not on this machine, and is not checked", c.file.Path, l.line, l.datadir))
+				p.Notes = append(
+					p.Notes,
+					fmt.Sprintf(
+						"%s:%d: the data in %s is not on this machine, and is not checked",
+						c.file.Path,
+						l.line,
+						l.datadir,
+					),
+				)
 			}
 			for _, pattern := range l.patterns {
 				rank++
@@ -108,7 +116,11 @@ func (p *Project) filesAt(c *config, l *level, pattern string, rank int) (files 
 		if !p.loader.IsFile(path) || capture == nil || filepath.Base(path) == ConfigName && filepath.Dir(path) == c.dir {
 			continue
 		}
-		f := &DataFile{Source: &Source{File: p.loader.Load(path), Path: p.loader.Show(path), config: c, level: l}, Rank: rank, facts: map[string]string{}}
+		f := &DataFile{
+			Source: &Source{File: p.loader.Load(path), Path: p.loader.Show(path), config: c, level: l},
+			Rank:   rank,
+			facts:  map[string]string{},
+		}
 		relative, _ := filepath.Rel(c.dir, path) // both are absolute
 		values := capture.FindStringSubmatch(filepath.ToSlash(relative))
 		if values == nil {

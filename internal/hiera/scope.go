@@ -12,31 +12,51 @@ func (n *Node) setScope(facts *Value, environment string) {
 		n.scope[key.Text] = value
 	}
 	n.scope["facts"] = facts
-	if given := cmp.Or(facts.Get("environment"), facts.Get("server_facts").Get("environment")); environment == "" && given != nil {
+	if given := cmp.Or(
+		facts.Get("environment"),
+		facts.Get("server_facts").Get("environment"),
+	); environment == "" &&
+		given != nil {
 		environment = given.Text
 	}
 	assumption := ""
 	if environment == "" {
-		environment, assumption = "production", "the environment is taken to be production"
+		environment = "production"
+		assumption = "the environment is taken to be production"
 	}
-	n.assumed["environment"], n.scope["environment"] = assumption, NewString(environment)
+	n.assumed["environment"] = assumption
+	n.scope["environment"] = NewString(environment)
 	if n.scope["server_facts"] == nil {
-		n.assumed["server_facts"], n.scope["server_facts"] = assumption, hashOf(NewString("environment"), NewString(environment))
+		n.assumed["server_facts"] = assumption
+		n.scope["server_facts"] = hashOf(NewString("environment"), NewString(environment))
 	}
 	n.setCertname(facts)
 }
 
 func (n *Node) setCertname(facts *Value) {
-	certname, assumption := cmp.Or(facts.Get("trusted").Get("certname"), facts.Get("clientcert")), ""
+	certname := cmp.Or(facts.Get("trusted").Get("certname"), facts.Get("clientcert"))
+	assumption := ""
 	if fqdn := cmp.Or(facts.Get("networking").Get("fqdn"), facts.Get("fqdn")); certname == nil && fqdn != nil {
 		certname = NewString(strings.ToLower(fqdn.Text))
-		assumption = fmt.Sprintf("the certname is taken to be the node's full name, %s, as the facts have no clientcert", certname.Text)
+		assumption = fmt.Sprintf(
+			"the certname is taken to be the node's full name, %s, as the facts have no clientcert",
+			certname.Text,
+		)
 	}
 	if certname == nil {
 		return
 	}
 	hostname, domain, _ := strings.Cut(certname.Text, ".")
-	trusted := tableOf(hashOf(NewString("certname"), certname, NewString("hostname"), NewString(hostname), NewString("domain"), NewString(domain)))
+	trusted := tableOf(
+		hashOf(
+			NewString("certname"),
+			certname,
+			NewString("hostname"),
+			NewString(hostname),
+			NewString("domain"),
+			NewString(domain),
+		),
+	)
 	trusted.setAll(facts.Get("trusted"))
 	n.scope["trusted"], n.scope["clientcert"] = trusted.Value, cmp.Or(n.scope["clientcert"], certname)
 	n.assumed["trusted"], n.assumed["clientcert"] = assumption, assumption
@@ -45,7 +65,8 @@ func (n *Node) setCertname(facts *Value) {
 func hashOf(pairs ...*Value) *Value {
 	hash := &Value{Kind: Hash}
 	for i := 0; i < len(pairs); i += 2 {
-		hash.Keys, hash.Items = append(hash.Keys, pairs[i]), append(hash.Items, pairs[i+1])
+		hash.Keys = append(hash.Keys, pairs[i])
+		hash.Items = append(hash.Items, pairs[i+1])
 	}
 	return hash
 }

@@ -33,7 +33,8 @@ func (k Kind) String() string {
 // A Value is a piece of data and the place that it comes from.
 type Value struct {
 	Kind Kind
-	// Text is a scalar as Ruby prints it. If Encrypted is set it holds eyaml's ciphertext, which String and MarshalJSON hide.
+	// Text is a scalar as Ruby prints it. If Encrypted is set it holds eyaml's ciphertext, which String and MarshalJSON
+	// hide.
 	Text      string
 	Encrypted bool
 	// Items holds an array's elements, or the values of a hash's Keys.
@@ -80,7 +81,8 @@ func (v *Value) walk(path string, parent *Value, visit func(string, *Value, *Val
 	for i, item := range v.Items {
 		step := strconv.Itoa(i)
 		if v.Kind == Hash {
-			if step = v.Keys[i].shownText(); step == "" || strings.ContainsAny(step, ". ") {
+			step = v.Keys[i].shownText()
+			if step == "" || strings.ContainsAny(step, ". ") {
 				step = `"` + step + `"`
 			}
 		}
@@ -97,7 +99,8 @@ func (v *Value) identity() string {
 	}
 	parts := make([]string, len(v.Items))
 	for i, item := range v.Items {
-		if parts[i] = item.identity(); v.Kind == Hash {
+		parts[i] = item.identity()
+		if v.Kind == Hash {
 			parts[i] = v.Keys[i].identity() + parts[i]
 		}
 	}
@@ -120,7 +123,8 @@ func (v *Value) isData() bool {
 // dup is Ruby's shallow copy.
 func (v *Value) dup() *Value {
 	copied := *v
-	copied.Items, copied.Keys = slices.Clone(v.Items), slices.Clone(v.Keys)
+	copied.Items = slices.Clone(v.Items)
+	copied.Keys = slices.Clone(v.Keys)
 	return &copied
 }
 
@@ -161,10 +165,13 @@ func (t table) get(key *Value) *Value {
 func (t table) set(key, value *Value) {
 	id := key.identity()
 	if i, ok := t.at[id]; ok {
-		t.Keys[i], t.Items[i] = key, value
+		t.Keys[i] = key
+		t.Items[i] = value
 		return
 	}
-	t.at[id], t.Keys, t.Items = len(t.Keys), append(t.Keys, key), append(t.Items, value)
+	t.at[id] = len(t.Keys)
+	t.Keys = append(t.Keys, key)
+	t.Items = append(t.Items, value)
 }
 
 func (t table) setAll(hash *Value) {

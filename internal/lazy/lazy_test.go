@@ -21,9 +21,11 @@ func TestRegexpCompilesOnceAndLate(t *testing.T) {
 	}
 }
 
-// A mistyped pattern no longer stops the program at its start, so this test reads those that are written out in the module.
+// A mistyped pattern no longer stops the program at its start, so this test reads those that are written out in the
+// module.
 func TestLiteralPatternsCompile(t *testing.T) {
-	positions, seen := token.NewFileSet(), 0
+	positions := token.NewFileSet()
+	seen := 0
 	check := func(node ast.Node) bool {
 		call, ok := node.(*ast.CallExpr)
 		if !ok || types.ExprString(call.Fun) != "lazy.Regexp" {

@@ -12,7 +12,9 @@ import (
 // equally close names wins.
 func Name(want string, known []string) (string, bool) {
 	typed := normalize(nil, want)
-	best, bestDistance, found := "", max(len(typed)/3, 1)+1, false
+	best := ""
+	bestDistance := max(len(typed)/3, 1) + 1
+	found := false
 	var m measure
 	var candidate []rune
 	for _, name := range known {
@@ -21,7 +23,9 @@ func Name(want string, known []string) (string, bool) {
 			continue
 		}
 		if d := m.distance(typed, candidate, bestDistance); d < bestDistance && d < max(len(typed), len(candidate)) {
-			best, bestDistance, found = name, d, true
+			best = name
+			bestDistance = d
+			found = true
 		}
 	}
 	return best, found
@@ -45,14 +49,17 @@ func normalize(to []rune, name string) []rune {
 // A measure keeps its rows between uses.
 type measure struct{ rows []int }
 
-// distance counts insertions, deletions, replacements and swaps of neighbours. It gives up, with limit, once there are that many.
+// distance counts insertions, deletions, replacements and swaps of neighbours. It gives up, with limit, once there are
+// that many.
 func (m *measure) distance(a, b []rune, limit int) int {
 	for len(a) > 0 && len(b) > 0 && a[0] == b[0] {
 		a, b = a[1:], b[1:]
 	}
 	width := len(b) + 1
 	m.rows = slices.Grow(m.rows[:0], 3*width)[:3*width]
-	older, previous, row := m.rows[:width], m.rows[width:2*width], m.rows[2*width:]
+	older := m.rows[:width]
+	previous := m.rows[width : 2*width]
+	row := m.rows[2*width:]
 	for j := range row {
 		row[j] = j
 	}
@@ -81,7 +88,8 @@ func Names(want string, known []string, limit int) []string {
 	rest := slices.Compact(slices.Sorted(slices.Values(known)))
 	var found []string
 	for name, ok := Name(want, rest); ok && len(found) < limit; name, ok = Name(want, rest) {
-		found, rest = append(found, name), slices.DeleteFunc(rest, func(other string) bool { return other == name })
+		found = append(found, name)
+		rest = slices.DeleteFunc(rest, func(other string) bool { return other == name })
 	}
 	slices.SortStableFunc(rest, func(a, b string) int { return len(a) - len(b) })
 	for _, name := range rest {

@@ -1,4 +1,5 @@
-// Package parallel spreads work over all cores. Results keep the order of the items, so they do not depend on how many there are.
+// Package parallel spreads work over all cores. Results keep the order of the items, so they do not depend on how many
+// there are.
 package parallel
 
 import (
@@ -7,7 +8,8 @@ import (
 	"sync/atomic"
 )
 
-// Each does some work for each item. A worker takes many, since a new goroutine would have to grow its stack for every parse.
+// Each does some work for each item. A worker takes many, since a new goroutine would have to grow its stack for every
+// parse.
 func Each[T any](items []T, work func(int, T)) {
 	var (
 		taken   atomic.Int64

@@ -32,7 +32,8 @@ func Show(ctx context.Context, terminal io.Writer) (watched context.Context, sto
 		drawing sync.WaitGroup
 	)
 	stage.Store(new("reading"))
-	started, done := time.Now(), make(chan struct{})
+	started := time.Now()
+	done := make(chan struct{})
 	drawing.Go(func() {
 		width := 0
 		for wait := quietStart; ; wait = interval {

@@ -14,7 +14,8 @@ func TestOnlyALongRunIsShown(t *testing.T) {
 			ctx, stop := Show(t.Context(), &terminal)
 			Stage(ctx, "rule %d", 2)
 			time.Sleep(length)
-			if stop(); terminal.String() != want {
+			stop()
+			if terminal.String() != want {
 				t.Errorf("after %v: %q", length, terminal.String())
 			}
 		})

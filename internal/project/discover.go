@@ -38,12 +38,24 @@ func Discover(paths []string, wanted func(path string) bool) ([]Entry, []error) 
 
 // DiscoverAll is [Discover], and also lists the files whether or not they are wanted.
 // It gives listed the real path and the children of each folder, before it asks about those.
-func DiscoverAll(paths []string, wanted func(path string) bool, listed func(dir string, children []fs.DirEntry)) (entries, all []Entry, errs []error) {
+func DiscoverAll(
+	paths []string,
+	wanted func(path string) bool,
+	listed func(dir string, children []fs.DirEntry),
+) (entries, all []Entry, errs []error) {
 	loader, err := newSettingsLoader()
 	if err != nil {
 		return nil, nil, []error{err}
 	}
-	w := walker{settingsLoader: loader, wanted: wanted, listed: listed, files: map[string]candidate{}, reported: map[string]bool{}, links: map[string][]string{}, realDirs: map[string]string{}}
+	w := walker{
+		settingsLoader: loader,
+		wanted:         wanted,
+		listed:         listed,
+		files:          map[string]candidate{},
+		reported:       map[string]bool{},
+		links:          map[string][]string{},
+		realDirs:       map[string]string{},
+	}
 	for _, path := range paths {
 		w.start(path)
 	}
@@ -54,13 +66,15 @@ func DiscoverAll(paths []string, wanted func(path string) bool, listed func(dir 
 		}
 	}
 	for path, file := range w.files {
-		if file.Aliases = w.aliasesOf(path); file.Aliases != nil {
+		file.Aliases = w.aliasesOf(path)
+		if file.Aliases != nil {
 			w.files[path] = file
 		}
 	}
 	byPath := func(a, b candidate) int { return strings.Compare(filepath.ToSlash(a.Path), filepath.ToSlash(b.Path)) }
 	for _, file := range slices.SortedFunc(maps.Values(w.files), byPath) {
-		if all = append(all, file.Entry); file.wanted {
+		all = append(all, file.Entry)
+		if file.wanted {
 			entries = append(entries, file.Entry)
 		}
 	}
@@ -111,7 +125,8 @@ func (w *walker) start(path string) {
 		if _, ok := w.admit(dir, link, false); !ok {
 			return
 		}
-		if target = realPath(path); target != link {
+		target = realPath(path)
+		if target != link {
 			w.links[target] = append(w.links[target], link)
 		}
 	}
@@ -168,7 +183,8 @@ func (w *walker) walk(dir string, ignored ignoreRules) {
 		ignored = ignored.withFileIn(dir)
 	}
 	for _, child := range children {
-		path, shown := childOf(dir, child.Name()), childOf(shownDir, child.Name())
+		path := childOf(dir, child.Name())
+		shown := childOf(shownDir, child.Name())
 		switch {
 		case child.Name() == journal.Folder:
 			if journal.IsPending(path) {
@@ -180,7 +196,8 @@ func (w *walker) walk(dir string, ignored ignoreRules) {
 			w.walk(path, ignored)
 		case child.Type()&fs.ModeSymlink != 0:
 			target := realPath(path)
-			if w.links[target] = append(w.links[target], path); w.wanted(shown) {
+			w.links[target] = append(w.links[target], path)
+			if w.wanted(shown) {
 				w.linked = append(w.linked, target)
 			}
 		case child.Type().IsRegular() && !w.files[path].Named:

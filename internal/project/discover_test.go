@@ -45,7 +45,11 @@ func check(t *testing.T, paths, want string, wantErrors ...string) {
 	if !slices.Equal(got, strings.Fields(want)) {
 		t.Errorf("%s: got %v, want %s", paths, got, want)
 	}
-	if !slices.EqualFunc(errs, wantErrors, func(err error, want string) bool { return strings.HasPrefix(err.Error(), want) }) {
+	if !slices.EqualFunc(
+		errs,
+		wantErrors,
+		func(err error, want string) bool { return strings.HasPrefix(err.Error(), want) },
+	) {
 		t.Errorf("%s: got errors %v, want %q", paths, errs, wantErrors)
 	}
 }
@@ -97,7 +101,10 @@ func TestDiscoverAgreesWithGit(t *testing.T) {
 		"*\n!*/\n!y.yml\n", "a/**/x.yml\n**/c\n", "\\#h.yml\n\\!e.yml\n{p,q}.yml\ns p.yml  \n",
 		"n[[:digit:]].yml\n[!x].yml\n[\n./x.yml\n", "/*\n!/a\n/a/*/\n", "a/**/\n", "**/b/**\n", "a/**.yml\n", "/\n!\n",
 	} {
-		tree(t, map[string]string{".gitignore": ignore, "a/b/.gitignore": "!x.yml\n/y.yml\n", ".git/info/exclude": "local.yml"}, files...)
+		tree(
+			t,
+			map[string]string{".gitignore": ignore, "a/b/.gitignore": "!x.yml\n/y.yml\n", ".git/info/exclude": "local.yml"},
+			files...)
 		git(t, "init")
 		t.Setenv("GIT_CONFIG_GLOBAL", os.DevNull)
 		for _, path := range []string{".", "a"} {
@@ -107,8 +114,21 @@ func TestDiscoverAgreesWithGit(t *testing.T) {
 			for _, programs := range []string{"", os.Getenv("PATH")} {
 				t.Setenv("PATH", programs)
 				entries, errs := Discover([]string{path}, isYML)
-				if !slices.EqualFunc(entries, want, func(e Entry, path string) bool { return filepath.ToSlash(e.Path) == path }) || errs != nil {
-					t.Errorf("%q under %s, PATH=%s: got %d files, %v; git lists %q", ignore, path, programs, len(entries), errs, want)
+				if !slices.EqualFunc(
+					entries,
+					want,
+					func(e Entry, path string) bool { return filepath.ToSlash(e.Path) == path },
+				) ||
+					errs != nil {
+					t.Errorf(
+						"%q under %s, PATH=%s: got %d files, %v; git lists %q",
+						ignore,
+						path,
+						programs,
+						len(entries),
+						errs,
+						want,
+					)
 				}
 			}
 		}

@@ -79,8 +79,12 @@ func readPlace(item *yaml.Node, dir string) (place Place, err error) {
 	if place.Path, err = keypath.Parse(source.Text(given["path"])); err != nil {
 		return place, nodeError{given["path"], err}
 	}
-	if place.Dialect = source.Text(given["dialect"]); !slices.Contains(placeDialects, place.Dialect) {
-		return place, nodeError{given["dialect"], fmt.Errorf("there is no dialect %q; choose from %s", place.Dialect, strings.Join(placeDialects, ", "))}
+	place.Dialect = source.Text(given["dialect"])
+	if !slices.Contains(placeDialects, place.Dialect) {
+		return place, nodeError{
+			given["dialect"],
+			fmt.Errorf("there is no dialect %q; choose from %s", place.Dialect, strings.Join(placeDialects, ", ")),
+		}
 	}
 	return place, nil
 }

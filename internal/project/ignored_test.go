@@ -18,7 +18,11 @@ func TestGitDecidesInARepository(t *testing.T) {
 		"inner/a.local.yml", "inner/b.yml", "inner/mine.yml")
 	here := realPath(".")
 	t.Setenv("GIT_CONFIG_GLOBAL", filepath.Join(here, "config"))
-	if err := os.WriteFile("config", []byte("[core]\nexcludesFile = "+filepath.ToSlash(here)+"/global\n"), 0o644); err != nil {
+	if err := os.WriteFile(
+		"config",
+		[]byte("[core]\nexcludesFile = "+filepath.ToSlash(here)+"/global\n"),
+		0o644,
+	); err != nil {
 		t.Fatal(err)
 	}
 	if err := os.Chmod("monitor", 0o755); err != nil {
@@ -39,7 +43,19 @@ func TestGitDecidesInARepository(t *testing.T) {
 }
 
 func TestPythonEnvironmentsArePassedOver(t *testing.T) {
-	tree(t, nil, "a.yml", "venv/pyvenv.cfg", "venv/b.yml", "conda/conda-meta/history", "conda/c.yml", "lib/dist-packages/d.yml",
-		"own/pyvenv.cfg", "own/ansible.cfg", "own/e.yml", "own/lib/site-packages/f.yml")
+	tree(
+		t,
+		nil,
+		"a.yml",
+		"venv/pyvenv.cfg",
+		"venv/b.yml",
+		"conda/conda-meta/history",
+		"conda/c.yml",
+		"lib/dist-packages/d.yml",
+		"own/pyvenv.cfg",
+		"own/ansible.cfg",
+		"own/e.yml",
+		"own/lib/site-packages/f.yml",
+	)
 	check(t, ".", "a.yml own/e.yml")
 }

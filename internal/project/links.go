@@ -23,7 +23,8 @@ func (w *walker) aliasesOf(path string) (aliases []Alias) {
 					continue
 				}
 				alias := link + names[0][len(part):]
-				followed[link], names = true, append(names, alias)
+				followed[link] = true
+				names = append(names, alias)
 				if settings, ok := w.admit(filepath.Dir(alias), alias, false); ok {
 					aliases = append(aliases, Alias{alias, settings})
 				}
@@ -35,12 +36,20 @@ func (w *walker) aliasesOf(path string) (aliases []Alias) {
 
 // Places returns those that apply to the file by this path.
 func (a Alias) Places() []Place {
-	return slices.DeleteFunc(slices.Clone(a.Settings.places), func(p Place) bool { return !p.files.matchWithParents(a.Abs, false) })
+	return slices.DeleteFunc(
+		slices.Clone(a.Settings.places),
+		func(p Place) bool { return !p.files.matchWithParents(a.Abs, false) },
+	)
 }
 
 // ReadsLike reports whether the settings ask for the same edits under two paths.
 func (a Alias) ReadsLike(other Alias) bool {
-	s, t := a.Settings, other.Settings
+	s := a.Settings
+	t := other.Settings
 	return s.ArgoVersion == t.ArgoVersion && s.Whitespace == t.Whitespace && s.WhitespaceFix == t.WhitespaceFix &&
-		slices.EqualFunc(a.Places(), other.Places(), func(p, q Place) bool { return p.Dialect == q.Dialect && reflect.DeepEqual(p.Path, q.Path) })
+		slices.EqualFunc(
+			a.Places(),
+			other.Places(),
+			func(p, q Place) bool { return p.Dialect == q.Dialect && reflect.DeepEqual(p.Path, q.Path) },
+		)
 }

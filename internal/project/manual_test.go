@@ -9,7 +9,8 @@ import (
 	"testing"
 )
 
-// TestSettingsPage holds that the page has a row for each key that is read and for no other, and that its example is valid.
+// TestSettingsPage holds that the page has a row for each key that is read and for no other, and that its example is
+// valid.
 func TestSettingsPage(t *testing.T) {
 	page, err := os.ReadFile("../../docs/settings.md")
 	if err != nil {
@@ -19,7 +20,10 @@ func TestSettingsPage(t *testing.T) {
 	for _, row := range regexp.MustCompile("(?m)^\\| `([\\w.-]+)` \\|").FindAllStringSubmatch(string(page), -1) {
 		listed = append(listed, row[1])
 	}
-	read := slices.DeleteFunc(slices.Collect(maps.Keys(new(Settings).keys())), func(key string) bool { return key == "golden" })
+	read := slices.DeleteFunc(
+		slices.Collect(maps.Keys(new(Settings).keys())),
+		func(key string) bool { return key == "golden" },
+	)
 	for parent, text := range map[string]string{"golden": "golden: {zzzzzzzzzzzz: 1}", "expressions": "expressions: [{zzzzzzzzzzzz: 1}]"} {
 		tree(t, map[string]string{settingsFile: text})
 		if _, err = SettingsFor("."); err == nil {
@@ -31,7 +35,8 @@ func TestSettingsPage(t *testing.T) {
 		}
 	}
 	slices.Sort(listed)
-	if slices.Sort(read); !slices.Equal(listed, read) {
+	slices.Sort(read)
+	if !slices.Equal(listed, read) {
 		t.Errorf("the page lists\n%s, and the keys are\n%s", listed, read)
 	}
 

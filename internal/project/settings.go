@@ -32,7 +32,8 @@ type Settings struct {
 	Inventories    []string // as for -i, made absolute
 	ExtraVars      []string // as for -e, with files made absolute
 
-	// Scoped, Qualify and ShortScopes are as the flags of rewrite. State holds the absolute paths that compile links to the source.
+	// Scoped, Qualify and ShortScopes are as the flags of rewrite. State holds the absolute paths that compile links to
+	// the source.
 	Scoped, ShortScopes bool
 	Qualify             string
 	State               []string
@@ -141,8 +142,10 @@ func readSettings(path, dir string, s Settings) (*Settings, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.Dir, s.exclude = dir, nil
-	readers, seen := s.keys(), map[string]bool{}
+	s.Dir = dir
+	s.exclude = nil
+	readers := s.keys()
+	seen := map[string]bool{}
 	for _, root := range parsed.Documents {
 		if root.Kind != yaml.MappingNode && !isNull(root) {
 			return nil, parsed.ErrorAt(root, "settings must be lines of the form key: value")

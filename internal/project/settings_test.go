@@ -19,7 +19,8 @@ func TestSettingsAreFoundUpwards(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if s.ArgoVersion != "3.10" || s.Excludes(path) != want || strings.HasSuffix(s.Dir, "sub") != strings.HasPrefix(path, "sub/") {
+		if s.ArgoVersion != "3.10" || s.Excludes(path) != want ||
+			strings.HasSuffix(s.Dir, "sub") != strings.HasPrefix(path, "sub/") {
 			t.Errorf("%s: excluded %v, version %q, from %s", path, s.Excludes(path), s.ArgoVersion, s.Dir)
 		}
 	}

@@ -27,8 +27,17 @@ func Annotations(w io.Writer, findings []lint.Finding) error {
 		if f.EndLine == f.Line { // GitHub takes columns only within one line
 			columns = fmt.Sprintf(",col=%d,endColumn=%d", f.Column, max(f.Column, f.EndColumn-1))
 		}
-		fmt.Fprintf(out, "::%s file=%s,line=%d,endLine=%d%s,title=%s::%s\n", strings.Replace(string(f.Severity), "note", "notice", 1),
-			escapeProperty.Replace(fromTop(f.File)), f.Line, f.EndLine, columns, f.Rule, escapeData.Replace(message))
+		fmt.Fprintf(
+			out,
+			"::%s file=%s,line=%d,endLine=%d%s,title=%s::%s\n",
+			strings.Replace(string(f.Severity), "note", "notice", 1),
+			escapeProperty.Replace(fromTop(f.File)),
+			f.Line,
+			f.EndLine,
+			columns,
+			f.Rule,
+			escapeData.Replace(message),
+		)
 	}
 	return out.Flush()
 }

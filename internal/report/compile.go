@@ -28,8 +28,12 @@ func Compiled(out *strings.Builder, dir string, written compile.Written, assumed
 		fmt.Fprintf(out, "Linked to the source: %s.\n", shortList(written.Linked))
 	}
 	if written.Kept != "" {
-		fmt.Fprintf(out, "The release that compiled %s before did not record its files' texts, so those that changed are kept in %s.\n",
-			dir, written.Kept)
+		fmt.Fprintf(
+			out,
+			"The release that compiled %s before did not record its files' texts, so those that changed are kept in %s.\n",
+			dir,
+			written.Kept,
+		)
 	}
 	if assumed != "" {
 		fmt.Fprintf(out, "Note: %s\n", assumed)

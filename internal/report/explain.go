@@ -39,7 +39,14 @@ func writeAnswer(out *strings.Builder, ref string, a *explain.Answer) {
 			remark = "on " + shortList(source.Hosts)
 		}
 		if source.Definition != nil {
-			fmt.Fprintf(out, "  from\t%s\t%s\t%s\t%s\n", placeOf(source.Definition), levelOf(source.Definition), shortValue(a.Written), remark)
+			fmt.Fprintf(
+				out,
+				"  from\t%s\t%s\t%s\t%s\n",
+				placeOf(source.Definition),
+				levelOf(source.Definition),
+				shortValue(a.Written),
+				remark,
+			)
 		}
 	}
 	for _, other := range a.Others {
@@ -52,7 +59,15 @@ func writeAnswer(out *strings.Builder, ref string, a *explain.Answer) {
 		case a.Winner == nil:
 			verb = "not"
 		}
-		fmt.Fprintf(out, "  %s\t%s\t%s\t%s\t%s\n", verb, placeOf(&other.Definition), levelOf(&other.Definition), shortValue(other.Value), oneLine(other.Why))
+		fmt.Fprintf(
+			out,
+			"  %s\t%s\t%s\t%s\t%s\n",
+			verb,
+			placeOf(&other.Definition),
+			levelOf(&other.Definition),
+			shortValue(other.Value),
+			oneLine(other.Why),
+		)
 	}
 	if len(a.Inputs) > 0 {
 		out.WriteString("  Built from:\n")

@@ -16,7 +16,12 @@ import (
 )
 
 var severityColours = map[lint.Severity]*color.Color{
-	lint.Error: color.New(color.FgRed, color.Bold), lint.Warning: color.New(color.FgYellow, color.Bold), lint.Note: color.New(color.FgCyan),
+	lint.Error: color.New(
+		color.FgRed,
+		color.Bold,
+	),
+	lint.Warning: color.New(color.FgYellow, color.Bold),
+	lint.Note:    color.New(color.FgCyan),
 }
 
 const (
@@ -33,12 +38,27 @@ func Findings(w io.Writer, findings []lint.Finding) error {
 		if w == os.Stdout {
 			paint = severityColours[f.Severity].Sprint
 		}
-		fmt.Fprintf(out, "%s:%d:%d: %s: %s [%s]\n", oneLine(f.File), f.Line, f.Column, paint(f.Severity), oneLine(f.Message), f.Rule)
+		fmt.Fprintf(
+			out,
+			"%s:%d:%d: %s: %s [%s]\n",
+			oneLine(f.File),
+			f.Line,
+			f.Column,
+			paint(f.Severity),
+			oneLine(f.Message),
+			f.Rule,
+		)
 		before, marked, after := excerpt(f)
 		number := fmt.Sprint(f.Line)
 		if strings.TrimSpace(f.Source) != "" {
 			fmt.Fprintf(out, "  %s | %s\n", number, before+marked+after)
-			fmt.Fprintf(out, "  %s | %s%s\n", strings.Repeat(" ", len(number)), strings.Repeat(" ", width(before)), paint(strings.Repeat("^", max(1, width(marked)))))
+			fmt.Fprintf(
+				out,
+				"  %s | %s%s\n",
+				strings.Repeat(" ", len(number)),
+				strings.Repeat(" ", width(before)),
+				paint(strings.Repeat("^", max(1, width(marked)))),
+			)
 		}
 		for i, other := range f.Related {
 			if i == shownRelated {
@@ -67,14 +87,17 @@ func excerpt(f lint.Finding) (before, marked, after string) {
 		}
 		return r
 	}, f.Source))
-	start, end := min(max(cmp.Or(f.SourceColumn, f.Column)-1, 0), len(line)), len(line)
+	start := min(max(cmp.Or(f.SourceColumn, f.Column)-1, 0), len(line))
+	end := len(line)
 	if f.EndLine == f.Line {
 		end = min(max(cmp.Or(f.SourceEndColumn, f.EndColumn)-1, start), end)
 	}
 	first := max(0, min(start-shownColumns/4, len(line)-shownColumns))
 	last := min(len(line), first+shownColumns)
 	end = min(end, last)
-	before, marked, after = string(line[first:start]), string(line[start:end]), string(line[end:last])
+	before = string(line[first:start])
+	marked = string(line[start:end])
+	after = string(line[end:last])
 	if first > 0 {
 		before = "..." + before
 	}

@@ -43,7 +43,8 @@ func hostList(hosts []string) string {
 
 // excerpts shortens two long texts to the part around their first difference.
 func excerpts(before, after string) (string, string) {
-	a, b := []rune(before), []rune(after)
+	a := []rune(before)
+	b := []rune(after)
 	same := 0
 	for same < min(len(a), len(b)) && a[same] == b[same] {
 		same++
@@ -51,7 +52,8 @@ func excerpts(before, after string) (string, string) {
 	cut := func(text []rune) string {
 		start, lead := 0, ""
 		if max(len(a), len(b)) > longestValue && same > longestValue/4 {
-			start, lead = same-longestValue/4, "…"
+			start = same - longestValue/4
+			lead = "…"
 		}
 		if len(text)-start > longestValue {
 			return lead + string(text[start:start+longestValue]) + "…"
@@ -87,7 +89,8 @@ func (g goldenText) where(where golden.Where, file string) (text string) {
 	if where.Hosts != nil {
 		text = " on " + hostList(where.Hosts)
 	}
-	if text += " (" + file + ")"; g.severalTargets && where.Hosts != nil {
+	text += " (" + file + ")"
+	if g.severalTargets && where.Hosts != nil {
 		text += ", with " + where.Target
 	}
 	if where.Plays != nil {
@@ -104,8 +107,10 @@ func placed(file string, line int) string {
 }
 
 func (g goldenText) sections() []section {
-	values, unknown := section{title: "Changed values"}, section{title: "Values that cannot be known, with a changed input"}
-	hosts, expressions := section{title: "Hosts and plays"}, section{title: "Changed expressions"}
+	values := section{title: "Changed values"}
+	unknown := section{title: "Values that cannot be known, with a changed input"}
+	hosts := section{title: "Hosts and plays"}
+	expressions := section{title: "Changed expressions"}
 	for _, v := range g.Values {
 		before, after := excerpts(v.Before, v.After)
 		text := v.Name + ": " + before + " -> " + after + g.where(v.Where, v.File)
@@ -142,8 +147,14 @@ func (g goldenText) sections() []section {
 		missing = nil
 	}
 	return []section{
-		values, unknown, hosts, expressions, findingSection("New findings", g.NewFindings), findingSection("Resolved findings", g.ResolvedFindings),
-		fileSection("Missing snapshots", missing), fileSection("Stale snapshots", g.Stale),
+		values,
+		unknown,
+		hosts,
+		expressions,
+		findingSection("New findings", g.NewFindings),
+		findingSection("Resolved findings", g.ResolvedFindings),
+		fileSection("Missing snapshots", missing),
+		fileSection("Stale snapshots", g.Stale),
 	}
 }
 
@@ -178,7 +189,10 @@ func (g goldenText) verdict() string {
 
 func (g goldenText) advice() string {
 	if files := len(g.Missing) + len(g.Outdated) + len(g.Stale); files > 0 && !g.NoSnapshots {
-		return count(files, "snapshot") + " out of date. If the change is meant, run 'varmigrate golden update' and commit the result."
+		return count(
+			files,
+			"snapshot",
+		) + " out of date. If the change is meant, run 'varmigrate golden update' and commit the result."
 	}
 	return ""
 }
@@ -217,9 +231,17 @@ func GoldenRemarks(out *strings.Builder, errors []rewrite.FileError, notes []str
 
 // GoldenUpdated writes the summary of an update.
 func GoldenUpdated(out *strings.Builder, done *golden.Updated) {
-	if GoldenRemarks(out, done.Errors, done.Notes); len(done.Errors) > 0 {
+	GoldenRemarks(out, done.Errors, done.Notes)
+	if len(done.Errors) > 0 {
 		out.WriteString("No snapshot was written, since they would lack what these files hold.\n")
 		return
 	}
-	fmt.Fprintf(out, "%s: %s written, %d removed, %d unchanged.\n", done.Dir, count(done.Written, "snapshot"), done.Removed, done.Current)
+	fmt.Fprintf(
+		out,
+		"%s: %s written, %d removed, %d unchanged.\n",
+		done.Dir,
+		count(done.Written, "snapshot"),
+		done.Removed,
+		done.Current,
+	)
 }

@@ -18,7 +18,8 @@ const (
 	longestEntry = 1_000
 )
 
-// GoldenMarkdown writes a report as a comment on a pull request. Users' text stands only in fenced blocks, where nothing is markup.
+// GoldenMarkdown writes a report as a comment on a pull request. Users' text stands only in fenced blocks, where
+// nothing is markup.
 func GoldenMarkdown(w io.Writer, r *golden.Report) error {
 	g := newGoldenText(r)
 	var out strings.Builder
@@ -27,14 +28,17 @@ func GoldenMarkdown(w io.Writer, r *golden.Report) error {
 	if len(sections) > 0 {
 		out.WriteString("| Kind | Count |\n|---|--:|\n")
 	}
-	sizes, fences, room := make([]int, len(sections)), make([]string, len(sections)), commentLimit-frameSize
+	sizes := make([]int, len(sections))
+	fences := make([]string, len(sections))
+	room := commentLimit - frameSize
 	for i, s := range sections {
 		fmt.Fprintf(&out, "| %s | %d |\n", s.title, len(s.entries))
 		for j, entry := range s.entries {
 			if len(entry) > longestEntry {
 				entry = strings.ToValidUTF8(entry[:longestEntry], "") + "…"
 			}
-			s.entries[j], sizes[i] = entry+"\n", sizes[i]+len(entry)+1
+			s.entries[j] = entry + "\n"
+			sizes[i] = sizes[i] + len(entry) + 1
 		}
 		fences[i] = fenceFor(s.entries)
 		room -= frameSize + 2*len(fences[i])
@@ -47,16 +51,29 @@ func GoldenMarkdown(w io.Writer, r *golden.Report) error {
 			share -= min(size, 2*longestEntry)
 		}
 		for ; shown < len(s.entries) && len(s.entries[shown]) <= share; shown++ {
-			share, room = share-len(s.entries[shown]), room-len(s.entries[shown])
+			share = share - len(s.entries[shown])
+			room = room - len(s.entries[shown])
 		}
-		fmt.Fprintf(&out, "\n<details><summary>%s (%d)</summary>\n\n%stext\n%s%[3]s\n", s.title, len(s.entries), fences[i], strings.Join(s.entries[:shown], ""))
+		fmt.Fprintf(
+			&out,
+			"\n<details><summary>%s (%d)</summary>\n\n%stext\n%s%[3]s\n",
+			s.title,
+			len(s.entries),
+			fences[i],
+			strings.Join(s.entries[:shown], ""),
+		)
 		out.WriteString("\n</details>\n")
 		if left := len(s.entries) - shown; left > 0 {
 			verb := "are"
 			if left == 1 {
 				verb = "is"
 			}
-			fmt.Fprintf(&out, "\n%d more %s left out, to fit a comment. `varmigrate golden check --format json` gives all.\n", left, verb)
+			fmt.Fprintf(
+				&out,
+				"\n%d more %s left out, to fit a comment. `varmigrate golden check --format json` gives all.\n",
+				left,
+				verb,
+			)
 		}
 	}
 	if advice := g.advice(); advice != "" {

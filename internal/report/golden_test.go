@@ -10,14 +10,23 @@ import (
 func TestMarkdownFitsAndKeepsTextInFences(t *testing.T) {
 	r := &golden.Report{NewFindings: []golden.Finding{{Rule: "syntax", File: "last.yml", Message: "x"}}}
 	for range 5000 {
-		r.Values = append(r.Values, golden.ValueChange{Name: "````\n</details>", Before: `"@name | <b>"`, After: strings.Repeat("é", 500), File: "a.yml"})
+		r.Values = append(
+			r.Values,
+			golden.ValueChange{
+				Name:   "````\n</details>",
+				Before: `"@name | <b>"`,
+				After:  strings.Repeat("é", 500),
+				File:   "a.yml",
+			},
+		)
 	}
 	var out strings.Builder
 	if err := GoldenMarkdown(&out, r); err != nil {
 		t.Fatal(err)
 	}
 	text := out.String()
-	if len(text) > commentLimit || len(text) < commentLimit*9/10 || !strings.Contains(text, "more are left out") || !strings.Contains(text, "last.yml") {
+	if len(text) > commentLimit || len(text) < commentLimit*9/10 || !strings.Contains(text, "more are left out") ||
+		!strings.Contains(text, "last.yml") {
 		t.Errorf("%d bytes, which end in %s", len(text), text[len(text)-500:])
 	}
 	fence := ""

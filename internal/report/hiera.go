@@ -73,8 +73,17 @@ type hieraAnswer struct {
 
 func describeLookup(a *hiera.Answer, masks LookupMasks) hieraAnswer {
 	d := hieraAnswer{
-		Value: masks.Asked.Show(a.Value), Certain: a.Certain(), Winner: hieraWinner(a), Others: []hieraPart{}, Undefined: a.Value == nil && a.Err == nil,
-		Sensitive: a.Sensitive, Merge: a.Merge, Inputs: hieraInputs(a, masks.Unasked), Notes: a.Notes,
+		Value: masks.Asked.Show(
+			a.Value,
+		),
+		Certain:   a.Certain(),
+		Winner:    hieraWinner(a),
+		Others:    []hieraPart{},
+		Undefined: a.Value == nil && a.Err == nil,
+		Sensitive: a.Sensitive,
+		Merge:     a.Merge,
+		Inputs:    hieraInputs(a, masks.Unasked),
+		Notes:     a.Notes,
 	}
 	if a.Err != nil {
 		d.Error = a.Err.Error()
@@ -88,11 +97,17 @@ func describeLookup(a *hiera.Answer, masks LookupMasks) hieraAnswer {
 	}
 	for _, other := range a.Found {
 		if other != a.Winner {
-			d.Others = append(d.Others, hieraPart{hieraPlace: hieraPlaceAt(other.Source, other.Line), Value: masks.definition(a, other), Why: why})
+			d.Others = append(
+				d.Others,
+				hieraPart{hieraPlace: hieraPlaceAt(other.Source, other.Line), Value: masks.definition(a, other), Why: why},
+			)
 		}
 	}
 	for _, doubt := range a.Doubts {
-		d.Others = append(d.Others, hieraPart{hieraPlace: hieraPlace{File: doubt.File, Line: doubt.Line}, Why: doubt.Reason, Doubt: true})
+		d.Others = append(
+			d.Others,
+			hieraPart{hieraPlace: hieraPlace{File: doubt.File, Line: doubt.Line}, Why: doubt.Reason, Doubt: true},
+		)
 		d.DependsOn = append(d.DependsOn, doubt.Reason)
 	}
 	for _, s := range a.Searched {
@@ -101,7 +116,8 @@ func describeLookup(a *hiera.Answer, masks LookupMasks) hieraAnswer {
 		}
 	}
 	if a.Value != nil {
-		d.Elements, d.Removed = hieraElements(a, d.Value), hieraRemovals(a, masks.Unasked)
+		d.Elements = hieraElements(a, d.Value)
+		d.Removed = hieraRemovals(a, masks.Unasked)
 	}
 	return d
 }
@@ -142,11 +158,19 @@ func hieraRemovals(a *hiera.Answer, mask *secret.LookupMask) (removed []hieraPar
 		case hiera.Removed:
 			why = fmt.Sprintf("knocked out by %s at %s (%s)", mask.Show(effect.Marker), by, by.Level)
 		case hiera.Lost:
-			why = fmt.Sprintf("lost with %s at %s, since %s lacks the hash around it", mask.Show(effect.Marker), by, effect.Lower.Path)
+			why = fmt.Sprintf(
+				"lost with %s at %s, since %s lacks the hash around it",
+				mask.Show(effect.Marker),
+				by,
+				effect.Lower.Path,
+			)
 		case hiera.Blanked:
 			why = "emptied, since a line of it starts with the knockout prefix"
 		}
-		removed = append(removed, hieraPart{hieraPlace: hieraPlaceOf(effect.Target), Value: mask.Show(effect.Target), By: &by, Why: why})
+		removed = append(
+			removed,
+			hieraPart{hieraPlace: hieraPlaceOf(effect.Target), Value: mask.Show(effect.Target), By: &by, Why: why},
+		)
 	}
 	return removed
 }

@@ -35,7 +35,13 @@ func Lookup(w io.Writer, a *hiera.Answer, masks LookupMasks) error {
 		if found != a.Winner && a.Merge.Strategy == hiera.First {
 			verb = "hides"
 		}
-		fmt.Fprintf(table, "  %s\t%s\t%s\n", verb, hieraPlaceAt(found.Source, found.Line).columns(), briefly(masks.definition(a, found).String()))
+		fmt.Fprintf(
+			table,
+			"  %s\t%s\t%s\n",
+			verb,
+			hieraPlaceAt(found.Source, found.Line).columns(),
+			briefly(masks.definition(a, found).String()),
+		)
 	}
 	if a.Merge.Strategy != hiera.First {
 		writeHieraParts(table, "Elements", d.Elements)
@@ -78,7 +84,14 @@ func writeHieraInputs(w io.Writer, inputs []hieraInput, indent string) {
 		if input.Winner == nil {
 			fmt.Fprintf(w, "%s%s is not found\t\t\n", indent, oneLine(input.Name))
 		} else {
-			fmt.Fprintf(w, "%s%s = %s\t%s\n", indent, oneLine(input.Name), briefly(input.Value.String()), input.Winner.columns())
+			fmt.Fprintf(
+				w,
+				"%s%s = %s\t%s\n",
+				indent,
+				oneLine(input.Name),
+				briefly(input.Value.String()),
+				input.Winner.columns(),
+			)
 		}
 		writeHieraInputs(w, input.Inputs, indent+"  ")
 	}

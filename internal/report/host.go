@@ -13,7 +13,8 @@ func hostNotes(sites []rewrite.Site) string {
 	var rewritten, skipped int
 	var options, needs []string
 	for _, site := range sites {
-		if site.Manual || !slices.Contains([]rewrite.Dialect{rewrite.Govaluate, rewrite.GovaluateCasbin, rewrite.Pongo2}, site.Dialect) {
+		if site.Manual ||
+			!slices.Contains([]rewrite.Dialect{rewrite.Govaluate, rewrite.GovaluateCasbin, rewrite.Pongo2}, site.Dialect) {
 			continue
 		}
 		switch site.Status {
@@ -34,14 +35,28 @@ func hostNotes(sites []rewrite.Site) string {
 		if len(options) > 0 {
 			with = ", compiled with " + distinct(options)
 		}
-		fmt.Fprintf(&notes, "Note: the program that reads these expressions must switch to expr in the same release%s.\n", with)
+		fmt.Fprintf(
+			&notes,
+			"Note: the program that reads these expressions must switch to expr in the same release%s.\n",
+			with,
+		)
 		if len(needs) > 0 {
-			fmt.Fprintf(&notes, "Note: it must supply %s; exprlib.GovaluateFunction adapts a function that was written for govaluate.\n", oneLine(distinct(needs)))
+			fmt.Fprintf(
+				&notes,
+				"Note: it must supply %s; exprlib.GovaluateFunction adapts a function that was written for govaluate.\n",
+				oneLine(distinct(needs)),
+			)
 		}
-		notes.WriteString("Note: once it has switched, remove expressions from .varmigrate.yaml, or new rules in expr may be read as the old dialect.\n")
+		notes.WriteString(
+			"Note: once it has switched, remove expressions from .varmigrate.yaml, or new rules in expr may be read as the old dialect.\n",
+		)
 	}
 	if skipped > 0 {
-		fmt.Fprintf(&notes, "Note: translate %s by hand before the program switches, and end each with /* expr */.\n", count(skipped, "skipped expression"))
+		fmt.Fprintf(
+			&notes,
+			"Note: translate %s by hand before the program switches, and end each with /* expr */.\n",
+			count(skipped, "skipped expression"),
+		)
 	}
 	return notes.String()
 }

@@ -31,9 +31,11 @@ func (l Lint) Print(w io.Writer) error {
 	case len(l.Changes) > 0:
 		fmt.Fprintf(&out, "Fixed %d of %s; the others are as they were.\n", l.Written, count(len(l.Changes), "file"))
 	}
-	bySeverity, fixable := map[lint.Severity]int{}, 0
+	bySeverity := map[lint.Severity]int{}
+	fixable := 0
 	for _, f := range l.Findings {
-		if bySeverity[f.Severity]++; f.Fixable {
+		bySeverity[f.Severity]++
+		if f.Fixable {
 			fixable++
 		}
 	}

@@ -26,7 +26,11 @@ func encode(w io.Writer, value any, indent string) error {
 	return encoder.Encode(value)
 }
 
-var diffColours = map[byte]*color.Color{'+': color.New(color.FgGreen), '-': color.New(color.FgRed), '@': color.New(color.FgCyan)}
+var diffColours = map[byte]*color.Color{
+	'+': color.New(color.FgGreen),
+	'-': color.New(color.FgRed),
+	'@': color.New(color.FgCyan),
+}
 
 // Diffs writes the changes as one patch, in colour if it goes to a terminal.
 func Diffs[Change interface{ Diff() string }](w io.Writer, changes []Change) error {

@@ -7,7 +7,8 @@ import (
 	"github.com/varmigrate/varmigrate/internal/source/gitfiles"
 )
 
-// repositoryPaths returns a function that spells a path as GitHub needs it: from the top of the repository, with slashes.
+// repositoryPaths returns a function that spells a path as GitHub needs it: from the top of the repository, with
+// slashes.
 // Outside a repository, a path stays as it is.
 func repositoryPaths() func(path string) string {
 	workDir, err := os.Getwd()

@@ -67,7 +67,10 @@ func (r Rewrite) Print(w io.Writer) error {
 		next = append(next, "--verbose lists every site")
 	}
 	if suggestions > 0 {
-		next = append(next, fmt.Sprintf("--unsafe applies %s, which may change behaviour", count(suggestions, "suggestion")))
+		next = append(
+			next,
+			fmt.Sprintf("--unsafe applies %s, which may change behaviour", count(suggestions, "suggestion")),
+		)
 	}
 	if len(next) > 0 {
 		fmt.Fprintf(&out, "Next: %s.\n", strings.Join(next, "; "))
@@ -98,7 +101,10 @@ func (r Rewrite) byCause(out *strings.Builder, heading string, sites []rewrite.S
 	for _, site := range sites {
 		groups[site.Cause] = append(groups[site.Cause], site)
 	}
-	causes := slices.SortedFunc(maps.Keys(groups), func(a, b string) int { return cmp.Or(len(groups[b])-len(groups[a]), cmp.Compare(a, b)) })
+	causes := slices.SortedFunc(
+		maps.Keys(groups),
+		func(a, b string) int { return cmp.Or(len(groups[b])-len(groups[a]), cmp.Compare(a, b)) },
+	)
 	for _, cause := range causes {
 		group := groups[cause]
 		fmt.Fprintf(out, "%s (%d): %s\n", heading, len(group), cause)
@@ -121,7 +127,10 @@ func describeSite(out *strings.Builder, site rewrite.Site) {
 		before = string(runes[:excerptLength]) + "..."
 	}
 	fmt.Fprintf(out, "  %s:%d:%d: %s\n", oneLine(site.File), site.Line, site.Column, before)
-	if detail := oneLine(strings.TrimPrefix(site.Reason[len(site.Cause):], ": ")); detail != "" && detail != before && "{{"+detail+"}}" != before {
+	if detail := oneLine(
+		strings.TrimPrefix(site.Reason[len(site.Cause):], ": "),
+	); detail != "" && detail != before &&
+		"{{"+detail+"}}" != before {
 		fmt.Fprintf(out, "      %s\n", detail)
 	}
 	if site.Suggestion != "" {

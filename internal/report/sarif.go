@@ -72,14 +72,16 @@ type (
 var escapeSARIF = strings.NewReplacer("[", `\[`, "]", `\]`, "{", "{{", "}", "}}")
 
 func newSARIFLocation(path string, region sarifRegion) (at sarifLocation) {
-	at.Physical.Artifact.URI, at.Physical.Region = (&url.URL{Path: path}).String(), region
+	at.Physical.Artifact.URI = (&url.URL{Path: path}).String()
+	at.Physical.Region = region
 	return at
 }
 
 // maxDescription is the most characters that any version of GitHub's documentation allows in a rule's description.
 const maxDescription = 1000
 
-// newSARIFRule describes a rule by its summary and the first paragraph of its text, if that fits. The help has all of it.
+// newSARIFRule describes a rule by its summary and the first paragraph of its text, if that fits. The help has all of
+// it.
 func newSARIFRule(rule lint.Rule) sarifRule {
 	first, _, _ := strings.Cut(strings.TrimSpace(rule.Doc), "\n\n")
 	description := rule.Summary + ". " + strings.Join(strings.Fields(first), " ")
@@ -94,8 +96,8 @@ func newSARIFRule(rule lint.Rule) sarifRule {
 	}
 }
 
-// lineHash is what GitHub follows an alert by when lines move. It is made from the excerpt, in which secrets are masked,
-// and never from the file: a digest of the real line would let a reader test guesses.
+// lineHash is what GitHub follows an alert by when lines move. It is made from the excerpt, in which secrets are
+// masked, and never from the file: a digest of the real line would let a reader test guesses.
 func lineHash(f lint.Finding) string {
 	digest := sha256.Sum256([]byte(f.Rule + "\x00" + strings.Join(strings.Fields(f.Source), "")))
 	return hex.EncodeToString(digest[:8])
@@ -123,7 +125,9 @@ func SARIF(w io.Writer, findings []lint.Finding, version string) error {
 			RuleIndex: slices.IndexFunc(rules, func(rule lint.Rule) bool { return rule.Name == f.Rule }),
 			Level:     f.Severity,
 			Message:   sarifText{Text: escapeSARIF.Replace(fullMessage(f))},
-			Locations: []sarifLocation{newSARIFLocation(fromTop(f.File), sarifRegion{f.Line, f.Column, f.EndLine, f.EndColumn})},
+			Locations: []sarifLocation{
+				newSARIFLocation(fromTop(f.File), sarifRegion{f.Line, f.Column, f.EndLine, f.EndColumn}),
+			},
 			Fingerprints: map[string]string{
 				"varmigrate/v1":           numbered("finding", f.File, f.Fingerprint),
 				"primaryLocationLineHash": numbered("line", f.File, lineHash(f)),
@@ -131,7 +135,8 @@ func SARIF(w io.Writer, findings []lint.Finding, version string) error {
 		}
 		for i, other := range f.Related {
 			at := newSARIFLocation(fromTop(other.File), sarifRegion{StartLine: other.Line})
-			at.ID, at.Message = i+1, &sarifText{Text: escapeSARIF.Replace(other.Message)}
+			at.ID = i + 1
+			at.Message = &sarifText{Text: escapeSARIF.Replace(other.Message)}
 			result.Related = append(result.Related, at)
 		}
 		run.Results = append(run.Results, result)

@@ -51,7 +51,8 @@ func (f *finder) addManaged(file *varfile.File) {
 		return
 	}
 	for _, state := range statesOf(file.Text) {
-		engine, sources := strings.Trim(state["template"], " \t\r\n'\""), state["source"]+state["sources"]
+		engine := strings.Trim(state["template"], " \t\r\n'\"")
+		sources := state["source"] + state["sources"]
 		named := f.sources(file, outputs().ReplaceAllString(sources, ansible.Wildcard))
 		if !strings.HasPrefix(engine, "jinja") {
 			for _, path := range named {
@@ -65,7 +66,8 @@ func (f *finder) addManaged(file *varfile.File) {
 		for _, path := range named {
 			if source := f.loader.Load(path); source.Err == nil && ansible.Templated(source.Text) {
 				t := f.add(source)
-				t.TopLevel, t.Prints = true, true
+				t.TopLevel = true
+				t.Prints = true
 			}
 		}
 	}
@@ -75,15 +77,23 @@ func (f *finder) addManaged(file *varfile.File) {
 func (f *finder) sources(from *varfile.File, text string) (paths []string) {
 	for _, address := range saltURL().FindAllString(text, -1) {
 		found := f.resolve(from, address)
-		if folder := "/" + strings.Trim(address[len("salt://"):], "*/") + "/"; len(found) == 0 && strings.Count(folder, "/") > 2 && !strings.Contains(folder, ansible.Wildcard) {
-			found = slices.DeleteFunc(slices.Clone(f.paths), func(path string) bool { return !strings.Contains(filepath.ToSlash(path), folder) || IsState(path) })
+		if folder := "/" + strings.Trim(
+			address[len("salt://"):],
+			"*/",
+		) + "/"; len(found) == 0 && strings.Count(folder, "/") > 2 &&
+			!strings.Contains(folder, ansible.Wildcard) {
+			found = slices.DeleteFunc(
+				slices.Clone(f.paths),
+				func(path string) bool { return !strings.Contains(filepath.ToSlash(path), folder) || IsState(path) },
+			)
 		}
 		paths = append(paths, found...)
 	}
 	return paths
 }
 
-// computedSources follows the two ways in which formulas compute a source: files_switch, and a key of their default settings.
+// computedSources follows the two ways in which formulas compute a source: files_switch, and a key of their default
+// settings.
 func (f *finder) computedSources(from *varfile.File, expression string) (paths []string) {
 	for _, match := range quotedName().FindAllStringSubmatch(expression, -1) {
 		paths = append(paths, f.resolve(from, "files/*/"+match[1])...)
@@ -92,7 +102,9 @@ func (f *finder) computedSources(from *varfile.File, expression string) (paths [
 	if lastKey == nil {
 		return paths
 	}
-	setting := regexp.MustCompile(`(?m)(^|[\s'"{])` + regexp.QuoteMeta(lastKey[1]+lastKey[2]) + `['"]?: *['"]?(salt://[^\s'",]+)`)
+	setting := regexp.MustCompile(
+		`(?m)(^|[\s'"{])` + regexp.QuoteMeta(lastKey[1]+lastKey[2]) + `['"]?: *['"]?(salt://[^\s'",]+)`,
+	)
 	for _, name := range []string{"defaults.yaml", "map.jinja"} {
 		for _, path := range f.resolve(from, name) {
 			for _, match := range setting.FindAllStringSubmatch(f.loader.Load(path).Text, -1) {

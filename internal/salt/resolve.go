@@ -20,12 +20,16 @@ func (f *finder) resolve(from *varfile.File, pattern string) []string {
 	base := pattern[strings.LastIndex(pattern, "/")+1:]
 	candidates := f.byBase[base]
 	if strings.Contains(base, ansible.Wildcard) {
-		if candidates = f.paths; strings.Trim(pattern, "*/") == "" || filepath.Ext(base) == "" || strings.HasSuffix(base, ansible.Wildcard) {
+		candidates = f.paths
+		if strings.Trim(pattern, "*/") == "" || filepath.Ext(base) == "" || strings.HasSuffix(base, ansible.Wildcard) {
 			return nil
 		}
 	}
-	ending := regexp.MustCompile(`(^|/)` + strings.ReplaceAll(regexp.QuoteMeta(strings.TrimPrefix(pattern, "/")), `\*`, ".*") + "$")
-	tail, tried := pattern[strings.LastIndex(pattern, ansible.Wildcard)+1:], 0
+	ending := regexp.MustCompile(
+		`(^|/)` + strings.ReplaceAll(regexp.QuoteMeta(strings.TrimPrefix(pattern, "/")), `\*`, ".*") + "$",
+	)
+	tail := pattern[strings.LastIndex(pattern, ansible.Wildcard)+1:]
+	tried := 0
 	for _, dir := range foldersAbove(from.Abs) {
 		near := below(candidates, dir)
 		if len(near) == tried {

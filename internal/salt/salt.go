@@ -46,7 +46,13 @@ type finder struct {
 
 // Find lists the templates among some real paths, which are sorted.
 func Find(loader *varfile.Loader, paths []string) []*Template {
-	f := &finder{loader: loader, paths: paths, byBase: map[string][]string{}, found: map[*varfile.File]*Template{}, static: map[string]bool{}}
+	f := &finder{
+		loader: loader,
+		paths:  paths,
+		byBase: map[string][]string{},
+		found:  map[*varfile.File]*Template{},
+		static: map[string]bool{},
+	}
 	for _, path := range paths {
 		f.byBase[filepath.Base(path)] = append(f.byBase[filepath.Base(path)], path)
 	}
@@ -59,7 +65,8 @@ func Find(loader *varfile.Loader, paths []string) []*Template {
 	}
 	f.follow()
 	for _, path := range paths {
-		if filepath.Ext(path) == ".jinja" && f.found[loader.Load(path)] == nil && slices.ContainsFunc(foldersAbove(path), func(dir string) bool { return stateDirs[dir] }) {
+		if filepath.Ext(path) == ".jinja" && f.found[loader.Load(path)] == nil &&
+			slices.ContainsFunc(foldersAbove(path), func(dir string) bool { return stateDirs[dir] }) {
 			f.add(loader.Load(path)) // a library that the states of another tree may import
 		}
 	}
@@ -83,7 +90,9 @@ func renderers(text string) (usesJinja, isYAML bool) {
 func (f *finder) addState(file *varfile.File) {
 	if usesJinja, isYAML := renderers(file.Text); usesJinja {
 		t := f.add(file)
-		t.TopLevel, t.Prints, t.IsYAML = true, true, isYAML
+		t.TopLevel = true
+		t.Prints = true
+		t.IsYAML = isYAML
 	} else if isYAML {
 		f.addManaged(file)
 	}
@@ -91,11 +100,19 @@ func (f *finder) addState(file *varfile.File) {
 
 func (f *finder) add(file *varfile.File) *Template {
 	if f.found[file] == nil {
-		t := &Template{File: file, IsYAML: slices.Contains([]string{".yaml", ".yml", ".sls"}, filepath.Ext(strings.TrimSuffix(strings.TrimSuffix(file.Abs, ".jinja"), ".j2")))}
-		if t.Header, t.HasHeader = whitespace.SaltHeader(file.Text); !t.Header.Delimiters {
+		t := &Template{
+			File: file,
+			IsYAML: slices.Contains(
+				[]string{".yaml", ".yml", ".sls"},
+				filepath.Ext(strings.TrimSuffix(strings.TrimSuffix(file.Abs, ".jinja"), ".j2")),
+			),
+		}
+		t.Header, t.HasHeader = whitespace.SaltHeader(file.Text)
+		if !t.Header.Delimiters {
 			t.Tree, t.Syntax = jinja.ParseTemplate(file.Text, jinja.Options{})
 		}
-		f.found[file], f.queue = t, append(f.queue, t)
+		f.found[file] = t
+		f.queue = append(f.queue, t)
 	}
 	return f.found[file]
 }
@@ -122,7 +139,8 @@ func (f *finder) addImported(t *Template) {
 			imported := f.add(f.loader.Load(path))
 			imported.Importers = append(imported.Importers, t)
 			imported.Prints = imported.Prints || keyword != "from" && keyword != "import"
-			imported.IsYAML = imported.IsYAML || keyword == "import_yaml" || t.IsYAML && keyword != "import_text" && keyword != "import_json"
+			imported.IsYAML = imported.IsYAML || keyword == "import_yaml" ||
+				t.IsYAML && keyword != "import_text" && keyword != "import_json"
 		}
 	}
 }

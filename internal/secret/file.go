@@ -75,7 +75,8 @@ var (
 )
 
 func (w *walker) walk(n *yaml.Node, level exposure) {
-	if n = source.Resolve(n); n != nil && n.Kind == yaml.ScalarNode {
+	n = source.Resolve(n)
+	if n != nil && n.Kind == yaml.ScalarNode {
 		w.addScalar(n, level)
 		return
 	}
@@ -119,7 +120,8 @@ func (w *walker) addScalar(n *yaml.Node, level exposure) {
 }
 
 func (w *walker) inFile(scalar *yaml.Node, span ast.Span) ast.Span {
-	start, end := w.parsed.Offset(scalar, span.Start), w.parsed.Offset(scalar, span.End)
+	start := w.parsed.Offset(scalar, span.Start)
+	end := w.parsed.Offset(scalar, span.End)
 	if end <= start && span.End > span.Start { // the scalar could not be laid out
 		end = blockEnd(w.text, lineEnd(w.text, start), 0)
 	}

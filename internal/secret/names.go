@@ -105,7 +105,8 @@ func (n *Names) Covers(name string) bool {
 // Mentioned reports whether a text has a covered name in it, with or without dashes.
 func (n *Names) Mentioned(text string) bool {
 	for dashed := range strings.FieldsFuncSeq(text, func(r rune) bool { return r != '-' && !isWordCharacter(r) }) {
-		if dashed = strings.Trim(dashed, "-"); n.Covers(dashed) {
+		dashed = strings.Trim(dashed, "-")
+		if n.Covers(dashed) {
 			return true
 		}
 		if strings.Contains(dashed, "-") && slices.ContainsFunc(strings.Split(dashed, "-"), n.Covers) {

@@ -17,9 +17,11 @@ import (
 
 // steering holds the keywords that say whether and where a task runs, and the options that place a file.
 // They are not what no_log is there to hide.
-var steering = strings.Fields(`when until changed_when failed_when no_log tags notify listen register run_once delegate_to
+var steering = strings.Fields(
+	`when until changed_when failed_when no_log tags notify listen register run_once delegate_to
 	delegate_facts become become_user ignore_errors check_mode retries delay loop_control hosts
-	dest src chdir creates removes owner group mode state`)
+	dest src chdir creates removes owner group mode state`,
+)
 
 // A name that so many tasks print, and more than hide it, is in every log. Such is the bin_dir of a no_log command.
 const printedOften = 3
@@ -207,9 +209,11 @@ func (u *usage) readsOfValue(value *yaml.Node) []string {
 	return append(names, quotedNames(text)...)
 }
 
-// indirectRead matches hostvars[h].x, hostvars[h]['x'], vars['x'], lookup('vars', 'x') and map('extract', hostvars, 'x').
+// indirectRead matches hostvars[h].x, hostvars[h]['x'], vars['x'], lookup('vars', 'x') and map('extract', hostvars,
+// 'x').
 var indirectRead = lazy.Regexp(
-	`(?:\bhostvars(?:\[(?:[^\[\]]|\[[^\[\]]*\])*\]|\.\w+)|\bvars)(?:\.|\[["'])(\w+)|(?:vars["']|\bhostvars)\s*,\s*\[?["'](\w+)`)
+	`(?:\bhostvars(?:\[(?:[^\[\]]|\[[^\[\]]*\])*\]|\.\w+)|\bvars)(?:\.|\[["'])(\w+)|(?:vars["']|\bhostvars)\s*,\s*\[?["'](\w+)`,
+)
 
 // quotedNames lists the variables that a text reads other than by their bare names.
 func quotedNames(text string) []string {

@@ -32,10 +32,16 @@ var shapes = []shape{
 	// The credentials of an HTTP request.
 	{[]string{"bearer"}, lazy.Regexp(`\b(?:Bearer|BEARER)[ \t]+([\w.~+/=-]+)`)},
 	{[]string{"bearer"}, lazy.Regexp(`^bearer[ \t]+([\w.~+/=-]+)\s*$`)},
-	{[]string{"authorization"}, lazy.Regexp(`(?i)authorization["']?[:=][ \t]*["']?(?:basic|bearer|token)[ \t]+([\w.~+/=-]+)`)},
+	{
+		[]string{"authorization"},
+		lazy.Regexp(`(?i)authorization["']?[:=][ \t]*["']?(?:basic|bearer|token)[ \t]+([\w.~+/=-]+)`),
+	},
 	{[]string{"basic "}, lazy.Regexp(`^Basic ([A-Za-z0-9+/]{6,}[A-Z0-9][A-Za-z0-9+/]*={0,2})$`)},
 	// Tokens with a prefix that their issuer chose so that they can be found.
-	{[]string{"ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"}, lazy.Regexp(`\b((?:gh[pousr]|github_pat)_\w{20,})`)},
+	{
+		[]string{"ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"},
+		lazy.Regexp(`\b((?:gh[pousr]|github_pat)_\w{20,})`),
+	},
 	{[]string{"glpat-", "glrt-", "gldt-", "glptt-"}, lazy.Regexp(`\b(gl(?:pat|rt|dt|ptt)-[\w.-]{16,})`)},
 	{[]string{"xox", "xapp-"}, lazy.Regexp(`\b((?:xox[abeprs]|xapp)-[\w-]{10,})`)},
 	{[]string{"akia", "asia"}, lazy.Regexp(`\b((?:AKIA|ASIA)[A-Z0-9]{16})\b`)},

@@ -59,7 +59,8 @@ func (n *Names) spansIn(text string) []ast.Span {
 				spans = append(spans, unquoted(text, ast.Span{Start: start + match[2], End: start + match[3]}))
 			}
 		}
-		named = mentions && slices.ContainsFunc(namingKeys, func(key string) bool { return strings.Contains(line, key+":") })
+		named = mentions &&
+			slices.ContainsFunc(namingKeys, func(key string) bool { return strings.Contains(line, key+":") })
 	}
 	return joined(spans)
 }
@@ -92,7 +93,8 @@ func assignedConstants(text string, offset int, line string, match []int) []ast.
 
 // assignedValue gives the value after a match of assignment in a line, which is at an offset of the text.
 func assignedValue(text string, offset int, line string, match []int) ast.Span {
-	sign, after := group(line, match, 4), match[1]
+	sign := group(line, match, 4)
+	after := match[1]
 	if strings.HasPrefix(sign, ":") {
 		after = match[8] + 1
 	}
@@ -155,7 +157,8 @@ func withoutTags(text string, spans []ast.Span) []ast.Span {
 	for _, span := range spans {
 		done := span.Start
 		for _, at := range tag().FindAllStringIndex(span.In(text), -1) {
-			start, end := span.Start+at[0], span.Start+at[1]
+			start := span.Start + at[0]
+			end := span.Start + at[1]
 			if tightTag().MatchString(text[start:end]) && end-start < span.End-span.Start {
 				continue // a{{b}}c may be a password that only looks like a template
 			}

@@ -10,13 +10,16 @@ import (
 // leadsLine holds the operators, of Jinja and expr, that an author may start a line with.
 var leadsLine = strings.Fields("and or if else | & ~ + ? :")
 
-// Respell returns the edits that replace an expression, from start to end in text, with the same one in another language.
-// Each run of blanks for which isBreak is true stays, at the place that matches it best, so that a long expression keeps its lines.
+// Respell returns the edits that replace an expression, from start to end in text, with the same one in another
+// language.
+// Each run of blanks for which isBreak is true stays, at the place that matches it best, so that a long expression
+// keeps its lines.
 func Respell(text string, start, end int, replacement string, isBreak func(start, end int) bool) []Edit {
 	if !strings.ContainsAny(text[start:end], " \n") || !isBreak(start, end) {
 		return []Edit{{start, end, replacement}}
 	}
-	before, after := tokensOf(text[start:end]), tokensOf(replacement)
+	before := tokensOf(text[start:end])
+	after := tokensOf(replacement)
 	var edits []Edit
 	var twins []int
 	done, written := 0, 0 // in bytes of the old text, and tokens of the new
@@ -39,7 +42,8 @@ func Respell(text string, start, end int, replacement string, isBreak func(start
 			continue
 		}
 		edits = append(edits, Edit{start + done, start + t.start, replacement[after[written].start:after[place].start]})
-		if done, written = t.end, place; after[place].blank {
+		done, written = t.end, place
+		if after[place].blank {
 			written++
 		}
 	}
@@ -56,7 +60,8 @@ func tokensOf(text string) []token {
 	var tokens []token
 	for at := 0; at < len(text); {
 		key := text[at : at+tokenLength(text[at:])]
-		tokens, at = append(tokens, token{at, at + len(key), strings.Trim(key, `"'`), strings.TrimSpace(key) == ""}), at+len(key)
+		tokens = append(tokens, token{at, at + len(key), strings.Trim(key, `"'`), strings.TrimSpace(key) == ""})
+		at = at + len(key)
 	}
 	return tokens
 }
@@ -71,7 +76,11 @@ func tokenLength(text string) int {
 			i++
 		}
 	}
-	word := len(text) - len(strings.TrimLeftFunc(text, func(r rune) bool { return r == '_' || isWordRune(r) || unicode.IsLetter(r) }))
+	word := len(
+		text,
+	) - len(
+		strings.TrimLeftFunc(text, func(r rune) bool { return r == '_' || isWordRune(r) || unicode.IsLetter(r) }),
+	)
 	_, character := utf8.DecodeRuneInString(text)
 	return max(word, character, len(text)-len(strings.TrimLeft(text, " \t\n\f\r")))
 }
@@ -88,17 +97,20 @@ func matchTokens(before, after []token) []int {
 		}
 		return all
 	}
-	twins, next := make([]int, 0, len(before)), 0
+	twins := make([]int, 0, len(before))
+	next := 0
 	for _, d := range append(compare(keys(before, "\x00"), keys(after, "\x01")), difference{len(before), len(before), 0, 0}) {
 		for ; len(twins) < d.oldStart; next++ {
 			twins = append(twins, next)
 		}
-		twins, next = append(twins, slices.Repeat([]int{-1}, d.oldEnd-d.oldStart)...), d.newEnd
+		twins = append(twins, slices.Repeat([]int{-1}, d.oldEnd-d.oldStart)...)
+		next = d.newEnd
 	}
 	return twins
 }
 
-// blankAmong chooses where a line may break: at the first or last blank between two tokens, or else beside a bracket. It returns -1 for nowhere.
+// blankAmong chooses where a line may break: at the first or last blank between two tokens, or else beside a bracket.
+// It returns -1 for nowhere.
 func blankAmong(tokens []token, from, to int, first bool) int {
 	place := -1
 	for i := max(from, 1); i < to; i++ {
@@ -107,7 +119,8 @@ func blankAmong(tokens []token, from, to int, first bool) int {
 		}
 	}
 	for i := max(from, 1); i <= min(to, len(tokens)-1) && place < 0; i++ {
-		if opened, closes := tokens[i-1], tokens[i]; opened.end-opened.start == 1 && strings.Contains("([{", opened.key) || closes.end-closes.start == 1 && strings.Contains(")]}", closes.key) {
+		if opened, closes := tokens[i-1], tokens[i]; opened.end-opened.start == 1 && strings.Contains("([{", opened.key) ||
+			closes.end-closes.start == 1 && strings.Contains(")]}", closes.key) {
 			place = i
 		}
 	}

@@ -37,24 +37,31 @@ func compare(before, after []string) []difference {
 // shared gives each item that is in both lists a number, and returns those of each list with their indexes.
 func shared(before, after []string) (a, b, aIndex, bIndex []int32) {
 	numbers := make(map[string]int32, len(before))
-	a, inBoth := make([]int32, len(before)), make([]bool, len(before))
+	a = make([]int32, len(before))
+	inBoth := make([]bool, len(before))
 	for i, item := range before {
 		number, known := numbers[item]
 		if !known {
-			number, numbers[item] = int32(i), int32(i)
+			number = int32(i)
+			numbers[item] = int32(i)
 		}
 		a[i] = number
 	}
-	aIndex, b, bIndex = make([]int32, 0, len(before)), make([]int32, 0, len(after)), make([]int32, 0, len(after))
+	aIndex = make([]int32, 0, len(before))
+	b = make([]int32, 0, len(after))
+	bIndex = make([]int32, 0, len(after))
 	for i, item := range after {
 		if number, ok := numbers[item]; ok {
-			inBoth[number], b, bIndex = true, append(b, number), append(bIndex, int32(i))
+			inBoth[number] = true
+			b = append(b, number)
+			bIndex = append(bIndex, int32(i))
 		}
 	}
 	kept := a[:0]
 	for i, number := range a {
 		if inBoth[number] {
-			kept, aIndex = append(kept, number), append(aIndex, int32(i))
+			kept = append(kept, number)
+			aIndex = append(aIndex, int32(i))
 		}
 	}
 	return kept, b, aIndex, bIndex
@@ -78,7 +85,8 @@ func search(a, b []int32) (matches []point, end point) {
 	}
 	best := 0
 	for d, done := 0, false; d <= searchDepth && !done; d++ {
-		reach, end = append(reach, make([]int, d+1)), point{-1, 0}
+		reach = append(reach, make([]int, d+1))
+		end = point{-1, 0}
 		for i := 0; i <= d && !done; i++ {
 			x, _ := step(d, i)
 			y := x + d - 2*i

@@ -15,7 +15,8 @@ func (f *File) Diff(newText string) string {
 	if newText == f.Text {
 		return ""
 	}
-	before, after := linesOf(f.Text), linesOf(newText)
+	before := linesOf(f.Text)
+	after := linesOf(newText)
 	var out strings.Builder
 	path := filepath.ToSlash(filepath.Clean(f.Path))
 	fmt.Fprintf(&out, "--- %s\n+++ %s\n", diffLabel("a/"+path), diffLabel("b/"+path))
@@ -46,14 +47,17 @@ func sizeOf(differences []difference, before, after []string) (size int) {
 				size += len(line) + 1
 			}
 		}
-		done, size = end, size+len("@@ -1000,10 +1000,10 @@\n")
+		done = end
+		size = size + len("@@ -1000,10 +1000,10 @@\n")
 	}
 	return size
 }
 
 func writeHunk(out *strings.Builder, before, after []string, hunk []difference) {
-	first, last := hunk[0], hunk[len(hunk)-1]
-	above, below := min(contextLines, first.oldStart), min(contextLines, len(before)-last.oldEnd)
+	first := hunk[0]
+	last := hunk[len(hunk)-1]
+	above := min(contextLines, first.oldStart)
+	below := min(contextLines, len(before)-last.oldEnd)
 	fmt.Fprintf(out, "@@ -%s +%s @@\n",
 		hunkRange(first.oldStart-above, last.oldEnd+below), hunkRange(first.newStart-above, last.newEnd+below))
 	done := first.oldStart - above

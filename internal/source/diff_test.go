@@ -39,7 +39,9 @@ func TestGitAppliesDiffs(t *testing.T) {
 	if runtime.GOOS != "windows" {
 		names = append(names, "a\"b c", "a\tb", "a\nb", `a\b`, "a ")
 	}
-	dir, patch, want := t.TempDir(), "", map[string]string{}
+	dir := t.TempDir()
+	patch := ""
+	want := map[string]string{}
 	for i := range 300 {
 		lines := []int{3, 12, 40, 40, 3000}[i%5]
 		middle := text(lines)
@@ -49,7 +51,8 @@ func TestGitAppliesDiffs(t *testing.T) {
 		patch += f.Diff(want[f.Path])
 	}
 	git := exec.Command("git", "-c", "core.autocrlf=false", "apply", "--whitespace=nowarn")
-	git.Dir, git.Stdin = dir, strings.NewReader(patch)
+	git.Dir = dir
+	git.Stdin = strings.NewReader(patch)
 	if out, err := git.CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, out)
 	}

@@ -27,7 +27,8 @@ func ApplyWithin(text string, offset int, edits []Edit) (string, error) {
 	out.Grow(max(size, 0))
 	done := 0
 	for _, e := range sortEdits(edits) {
-		e.Start, e.End = e.Start-offset, e.End-offset
+		e.Start = e.Start - offset
+		e.End = e.End - offset
 		if e.Start < 0 || e.End < e.Start || e.End > len(text) {
 			return "", fmt.Errorf("the edit of bytes %d to %d is outside a text of %d bytes", e.Start, e.End, len(text))
 		}

@@ -8,7 +8,8 @@ import (
 	"go.yaml.in/yaml/v4"
 )
 
-// An Editor changes the structure of a YAML file by editing its text. Its methods take the nodes of the file as it was parsed.
+// An Editor changes the structure of a YAML file by editing its text. Its methods take the nodes of the file as it was
+// parsed.
 type Editor struct {
 	y                 *YAML
 	twins             map[*yaml.Node]*yaml.Node
@@ -36,7 +37,8 @@ func (y *YAML) Editor(changes []Change) (*Editor, error) {
 
 func (e *Editor) pair(parent *yaml.Node, before, after []*yaml.Node) {
 	for i, n := range before {
-		e.twins[n], e.parents[n] = after[i], parent
+		e.twins[n] = after[i]
+		e.parents[n] = parent
 		e.pair(n, n.Content, after[i].Content)
 	}
 }
@@ -70,7 +72,8 @@ func (e *Editor) Extent(n *yaml.Node) (start, end int) {
 	if len(n.Content) > 0 {
 		_, end = e.Extent(n.Content[len(n.Content)-1])
 	}
-	if closer := map[yaml.Kind]byte{yaml.MappingNode: '}', yaml.SequenceNode: ']'}[twin.Kind]; e.InFlow(n) && strings.IndexByte("{[", text[y.afterProperties(twin)]) >= 0 {
+	if closer := map[yaml.Kind]byte{yaml.MappingNode: '}', yaml.SequenceNode: ']'}[twin.Kind]; e.InFlow(n) &&
+		strings.IndexByte("{[", text[y.afterProperties(twin)]) >= 0 {
 		for ; end < len(text) && text[end] != closer; end++ {
 			if text[end] == '#' {
 				end = lineEnd(text, end)
@@ -105,7 +108,10 @@ func (e *Editor) Splice(start, end int, text string) {
 	if missing := strings.Count(e.Between(start, end), "\n") - strings.Count(text, "\n"); e.KeepLines && missing > 0 {
 		text += strings.Repeat("\n", missing)
 	}
-	e.edits = append(e.edits, Edit{start, end, strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\n", e.lineBreak())})
+	e.edits = append(
+		e.edits,
+		Edit{start, end, strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\n", e.lineBreak())},
+	)
 }
 
 // Drop says that nodes are meant to go. Every other scalar must read back as it was.
@@ -115,7 +121,8 @@ func (e *Editor) Drop(nodes ...*yaml.Node) {
 	}
 }
 
-// DropExcept is [Editor.Drop] for all below a node but one part, which must still read back unless it is dropped itself.
+// DropExcept is [Editor.Drop] for all below a node but one part, which must still read back unless it is dropped
+// itself.
 func (e *Editor) DropExcept(n, kept *yaml.Node) {
 	if n != kept && len(n.Content) == 0 {
 		e.Drop(n)
@@ -129,7 +136,8 @@ func (e *Editor) DropExcept(n, kept *yaml.Node) {
 func (e *Editor) KeyAt(name string, line int, value *yaml.Node) *yaml.Node {
 	var found *yaml.Node
 	for n, parent := range e.parents {
-		if n.Line != line || n.Value != name || parent == nil || parent.Kind != yaml.MappingNode || slices.Index(parent.Content, n)%2 == 1 {
+		if n.Line != line || n.Value != name || parent == nil || parent.Kind != yaml.MappingNode ||
+			slices.Index(parent.Content, n)%2 == 1 {
 			continue
 		}
 		if Resolve(e.valueOf(n)) == value && (found == nil || n.Column < found.Column) {
@@ -177,7 +185,10 @@ func (e *Editor) Result() (*YAML, error) {
 					return lost
 				}
 			default:
-				at := slices.IndexFunc(rest, func(other *yaml.Node) bool { return other.Value == n.Value && other.Tag == n.Tag })
+				at := slices.IndexFunc(
+					rest,
+					func(other *yaml.Node) bool { return other.Value == n.Value && other.Tag == n.Tag },
+				)
 				if at < 0 {
 					return n
 				}

@@ -7,7 +7,8 @@ import (
 	"go.yaml.in/yaml/v4"
 )
 
-// Outdent puts an entry of an outer block mapping in place of the one with a key, which must be the last that remains of its own.
+// Outdent puts an entry of an outer block mapping in place of the one with a key, which must be the last that remains
+// of its own.
 func (e *Editor) Outdent(key, outer *yaml.Node, entry string) {
 	start, _ := e.Extent(key)
 	_, end := e.Extent(e.valueOf(key))
@@ -28,7 +29,8 @@ func (e *Editor) AfterColon(key *yaml.Node) int {
 	return end + strings.IndexByte(e.y.File.Text[end:], ':') + 1
 }
 
-// Add puts an entry into a collection, after the node after or else at the end. In a block, further lines of the entry are indented with it.
+// Add puts an entry into a collection, after the node after or else at the end. In a block, further lines of the entry
+// are indented with it.
 func (e *Editor) Add(collection, after *yaml.Node, entry string) {
 	e.extended[collection] = true
 	if after == nil && len(collection.Content) > 0 {
@@ -87,9 +89,11 @@ func (e *Editor) ReplaceEntry(key *yaml.Node, lines string) {
 	e.Splice(start, lineEnd(e.y.File.Text, end), strings.ReplaceAll(lines, "\n", "\n"+e.Indent(e.parents[key])))
 }
 
-// CommentsOf returns the comments above and within an item of a list that is a key's value, and the one at the end of its last line.
+// CommentsOf returns the comments above and within an item of a list that is a key's value, and the one at the end of
+// its last line.
 func (e *Editor) CommentsOf(item *yaml.Node) (above []string, beside string) {
-	list, text := e.parents[item], e.y.File.Text
+	list := e.parents[item]
+	text := e.y.File.Text
 	if list.Kind != yaml.SequenceNode { // a lone value stands for a list of one
 		list = item
 	}
@@ -128,9 +132,12 @@ func (e *Editor) Prepend(list *yaml.Node, item string) {
 	}
 }
 
-// Remove takes out an item of a list, or the entry of a mapping that has the key n. It returns the comments that went with it.
+// Remove takes out an item of a list, or the entry of a mapping that has the key n. It returns the comments that went
+// with it.
 func (e *Editor) Remove(n *yaml.Node) (comments []string) {
-	collection, last, text := e.parents[n], n, e.y.File.Text
+	collection := e.parents[n]
+	last := n
+	text := e.y.File.Text
 	index := slices.Index(collection.Content, n)
 	if collection.Kind == yaml.MappingNode {
 		last = collection.Content[index+1]
@@ -156,7 +163,8 @@ func (e *Editor) Remove(n *yaml.Node) (comments []string) {
 	case e.KeepLines:
 		start -= len(leading) - len(strings.TrimRight(leading, " "))
 	default:
-		start, end = e.lineStart(start), min(len(text), end+max(1, yamlBreak(text, min(end, len(text)-1))))
+		start = e.lineStart(start)
+		end = min(len(text), end+max(1, yamlBreak(text, min(end, len(text)-1))))
 	}
 	e.Splice(start, end, "")
 	return comments

@@ -53,13 +53,17 @@ func TestReadRefuses(t *testing.T) {
 func TestPositionAgreesWithCounting(t *testing.T) {
 	texts := joined(30, "a", "é", "😀", "\n", "\r\n", "\u2028", strings.Repeat("é😀a", 20))
 	seeded.Check(t, 200, func(t *rapid.T) {
-		bom, text := rapid.SampledFrom([]string{"", byteOrderMark}).Draw(t, "bom"), texts.Draw(t, "text")
-		f, line, column := New("f", bom+text), 1, 1
+		bom := rapid.SampledFrom([]string{"", byteOrderMark}).Draw(t, "bom")
+		text := texts.Draw(t, "text")
+		f := New("f", bom+text)
+		line := 1
+		column := 1
 		for i, r := range text + "$" {
 			if l, c := f.Position(len(bom) + i); l != line || c != column || f.lines().offset(l, c) != len(bom)+i {
 				t.Fatalf("byte %d is at %d:%d, want %d:%d", i, l, c, line, column)
 			}
-			if column++; r == '\n' {
+			column++
+			if r == '\n' {
 				line, column = line+1, 1
 			}
 		}

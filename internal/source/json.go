@@ -75,12 +75,15 @@ func (r *jsonReader) peek() byte {
 }
 
 func (r *jsonReader) value() *yaml.Node {
-	text, first := r.file.Text, r.peek()
-	n, start := &yaml.Node{Kind: yaml.ScalarNode}, r.at
+	text := r.file.Text
+	first := r.peek()
+	n := &yaml.Node{Kind: yaml.ScalarNode}
+	start := r.at
 	n.Line, n.Column = r.file.Position(start)
 	switch first {
 	case '{', '[':
-		n.Kind, n.Style = yaml.MappingNode, yaml.FlowStyle
+		n.Kind = yaml.MappingNode
+		n.Style = yaml.FlowStyle
 		if first == '[' {
 			n.Kind = yaml.SequenceNode
 		}
@@ -91,7 +94,9 @@ func (r *jsonReader) value() *yaml.Node {
 	case '"':
 		s := scanner{text: text, at: start}
 		s.jsonString()
-		n.Style, n.Value, r.at = yaml.DoubleQuotedStyle, string(s.value), s.at
+		n.Style = yaml.DoubleQuotedStyle
+		n.Value = string(s.value)
+		r.at = s.at
 	default:
 		r.at += strings.IndexAny(text[start:], jsonSpace+",]}")
 		n.Value = text[start:r.at]

@@ -62,7 +62,8 @@ func (y *YAML) layout(n *yaml.Node) (*layout, error) {
 		return l, nil
 	}
 	if y.places == nil {
-		y.places, y.layouts = make(map[*yaml.Node]place, countNodes(y.Documents)), map[*yaml.Node]*layout{}
+		y.places = make(map[*yaml.Node]place, countNodes(y.Documents))
+		y.layouts = map[*yaml.Node]*layout{}
 		y.recordPlaces(y.Documents, place{})
 	}
 	where, ok := y.places[n]
@@ -93,14 +94,17 @@ func (y *YAML) layout(n *yaml.Node) (*layout, error) {
 	if string(s.value) != n.Value {
 		return nil, errors.New("its text could not be found in the file")
 	}
-	l.end, l.pieces = s.at, s.pieces
+	l.end = s.at
+	l.pieces = s.pieces
 	y.layouts[n] = l
 	return l, nil
 }
 
-// bareAt returns where the value of a scalar starts, if it is spelt just as it is, as most are. at is where the scalar starts.
+// bareAt returns where the value of a scalar starts, if it is spelt just as it is, as most are. at is where the scalar
+// starts.
 func (y *YAML) bareAt(n *yaml.Node, at int) (start int, ok bool) {
-	rest, special := y.File.Text[at:], "\n"
+	rest := y.File.Text[at:]
+	special := "\n"
 	switch n.Style &^ yaml.TaggedStyle {
 	case 0:
 	case yaml.SingleQuotedStyle:
@@ -137,7 +141,9 @@ func (y *YAML) indentOf(collection *yaml.Node) int {
 
 // afterProperties returns where a node starts once its anchor and tag are skipped.
 func (y *YAML) afterProperties(n *yaml.Node) int {
-	text, at, limit := y.File.Text, y.start(n), len(y.File.Text)
+	text := y.File.Text
+	at := y.start(n)
+	limit := len(y.File.Text)
 	if len(n.Content) > 0 {
 		// The first key may have properties of its own.
 		limit = y.start(n.Content[0])

@@ -101,7 +101,10 @@ func (y *YAML) checkAsLibyaml(n *yaml.Node) error {
 	for _, child := range n.Content {
 		// libyaml takes these for the signs of a key and a value.
 		if n.Style&yaml.FlowStyle != 0 && child.Style == 0 && strings.IndexAny(child.Value, "?:") == 0 {
-			return y.ErrorAt(child, fmt.Sprintf("invalid YAML: inside brackets, a value that starts with %.1q needs quotes", child.Value))
+			return y.ErrorAt(
+				child,
+				fmt.Sprintf("invalid YAML: inside brackets, a value that starts with %.1q needs quotes", child.Value),
+			)
 		}
 	}
 	if n.Kind != yaml.MappingNode {
@@ -121,7 +124,11 @@ func (y *YAML) checkAsLibyaml(n *yaml.Node) error {
 
 // leadingTab finds a tab on the line that sets the indentation of a block scalar.
 func (y *YAML) leadingTab(n *yaml.Node) (at int, found bool) {
-	if value := strings.TrimLeft(n.Value, " \n\u2028\u2029"); n.Style&blockStyles == 0 || value != "" && value[0] != '\t' {
+	if value := strings.TrimLeft(
+		n.Value,
+		" \n\u2028\u2029",
+	); n.Style&blockStyles == 0 ||
+		value != "" && value[0] != '\t' {
 		return 0, false
 	}
 	text := y.File.Text

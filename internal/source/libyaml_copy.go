@@ -27,9 +27,11 @@ var version12 = lazy.Regexp(`(?m)^(\x{feff}?%YAML[ \t]+1\.)2((?:[ \t].*)?\r?\n(?
 
 // mend removes the cause of an error, and reports whether it could.
 func (c *mendedCopy) mend(problem *yaml.LoadError) bool {
-	text, mark := c.text, problem.Mark
+	text := c.text
+	mark := problem.Mark
 	at := newLineIndex(text, yamlBreak).offset(mark.Line, mark.Column)
-	before, rest := text[:at], text[at:]
+	before := text[:at]
+	rest := text[at:]
 	switch message := problem.Message; {
 	case message == "found incompatible YAML document":
 		c.text = version12().ReplaceAllString(text, "${1}1${2}")
@@ -58,7 +60,8 @@ func (c *mendedCopy) columnInFile(line, column int) int {
 func (c *mendedCopy) restore(y *YAML, nodes []*yaml.Node) {
 	for _, n := range nodes {
 		n.Column = c.columnInFile(n.Line, n.Column)
-		if n.Kind == yaml.ScalarNode && n.Value == dashStandIn && strings.HasPrefix(y.File.Text[y.afterProperties(n):], "-") {
+		if n.Kind == yaml.ScalarNode && n.Value == dashStandIn &&
+			strings.HasPrefix(y.File.Text[y.afterProperties(n):], "-") {
 			n.Value = "-"
 		}
 		c.restore(y, n.Content)

@@ -39,10 +39,12 @@ func (l *limiter) measure(n *yaml.Node, depth int) (extent, error) {
 	total := extent{nodes: 1 + len(n.Value)/bytesPerNode}
 	if n.Kind == yaml.AliasNode {
 		var complete bool
-		if total, complete = l.anchored[n.Alias]; !complete {
+		total, complete = l.anchored[n.Alias]
+		if !complete {
 			return total, l.y.ErrorAt(n, fmt.Sprintf("the alias *%s is inside the value that it stands for", n.Value))
 		}
-		if l.added += total.nodes; l.added > maxExpansion {
+		l.added += total.nodes
+		if l.added > maxExpansion {
 			return total, l.y.ErrorAt(n, fmt.Sprintf("aliases expand past the limit of %d nodes", maxExpansion))
 		}
 	}

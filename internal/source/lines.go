@@ -18,7 +18,12 @@ type lineIndex struct {
 }
 
 func newLineIndex(text string, breakAt func(text string, i int) int) *lineIndex {
-	x := &lineIndex{text: text, starts: make([]int, 1, strings.Count(text, "\n")+1), runes: []int{0}, ascii: isASCII(text)}
+	x := &lineIndex{
+		text:   text,
+		starts: make([]int, 1, strings.Count(text, "\n")+1),
+		runes:  []int{0},
+		ascii:  isASCII(text),
+	}
 	x.starts[0] = contentStart(text)
 	if x.ascii && !strings.Contains(text, "\r") {
 		for line := range strings.Lines(text) {

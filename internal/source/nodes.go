@@ -42,7 +42,8 @@ func lookup(mapping *yaml.Node, name string) *yaml.Node {
 
 // Text returns the value of a scalar, and "" for anything else.
 func Text(n *yaml.Node) string {
-	if n = Resolve(n); n != nil && n.Kind == yaml.ScalarNode {
+	n = Resolve(n)
+	if n != nil && n.Kind == yaml.ScalarNode {
 		return n.Value
 	}
 	return ""
@@ -111,7 +112,8 @@ func merged(content []*yaml.Node) (bases []*yaml.Node) {
 func isMerge(key *yaml.Node) bool { return key.Tag == "!!merge" }
 
 func contentOf(n *yaml.Node, kind yaml.Kind) []*yaml.Node {
-	if n = Resolve(n); n != nil && n.Kind == kind {
+	n = Resolve(n)
+	if n != nil && n.Kind == kind {
 		return n.Content
 	}
 	return nil

@@ -39,7 +39,8 @@ var olderTypes = lazy.Regexp(`^(?:(?i:y|n|yes|no|on|off)|=|<<` +
 // string to some readers only.
 func plainTag(value string) string {
 	tag := resolvedTag(value)
-	if value == "<<" || tag == stringTag && (len(value) <= len("yes") || value[0] <= '9') && olderTypes().MatchString(value) {
+	if value == "<<" ||
+		tag == stringTag && (len(value) <= len("yes") || value[0] <= '9') && olderTypes().MatchString(value) {
 		return ""
 	}
 	return tag

@@ -14,16 +14,59 @@ import (
 )
 
 func joined(most int, parts ...string) *rapid.Generator[string] {
-	return rapid.Map(rapid.SliceOfN(rapid.SampledFrom(parts), 0, most), func(s []string) string { return strings.Join(s, "") })
+	return rapid.Map(
+		rapid.SliceOfN(rapid.SampledFrom(parts), 0, most),
+		func(s []string) string { return strings.Join(s, "") },
+	)
 }
 
-var replacements = joined(4, "a", "b", " ", " ", "\n", "\n", "\t", "'", `"`, `\`, ": ", ":", " #", "#", "-", "--- ", "...",
-	"{{=x['a']}}", ",", "?", "é", "😀", "1", "no", "~", "&", "!", "|", "<<", "\r", "\x00", "\u0085", "\u2028", "\ufeff")
+var replacements = joined(
+	4,
+	"a",
+	"b",
+	" ",
+	" ",
+	"\n",
+	"\n",
+	"\t",
+	"'",
+	`"`,
+	`\`,
+	": ",
+	":",
+	" #",
+	"#",
+	"-",
+	"--- ",
+	"...",
+	"{{=x['a']}}",
+	",",
+	"?",
+	"é",
+	"😀",
+	"1",
+	"no",
+	"~",
+	"&",
+	"!",
+	"|",
+	"<<",
+	"\r",
+	"\x00",
+	"\u0085",
+	"\u2028",
+	"\ufeff",
+)
 
 // spelled draws a scalar in which each → stands for the indentation.
 func spelled(t *rapid.T, inFlow bool) string {
 	body := func(extra ...string) string {
-		return joined(8, append(extra, "a", "b", "é", " ", "\t", "\n→", "\n→", "\n\n→", "\n→ ", "\n \n→", "\u2028→", "\u0085→")...).Draw(t, "body")
+		return joined(
+			8,
+			append(extra, "a", "b", "é", " ", "\t", "\n→", "\n→", "\n\n→", "\n→ ", "\n \n→", "\u2028→", "\u0085→")...).Draw(
+			t,
+			"body",
+		)
 	}
 	styles := []string{"plain", "'", `"`, "|", ">", ">"}
 	if inFlow {
@@ -62,7 +105,8 @@ func TestAnyEditOfAnyScalarReadsBack(t *testing.T) {
 		s := rapid.SampledFrom(surroundings).Draw(t, "surroundings")
 		newline := rapid.SampledFrom([]string{"\n", "\r\n"}).Draw(t, "newline")
 		form := strings.NewReplacer("\n", newline, "→", strings.Repeat(" ", s.indent)).Replace
-		before, after := form(s.before), form(s.after)
+		before := form(s.before)
+		after := form(s.after)
 		y, err := ParseYAML(New("f.yaml", before+form(spelled(t, s.inFlow))+after))
 		if err != nil {
 			t.Skip("not YAML")
@@ -79,7 +123,23 @@ func TestAnyEditOfAnyScalarReadsBack(t *testing.T) {
 }
 
 func TestAnyEditOfJSONReadsBack(t *testing.T) {
-	bodies := joined(8, "a", " ", "é", "'", `\"`, `\\`, `\/`, `\n`, `\u00e9`, `\ud83d\ude00`, `\ud83d`, "\u2028", "\x7f", "\u0085")
+	bodies := joined(
+		8,
+		"a",
+		" ",
+		"é",
+		"'",
+		`\"`,
+		`\\`,
+		`\/`,
+		`\n`,
+		`\u00e9`,
+		`\ud83d\ude00`,
+		`\ud83d`,
+		"\u2028",
+		"\x7f",
+		"\u0085",
+	)
 	seeded.Check(t, 4000, func(t *rapid.T) {
 		const before, after = "[\r\n\t\"é\u2028\",\"", "\"\n]"
 		y, err := ParseYAML(New("f", before+bodies.Draw(t, "body")+after))
@@ -166,7 +226,10 @@ func FuzzRewrite(f *testing.F) {
 		}
 		// The library takes a tab on the lines after a plain scalar, but not
 		// after a quoted one, so there an edit that needs quotes is refused.
-		if next, _ := (&scanner{text: text}).blankLines(l.end); l.style == 0 && strings.Contains(text[min(lineEnd(text, l.end), next):next], "\t") {
+		if next, _ := (&scanner{text: text}).blankLines(
+			l.end,
+		); l.style == 0 &&
+			strings.Contains(text[min(lineEnd(text, l.end), next):next], "\t") {
 			return
 		}
 		from := min(int(start), len(n.Value))

@@ -78,7 +78,10 @@ func editValue(value string, edits []Edit) (string, error) {
 		return "", err
 	}
 	inside := func(i int) bool { return i < len(value) && !utf8.RuneStart(value[i]) }
-	if slices.ContainsFunc(edits, func(e Edit) bool { return inside(e.Start) || inside(e.End) || !utf8.ValidString(e.Text) }) {
+	if slices.ContainsFunc(
+		edits,
+		func(e Edit) bool { return inside(e.Start) || inside(e.End) || !utf8.ValidString(e.Text) },
+	) {
 		return "", errors.New("an edit splits a character or is not UTF-8")
 	}
 	return edited, nil
@@ -97,7 +100,8 @@ func (y *YAML) respell(n *yaml.Node, edits []Edit, value string) (Edit, outcome,
 		return Edit{l.start, l.end, l.spellBlock(y.File.Text, segments, value)}, outcome{value, n.Tag}, nil
 	}
 
-	tagged, json := n.Style&yaml.TaggedStyle != 0, y.JSON || y.namedJSON()
+	tagged := n.Style&yaml.TaggedStyle != 0
+	json := y.JSON || y.namedJSON()
 	tag := plainTag(value)
 	plainType := !y.JSON && (tag == n.Tag || tag == stringTag)
 	spelling := l.spellFlow(segments, value, plainType, json)

@@ -19,7 +19,8 @@ type scanner struct {
 // take moves on to end, over bytes that stand for value.
 func (s *scanner) take(kind pieceKind, end int, value string) {
 	p := piece{kind, len(s.value), len(s.value) + len(value), s.at, end}
-	s.value, s.at = append(s.value, value...), end
+	s.value = append(s.value, value...)
+	s.at = end
 	if !s.record {
 		return
 	}

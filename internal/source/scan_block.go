@@ -22,7 +22,8 @@ func (s *scanner) block(folded bool, parentIndent int) blockLayout {
 		firstBreak := yamlBreak(breaks, 0)
 		folds := more && folded && !isBlank(s.text[end])
 		if first {
-			breaks, firstBreak = breaks[firstBreak:], 0
+			breaks = breaks[firstBreak:]
+			firstBreak = 0
 		}
 		if !more {
 			b.contentEnd = s.at

@@ -20,7 +20,8 @@ func IsScratch(name string) bool {
 	return ok && hasSuffix && number != "" && strings.Trim(number, "0123456789") == ""
 }
 
-// HideFromGit makes git ignore all that a folder holds. If the process is killed, an ignored file's text may stay there.
+// HideFromGit makes git ignore all that a folder holds. If the process is killed, an ignored file's text may stay
+// there.
 func HideFromGit(dir string) error {
 	return os.WriteFile(filepath.Join(dir, ignoreFile), []byte("*\n"), 0o600)
 }

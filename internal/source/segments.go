@@ -19,7 +19,8 @@ func (l *layout) segments(text, value string, edits []Edit) []segment {
 	keep := func(from, to int) {
 		for ; len(pieces) > 0 && pieces[0].from <= to; pieces = pieces[1:] {
 			p := pieces[0]
-			start, end := max(p.from, from), min(p.to, to)
+			start := max(p.from, from)
+			end := min(p.to, to)
 			switch {
 			case start == p.from && end == p.to:
 				out = append(out, segment{p.kind, value[start:end], text[p.start:p.end]})
@@ -35,7 +36,8 @@ func (l *layout) segments(text, value string, edits []Edit) []segment {
 	}
 	done := 0
 	// A scalar that is spelt as its value has no line breaks or escapes to keep.
-	bare := len(pieces) == 1 && pieces[0].kind == verbatim && l.style&blockStyles == 0 && !strings.ContainsFunc(value, mustEscape)
+	bare := len(pieces) == 1 && pieces[0].kind == verbatim && l.style&blockStyles == 0 &&
+		!strings.ContainsFunc(value, mustEscape)
 	for i := range edits {
 		parts := edits[i : i+1]
 		if !bare {
@@ -56,7 +58,8 @@ func (l *layout) segments(text, value string, edits []Edit) []segment {
 // narrow reduces an edit to the words that it changes, so that the author's
 // line breaks and escapes between them survive.
 func narrow(value string, e Edit) []Edit {
-	before, after := words(value[e.Start:e.End]), words(e.Text)
+	before := words(value[e.Start:e.End])
+	after := words(e.Text)
 	var edits []Edit
 	at, done := e.Start, 0
 	advance := func(to int) int {
@@ -88,7 +91,8 @@ func words(text string) (out []string) {
 				size = len(" && ")
 			}
 		}
-		out, text = append(out, text[:size]), text[size:]
+		out = append(out, text[:size])
+		text = text[size:]
 	}
 	return out
 }

@@ -140,7 +140,8 @@ func Quote(text string) string {
 	return `"` + escapeDouble(text) + `"`
 }
 
-// QuoteLine is [Quote] for a line of key=value arguments. It needs no quotes for a comma or bracket unless it is in a flow collection.
+// QuoteLine is [Quote] for a line of key=value arguments. It needs no quotes for a comma or bracket unless it is in a
+// flow collection.
 func QuoteLine(text string, inFlow bool) string {
 	if !inFlow && fitsPlain(text, false) && !strings.ContainsFunc(text, mustEscape) {
 		return text

@@ -38,7 +38,8 @@ func (l *layout) spellBlock(text string, segments []segment, value string) strin
 		if s.kind == lineBreak && s.value != "" {
 			w.kept[at] = s
 		}
-		if s.kind == fresh && strings.ContainsFunc(s.value, func(r rune) bool { return r != '\n' && r != '\t' && mustEscape(r) }) {
+		if s.kind == fresh &&
+			strings.ContainsFunc(s.value, func(r rune) bool { return r != '\n' && r != '\t' && mustEscape(r) }) {
 			possible = false
 		}
 		at += len(s.value)
@@ -65,7 +66,8 @@ func (w *blockWriter) indentation(content string) (digit string, ok bool) {
 	if content == "" {
 		return "", false
 	}
-	if digit = w.block.indentIndicator(); digit != "" || !isBlank(strings.TrimLeft(content, decodedBreaks)[0]) {
+	digit = w.block.indentIndicator()
+	if digit != "" || !isBlank(strings.TrimLeft(content, decodedBreaks)[0]) {
 		return digit, true
 	}
 	digit = strconv.Itoa(w.indent - max(w.block.parentIndent, 0))
@@ -101,7 +103,8 @@ func (w *blockWriter) body(content string) string {
 	lineFolds := false // whether a break after the current line would fold
 	for at := 0; at < len(content); {
 		end := len(content) - len(strings.TrimLeft(content[at:], decodedBreaks))
-		breaks, old := content[at:end], w.kept[at].spelling
+		breaks := content[at:end]
+		old := w.kept[at].spelling
 		switch {
 		case at == 0:
 			breaks = "\n" + breaks
@@ -126,7 +129,8 @@ func (w *blockWriter) body(content string) string {
 		// The old break may have ended the block, with no indentation after it.
 		out.WriteString(strings.TrimRight(old, " ") + strings.Repeat(" ", w.indent))
 		out.WriteByte(content[end])
-		at, lineFolds = end+1, folded && !isBlank(content[end])
+		at = end + 1
+		lineFolds = folded && !isBlank(content[end])
 	}
 	return out.String()
 }

@@ -21,10 +21,12 @@ func (y *YAML) syntaxError(problem *yaml.LoadError) *Error {
 	case cause == "could not find expected ':'":
 		offset = y.markOffset(context)
 	case cause == "found unexpected end of stream", cause == "found unexpected document indicator":
-		offset, cause = y.markOffset(context), "this quote is never closed"
+		offset = y.markOffset(context)
+		cause = "this quote is never closed"
 	case strings.HasPrefix(cause, "did not find expected ','"):
 		if opened := y.markOffset(context); offset == len(y.File.Text) {
-			offset, cause = opened, "this bracket is never closed"
+			offset = opened
+			cause = "this bracket is never closed"
 		} else {
 			line, _ := y.File.Position(opened)
 			cause += fmt.Sprintf(" for the bracket on line %d", line)
@@ -35,8 +37,13 @@ func (y *YAML) syntaxError(problem *yaml.LoadError) *Error {
 		cause = fmt.Sprintf("a value that starts with %.1q needs quotes", y.File.Text[offset:])
 	}
 	// The line looks right in an editor, and the error may come a line later.
-	if at := strings.LastIndex(y.File.Text[:offset], ":\u00a0"); at >= 0 && strings.Count(y.File.Text[at:offset], "\n") <= 1 {
-		offset, cause = at+1, "a no-break space follows the colon; use a plain space"
+	if at := strings.LastIndex(
+		y.File.Text[:offset],
+		":\u00a0",
+	); at >= 0 &&
+		strings.Count(y.File.Text[at:offset], "\n") <= 1 {
+		offset = at + 1
+		cause = "a no-break space follows the colon; use a plain space"
 	}
 	return y.File.ErrorAt(offset, "invalid YAML: "+cause)
 }

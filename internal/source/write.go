@@ -12,7 +12,9 @@ var (
 	errReadOnly = errors.New("the file is read-only")
 	errChanged  = errors.New("the file changed after it was read")
 	// A rename would part the names. A write in place could be cut short, and would reach names outside the given paths.
-	errHardLinked = errors.New("the file has other hard links, which would keep the old text; replace it by a copy or a symbolic link")
+	errHardLinked = errors.New(
+		"the file has other hard links, which would keep the old text; replace it by a copy or a symbolic link",
+	)
 )
 
 // Write replaces the file on disk in one step, so that it is always wholly
@@ -60,7 +62,8 @@ func (f *File) replace(newText string) error {
 	})
 }
 
-// swap writes a text in a scratch folder beside the target, and renames it into place if both of the steps between agree.
+// swap writes a text in a scratch folder beside the target, and renames it into place if both of the steps between
+// agree.
 func swap(target, text string, finish func(*os.File) error, confirm func() error) error {
 	unlock := LockShared(filepath.Dir(target))
 	defer unlock()

@@ -31,7 +31,8 @@ func ParseYAML(f *File) (*YAML, error) {
 	y := &YAML{File: f}
 	documents, jsonErr := parseJSON(f)
 	if documents != nil {
-		y.Documents, y.JSON = documents, true
+		y.Documents = documents
+		y.JSON = true
 	} else if err := y.decode(); err != nil {
 		if jsonErr != nil && y.namedJSON() {
 			return nil, jsonErr

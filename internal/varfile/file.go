@@ -15,7 +15,8 @@ import (
 type File struct {
 	*source.File
 	Abs string
-	// Err is set if the file could not be read. Its text is then empty, and Raw holds the bytes of a binary or UTF-16 file.
+	// Err is set if the file could not be read. Its text is then empty, and Raw holds the bytes of a binary or UTF-16
+	// file.
 	Err error
 	Raw string
 
@@ -41,7 +42,8 @@ func (f *File) Vaulted() bool { return f.Withheld() || strings.HasPrefix(f.Text,
 // YAML parses the file, once.
 func (f *File) YAML() (*source.YAML, error) {
 	f.parseOnce.Do(func() {
-		if f.parseErr = f.Err; f.Err == nil {
+		f.parseErr = f.Err
+		if f.Err == nil {
 			f.parsed, f.parseErr = source.ParseYAML(f.File)
 		}
 	})
@@ -98,7 +100,8 @@ func FromRead(path, abs string, text *source.File, err error) *File {
 		return NewFile(text, abs)
 	}
 	f := NewFile(source.New(path, ""), abs)
-	if f.Err = err; text != nil {
+	f.Err = err
+	if text != nil {
 		f.Raw = text.Text
 	}
 	return f

@@ -10,7 +10,8 @@ import (
 // Extensions are those of a file of variables, in the order in which group_vars tries them.
 var Extensions = []string{"", ".yml", ".yaml", ".json"}
 
-// Find returns the files that Ansible loads for a name in a folder: the first match alone, or all that is in it if that is a folder.
+// Find returns the files that Ansible loads for a name in a folder: the first match alone, or all that is in it if that
+// is a folder.
 func (l *Loader) Find(dir, name string, extensions []string) []*File {
 	for _, extension := range extensions {
 		switch path := filepath.Join(dir, name+extension); {
@@ -31,7 +32,8 @@ func (l *Loader) below(dir string, seen map[string]bool) []*File {
 	var files []*File
 	entries, _ := os.ReadDir(dir) // an unreadable folder has nothing to load
 	for _, entry := range entries {
-		path, extension := filepath.Join(dir, entry.Name()), filepath.Ext(entry.Name())
+		path := filepath.Join(dir, entry.Name())
+		extension := filepath.Ext(entry.Name())
 		switch {
 		case strings.HasPrefix(entry.Name(), ".") || strings.HasSuffix(entry.Name(), "~"):
 		case l.IsDir(path) && extension == "":

@@ -18,7 +18,8 @@ import (
 type Loader struct {
 	workDir string
 	mu      sync.Mutex
-	// entries holds each path as it was asked for, and listings the children of the folders that a walk has read, by real path.
+	// entries holds each path as it was asked for, and listings the children of the folders that a walk has read, by real
+	// path.
 	entries  map[string]*entry
 	listings map[string][]fs.DirEntry
 	overlay  map[string]string
@@ -45,7 +46,8 @@ func (l *Loader) Abs(path string) string {
 	return filepath.Join(l.workDir, path)
 }
 
-// Know notes the children that a walk has found in a folder, which saves asking the system about them. They are in order.
+// Know notes the children that a walk has found in a folder, which saves asking the system about them. They are in
+// order.
 func (l *Loader) Know(realDir string, children []fs.DirEntry) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -105,16 +107,25 @@ func (l *Loader) look(abs string) *entry {
 			return l.find(resolved)
 		}
 		info, err := os.Stat(abs)
-		if exists = err == nil; exists {
+		exists = err == nil
+		if exists {
 			mode = info.Mode()
 		}
 	}
-	return &entry{real: abs, isDir: exists && mode.IsDir(), isFile: exists && mode.IsRegular()} // what cannot be seen is not there
+	return &entry{
+		real:   abs,
+		isDir:  exists && mode.IsDir(),
+		isFile: exists && mode.IsRegular(),
+	} // what cannot be seen is not there
 }
 
 func (l *Loader) modeOf(abs, dir, name string) (mode fs.FileMode, exists bool) {
 	children, listed := l.listings[dir]
-	if at, found := slices.BinarySearchFunc(children, name, func(child fs.DirEntry, name string) int { return strings.Compare(child.Name(), name) }); found {
+	if at, found := slices.BinarySearchFunc(
+		children,
+		name,
+		func(child fs.DirEntry, name string) int { return strings.Compare(child.Name(), name) },
+	); found {
 		return children[at].Type(), true
 	}
 	if listed && runtime.GOOS == "linux" { // elsewhere a name may match in another case
@@ -132,7 +143,11 @@ func (l *Loader) Real(path string) string { return l.entryAt(path).real }
 
 // Show returns a path as it is shown to the user.
 func (l *Loader) Show(abs string) string {
-	if rest, ok := strings.CutPrefix(abs, l.workDir); ok && l.workDir != "" && len(rest) > 1 && os.IsPathSeparator(rest[0]) {
+	if rest, ok := strings.CutPrefix(
+		abs,
+		l.workDir,
+	); ok && l.workDir != "" && len(rest) > 1 &&
+		os.IsPathSeparator(rest[0]) {
 		return rest[1:]
 	}
 	if shown, err := filepath.Rel(l.workDir, abs); err == nil {

@@ -23,7 +23,8 @@ var plainName = lazy.Regexp(`^[A-Za-z_]\w*$`)
 // It keeps the names that the tasks may set, and the files that they include, so that a public value
 // which they override is not taken for certain.
 func outlineOf(f *File) string {
-	names, includes := map[string]bool{}, map[string]bool{}
+	names := map[string]bool{}
+	includes := map[string]bool{}
 	var visit func(tasks *yaml.Node)
 	visit = func(tasks *yaml.Node) {
 		for _, task := range source.Items(tasks) {

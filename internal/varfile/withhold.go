@@ -57,7 +57,8 @@ func (s *Screen) pass(f *File) *File {
 	f.origins = s.Origins
 	today := f.Abs
 	if s.Today != nil {
-		if today = s.InWorkTree(f.Abs); today == f.Abs {
+		today = s.InWorkTree(f.Abs)
+		if today == f.Abs {
 			f.origins = s.Today
 		}
 	}

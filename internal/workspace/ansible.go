@@ -20,7 +20,9 @@ func (r Root) Holds(path string) bool {
 	return slices.ContainsFunc(r.paths, func(dir string) bool { return ansible.Inside(path, dir) })
 }
 
-var ansibleFolders = strings.Fields("tasks defaults handlers group_vars host_vars roles playbooks inventory inventories")
+var ansibleFolders = strings.Fields(
+	"tasks defaults handlers group_vars host_vars roles playbooks inventory inventories",
+)
 
 func inAnsibleFolder(path string) bool {
 	for part := range strings.SplitSeq(filepath.Dir(path), string(filepath.Separator)) {
@@ -31,7 +33,8 @@ func inAnsibleFolder(path string) bool {
 	return false
 }
 
-// AnsibleRoots groups the paths, and any others, by the project that each lies in. A folder with no sign of Ansible in it has none.
+// AnsibleRoots groups the paths, and any others, by the project that each lies in. A folder with no sign of Ansible in
+// it has none.
 func (w *Workspace) AnsibleRoots(others ...string) []Root {
 	hasSign := func(dir string) bool {
 		return slices.ContainsFunc(w.Inputs, func(in *Input) bool {
@@ -39,7 +42,8 @@ func (w *Workspace) AnsibleRoots(others ...string) []Root {
 		})
 	}
 	var all []Root
-	rootOf, hasPlaybook := map[string]string{}, map[string]bool{}
+	rootOf := map[string]string{}
+	hasPlaybook := map[string]bool{}
 	for _, path := range slices.Concat(w.paths, others) {
 		abs := w.Loader.Real(path)
 		dir := abs
@@ -70,7 +74,8 @@ func (w *Workspace) AnsibleRoots(others ...string) []Root {
 
 // Open reads the project at a root, without walking or reading again what the workspace has.
 func (w *Workspace) Open(root Root, options ansible.Options) (*ansible.Project, error) {
-	if options.Loader = cmp.Or(options.Loader, w.Loader); root.Holds(root.Dir) {
+	options.Loader = cmp.Or(options.Loader, w.Loader)
+	if root.Holds(root.Dir) {
 		options.Entries = w.Entries
 	}
 	return ansible.Open(root.Dir, options)

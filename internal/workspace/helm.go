@@ -26,11 +26,13 @@ func (in *Input) parseTemplate() {
 	}
 	template, err := helm.Parse(in.File.File)
 	if in.Template = template; err != nil && argo.Resembles(text) {
-		in.Err, in.Malformed = err, true
+		in.Err = err
+		in.Malformed = true
 	}
 }
 
-// Feeding returns the files of a template's chart whose text it is seen to render: values, named templates, and those that it names.
+// Feeding returns the files of a template's chart whose text it is seen to render: values, named templates, and those
+// that it names.
 func (w *Workspace) Feeding(in *Input) []*varfile.File {
 	var paths []string
 	if strings.Contains(in.File.Text, "include") || strings.Contains(in.File.Text, "template ") {

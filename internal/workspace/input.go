@@ -20,7 +20,8 @@ type Input struct {
 	File  *varfile.File
 
 	Manifest *argo.Manifest
-	// Chart is the folder of the Helm chart that the file is a template of. Template is set in place of Manifest if such a file may hold Argo's tags.
+	// Chart is the folder of the Helm chart that the file is a template of. Template is set in place of Manifest if such
+	// a file may hold Argo's tags.
 	Chart    string
 	Template *helm.Template
 	// Places holds those that the settings give the file, if it parses.
@@ -54,7 +55,8 @@ func (in *Input) load(loader *varfile.Loader, options Options) {
 	case errors.Is(err, source.ErrNotUTF8):
 		// UTF-16 has a zero byte beside each ASCII character.
 		readable := strings.ReplaceAll(in.File.Raw, "\x00", "")
-		if !IsGo(in.Path) && (len(places) > 0 || argo.Resembles(readable) || IsData(in.Path) && ansible.MayBePlaybook(readable)) {
+		if !IsGo(in.Path) &&
+			(len(places) > 0 || argo.Resembles(readable) || IsData(in.Path) && ansible.MayBePlaybook(readable)) {
 			in.Err = err
 		}
 	case errors.Is(err, source.ErrTooLarge) && !in.Named && in.Chart == "" && len(places) == 0 && !mayHaveHost(in.File.Abs):
@@ -77,19 +79,23 @@ func (in *Input) parse(places []project.Place) {
 	case err == nil:
 		in.Places = places
 	case len(places) > 0 || argo.Resembles(in.File.Text) || in.askedFor():
-		in.Err, in.Malformed = in.withHelmHint(err), true
+		in.Err = in.withHelmHint(err)
+		in.Malformed = true
 	}
 }
 
 var otherKind = lazy.Regexp(`(?m)^kind:|\{\{|\{%`)
 
 // askedFor reports whether the user named a file that might have been a workflow, had it parsed.
-// A hook names every changed file, so one that is plainly another resource, bulk data or some tool's template does not count.
+// A hook names every changed file, so one that is plainly another resource, bulk data or some tool's template does not
+// count.
 func (in *Input) askedFor() bool {
 	return in.Named && (in.Piped != nil || IsData(in.Path) && !in.File.Large() && !otherKind().MatchString(in.File.Text))
 }
 
-var helmAction = lazy.Regexp(`\{\{-?\s*(\$?\.(Values|Release|Chart)|(if|range|with|include|template|define|end|printf|toYaml)\b|["` + "`" + `])`)
+var helmAction = lazy.Regexp(
+	`\{\{-?\s*(\$?\.(Values|Release|Chart)|(if|range|with|include|template|define|end|printf|toYaml)\b|["` + "`" + `])`,
+)
 
 func (in *Input) withHelmHint(err error) error {
 	if placed, ok := errors.AsType[*source.Error](err); ok && in.Chart == "" && helmAction().MatchString(in.File.Text) {

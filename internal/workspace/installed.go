@@ -21,7 +21,8 @@ func (w *Workspace) Installed(abs string) string {
 	}
 	found := ""
 	if !w.isCheckout(dir) {
-		if found = w.Installed(dir); found == "" && w.isInstallation(dir) {
+		found = w.Installed(dir)
+		if found == "" && w.isInstallation(dir) {
 			found = dir
 		}
 	}
@@ -53,7 +54,8 @@ func (w *Workspace) isInstallation(dir string) bool {
 
 func (w *Workspace) isWorkedIn(dir string) bool { return ansible.Inside(w.Loader.Real("."), dir) }
 
-// isChosen reports whether the user works in a folder, or has named it. A file in it does not count: a hook names those.
+// isChosen reports whether the user works in a folder, or has named it. A file in it does not count: a hook names
+// those.
 func (w *Workspace) isChosen(dir string) bool {
 	return w.isWorkedIn(dir) || slices.ContainsFunc(w.paths, func(path string) bool {
 		return w.Loader.IsDir(path) && ansible.Inside(w.Loader.Real(path), dir)

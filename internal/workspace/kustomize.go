@@ -34,7 +34,10 @@ func (w *Workspace) readOverlays() *kustomize.Overlays {
 	entries := w.Entries
 	if len(roots) > 0 {
 		// The caller has reported the faults of its own paths, and the others are not its concern.
-		outside, _ := project.Discover(roots, func(path string) bool { return IsData(path) || kustomize.IsKustomization(path) })
+		outside, _ := project.Discover(
+			roots,
+			func(path string) bool { return IsData(path) || kustomize.IsKustomization(path) },
+		)
 		entries = slices.Concat(entries, outside)
 	}
 	for _, entry := range entries {

@@ -23,11 +23,13 @@ func (w *Workspace) Contested(abs string) string {
 func (w *Workspace) LinkedAsJinja(abs string) string {
 	return w.firstLink(abs, func(alias project.Alias) bool {
 		role, _, isTemplate := strings.Cut(filepath.ToSlash(alias.Abs), "/templates/")
-		return isTemplate && w.Loader.IsDir(filepath.Join(role, "tasks")) || slices.Contains([]string{".j2", ".jinja", ".sls"}, filepath.Ext(alias.Abs))
+		return isTemplate && w.Loader.IsDir(filepath.Join(role, "tasks")) ||
+			slices.Contains([]string{".j2", ".jinja", ".sls"}, filepath.Ext(alias.Abs))
 	})
 }
 
-// LinkedFromOutside returns a link to a file that lies outside its project, whose variables were not read with it, or "".
+// LinkedFromOutside returns a link to a file that lies outside its project, whose variables were not read with it, or
+// "".
 func (w *Workspace) LinkedFromOutside(abs string, root Root) string {
 	return w.firstLink(abs, func(alias project.Alias) bool { return !ansible.Inside(alias.Abs, root.Dir) })
 }

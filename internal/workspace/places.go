@@ -27,7 +27,8 @@ func (in *Input) Placed() []*Placed {
 		return nil
 	}
 	var all []*Placed
-	byScalar, elsewhere := map[*yaml.Node]*Placed{}, map[*yaml.Node]bool{}
+	byScalar := map[*yaml.Node]*Placed{}
+	elsewhere := map[*yaml.Node]bool{}
 	parsed, _ := in.File.YAML() // or it would have no places
 	for _, root := range parsed.Documents {
 		keypath.Scalars(root, func(scalar *yaml.Node, at func(keypath.Path) bool) {
@@ -36,7 +37,8 @@ func (in *Input) Placed() []*Placed {
 				if !at(place.Path) || scalar.Tag == "!!null" || strings.TrimSpace(scalar.Value) == "" {
 					continue
 				}
-				if found = true; byScalar[scalar] == nil {
+				found = true
+				if byScalar[scalar] == nil {
 					byScalar[scalar] = &Placed{Scalar: scalar}
 					all = append(all, byScalar[scalar])
 				}

@@ -56,7 +56,8 @@ func ReadStdin(paths []string, name string, in io.Reader) *Piped {
 type Workspace struct {
 	// Loader has read each file once, for all hosts.
 	Loader *varfile.Loader
-	// Entries holds every file at and below the paths, and Inputs those that were read: YAML, JSON, the templates of charts, and any that was named.
+	// Entries holds every file at and below the paths, and Inputs those that were read: YAML, JSON, the templates of
+	// charts, and any that was named.
 	Entries []project.Entry
 	Inputs  []*Input
 	// Problems holds the paths that could not be walked, and faults of the settings.
@@ -80,7 +81,10 @@ func IsGo(path string) bool { return filepath.Ext(path) == ".go" }
 
 // Load reads the files on all cores. The error is the context's.
 func Load(ctx context.Context, paths []string, options Options) (*Workspace, error) {
-	w := &Workspace{Loader: varfile.NewLoaderFor(ctx, options.Overlay), paths: slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return path == Stdin })}
+	w := &Workspace{
+		Loader: varfile.NewLoaderFor(ctx, options.Overlay),
+		paths:  slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return path == Stdin }),
+	}
 	for _, path := range w.paths {
 		w.Loader.AddProject(path)
 	}
@@ -108,7 +112,10 @@ func Load(ctx context.Context, paths []string, options Options) (*Workspace, err
 		case err != nil:
 			w.Problems = append(w.Problems, err)
 		case !settings.Excludes(piped.Name):
-			w.Inputs = append(w.Inputs, &Input{Entry: project.Entry{Path: piped.Name, Settings: settings, Named: true}, Piped: piped})
+			w.Inputs = append(
+				w.Inputs,
+				&Input{Entry: project.Entry{Path: piped.Name, Settings: settings, Named: true}, Piped: piped},
+			)
 		}
 	}
 	return w, InParallel(ctx, w.Inputs, func(_ int, in *Input) { in.load(w.Loader, options) })

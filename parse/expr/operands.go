@@ -34,7 +34,8 @@ func (b *builder) primary() ast.Node {
 		return element
 	case t.is("::"):
 		call := b.call(b.name(), 0)
-		call.Start, call.Builtin = t.Start, true
+		call.Start = t.Start
+		call.Builtin = true
 		return call
 	case t.is("["):
 		list := &ast.List{}

@@ -45,7 +45,8 @@ var operators = ast.Operators{
 	{Op: ast.Coalesce, Token: "??", Precedence: 12},
 }
 
-// TakesPredicate reports whether the second argument of the builtin called name is a predicate, in which # has a meaning.
+// TakesPredicate reports whether the second argument of the builtin called name is a predicate, in which # has a
+// meaning.
 func TakesPredicate(name string) bool { return slices.Contains(withPredicate, name) }
 
 var withPredicate = []string{

@@ -110,7 +110,8 @@ func (b *builder) infix() (operator ast.Operator, length int) {
 	t := b.peek()
 	spelling, length := t.value, 1
 	if t.is("not") {
-		spelling, length = "not "+b.tokens[b.at+1].value, 2
+		spelling = "not " + b.tokens[b.at+1].value
+		length = 2
 	}
 	operator, ok := operators.Spelt(spelling, false)
 	if !ok || t.kind != lexer.Operator {
@@ -134,7 +135,8 @@ func (b *builder) binary(left ast.Node, atLeast int) ast.Node {
 		}
 		right := b.binary(b.unary(), tighter)
 		if ordering != nil && operator.Op.Orders() {
-			ordering.Operands, ordering.Ops = append(ordering.Operands, right), append(ordering.Ops, operator.Op)
+			ordering.Operands = append(ordering.Operands, right)
+			ordering.Ops = append(ordering.Ops, operator.Op)
 			ordering.Span = b.spanFrom(left)
 			left = ordering
 			continue

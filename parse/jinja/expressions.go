@@ -37,7 +37,8 @@ func (p *parser) unconditional() ast.Node { return p.binary(0) }
 
 // infix returns the operator that comes next, and how many tokens spell it.
 func (p *parser) infix() (ast.Operator, int) {
-	spelling, length := p.peek().text, 1
+	spelling := p.peek().text
+	length := 1
 	if p.peek().is("not") && p.peekSecond().is("in") {
 		spelling, length = "not in", 2
 	}
@@ -68,7 +69,9 @@ func (p *parser) binary(above int) ast.Node {
 		right := p.binary(operator.Precedence)
 		compares := operator.Precedence == comparisonPrecedence
 		if compares && chain != nil {
-			chain.Span, chain.Operands, chain.Ops = p.spanFrom(left), append(chain.Operands, right), append(chain.Ops, operator.Op)
+			chain.Span = p.spanFrom(left)
+			chain.Operands = append(chain.Operands, right)
+			chain.Ops = append(chain.Ops, operator.Op)
 			left = chain
 			continue
 		}

@@ -45,13 +45,17 @@ func isNamePart(r rune) bool {
 // scan reads the tokens from an offset up to closer, which does not count inside brackets.
 // In an expr tag it only needs to find strings and brackets, and lets any other character pass.
 func (p *parser) scan(opened ast.Span, closer string) {
-	p.tokens, p.at = p.tokens[:0], 0
+	p.tokens = p.tokens[:0]
+	p.at = 0
 	var brackets []token
 	for at := opened.End; ; {
 		rest := strings.TrimLeftFunc(p.text[at:], isSpace)
 		at = len(p.text) - len(rest)
 		if length, closed := closes(rest, closer); closed && len(brackets) == 0 {
-			p.tokens = append(p.tokens, token{Span: ast.Span{Start: at, End: at + length}, kind: endToken, text: rest[:length]})
+			p.tokens = append(
+				p.tokens,
+				token{Span: ast.Span{Start: at, End: at + length}, kind: endToken, text: rest[:length]},
+			)
 			return
 		}
 		if rest == "" && len(brackets) > 0 {
@@ -73,7 +77,8 @@ func (p *parser) scan(opened ast.Span, closer string) {
 		default:
 			brackets = brackets[:len(brackets)-1]
 		}
-		p.tokens, at = append(p.tokens, t), t.End
+		p.tokens = append(p.tokens, t)
+		at = t.End
 		syntax.CheckLength(p.text, t.Span, len(p.tokens))
 	}
 }

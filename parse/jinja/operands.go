@@ -76,7 +76,8 @@ func number(t token) ast.Node {
 // items reads a list with commas up to its closing bracket. A last comma is allowed.
 func (p *parser) items(closer string, item func()) {
 	for !p.accept(closer) {
-		if item(); !p.peek().is(closer) && !p.accept(",") {
+		item()
+		if !p.peek().is(closer) && !p.accept(",") {
 			p.expected(", or " + closer)
 		}
 	}
@@ -117,7 +118,8 @@ func (p *parser) subscript(x ast.Node) ast.Node {
 		return &ast.Index{Span: p.spanFrom(x), X: x, Key: &ast.Tuple{Span: inner, Items: keys}}
 	}
 	if slice, ok := keys[0].(*ast.Slice); ok && slice.X == nil {
-		slice.Span, slice.X = p.spanFrom(x), x
+		slice.Span = p.spanFrom(x)
+		slice.X = x
 		return slice
 	}
 	return &ast.Index{Span: p.spanFrom(x), X: x, Key: keys[0]}
@@ -139,7 +141,8 @@ func (p *parser) keyOrSlice() ast.Node {
 	if !p.accept(":") {
 		return slice.From
 	}
-	if slice.To = bound(); p.accept(":") {
+	slice.To = bound()
+	if p.accept(":") {
 		slice.Step = bound()
 	}
 	slice.Span = p.spanFrom(first)
@@ -156,19 +159,23 @@ func (p *parser) arguments() []ast.Node {
 	var named, spread, spreadNamed bool
 	p.expect("(")
 	p.items(")", func() {
-		t, misplaced := p.peek(), spreadNamed
+		t := p.peek()
+		misplaced := spreadNamed
 		switch {
 		case p.accept("*") || p.accept("**"):
 			x := p.conditional()
 			args = append(args, &ast.Spread{Span: p.spanFrom(t), X: x, Keywords: t.is("**")})
 			misplaced = misplaced || spread && t.is("*")
-			spread, spreadNamed = true, t.is("**")
+			spread = true
+			spreadNamed = t.is("**")
 		case t.kind == nameToken && p.peekSecond().is("="):
 			p.at += 2
 			value := p.conditional()
-			args, named = append(args, &ast.Keyword{Span: p.spanFrom(t), Name: t.text, Value: value}), true
+			args = append(args, &ast.Keyword{Span: p.spanFrom(t), Name: t.text, Value: value})
+			named = true
 		default:
-			args, misplaced = append(args, p.conditional()), named || spread
+			args = append(args, p.conditional())
+			misplaced = named || spread
 		}
 		if misplaced {
 			p.fail(t, "this argument is out of order; expected plain ones first, then named ones and *, then **")

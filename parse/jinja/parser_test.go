@@ -127,9 +127,28 @@ func checkSpans(t interface{ Fatalf(string, ...any) }, text string) {
 
 func TestSpansTileTheText(t *testing.T) {
 	pieces := []string{
-		"é\r\n", "{", "}}", "{{ a.b | c(1) }}", "{{- {'a': {}} -}}", "{#- {{ -#}", "{%+ if a: -%}", "{% elif b %}", "{% else %}", "{% endif %}",
-		"{% raw -%}", "{%- endraw %}", "{% set a, b = 1, 2 %}", "{% set a | upper %}", "{% endset %}", "{% from 'a' import b as c with context %}",
-		"{% import_yaml 'a' as b %}", "{% load_yaml as a %}", "{% endload %}", "{% do a.append(1) %}", "{% macro m(a, b=1) %}", "{% endmacro %}",
+		"é\r\n",
+		"{",
+		"}}",
+		"{{ a.b | c(1) }}",
+		"{{- {'a': {}} -}}",
+		"{#- {{ -#}",
+		"{%+ if a: -%}",
+		"{% elif b %}",
+		"{% else %}",
+		"{% endif %}",
+		"{% raw -%}",
+		"{%- endraw %}",
+		"{% set a, b = 1, 2 %}",
+		"{% set a | upper %}",
+		"{% endset %}",
+		"{% from 'a' import b as c with context %}",
+		"{% import_yaml 'a' as b %}",
+		"{% load_yaml as a %}",
+		"{% endload %}",
+		"{% do a.append(1) %}",
+		"{% macro m(a, b=1) %}",
+		"{% endmacro %}",
 	}
 	seeded.Check(t, 5_000, func(t *rapid.T) {
 		checkSpans(t, strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 5).Draw(t, "pieces"), ""))

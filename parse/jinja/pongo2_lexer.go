@@ -32,7 +32,8 @@ const (
 
 var (
 	pongoKeywords = []string{"in", "and", "or", "not", "true", "false", "as", "export"}
-	// Longer symbols come before their prefixes. No rule accepts a tag's delimiters, so an expression cannot leave its tag.
+	// Longer symbols come before their prefixes. No rule accepts a tag's delimiters, so an expression cannot leave its
+	// tag.
 	pongoSymbols = strings.Fields("== >= <= && || != <> {{ }} {% %} ( ) + - * < > / ^ , . ! | : = % [ ]")
 )
 
@@ -45,7 +46,8 @@ func pongoScan(text string) []pongoToken {
 			return append(tokens, pongoToken{Span: ast.Span{Start: at, End: at}})
 		}
 		t := pongoScanToken(text, at)
-		tokens, at = append(tokens, t), t.End
+		tokens = append(tokens, t)
+		at = t.End
 		syntax.CheckLength(text, t.Span, len(tokens))
 	}
 }
@@ -86,8 +88,15 @@ func pongoScanString(text string, start int) pongoToken {
 			value := strings.ReplaceAll(text[start+1:at], `\"`, `"`) // in two passes, as pongo2 does it
 			return pongoToken{ast.Span{Start: start, End: at + 1}, pongoString, strings.ReplaceAll(value, `\\`, `\`)}
 		case '\\':
-			if at++; at == len(text) || text[at] != '"' && text[at] != '\\' {
-				panic(ast.Errorf(text, ast.Span{Start: at - 1, End: at}, `expected " or \ after the backslash: pongo2 has no other escapes`))
+			at++
+			if at == len(text) || text[at] != '"' && text[at] != '\\' {
+				panic(
+					ast.Errorf(
+						text,
+						ast.Span{Start: at - 1, End: at},
+						`expected " or \ after the backslash: pongo2 has no other escapes`,
+					),
+				)
 			}
 		}
 	}

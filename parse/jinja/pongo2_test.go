@@ -72,9 +72,20 @@ func pongoAgrees(t rapid.TB, text string) {
 }
 
 func TestPongo2AcceptsWhatPongo2Does(t *testing.T) {
-	values := rapid.SampledFrom([]string{"a", "upper", "add", "0", "12", "1e3", "nil", "true", `"s"`, `'\"'`, `'\\'`, "f()", "(a)", "l[0]"})
+	values := rapid.SampledFrom(
+		[]string{"a", "upper", "add", "0", "12", "1e3", "nil", "true", `"s"`, `'\"'`, `'\\'`, "f()", "(a)", "l[0]"},
+	)
 	joints := rapid.SampledFrom(strings.Fields("or and && || == != <> < <= > >= in + - * / % ^ | | . . : ,"))
-	strays := rapid.SampledFrom(append(strings.Fields(`( ) [ ] - + ! not as export = ' " \ ? é {{ {% {# 9223372036854775808`), "\n", "\t", "\r", "\x01", "'\x01'"))
+	strays := rapid.SampledFrom(
+		append(
+			strings.Fields(`( ) [ ] - + ! not as export = ' " \ ? é {{ {% {# 9223372036854775808`),
+			"\n",
+			"\t",
+			"\r",
+			"\x01",
+			"'\x01'",
+		),
+	)
 	seeded.Check(t, 5000, func(t *rapid.T) {
 		var text strings.Builder
 		for i := range 1 + 2*rapid.IntRange(0, 5).Draw(t, "operators") {

@@ -106,7 +106,8 @@ func (p *parser) expr(stops []string) ast.Node {
 		if t.is(")") || t.is("]") || t.is("}") {
 			depth--
 		}
-		afterOperand := p.at > first && (p.tokens[p.at-1].kind != symbolToken || strings.Contains(")]}", p.tokens[p.at-1].text))
+		afterOperand := p.at > first &&
+			(p.tokens[p.at-1].kind != symbolToken || strings.Contains(")]}", p.tokens[p.at-1].text))
 		if depth < 0 || depth == 0 && afterOperand && slices.ContainsFunc(stops, t.is) {
 			break
 		}
@@ -183,7 +184,8 @@ func (p *parser) assignment(s *ast.Statement) {
 		s.Exprs = []ast.Node{p.values(p.conditional)}
 		return
 	}
-	if s.Options = []string{blockOption}; p.accept("|") {
+	s.Options = []string{blockOption}
+	if p.accept("|") {
 		s.Exprs = []ast.Node{p.filterChain()}
 	}
 }
@@ -216,7 +218,8 @@ func (p *parser) importedNames(s *ast.Statement) {
 	s.Exprs = []ast.Node{p.value("import")}
 	p.expect("import")
 	for more := true; more; more = s.Options == nil && p.accept(",") {
-		if p.words(s, "with context", "without context"); s.Options != nil {
+		p.words(s, "with context", "without context")
+		if s.Options != nil {
 			return
 		}
 		var bound ast.Node = p.name()

@@ -18,7 +18,8 @@ func (p *parser) decode(t token) string {
 	var value strings.Builder
 	for {
 		before, escape, found := strings.Cut(rest, `\`)
-		if value.WriteString(before); !found {
+		value.WriteString(before)
+		if !found {
 			return value.String()
 		}
 		first, length := utf8.DecodeRuneInString(escape)

@@ -12,7 +12,8 @@ import (
 func (p *parser) body() (parts []ast.Node, stop *ast.Statement) {
 	for {
 		start := nextTag(p.text, p.offset)
-		if parts = p.textUpTo(start, parts); start == len(p.text) {
+		parts = p.textUpTo(start, parts)
+		if start == len(p.text) {
 			return parts, nil
 		}
 		switch p.text[start+1] {
@@ -37,7 +38,8 @@ func (p *parser) body() (parts []ast.Node, stop *ast.Statement) {
 func nextTag(text string, from int) int {
 	for {
 		i := strings.IndexByte(text[from:], '{')
-		if from += i + 1; i < 0 || from == len(text) {
+		from += i + 1
+		if i < 0 || from == len(text) {
 			return len(text)
 		}
 		if next := text[from]; next == '{' || next == '%' || next == '#' {
@@ -59,17 +61,20 @@ func (p *parser) opening() (ast.Span, ast.Marks) {
 	span := ast.Span{Start: p.offset, End: p.offset + 2}
 	var marks ast.Marks
 	if rest := p.text[span.End:]; strings.HasPrefix(rest, "-") || strings.HasPrefix(rest, "+") {
-		marks.Left, span.End = rest[0], span.End+1
+		marks.Left = rest[0]
+		span.End = span.End + 1
 	}
 	if p.text[span.Start+1] != '#' && strings.HasPrefix(p.text[span.End:], "=") {
-		marks.Expr, span.End = true, span.End+1
+		marks.Expr = true
+		span.End = span.End + 1
 	}
 	return span, marks
 }
 
 func (p *parser) openTag(closer string) (ast.Span, ast.Marks) {
 	span, marks := p.opening()
-	p.inExpr, p.rawStrings = marks.Expr, p.options.InValue && closer == "}}"
+	p.inExpr = marks.Expr
+	p.rawStrings = p.options.InValue && closer == "}}"
 	p.scan(span, closer)
 	last := p.tokens[len(p.tokens)-1]
 	if len(last.text) > len(closer) {
@@ -115,7 +120,8 @@ var endRaw = lazy.Regexp(`\{%[-+]?\s*endraw\s*[-+]?%\}`)
 
 func (p *parser) block(first *ast.Statement) ast.Node {
 	defer p.nesting.Enter(p.text, first.Span)()
-	block, end := &ast.Block{}, blockEnds[first.Keyword]
+	block := &ast.Block{}
+	end := blockEnds[first.Keyword]
 	for tag := first; ; {
 		var body []ast.Node
 		var stop *ast.Statement
@@ -130,7 +136,8 @@ func (p *parser) block(first *ast.Statement) ast.Node {
 		case stop == nil:
 			p.fail(first, "this %s is never closed; expected %s", first.Keyword, end)
 		case stop.Keyword == end:
-			block.Span, block.End = ast.Span{Start: first.Start, End: stop.End}, stop
+			block.Span = ast.Span{Start: first.Start, End: stop.End}
+			block.End = stop
 			return block
 		case tag.Keyword == "else",
 			stop.Keyword != "else" && stop.Keyword != "elif",

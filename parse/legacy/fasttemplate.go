@@ -29,7 +29,11 @@ func ParseTemplate(text string) (*ast.Template, error) {
 		if !closed {
 			addText(ast.Span{Start: at, End: len(text)})
 			if opened {
-				return template, ast.Errorf(text, ast.Span{Start: start, End: start + len(openTag)}, "this {{ is never closed by }}")
+				return template, ast.Errorf(
+					text,
+					ast.Span{Start: start, End: start + len(openTag)},
+					"this {{ is never closed by }}",
+				)
 			}
 			return template, nil
 		}

@@ -14,7 +14,10 @@ import (
 
 func TestFindsTheTagsThatFasttemplateFinds(t *testing.T) {
 	seeded.Check(t, 5_000, func(t *rapid.T) {
-		text := strings.Join(rapid.SliceOf(rapid.SampledFrom([]string{"{{", "}}", "{", "}", "a", " ", "\n", "é"})).Draw(t, "text"), "")
+		text := strings.Join(
+			rapid.SliceOf(rapid.SampledFrom([]string{"{{", "}}", "{", "}", "a", " ", "\n", "é"})).Draw(t, "text"),
+			"",
+		)
 		template, err := ParseTemplate(text)
 		engine, engineErr := fasttemplate.NewTemplate(text, "{{", "}}")
 		if (err != nil) != (engineErr != nil) {
@@ -35,7 +38,9 @@ func TestFindsTheTagsThatFasttemplateFinds(t *testing.T) {
 		if err != nil {
 			return
 		}
-		if want := engine.ExecuteFuncString(func(w io.Writer, tag string) (int, error) { return io.WriteString(w, "<"+tag+">") }); marked != want {
+		if want := engine.ExecuteFuncString(
+			func(w io.Writer, tag string) (int, error) { return io.WriteString(w, "<"+tag+">") },
+		); marked != want {
 			t.Fatalf("got %q, want %q", marked, want)
 		}
 	})

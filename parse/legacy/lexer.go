@@ -75,7 +75,8 @@ func (l *lexer) run(belongs func(rune) bool) string {
 		r, size := l.peek()
 		if r == '\\' {
 			l.at++
-			if r, size = l.peek(); size == 0 || l.tags[l.at] != nil {
+			r, size = l.peek()
+			if size == 0 || l.tags[l.at] != nil {
 				l.fail(l.at-1, "expected a character after the backslash")
 			}
 		} else if !belongs(r) {
@@ -134,7 +135,12 @@ func (l *lexer) accessor(word string, span ast.Span) ast.Node {
 	var node ast.Node = &ast.Name{Span: covered, Name: parts[0]}
 	for i, field := range parts[1:] {
 		if first, _ := utf8.DecodeRuneInString(field); !l.casbin && unicode.ToUpper(first) != first {
-			l.fail(span.Start, "govaluate reads %s as the field %s, and a field must start with a capital; quote it if it is text", word, field)
+			l.fail(
+				span.Start,
+				"govaluate reads %s as the field %s, and a field must start with a capital; quote it if it is text",
+				word,
+				field,
+			)
 		}
 		covered.End += 1 + len(field)
 		if i == len(parts)-2 {

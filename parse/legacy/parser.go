@@ -113,7 +113,8 @@ func (p *parser) checkPair(previous, t token) {
 	default:
 		p.fail(t, "expected a value, found %s", t.In(p.text))
 	}
-	if pattern, ok := t.node.(*ast.String); ok && (previous.operator.Op == ast.Matches || previous.operator.Op == ast.NotMatches) {
+	if pattern, ok := t.node.(*ast.String); ok &&
+		(previous.operator.Op == ast.Matches || previous.operator.Op == ast.NotMatches) {
 		if _, err := regexp.Compile(pattern.Value); err != nil {
 			p.fail(t, "%v", err)
 		}

@@ -19,8 +19,20 @@ type user struct{ Age float64 }
 func (user) Twice(x float64) float64 { return 2 * x }
 
 var (
-	parameters = map[string]any{"a": 2.0, "b": 3.0, "c": 7.0, "t": true, "f": false, "n": nil, "s": "abc", "a-b": 5.0, "u": user{Age: 11}}
-	functions  = map[string]govaluate.ExpressionFunction{"count": func(args ...any) (any, error) { return float64(len(args)), nil }}
+	parameters = map[string]any{
+		"a":   2.0,
+		"b":   3.0,
+		"c":   7.0,
+		"t":   true,
+		"f":   false,
+		"n":   nil,
+		"s":   "abc",
+		"a-b": 5.0,
+		"u":   user{Age: 11},
+	}
+	functions = map[string]govaluate.ExpressionFunction{
+		"count": func(args ...any) (any, error) { return float64(len(args)), nil },
+	}
 )
 
 func compile(text string) (compiled *govaluate.EvaluableExpression, err error) {
@@ -98,8 +110,46 @@ func agreesWithGovaluate(t interface{ Fatalf(string, ...any) }, text string) {
 
 func TestAcceptsWhatGovaluateAccepts(t *testing.T) {
 	pieces := []string{
-		"a", "t", "n", "s", "1", "2.5", ".5", "1.2.3", "0x1F", "0x", "0x 1", "010", "1e3", "true", "in", "IN", "'x'", `"a'`, "'('", "'2024-01-02'",
-		"[a-b]", `a\-b`, "u.Age", "u.age", "u.", "u.Twice", "count(", "(", "(", ")", ")", ",", "]", "[", "'", `\`, "_", "é", "=", "\n",
+		"a",
+		"t",
+		"n",
+		"s",
+		"1",
+		"2.5",
+		".5",
+		"1.2.3",
+		"0x1F",
+		"0x",
+		"0x 1",
+		"010",
+		"1e3",
+		"true",
+		"in",
+		"IN",
+		"'x'",
+		`"a'`,
+		"'('",
+		"'2024-01-02'",
+		"[a-b]",
+		`a\-b`,
+		"u.Age",
+		"u.age",
+		"u.",
+		"u.Twice",
+		"count(",
+		"(",
+		"(",
+		")",
+		")",
+		",",
+		"]",
+		"[",
+		"'",
+		`\`,
+		"_",
+		"é",
+		"=",
+		"\n",
 	}
 	for _, operator := range knetic {
 		pieces = append(pieces, operator.Token)

@@ -69,7 +69,15 @@ func infixKind(op ast.Op) kind {
 		return logical
 	case ast.Then, ast.Otherwise, ast.Coalesce:
 		return ternary
-	case ast.Equal, ast.NotEqual, ast.Less, ast.LessEqual, ast.Greater, ast.GreaterEqual, ast.Matches, ast.NotMatches, ast.In:
+	case ast.Equal,
+		ast.NotEqual,
+		ast.Less,
+		ast.LessEqual,
+		ast.Greater,
+		ast.GreaterEqual,
+		ast.Matches,
+		ast.NotMatches,
+		ast.In:
 		return comparison
 	default:
 		return arithmetic

@@ -28,7 +28,8 @@ func (t *jinjaTranslator) filters(last *ast.Filter, alone bool) ast.Node {
 		if filter.X == nil {
 			t.refuse(filter, "the filters of a block have no form in expr")
 		}
-		chain, subject = append(chain, filter), filter.X
+		chain = append(chain, filter)
+		subject = filter.X
 	}
 	var stages []stage
 	slices.Reverse(chain)
@@ -44,10 +45,12 @@ func (t *jinjaTranslator) filters(last *ast.Filter, alone bool) ast.Node {
 // overlooksUndefined reports whether the first of some filters may give a value for a list with an undefined element,
 // where a list filter before it would give none.
 func overlooksUndefined(following []*ast.Filter) bool {
-	return len(following) > 0 && isOneOf(following[0].Name, "first", "map", "select", "reject", "selectattr", "rejectattr")
+	return len(following) > 0 &&
+		isOneOf(following[0].Name, "first", "map", "select", "reject", "selectattr", "rejectattr")
 }
 
-// joined writes a chain as a pipe or as nested calls. Beside an operator the last stage is a call, which needs no brackets.
+// joined writes a chain as a pipe or as nested calls. Beside an operator the last stage is a call, which needs no
+// brackets.
 func (t *jinjaTranslator) joined(subject ast.Node, stages []stage, alone bool) ast.Node {
 	if len(stages) == 0 {
 		return t.argument(subject)
@@ -81,7 +84,10 @@ func (t *jinjaTranslator) stage(name string, args []ast.Node, asPredicate bool) 
 		t.needs = append(t.needs, "filter "+name)
 	}
 	if !known {
-		return stage{call: callNamed(jinjanames.Plugin, append([]ast.Node{&ast.String{Value: name}}, t.arguments(args)...)...), flows: true}
+		return stage{
+			call:  callNamed(jinjanames.Plugin, append([]ast.Node{&ast.String{Value: name}}, t.arguments(args)...)...),
+			flows: true,
+		}
 	}
 	var overElements *ast.Call
 	switch {
@@ -103,13 +109,16 @@ func (t *jinjaTranslator) stage(name string, args []ast.Node, asPredicate bool) 
 	return stage{call: callNamed(filter.Expr, t.arguments(args)...)}
 }
 
-// sameForEachElement reports whether arguments can move into a predicate, where they are evaluated once for each element or not at all.
+// sameForEachElement reports whether arguments can move into a predicate, where they are evaluated once for each
+// element or not at all.
 func sameForEachElement(args []ast.Node) bool {
 	return !slices.ContainsFunc(args, func(arg ast.Node) bool {
-		return slices.ContainsFunc(ast.All[*ast.Filter](arg), mayVary) || slices.ContainsFunc(ast.All[*ast.Call](arg), func(call *ast.Call) bool {
-			method, ok := call.Func.(*ast.Member)
-			return !ok || !slices.Contains([]string{"get", "keys", "values", "items", "split", "lower", "upper"}, method.Name)
-		})
+		return slices.ContainsFunc(ast.All[*ast.Filter](arg), mayVary) ||
+			slices.ContainsFunc(ast.All[*ast.Call](arg), func(call *ast.Call) bool {
+				method, ok := call.Func.(*ast.Member)
+				return !ok ||
+					!slices.Contains([]string{"get", "keys", "values", "items", "split", "lower", "upper"}, method.Name)
+			})
 	})
 }
 
@@ -139,7 +148,8 @@ func (t *jinjaTranslator) selectStage(filter string, args []ast.Node) *ast.Call 
 		if !ok {
 			return nil
 		}
-		subject, args = elementPath(path), args[1:]
+		subject = elementPath(path)
+		args = args[1:]
 	}
 	rejects := strings.HasPrefix(filter, "reject")
 	switch test, named := firstString(args); {

@@ -8,7 +8,8 @@ import (
 )
 
 // Two shortenings give a value where Jinja's is undefined: dropping the list after a map, which reads every element,
-// and moving an argument into a predicate, which an empty list never runs. That matters only where the undefined value is caught.
+// and moving an argument into a predicate, which an empty list never runs. That matters only where the undefined value
+// is caught.
 
 func isOneOf(name string, names ...string) bool {
 	return slices.Contains(names, jinjanames.Short(name))
@@ -37,8 +38,8 @@ func guardedFilters(root ast.Node) map[*ast.Filter]bool {
 	return guarded
 }
 
-// dumpedFilters finds the filters whose result goes into to_yaml. That writes an anchor for an argument that map puts into each
-// element, where a predicate would build it anew each time.
+// dumpedFilters finds the filters whose result goes into to_yaml. That writes an anchor for an argument that map puts
+// into each element, where a predicate would build it anew each time.
 func dumpedFilters(root ast.Node) map[*ast.Filter]bool {
 	dumped := map[*ast.Filter]bool{}
 	for _, dump := range ast.All[*ast.Filter](root) {
@@ -62,7 +63,8 @@ func mayBuildCollection(n ast.Node) bool {
 	}
 }
 
-// needsArgumentsFirst reports whether a filter's arguments must stay out of a predicate, given the filters that follow it.
+// needsArgumentsFirst reports whether a filter's arguments must stay out of a predicate, given the filters that follow
+// it.
 func (t *jinjaTranslator) needsArgumentsFirst(filter *ast.Filter, following []*ast.Filter) bool {
 	if t.dumped[filter] && isOneOf(filter.Name, "map") && slices.ContainsFunc(filter.Args, mayBuildCollection) {
 		return true
@@ -71,7 +73,10 @@ func (t *jinjaTranslator) needsArgumentsFirst(filter *ast.Filter, following []*a
 		return false
 	}
 	maps := isOneOf(filter.Name, "map")
-	if mapped, _ := firstString(filter.Args); maps && (catchesUndefined(mapped) || isOneOf(mapped, "ternary", "mandatory")) {
+	if mapped, _ := firstString(
+		filter.Args,
+	); maps &&
+		(catchesUndefined(mapped) || isOneOf(mapped, "ternary", "mandatory")) {
 		return true
 	}
 	// From here on the predicate's result is an empty list or, for a map, a list of undefined values.

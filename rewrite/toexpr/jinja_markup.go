@@ -8,8 +8,8 @@ import (
 	"github.com/varmigrate/varmigrate/internal/lang/jinjanames"
 )
 
-// The filters that escape give Python's Markup: a string that escapes what is added to it, is not escaped twice, and has a repr
-// of its own. The library has only plain strings, so Markup may go only where it is known to act as one.
+// The filters that escape give Python's Markup: a string that escapes what is added to it, is not escaped twice, and
+// has a repr of its own. The library has only plain strings, so Markup may go only where it is known to act as one.
 
 // A markupDepth says how deep in a value there may be Markup.
 type markupDepth int
@@ -22,7 +22,8 @@ const (
 
 func (d markupDepth) nested() markupDepth { return d + min(d, 1) }
 
-// CheckJinjaMarkup fails with a [*JinjaError] if Markup can leave one tag of a template and act as no string would in another.
+// CheckJinjaMarkup fails with a [*JinjaError] if Markup can leave one tag of a template and act as no string would in
+// another.
 // [FromJinja] sees only what happens within an expression.
 func CheckJinjaMarkup(template *ast.Template) (err error) {
 	defer catchRefusal(&err)
@@ -68,16 +69,23 @@ func isFalse(n ast.Node) bool {
 	return ok && !literal.Value
 }
 
-// mayGiveLoneValue reports whether a body is captured and has no text of its own. Ansible does not print a lone output, but hands it on.
+// mayGiveLoneValue reports whether a body is captured and has no text of its own. Ansible does not print a lone output,
+// but hands it on.
 func mayGiveLoneValue(clause ast.Clause) bool {
-	return slices.Contains([]string{"set", "macro", "call", "filter"}, clause.Tag.Keyword) && !slices.ContainsFunc(clause.Body, func(n ast.Node) bool {
-		text, ok := n.(*ast.Text)
-		return ok && strings.TrimSpace(text.Value) != ""
-	})
+	return slices.Contains([]string{"set", "macro", "call", "filter"}, clause.Tag.Keyword) &&
+		!slices.ContainsFunc(clause.Body, func(n ast.Node) bool {
+			text, ok := n.(*ast.Text)
+			return ok && strings.TrimSpace(text.Value) != ""
+		})
 }
 
 func refuseMarkup(at ast.Node) {
-	panic(&JinjaError{At: at.Range(), Reason: "the result of e, safe or tojson is Markup, which may not act as a string here"})
+	panic(
+		&JinjaError{
+			At:     at.Range(),
+			Reason: "the result of e, safe or tojson is Markup, which may not act as a string here",
+		},
+	)
 }
 
 func deepestMarkup(nodes ...ast.Node) (depth markupDepth) {
@@ -167,8 +175,33 @@ func filteredMarkup(at ast.Node, name string, subject markupDepth, args []ast.No
 	return noMarkup
 }
 
-// These filters give the same text or value for Markup as for a string. The result of the second kind may be Markup still.
+// These filters give the same text or value for Markup as for a string. The result of the second kind may be Markup
+// still.
 var (
-	forgetsMarkup = []string{"b64encode", "bool", "checksum", "float", "from_json", "hash", "int", "md5", "sha1", "striptags", "urlencode", "wordcount"}
-	keepsMarkup   = []string{"capitalize", "center", "indent", "lower", "regex_replace", "string", "title", "trim", "upper", "wordwrap"}
+	forgetsMarkup = []string{
+		"b64encode",
+		"bool",
+		"checksum",
+		"float",
+		"from_json",
+		"hash",
+		"int",
+		"md5",
+		"sha1",
+		"striptags",
+		"urlencode",
+		"wordcount",
+	}
+	keepsMarkup = []string{
+		"capitalize",
+		"center",
+		"indent",
+		"lower",
+		"regex_replace",
+		"string",
+		"title",
+		"trim",
+		"upper",
+		"wordwrap",
+	}
 )

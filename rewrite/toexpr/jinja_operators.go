@@ -8,7 +8,11 @@ import (
 )
 
 // These give another result in expr, or do not exist there.
-var operatorFunctions = map[ast.Op]string{ast.Modulo: jinjanames.Mod, ast.FloorDivide: jinjanames.FloorDiv, ast.Power: jinjanames.Power}
+var operatorFunctions = map[ast.Op]string{
+	ast.Modulo:      jinjanames.Mod,
+	ast.FloorDivide: jinjanames.FloorDiv,
+	ast.Power:       jinjanames.Power,
+}
 
 func (t *jinjaTranslator) binary(n *ast.Binary) ast.Node {
 	switch {
@@ -102,7 +106,8 @@ func (t *jinjaTranslator) test(subject ast.Node, name string, args []ast.Node, n
 	}
 	arguments := []ast.Node{ast.Unparen(subject)}
 	if test.Expr == "" {
-		test.Expr, arguments = jinjanames.Is, append(arguments, &ast.String{Value: jinjanames.Short(name)})
+		test.Expr = jinjanames.Is
+		arguments = append(arguments, &ast.String{Value: jinjanames.Short(name)})
 	}
 	call := callNamed(test.Expr, append(arguments, t.arguments(args)...)...)
 	if negated {
@@ -111,11 +116,14 @@ func (t *jinjaTranslator) test(subject ast.Node, name string, args []ast.Node, n
 	return call
 }
 
-// predicate is test for an element of a list. There a comparison is written as one, and fails as softly as the test would.
+// predicate is test for an element of a list. There a comparison is written as one, and fails as softly as the test
+// would.
 func (t *jinjaTranslator) predicate(subject ast.Node, name string, args []ast.Node, negated bool) ast.Node {
 	op, compares := comparisonTests[jinjanames.Short(name)]
 	if jinjanames.Short(name) == "none" && len(args) == 0 {
-		op, compares, args = ast.Equal, true, []ast.Node{&ast.Nil{}}
+		op = ast.Equal
+		compares = true
+		args = []ast.Node{&ast.Nil{}}
 	}
 	if !compares || len(args) != 1 || isKeyword(args[0]) {
 		return t.test(subject, name, args, negated)

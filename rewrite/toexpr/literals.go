@@ -12,7 +12,20 @@ import (
 )
 
 var keywords = []string{
-	"and", "contains", "else", "endsWith", "false", "if", "in", "let", "matches", "nil", "not", "or", "startsWith", "true",
+	"and",
+	"contains",
+	"else",
+	"endsWith",
+	"false",
+	"if",
+	"in",
+	"let",
+	"matches",
+	"nil",
+	"not",
+	"or",
+	"startsWith",
+	"true",
 }
 
 // IsName reports whether expr reads text as a plain name.

@@ -133,7 +133,8 @@ func (t *pongoTranslator) resolved(x pongoValue) pongoValue {
 }
 
 func (t *pongoTranslator) index(n *ast.Index) pongoValue {
-	x, key := t.translate(n.X), t.translate(n.Key)
+	x := t.translate(n.X)
+	key := t.translate(n.Key)
 	if _, literal := key.node.(*ast.Int); key.mayBe(pongoNumber) && !literal {
 		return t.call("item", pongoAny|pongoByte, x, key) // expr counts a negative position from the end
 	}

@@ -8,7 +8,8 @@ import (
 	"github.com/varmigrate/varmigrate/internal/lang/pongo2"
 )
 
-// pongoResults holds what the filters give, where that is not always a string. With input, it may also be the operand itself.
+// pongoResults holds what the filters give, where that is not always a string. With input, it may also be the operand
+// itself.
 var pongoResults = map[string]struct {
 	kinds pongoKinds
 	input bool
@@ -139,9 +140,11 @@ func pongoPipeline(n ast.Node) ast.Node {
 	head := n
 	for {
 		if pipe, ok := head.(*ast.Pipe); ok {
-			stages, head = append(stages, pipe.Call), pipe.X
+			stages = append(stages, pipe.Call)
+			head = pipe.X
 		} else if call, ok := head.(*ast.Call); ok && !call.Builtin && pongoIsFilter(pongoCallee(call)) {
-			stages, head = append(stages, &ast.Call{Func: call.Func, Args: call.Args[1:]}), call.Args[0]
+			stages = append(stages, &ast.Call{Func: call.Func, Args: call.Args[1:]})
+			head = call.Args[0]
 		} else {
 			break
 		}

@@ -47,7 +47,8 @@ func (t *pongoTranslator) binary(n *ast.Binary) pongoValue {
 	if n.Op == ast.And || n.Op == ast.Or {
 		return t.logic(n)
 	}
-	left, right := t.translate(n.Left), t.translate(n.Right)
+	left := t.translate(n.Left)
+	right := t.translate(n.Right)
 	switch {
 	case n.Op == ast.Equal || n.Op == ast.NotEqual:
 		return t.equality(n.Op, left, right)
@@ -68,11 +69,13 @@ func (t *pongoTranslator) logic(n *ast.Binary) pongoValue {
 	operands := []pongoValue{t.condition(n.Left)}
 	rest := n.Right
 	for next, ok := rest.(*ast.Binary); ok && next.Op == n.Op; next, ok = rest.(*ast.Binary) {
-		operands, rest = append(operands, t.condition(next.Left)), next.Right
+		operands = append(operands, t.condition(next.Left))
+		rest = next.Right
 	}
 	operands = append(operands, t.condition(rest))
 
-	// Stock expr fails on the others unless they are bools, but hands back the last operand as it is, and drops a literal.
+	// Stock expr fails on the others unless they are bools, but hands back the last operand as it is, and drops a
+	// literal.
 	explicit := !operands[len(operands)-1].is(pongoBool)
 	for _, operand := range operands {
 		_, literal := ast.Unparen(operand.node).(*ast.Bool)
@@ -125,7 +128,12 @@ func (t *pongoTranslator) equality(op ast.Op, left, right pongoValue) pongoValue
 	return same
 }
 
-var pongoOrderings = map[ast.Op]string{ast.Less: "less", ast.LessEqual: "at_most", ast.Greater: "greater", ast.GreaterEqual: "at_least"}
+var pongoOrderings = map[ast.Op]string{
+	ast.Less:         "less",
+	ast.LessEqual:    "at_most",
+	ast.Greater:      "greater",
+	ast.GreaterEqual: "at_least",
+}
 
 // ordering keeps the operator unless both sides may be strings, which pongo2 reads as numbers.
 func (t *pongoTranslator) ordering(op ast.Op, left, right pongoValue) pongoValue {
@@ -163,7 +171,8 @@ func (t *pongoTranslator) arithmetic(op ast.Op, left, right pongoValue) pongoVal
 	case op == ast.Divide && result != pongoFloat:
 		return t.call("div", result, left, right)
 	case op == ast.Remainder:
-		numbers, result = left.is(pongoWhole) && pongoIsPositive(right), pongoInt // expr does not compile 1 % 0
+		numbers = left.is(pongoWhole) && pongoIsPositive(right)
+		result = pongoInt // expr does not compile 1 % 0
 	}
 	t.stockIf(numbers)
 	return pongoInfix(op, left, right, result)

@@ -32,9 +32,36 @@ func (u *pongoUser) Echo(v *engine.Value) *engine.Value { return v }
 var (
 	pongoNames  = []string{"a", "b", "c", "title", "len", "upper", "nil"}
 	pongoValues = []any{
-		nil, true, false, 0, 1, 2, -7, 3, int64(2), 0.0, 1.0, 2.5, -7.25, 1e3, "", "abc", "b", "10", "1.9", "-1", "1:2", "é <i>x</i> y,z",
-		[]any{}, []any{1, 2, "b"}, []any{1.0, nil, []any{1}}, []string{"abc", ""}, []int{0, 2},
-		map[string]any{}, map[string]any{"k": 1, "": 2, "b": nil}, map[string]any{"k": map[string]any{"k": "abc"}},
+		nil,
+		true,
+		false,
+		0,
+		1,
+		2,
+		-7,
+		3,
+		int64(2),
+		0.0,
+		1.0,
+		2.5,
+		-7.25,
+		1e3,
+		"",
+		"abc",
+		"b",
+		"10",
+		"1.9",
+		"-1",
+		"1:2",
+		"é <i>x</i> y,z",
+		[]any{},
+		[]any{1, 2, "b"},
+		[]any{1.0, nil, []any{1}},
+		[]string{"abc", ""},
+		[]int{0, 2},
+		map[string]any{},
+		map[string]any{"k": 1, "": 2, "b": nil},
+		map[string]any{"k": map[string]any{"k": "abc"}},
 	}
 	pongoFilterNames = slices.Sorted(maps.Keys(pongo2.Filters))
 )
@@ -55,7 +82,8 @@ func (g pongoGrammar) expression(depth int) string {
 		if compares := strings.ContainsAny(operator, "=<>i"); in && compares {
 			continue
 		} else if text += " " + operator + " "; compares || logical {
-			text, in = text+g.pick("", "", "", "not ", "-"), operator == "in"
+			text = text + g.pick("", "", "", "not ", "-")
+			in = operator == "in"
 		}
 		text += g.factor(depth)
 	}
@@ -68,11 +96,29 @@ func (g pongoGrammar) factor(depth int) string {
 	}
 	text := g.value(depth)
 	for n := 0; n < 3 && g.pick("", "", "filter") != ""; n++ {
-		name := g.pick("add", "default", "default_if_none", "length", "split", "first", "last", "join", "integer", "", "", "", "", "", "", "")
+		name := g.pick(
+			"add",
+			"default",
+			"default_if_none",
+			"length",
+			"split",
+			"first",
+			"last",
+			"join",
+			"integer",
+			"",
+			"",
+			"",
+			"",
+			"",
+			"",
+			"",
+		)
 		if name == "" {
 			name = g.pick(pongoFilterNames...)
 		}
-		if text += "|" + name; g.pick("", "argument", "argument") != "" {
+		text += "|" + name
+		if g.pick("", "argument", "argument") != "" {
 			text += ":" + g.value(0)
 		}
 	}
@@ -82,7 +128,26 @@ func (g pongoGrammar) factor(depth int) string {
 func (g pongoGrammar) value(depth int) string {
 	switch kind := g.pick("literal", "literal", "name", "name", "name", "lookup", "subscript", "host"); {
 	case kind == "literal":
-		return g.pick("0", "1", "2", "7", "010", "0.0", "1.0", "2.5", "true", "false", `""`, `"b"`, `'abc'`, `"10"`, `","`, `"1:"`, `"%v"`, `"\"\\"`)
+		return g.pick(
+			"0",
+			"1",
+			"2",
+			"7",
+			"010",
+			"0.0",
+			"1.0",
+			"2.5",
+			"true",
+			"false",
+			`""`,
+			`"b"`,
+			`'abc'`,
+			`"10"`,
+			`","`,
+			`"1:"`,
+			`"%v"`,
+			`"\"\\"`,
+		)
 	case kind == "lookup":
 		return g.pick(pongoNames...) + g.pick(".k", ".k.k", ".0", ".1", ".2.0", `["k"]`, "[0]")
 	case kind == "subscript" && depth > 0:
@@ -127,7 +192,10 @@ func TestPongo2AgreesWithPongo2(t *testing.T) {
 		for _, name := range pongoNames[:4] {
 			declared[name] = types.Any
 		}
-		variants := [][]expr.Option{{exprlib.Pongo2()}, {expr.Env(declared), expr.AllowUndefinedVariables(), exprlib.Pongo2()}}
+		variants := [][]expr.Option{
+			{exprlib.Pongo2()},
+			{expr.Env(declared), expr.AllowUndefinedVariables(), exprlib.Pongo2()},
+		}
 		if !result.Library {
 			variants = append(variants, nil)
 		}
@@ -137,7 +205,10 @@ func TestPongo2AgreesWithPongo2(t *testing.T) {
 				t.Fatalf("%s became %s: %v", text, translation, err)
 			}
 			for range 4 {
-				context := map[string]any{"u": &pongoUser{"ann", 2, &pongoUser{Name: "b"}}, "echo": func(x any) any { return x }}
+				context := map[string]any{
+					"u":    &pongoUser{"ann", 2, &pongoUser{Name: "b"}},
+					"echo": func(x any) any { return x },
+				}
 				for _, name := range pongoNames {
 					if strings.Contains(text, name) {
 						context[name] = pongoValues[rapid.Uint64().Draw(t, name)*0x9E3779B97F4A7C15>>33%uint64(len(pongoValues))]

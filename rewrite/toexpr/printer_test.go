@@ -56,7 +56,10 @@ func anyTree(t *rapid.T, depth int, inPredicate bool) ast.Node {
 		},
 		func() ast.Node { return &ast.Pipe{X: sub(), Call: &ast.Call{Func: &ast.Name{Name: "f"}}} },
 		func() ast.Node {
-			return &ast.Pipe{X: sub(), Call: &ast.Call{Func: &ast.Name{Name: "map"}, Args: []ast.Node{anyTree(t, depth-1, true)}}}
+			return &ast.Pipe{
+				X:    sub(),
+				Call: &ast.Call{Func: &ast.Name{Name: "map"}, Args: []ast.Node{anyTree(t, depth-1, true)}},
+			}
 		},
 		func() ast.Node { return &ast.List{Items: []ast.Node{sub(), sub()}} },
 		func() ast.Node {
@@ -109,8 +112,16 @@ func shape(n ast.Node) string {
 		}
 		return group(row(n.Op).Token, shape, n.Left, n.Right)
 	case *ast.Chain:
-		return group[ast.Node]("&&", shape,
-			&ast.Binary{Op: n.Ops[0], Left: n.Operands[0], Right: n.Operands[1]}, &ast.Binary{Op: n.Ops[1], Left: n.Operands[1], Right: n.Operands[2]})
+		return group[ast.Node](
+			"&&",
+			shape,
+			&ast.Binary{
+				Op:    n.Ops[0],
+				Left:  n.Operands[0],
+				Right: n.Operands[1],
+			},
+			&ast.Binary{Op: n.Ops[1], Left: n.Operands[1], Right: n.Operands[2]},
+		)
 	case *ast.Conditional:
 		if n.Then == nil {
 			return group("?", shape, n.Cond, n.Cond, n.Else)

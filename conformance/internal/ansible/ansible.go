@@ -45,7 +45,11 @@ func findBinDir(series, variable string) (string, error) {
 		return "", err
 	}
 	dir := filepath.Dir(playbook)
-	out, err := exec.Command(filepath.Join(dir, "python3"), "-c", "import ansible.release as r; print(r.__version__)").CombinedOutput()
+	out, err := exec.Command(
+		filepath.Join(dir, "python3"),
+		"-c",
+		"import ansible.release as r; print(r.__version__)",
+	).CombinedOutput()
 	if err != nil {
 		return "", fmt.Errorf("asking the python3 in %s for Ansible's version: %w\n%s", dir, err, out)
 	}

@@ -103,7 +103,13 @@ func (c *Cluster) Stop() {
 func (c *Cluster) Submit(t testing.TB, workflow *wfv1.Workflow) {
 	t.Helper()
 	workflow.Namespace = namespace
-	if _, err := c.argo.ArgoprojV1alpha1().Workflows(namespace).Create(c.ctx, workflow, metav1.CreateOptions{}); err != nil {
+	if _, err := c.argo.ArgoprojV1alpha1().Workflows(
+		namespace,
+	).Create(
+		c.ctx,
+		workflow,
+		metav1.CreateOptions{},
+	); err != nil {
 		t.Fatal(err)
 	}
 }

@@ -85,7 +85,10 @@ func (c *Cluster) reportExit(t testing.TB, pod *corev1.Pod) {
 
 func mainContainer(t testing.TB, pod *corev1.Pod) corev1.Container {
 	t.Helper()
-	i := slices.IndexFunc(pod.Spec.Containers, func(c corev1.Container) bool { return c.Name == common.MainContainerName })
+	i := slices.IndexFunc(
+		pod.Spec.Containers,
+		func(c corev1.Container) bool { return c.Name == common.MainContainerName },
+	)
 	if i < 0 {
 		t.Fatalf("pod %s has no main container", pod.Name)
 	}

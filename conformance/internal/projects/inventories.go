@@ -31,12 +31,20 @@ type section struct {
 	vars     lines
 }
 
-// inventory writes an inventory, and returns its file's name. The first one defines all that conditions and templates need.
+// inventory writes an inventory, and returns its file's name. The first one defines all that conditions and templates
+// need.
 func (g *generator) inventory(dir, name string, first bool) string {
 	all := section{name: "all", hosts: hosts, vars: g.vars(3)}
 	if first {
-		all.vars = append(slices.DeleteFunc(all.vars, func(line string) bool { return line[0] == 'y' }),
-			"y: "+g.value("y"), `ansible_connection: "local"`, `flavour: "`+g.pick("red", "blue")+`"`, "enabled: "+g.pick("True", "False"))
+		all.vars = append(
+			slices.DeleteFunc(all.vars, func(line string) bool { return line[0] == 'y' }),
+			"y: "+g.value(
+				"y",
+			),
+			`ansible_connection: "local"`,
+			`flavour: "`+g.pick("red", "blue")+`"`,
+			"enabled: "+g.pick("True", "False"),
+		)
 	}
 	sections := []section{all}
 	for i, group := range g.groups {
@@ -60,9 +68,11 @@ func (g *generator) inventory(dir, name string, first bool) string {
 		sections = append(sections, s)
 	}
 	g.random.Shuffle(len(sections), func(i, j int) { sections[i], sections[j] = sections[j], sections[i] })
-	render, extension := g.iniSection, g.pick("", ".ini")
+	render := g.iniSection
+	extension := g.pick("", ".ini")
 	if g.chance(50) {
-		render, extension = g.yamlSection, ".yml"
+		render = g.yamlSection
+		extension = ".yml"
 	}
 	var text lines
 	for _, s := range sections {

@@ -149,7 +149,9 @@ func (g *generator) settings() {
 		cfg = append(cfg, "private_role_vars = "+g.pick("true", "yes", "false"))
 	}
 	if g.chance(6) {
-		order := strings.Fields("all_inventory groups_inventory all_plugins_inventory all_plugins_play groups_plugins_inventory groups_plugins_play")
+		order := strings.Fields(
+			"all_inventory groups_inventory all_plugins_inventory all_plugins_play groups_plugins_inventory groups_plugins_play",
+		)
 		g.shuffle(order)
 		cfg = append(cfg, "precedence = "+strings.Join(order, ", "))
 	}

@@ -14,7 +14,8 @@ import (
 	"github.com/varmigrate/varmigrate/conformance/internal/ansible"
 )
 
-// CacheVariable names a folder in which [Project.Readings] keeps Ansible's answers between runs. Without it nothing is kept.
+// CacheVariable names a folder in which [Project.Readings] keeps Ansible's answers between runs. Without it nothing is
+// kept.
 const CacheVariable = "VARMIGRATE_ANSIBLE_ANSWERS"
 
 // A Reading is what one probe printed for one host. A probe that runs twice has two.

@@ -60,7 +60,14 @@ func (g *generator) setFact() lines {
 	case 1:
 		return item("set_fact:", lines{`  x: "{{ [x | default('none'), '` + g.unique("v") + `'] }}"`}, g.condition(30))
 	case 2:
-		return item("set_fact:", lines{`  y: "{{ y }}+{{ item }}"`, g.pick("loop: [a, b]", "with_items: [a, [b]]", "loop: []", `loop: "{{ group_names }}"`)}, g.condition(30))
+		return item(
+			"set_fact:",
+			lines{
+				`  y: "{{ y }}+{{ item }}"`,
+				g.pick("loop: [a, b]", "with_items: [a, [b]]", "loop: []", `loop: "{{ group_names }}"`),
+			},
+			g.condition(30),
+		)
 	}
 	body := g.someVars().under("set_fact")
 	return item(body[0], body[1:], g.condition(30))
@@ -85,7 +92,8 @@ func (g *generator) fileTask(at place) lines {
 func (g *generator) apply() lines { return g.someVars().under("vars").under("apply").under("")[1:] }
 
 func (g *generator) roleTask() lines {
-	name, action := g.role(), g.pick("import_role", "include_role")
+	name := g.role()
+	action := g.pick("import_role", "include_role")
 	args := lines{"name: " + name}
 	if g.chance(35) {
 		args = append(args, "public: "+g.pick("true", "true", "false"))

@@ -8,7 +8,8 @@ import (
 // Display starts the name of a probe whose value is more than one tag in quotes, so that only a run can check it.
 const Display = "display"
 
-// otherNames holds what a project may read besides x: its own names, facts, a magic variable and a name that only -e has.
+// otherNames holds what a project may read besides x: its own names, facts, a magic variable and a name that only -e
+// has.
 var otherNames = strings.Fields(`y flavour ansible_system ansible_hostname ansible_os_family ansible_user
 	group_names result release`)
 

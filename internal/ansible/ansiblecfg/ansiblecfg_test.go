@@ -30,8 +30,16 @@ control_path = %(directory)s/%%h
 inventory = other
 `
 	want := Config{
-		Inventory: []string{"/project/a", "/b"}, RolesPath: []string{"/project/roles", "/opt/r#1"}, CollectionsPath: []string{"/project"},
-		MergeHashes: true, PrivateRoleVars: new(false), Precedence: []string{"groups_inventory", "all_inventory"}, PlaybookVarsRoot: "all",
+		Inventory: []string{
+			"/project/a",
+			"/b",
+		},
+		RolesPath:        []string{"/project/roles", "/opt/r#1"},
+		CollectionsPath:  []string{"/project"},
+		MergeHashes:      true,
+		PrivateRoleVars:  new(false),
+		Precedence:       []string{"groups_inventory", "all_inventory"},
+		PlaybookVarsRoot: "all",
 	}
 	for _, saved := range []string{text, "\uFEFF" + text, strings.ReplaceAll(text, "\n", "\r\n"), strings.ReplaceAll(text, "\nroles_path", "\n\nroles_path")} {
 		if got, err := read(saved); err != nil || !reflect.DeepEqual(got, want) {

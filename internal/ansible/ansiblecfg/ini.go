@@ -30,9 +30,11 @@ func joinValues(text string) []byte {
 		case indent > keyIndent:
 			out = append(out, " "+trimmed...)
 		case trimmed[0] == '[':
-			out, keyIndent = append(out, "\n"+trimmed...), len(text)
+			out = append(out, "\n"+trimmed...)
+			keyIndent = len(text)
 		default:
-			out, keyIndent = append(out, "\n"+trimmed...), indent
+			out = append(out, "\n"+trimmed...)
+			keyIndent = indent
 		}
 	}
 	return out

@@ -26,7 +26,8 @@ func SetVariables() []string {
 	})
 }
 
-// OnMachine returns the settings that Ansible would have here: with the environment, the user's own file and the default paths.
+// OnMachine returns the settings that Ansible would have here: with the environment, the user's own file and the
+// default paths.
 // own is the project's ansible.cfg, or nil. The error is as for [Read].
 func OnMachine(loader *varfile.Loader, own *varfile.File) (Config, error) {
 	r := reader{file: chooseFile(loader, own), onMachine: true}
@@ -99,7 +100,8 @@ func pythonPath() []string {
 	return dirs
 }
 
-// DifferingRule returns the key of a setting under which two configurations give the same files different meanings, or "".
+// DifferingRule returns the key of a setting under which two configurations give the same files different meanings, or
+// "".
 func DifferingRule(a, b Config) string {
 	for _, s := range settings {
 		if s.rule != nil && !reflect.DeepEqual(s.rule(a), s.rule(b)) {

@@ -148,7 +148,8 @@ func applyIgnoredPatterns(c *Config, v value) error {
 func applyEnabledVarsPlugins(c *Config, v value) error {
 	enabled := v.names(",")
 	c.VarsPlugins = slices.DeleteFunc(slices.Clone(enabled), func(name string) bool {
-		return name == "host_group_vars" || name == "ansible.builtin.host_group_vars" || name == "ansible.legacy.host_group_vars"
+		return name == "host_group_vars" || name == "ansible.builtin.host_group_vars" ||
+			name == "ansible.legacy.host_group_vars"
 	})
 	c.NoHostGroupVars = len(c.VarsPlugins) == len(enabled)
 	c.VarsPluginsFile = v.file

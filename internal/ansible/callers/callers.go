@@ -37,7 +37,10 @@ func Outside(w *workspace.Workspace, root string) (map[string]Caller, error) {
 		return search.callers, nil
 	}
 	var err error
-	if search.all, err = ansible.Open(top, ansible.Options{Loader: w.Loader, Entries: entries, ExtraVars: []string{}}); err != nil {
+	if search.all, err = ansible.Open(
+		top,
+		ansible.Options{Loader: w.Loader, Entries: entries, ExtraVars: []string{}},
+	); err != nil {
 		return nil, err
 	}
 	search.followOutside()
@@ -58,7 +61,8 @@ type callerSearch struct {
 // mayCall tells quickly whether a file may be a playbook or a part of a role.
 func (s *callerSearch) mayCall(abs string) bool {
 	folder := filepath.Base(filepath.Dir(abs))
-	return workspace.IsData(abs) && (folder == "tasks" || folder == "meta" || ansible.MayBePlaybook(s.Loader.Load(abs).Text))
+	return workspace.IsData(abs) &&
+		(folder == "tasks" || folder == "meta" || ansible.MayBePlaybook(s.Loader.Load(abs).Text))
 }
 
 func (s *callerSearch) note(abs, caller string) {
@@ -114,7 +118,8 @@ func (s *callerSearch) follow(book *ansible.Playbook, caller string, called map[
 	}
 }
 
-// noteRawUses notes the files that the callers copy or read as they are. Most have none, so all are asked together first.
+// noteRawUses notes the files that the callers copy or read as they are. Most have none, so all are asked together
+// first.
 func (s *callerSearch) noteRawUses() {
 	definitions := s.all.Definitions()
 	ofProject := plan.FindVerbatim(s.all, nil, definitions)

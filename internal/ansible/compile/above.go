@@ -22,7 +22,9 @@ type escape struct {
 
 var (
 	// fileLookups take the names of files. Others, such as url, may hold two dots for another reason.
-	fileLookups = strings.Fields(`file fileglob first_found template password ini csvfile unvault filetree pipe lines vars_file`)
+	fileLookups = strings.Fields(
+		`file fileglob first_found template password ini csvfile unvault filetree pipe lines vars_file`,
+	)
 	// searchingModules look on the controller for the file that they are given.
 	searchingModules = strings.Fields(`copy template unarchive script synchronize assemble patch win_copy win_template
 		include_vars include_tasks import_tasks include`)
@@ -107,7 +109,8 @@ func (s *escapeSearch) existsInside(pattern string) bool {
 	return !leaves && matchesAny(pattern)
 }
 
-// inNames judges the names of files that Ansible searches for. One that is nowhere yet is taken to start at the playbook.
+// inNames judges the names of files that Ansible searches for. One that is nowhere yet is taken to start at the
+// playbook.
 func (s *escapeSearch) inNames(f *varfile.File, at *source.Error, names []string, plugin string) {
 	for _, name := range names {
 		for _, word := range words(name) {
@@ -178,7 +181,10 @@ func (s *escapeSearch) inFile(f *varfile.File) {
 			s.inNames(f, f.ErrorAt(task.ModuleKey, ""), s.pathsOfText(at, task.Free), "")
 		}
 	}
-	if kind := s.Project.Kind(f); (kind == ansible.VarsFile || kind == ansible.InventoryFile) && strings.Contains(f.Text, "../") {
+	if kind := s.Project.Kind(
+		f,
+	); (kind == ansible.VarsFile || kind == ansible.InventoryFile) &&
+		strings.Contains(f.Text, "../") {
 		s.inValues(f)
 	}
 }

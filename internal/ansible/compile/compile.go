@@ -1,6 +1,7 @@
 // Package compile turns scoped Ansible into a tree that stock Ansible runs.
 //
-// It erases a scope where the model shows that Ansible picks the same winner, and otherwise reads a twin of the definition.
+// It erases a scope where the model shows that Ansible picks the same winner, and otherwise reads a twin of the
+// definition.
 // What Jinja cannot express is an error at its source line.
 package compile
 
@@ -61,10 +62,17 @@ func Project(project *ansible.Project) *Compiled {
 		return &Compiled{Errors: []*source.Error{err}}
 	}
 	c := &compiler{
-		Analysis: analysis, Compiled: Compiled{texts: map[string]string{}, edited: map[string]*varfile.File{}, project: project},
-		changes: map[*varfile.File][]source.Change{}, structural: map[*varfile.File][]func(*source.Editor){},
-		consumed: map[*yaml.Node]bool{}, wrappers: map[*yaml.Node]func(ast.Node) ast.Node{}, twins: map[*varfile.Var]string{},
-		preTasks: map[*ansible.Play][]func(*source.Editor) string{}, static: map[*yaml.Node]bool{}, probed: map[string]bool{}, returned: map[*ansible.Task][]string{},
+		Analysis:   analysis,
+		Compiled:   Compiled{texts: map[string]string{}, edited: map[string]*varfile.File{}, project: project},
+		changes:    map[*varfile.File][]source.Change{},
+		structural: map[*varfile.File][]func(*source.Editor){},
+		consumed:   map[*yaml.Node]bool{},
+		wrappers:   map[*yaml.Node]func(ast.Node) ast.Node{},
+		twins:      map[*varfile.Var]string{},
+		preTasks:   map[*ansible.Play][]func(*source.Editor) string{},
+		static:     map[*yaml.Node]bool{},
+		probed:     map[string]bool{},
+		returned:   map[*ansible.Task][]string{},
 	}
 	c.compileSets()
 	c.compilePlays()

@@ -12,7 +12,8 @@ func Files(project *ansible.Project) (map[string]*varfile.File, []*source.Error)
 	compiled := Project(project)
 	files := make(map[string]*varfile.File, len(compiled.texts))
 	for path, text := range compiled.texts {
-		if files[path] = compiled.edited[path]; files[path] == nil {
+		files[path] = compiled.edited[path]
+		if files[path] == nil {
 			files[path] = varfile.NewFile(source.New(project.Loader.Show(path), text), path)
 		}
 	}

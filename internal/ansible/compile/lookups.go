@@ -17,7 +17,8 @@ import (
 	"github.com/varmigrate/varmigrate/rewrite/toexpr"
 )
 
-// consume returns the site of a scalar that will be rewritten as a whole, or nil if it is a part of key=value arguments.
+// consume returns the site of a scalar that will be rewritten as a whole, or nil if it is a part of key=value
+// arguments.
 func (c *compiler) consume(f *varfile.File, n *yaml.Node) *ansible.Site {
 	sites := c.Project.Sites(f)
 	at := slices.IndexFunc(sites, func(site *ansible.Site) bool { return site.Scalar == n })
@@ -120,7 +121,13 @@ func (c *compiler) prompt(v *varfile.Var, args []ast.Node) string {
 		for _, pair := range options.Pairs {
 			key, _ := tree.Text(pair.Key)
 			if !slices.Contains(scoped.PromptOptions, key) {
-				c.failAt(site, pair.Key.Range(), "the prompt lookup has no option %s; its options are %s", key, strings.Join(scoped.PromptOptions, ", "))
+				c.failAt(
+					site,
+					pair.Key.Range(),
+					"the prompt lookup has no option %s; its options are %s",
+					key,
+					strings.Join(scoped.PromptOptions, ", "),
+				)
 			}
 			entries = append(entries, key+": "+c.scalarOf(site, pair.Value))
 		}

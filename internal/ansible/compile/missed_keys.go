@@ -10,7 +10,8 @@ import (
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )
 
-// checkMissedKeys finds the keys of loaded files that a naked name misses, although stock Ansible would give them to it.
+// checkMissedKeys finds the keys of loaded files that a naked name misses, although stock Ansible would give them to
+// it.
 // Whoever wrote such a key meant an override.
 func (c *compiler) checkMissedKeys() {
 	reported := map[*varfile.Var]bool{}
@@ -29,10 +30,12 @@ func (c *compiler) checkMissedKeys() {
 	}
 }
 
-// tellsApart reports whether a file also reads a key through its namespace alone, and so means something else by the naked name.
+// tellsApart reports whether a file also reads a key through its namespace alone, and so means something else by the
+// naked name.
 func (c *compiler) tellsApart(f *varfile.File, key *vars.Candidate) bool {
 	return slices.ContainsFunc(c.Reads, func(read *reach.Read) bool {
-		return read.Site.File == f && read.Name == key.Name && len(read.Chain) == 1 && read.Chain[0].Namespace == key.Namespace()
+		return read.Site.File == f && read.Name == key.Name && len(read.Chain) == 1 &&
+			read.Chain[0].Namespace == key.Namespace()
 	})
 }
 
@@ -42,7 +45,8 @@ func missedKeys(read *reach.Read, view reach.View) []*vars.Candidate {
 	}
 	seen := view.At.Select(view.All, read.Name, read.Chain, view.From)
 	return slices.DeleteFunc(slices.Clone(view.Today()), func(key *vars.Candidate) bool {
-		return !key.Enclosed() || slices.ContainsFunc(seen, func(other *vars.Candidate) bool { return other.Var == key.Var })
+		return !key.Enclosed() ||
+			slices.ContainsFunc(seen, func(other *vars.Candidate) bool { return other.Var == key.Var })
 	})
 }
 

@@ -19,7 +19,8 @@ type output struct {
 	unsure []string
 }
 
-// inspectOutput fails, with every file that is at risk, if writing the entries would destroy what compile did not write.
+// inspectOutput fails, with every file that is at risk, if writing the entries would destroy what compile did not
+// write.
 func inspectOutput(dir string, entries map[string]entry) (*output, error) {
 	before, err := readManifest(dir)
 	if err != nil {
@@ -99,16 +100,21 @@ func (o *output) adopt(path, kind string, entries map[string]entry) {
 // foreignAt lists what compile did not write, at a path or below it.
 func (o *output) foreignAt(path string) []string {
 	var foreign []string
-	_ = filepath.WalkDir(o.abs(path), func(at string, found fs.DirEntry, _ error) error { // removal fails on what cannot be read
-		relative, _ := filepath.Rel(o.dir, at)
-		if relative = filepath.ToSlash(relative); o.own[relative] != "" {
+	_ = filepath.WalkDir(
+		o.abs(path),
+		func(at string, found fs.DirEntry, _ error) error { // removal fails on what cannot be read
+			relative, _ := filepath.Rel(o.dir, at)
+			relative = filepath.ToSlash(relative)
+			if o.own[relative] != "" {
+				return nil
+			}
+			foreign = append(foreign, relative)
+			if found != nil && found.IsDir() {
+				return fs.SkipDir
+			}
 			return nil
-		}
-		if foreign = append(foreign, relative); found != nil && found.IsDir() {
-			return fs.SkipDir
-		}
-		return nil
-	})
+		},
+	)
 	return foreign
 }
 
@@ -133,7 +139,8 @@ func (o *output) keepUnsure() (string, error) {
 	return kept, nil
 }
 
-// clear removes what compile wrote before, but for what the new tree has in the same kind, and folders that hold something else.
+// clear removes what compile wrote before, but for what the new tree has in the same kind, and folders that hold
+// something else.
 func (o *output) clear(entries map[string]entry) error {
 	for _, path := range slices.Backward(slices.Sorted(maps.Keys(o.own))) {
 		info, present := o.lstat(path)

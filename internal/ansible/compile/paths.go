@@ -227,7 +227,8 @@ func (p *pathFinder) playbookDirs(f *varfile.File) []string {
 	}
 	var dirs, all []string
 	for play, touched := range p.Touched {
-		if all = append(all, play.Book.Dir); touched[f] {
+		all = append(all, play.Book.Dir)
+		if touched[f] {
 			dirs = append(dirs, play.Book.Dir)
 		}
 	}

@@ -108,7 +108,8 @@ func writePlay(e *source.Editor, play *ansible.Play, removed []*varfile.Var, add
 	if key, _ := source.Key(play.Node, "scoped"); key != nil {
 		free = append(free, key)
 	}
-	all, prepended := play.Vars.All(), 0
+	all := play.Vars.All()
+	prepended := 0
 	for i, v := range removed {
 		key := e.KeyAt(v.Name, v.Line, v.Value)
 		// Only the last of the vars can give their lines to keys of the play, and only while no twin is to follow them.
@@ -146,7 +147,8 @@ func writePlay(e *source.Editor, play *ansible.Play, removed []*varfile.Var, add
 	e.KeepLines = true
 }
 
-// compileStatic has a task work the value out once, under a name of its own, so that the play's variable keeps its level.
+// compileStatic has a task work the value out once, under a name of its own, so that the play's variable keeps its
+// level.
 func (c *compiler) compileStatic(play *ansible.Play, v *varfile.Var) {
 	c.static[v.Value] = true
 	read := c.dependsOn(v.File, v.Value, map[*yaml.Node]bool{}, scoped.Host)
@@ -156,15 +158,29 @@ func (c *compiler) compileStatic(play *ansible.Play, v *varfile.Var) {
 		}
 	}
 	if read != nil {
-		c.failAt(read.Site, read.Node.Range(), "a !static value is the same for every host, so it may not read Host, as %s may", read.Name)
+		c.failAt(
+			read.Site,
+			read.Node.Range(),
+			"a !static value is the same for every host, so it may not read Host, as %s may",
+			read.Name,
+		)
 	}
 	if source.Get(play.Node, "serial") != nil {
-		c.fail(v.File, v.Value, "a !static value would be evaluated again for each batch of serial; set it in an earlier play")
+		c.fail(
+			v.File,
+			v.Value,
+			"a !static value would be evaluated again for each batch of serial; set it in an earlier play",
+		)
 	}
 	hidden := fmt.Sprintf("%s__static_%d", v.Name, len(c.static))
 	c.restructure(v.File, func(e *source.Editor) { e.Replace(v.Value, `"{{ `+hidden+` }}"`) })
 	c.addPreTask(play, func(e *source.Editor) string {
-		return fmt.Sprintf(`{name: "Evaluate static value %03d, %s", ansible.builtin.set_fact: {%s: %s}, run_once: true, tags: always}`,
-			v.Line, v.Name, hidden, source.Quote(e.Value(v.Value).Value))
+		return fmt.Sprintf(
+			`{name: "Evaluate static value %03d, %s", ansible.builtin.set_fact: {%s: %s}, run_once: true, tags: always}`,
+			v.Line,
+			v.Name,
+			hidden,
+			source.Quote(e.Value(v.Value).Value),
+		)
 	})
 }

@@ -117,7 +117,8 @@ func (r *redirection) needs(pattern string) bool {
 	return false
 }
 
-// edit notes edits to a scalar, unless it has one at that place, and puts up signposts in the folders that they start at.
+// edit notes edits to a scalar, unless it has one at that place, and puts up signposts in the folders that they start
+// at.
 func (r *redirection) edit(f *varfile.File, scalar *yaml.Node, dirs []string, edits ...source.Edit) {
 	if place := (offset{scalar, edits[0].Start}); scalar != nil && !r.done[place] && r.signposts(f, dirs) {
 		r.done[place] = true
@@ -131,7 +132,8 @@ func (r *redirection) signposts(f *varfile.File, dirs []string) bool {
 		return false
 	}
 	for _, dir := range dirs {
-		if dir = filepath.Clean(dir); dir == r.root || r.entries[r.placeOf(dir)].mode.IsDir() {
+		dir = filepath.Clean(dir)
+		if dir == r.root || r.entries[r.placeOf(dir)].mode.IsDir() {
 			path := filepath.Join(dir, signpost)
 			r.entries[r.placeOf(path)] = entry{mode: fs.ModeSymlink, target: r.wayBack(path)}
 		}
@@ -148,7 +150,12 @@ func (r *redirection) redirectAnchor(a anchor) {
 	}
 	at := a.node.Range()
 	text := inSource(at.In(a.site.Text))
-	r.edit(a.site.File, a.site.Scalar, a.dirs, source.Edit{Start: a.site.Shift + at.Start, End: a.site.Shift + at.End, Text: text})
+	r.edit(
+		a.site.File,
+		a.site.Scalar,
+		a.dirs,
+		source.Edit{Start: a.site.Shift + at.Start, End: a.site.Shift + at.End, Text: text},
+	)
 }
 
 // redirectLookups finds the relative names of state that has no link, since its name is computed.

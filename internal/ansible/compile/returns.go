@@ -21,8 +21,12 @@ func (c *compiler) noteReturned(read *reach.Read) {
 			if candidate.Level != vars.Register || candidate.Step.Calls == nil {
 				continue
 			}
-			use, key := candidate.Step.Calls, keyAfter(read)
-			has := slices.ContainsFunc(slices.Concat(use.Vars, use.Defaults), func(set *varfile.Set) bool { return set.Get(key) != nil })
+			use := candidate.Step.Calls
+			key := keyAfter(read)
+			has := slices.ContainsFunc(
+				slices.Concat(use.Vars, use.Defaults),
+				func(set *varfile.Set) bool { return set.Get(key) != nil },
+			)
 			if task := use.Call.Task; has && !slices.Contains(c.returned[task], key) {
 				c.returned[task] = append(c.returned[task], key)
 			}
@@ -40,7 +44,8 @@ func keyAfter(read *reach.Read) (key string) {
 	return key
 }
 
-// compileReturns ends each such role with a task that replaces what the include registered, when it is called from there.
+// compileReturns ends each such role with a task that replaces what the include registered, when it is called from
+// there.
 func (c *compiler) compileReturns() {
 	count := 0
 	for _, f := range c.Project.Files() {
@@ -55,8 +60,13 @@ func (c *compiler) compileReturns() {
 
 func (c *compiler) compileReturn(task *ansible.Task, flag string) {
 	files := c.Steps[task][0].Calls.Role.Files("tasks", source.Text(task.Arg("tasks_from")))
-	if len(files) != 1 || !c.Project.Owns(files[0]) || len(source.Items(files[0].Root())) == 0 || ansible.Templated(source.Text(task.Arg("name", "role"))) {
-		c.fail(task.File, task.Node, "a role returns its variables only if its name is written out, and it has one file of tasks in the project")
+	if len(files) != 1 || !c.Project.Owns(files[0]) || len(source.Items(files[0].Root())) == 0 ||
+		ansible.Templated(source.Text(task.Arg("name", "role"))) {
+		c.fail(
+			task.File,
+			task.Node,
+			"a role returns its variables only if its name is written out, and it has one file of tasks in the project",
+		)
 		return
 	}
 	var entries []string
@@ -64,8 +74,16 @@ func (c *compiler) compileReturn(task *ansible.Task, flag string) {
 		entries = append(entries, fmt.Sprintf(`%s: "{{ %[1]s }}"`, key))
 	}
 	c.restructure(files[0], func(e *source.Editor) {
-		e.Add(files[0].Root(), nil, fmt.Sprintf("{name: Return the role's variables, ansible.builtin.set_fact: {%s: {%s}}, when: %s is defined, tags: always}",
-			source.Text(task.Keyword("register")), strings.Join(entries, ", "), flag))
+		e.Add(
+			files[0].Root(),
+			nil,
+			fmt.Sprintf(
+				"{name: Return the role's variables, ansible.builtin.set_fact: {%s: {%s}}, when: %s is defined, tags: always}",
+				source.Text(task.Keyword("register")),
+				strings.Join(entries, ", "),
+				flag,
+			),
+		)
 	})
 	c.restructure(task.File, func(e *source.Editor) {
 		if _, own := source.Key(task.Node, "vars"); own != nil {

@@ -19,8 +19,19 @@ import (
 
 // In these values, > stands for the indentation of a nested line.
 var blockValues = []string{
-	` 1`, ` yes`, ` plain text`, ` "{{ a }}"`, ` '{{ a | default("x") }}'`, ` [1, "{{ a }}"]`, ` {k: "{{ a }}"}`, ``,
-	"\n>- 1\n>- \"{{ a }}\"", "\n>k: v\n>l: \"{{ a + 1 }}\"", " |\n>one {{ a }}\n>two", " >-\n>{{ a\n>+ 1 }}", " \"é {{ a }}\n>more\"",
+	` 1`,
+	` yes`,
+	` plain text`,
+	` "{{ a }}"`,
+	` '{{ a | default("x") }}'`,
+	` [1, "{{ a }}"]`,
+	` {k: "{{ a }}"}`,
+	``,
+	"\n>- 1\n>- \"{{ a }}\"",
+	"\n>k: v\n>l: \"{{ a + 1 }}\"",
+	" |\n>one {{ a }}\n>two",
+	" >-\n>{{ a\n>+ 1 }}",
+	" \"é {{ a }}\n>more\"",
 }
 
 // playbook lays a set_fact out in one of the ways that people do. It returns the comments that it wrote too.
@@ -34,12 +45,24 @@ func playbook(t *rapid.T) (text string, comments []string) {
 		comments = append(comments, fmt.Sprintf("# note %d.", len(comments)))
 		return before + comments[len(comments)-1] + after
 	}
-	text = rapid.SampledFrom([]string{"", "---\n", "\ufeff"}).Draw(t, "start") + "- hosts: all" + comment(" ", "") + "\n  tasks:\n" +
-		item + "- ansible.builtin.set_fact:" + comment(" ", "") + "\n"
+	text = rapid.SampledFrom(
+		[]string{"", "---\n", "\ufeff"},
+	).Draw(
+		t,
+		"start",
+	) + "- hosts: all" + comment(
+		" ",
+		"",
+	) + "\n  tasks:\n" +
+		item + "- ansible.builtin.set_fact:" + comment(
+		" ",
+		"",
+	) + "\n"
 	key := item + "  " + step
 	for i := range rapid.IntRange(1, 3).Draw(t, "keys") {
 		value := strings.ReplaceAll(rapid.SampledFrom(blockValues).Draw(t, "value"), "\n>", "\n"+key+step)
-		if text += comment(key, "\n") + fmt.Sprintf("%sv%d:%s", key, i, value); !strings.Contains(value, "\n") {
+		text += comment(key, "\n") + fmt.Sprintf("%sv%d:%s", key, i, value)
+		if !strings.Contains(value, "\n") {
 			text += comment("  ", "")
 		}
 		text += "\n"
@@ -63,12 +86,16 @@ func TestCompilingUndoesAMigrationInEveryLayout(t *testing.T) {
 		}
 		original, comments := playbook(t)
 		project := open(original)
-		planned := migrate.Plan(project, migrate.Options{Expressions: true, Names: true, Set: true, Wanted: func(*varfile.File) bool { return true }})
+		planned := migrate.Plan(
+			project,
+			migrate.Options{Expressions: true, Names: true, Set: true, Wanted: func(*varfile.File) bool { return true }},
+		)
 		if len(planned.Edited) == 0 {
 			t.Fatalf("%q is not migrated: %v", original, planned.Failed)
 		}
 		migrated := planned.Edited[project.Playbooks[0].File].Text
-		if !strings.Contains(migrated, "- set:") || strings.Contains(original, "\r") && strings.Count(migrated, "\r\n") != strings.Count(migrated, "\n") {
+		if !strings.Contains(migrated, "- set:") ||
+			strings.Contains(original, "\r") && strings.Count(migrated, "\r\n") != strings.Count(migrated, "\n") {
 			t.Fatalf("%q\nbecomes %q: %v", original, migrated, planned.Failed)
 		}
 		for _, comment := range comments {

@@ -61,7 +61,8 @@ func cacheable(a ansible.Assignment) string {
 
 func (c *compiler) checkSetKey(v *varfile.Var) {
 	at := &yaml.Node{Line: v.Line, Column: v.Value.Column}
-	allowed, known := setChoices[v.Name], slices.Contains(setKeys, v.Name)
+	allowed := setChoices[v.Name]
+	known := slices.Contains(setKeys, v.Name)
 	switch near, ok := nearest.Name(v.Name, setKeys); {
 	case !known && ok:
 		c.fail(v.File, at, "set has no key %s; did you mean %s?", v.Name, near)
@@ -88,7 +89,13 @@ func (c *compiler) checkLazy(task *ansible.Task, a ansible.Assignment, at *yaml.
 		for _, earlier := range step.Play.Run.Steps[:step.Index] {
 			if earlier.Task != nil && (source.Text(earlier.Task.Keyword("register")) == a.Name ||
 				slices.ContainsFunc(earlier.Task.Assignments(), func(other ansible.Assignment) bool { return other.Name == a.Name && !other.Lazy })) {
-				c.fail(task.File, at, "a lazy set cannot replace the static one at %s:%d; use another name", earlier.Task.File.Path, earlier.Task.Node.Line)
+				c.fail(
+					task.File,
+					at,
+					"a lazy set cannot replace the static one at %s:%d; use another name",
+					earlier.Task.File.Path,
+					earlier.Task.Node.Line,
+				)
 			}
 		}
 	}

@@ -23,7 +23,8 @@ func (c *compiler) compileSets() {
 			}
 			done[task.ModuleKey] = true
 			errors := len(c.Errors)
-			if c.checkSet(task); len(c.Errors) == errors {
+			c.checkSet(task)
+			if len(c.Errors) == errors {
 				c.compileSet(task)
 			}
 		}
@@ -65,7 +66,8 @@ func compiledText(e *source.Editor, task *ansible.Task, a ansible.Assignment, ke
 
 // writeSetFact keeps each value on its line.
 func writeSetFact(e *source.Editor, task *ansible.Task, values []func(*source.Editor) string) {
-	args, assignments := task.ModuleValue, task.Assignments()
+	args := task.ModuleValue
+	assignments := task.Assignments()
 	flow := e.InFlow(args) || args.Kind == yaml.ScalarNode
 	indent := e.Indent(task.Node) + "  "
 	first := args
@@ -82,7 +84,8 @@ func writeSetFact(e *source.Editor, task *ansible.Task, values []func(*source.Ed
 		if breaks := max(1, a.Entry.Get("value").Line-line); !flow {
 			entry = strings.Repeat("\n", breaks) + indent + entry
 		}
-		entries, line = append(entries, entry), line+strings.Count(entry, "\n")
+		entries = append(entries, entry)
+		line = line + strings.Count(entry, "\n")
 	}
 	if assignments[0].Entry.Get("cacheable") != nil {
 		entry := "cacheable: " + source.Quote(compiledText(e, task, assignments[0], "cacheable"))
@@ -107,7 +110,12 @@ func (c *compiler) writeLazy(e *source.Editor, task *ansible.Task, values []func
 	for i, a := range task.Assignments() {
 		text.WriteString(nameOf(e, task, a) + ":" + values[i](e) + "\n")
 	}
-	name := fmt.Sprintf("%s.lazy-%d-%d.yml", strings.TrimSuffix(filepath.Base(task.File.Abs), filepath.Ext(task.File.Abs)), task.ModuleKey.Line, task.ModuleKey.Column)
+	name := fmt.Sprintf(
+		"%s.lazy-%d-%d.yml",
+		strings.TrimSuffix(filepath.Base(task.File.Abs), filepath.Ext(task.File.Abs)),
+		task.ModuleKey.Line,
+		task.ModuleKey.Column,
+	)
 	if _, err := source.ParseYAML(source.New(name, text.String())); err != nil {
 		c.fail(task.File, task.ModuleKey, "a lazy value must stand alone, without an alias")
 	}

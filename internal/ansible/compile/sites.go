@@ -61,7 +61,8 @@ func (c *compiler) exprEdits(site *ansible.Site) []source.Edit {
 			}
 			edits = append(edits, site.Respell(root.Range(), tojinja.Print(converted, styleOf(site, tag)))...)
 		}
-		root, sign := tag.Exprs[0].Range(), tag.SignAt()
+		root := tag.Exprs[0].Range()
+		sign := tag.SignAt()
 		switch {
 		case site.Form != ansible.Condition:
 			edits = append(edits, source.Edit{Start: sign.Start, End: sign.End})
@@ -84,11 +85,19 @@ func (c *compiler) jinjaEdits(site *ansible.Site) []source.Edit {
 		switch {
 		case read.Chain != nil || read.Guessed || c.isErasable(read):
 		case read.Fixed:
-			c.failAt(site, read.Node.Range(), "once compiled, this would find the %s of a namespace; rename that key", read.Name)
+			c.failAt(
+				site,
+				read.Node.Range(),
+				"once compiled, this would find the %s of a namespace; rename that key",
+				read.Name,
+			)
 		default:
 			converted, _ := tojinja.Convert(c.lowered(read).value, c.IsMacro) // it is built of what Jinja has
 			at := read.Node.Range()
-			edits = append(edits, source.Edit{Start: at.Start, End: at.End, Text: tojinja.Print(&ast.Paren{X: converted}, tojinja.Style{})})
+			edits = append(
+				edits,
+				source.Edit{Start: at.Start, End: at.End, Text: tojinja.Print(&ast.Paren{X: converted}, tojinja.Style{})},
+			)
 		}
 	}
 	return edits
@@ -109,10 +118,12 @@ func (c *compiler) convert(site *ansible.Site, root ast.Node) ast.Node {
 
 func (c *compiler) withoutScopes(site *ansible.Site, root ast.Node) ast.Node {
 	var references []scoped.Reference
-	byNode, facts := map[ast.Node]*reach.Read{}, map[ast.Node]bool{}
+	byNode := map[ast.Node]*reach.Read{}
+	facts := map[ast.Node]bool{}
 	for _, read := range c.ReadsOf(site) {
 		if at, span := read.Node.Range(), root.Range(); !read.Fixed && span.Start <= at.Start && at.End <= span.End {
-			references, byNode[read.Node] = append(references, read.Reference), read
+			references = append(references, read.Reference)
+			byNode[read.Node] = read
 			c.check(read)
 		}
 	}
@@ -161,7 +172,10 @@ func (c *compiler) valueOfRead(read *reach.Read) ast.Node {
 }
 
 func isCalled(root ast.Node, member *ast.Member) bool {
-	return slices.ContainsFunc(ast.All[*ast.Call](root), func(call *ast.Call) bool { return call.Func == ast.Node(member) })
+	return slices.ContainsFunc(
+		ast.All[*ast.Call](root),
+		func(call *ast.Call) bool { return call.Func == ast.Node(member) },
+	)
 }
 
 func (c *compiler) check(read *reach.Read) {
@@ -172,16 +186,28 @@ func (c *compiler) check(read *reach.Read) {
 	_, isScope := scoped.ScopeNamed(read.Name)
 	switch near, ok := nearest.Name(read.Name, scopes); {
 	case isScope && read.Naked():
-		c.failAt(read.Site, read.Node.Range(), "%s is a scope, and needs a name after it; a variable of that name must be renamed", read.Name)
+		c.failAt(
+			read.Site,
+			read.Node.Range(),
+			"%s is a scope, and needs a name after it; a variable of that name must be renamed",
+			read.Name,
+		)
 	case read.Name == "Roles" && read.Chain[0].Scope == scoped.Play:
 		c.failAt(read.Site, read.Node.Range(), "Play.Roles needs a role and a name after it")
 	case c.UnknownScope(read) && ok:
 		c.failAt(read.Site, read.Node.Range(), "there is no scope %s; did you mean %s?", read.Name, near)
 	case c.UnknownScope(read):
-		c.failAt(read.Site, read.Node.Range(), "there is no scope %s; the scopes are %s", read.Name, strings.Join(scopes, ", "))
+		c.failAt(
+			read.Site,
+			read.Node.Range(),
+			"there is no scope %s; the scopes are %s",
+			read.Name,
+			strings.Join(scopes, ", "),
+		)
 	}
 	for _, from := range read.Chain {
-		if from.Role != "" && !slices.ContainsFunc(c.Project.Roles(), func(role *ansible.Role) bool { return role.Name == from.Role }) {
+		if from.Role != "" &&
+			!slices.ContainsFunc(c.Project.Roles(), func(role *ansible.Role) bool { return role.Name == from.Role }) {
 			c.failAt(read.Site, read.Node.Range(), "the project has no role %s", from.Role)
 		}
 	}
@@ -203,7 +229,13 @@ func (c *compiler) checkStrays() {
 		}
 		if f := c.Project.Loader.Load(path); c.Project.Kind(f) == 0 && c.Verbatim[f] == 0 && mentionsExpr(f.Text) {
 			at := ansible.ExprSignAt(f.Text)
-			c.Warnings = append(c.Warnings, f.File.ErrorAt(at, "no task is seen to render this file, so it is copied as it is; move it to a templates folder"))
+			c.Warnings = append(
+				c.Warnings,
+				f.File.ErrorAt(
+					at,
+					"no task is seen to render this file, so it is copied as it is; move it to a templates folder",
+				),
+			)
 		}
 	}
 }

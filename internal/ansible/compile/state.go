@@ -56,7 +56,10 @@ func (t *compiledTree) findState() {
 func (u use) written() string {
 	task := u.task
 	switch {
-	case !slices.Contains(writtenArguments, u.argument), task.Module == "stat", task.Module == "slurp", task.Module == "find":
+	case !slices.Contains(writtenArguments, u.argument),
+		task.Module == "stat",
+		task.Module == "slurp",
+		task.Module == "find":
 		return ""
 	case source.Text(task.Arg("state")) == "absent":
 		return ""
@@ -224,7 +227,8 @@ func (t *compiledTree) forEachHost(pattern string) []string {
 	return paths
 }
 
-// ignoredByName lists the folders that a .gitignore names outright and the project mentions, which a run may yet create.
+// ignoredByName lists the folders that a .gitignore names outright and the project mentions, which a run may yet
+// create.
 func (t *compiledTree) ignoredByName() []string {
 	var paths []string
 	files := t.Project.Files()
@@ -239,7 +243,11 @@ func (t *compiledTree) ignoredByName() []string {
 			}
 			mentions := func(f *varfile.File) bool { return strings.Contains(f.Text, filepath.Base(name)+"/") }
 			isFolder := strings.HasSuffix(strings.TrimSpace(line), "/")
-			if ignored := filepath.Join(filepath.Dir(path), name); exists(ignored) || isFolder && slices.ContainsFunc(files, mentions) {
+			if ignored := filepath.Join(
+				filepath.Dir(path),
+				name,
+			); exists(ignored) ||
+				isFolder && slices.ContainsFunc(files, mentions) {
 				paths = append(paths, ignored)
 			}
 		}

@@ -39,7 +39,8 @@ type compiledTree struct {
 	changed map[string]bool
 	// owned lists the files that git and the settings do not exclude.
 	owned []string
-	// state holds the absolute paths that must stay with the source, and computed the patterns of those that cannot be linked.
+	// state holds the absolute paths that must stay with the source, and computed the patterns of those that cannot be
+	// linked.
 	state    []string
 	computed map[string]*regexp.Regexp
 	// entries holds the tree by relative path, with slashes.
@@ -181,7 +182,8 @@ func (t *compiledTree) isPrivate(place string) bool {
 	return false
 }
 
-// copyOfLink gives a link that leads to the compiled form of its target if that is in the project, and otherwise to the same target.
+// copyOfLink gives a link that leads to the compiled form of its target if that is in the project, and otherwise to the
+// same target.
 func (t *compiledTree) copyOfLink(path string) (entry, error) {
 	target, err := os.Readlink(path)
 	resolved := target
@@ -216,15 +218,23 @@ func (t *compiledTree) isUntracked(path string, found fs.DirEntry) bool {
 		_, tracked := slices.BinarySearch(t.owned, path)
 		return !tracked
 	}
-	if at, _ := slices.BinarySearch(t.owned, path+string(filepath.Separator)); at < len(t.owned) && ansible.Inside(t.owned[at], path) {
+	if at, _ := slices.BinarySearch(
+		t.owned,
+		path+string(filepath.Separator),
+	); at < len(t.owned) &&
+		ansible.Inside(t.owned[at], path) {
 		return false
 	}
 	hasFile := false
-	_ = filepath.WalkDir(path, func(_ string, below fs.DirEntry, err error) error { // what cannot be read is left to the source too
-		if hasFile = hasFile || err != nil || below.Type().IsRegular(); hasFile {
-			return fs.SkipAll
-		}
-		return nil
-	})
+	_ = filepath.WalkDir(
+		path,
+		func(_ string, below fs.DirEntry, err error) error { // what cannot be read is left to the source too
+			hasFile = hasFile || err != nil || below.Type().IsRegular()
+			if hasFile {
+				return fs.SkipAll
+			}
+			return nil
+		},
+	)
 	return hasFile
 }

@@ -14,13 +14,18 @@ func TestNothingIsWrittenThroughALinkToTheSource(t *testing.T) {
 	if runtime.GOOS == "windows" {
 		t.Skip("it needs links and modes")
 	}
-	root, out := t.TempDir(), t.TempDir()
+	root := t.TempDir()
+	out := t.TempDir()
 	private := filepath.Join(root, "credentials", "db")
 	err := os.CopyFS(root, fstest.MapFS{
 		".gitignore":         {Data: []byte("credentials/\n")},
 		".varmigrate.yaml":   {Data: []byte("state: [credentials/later/keys]\n")},
 		"credentials/db/old": {Data: []byte("x\n")},
-		"site.yml":           {Data: []byte("- hosts: all\n  tasks:\n    - debug: {msg: \"{{ lookup('password', 'credentials/db/new/root') }}\"}\n")},
+		"site.yml": {
+			Data: []byte(
+				"- hosts: all\n  tasks:\n    - debug: {msg: \"{{ lookup('password', 'credentials/db/new/root') }}\"}\n",
+			),
+		},
 	})
 	if err != nil {
 		t.Fatal(err)
@@ -32,7 +37,13 @@ func TestNothingIsWrittenThroughALinkToTheSource(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if written, err := Project(project).Write(out, ansible.Options{}); err != nil || len(written.Linked) != 1 || written.Linked[0] != "credentials" {
+	if written, err := Project(
+		project,
+	).Write(
+		out,
+		ansible.Options{},
+	); err != nil || len(written.Linked) != 1 ||
+		written.Linked[0] != "credentials" {
 		t.Fatalf("linked %v: %v", written.Linked, err)
 	}
 	if info, err := os.Stat(private); err != nil {

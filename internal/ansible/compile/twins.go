@@ -17,7 +17,8 @@ import (
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )
 
-// A reading is how stock Ansible gets a read's value: from the first of its options that is there. It is in expr, without scopes.
+// A reading is how stock Ansible gets a read's value: from the first of its options that is there. It is in expr,
+// without scopes.
 type reading struct {
 	options []option
 	value   ast.Node
@@ -41,10 +42,14 @@ func variable(name string) ast.Node {
 	return &ast.Index{X: &ast.Name{Name: "$env"}, Key: &ast.String{Value: name}}
 }
 
-// plain reads a variable. Being defined would say too little of one whose value is a template, which may be undefined in turn.
+// plain reads a variable. Being defined would say too little of one whose value is a template, which may be undefined
+// in turn.
 func plain(name string, templated bool) option {
 	if templated {
-		return option{tree.Call("q", &ast.String{Value: "ansible.builtin.varnames"}, &ast.String{Value: "^" + name + "$"}), variable(name)}
+		return option{
+			tree.Call("q", &ast.String{Value: "ansible.builtin.varnames"}, &ast.String{Value: "^" + name + "$"}),
+			variable(name),
+		}
 	}
 	return option{tree.Call("defined", variable(name)), variable(name)}
 }
@@ -59,25 +64,41 @@ func (c *compiler) lowered(read *reach.Read) reading {
 		return reading{[]option{{&ast.Bool{Value: true}, whole}}, whole}
 	}
 	if read.Erasable() {
-		templated := slices.ContainsFunc(read.Views, func(v reach.View) bool { return slices.ContainsFunc(v.Today(), c.isTemplated) })
+		templated := slices.ContainsFunc(
+			read.Views,
+			func(v reach.View) bool { return slices.ContainsFunc(v.Today(), c.isTemplated) },
+		)
 		return reading{[]option{plain(read.Name, templated)}, variable(read.Name)}
 	}
 	order, reason := c.twinOrder(read)
 	if reason != "" {
-		c.failAt(read.Site, read.Node.Range(), "stock Ansible would find another %s here, and %s; give one of the definitions another name", read.Name, reason)
+		c.failAt(
+			read.Site,
+			read.Node.Range(),
+			"stock Ansible would find another %s here, and %s; give one of the definitions another name",
+			read.Name,
+			reason,
+		)
 		return reading{value: &ast.Nil{}}
 	}
 	var r reading
 	if len(order) == 0 || !viaHostvars(order[0]) {
-		r.options = append(r.options, option{tree.Call("default", variable(c.probeExtra(read)), &ast.Bool{}), variable(read.Name)})
+		r.options = append(
+			r.options,
+			option{tree.Call("default", variable(c.probeExtra(read)), &ast.Bool{}), variable(read.Name)},
+		)
 	}
 	for _, candidate := range order {
 		if !viaHostvars(candidate) {
 			r.options = append(r.options, plain(c.twinOf(candidate.Var), c.isTemplated(candidate)))
 			continue
 		}
-		own, name := &ast.Index{X: variable("hostvars"), Key: variable("inventory_hostname")}, &ast.String{Value: read.Name}
-		r.options = append(r.options, option{&ast.Binary{Op: ast.In, Left: name, Right: own}, &ast.Index{X: own, Key: name}})
+		own := &ast.Index{X: variable("hostvars"), Key: variable("inventory_hostname")}
+		name := &ast.String{Value: read.Name}
+		r.options = append(
+			r.options,
+			option{&ast.Binary{Op: ast.In, Left: name, Right: own}, &ast.Index{X: own, Key: name}},
+		)
 	}
 	if last := len(r.options) - 1; len(order) > 0 {
 		r.value = reading{options: r.options[:last]}.or(r.options[last].value)
@@ -87,7 +108,8 @@ func (c *compiler) lowered(read *reach.Read) reading {
 	return r
 }
 
-// viaHostvars reports whether a definition is read from hostvars, which holds the Host scope and extra vars, and needs no twin.
+// viaHostvars reports whether a definition is read from hostvars, which holds the Host scope and extra vars, and needs
+// no twin.
 func viaHostvars(c *vars.Candidate) bool {
 	return c.Namespace() == "" && (c.Level.Scope() == scoped.Host || c.Level == vars.Magic)
 }
@@ -107,9 +129,12 @@ func (c *compiler) twinOrder(read *reach.Read) (order []*vars.Candidate, reason 
 			}
 			known := slices.IndexFunc(order, func(other *vars.Candidate) bool { return sameOption(candidate, other) })
 			if known < 0 {
-				known, order = at, slices.Insert(order, at, candidate)
+				known = at
+				order = slices.Insert(order, at, candidate)
 			}
-			if at, reason = known+1, c.whyNoTwin(read, candidate); reason != "" {
+			at = known + 1
+			reason = c.whyNoTwin(read, candidate)
+			if reason != "" {
 				return nil, reason
 			}
 		}
@@ -145,7 +170,12 @@ func (c *compiler) whyNoTwin(read *reach.Read, candidate *vars.Candidate) string
 }
 
 // dependsOn returns a read, in a value or in those that it reads, that may find a definition in one of the scopes.
-func (c *compiler) dependsOn(f *varfile.File, value *yaml.Node, seen map[*yaml.Node]bool, scopes ...scoped.Scope) *reach.Read {
+func (c *compiler) dependsOn(
+	f *varfile.File,
+	value *yaml.Node,
+	seen map[*yaml.Node]bool,
+	scopes ...scoped.Scope,
+) *reach.Read {
 	if seen[value] {
 		return nil
 	}
@@ -156,7 +186,8 @@ func (c *compiler) dependsOn(f *varfile.File, value *yaml.Node, seen map[*yaml.N
 		}
 		for _, view := range read.Views {
 			for _, candidate := range view.Under(read.Name, read.Chain) {
-				if slices.Contains(scopes, candidate.Level.Scope()) || candidate.Level != vars.SetFact && c.dependsOn(candidate.File, candidate.Value, seen, scopes...) != nil {
+				if slices.Contains(scopes, candidate.Level.Scope()) ||
+					candidate.Level != vars.SetFact && c.dependsOn(candidate.File, candidate.Value, seen, scopes...) != nil {
 					return read
 				}
 			}
@@ -200,12 +231,17 @@ func (c *compiler) probeExtra(read *reach.Read) string {
 		for _, met := range c.Plays[play] {
 			for _, earlier := range met.Run.Plays {
 				key := fmt.Sprintf("%s %p", flag, earlier.Play)
-				if !touched[read.Site.File] || earlier.Start.Index > met.Start.Index || c.probed[key] || !c.Project.Owns(earlier.Book.File) {
+				if !touched[read.Site.File] || earlier.Start.Index > met.Start.Index || c.probed[key] ||
+					!c.Project.Owns(earlier.Book.File) {
 					continue
 				}
 				c.probed[key] = true
 				c.addPreTask(earlier.Play, func(*source.Editor) string {
-					return fmt.Sprintf(`{name: "Note whether %[1]s is an extra var", ansible.builtin.set_fact: {%[2]s: "{{ %[1]s != '%[2]s' }}"}, vars: {%[1]s: %[2]s}, when: %[2]s is not defined, tags: always}`, read.Name, flag)
+					return fmt.Sprintf(
+						`{name: "Note whether %[1]s is an extra var", ansible.builtin.set_fact: {%[2]s: "{{ %[1]s != '%[2]s' }}"}, vars: {%[1]s: %[2]s}, when: %[2]s is not defined, tags: always}`,
+						read.Name,
+						flag,
+					)
 				})
 			}
 		}
@@ -225,11 +261,17 @@ func (c *compiler) wholeNamespace(read *reach.Read) ast.Node {
 	var files []*varfile.File
 	known := true
 	for _, load := range c.LoadsInto(read.Name) {
-		known = known && !load.Computed && len(load.Files) == 1 && load.Files[0].Vars().Sealed == nil && (files == nil || files[0] == load.Files[0])
+		known = known && !load.Computed && len(load.Files) == 1 && load.Files[0].Vars().Sealed == nil &&
+			(files == nil || files[0] == load.Files[0])
 		files = load.Files
 	}
 	if !known {
-		c.failAt(read.Site, read.Node.Range(), "the keys of %s are not known before the run; read them one by one, as in %[1]s.key", read.Name)
+		c.failAt(
+			read.Site,
+			read.Node.Range(),
+			"the keys of %s are not known before the run; read them one by one, as in %[1]s.key",
+			read.Name,
+		)
 		return &ast.Nil{}
 	}
 	whole := &ast.Map{}

@@ -137,7 +137,10 @@ func (c *compiler) combination(task *ansible.Task, a ansible.Assignment) func(as
 	var old ast.Node
 	if read := c.OldValue(task, a); read != nil {
 		empty := map[string]ast.Node{"aggregate": &ast.List{}, "merge": &ast.Map{}}[a.Conflict]
-		old, _ = tojinja.Convert(tree.Call("default", c.lowered(read).value, empty), c.IsMacro) // it is built of what Jinja has
+		old, _ = tojinja.Convert(
+			tree.Call("default", c.lowered(read).value, empty),
+			c.IsMacro,
+		) // it is built of what Jinja has
 	}
 	if a.KnockoutPrefix != "" {
 		c.addKnockoutPlugin(task)
@@ -163,12 +166,18 @@ func (c *compiler) combination(task *ansible.Task, a ansible.Assignment) func(as
 	}
 }
 
-// addKnockoutPlugin puts the filter where Ansible finds it: in the task's role, and beside each playbook that reaches the task.
+// addKnockoutPlugin puts the filter where Ansible finds it: in the task's role, and beside each playbook that reaches
+// the task.
 func (c *compiler) addKnockoutPlugin(task *ansible.Task) {
 	var dirs []string
 	if role := c.Project.RoleOf(task.File); role != nil {
-		if dirs = append(dirs, role.Dir); role.Published() && role.Dir != c.Project.Root {
-			c.fail(task.File, task.ModuleKey, "knockout_prefix needs a filter plugin, which a role in a collection cannot carry; remove the elements with reject")
+		dirs = append(dirs, role.Dir)
+		if role.Published() && role.Dir != c.Project.Root {
+			c.fail(
+				task.File,
+				task.ModuleKey,
+				"knockout_prefix needs a filter plugin, which a role in a collection cannot carry; remove the elements with reject",
+			)
 		}
 	}
 	for _, step := range c.Steps[task] {

@@ -62,7 +62,8 @@ type Definition struct {
 	Owner string `json:"owner,omitempty"`
 }
 
-// An Other is a definition that does not win, or may not. With Doubt it is instead a reason why the winner's value is not certain.
+// An Other is a definition that does not win, or may not. With Doubt it is instead a reason why the winner's value is
+// not certain.
 type Other struct {
 	Definition
 	Value Value  `json:"value"`
@@ -107,7 +108,8 @@ func (a *Answer) listDoubts() {
 }
 
 func (a *Answer) doubt(reason string) {
-	a.Certain, a.DependsOn = false, append(a.DependsOn, reason)
+	a.Certain = false
+	a.DependsOn = append(a.DependsOn, reason)
 	a.listDoubts()
 }
 
@@ -134,7 +136,8 @@ func (a *Answer) outcome() outcome { return outcome{a.Shown(), a.Certain} }
 
 func (a *Answer) noteWinner(other *Answer) {
 	for i, known := range a.Sources {
-		if known.Definition == other.Winner || known.Definition != nil && other.Winner != nil && *known.Definition == *other.Winner {
+		if known.Definition == other.Winner ||
+			known.Definition != nil && other.Winner != nil && *known.Definition == *other.Winner {
 			a.Sources[i].Hosts = append(known.Hosts, other.Hosts...)
 			return
 		}

@@ -42,7 +42,8 @@ func (a *asker) chooseRun() error {
 		a.assume("the role is run alone")
 		a.run = plan.Of(project, project.PlaybookFor(role, nil))
 	default:
-		a.run, a.inventoryAlone = plan.Of(project, project.PlaybookFor(nil, nil)), true
+		a.run = plan.Of(project, project.PlaybookFor(nil, nil))
+		a.inventoryAlone = true
 	}
 	if len(a.run.Steps) == 0 {
 		return fmt.Errorf("%s has no play that can be read", a.Playbook)
@@ -54,8 +55,10 @@ func (a *asker) runWithTask() error {
 	runs := plan.All(a.project)
 	var books, names []string
 	for _, run := range runs {
-		if names = append(names, taskNames(run)...); slices.ContainsFunc(run.Steps, a.isTask) {
-			if books = append(books, run.Book.File.Path); a.run == nil {
+		names = append(names, taskNames(run)...)
+		if slices.ContainsFunc(run.Steps, a.isTask) {
+			books = append(books, run.Book.File.Path)
+			if a.run == nil {
 				a.run = run
 			}
 		}
@@ -79,7 +82,8 @@ func (a *asker) isTask(step *plan.Step) bool {
 		return false
 	}
 	name := source.Text(step.Task.Keyword("name"))
-	return a.Task == name || step.Use != nil && a.Task == step.Use.Role.Name+" : "+name || a.Task == fmt.Sprintf("%s:%d", step.Task.File.Path, step.Task.Node.Line)
+	return a.Task == name || step.Use != nil && a.Task == step.Use.Role.Name+" : "+name ||
+		a.Task == fmt.Sprintf("%s:%d", step.Task.File.Path, step.Task.Node.Line)
 }
 
 func taskNames(run *plan.Run) []string {
@@ -136,7 +140,8 @@ func (a *asker) worlds() ([]namedWorld, error) {
 	var names []string
 	for _, sources := range choices {
 		hosts := a.project.LoadInventory(sources)
-		if len(choices) > 1 && len(hosts.Hosts())+len(hosts.Dynamic) == 0 && (len(worlds) > 0 || sources[0] != choices[len(choices)-1][0]) {
+		if len(choices) > 1 && len(hosts.Hosts())+len(hosts.Dynamic) == 0 &&
+			(len(worlds) > 0 || sources[0] != choices[len(choices)-1][0]) {
 			continue
 		}
 		world := namedWorld{World: vars.NewWorld(a.run, hosts), hosts: hosts, dynamic: len(hosts.Dynamic) > 0}
@@ -160,7 +165,11 @@ func (a *asker) worlds() ([]namedWorld, error) {
 
 // checkName tells a name that the hosts lack from one that nothing has.
 func (a *asker) checkName() {
-	if ansible.Templated(a.Ref) || slices.ContainsFunc(a.Answers, func(answer *Answer) bool { return answer.Winner != nil || len(answer.Others) > 0 }) {
+	if ansible.Templated(a.Ref) ||
+		slices.ContainsFunc(
+			a.Answers,
+			func(answer *Answer) bool { return answer.Winner != nil || len(answer.Others) > 0 },
+		) {
 		return
 	}
 	name, _, _ := strings.Cut(strings.ReplaceAll(a.Ref, "[", "."), ".")
@@ -181,7 +190,14 @@ func (a *asker) checkName() {
 		}
 		for _, answer := range a.Answers {
 			if answer.Undefined {
-				answer.Others = append(answer.Others, Other{Definition: Definition{File: v.File.Path, Line: v.Line}, Value: Value{vars.Candidate{Var: v}.Literal()}, Why: why})
+				answer.Others = append(
+					answer.Others,
+					Other{
+						Definition: Definition{File: v.File.Path, Line: v.Line},
+						Value:      Value{vars.Candidate{Var: v}.Literal()},
+						Why:        why,
+					},
+				)
 			}
 		}
 	}

@@ -47,23 +47,32 @@ func answerIn(world *vars.World, at *vars.Context, ref string) (*Answer, error) 
 	// A path or a filter on one variable has that variable's definitions.
 	if len(references) == 1 {
 		root := ofVariable(at, references[0].Name, references[0].Chain)
-		answer.Winner, answer.Others = root.Winner, root.Others
+		answer.Winner = root.Winner
+		answer.Others = root.Others
 	}
 	answer.listDoubts()
 	return answer, nil
 }
 
 func newAnswer(t *vars.Trace, written any) *Answer {
-	answer := &Answer{Value: Value{t.Value}, Winner: definitionOf(t.Winner), Others: []Other{}, DependsOn: t.Doubts, Inputs: inputsOf(t, map[string]bool{})}
+	answer := &Answer{
+		Value:     Value{t.Value},
+		Winner:    definitionOf(t.Winner),
+		Others:    []Other{},
+		DependsOn: t.Doubts,
+		Inputs:    inputsOf(t, map[string]bool{}),
+	}
 	_, undefined := errors.AsType[*jinja.Undefined](t.Err)
 	switch {
 	case t.Unknown():
-		answer.Value, answer.Unresolved = Value{written}, true
+		answer.Value = Value{written}
+		answer.Unresolved = true
 		if !slices.Contains(answer.DependsOn, t.Err.Error()) {
 			answer.DependsOn = append(answer.DependsOn, t.Err.Error())
 		}
 	case undefined:
-		answer.Error, answer.Undefined = t.Err.Error(), true
+		answer.Error = t.Err.Error()
+		answer.Undefined = true
 	case t.Err != nil:
 		answer.Error = t.Err.Error()
 	case len(answer.Inputs) > 0:
@@ -82,13 +91,21 @@ func ofVariable(at *vars.Context, name string, chain []scoped.Source) *Answer {
 	answer := newAnswer(t, written)
 	answer.at = at
 	answer.Undefined = answer.Undefined || t.Winner == nil
-	seen, above, settled := map[*varfile.Var]bool{}, true, t.Winner != nil && t.Winner.Sure
+	seen := map[*varfile.Var]bool{}
+	above := true
+	settled := t.Winner != nil && t.Winner.Sure
 	for candidate := range at.Ranked(name, chain, nil) {
 		if t.Winner != nil && above && candidate.Holds {
-			seen[candidate.Var], above = true, false
+			seen[candidate.Var] = true
+			above = false
 		}
-		if !seen[candidate.Var] && (above || !candidate.Guess) && (candidate.File.Path != "" || candidate.Level != vars.Fact && candidate.Level != vars.Connection) {
-			other := Other{Definition: *definitionOf(&candidate), Value: Value{candidate.Literal()}, Why: whyNot(at, candidate, t.Winner, above, chain != nil)}
+		if !seen[candidate.Var] && (above || !candidate.Guess) &&
+			(candidate.File.Path != "" || candidate.Level != vars.Fact && candidate.Level != vars.Connection) {
+			other := Other{
+				Definition: *definitionOf(&candidate),
+				Value:      Value{candidate.Literal()},
+				Why:        whyNot(at, candidate, t.Winner, above, chain != nil),
+			}
 			other.definition = &candidate
 			other.MayWin = !candidate.Never() && (above || !settled)
 			if other.MayWin && !above {
@@ -107,11 +124,13 @@ func ofVariable(at *vars.Context, name string, chain []scoped.Source) *Answer {
 func inputsOf(t *vars.Trace, listed map[string]bool) []Input {
 	var inputs []Input
 	for _, read := range t.Inputs {
-		if slices.ContainsFunc(inputs, func(other Input) bool { return other.Name == read.Name }) || read.Winner == nil && (read.Name == "lookup" || read.Name == "query" || read.Name == "q") {
+		if slices.ContainsFunc(inputs, func(other Input) bool { return other.Name == read.Name }) ||
+			read.Winner == nil && (read.Name == "lookup" || read.Name == "query" || read.Name == "q") {
 			continue
 		}
 		input := Input{Name: read.Name, Winner: definitionOf(read.Winner), trace: read}
-		if read.Err == nil && (read.Winner != nil || read.Value != nil) && read.Name != "hostvars" && read.Name != "groups" {
+		if read.Err == nil && (read.Winner != nil || read.Value != nil) && read.Name != "hostvars" &&
+			read.Name != "groups" {
 			input.Known = jinja.Catch(func() { input.Value = Value{jinja.Snapshot(read.Value)} }) == nil
 		}
 		if !listed[read.Name] {
@@ -127,5 +146,11 @@ func definitionOf(c *vars.Candidate) *Definition {
 	if c == nil {
 		return nil
 	}
-	return &Definition{File: c.File.Path, Line: c.Line, Level: c.Level.String(), Scope: string(c.Level.Scope()), Owner: c.Owner}
+	return &Definition{
+		File:  c.File.Path,
+		Line:  c.Line,
+		Level: c.Level.String(),
+		Scope: string(c.Level.Scope()),
+		Owner: c.Owner,
+	}
 }

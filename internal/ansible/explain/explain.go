@@ -86,7 +86,8 @@ func (a *asker) ask() error {
 			if err != nil {
 				return err
 			}
-			if answer.Hosts = []string{host}; len(worlds) > 1 {
+			answer.Hosts = []string{host}
+			if len(worlds) > 1 {
 				answer.Hosts[0] += " (" + world.name + ")"
 			}
 			a.add(answer)
@@ -113,7 +114,8 @@ func (a *asker) add(answer *Answer) {
 		return
 	}
 	answer.noteWinner(answer)
-	a.groups[outcome], a.Answers = answer, append(a.Answers, answer)
+	a.groups[outcome] = answer
+	a.Answers = append(a.Answers, answer)
 }
 
 func (a *asker) hostsIn(world namedWorld, steps []*plan.Step) []string {
@@ -134,7 +136,8 @@ func (a *asker) hostsIn(world namedWorld, steps []*plan.Step) []string {
 	for _, step := range steps {
 		for _, host := range world.HostsOf(step.Play) {
 			if !seen[host] {
-				seen[host], hosts = true, append(hosts, host)
+				seen[host] = true
+				hosts = append(hosts, host)
 			}
 		}
 	}
@@ -178,7 +181,8 @@ func (a *asker) answerAt(world *vars.World, host string, steps []*plan.Step) (*A
 		if err != nil {
 			return nil, err
 		}
-		if first = cmp.Or(first, answer); first.outcome() != answer.outcome() {
+		first = cmp.Or(first, answer)
+		if first.outcome() != answer.outcome() {
 			first.doubt(fmt.Sprintf("the task runs %d times, and %s it has %s", len(steps), reachedBy(step), answer.Shown()))
 			break
 		}
@@ -195,10 +199,16 @@ func (a *asker) answerAtEnd(world *vars.World, host string, ends []*plan.Step, n
 		if err != nil {
 			return nil, err
 		}
-		if answer.Note = note; len(ends) > 1 && note == "" {
-			answer.Note = fmt.Sprintf("this is at the end of the play at %s:%d; --task asks about another place", end.Play.Book.File.Path, end.Play.Node.Line)
+		answer.Note = note
+		if len(ends) > 1 && note == "" {
+			answer.Note = fmt.Sprintf(
+				"this is at the end of the play at %s:%d; --task asks about another place",
+				end.Play.Book.File.Path,
+				end.Play.Node.Line,
+			)
 		}
-		if last = cmp.Or(last, answer); answer.Winner != nil || !answer.Undefined {
+		last = cmp.Or(last, answer)
+		if answer.Winner != nil || !answer.Undefined {
 			return answer, nil
 		}
 	}

@@ -13,7 +13,8 @@ import (
 	"github.com/varmigrate/varmigrate/internal/ansible/explain"
 )
 
-// TestRecordedPrecedence asks about x at the task named probe. Each want.json holds what ansible-playbook 2.20.3 printed there.
+// TestRecordedPrecedence asks about x at the task named probe. Each want.json holds what ansible-playbook 2.20.3
+// printed there.
 func TestRecordedPrecedence(t *testing.T) {
 	paths, _ := filepath.Glob("testdata/*.txtar")
 	if len(paths) == 0 {
@@ -34,7 +35,8 @@ func TestRecordedPrecedence(t *testing.T) {
 			answer := result.Answers[0]
 			var got any
 			decode(t, answer.Value.String(), &got)
-			if answer.Winner == nil || answer.Winner.File != filepath.FromSlash(want.File) || !reflect.DeepEqual(got, want.Value) {
+			if answer.Winner == nil || answer.Winner.File != filepath.FromSlash(want.File) ||
+				!reflect.DeepEqual(got, want.Value) {
 				t.Errorf("got %v from %+v, want %v from %s", got, answer.Winner, want.Value, want.File)
 			}
 			if needsRun := strings.Contains(string(archive.Comment), "runtime-only"); !answer.Certain && !needsRun {

@@ -38,7 +38,8 @@ func whyNot(at *vars.Context, loser vars.Candidate, winner *vars.Candidate, abov
 }
 
 func betweenGroups(at *vars.Context, loser, winner vars.Candidate) string {
-	weak, strong := at.Group(loser.Owner), at.Group(winner.Owner)
+	weak := at.Group(loser.Owner)
+	strong := at.Group(winner.Owner)
 	switch {
 	case weak == nil || strong == nil:
 		return loser.Why

@@ -49,7 +49,8 @@ func IsFact(name string) bool {
 	return found || varying().MatchString(name)
 }
 
-// IsMagic reports whether Ansible itself defines the variable. Facts, loop variables and connection variables are not counted.
+// IsMagic reports whether Ansible itself defines the variable. Facts, loop variables and connection variables are not
+// counted.
 func IsMagic(name string) bool {
 	return magic[name]
 }

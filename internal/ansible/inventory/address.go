@@ -61,7 +61,8 @@ func expand(pattern string, limit int) ([]string, error) {
 			return names, nil
 		}
 		var bounds string
-		if bounds, pattern, found = strings.Cut(rest, "]"); !found {
+		bounds, pattern, found = strings.Cut(rest, "]")
+		if !found {
 			return nil, errors.New("a range is not closed")
 		}
 		parts, err := rangeParts(strings.Split(bounds, ":"), limit/max(len(names), 1))
@@ -87,12 +88,14 @@ func rangeParts(bounds []string, limit int) ([]string, error) {
 	if len(bounds) != 3 || bounds[1] == "" {
 		return nil, errShape
 	}
-	from, to := cmp.Or(bounds[0], "0"), bounds[1]
+	from := cmp.Or(bounds[0], "0")
+	to := bounds[1]
 	step, err := strconv.ParseInt(bounds[2], 10, 32)
 	if err != nil || step < 1 {
 		return nil, errors.New("a range's step must be a positive number")
 	}
-	first, last := int64(strings.Index(letters, from)), int64(strings.Index(letters, to))
+	first := int64(strings.Index(letters, from))
+	last := int64(strings.Index(letters, to))
 	spell := func(i int64) string { return letters[i : i+1] }
 	if first < 0 || last < 0 {
 		low, errLow := strconv.ParseUint(from, 10, 62)
@@ -102,11 +105,13 @@ func rangeParts(bounds []string, limit int) ([]string, error) {
 		}
 		width := 0
 		if len(from) > 1 && from[0] == '0' {
-			if width = len(from); len(to) != width {
+			width = len(from)
+			if len(to) != width {
 				return nil, errors.New("the ends of a range with leading zeros must have the same length")
 			}
 		}
-		first, last = int64(low), int64(high)
+		first = int64(low)
+		last = int64(high)
 		spell = func(i int64) string { return fmt.Sprintf("%0*d", width, i) }
 	} else if first > last {
 		return nil, errors.New("a range of letters must go forwards")

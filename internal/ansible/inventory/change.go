@@ -20,7 +20,9 @@ func (inv *Inventory) AddChild(parent, child string) { inv.link(inv.rooted(paren
 // Clone returns a copy that can be changed alone. The sets of variables are shared.
 func (inv *Inventory) Clone() *Inventory {
 	c := newInventory()
-	c.Dirs, c.Dynamic, c.Files = slices.Clip(inv.Dirs), slices.Clip(inv.Dynamic), slices.Clip(inv.Files)
+	c.Dirs = slices.Clip(inv.Dirs)
+	c.Dynamic = slices.Clip(inv.Dynamic)
+	c.Files = slices.Clip(inv.Files)
 	for _, g := range inv.groups {
 		c.group(g.Name)
 	}
@@ -33,12 +35,17 @@ func (inv *Inventory) Clone() *Inventory {
 	}
 	for _, h := range inv.hosts {
 		twin, _ := c.host(h.Name)
-		twin.Vars, twin.SourcePath, twin.parents = slices.Clip(h.Vars), h.SourcePath, copies(h.parents)
+		twin.Vars = slices.Clip(h.Vars)
+		twin.SourcePath = h.SourcePath
+		twin.parents = copies(h.parents)
 	}
 	for _, g := range inv.groups {
 		twin := c.groupByName[g.Name]
-		twin.Depth, twin.Priority, twin.Vars = g.Depth, g.Priority, slices.Clip(g.Vars)
-		twin.parents, twin.children = copies(g.parents), copies(g.children)
+		twin.Depth = g.Depth
+		twin.Priority = g.Priority
+		twin.Vars = slices.Clip(g.Vars)
+		twin.parents = copies(g.parents)
+		twin.children = copies(g.children)
 		for _, h := range g.hosts {
 			twin.hosts = append(twin.hosts, c.hostByName[h.Name])
 		}
@@ -51,7 +58,8 @@ func (inv *Inventory) host(name string) (h *Host, isNew bool) {
 		return h, false
 	}
 	h = &Host{Name: name, inv: inv}
-	inv.hosts, inv.hostByName[name] = append(inv.hosts, h), h
+	inv.hosts = append(inv.hosts, h)
+	inv.hostByName[name] = h
 	if isLocal(name) && inv.localhost.implicit {
 		inv.localhost = h
 	}
@@ -62,7 +70,8 @@ func (inv *Inventory) group(name string) *Group {
 	g := inv.groupByName[name]
 	if g == nil {
 		g = &Group{Name: name, Priority: 1}
-		inv.groups, inv.groupByName[name] = append(inv.groups, g), g
+		inv.groups = append(inv.groups, g)
+		inv.groupByName[name] = g
 	}
 	return g
 }

@@ -8,7 +8,8 @@ import (
 	"github.com/dlclark/regexp2"
 )
 
-// Ignored says which entries of an inventory's folder are not sources. Its zero value is the default of today's Ansible.
+// Ignored says which entries of an inventory's folder are not sources. Its zero value is the default of today's
+// Ansible.
 type Ignored struct {
 	// Patterns are Python's regular expressions, and may match any part of a name.
 	Patterns []string

@@ -90,7 +90,8 @@ func (r *iniReader) startSection(line int, name, kind string) {
 		r.fail(line, "a section is [%s], [%[1]s:vars] or [%[1]s:children], not :%s", name, kind)
 		return
 	}
-	r.group, r.kind = r.inv.group(name), kind
+	r.group = r.inv.group(name)
+	r.kind = kind
 	if kind != "vars" {
 		for _, m := range r.undeclared[name] {
 			if m.parent != nil {
@@ -103,7 +104,8 @@ func (r *iniReader) startSection(line int, name, kind string) {
 
 func (r *iniReader) endSection() {
 	r.addGroupVars(r.group, r.vars)
-	r.kind, r.vars = "", nil
+	r.kind = ""
+	r.vars = nil
 }
 
 func (r *iniReader) mention(name string, m mention) {
@@ -149,8 +151,12 @@ func (r *iniReader) readHost(line int, text string) {
 
 func (r *iniReader) variable(line int, name, text string) *varfile.Var {
 	value := literal(text)
-	value.Line, value.Column = line, 1
-	source.EachScalar(value, func(item *yaml.Node) { item.Line, item.Column = line, 1 })
+	value.Line = line
+	value.Column = 1
+	source.EachScalar(value, func(item *yaml.Node) {
+		item.Line = line
+		item.Column = 1
+	})
 	return &varfile.Var{Name: name, File: r.file, Line: line, Value: value}
 }
 
@@ -164,7 +170,8 @@ func splitWords(text string) ([]string, error) {
 		c := text[i]
 		if quote == 0 && (c == ' ' || c == '\t') {
 			if word != nil {
-				words, word = append(words, string(word)), nil
+				words = append(words, string(word))
+				word = nil
 			}
 			continue
 		}
@@ -173,7 +180,8 @@ func splitWords(text string) ([]string, error) {
 		}
 		switch {
 		case c == '\\' && quote != '\'':
-			if i++; i == len(text) {
+			i++
+			if i == len(text) {
 				return nil, errors.New("the line ends with a backslash; a host's line cannot be continued")
 			}
 			if quote != 0 && text[i] != quote && text[i] != c {

@@ -67,7 +67,8 @@ var commandLine = varfile.NewFile(source.New("", ""), "")
 
 func newInventory() *Inventory {
 	inv := &Inventory{hostByName: map[string]*Host{}, groupByName: map[string]*Group{}}
-	inv.all, inv.ungrouped = inv.group("all"), inv.group("ungrouped")
+	inv.all = inv.group("all")
+	inv.ungrouped = inv.group("ungrouped")
 	inv.link(inv.all, inv.ungrouped)
 	local := &varfile.Set{}
 	local.Add(&varfile.Var{Name: "ansible_connection", File: commandLine, Value: varfile.String("local")})

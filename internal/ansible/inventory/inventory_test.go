@@ -45,7 +45,8 @@ func TestErrorsHaveTheirLineAndSpareTheRest(t *testing.T) {
 	} {
 		inv, errs := loadText(t, c.name, c.text)
 		var placed *source.Error
-		if len(errs) != 1 || !errors.As(errs[0], &placed) || placed.Line != c.line || !strings.Contains(placed.Message, c.message) {
+		if len(errs) != 1 || !errors.As(errs[0], &placed) || placed.Line != c.line ||
+			!strings.Contains(placed.Message, c.message) {
 			t.Errorf("%q: got %v, want %q on line %d", c.text, errs, c.message, c.line)
 		}
 		if got := hostNames(inv.Hosts()); !slices.Equal(got, []string{"ok"}) {
@@ -131,7 +132,12 @@ func TestResembles(t *testing.T) {
 }
 
 func TestAnyTextKeepsGroupsBelowTheirParents(t *testing.T) {
-	pieces := rapid.SampledFrom(strings.Split("[a:children]\n|[b:children]\n|[a:vars]\n|[all]\n|a\n|b\n|all\n|h|[|]|1|:| x=|'|\"|\\|#|{|}|(|,|\n|!|&|~", "|"))
+	pieces := rapid.SampledFrom(
+		strings.Split(
+			"[a:children]\n|[b:children]\n|[a:vars]\n|[all]\n|a\n|b\n|all\n|h|[|]|1|:| x=|'|\"|\\|#|{|}|(|,|\n|!|&|~",
+			"|",
+		),
+	)
 	rapid.Check(t, func(t *rapid.T) {
 		text := strings.Join(rapid.SliceOf(pieces).Draw(t, "text"), "")
 		inv := tryINI(varfile.NewFile(source.New("hosts", text), "")).inv

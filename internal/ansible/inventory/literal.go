@@ -20,7 +20,9 @@ const digits = `\d(?:_?\d)*`
 var (
 	floatToken = lazy.Regexp(strings.ReplaceAll(`^(?:(?:D\.(?:D)?|\.D)(?:[eE][-+]?D)?|D[eE][-+]?D)`, "D", digits))
 	intToken   = lazy.Regexp(`^(?:0[xX](?:_?[[:xdigit:]])+|0[oO](?:_?[0-7])+|0[bB](?:_?[01])+|[1-9](?:_?\d)*|0(?:_?0)*)`)
-	textToken  = lazy.Regexp(`^((?i:rb|br|[rub])?)(?:'''((?:\\.|[^\\])*?)'''|"""((?:\\.|[^\\])*?)"""|'((?:\\.|[^\\'])*)'|"((?:\\.|[^\\"])*)")`)
+	textToken  = lazy.Regexp(
+		`^((?i:rb|br|[rub])?)(?:'''((?:\\.|[^\\])*?)'''|"""((?:\\.|[^\\])*?)"""|'((?:\\.|[^\\'])*)'|"((?:\\.|[^\\"])*)")`,
+	)
 	textEscape = lazy.Regexp(`\\(?:[0-7]{1,3}|x[[:xdigit:]]{2}|u[[:xdigit:]]{4}|U[[:xdigit:]]{8}|.)`)
 )
 
@@ -71,7 +73,8 @@ func (p *literalParser) list(end string) (list *yaml.Node, comma bool) {
 	list = &yaml.Node{Kind: yaml.SequenceNode, Tag: "!!seq", Style: yaml.FlowStyle}
 	for !p.failed && !p.at(end) {
 		list.Content = append(list.Content, p.value())
-		if comma = p.take(","); !comma {
+		comma = p.take(",")
+		if !comma {
 			break
 		}
 	}
@@ -85,7 +88,8 @@ func (p *literalParser) braces() *yaml.Node {
 	for !p.failed && !p.at("}") {
 		n.Content = append(n.Content, p.value())
 		if len(n.Content) == 1 && !p.at(":") {
-			n.Kind, n.Tag = yaml.SequenceNode, "!!seq"
+			n.Kind = yaml.SequenceNode
+			n.Tag = "!!seq"
 		}
 		if n.Kind == yaml.MappingNode {
 			p.expect(":")

@@ -56,7 +56,10 @@ type reader struct {
 }
 
 func (r *reader) fail(line int, format string, args ...any) {
-	r.errs = append(r.errs, &source.Error{Path: r.file.Path, Line: line, Column: min(line, 1), Message: fmt.Sprintf(format, args...)})
+	r.errs = append(
+		r.errs,
+		&source.Error{Path: r.file.Path, Line: line, Column: min(line, 1), Message: fmt.Sprintf(format, args...)},
+	)
 }
 
 func (r *reader) readDir(l *varfile.Loader, dir string, outer []string) {
@@ -79,7 +82,8 @@ func (r *reader) readDir(l *varfile.Loader, dir string, outer []string) {
 }
 
 func (r *reader) readList(list string) {
-	r.file, r.path = commandLine, ""
+	r.file = commandLine
+	r.path = ""
 	for entry := range strings.SplitSeq(list, ",") {
 		name, port := splitPort(strings.TrimSpace(entry))
 		if name != "" && r.inv.hostByName[name] == nil {
@@ -89,7 +93,8 @@ func (r *reader) readList(list string) {
 }
 
 func (r *reader) readFile(f *varfile.File, path string) {
-	r.file, r.path = f, path
+	r.file = f
+	r.path = path
 	mayBeYAML := slices.Contains(varfile.Extensions, filepath.Ext(path))
 	switch {
 	case isProgram(f) || f.Vaulted() || filepath.Ext(path) == ".toml" || mayBeYAML && namesPlugin(f):

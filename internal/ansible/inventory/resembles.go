@@ -18,29 +18,43 @@ var (
 	// inventoryLine matches what no other kind of INI file has.
 	inventoryLine = lazy.Regexp(`(?m)^\s*(\[[^\s:\]]+:(children|vars)\]|[^\s#;=]+[ \t]+(.*[ \t])?ansible_\w+=)`)
 	// otherFolders hold files that may look like inventories and are not read as such.
-	otherFolders = []string{"group_vars", "host_vars", "vars", "defaults", "templates", "files", "tasks", "handlers", "meta"}
+	otherFolders = []string{
+		"group_vars",
+		"host_vars",
+		"vars",
+		"defaults",
+		"templates",
+		"files",
+		"tasks",
+		"handlers",
+		"meta",
+	}
 )
 
 // Resembles reports whether a file found in a tree is a static inventory, going by its name and its content.
 func Resembles(f *varfile.File) bool {
-	extension, folder := filepath.Ext(f.Abs), filepath.Base(filepath.Dir(f.Abs))
+	extension := filepath.Ext(f.Abs)
+	folder := filepath.Base(filepath.Dir(f.Abs))
 	stem := strings.TrimSuffix(filepath.Base(f.Abs), extension)
 	outer := filepath.Base(filepath.Dir(filepath.Dir(f.Abs)))
 	if f.Err != nil || f.Vaulted() || isProgram(f) || (Ignored{}).matches(stem+extension) ||
 		slices.Contains(otherFolders, folder) || outer == "group_vars" || outer == "host_vars" {
 		return false
 	}
-	named := inventoryName().MatchString(stem) || extension == ".inventory" || extension == ".hosts" || extension == ".inv"
+	named := inventoryName().MatchString(stem) || extension == ".inventory" || extension == ".hosts" ||
+		extension == ".inv"
 	if slices.Contains(varfile.Extensions, extension) {
 		if root := f.Root(); root != nil && root.Kind == yaml.MappingNode {
 			return resemblesYAML(root, named || stageName().MatchString(stem) || inventoryName().MatchString(folder))
 		}
 	}
 	plainName := extension == "" || extension == ".ini"
-	if !plainName && (!named || slices.Contains([]string{".j2", ".py", ".sh", ".example", ".sample", ".tpl", ".tmpl"}, extension)) {
+	if !plainName &&
+		(!named || slices.Contains([]string{".j2", ".py", ".sh", ".example", ".sample", ".tpl", ".tmpl"}, extension)) {
 		return false
 	}
-	marked := (strings.Contains(f.Text, "ansible_") || strings.Contains(f.Text, ":children]") || strings.Contains(f.Text, ":vars]")) && inventoryLine().MatchString(f.Text)
+	marked := (strings.Contains(f.Text, "ansible_") || strings.Contains(f.Text, ":children]") || strings.Contains(f.Text, ":vars]")) &&
+		inventoryLine().MatchString(f.Text)
 	if !named && runsPlaybook().MatchString(f.Text) {
 		return false
 	}

@@ -13,19 +13,26 @@ func isNull(n *yaml.Node) bool { return n == nil || n.ShortTag() == "!!null" }
 
 func isMappingOrNull(n *yaml.Node) bool { return isNull(n) || n.Kind == yaml.MappingNode }
 
-// entries returns a mapping's keys and values as Python holds them: a repeated key keeps its first place and its last value.
+// entries returns a mapping's keys and values as Python holds them: a repeated key keeps its first place and its last
+// value.
 func entries(n *yaml.Node) (keys, values []*yaml.Node) {
 	if n.Kind == yaml.ScalarNode && !isNull(n) {
-		return []*yaml.Node{n}, []*yaml.Node{{Kind: yaml.ScalarNode, Tag: "!!null"}} // a lone name stands for a mapping of it
+		return []*yaml.Node{
+				n,
+			}, []*yaml.Node{
+				{Kind: yaml.ScalarNode, Tag: "!!null"},
+			} // a lone name stands for a mapping of it
 	}
 	places := map[string]int{}
 	for key, value := range source.Pairs(n) {
 		if i, repeated := places[key.Value]; repeated {
-			keys[i], values[i] = key, value
+			keys[i] = key
+			values[i] = value
 			continue
 		}
 		places[key.Value] = len(keys)
-		keys, values = append(keys, key), append(values, value)
+		keys = append(keys, key)
+		values = append(values, value)
 	}
 	return keys, values
 }

@@ -19,7 +19,16 @@ type Argument struct {
 	KeySpan, ValueSpan ast.Span
 }
 
-var commandOptions = []string{"creates", "removes", "chdir", "executable", "warn", "stdin", "stdin_add_newline", "strip_empty_ends"}
+var commandOptions = []string{
+	"creates",
+	"removes",
+	"chdir",
+	"executable",
+	"warn",
+	"stdin",
+	"stdin_add_newline",
+	"strip_empty_ends",
+}
 
 // Split returns the arguments in text, and the places of the other words. With freeForm, as for command and shell,
 // only their options are arguments. A quote or tag that is never closed, which Ansible refuses, runs to the end.
@@ -91,7 +100,8 @@ func argument(text string, word ast.Span) (Argument, bool) {
 		return Argument{}, false
 	}
 	arg := Argument{KeySpan: trim(text, word.Start, equals), ValueSpan: trim(text, equals+1, word.End)}
-	arg.Key, arg.Value = strings.TrimSpace(decode(arg.KeySpan.In(text))), strings.TrimSpace(decode(arg.ValueSpan.In(text)))
+	arg.Key = strings.TrimSpace(decode(arg.KeySpan.In(text)))
+	arg.Value = strings.TrimSpace(decode(arg.ValueSpan.In(text)))
 	if v := arg.Value; len(v) > 1 && (v[0] == '"' || v[0] == '\'') && v[len(v)-1] == v[0] && v[len(v)-2] != '\\' {
 		arg.Value = v[1 : len(v)-1]
 		if written := arg.ValueSpan.In(text); written[0] == v[0] && written[len(written)-1] == v[0] {
@@ -102,7 +112,10 @@ func argument(text string, word ast.Span) (Argument, bool) {
 }
 
 func opensTag(text string) bool {
-	return slices.ContainsFunc(tags[:], func(tag [2]string) bool { return strings.Count(text, tag[0]) > strings.Count(text, tag[1]) })
+	return slices.ContainsFunc(
+		tags[:],
+		func(tag [2]string) bool { return strings.Count(text, tag[0]) > strings.Count(text, tag[1]) },
+	)
 }
 
 func trim(text string, start, end int) ast.Span {

@@ -23,7 +23,9 @@ func (t *tag) style() toexpr.Style {
 	case quote != 0:
 		return toexpr.Style{SingleQuotes: quote == '\''}
 	}
-	return toexpr.Style{SingleQuotes: !inSingleQuotes && strings.Count(t.site.Text[:t.Start], "'")%2 == 0 || t.site.Scalar == nil}
+	return toexpr.Style{
+		SingleQuotes: !inSingleQuotes && strings.Count(t.site.Text[:t.Start], "'")%2 == 0 || t.site.Scalar == nil,
+	}
 }
 
 func (t *tag) edits() []source.Edit {
@@ -60,7 +62,8 @@ func (m *migration) editTags() {
 func (m *migration) editTag(f *fileTags, t *tag) {
 	site := &Site{Place: t.place(), Before: t.In(t.site.Text), Refusal: t.refusal, Current: t.Marks.Expr && !t.changed}
 	site.Line, site.Column = t.site.Position(t.Start)
-	if f.reported = append(f.reported, site); t.refusal != nil || !t.changed {
+	f.reported = append(f.reported, site)
+	if t.refusal != nil || !t.changed {
 		return
 	}
 	edits := t.edits()
@@ -71,8 +74,12 @@ func (m *migration) editTag(f *fileTags, t *tag) {
 }
 
 func (m *migration) write() {
-	files := slices.DeleteFunc(slices.Clone(m.files), func(f *fileTags) bool { return len(f.changes)+len(m.structural[f.file]) == 0 })
-	edited, errs := make([]*varfile.File, len(files)), make([]error, len(files))
+	files := slices.DeleteFunc(
+		slices.Clone(m.files),
+		func(f *fileTags) bool { return len(f.changes)+len(m.structural[f.file]) == 0 },
+	)
+	edited := make([]*varfile.File, len(files))
+	errs := make([]error, len(files))
 	parallel.Each(files, func(i int, f *fileTags) {
 		edited[i], errs[i] = ansible.EditedFile(f.file, f.changes, m.structural[f.file], false)
 	})

@@ -28,8 +28,8 @@ func (m *migration) heldConstruct(f *varfile.File, at *yaml.Node) *Refusal {
 }
 
 // Responsible lists the rewritten sites that are most likely to have caused a fault at a place: the tag there, or else
-// those in the nearest node that holds any, in the file, or in the project. If holding them does not help, the next plan
-// gives the next nearest.
+// those in the nearest node that holds any, in the file, or in the project. If holding them does not help, the next
+// plan gives the next nearest.
 func (r *Result) Responsible(at Place) []Place {
 	inFile := r.rewrittenIn(at.File)
 	if at.Offset != noOffset && slices.Contains(inFile, at) {
@@ -84,7 +84,8 @@ func (r *Result) rewrittenIn(f *varfile.File) []Place {
 
 // noteBelow follows aliases, since a site is listed at its anchor.
 func noteBelow(n *yaml.Node, below map[*yaml.Node]bool) {
-	if n = source.Resolve(n); below[n] {
+	n = source.Resolve(n)
+	if below[n] {
 		return
 	}
 	below[n] = true

@@ -12,11 +12,15 @@ import (
 func setFromLine(line string, inFlow bool) string {
 	args, _ := keyvalue.Split(line, false)
 	if len(args) == 1 {
-		return source.QuoteLine("varname="+args[0].KeySpan.In(line)+" value"+strings.TrimRight(line[args[0].KeySpan.End:], "\n"), inFlow)
+		return source.QuoteLine(
+			"varname="+args[0].KeySpan.In(line)+" value"+strings.TrimRight(line[args[0].KeySpan.End:], "\n"),
+			inFlow,
+		)
 	}
 	options := ""
 	if at := slices.IndexFunc(args, func(arg keyvalue.Argument) bool { return arg.Key == "cacheable" }); at >= 0 {
-		options, args = ", cacheable: "+source.Quote(args[at].Value), slices.Delete(args, at, at+1)
+		options = ", cacheable: " + source.Quote(args[at].Value)
+		args = slices.Delete(args, at, at+1)
 	}
 	var entries []string
 	for _, arg := range args {

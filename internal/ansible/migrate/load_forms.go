@@ -46,7 +46,9 @@ func (m *migration) readLoadForm(l *load) *Refusal {
 func (m *migration) listsAlternatives(task *ansible.Task, name *yaml.Node) bool {
 	_, over := task.Loop()
 	t := m.wholeTag(name)
-	if t == nil || strings.Trim(name.Value, "{}= ") != "item" || len(source.Items(over)) < 2 || task.Keyword("loop_control") != nil || over.Anchor != "" {
+	if t == nil || strings.Trim(name.Value, "{}= ") != "item" || len(source.Items(over)) < 2 ||
+		task.Keyword("loop_control") != nil ||
+		over.Anchor != "" {
 		return false
 	}
 	for _, n := range source.Scalars(task.Node) {
@@ -55,7 +57,8 @@ func (m *migration) listsAlternatives(task *ansible.Task, name *yaml.Node) bool 
 		}
 	}
 	return !slices.ContainsFunc(over.Content, func(n *yaml.Node) bool {
-		return n.Kind != yaml.ScalarNode || n.Anchor != "" || m.wholeTag(n) != nil || strings.ContainsAny(m.Project.Pattern(ansible.Search{}, n.Value), ",;")
+		return n.Kind != yaml.ScalarNode || n.Anchor != "" || m.wholeTag(n) != nil ||
+			strings.ContainsAny(m.Project.Pattern(ansible.Search{}, n.Value), ",;")
 	})
 }
 

@@ -43,7 +43,10 @@ func (m *migration) refusePassing(l *load) *Refusal {
 	for _, f := range l.files() {
 		for _, v := range f.Vars().All() {
 			if l.Passed[v.Name] && (l.play.Vars.Get(v.Name) != nil || m.Plays[l.play][0].Prompts.Get(v.Name) != nil) {
-				return &Refusal{"the play would have to pass a name on that it also defines itself; remove that definition", v.Name}
+				return &Refusal{
+					"the play would have to pass a name on that it also defines itself; remove that definition",
+					v.Name,
+				}
 			}
 		}
 	}
@@ -78,7 +81,10 @@ func (m *migration) whyNotUpdated(read *naming) *Refusal {
 	case !read.canRename():
 		return &Refusal{"one of its readers is not rewritten", detail}
 	default:
-		return &Refusal{"one of its readers has no exact form: it is in a role that may not name its caller's namespace, or other definitions come between", detail}
+		return &Refusal{
+			"one of its readers has no exact form: it is in a role that may not name its caller's namespace, or other definitions come between",
+			detail,
+		}
 	}
 }
 
@@ -90,7 +96,10 @@ func (m *migration) refuseEnclosing(l *load, name string) *Refusal {
 		return &Refusal{"a plugin of the project may read one of its names", name + " in " + plugin}
 	}
 	if role := m.roles[l.File]; role != nil && role.Published() {
-		settable := slices.ContainsFunc(role.Files("defaults", ""), func(f *varfile.File) bool { return f.Vars().Get(name) != nil })
+		settable := slices.ContainsFunc(
+			role.Files("defaults", ""),
+			func(f *varfile.File) bool { return f.Vars().Get(name) != nil },
+		)
 		if settable || role.Options().Get(name) != nil {
 			return &Refusal{"the role is published, and its users can set one of the names", name}
 		}
@@ -106,7 +115,8 @@ func (m *migration) pluginWords() map[string]string {
 		m.inPlugins = map[string]string{}
 		for _, path := range m.Project.Paths {
 			folder := filepath.Base(filepath.Dir(path))
-			if filepath.Ext(path) == ".py" && (strings.HasSuffix(folder, "_plugins") || filepath.Base(filepath.Dir(filepath.Dir(path))) == "plugins" && !strings.HasPrefix(folder, "module")) {
+			if filepath.Ext(path) == ".py" &&
+				(strings.HasSuffix(folder, "_plugins") || filepath.Base(filepath.Dir(filepath.Dir(path))) == "plugins" && !strings.HasPrefix(folder, "module")) {
 				f := m.Project.Loader.Load(path)
 				for _, match := range word().FindAllStringSubmatch(f.Text, -1) {
 					m.inPlugins[match[1]] = f.Path

@@ -34,7 +34,8 @@ func (m *migration) convertLoads() {
 	}
 	loads := m.findLoads()
 	findLayers(loads)
-	// Some loads can only go together, and one that cannot go may hold others back. So all are tried, and then each alone.
+	// Some loads can only go together, and one that cannot go may hold others back. So all are tried, and then each
+	// alone.
 	for progress := true; progress; {
 		progress = m.tryTogether(loads)
 		for _, l := range loads {
@@ -55,11 +56,13 @@ func (m *migration) findLoads() []*load {
 			continue
 		}
 		for _, task := range m.Project.TasksIn(f) {
-			if l := (&load{task: task}); task.Module == "include_vars" && len(m.Steps[task]) > 0 && !m.converted[task.ModuleKey] {
+			if l := (&load{task: task}); task.Module == "include_vars" && len(m.Steps[task]) > 0 &&
+				!m.converted[task.ModuleKey] {
 				for _, step := range m.Steps[task] {
 					l.Load, l.all = step.Load, append(l.all, step.Load)
 				}
-				loads, m.converted[task.ModuleKey] = append(loads, l), true
+				loads = append(loads, l)
+				m.converted[task.ModuleKey] = true
 			}
 		}
 		if m.Project.Kind(f) == ansible.PlaybookFile {
@@ -77,10 +80,12 @@ func (m *migration) playLoads(play *ansible.Play) []*load {
 	for i := 0; len(m.Plays[play]) > 0 && i < len(m.Plays[play][0].Loads); i++ {
 		l := &load{play: play, previous: previous}
 		for _, met := range m.Plays[play] {
-			l.Load, l.all = met.Loads[i], append(l.all, met.Loads[i])
+			l.Load = met.Loads[i]
+			l.all = append(l.all, met.Loads[i])
 		}
 		if l.Namespace == "" {
-			loads, previous = append(loads, l), l
+			loads = append(loads, l)
+			previous = l
 		}
 	}
 	return loads
@@ -100,7 +105,8 @@ func (l *load) files() []*varfile.File {
 
 func (l *load) assign(namespace string, passed map[string]bool) {
 	for _, met := range l.all {
-		met.Namespace, met.Passed = namespace, passed
+		met.Namespace = namespace
+		met.Passed = passed
 	}
 }
 
@@ -110,7 +116,8 @@ func (m *migration) tryTogether(loads []*load) bool {
 	for len(loads) > 0 {
 		var rest []*load
 		for _, l := range loads {
-			if l.refusal = m.refuseLoad(l); l.refusal == nil {
+			l.refusal = m.refuseLoad(l)
+			if l.refusal == nil {
 				l.converted, rest = true, append(rest, l)
 				m.enclose(l)
 			}
@@ -153,7 +160,10 @@ func (m *migration) refuseLoad(l *load) *Refusal {
 	}
 	for _, f := range l.files() {
 		if f.Vars().Sealed != nil {
-			return &Refusal{"the file is wholly encrypted, or does not parse, so its names are not known; encrypt single values with ansible-vault encrypt_string", f.Path}
+			return &Refusal{
+				"the file is wholly encrypted, or does not parse, so its names are not known; encrypt single values with ansible-vault encrypt_string",
+				f.Path,
+			}
 		}
 		for _, v := range f.Vars().All() {
 			if refusal := m.refuseEnclosing(l, v.Name); refusal != nil {
@@ -167,7 +177,9 @@ func (m *migration) refuseLoad(l *load) *Refusal {
 		}
 	}
 	if l.previous != nil && !l.previous.converted {
-		return refuse("an entry before it stays, and lookups are read before vars_files; put that entry last if they share no name")
+		return refuse(
+			"an entry before it stays, and lookups are read before vars_files; put that entry last if they share no name",
+		)
 	}
 	return m.refuseUnseenReaders(l)
 }

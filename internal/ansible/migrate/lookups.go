@@ -30,7 +30,8 @@ func inTag(n ast.Node) string {
 
 // joined gives a text with tags as one expression, without the characters of cutset at its end.
 func (m *migration) joined(n *yaml.Node, cutset string) ast.Node {
-	tags, text := m.tagsIn[n], strings.TrimRight(n.Value, cutset)
+	tags := m.tagsIn[n]
+	text := strings.TrimRight(n.Value, cutset)
 	if len(tags) == 0 {
 		return &ast.String{Value: text}
 	}
@@ -47,7 +48,9 @@ func (m *migration) joined(n *yaml.Node, cutset string) ast.Node {
 		case *ast.Text:
 			term = &ast.String{Value: text[part.Start:min(part.End, len(text))]}
 		case *ast.Output:
-			if term, tags = tags[0].trees[0], tags[1:]; !tojinja.IsText(term) {
+			term = tags[0].trees[0]
+			tags = tags[1:]
+			if !tojinja.IsText(term) {
 				term = tree.Call("str", term)
 			}
 		default:
@@ -80,7 +83,8 @@ func (m *migration) writeLoads(loads []*load) {
 		if l.play != nil {
 			construct = "vars_files"
 		}
-		if m.note(l.File, l.Node, construct, strings.Join(scalarTexts(l.Node), " "), l.Namespace, l.refusal); l.refusal != nil {
+		m.note(l.File, l.Node, construct, strings.Join(scalarTexts(l.Node), " "), l.Namespace, l.refusal)
+		if l.refusal != nil {
 			continue
 		}
 		for _, name := range l.names {
@@ -95,12 +99,21 @@ func (m *migration) writeLoads(loads []*load) {
 			if passed[l.play] == nil {
 				passed[l.play] = map[string][]scoped.Source{}
 			}
-			passed[l.play][name] = slices.Insert(passed[l.play][name], 0, scoped.Source{Scope: scoped.Play, Namespace: l.Namespace})
+			passed[l.play][name] = slices.Insert(
+				passed[l.play][name],
+				0,
+				scoped.Source{Scope: scoped.Play, Namespace: l.Namespace},
+			)
 		}
 	}
 	for play, chains := range passed {
 		for _, name := range slices.Sorted(maps.Keys(chains)) {
-			m.move(play, move{entry: func() string { return source.Quote(name) + ": " + inTag(scoped.Spell(name, chains[name], m.Short)) }})
+			m.move(
+				play,
+				move{
+					entry: func() string { return source.Quote(name) + ": " + inTag(scoped.Spell(name, chains[name], m.Short)) },
+				},
+			)
 		}
 	}
 }

@@ -23,9 +23,11 @@ type Options struct {
 	Expressions, Names, Set, Loads, Roles bool
 	// OnlyChanged qualifies a name only where its winner would change, and Short writes H for Host.
 	OnlyChanged, Short bool
-	// Wanted reports whether a file was asked for. A play outside those is still marked, and its roles made public, as they need.
+	// Wanted reports whether a file was asked for. A play outside those is still marked, and its roles made public, as
+	// they need.
 	Wanted func(*varfile.File) bool
-	// Kept says why a file takes no edit at all, or returns nil. If the file is wanted, its sites are reported as skipped.
+	// Kept says why a file takes no edit at all, or returns nil. If the file is wanted, its sites are reported as
+	// skipped.
 	Kept func(*varfile.File) *Refusal
 	// Held holds the sites that must stay as they are, with the reasons.
 	Held map[Place]*Refusal
@@ -98,13 +100,24 @@ func Plan(project *ansible.Project, options Options) *Result {
 		return &Result{Errors: []error{err}}
 	}
 	m := &migration{
-		Analysis: analysis, Options: options, equivalence: equivalence.In(project),
+		Analysis:    analysis,
+		Options:     options,
+		equivalence: equivalence.In(project),
 		Result: Result{
 			Edited: map[*varfile.File]*varfile.File{}, Defined: map[*yaml.Node]bool{}, Failed: map[*varfile.File]error{},
 		},
-		namings: make([]naming, len(analysis.Reads)), byNode: map[*yaml.Node][]*naming{}, roles: map[*varfile.File]*ansible.Role{},
-		structural: map[*varfile.File][]func(*source.Editor){}, replaced: map[*yaml.Node]bool{},
-		converted: map[*yaml.Node]bool{}, moves: map[*ansible.Play][]move{}, tagsIn: map[*yaml.Node][]*tag{}, taken: map[string]string{},
+		namings: make(
+			[]naming,
+			len(analysis.Reads),
+		),
+		byNode:     map[*yaml.Node][]*naming{},
+		roles:      map[*varfile.File]*ansible.Role{},
+		structural: map[*varfile.File][]func(*source.Editor){},
+		replaced:   map[*yaml.Node]bool{},
+		converted:  map[*yaml.Node]bool{},
+		moves:      map[*ansible.Play][]move{},
+		tagsIn:     map[*yaml.Node][]*tag{},
+		taken:      map[string]string{},
 	}
 	for _, f := range project.Files() {
 		m.roles[f] = project.RoleOf(f)
@@ -148,7 +161,8 @@ func (m *migration) note(f *varfile.File, at *yaml.Node, construct, before, afte
 	})
 }
 
-// markPlays adds scoped: true to each play that may read scoped source. Stock Ansible rejects that key before any task runs.
+// markPlays adds scoped: true to each play that may read scoped source. Stock Ansible rejects that key before any task
+// runs.
 func (m *migration) markPlays() {
 	scopedFiles := map[*varfile.File]bool{}
 	for _, f := range m.files {
@@ -161,11 +175,16 @@ func (m *migration) markPlays() {
 		for _, play := range book.Plays {
 			reaches := false
 			for f := range m.Touched[play] {
-				if reaches = scopedFiles[f]; reaches {
+				reaches = scopedFiles[f]
+				if reaches {
 					break
 				}
 			}
-			if _, hosts := source.Key(play.Node, "hosts"); reaches && source.Get(play.Node, "scoped") == nil && m.takesEdits(book.File) {
+			if _, hosts := source.Key(
+				play.Node,
+				"hosts",
+			); reaches && source.Get(play.Node, "scoped") == nil &&
+				m.takesEdits(book.File) {
 				mark := func(e *source.Editor) { e.Add(play.Node, hosts, "scoped: true") }
 				m.structural[book.File] = slices.Insert(m.structural[book.File], 0, mark)
 			}

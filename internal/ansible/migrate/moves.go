@@ -17,12 +17,14 @@ type move struct {
 }
 
 func (m *migration) move(play *ansible.Play, what move) {
-	if m.moves[play] = append(m.moves[play], what); len(m.moves[play]) == 1 {
+	m.moves[play] = append(m.moves[play], what)
+	if len(m.moves[play]) == 1 {
 		m.restructure(play.Book.File, func(e *source.Editor) { writeMoves(e, play, m.moves[play]) })
 	}
 }
 
-// writeMoves puts the entries at the end of the play's vars, or in place of the first keyword that they empty. Comments go with them.
+// writeMoves puts the entries at the end of the play's vars, or in place of the first keyword that they empty. Comments
+// go with them.
 func writeMoves(e *source.Editor, play *ansible.Play, moves []move) {
 	_, own := source.Key(play.Node, "vars")
 	var lines []string

@@ -55,7 +55,8 @@ func (m *migration) newNaming(read *reach.Read) naming {
 	for i, view := range read.Views {
 		n.meanings[i] = view.Under(read.Name, read.Chain)
 		for _, c := range view.All {
-			if n.loaded = n.loaded || c.Load != nil; c.Load != nil && !c.Guess {
+			n.loaded = n.loaded || c.Load != nil
+			if c.Load != nil && !c.Guess {
 				dependOn(c.Load.Node)
 			}
 			if c.Private() {
@@ -63,7 +64,8 @@ func (m *migration) newNaming(read *reach.Read) naming {
 			}
 		}
 	}
-	n.inInventory = n.loaded && (m.Project.Kind(f) == ansible.InventoryFile || strings.Contains(f.Abs, "group_vars") || strings.Contains(f.Abs, "host_vars"))
+	n.inInventory = n.loaded &&
+		(m.Project.Kind(f) == ansible.InventoryFile || strings.Contains(f.Abs, "group_vars") || strings.Contains(f.Abs, "host_vars"))
 	return n
 }
 
@@ -131,7 +133,8 @@ func (m *migration) chainFor(n *naming) []scoped.Source {
 }
 
 // fullChain gives the chain that says where a name comes from, or nil if it stays naked.
-// An inventory that is not seen here may define the name too. That loses to a value of the play, and stands in where there is none.
+// An inventory that is not seen here may define the name too. That loses to a value of the play, and stands in where
+// there is none.
 func (m *migration) fullChain(n *naming) []scoped.Source {
 	scope, single := m.onlyScope(n)
 	if single && scope != scoped.Play {
@@ -140,10 +143,12 @@ func (m *migration) fullChain(n *naming) []scoped.Source {
 	ofPlay := func(c *vars.Candidate) bool {
 		return c.Level.Scope() == scoped.Play && c.Level != vars.LoopVar && !c.Enclosed()
 	}
-	somewhere, everywhere := false, true
+	somewhere := false
+	everywhere := true
 	for _, meaning := range n.meanings {
 		somewhere = somewhere || slices.ContainsFunc(meaning, ofPlay)
-		everywhere = everywhere && slices.ContainsFunc(meaning, func(c *vars.Candidate) bool { return ofPlay(c) && c.Always() })
+		everywhere = everywhere &&
+			slices.ContainsFunc(meaning, func(c *vars.Candidate) bool { return ofPlay(c) && c.Always() })
 	}
 	switch {
 	case everywhere && (somewhere || single):
@@ -154,7 +159,8 @@ func (m *migration) fullChain(n *naming) []scoped.Source {
 	return nil
 }
 
-// chainsOf lists the chains that start with some of the sources, shortest first. All but the whole one fall back on the bare name.
+// chainsOf lists the chains that start with some of the sources, shortest first. All but the whole one fall back on the
+// bare name.
 func chainsOf(sources []scoped.Source) [][]scoped.Source {
 	var chains [][]scoped.Source
 	for i := 1; i < len(sources); i++ {
@@ -175,7 +181,10 @@ func (m *migration) onlyScope(n *naming) (scoped.Scope, bool) {
 	extra := false
 	for i, view := range n.Views {
 		// The users of a published role may define a name in any scope, so only what the role surely defines is its own.
-		if last := len(n.meanings[i]) - 1; n.role != nil && n.role.Published() && (last < 0 || !n.meanings[i][last].Always() && !vars.IsFact(n.Name)) {
+		if last := len(
+			n.meanings[i],
+		) - 1; n.role != nil && n.role.Published() &&
+			(last < 0 || !n.meanings[i][last].Always() && !vars.IsFact(n.Name)) {
 			return "", false
 		}
 		for _, c := range view.All {
@@ -196,7 +205,8 @@ func (m *migration) onlyScope(n *naming) (scoped.Scope, bool) {
 	return scope, scope != "" && scope != scoped.Defaults
 }
 
-// sourcesOf lists the scopes and namespaces of the definitions that may win, in an order that fits every view if one does.
+// sourcesOf lists the scopes and namespaces of the definitions that may win, in an order that fits every view if one
+// does.
 func (m *migration) sourcesOf(n *naming) []scoped.Source {
 	var sources []scoped.Source
 	for i, meaning := range n.meanings {
@@ -217,7 +227,8 @@ func (m *migration) sourcesOf(n *naming) []scoped.Source {
 			if from.Namespace != "" {
 				place = at
 			}
-			sources, at = slices.Insert(sources, place, from), place+1
+			sources = slices.Insert(sources, place, from)
+			at = place + 1
 		}
 	}
 	return sources
@@ -254,7 +265,10 @@ func (m *migration) whyUnnameable(n *naming) *Refusal {
 			continue
 		}
 		if at := slices.IndexFunc(n.meanings[i], (*vars.Candidate).Private); at >= 0 {
-			return &Refusal{"it reads a role's variable from outside, and that role cannot be made public here", n.Name + " of " + n.meanings[i][at].Owner}
+			return &Refusal{
+				"it reads a role's variable from outside, and that role cannot be made public here",
+				n.Name + " of " + n.meanings[i][at].Owner,
+			}
 		}
 		for _, c := range n.meanings[i] {
 			if !slices.Contains(places, placeOf(c)) {

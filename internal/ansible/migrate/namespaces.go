@@ -19,7 +19,8 @@ var (
 	perSystem = lazy.Regexp(`os_family|distribution|ansible_system|'system'|os_release`)
 )
 
-// namespaceFor names a load's namespace after its file or role. Loads of the same files share a name, unless they are in one play.
+// namespaceFor names a load's namespace after its file or role. Loads of the same files share a name, unless they are
+// in one play.
 func (m *migration) namespaceFor(l *load) string {
 	var paths []string
 	for _, f := range l.files() {
@@ -80,7 +81,10 @@ func isReserved(name string) bool {
 	_, _, isFunction := jinjanames.FromExpr(name)
 	global, _ := jinjanames.IsGlobal(name)
 	return isScope || isFunction || global || facts.IsMagic(name) || !toexpr.IsName(name) || jinjanames.IsSyntax(name) ||
-		strings.Contains(" all any none one count find filter keys values type get date now item loop facts local main packages services ", " "+name+" ")
+		strings.Contains(
+			" all any none one count find filter keys values type get date now item loop facts local main packages services ",
+			" "+name+" ",
+		)
 }
 
 func (m *migration) stemOf(l *load) string {

@@ -28,7 +28,8 @@ func (m *migration) convertPrompts() {
 				if refusal == nil && earlier != nil {
 					refusal = refuse("a prompt before it stays, and lookups ask before vars_prompt does")
 				}
-				if m.note(book.File, prompt, "vars_prompt", name, name, refusal); refusal == nil {
+				m.note(book.File, prompt, "vars_prompt", name, name, refusal)
+				if refusal == nil {
 					m.move(play, move{"vars_prompt", prompt, func() string { return source.Quote(name) + ": " + inTag(call) }})
 				} else {
 					earlier = refusal
@@ -46,7 +47,8 @@ func promptLookup(play *ansible.Play, prompt *yaml.Node) (ast.Node, *Refusal) {
 	if name == "" || play.Vars.Get(name) != nil {
 		return nil, refuse("the play's vars have the same name; remove that definition, which never wins")
 	}
-	call, options := tree.Call("lookup", &ast.String{Value: scoped.PromptLookup}, &ast.String{Value: name}), &ast.Map{}
+	call := tree.Call("lookup", &ast.String{Value: scoped.PromptLookup}, &ast.String{Value: name})
+	options := &ast.Map{}
 	for key, value := range source.Pairs(prompt) {
 		read, _ := jinja.FromYAMLNode(value, nil) // what cannot be read is no literal
 		literal := tree.Literal(read)

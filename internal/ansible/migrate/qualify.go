@@ -31,7 +31,8 @@ func (m *migration) qualify() {
 		if spellings == nil {
 			return
 		}
-		t.changed, t.trees = true, slices.Clone(t.trees)
+		t.changed = true
+		t.trees = slices.Clone(t.trees)
 		for i, root := range t.trees {
 			t.trees[i] = respelt(root, spellings, false)
 		}

@@ -41,7 +41,9 @@ func (m *migration) publish(task *ansible.Task) {
 	if task.Module == ansible.RoleModule {
 		holder = task.Node
 	}
-	if !m.takesEdits(task.File) || task.Arg("public") != nil || task.Module != ansible.RoleModule && (ansible.ShortModule(task.ModuleKey.Value) != task.Module || holder.Tag == "!!null") {
+	if !m.takesEdits(task.File) || task.Arg("public") != nil ||
+		task.Module != ansible.RoleModule &&
+			(ansible.ShortModule(task.ModuleKey.Value) != task.Module || holder.Tag == "!!null") {
 		return
 	}
 	name := source.Text(task.Arg("name", "role"))

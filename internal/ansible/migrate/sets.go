@@ -24,7 +24,8 @@ func (m *migration) convertSetFacts() {
 			}
 			m.converted[task.ModuleKey] = true
 			refusal := cmp.Or(refuseSetFact(task), m.heldConstruct(f, task.ModuleKey))
-			if m.note(f, task.ModuleKey, "set_fact", task.ModuleKey.Value, "set", refusal); refusal != nil {
+			m.note(f, task.ModuleKey, "set_fact", task.ModuleKey.Value, "set", refusal)
+			if refusal != nil {
 				continue
 			}
 			conflicts := map[string]string{}
@@ -69,7 +70,8 @@ func refuseSetFact(task *ansible.Task) *Refusal {
 	return nil
 }
 
-// recogniseIdiom finds x | default([]) + more and x | default({}) | combine(more, recursive=true). It leaves just more as the value.
+// recogniseIdiom finds x | default([]) + more and x | default({}) | combine(more, recursive=true). It leaves just more
+// as the value.
 func (m *migration) recogniseIdiom(v *varfile.Var) (conflict string) {
 	t := m.wholeTag(v.Value)
 	if t == nil || t.refusal != nil || v.Value.Anchor != "" {
@@ -82,9 +84,13 @@ func (m *migration) recogniseIdiom(v *varfile.Var) (conflict string) {
 	var old, added ast.Node
 	root := ast.Unparen(t.trees[0])
 	if sum, ok := root.(*ast.Binary); ok && sum.Op == ast.Add {
-		old, added, conflict = sum.Left, sum.Right, "aggregate"
+		old = sum.Left
+		added = sum.Right
+		conflict = "aggregate"
 	} else if name, args := tree.Called(root); name == "combine" && len(args) == 3 && isRecursive(args[2]) {
-		old, added, conflict = args[0], args[1], "merge"
+		old = args[0]
+		added = args[1]
+		conflict = "merge"
 	}
 	_, isList := ast.Unparen(added).(*ast.List)
 	defaulted := false
@@ -101,7 +107,8 @@ func (m *migration) recogniseIdiom(v *varfile.Var) (conflict string) {
 		}
 		m.Defined[v.Value] = true
 	}
-	t.trees, t.changed = []ast.Node{ast.Unparen(added)}, true
+	t.trees = []ast.Node{ast.Unparen(added)}
+	t.changed = true
 	return conflict
 }
 
@@ -141,23 +148,30 @@ func (m *migration) wholeTag(n *yaml.Node) *tag {
 
 func writeSet(e *source.Editor, task *ansible.Task, conflicts map[string]string) {
 	e.Replace(task.ModuleKey, "set")
-	args, several := task.ModuleValue, len(task.Assignments()) > 1
+	args := task.ModuleValue
+	several := len(task.Assignments()) > 1
 	if args.Kind != yaml.MappingNode {
 		e.Replace(args, setFromLine(e.Value(args).Value, e.InFlow(args)))
 		return
 	}
-	flow, indent := e.InFlow(args), "\n"+e.Indent(args)
-	open, separator, closing := "", indent, ""
+	flow := e.InFlow(args)
+	indent := "\n" + e.Indent(args)
+	open := ""
+	separator := indent
+	closing := ""
 	switch {
 	case flow && several:
-		open, separator, closing = "{", ", ", "}"
+		open = "{"
+		separator = ", "
+		closing = "}"
 		start, end := e.Extent(args)
 		e.Splice(start, start+1, "[")
 		defer e.Splice(end-1, end, "]")
 	case flow:
 		separator = ", "
 	case several:
-		open, separator = "- ", indent+"  "
+		open = "- "
+		separator = indent + "  "
 	}
 	cacheKey, cacheable := source.Key(args, "cacheable")
 	for pair := range slices.Chunk(args.Content, 2) {

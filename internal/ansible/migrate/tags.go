@@ -58,7 +58,8 @@ func (m *migration) eachTag(work func(*tag)) {
 func (m *migration) findTags() {
 	for _, f := range m.Project.Files() {
 		// A templates folder may also hold keys and pictures.
-		isBinary := errors.Is(f.Err, source.ErrNotUTF8) && m.Project.Kind(f) == ansible.TemplateFile && filepath.Ext(f.Abs) != ".j2"
+		isBinary := errors.Is(f.Err, source.ErrNotUTF8) && m.Project.Kind(f) == ansible.TemplateFile &&
+			filepath.Ext(f.Abs) != ".j2"
 		if err := cmp.Or(f.Err, m.Project.Malformed(f)); err != nil && m.editable(f) && !isBinary {
 			m.Errors = append(m.Errors, err)
 		}
@@ -73,7 +74,8 @@ func (m *migration) findTags() {
 	for _, f := range m.files {
 		for first, i := 0, 1; i <= len(f.tags); i++ {
 			if site := f.tags[first].site; i == len(f.tags) || f.tags[i].site != site {
-				m.tagsIn[site.Scalar], first = f.tags[first:i], i
+				m.tagsIn[site.Scalar] = f.tags[first:i]
+				first = i
 			}
 		}
 	}
@@ -88,7 +90,8 @@ func (m *migration) addSite(f *fileTags, site *ansible.Site, listed bool) {
 			Before: before, Refusal: &Refusal{"Jinja cannot parse it", syntax.Message},
 		})
 	}
-	refusal, reads := m.refuseSite(site, listed), m.ReadsOf(site)
+	refusal := m.refuseSite(site, listed)
+	reads := m.ReadsOf(site)
 	for _, found := range site.Tags() {
 		t := &tag{Tag: found, site: site, trees: found.Exprs, listed: listed}
 		for ; len(reads) > 0 && slices.Contains(found.Exprs, reads[0].Root); reads = reads[1:] {
@@ -101,8 +104,10 @@ func (m *migration) addSite(f *fileTags, site *ansible.Site, listed bool) {
 			n.tag = t
 		}
 		f.tags = append(f.tags, t)
-		if t.refusal = m.Held[t.place()]; t.refusal == nil && !found.Marks.Expr {
-			if t.refusal = refusal; refusal == nil {
+		t.refusal = m.Held[t.place()]
+		if t.refusal == nil && !found.Marks.Expr {
+			t.refusal = refusal
+			if refusal == nil {
 				t.refusal = m.translate(t)
 			}
 			if kept := m.kept[f.file]; kept != nil && m.Project.Owns(f.file) && m.Wanted(f.file) {
@@ -159,7 +164,10 @@ func (m *migration) translate(t *tag) *Refusal {
 	}
 	t.trees = nil
 	for _, root := range t.Exprs {
-		if slices.ContainsFunc(ast.All[*ast.String](root), func(literal *ast.String) bool { return len(m.Embedded(literal)) > 0 }) {
+		if slices.ContainsFunc(
+			ast.All[*ast.String](root),
+			func(literal *ast.String) bool { return len(m.Embedded(literal)) > 0 },
+		) {
 			return refuse("a string in it holds a tag, which Ansible may evaluate too; join the parts with ~")
 		}
 		translated, _, err := toexpr.FromJinja(root)

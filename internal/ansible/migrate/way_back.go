@@ -6,8 +6,8 @@ import (
 	"github.com/varmigrate/varmigrate/internal/lang/tojinja"
 )
 
-// refuseWayBack refuses an expression that would come back otherwise even by itself. The round trip of the whole project
-// would find it too, at the cost of a second plan.
+// refuseWayBack refuses an expression that would come back otherwise even by itself. The round trip of the whole
+// project would find it too, at the cost of a second plan.
 func (m *migration) refuseWayBack(t *tag, original, translated ast.Node) *Refusal {
 	back, err := tojinja.Convert(translated, m.IsMacro)
 	if err != nil {

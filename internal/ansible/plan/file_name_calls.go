@@ -57,9 +57,11 @@ func (e *evaluator) option(call lookupCall, name string) []value {
 
 var (
 	// choosingFunctions give some of their subject, and mergingFunctions some of all their arguments.
-	choosingFunctions = strings.Fields(`first last list sort sort_nocase unique uniq reverse flatten flatten_nonull filter select reject
+	choosingFunctions = strings.Fields(
+		`first last list sort sort_nocase unique uniq reverse flatten flatten_nonull filter select reject
 		selectattr rejectattr difference intersect random shuffle mandatory string str trim strip realpath normpath
-		expanduser safe`)
+		expanduser safe`,
+	)
 	mergingFunctions = strings.Fields(`default d union zip zip_longest product combine concat`)
 )
 

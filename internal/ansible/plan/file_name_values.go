@@ -5,7 +5,8 @@ import (
 	"strings"
 )
 
-// A value is one thing that an expression may give on some host, as far as the names of files go: a pattern or a mapping.
+// A value is one thing that an expression may give on some host, as far as the names of files go: a pattern or a
+// mapping.
 // A list is the same as a choice among its items.
 type value struct {
 	text string

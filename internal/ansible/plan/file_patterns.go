@@ -99,7 +99,8 @@ func (e *evaluator) named(folder, name string) map[*varfile.File]strength {
 	return found
 }
 
-// inProject tells a folder of the project from one such as /tmp or /home on the target, which may hold the project here.
+// inProject tells a folder of the project from one such as /tmp or /home on the target, which may hold the project
+// here.
 func (u *useFinder) inProject(dir string) bool {
 	return ansible.Inside(u.project.Loader.Real(dir), u.project.Root)
 }

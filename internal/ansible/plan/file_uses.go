@@ -155,7 +155,8 @@ func (u *useFinder) inSite(site *ansible.Site) {
 	}
 }
 
-// searchesFor returns a step of the role that holds a file or, for any other file, of each role and folder of playbooks.
+// searchesFor returns a step of the role that holds a file or, for any other file, of each role and folder of
+// playbooks.
 func (u *useFinder) searchesFor(f *varfile.File) []*Step {
 	var own []*Step
 	for _, step := range u.searches {

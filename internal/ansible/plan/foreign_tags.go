@@ -73,7 +73,8 @@ func ForeignTags(project *ansible.Project) []*source.Error {
 	return errs
 }
 
-// MayBeMeantAsExpr reports whether a template that is only text reads as scoped source, and nothing says that it is not.
+// MayBeMeantAsExpr reports whether a template that is only text reads as scoped source, and nothing says that it is
+// not.
 func (v Verbatim) MayBeMeantAsExpr(project *ansible.Project, f *varfile.File) bool {
 	if v[f] != OnlyText || project.Kind(f) != ansible.TemplateFile || ansible.ExprSignAt(f.Text) < 0 {
 		return false

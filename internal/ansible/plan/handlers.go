@@ -30,10 +30,12 @@ func (b *builder) scheduleHandlers(first int, flushes []int) {
 		at, _ := slices.BinarySearch(flushes, index+1)
 		return flushes[min(at, len(flushes)-1)]
 	}
-	earliest, chained := first, false
+	earliest := first
+	chained := false
 	for _, step := range b.Steps[first:] {
 		if step.Parent != nil && step.Parent.Handler && step.Parent.Task.Dynamic() {
-			step.Earliest, step.Latest = step.Parent.Earliest, step.Parent.Latest
+			step.Earliest = step.Parent.Earliest
+			step.Latest = step.Parent.Latest
 			continue
 		}
 		by := slices.Concat(notified[""], notified[source.Text(step.Task.Keyword("name"))])
@@ -43,7 +45,9 @@ func (b *builder) scheduleHandlers(first int, flushes []int) {
 		if len(by) == 0 || chained { // another handler may notify it
 			by = append(by, earliest-1, first)
 		}
-		step.Earliest, step.Latest = flushAfter(slices.Min(by)), flushAfter(slices.Max(by))
-		earliest, chained = min(earliest, step.Earliest), chained || step.Task.Keyword("notify") != nil
+		step.Earliest = flushAfter(slices.Min(by))
+		step.Latest = flushAfter(slices.Max(by))
+		earliest = min(earliest, step.Earliest)
+		chained = chained || step.Task.Keyword("notify") != nil
 	}
 }

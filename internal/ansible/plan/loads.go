@@ -47,7 +47,11 @@ func (b *builder) playLoads() {
 	}
 	for _, load := range play.Loads {
 		load.Unmeant = slices.DeleteFunc(slices.Clone(load.Files), func(f *varfile.File) bool {
-			return !load.Computed || !slices.ContainsFunc(play.Loads, func(other *Load) bool { return !other.Computed && slices.Contains(other.Files, f) })
+			return !load.Computed ||
+				!slices.ContainsFunc(
+					play.Loads,
+					func(other *Load) bool { return !other.Computed && slices.Contains(other.Files, f) },
+				)
 		})
 	}
 }
@@ -57,7 +61,8 @@ func (b *builder) notePassed() {
 	play.PassesOn = map[string]bool{}
 	loads := map[string]*Load{}
 	for _, load := range play.Loads {
-		loads[load.Namespace], load.Passed = load, map[string]bool{}
+		loads[load.Namespace] = load
+		load.Passed = map[string]bool{}
 	}
 	reader := scoped.Reader{IsNamespace: func(name string) bool { return loads[name] != nil }}
 	for _, v := range play.Vars.All() {
@@ -70,9 +75,11 @@ func (b *builder) notePassed() {
 			continue
 		}
 		read := reader.InExpression(tag.X, true)
-		if len(read) == 1 && read[0].Node == tag.X && read[0].Name == v.Name && !slices.ContainsFunc(read[0].Chain, func(s scoped.Source) bool { return s.Namespace == "" }) {
+		if len(read) == 1 && read[0].Node == tag.X && read[0].Name == v.Name &&
+			!slices.ContainsFunc(read[0].Chain, func(s scoped.Source) bool { return s.Namespace == "" }) {
 			for _, from := range read[0].Chain {
-				play.PassesOn[v.Name], loads[from.Namespace].Passed[v.Name] = true, true
+				play.PassesOn[v.Name] = true
+				loads[from.Namespace].Passed[v.Name] = true
 			}
 		}
 	}
@@ -101,13 +108,16 @@ func (b *builder) findFiles(load *Load, search ansible.Search, task *ansible.Tas
 		found := b.Project.Candidates(search, "vars", task, pattern)
 		for _, f := range found {
 			// A role loads its main file by itself, and no system or stage has that name.
-			isMain := strings.HasPrefix(filepath.Base(f.Abs), "main.") && strings.Contains(filepath.Base(pattern), ansible.Wildcard) && b.Project.RoleOf(f) != nil
+			isMain := strings.HasPrefix(filepath.Base(f.Abs), "main.") &&
+				strings.Contains(filepath.Base(pattern), ansible.Wildcard) &&
+				b.Project.RoleOf(f) != nil
 			if !slices.Contains(load.Files, f) && (!computed || !isMain && b.Project.MayBe(f, ansible.VarsFile)) {
 				load.Files = append(load.Files, f)
 				b.Project.Use(f, ansible.VarsFile)
 			}
 		}
-		if load.Computed = load.Computed || computed; !computed && len(found) > 0 {
+		load.Computed = load.Computed || computed
+		if !computed && len(found) > 0 {
 			return
 		}
 	}
@@ -136,8 +146,10 @@ func (b *builder) taskLoad(step *Step) {
 
 // folderLoad follows the dir option. The files of a folder come before those of the folders in it.
 func (b *builder) folderLoad(step *Step, name string) {
-	load, task := step.Load, step.Task
-	if load.Computed = strings.Contains(name, ansible.Wildcard); load.Computed {
+	load := step.Load
+	task := step.Task
+	load.Computed = strings.Contains(name, ansible.Wildcard)
+	if load.Computed {
 		b.findFiles(load, step.Search(), nil, []string{name + "/*.*"})
 		return
 	}
@@ -148,12 +160,16 @@ func (b *builder) folderLoad(step *Step, name string) {
 	}
 	depth := cmp.Or(source.Text(task.Arg("depth")), "0")
 	var paths []string
-	_ = filepath.WalkDir(root+string(filepath.Separator), func(path string, entry fs.DirEntry, err error) error { // what cannot be read holds nothing
-		if err == nil && !entry.IsDir() && wantedInFolder(task, entry.Name()) && (depth != "1" || filepath.Dir(path) == root) {
-			paths = append(paths, path)
-		}
-		return nil
-	})
+	_ = filepath.WalkDir(
+		root+string(filepath.Separator),
+		func(path string, entry fs.DirEntry, err error) error { // what cannot be read holds nothing
+			if err == nil && !entry.IsDir() && wantedInFolder(task, entry.Name()) &&
+				(depth != "1" || filepath.Dir(path) == root) {
+				paths = append(paths, path)
+			}
+			return nil
+		},
+	)
 	slices.SortStableFunc(paths, func(x, y string) int { return cmp.Compare(filepath.Dir(x), filepath.Dir(y)) })
 	for _, path := range paths {
 		load.Files = append(load.Files, b.Project.Loader.Load(path))
@@ -175,5 +191,8 @@ func wantedInFolder(task *ansible.Task, name string) bool {
 	}
 	return matches(source.Text(task.Arg("files_matching"))) &&
 		slices.ContainsFunc(extensions, func(n *yaml.Node) bool { return "."+n.Value == filepath.Ext(name) }) &&
-		!slices.ContainsFunc(ansible.Listed(task.Arg("ignore_files")), func(n *yaml.Node) bool { return matches(n.Value + "$") })
+		!slices.ContainsFunc(
+			ansible.Listed(task.Arg("ignore_files")),
+			func(n *yaml.Node) bool { return matches(n.Value + "$") },
+		)
 }

@@ -46,7 +46,8 @@ type Play struct {
 	FirstHandler int
 }
 
-// A Step is a task where a run meets it. Blocks, includes and role entries are steps too, and parents of those that they hold.
+// A Step is a task where a run meets it. Blocks, includes and role entries are steps too, and parents of those that
+// they hold.
 type Step struct {
 	// Index is its place in the run, and Last that of the last step below it.
 	Index, Last int
@@ -165,6 +166,7 @@ type Load struct {
 	Into string
 	// Namespace is the variable that the vars_file lookup is assigned to.
 	Namespace string
-	// Passed holds the names that the play passes on from the namespace, as x: "{{= Play.common.x }}" does. They are seen without it too.
+	// Passed holds the names that the play passes on from the namespace, as x: "{{= Play.common.x }}" does. They are seen
+	// without it too.
 	Passed map[string]bool
 }

@@ -30,7 +30,10 @@ type builder struct {
 
 // Of lays a playbook out.
 func Of(project *ansible.Project, book *ansible.Playbook) *Run {
-	b := &builder{Run: &Run{Project: project, Book: book, Config: project.Config(book.Dir)}, alternatives: map[*Step][]*varfile.File{}}
+	b := &builder{
+		Run:          &Run{Project: project, Book: book, Config: project.Config(book.Dir)},
+		alternatives: map[*Step][]*varfile.File{},
+	}
 	b.playbook(book, nil)
 	return b.Run
 }
@@ -43,7 +46,10 @@ func (b *builder) report(f *varfile.File, at *yaml.Node, format string, args ...
 
 func (b *builder) overflow(f *varfile.File, at *yaml.Node) string {
 	if b.overflowed == nil {
-		b.overflowed = f.ErrorAt(at, fmt.Sprintf("the run has more than %d steps, so what this includes is not followed", maxSteps))
+		b.overflowed = f.ErrorAt(
+			at,
+			fmt.Sprintf("the run has more than %d steps, so what this includes is not followed", maxSteps),
+		)
 		b.Project.Report(b.overflowed)
 	}
 	return b.overflowed.Message
@@ -55,7 +61,8 @@ func (b *builder) playbook(book *ansible.Playbook, imports []*ansible.Play) {
 			b.addPlay(&Play{Play: play, Run: b.Run, Imports: imports})
 			continue
 		}
-		imported, within := b.Project.Imported(play), append([]*ansible.Play{play}, imports...)
+		imported := b.Project.Imported(play)
+		within := append([]*ansible.Play{play}, imports...)
 		switch {
 		case imported == nil:
 			b.report(book.File, play.Import, "the playbook %s was not found", play.Import.Value)
@@ -78,7 +85,10 @@ const (
 )
 
 func (b *builder) addPlay(play *Play) {
-	b.play, b.ranks, b.uses, b.handlers = play, map[*Use]int{}, map[string][]*Use{}, nil
+	b.play = play
+	b.ranks = map[*Use]int{}
+	b.uses = map[string][]*Use{}
+	b.handlers = nil
 	b.Plays = append(b.Plays, play)
 	play.Start = b.add(Step{})
 	b.playLoads()
@@ -103,8 +113,11 @@ func (b *builder) addPlay(play *Play) {
 }
 
 func (b *builder) add(step Step) *Step {
-	step.Play, step.Index = b.play, len(b.Steps)
-	step.Last, step.Earliest, step.Latest = step.Index, step.Index, step.Index
+	step.Play = b.play
+	step.Index = len(b.Steps)
+	step.Last = step.Index
+	step.Earliest = step.Index
+	step.Latest = step.Index
 	if len(b.spare) == 0 {
 		b.spare = make([]Step, min(8+len(b.Steps)/4, 128))
 	}

@@ -8,7 +8,8 @@ import (
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )
 
-// All lays out every playbook that no other imports, and invents a run for each role and task file that those do not reach.
+// All lays out every playbook that no other imports, and invents a run for each role and task file that those do not
+// reach.
 func All(project *ansible.Project) []*Run {
 	return layOut(project, func(*ansible.Playbook) bool { return true })
 }
@@ -56,7 +57,8 @@ func layOut(project *ansible.Project, wanted func(*ansible.Playbook) bool) []*Ru
 	called := map[*ansible.Role]bool{}
 	add := func(book *ansible.Playbook) {
 		run := Of(project, book)
-		runs, run.Invented = append(runs, run), book.File.Abs == ""
+		runs = append(runs, run)
+		run.Invented = book.File.Abs == ""
 		for _, play := range run.Plays {
 			reached[play.Book.File] = true
 		}

@@ -14,7 +14,8 @@ import (
 )
 
 func (b *builder) callRole(step *Step, below Step) {
-	task, name := step.Task, step.Task.Arg("name", "role")
+	task := step.Task
+	name := step.Task.Arg("name", "role")
 	if name == nil {
 		return
 	}
@@ -35,7 +36,8 @@ func (b *builder) callRole(step *Step, below Step) {
 		step.Unread = "no role in the project matches " + name.Value
 	}
 	for _, role := range roles {
-		if below.Branch = role.Dir; role != caller {
+		below.Branch = role.Dir
+		if role != caller {
 			b.useRole(step, role, below)
 		}
 	}
@@ -52,8 +54,11 @@ func (b *builder) useRole(step *Step, role *ansible.Role, below Step) {
 		}
 	}
 	use := &Use{Role: role, Call: step, Parent: step.Use, Keyword: task.Vars, Params: task.Params}
-	use.Defaults, use.Vars = b.roleVars(step, role, "defaults"), b.roleVars(step, role, "vars")
-	step.Calls, below.Use, b.Uses = use, use, append(b.Uses, use)
+	use.Defaults = b.roleVars(step, role, "defaults")
+	use.Vars = b.roleVars(step, role, "vars")
+	step.Calls = use
+	below.Use = use
+	b.Uses = append(b.Uses, use)
 	b.noteRepeats(use)
 
 	b.tasks(role.Dependencies(), below)
@@ -81,9 +86,12 @@ func (b *builder) roleFiles(step *Step, role *ansible.Role, folder string) []*va
 	}
 	if ansible.Templated(from.Value) {
 		search := ansible.Search{Dirs: []string{filepath.Join(role.Dir, folder)}}
-		return slices.DeleteFunc(b.Project.Matching(search, "", b.Project.Pattern(search, from.Value)+ansible.Wildcard), func(f *varfile.File) bool {
-			return !slices.Contains(varfile.Extensions, filepath.Ext(f.Abs))
-		})
+		return slices.DeleteFunc(
+			b.Project.Matching(search, "", b.Project.Pattern(search, from.Value)+ansible.Wildcard),
+			func(f *varfile.File) bool {
+				return !slices.Contains(varfile.Extensions, filepath.Ext(f.Abs))
+			},
+		)
 	}
 	files := role.Files(folder, from.Value)
 	if len(files) == 0 && !ansible.Templated(source.Text(step.Task.Arg("name", "role"))) {
@@ -109,7 +117,8 @@ func (b *builder) roleVars(step *Step, role *ansible.Role, folder string) []*var
 func (b *builder) publish(use *Use) {
 	task := use.Call.Task
 	public := task.Arg("public")
-	use.Declared, use.Public = ansible.IsTrue(public), !task.Dynamic()
+	use.Declared = ansible.IsTrue(public)
+	use.Public = !task.Dynamic()
 	switch {
 	case public != nil && task.Module != ansible.RoleModule:
 		use.Public = use.Declared
@@ -159,7 +168,8 @@ func (b *builder) noteRepeats(use *Use) {
 
 func spell(to *strings.Builder, n *yaml.Node) {
 	to.WriteString("(")
-	if n = source.Resolve(n); n != nil {
+	n = source.Resolve(n)
+	if n != nil {
 		to.WriteString(n.Value)
 		for _, child := range n.Content {
 			spell(to, child)

@@ -40,7 +40,8 @@ func includesTasks(task *ansible.Task) bool {
 	return task.Module == "include_tasks" || task.Module == "import_tasks" || task.Module == "include"
 }
 
-// TaskSearch returns where an include looks for a file of tasks: beside the files that lead to it, and then in its role.
+// TaskSearch returns where an include looks for a file of tasks: beside the files that lead to it, and then in its
+// role.
 func (s *Step) TaskSearch() ansible.Search {
 	search := s.Search()
 	var dirs []string
@@ -52,12 +53,14 @@ func (s *Step) TaskSearch() ansible.Search {
 	if s.Use != nil && s.Handler {
 		dirs = append(dirs, filepath.Join(s.Use.Role.Dir, "handlers"))
 	}
-	search.Dirs, search.OwnFolderFirst = append(dirs, search.Dirs...), true
+	search.Dirs = append(dirs, search.Dirs...)
+	search.OwnFolderFirst = true
 	return search
 }
 
 func (b *builder) include(step *Step, below Step) {
-	task, target := step.Task, step.Task.Target()
+	task := step.Task
+	target := step.Task.Target()
 	if target == nil {
 		return
 	}
@@ -96,8 +99,8 @@ func (b *builder) include(step *Step, below Step) {
 	}
 }
 
-// narrow leaves out the files that a computed include above has laid out already. Files that may each include all the others
-// would otherwise be laid out in every order.
+// narrow leaves out the files that a computed include above has laid out already. Files that may each include all the
+// others would otherwise be laid out in every order.
 func (b *builder) narrow(s *Step, files []*varfile.File, name string) []*varfile.File {
 	b.alternatives[s] = slices.DeleteFunc(slices.Clone(files), func(f *varfile.File) bool {
 		for at := range s.Parent.Lineage() {
@@ -107,7 +110,10 @@ func (b *builder) narrow(s *Step, files []*varfile.File, name string) []*varfile
 		}
 		return false
 	})
-	if slices.ContainsFunc(files, func(f *varfile.File) bool { return !slices.Contains(b.alternatives[s], f) && !isOpen(s, f) }) {
+	if slices.ContainsFunc(
+		files,
+		func(f *varfile.File) bool { return !slices.Contains(b.alternatives[s], f) && !isOpen(s, f) },
+	) {
 		s.Unread = "one computed include inside another may stand for too many files: " + name
 	}
 	return b.alternatives[s]

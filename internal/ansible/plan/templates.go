@@ -58,7 +58,8 @@ func (s *Step) templates(search ansible.Search, pattern string) []*varfile.File 
 	return found
 }
 
-// TemplatesOf returns the files that a site renders with a lookup, includes or imports, when it is evaluated at the step.
+// TemplatesOf returns the files that a site renders with a lookup, includes or imports, when it is evaluated at the
+// step.
 // It is for the caller to note them as templates.
 func (s *Step) TemplatesOf(site *ansible.Site) []*varfile.File {
 	var found []*varfile.File

@@ -106,7 +106,8 @@ func (u *useFinder) indexRuns(runs []*Run) {
 			if step.Use != nil {
 				chain.role = step.Use.Role
 			}
-			if firstLike[step.Index] = first[chain]; first[chain] != nil {
+			firstLike[step.Index] = first[chain]
+			if first[chain] != nil {
 				continue
 			}
 			first[chain] = step

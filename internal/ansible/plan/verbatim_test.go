@@ -9,8 +9,8 @@ import (
 	"testing"
 
 	"github.com/varmigrate/varmigrate/internal/ansible"
-	"github.com/varmigrate/varmigrate/internal/ansible/plan"
 	"github.com/varmigrate/varmigrate/internal/ansible/migrate"
+	"github.com/varmigrate/varmigrate/internal/ansible/plan"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )
 
@@ -155,7 +155,10 @@ func TestFilesThatALookupReadsAreText(t *testing.T) {
 		"condition":   {tasks: "- {ping: {}, when: \"lookup('file', 'templates/app/page.j2') == a\"}"},
 		"defaults":    {tasks: "[]", defaults: "text: " + read},
 		"group_vars":  {tasks: "- debug: {var: text}", "group_vars/all.yml": "text: " + read},
-		"play vars":   {tasks: "- debug: {var: text}", "site.yml": "- {hosts: all, roles: [web], vars: {text: " + read + "}}"},
+		"play vars": {
+			tasks:      "- debug: {var: text}",
+			"site.yml": "- {hosts: all, roles: [web], vars: {text: " + read + "}}",
+		},
 		"a template": {
 			tasks: "[]",
 			outer: "{% for name in ['page.j2'] %}{{ lookup('file', 'templates/app/' ~ name) }}{% endfor %}",

@@ -20,7 +20,10 @@ func (f *follower) visitAbsentRoles(plays [][]*plan.Play) {
 		return
 	}
 	names := slices.DeleteFunc(slices.Sorted(maps.Keys(f.Definitions)), func(name string) bool {
-		return !slices.ContainsFunc(f.Definitions[name], func(v *varfile.Var) bool { return len(f.sitesOfValue(v.File, v.Value)) > 0 })
+		return !slices.ContainsFunc(
+			f.Definitions[name],
+			func(v *varfile.Var) bool { return len(f.sitesOfValue(v.File, v.Value)) > 0 },
+		)
 	})
 	for _, step := range steps {
 		v := f.visitAt(step)

@@ -39,7 +39,14 @@ type rendering struct {
 }
 
 func (a *Analysis) newFollower(alone bool) *follower {
-	return &follower{Analysis: a, alone: alone, forks: map[*plan.Run]*vars.World{}, settings: map[*ansible.Play]*setting{}, lists: lists{}, choices: map[choice]*answer{}}
+	return &follower{
+		Analysis: a,
+		alone:    alone,
+		forks:    map[*plan.Run]*vars.World{},
+		settings: map[*ansible.Play]*setting{},
+		lists:    lists{},
+		choices:  map[choice]*answer{},
+	}
 }
 
 // followRuns gives each read its views. nowhere is a step outside any play of the project.
@@ -50,7 +57,8 @@ func (a *Analysis) followRuns(nowhere *plan.Step) {
 		f := a.newFollower(alone)
 		f.tables = spare.Get().(*tables)
 		job(f)
-		f.sightings, f.logged = slices.Clone(f.logged), f.logged[:0]
+		f.sightings = slices.Clone(f.logged)
+		f.logged = f.logged[:0]
 		spare.Put(f.tables)
 		return f
 	}
@@ -64,7 +72,8 @@ func (a *Analysis) followRuns(nowhere *plan.Step) {
 	plays := a.distinctMeetings()
 	followers := make([]*follower, len(plays)+1)
 	for known := -1; known < len(a.Project.Files()); {
-		// A computed name stands only for files that are known to be templates, and a play may have come upon more of those.
+		// A computed name stands only for files that are known to be templates, and a play may have come upon more of
+		// those.
 		known = len(a.Project.Files())
 		parallel.Each(longestFirst(plays), func(_, i int) {
 			if followers[i] == nil || followers[i].searched {
@@ -95,7 +104,8 @@ type history map[*ansible.Play]history
 // distinctMeetings lists, for each play, the places at which runs meet it after different plays.
 func (a *Analysis) distinctMeetings() [][]*plan.Play {
 	var meetings [][]*plan.Play
-	all, places := history{}, map[*ansible.Play]int{}
+	all := history{}
+	places := map[*ansible.Play]int{}
 	for _, run := range a.Runs {
 		past := all
 		for _, play := range run.Plays {
@@ -105,10 +115,12 @@ func (a *Analysis) distinctMeetings() [][]*plan.Play {
 				past = history{}
 			}
 			if _, met := places[play.Play]; !met {
-				places[play.Play], meetings = len(meetings), append(meetings, nil)
+				places[play.Play] = len(meetings)
+				meetings = append(meetings, nil)
 			}
 			if place := places[play.Play]; past[play.Play] == nil {
-				past[play.Play], meetings[place] = history{}, append(meetings[place], play)
+				past[play.Play] = history{}
+				meetings[place] = append(meetings[place], play)
 			}
 			past = past[play.Play]
 		}
@@ -135,7 +147,8 @@ func (f *follower) world(run *plan.Run) *vars.World {
 }
 
 func (f *follower) followPlay(play *plan.Play) {
-	world, inherited := f.world(play.Run), f.inheritedFrom(play)
+	world := f.world(play.Run)
+	inherited := f.inheritedFrom(play)
 	v := f.visitAt(play.Start)
 	v.startPlay()
 	for _, step := range play.Run.Steps[play.Start.Index+1 : play.End.Index] {
@@ -191,7 +204,8 @@ func (a *Analysis) handNames(followers []*follower) {
 	for _, f := range followers {
 		for _, r := range f.rendered {
 			if !slices.Contains(renders[r.by], r.file) {
-				renders[r.by], queue = append(renders[r.by], r.file), append(queue, r.by)
+				renders[r.by] = append(renders[r.by], r.file)
+				queue = append(queue, r.by)
 			}
 		}
 	}

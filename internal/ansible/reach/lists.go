@@ -49,7 +49,8 @@ type candidateKey struct {
 func keyOfCandidate(c *vars.Candidate) candidateKey {
 	key := candidateKey{v: c.Var, level: c.Level, holds: !c.Never(), sure: c.Sure}
 	if c.Value == nil || c.Guess { // these are made up for each question
-		key.v, key.file = nil, c.File
+		key.v = nil
+		key.file = c.File
 	}
 	if c.Via != nil {
 		key.via = c.Via.Call.Task.Node
@@ -93,7 +94,9 @@ func (all lists) intern(n *name, candidates []vars.Candidate) *list {
 // share returns the first list like a follower's own.
 func (all lists) share(own *list) *list {
 	if own.shared == nil {
-		if own.shared = all[own.hash]; own.shared == nil || own.shared.name != own.name || !slices.EqualFunc(own.shared.candidates, own.candidates, alike) {
+		own.shared = all[own.hash]
+		if own.shared == nil || own.shared.name != own.name ||
+			!slices.EqualFunc(own.shared.candidates, own.candidates, alike) {
 			own.shared, all[own.hash] = own, own
 		}
 	}

@@ -48,7 +48,12 @@ func (set nameSet) with(other nameSet) nameSet {
 func (x *nameIndex) name(text string) *name {
 	n := x.names[text]
 	if n == nil {
-		n = &name{text: text, number: len(x.names), varies: x.varies != nil && x.varies(text), ofRole: strings.Contains(text, "role") && facts.IsMagic(text)}
+		n = &name{
+			text:   text,
+			number: len(x.names),
+			varies: x.varies != nil && x.varies(text),
+			ofRole: strings.Contains(text, "role") && facts.IsMagic(text),
+		}
 		x.names[text] = n
 	}
 	return n

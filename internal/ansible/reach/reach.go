@@ -1,4 +1,5 @@
-// Package reach finds, for every name that a project reads, the definitions that it may meet: on any host, at any step of any playbook.
+// Package reach finds, for every name that a project reads, the definitions that it may meet: on any host, at any step
+// of any playbook.
 //
 // A value is evaluated where it is used, so the names in a default are followed to each task that needs it.
 package reach
@@ -48,7 +49,8 @@ type Analysis struct {
 type Read struct {
 	scoped.Reference
 	Site *ansible.Site
-	// Fixed is set if the name is not written as one, as in lookup('vars', 'x'), and Guessed if it only fits one that is computed.
+	// Fixed is set if the name is not written as one, as in lookup('vars', 'x'), and Guessed if it only fits one that is
+	// computed.
 	Fixed, Guessed bool
 	// Own is set for a task's own result, which its until and failed_when see before it is registered. It has no views.
 	Own   bool
@@ -64,7 +66,8 @@ type Read struct {
 	seen map[viewKey]bool
 }
 
-// Analyse follows every playbook, role and task file of a project. It refuses one whose runs are past the limit of steps.
+// Analyse follows every playbook, role and task file of a project. It refuses one whose runs are past the limit of
+// steps.
 func Analyse(project *ansible.Project) (*Analysis, *source.Error) { return analyse(project, false) }
 
 // AnalyseBriefly is [Analyse] for a caller that needs only the order of the scopes that may win: see [vars.NewAnyHost].
@@ -74,14 +77,20 @@ func AnalyseBriefly(project *ansible.Project) (*Analysis, *source.Error) {
 
 func analyse(project *ansible.Project, brief bool) (*Analysis, *source.Error) {
 	a := &Analysis{
-		Project: project, Steps: map[*ansible.Task][]*plan.Step{}, Plays: map[*ansible.Play][]*plan.Play{}, Touched: map[*ansible.Play]map[*varfile.File]bool{},
-		worlds: map[*plan.Run]*vars.World{}, namespaces: map[string][]*plan.Load{}, siteIndex: newSiteIndex(),
-		nameIndex: nameIndex{names: map[string]*name{}, affected: map[*varfile.Set]nameSet{}},
+		Project:    project,
+		Steps:      map[*ansible.Task][]*plan.Step{},
+		Plays:      map[*ansible.Play][]*plan.Play{},
+		Touched:    map[*ansible.Play]map[*varfile.File]bool{},
+		worlds:     map[*plan.Run]*vars.World{},
+		namespaces: map[string][]*plan.Load{},
+		siteIndex:  newSiteIndex(),
+		nameIndex:  nameIndex{names: map[string]*name{}, affected: map[*varfile.Set]nameSet{}},
 	}
 	var bare *plan.Run
 	var anyHost *vars.AnyHost
 	project.WhileFindingSites(func() {
-		a.Runs, bare = plan.Distinct(project), plan.Of(project, project.PlaybookFor(nil, nil))
+		a.Runs = plan.Distinct(project)
+		bare = plan.Of(project, project.PlaybookFor(nil, nil))
 		anyHost = vars.NewAnyHost(project, a.Runs, brief)
 		a.indexRuns()
 	})
@@ -120,7 +129,8 @@ func (a *Analysis) indexRuns() {
 	}
 	for _, run := range a.Runs {
 		for _, play := range run.Plays {
-			a.Plays[play.Play], a.Touched[play.Play] = append(a.Plays[play.Play], play), map[*varfile.File]bool{}
+			a.Plays[play.Play] = append(a.Plays[play.Play], play)
+			a.Touched[play.Play] = map[*varfile.File]bool{}
 			for _, load := range play.Loads {
 				noteLoad(load)
 			}
@@ -142,7 +152,8 @@ func (a *Analysis) indexRuns() {
 // LoadsInto lists the loads of a namespace.
 func (a *Analysis) LoadsInto(namespace string) []*plan.Load { return a.namespaces[namespace] }
 
-// IsMacro reports whether a template of the project defines or imports something of that name, which may then be called.
+// IsMacro reports whether a template of the project defines or imports something of that name, which may then be
+// called.
 func (a *Analysis) IsMacro(name string) bool { return a.macros()[name] }
 
 func (a *Analysis) findMacros() map[string]bool {
@@ -159,6 +170,7 @@ var likeScope = lazy.Regexp(`^[A-Z][a-z]+$`)
 
 // UnknownScope reports whether the read is what looks like a scope, as in Hots.port, and is no variable of the project.
 func (a *Analysis) UnknownScope(r *Read) bool {
-	return !r.Qualified() && r.Name < "a" && likeScope().MatchString(r.Name) && len(a.Definitions[r.Name]) == 0 && !r.MaybeLocal &&
+	return !r.Qualified() && r.Name < "a" && likeScope().MatchString(r.Name) && len(a.Definitions[r.Name]) == 0 &&
+		!r.MaybeLocal &&
 		slices.ContainsFunc(ast.All[*ast.Member](r.Root), func(member *ast.Member) bool { return member.X == r.Node })
 }

@@ -21,7 +21,8 @@ type site struct {
 	reads []*Read
 	// inHostvars holds the names that the site reads through hostvars.
 	inHostvars []string
-	// bound holds the names that the site sets, and that the templates above it have set. Those that it includes see them too.
+	// bound holds the names that the site sets, and that the templates above it have set. Those that it includes see them
+	// too.
 	bound   []string
 	handed  map[string]bool
 	renders bool
@@ -43,7 +44,11 @@ func (a *Analysis) readSite(written *ansible.Site) *site {
 	for _, tag := range s.Tags() {
 		for _, root := range tag.Exprs {
 			for ; len(references) > 0 && references[0].Root == root; references, reads = references[1:], reads[1:] {
-				reads[0] = Read{Reference: references[0], Site: written, Own: registered != "" && references[0].Name == registered}
+				reads[0] = Read{
+					Reference: references[0],
+					Site:      written,
+					Own:       registered != "" && references[0].Name == registered,
+				}
 				s.reads = append(s.reads, &reads[0])
 			}
 			a.addIndirect(s, root)
@@ -59,7 +64,9 @@ func (s *site) hand(names []string) (grew bool) {
 	}
 	for _, name := range names {
 		if !s.handed[name] {
-			s.handed[name], s.bound, grew = true, append(s.bound, name), true
+			s.handed[name] = true
+			s.bound = append(s.bound, name)
+			grew = true
 		}
 	}
 	for i := 0; grew && i < len(s.reads); i++ {
@@ -128,12 +135,24 @@ func (a *Analysis) addIndirect(s *site, root ast.Node) {
 		return
 	}
 	fixed := func(at ast.Node, pattern string) {
-		names, guessed := []string{pattern}, strings.Contains(pattern, ansible.Wildcard)
+		names := []string{pattern}
+		guessed := strings.Contains(pattern, ansible.Wildcard)
 		if guessed {
-			names = slices.DeleteFunc(slices.Clone(a.loadable), func(name string) bool { return !vars.MatchesPattern(pattern, name) })
+			names = slices.DeleteFunc(
+				slices.Clone(a.loadable),
+				func(name string) bool { return !vars.MatchesPattern(pattern, name) },
+			)
 		}
 		for _, name := range names {
-			s.reads = append(s.reads, &Read{Reference: scoped.Reference{Node: at, Root: root, Name: name}, Site: s.Site, Fixed: true, Guessed: guessed})
+			s.reads = append(
+				s.reads,
+				&Read{
+					Reference: scoped.Reference{Node: at, Root: root, Name: name},
+					Site:      s.Site,
+					Fixed:     true,
+					Guessed:   guessed,
+				},
+			)
 		}
 	}
 	keyed := map[ast.Node]bool{}
@@ -164,7 +183,8 @@ func (a *Analysis) addIndirect(s *site, root ast.Node) {
 	})
 }
 
-// Embedded lists the names in the tags that a string holds. Ansible evaluates those in conditions and in the arguments of lookups.
+// Embedded lists the names in the tags that a string holds. Ansible evaluates those in conditions and in the arguments
+// of lookups.
 func (a *Analysis) Embedded(literal *ast.String) []string {
 	if !strings.Contains(literal.Value, "{{") {
 		return nil

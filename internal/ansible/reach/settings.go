@@ -10,12 +10,14 @@ import (
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )
 
-// A setting is a play, or a role as a play calls it. Most names find the same definitions at all of its steps, in every run, and are looked up once.
+// A setting is a play, or a role as a play calls it. Most names find the same definitions at all of its steps, in every
+// run, and are looked up once.
 type setting struct {
 	*follower
 	at    *vars.Context
 	table *table
-	// play is the setting outside any role, which answers for the names that the role leaves alone. It is nil for that setting itself.
+	// play is the setting outside any role, which answers for the names that the role leaves alone. It is nil for that
+	// setting itself.
 	play     *setting
 	affected nameSet
 	depth    int
@@ -34,8 +36,8 @@ type call struct {
 	role *ansible.Role
 }
 
-// A table holds the answer for each name, by its number. The roles at one depth of a play share one, and each writes over the answers
-// of the one before it: a map for each setting would take most of the time.
+// A table holds the answer for each name, by its number. The roles at one depth of a play share one, and each writes
+// over the answers of the one before it: a map for each setting would take most of the time.
 type table []answer
 
 // tables is the room that a follower works in, and then leaves to the next.
@@ -69,7 +71,8 @@ func (f *follower) newSetting(at *vars.Context, depth int) *setting {
 
 func (s *setting) touch(f *varfile.File) {
 	if f != s.lastTouched && s.touched != nil {
-		s.touched[f], s.lastTouched = true, f
+		s.touched[f] = true
+		s.lastTouched = f
 	}
 }
 
@@ -80,14 +83,19 @@ func (f *follower) settingOf(play *plan.Play, use *plan.Use) *setting {
 		}
 		return f.settings[play.Play]
 	}
-	outer, key := f.settingOf(play, use.Parent), call{use.Call.Task, use.Role}
+	outer := f.settingOf(play, use.Parent)
+	key := call{use.Call.Task, use.Role}
 	if s := outer.inner[key]; s != nil {
 		return s
 	}
-	world, inside := f.world(play.Run), *use.Call
-	inside.Parent, inside.Use, inside.Task = use.Call, use, nil
+	world := f.world(play.Run)
+	inside := *use.Call
+	inside.Parent = use.Call
+	inside.Use = use
+	inside.Task = nil
 	s := f.newSetting(world.Anywhere(&inside), outer.depth+1)
-	s.play, s.affected = cmp.Or(outer.play, outer), slices.Clone(f.ofAnyRole)
+	s.play = cmp.Or(outer.play, outer)
+	s.affected = slices.Clone(f.ofAnyRole)
 	for _, set := range world.RoleSets(use) {
 		s.affected = s.affected.with(f.affected[set])
 	}

@@ -18,11 +18,13 @@ type sighting struct {
 	at   *vars.Context
 }
 
-// log leaves out most of the sightings that it has already. Bits for all the reads of a name such as item would cost more than they save.
+// log leaves out most of the sightings that it has already. Bits for all the reads of a name such as item would cost
+// more than they save.
 func (f *follower) log(s sighting) {
 	const marked = 512
 	if s.from == nil && s.read.ordinal < marked {
-		word, bit := entry(&s.list.foundBy, s.read.ordinal/64), uint64(1)<<(s.read.ordinal%64)
+		word := entry(&s.list.foundBy, s.read.ordinal/64)
+		bit := uint64(1) << (s.read.ordinal % 64)
 		if *word&bit != 0 {
 			return
 		}
@@ -31,7 +33,8 @@ func (f *follower) log(s sighting) {
 	f.logged = append(f.logged, s)
 }
 
-// noteViews gives each read a view of each list that it has found, in an order that does not depend on which follower was quickest.
+// noteViews gives each read a view of each list that it has found, in an order that does not depend on which follower
+// was quickest.
 func (a *Analysis) noteViews(followers []*follower) {
 	shares := make([]lists, runtime.GOMAXPROCS(0))
 	parallel.Each(shares, func(share int, _ lists) {

@@ -24,8 +24,14 @@ type siteIndex struct {
 
 func newSiteIndex() siteIndex {
 	return siteIndex{
-		sites: map[*ansible.Site]*site{}, byScalar: map[*yaml.Node]*site{}, built: map[*yaml.Node]*site{}, ofFile: map[*varfile.File][]*site{},
-		ofPlay: map[*ansible.Play][]*site{}, ofValue: map[*yaml.Node][]*site{}, ofTask: map[*ansible.Task]*taskSites{}, oldValues: map[*varfile.Var]*site{},
+		sites:     map[*ansible.Site]*site{},
+		byScalar:  map[*yaml.Node]*site{},
+		built:     map[*yaml.Node]*site{},
+		ofFile:    map[*varfile.File][]*site{},
+		ofPlay:    map[*ansible.Play][]*site{},
+		ofValue:   map[*yaml.Node][]*site{},
+		ofTask:    map[*ansible.Task]*taskSites{},
+		oldValues: map[*varfile.Var]*site{},
 	}
 }
 
@@ -33,12 +39,14 @@ func (a *Analysis) indexFiles(files ...*varfile.File) {
 	var written []*ansible.Site
 	for _, f := range files {
 		if _, indexed := a.ofFile[f]; !indexed {
-			a.ofFile[f], written = nil, append(written, a.Project.Sites(f)...)
+			a.ofFile[f] = nil
+			written = append(written, a.Project.Sites(f)...)
 		}
 	}
 	for _, s := range parallel.Map(written, a.readSite) {
 		a.add(s)
-		a.byScalar[s.Scalar], a.ofFile[s.File] = s, append(a.ofFile[s.File], s)
+		a.byScalar[s.Scalar] = s
+		a.ofFile[s.File] = append(a.ofFile[s.File], s)
 		if s.Play != nil {
 			a.ofPlay[s.Play] = append(a.ofPlay[s.Play], s)
 		}
@@ -49,7 +57,8 @@ func (a *Analysis) add(s *site) {
 	a.sites[s.Site] = s
 	for _, read := range s.reads {
 		read.name, read.Number, a.Reads = a.name(read.Name), len(a.Reads), append(a.Reads, read)
-		read.ordinal, read.name.reads = read.name.reads, read.name.reads+1
+		read.ordinal = read.name.reads
+		read.name.reads = read.name.reads + 1
 	}
 	for _, text := range s.inHostvars {
 		a.name(text)
@@ -65,7 +74,8 @@ func (a *Analysis) build(f *varfile.File, n *yaml.Node, form ansible.Form) *site
 	return s
 }
 
-// ReadsOf lists the reads of a site, in the order of its text. For the sites of the project's files it is safe for concurrent use.
+// ReadsOf lists the reads of a site, in the order of its text. For the sites of the project's files it is safe for
+// concurrent use.
 func (a *Analysis) ReadsOf(written *ansible.Site) []*Read {
 	if a.sites[written] == nil {
 		a.add(a.readSite(written))
@@ -124,7 +134,8 @@ func (a *Analysis) OldValue(task *ansible.Task, assignment ansible.Assignment) *
 func (a *Analysis) oldValue(task *ansible.Task, assignment ansible.Assignment) *site {
 	if assignment.Conflict != "" && a.oldValues[assignment.Var] == nil {
 		text := varfile.String(`{{= $env["` + assignment.Name + `"] }}`)
-		text.Line, text.Column = assignment.Line, assignment.Value.Column
+		text.Line = assignment.Line
+		text.Column = assignment.Value.Column
 		if s := a.build(task.File, text, ansible.Value); len(s.reads) > 0 {
 			s.Task, a.oldValues[assignment.Var] = task, s
 		}

@@ -19,7 +19,9 @@ type taskSites struct {
 }
 
 // ofPlayAlone holds the keywords of a play that its tasks do not inherit.
-var ofPlayAlone = strings.Fields("name hosts serial gather_facts gather_subset vars vars_files vars_prompt strategy order max_fail_percentage")
+var ofPlayAlone = strings.Fields(
+	"name hosts serial gather_facts gather_subset vars vars_files vars_prompt strategy order max_fail_percentage",
+)
 
 // indexSteps finds the sites of every task and load that a run meets.
 func (a *Analysis) indexSteps() {
@@ -38,7 +40,8 @@ func (a *Analysis) indexSteps() {
 }
 
 func (a *Analysis) sortTaskSites(step *plan.Step) *taskSites {
-	task, sorted := step.Task, &taskSites{}
+	task := step.Task
+	sorted := &taskSites{}
 	for _, s := range a.evaluatedBy(task) {
 		heading := s.Keyword == "name" || s.Keyword == "role" || task.ModuleKey != nil && s.Keyword == task.ModuleKey.Value
 		if heading || step.Acts() {
@@ -67,7 +70,8 @@ func (a *Analysis) evaluatedBy(task *ansible.Task) []*site {
 		sites = a.appendSites(sites, task.File, task.Node)
 	}
 	for key, value := range source.Pairs(task.Node) {
-		if key.Value != "vars" && (task.Module != ansible.BlockModule || !slices.Contains([]string{"block", "rescue", "always"}, key.Value)) {
+		if key.Value != "vars" &&
+			(task.Module != ansible.BlockModule || !slices.Contains([]string{"block", "rescue", "always"}, key.Value)) {
 			sites = a.appendSites(sites, task.File, value)
 		}
 	}

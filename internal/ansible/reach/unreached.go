@@ -45,7 +45,8 @@ func (a *Analysis) findHomes() homes {
 	return all
 }
 
-// visitUnreached gives a context to the sites that nothing in the project is seen to evaluate: that in which they are defined.
+// visitUnreached gives a context to the sites that nothing in the project is seen to evaluate: that in which they are
+// defined.
 func (f *follower) visitUnreached(nowhere *plan.Step) {
 	known := sync.OnceValue(f.findHomes)
 	homesOf := func(s *site) []home {

@@ -19,7 +19,8 @@ type View struct {
 	list *list
 }
 
-// Winners lists, of candidates that are in order, those that may win: down to the first that is sure to be there, or all if they may be merged.
+// Winners lists, of candidates that are in order, those that may win: down to the first that is sure to be there, or
+// all if they may be merged.
 // Extra vars win under any rules, and files that cannot be read are taken to hide nothing, so both are left out.
 func (v View) Winners(candidates []*vars.Candidate) []*vars.Candidate {
 	winners := v.appendWinners(make([]*vars.Candidate, 0, 32), candidates)
@@ -39,14 +40,16 @@ func (v View) appendWinners(winners, candidates []*vars.Candidate) []*vars.Candi
 		if candidate.Level.OfInventory() || !repeats(winners, candidate) {
 			winners = append(winners, candidate)
 		}
-		if merging = merging || v.At.Merges(*candidate); candidate.Always() && !merging {
+		merging = merging || v.At.Merges(*candidate)
+		if candidate.Always() && !merging {
 			break
 		}
 	}
 	return winners
 }
 
-// repeats looks for a definition among the last few winners. One that is listed twice does no harm, and a long search would.
+// repeats looks for a definition among the last few winners. One that is listed twice does no harm, and a long search
+// would.
 func repeats(winners []*vars.Candidate, candidate *vars.Candidate) bool {
 	const few = 16
 	for i := len(winners) - 1; i >= max(0, len(winners)-few); i-- {
@@ -74,7 +77,8 @@ func (v View) Under(name string, chain []scoped.Source) []*vars.Candidate {
 	return v.Winners(v.At.Select(v.All, name, chain, v.From))
 }
 
-// Gives reports whether [View.Under] is the [Same] as some winners. It is asked often enough to have to do without the heap.
+// Gives reports whether [View.Under] is the [Same] as some winners. It is asked often enough to have to do without the
+// heap.
 func (v View) Gives(name string, chain []scoped.Source, winners []*vars.Candidate) bool {
 	chosen := v.At.AppendSelected(slices.Grow(make([]*vars.Candidate, 0, 32), len(v.All)), v.All, name, chain, v.From)
 	return Same(v.appendWinners(chosen[:0], chosen), winners)

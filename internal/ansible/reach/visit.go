@@ -50,7 +50,8 @@ func (v *visit) startPlay() {
 	for _, entry := range append([]*ansible.Play{play.Play}, play.Imports...) {
 		v.touch(entry.Book.File)
 		for _, s := range v.ofPlay[entry] {
-			if s.Keyword != "vars_files" && s.Keyword != "when" && (s.Variable == "" || s.Scalar.Tag == "!static" || play.Prompts.Get(s.Variable) != nil) {
+			if s.Keyword != "vars_files" && s.Keyword != "when" &&
+				(s.Variable == "" || s.Scalar.Tag == "!static" || play.Prompts.Get(s.Variable) != nil) {
 				v.site(s, nil)
 			}
 		}
@@ -78,7 +79,8 @@ func (v *visit) template(f *varfile.File) {
 	if len(sites) == 0 || v.entered[f].has(v.step) {
 		return
 	}
-	if v.touch(f); v.entered == nil {
+	v.touch(f)
+	if v.entered == nil {
 		v.entered = map[*varfile.File]stretch{}
 	}
 	v.entered[f] = v.until(v.step.Index + 1) // for one that includes itself
@@ -99,14 +101,16 @@ func (v *visit) site(s *site, from *plan.Load) (until int) {
 		var known *answer
 		at := v.at
 		if read.name.varies {
-			known, at = v.lookUp(read.name), v.context()
+			known = v.lookUp(read.name)
+			at = v.context()
 			until = min(until, known.holds.until)
 		} else {
 			known = v.answering(read.name).lookUp(read.name)
 		}
 		found := known.list
 		v.log(sighting{read, found, from, at})
-		if until = min(until, v.finish(known)); read.Chain == nil {
+		until = min(until, v.finish(known))
+		if read.Chain == nil {
 			continue
 		}
 		// A name in expr may have other values than that in Jinja.
@@ -161,23 +165,28 @@ func (v *visit) values(found *list) (until int) {
 		if c.Never() || c.Guess {
 			continue
 		}
-		if v.touch(c.File); !v.isEager(c) {
+		v.touch(c.File)
+		if !v.isEager(c) {
 			if sites := v.sitesOfValue(c.File, c.Value); len(sites) > 0 {
-				values, until = append(values, lazyValue{sites, c.Load}), min(until, v.sites(sites, c.Load))
+				values = append(values, lazyValue{sites, c.Load})
+				until = min(until, v.sites(sites, c.Load))
 			}
 		}
-		if merging = merging || v.at.Merges(*c); c.Always() && c.Level != vars.ExtraVars && !merging {
+		merging = merging || v.at.Merges(*c)
+		if c.Always() && c.Level != vars.ExtraVars && !merging {
 			break
 		}
 	}
-	found.values, found.valuesIn = values, play
+	found.values = values
+	found.valuesIn = play
 	return until
 }
 
 // isEager reports whether a definition's value is settled before it is read.
 func (v *visit) isEager(c *vars.Candidate) bool {
 	return c.Level == vars.SetFact || c.Level == vars.Prompt || c.Level == vars.Fact || c.Value == nil || c.Value.Tag == "!static" ||
-		c.Level == vars.BlockVars && c.Step.Task.Module == "include_role" || c.Load == nil && v.Reader.IsNamespace(c.Name)
+		c.Level == vars.BlockVars && c.Step.Task.Module == "include_role" ||
+		c.Load == nil && v.Reader.IsNamespace(c.Name)
 }
 
 // lookUp answers for a name as it is at this step.

@@ -25,7 +25,8 @@ const (
 
 // compareData compares values, in which order counts: a mapping is looped over and printed as it is written.
 func (c *comparison) compareData(was, now *yaml.Node, how use) {
-	was, now = source.Resolve(was), source.Resolve(now)
+	was = source.Resolve(was)
+	now = source.Resolve(now)
 	if was.Tag == "!unsafe" || was.Tag == "!vault" {
 		how = asLiteral
 	}
@@ -114,7 +115,11 @@ func (e entries) without(names ...string) entries {
 }
 
 // compareEntries pairs entries by name, and those whose names have tags by their order.
-func (c *comparison) compareEntries(holder *yaml.Node, was, now entries, compare func(name string, was, now *yaml.Node)) {
+func (c *comparison) compareEntries(
+	holder *yaml.Node,
+	was, now entries,
+	compare func(name string, was, now *yaml.Node),
+) {
 	if len(was) != len(now) {
 		c.differs(holder, "it comes back with other keys")
 		return
@@ -156,7 +161,8 @@ func isMapping(n *yaml.Node) bool {
 
 // compareLists compares the values of a keyword that takes a list, one item alone, or nothing.
 func (c *comparison) compareLists(holder, was, now *yaml.Node, compare func(was, now *yaml.Node)) {
-	wasItems, nowItems := ansible.Listed(was), ansible.Listed(now)
+	wasItems := ansible.Listed(was)
+	nowItems := ansible.Listed(now)
 	if len(wasItems) != len(nowItems) {
 		c.differs(holder, "it comes back with another number of items")
 		return

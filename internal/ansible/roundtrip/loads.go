@@ -14,10 +14,13 @@ import (
 
 // compareLoads compares two include_vars tasks.
 func (c *comparison) compareLoads(task *yaml.Node, was, now entries) {
-	wasValue, nowValue := was.get("include_vars"), now.get("include_vars")
-	wasArgs, nowArgs := argumentsOf(wasValue), argumentsOf(nowValue)
+	wasValue := was.get("include_vars")
+	nowValue := now.get("include_vars")
+	wasArgs := argumentsOf(wasValue)
+	nowArgs := argumentsOf(nowValue)
 	if loadsItsItem(was, wasArgs) && loadsItsItem(now, nowArgs) {
-		was, now = was.without("loop_control"), now.without("loop_control")
+		was = was.without("loop_control")
+		now = now.without("loop_control")
 	} else {
 		c.asOne(task, func() { c.compareLoadArguments(task, wasArgs, nowArgs) })
 	}
@@ -41,12 +44,14 @@ func onlyFile(args entries) *yaml.Node {
 }
 
 func (c *comparison) compareLoadArguments(task *yaml.Node, was, now entries) {
-	wasFile, nowFile := onlyFile(was), onlyFile(now)
+	wasFile := onlyFile(was)
+	nowFile := onlyFile(now)
 	if wasFile == nil || nowFile == nil {
 		c.compareEntries(task, was, now, c.compareKeyword)
 		return
 	}
-	wasValues, nowValues := c.before.lazyValues(c.file, wasFile), c.after.lazyValues(c.file, nowFile)
+	wasValues := c.before.lazyValues(c.file, wasFile)
+	nowValues := c.after.lazyValues(c.file, nowFile)
 	switch {
 	case wasValues != nil && nowValues != nil:
 		c.compareData(wasValues, nowValues, asVariable)

@@ -33,7 +33,8 @@ func (c *comparison) comparePlays(was, now *yaml.Node) {
 		c.compareData(was, now, asArgument)
 		return
 	}
-	wasKeywords, nowKeywords := entriesOf(was), entriesOf(now)
+	wasKeywords := entriesOf(was)
+	nowKeywords := entriesOf(now)
 	// An empty keyword of these is as good as none.
 	for name, compare := range map[string]func(was, now *yaml.Node){
 		"vars_files":  c.compareVarsFiles,

@@ -140,7 +140,8 @@ type comparison struct {
 }
 
 func (c *comparison) compareFile() {
-	was, now := c.before.file(c.file.Abs), c.after.file(c.file.Abs)
+	was := c.before.file(c.file.Abs)
+	now := c.after.file(c.file.Abs)
 	kind := c.kinds[c.file]
 	if kind == ansible.TemplateFile || was.Root() == nil {
 		c.compareTemplateFile(was.Text, now.Text)

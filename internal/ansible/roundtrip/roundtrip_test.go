@@ -48,7 +48,12 @@ const migrated = `- hosts: all
 func faultsOf(t *testing.T, name, before, after string) []string {
 	t.Helper()
 	dir := t.TempDir()
-	files := map[string]string{"site.yml": original, "a.yml": "k: 1\n", "b.yml": "k: 2\n", "roles/web/tasks/main.yml": "[]\n"}
+	files := map[string]string{
+		"site.yml":                 original,
+		"a.yml":                    "k: 1\n",
+		"b.yml":                    "k: 2\n",
+		"roles/web/tasks/main.yml": "[]\n",
+	}
 	files[name] = before
 	for path, text := range files {
 		path = filepath.Join(dir, path)
@@ -133,7 +138,14 @@ func TestScopedSourceMustKeepItsMeaning(t *testing.T) {
     - set: {varname: late, mode: lazy, value: "{{= a + 1 }}"}
     - debug: {msg: "{{= a }} {{ a }}"}
 `
-	right := strings.NewReplacer("- set_fact: {a: 1}", "- set:\n        varname: a\n        value: 1", "{{ a", "{{= a").Replace(before)
+	right := strings.NewReplacer(
+		"- set_fact: {a: 1}",
+		"- set:\n        varname: a\n        value: 1",
+		"{{ a",
+		"{{= a",
+	).Replace(
+		before,
+	)
 	if got := faultsOf(t, "site.yml", before, right); got != nil {
 		t.Errorf("the faults are at %v, want none", got)
 	}

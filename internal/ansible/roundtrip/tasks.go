@@ -20,9 +20,11 @@ func (c *comparison) compareTasks(was, now *yaml.Node) {
 		c.compareData(was, now, asArgument)
 		return
 	}
-	wasKeywords, nowKeywords := c.keywordsOf(was), c.keywordsOf(now)
+	wasKeywords := c.keywordsOf(was)
+	nowKeywords := c.keywordsOf(now)
 	if isStaticValueTask(wasKeywords) && isStaticValueTask(nowKeywords) {
-		wasKeywords, nowKeywords = wasKeywords.without("name"), nowKeywords.without("name")
+		wasKeywords = wasKeywords.without("name")
+		nowKeywords = nowKeywords.without("name")
 	}
 	if wasKeywords.get("include_vars") != nil && nowKeywords.get("include_vars") != nil {
 		c.compareLoads(was, wasKeywords, nowKeywords)
@@ -108,7 +110,8 @@ func (c *comparison) compareArguments(module string, was, now *yaml.Node) {
 // and braces inside tags too.
 func (c *comparison) compareLines(was, now *yaml.Node) {
 	count := len(c.faults)
-	if c.compareScalars(was, now, asArgument); len(c.faults) > count || was.Value == now.Value {
+	c.compareScalars(was, now, asArgument)
+	if len(c.faults) > count || was.Value == now.Value {
 		return
 	}
 	wasArgs, wasWords := keyvalue.Split(was.Value, false)
@@ -151,7 +154,11 @@ func argumentsOf(value *yaml.Node) entries {
 }
 
 // compareModuleArguments compares arguments however they are written. Those of key=value have no nodes of their own.
-func (c *comparison) compareModuleArguments(was *yaml.Node, wasArgs, nowArgs entries, compare func(string, *yaml.Node, *yaml.Node)) {
+func (c *comparison) compareModuleArguments(
+	was *yaml.Node,
+	wasArgs, nowArgs entries,
+	compare func(string, *yaml.Node, *yaml.Node),
+) {
 	if was.Kind == yaml.ScalarNode {
 		c.asOne(was, func() { c.compareEntries(was, wasArgs, nowArgs, compare) })
 	} else {

@@ -59,7 +59,8 @@ func (c *comparison) compareTemplateFile(was, now string) {
 // of that variable does nothing.
 func (c *comparison) compareAccumulations(name string, was, now *yaml.Node) {
 	wasTemplate, nowTemplate := c.parseValues(was.Value, now.Value)
-	wasTag, nowTag := wasTemplate.onlyOutput(), nowTemplate.onlyOutput()
+	wasTag := wasTemplate.onlyOutput()
+	nowTag := nowTemplate.onlyOutput()
 	withoutDefault := func(n ast.Node) ast.Node {
 		if filter, ok := n.(*ast.Filter); ok && c.Builtin(filter.Name) == "default" && len(filter.Args) == 1 {
 			if subject, ok := filter.X.(*ast.Name); ok && subject.Name == name {
@@ -101,7 +102,8 @@ func (c *comparison) compareTemplates(at *yaml.Node, was, now template, how use)
 		c.differs(at, "Jinja cannot parse what comes back")
 		return
 	}
-	wasPieces, nowPieces := was.pieces(), now.pieces()
+	wasPieces := was.pieces()
+	nowPieces := now.pieces()
 	if len(wasPieces) != len(nowPieces) {
 		c.differs(at, "it comes back with other tags, or other text around them")
 		return

@@ -65,7 +65,11 @@ func checkComments(text string, options jinja.Options, tag jinja.Tag) error {
 		}
 		encloses := func(n ast.Node) bool { return n.Range().Start < at.Start && at.End <= n.Range().End }
 		if !slices.ContainsFunc(tag.Exprs, encloses) {
-			return ast.Errorf(text, at, "a comment cannot stand beside the expression of a tag; write {# … #} outside the tag")
+			return ast.Errorf(
+				text,
+				at,
+				"a comment cannot stand beside the expression of a tag; write {# … #} outside the tag",
+			)
 		}
 	}
 	return nil

@@ -33,7 +33,8 @@ func (l Lowering) Apply(root ast.Node, references []Reference) ast.Node {
 			operand := rest
 			rest = nil
 			if inner, ok := operand.(*ast.Binary); ok && inner.Op == ast.Coalesce && byNode[operand].Node == nil {
-				operand, rest = inner.Right, inner.Left
+				operand = inner.Right
+				rest = inner.Left
 			}
 			if reference, ok := byNode[operand]; ok && reference.Qualified() {
 				result = l.ReadOr(reference, result)

@@ -72,7 +72,8 @@ func IsHostFacts(n ast.Node) bool {
 
 // Qualifiable reports whether a name can follow a source without being taken for something else.
 func Qualifiable(from Source, name string) bool {
-	return from.Namespace != "" || (from.Scope != Host || hostAliases[name] == "") && (from.Scope != Play || name != "Roles")
+	return from.Namespace != "" ||
+		(from.Scope != Host || hostAliases[name] == "") && (from.Scope != Play || name != "Roles")
 }
 
 // Spell builds the expression for a name and its chain.
@@ -146,17 +147,27 @@ func (r Reader) whole(n ast.Node, bound *bindings) (Reference, bool) {
 	}
 	var from Source
 	if scope, ok := ScopeNamed(parts[0]); ok && len(parts) > 1 {
-		from.Scope, parts = scope, parts[1:]
+		from.Scope = scope
+		parts = parts[1:]
 	}
 	switch {
 	case from.Scope == Play && parts[0] == "Roles" && len(parts) == 3:
-		from.Role, parts = parts[1], parts[2:]
+		from.Role = parts[1]
+		parts = parts[2:]
 	case len(parts) == 2 && r.IsNamespace(parts[0]):
-		from.Namespace, parts = parts[0], parts[1:]
+		from.Namespace = parts[0]
+		parts = parts[1:]
 	case from.Scope == Host && hostAliases[parts[0]] != "":
 		parts[0] = hostAliases[parts[0]]
 	}
-	return Reference{Node: n, Name: parts[0], Chain: []Source{from}, MaybeLocal: bound.of(parts[0]) == maybeLocal}, len(parts) == 1
+	return Reference{
+			Node:       n,
+			Name:       parts[0],
+			Chain:      []Source{from},
+			MaybeLocal: bound.of(parts[0]) == maybeLocal,
+		}, len(
+			parts,
+		) == 1
 }
 
 // InExpression lists the references of one expression, which is expr or else Jinja.

@@ -21,7 +21,8 @@ import (
 // A Kind is the set of types that a value may have.
 type Kind uint
 
-// The kinds. A string is Spelt if it is written as one that the bool filter knows, such as "no", and Empty if it is written empty.
+// The kinds. A string is Spelt if it is written as one that the bool filter knows, such as "no", and Empty if it is
+// written empty.
 const (
 	Boolean Kind = 1 << iota
 	Number
@@ -153,7 +154,9 @@ func (in *Inferrer) ofTemplate(text string) Kind {
 	if tag, whole := scoped.WholeTag(template); whole {
 		return in.ofBare(tag.X, tag.Expr)
 	}
-	if err != nil || strings.Contains(text, "{%") || strings.Contains(text, "{#") || strings.HasPrefix(strings.TrimSpace(text), "{{") && strings.Count(text, "{{") == 1 && strings.HasSuffix(strings.TrimSpace(text), "}}") {
+	if err != nil || strings.Contains(text, "{%") || strings.Contains(text, "{#") ||
+		strings.HasPrefix(strings.TrimSpace(text), "{{") && strings.Count(text, "{{") == 1 &&
+			strings.HasSuffix(strings.TrimSpace(text), "}}") {
 		return Unknown
 	}
 	return Text
@@ -172,8 +175,21 @@ func (in *Inferrer) ofBare(root ast.Node, isExpr bool) Kind {
 }
 
 var builtIn = map[string]Kind{
-	"inventory_hostname": Text, "inventory_hostname_short": Text, "playbook_dir": Text, "role_path": Text, "role_name": Text,
-	"group_names": List, "ansible_play_hosts": List, "ansible_play_batch": List, "ansible_run_tags": List,
-	"ansible_check_mode": Boolean, "ansible_diff_mode": Boolean, "ansible_verbosity": Number,
-	"ansible_os_family": Text, "ansible_distribution": Text, "ansible_hostname": Text, "ansible_fqdn": Text, "ansible_architecture": Text,
+	"inventory_hostname":       Text,
+	"inventory_hostname_short": Text,
+	"playbook_dir":             Text,
+	"role_path":                Text,
+	"role_name":                Text,
+	"group_names":              List,
+	"ansible_play_hosts":       List,
+	"ansible_play_batch":       List,
+	"ansible_run_tags":         List,
+	"ansible_check_mode":       Boolean,
+	"ansible_diff_mode":        Boolean,
+	"ansible_verbosity":        Number,
+	"ansible_os_family":        Text,
+	"ansible_distribution":     Text,
+	"ansible_hostname":         Text,
+	"ansible_fqdn":             Text,
+	"ansible_architecture":     Text,
 }

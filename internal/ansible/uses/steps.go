@@ -26,7 +26,8 @@ func (x *Index) yieldUses(name string, yield func(Use) bool) {
 	for _, read := range x.Reads[name] {
 		// Reads in Jinja all mean the same, so the first to reach a site stands for the others.
 		if read.Chain != nil {
-			bySite, byVariable = map[*ansible.Site]bool{}, map[string]bool{}
+			bySite = map[*ansible.Site]bool{}
+			byVariable = map[string]bool{}
 		}
 		for queue := []*ansible.Site{read.Site}; len(queue) > 0; queue = queue[1:] {
 			site := queue[0]
@@ -35,7 +36,8 @@ func (x *Index) yieldUses(name string, yield func(Use) bool) {
 			if bySite[site] || lasting && byVariable[site.Variable] {
 				continue
 			}
-			if bySite[site] = true; lasting {
+			bySite[site] = true
+			if lasting {
 				byVariable[site.Variable] = true
 				for _, reader := range x.Reads[site.Variable] {
 					queue = append(queue, reader.Site)
@@ -95,6 +97,7 @@ func (x *Index) At(step *plan.Step, old bool) *vars.Context {
 		x.worlds[key] = x.anyHost.World(key.run)
 		x.worlds[key].Old = old
 	}
-	x.last, x.lastOld = x.worlds[key].Anywhere(step), old
+	x.last = x.worlds[key].Anywhere(step)
+	x.lastOld = old
 	return x.last
 }

@@ -1,4 +1,5 @@
-// Package uses indexes an Ansible project by name: where each is read, at which levels it is defined, and which steps need it.
+// Package uses indexes an Ansible project by name: where each is read, at which levels it is defined, and which steps
+// need it.
 //
 // Unlike package reach, it follows values by their names alone. That is quick, and may find a step too many.
 package uses
@@ -55,9 +56,15 @@ type Read struct {
 // New indexes a project.
 func New(project *ansible.Project) *Index {
 	x := &Index{
-		Project: project, Reads: map[string][]*Read{}, Steps: map[*ansible.Task][]*plan.Step{}, Levels: map[string]Levels{},
-		plays: map[*ansible.Play][]*plan.Play{}, renderedAt: map[*varfile.File][]*plan.Step{},
-		namedBy: map[*varfile.File][]*ansible.Site{}, firstStep: map[*ansible.Role]*plan.Step{}, worlds: map[worldKey]*vars.World{},
+		Project:    project,
+		Reads:      map[string][]*Read{},
+		Steps:      map[*ansible.Task][]*plan.Step{},
+		Levels:     map[string]Levels{},
+		plays:      map[*ansible.Play][]*plan.Play{},
+		renderedAt: map[*varfile.File][]*plan.Step{},
+		namedBy:    map[*varfile.File][]*ansible.Site{},
+		firstStep:  map[*ansible.Role]*plan.Step{},
+		worlds:     map[worldKey]*vars.World{},
 	}
 	project.WhileFindingSites(func() {
 		x.Runs = plan.Distinct(project)
@@ -108,7 +115,8 @@ func (x *Index) indexFiles() {
 			if done[f] {
 				continue
 			}
-			done[f], x.Incomplete = true, x.Incomplete || x.Kind(f) == ansible.VarsFile && f.Vars().Sealed != nil
+			done[f] = true
+			x.Incomplete = x.Incomplete || x.Kind(f) == ansible.VarsFile && f.Vars().Sealed != nil
 			for _, site := range x.Project.Sites(f) {
 				x.addSite(site)
 			}
@@ -183,7 +191,8 @@ func (x *Index) ReadAt(site *ansible.Site, n ast.Node) *Read {
 
 // Rendered reports whether a task or another template is seen to render a file, and not just any of several.
 func (x *Index) Rendered(f *varfile.File) bool {
-	return len(x.namedBy[f]) > 0 || slices.ContainsFunc(x.renderedAt[f], func(step *plan.Step) bool { return len(step.Renders) == 1 })
+	return len(x.namedBy[f]) > 0 ||
+		slices.ContainsFunc(x.renderedAt[f], func(step *plan.Step) bool { return len(step.Renders) == 1 })
 }
 
 // OnlyIncluded reports whether a template is seen to be included by others, and rendered in no other way.

@@ -14,8 +14,8 @@ type AnyHost struct {
 
 // NewAnyHost reads a project's inventories, and the roles of some runs.
 //
-// With brief, its worlds list only the latest of the many tasks that may have set a name. They leave out some that are at the same level
-// and in the same scope as those, and may add weaker definitions that one of them hides.
+// With brief, its worlds list only the latest of the many tasks that may have set a name. They leave out some that are
+// at the same level and in the same scope as those, and may add weaker definitions that one of them hides.
 func NewAnyHost(project *ansible.Project, runs []*plan.Run, brief bool) *AnyHost {
 	return &AnyHost{ReadInventories(project), indexRoles(runs...), brief}
 }
@@ -23,14 +23,17 @@ func NewAnyHost(project *ansible.Project, runs []*plan.Run, brief bool) *AnyHost
 // World returns the world of one of those runs, or of a run without roles. It is safe for concurrent use.
 func (a *AnyHost) World(run *plan.Run) *World {
 	w := newWorld(run, nil, a.roles)
-	w.Inventories, w.brief = a.Inventories, a.brief
+	w.Inventories = a.Inventories
+	w.brief = a.brief
 	return w
 }
 
 // Fork returns a world of [AnyHost] that may be asked while this one, or another fork, is.
 func (w *World) Fork() *World {
 	fork := *w
-	fork.roleIndexes, fork.contexts, fork.personal = map[roleKey]*roleIndex{}, map[string]map[contextKey]*Context{}, false
+	fork.roleIndexes = map[roleKey]*roleIndex{}
+	fork.contexts = map[string]map[contextKey]*Context{}
+	fork.personal = false
 	return &fork
 }
 

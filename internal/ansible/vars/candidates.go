@@ -79,7 +79,8 @@ func (l layer) addTo(found []Candidate, name string) []Candidate {
 		if l.set.Sealed.Vaulted() {
 			state = "is encrypted"
 		}
-		candidate.Var, candidate.Guess = &varfile.Var{Name: name, File: l.set.Sealed, Line: 1}, true
+		candidate.Var = &varfile.Var{Name: name, File: l.set.Sealed, Line: 1}
+		candidate.Guess = true
 		candidate.Verdict = candidate.and(maybe(false, "%s %s, and may define it", l.set.Sealed.Path, state))
 		return append(found, candidate)
 	}

@@ -24,7 +24,8 @@ type Facts struct {
 	order  []string
 }
 
-// ReadFacts reads JSON or YAML as the setup module prints it, or a mapping of facts with or without the ansible_ prefix.
+// ReadFacts reads JSON or YAML as the setup module prints it, or a mapping of facts with or without the ansible_
+// prefix.
 func ReadFacts(f *varfile.File) (*Facts, error) {
 	if _, err := f.YAML(); err != nil {
 		return nil, err
@@ -39,7 +40,8 @@ func ReadFacts(f *varfile.File) (*Facts, error) {
 	given := &Facts{byName: map[string]*varfile.Var{}}
 	for _, v := range set.All() {
 		name := strings.TrimPrefix(v.Name, "ansible_")
-		given.byName[name], given.order = v, append(given.order, name)
+		given.byName[name] = v
+		given.order = append(given.order, name)
 	}
 	return given, nil
 }
@@ -116,7 +118,14 @@ func (c *Context) facts(found []Candidate, name string) []Candidate {
 	case name == scoped.Facts:
 		return append(found, unwritten(name, Fact, yes))
 	case given != nil && injected && (prefixed || given.Name == name && !facts.IsFact(name)):
-		return append(found, Candidate{Var: &varfile.Var{Name: name, File: given.File, Line: given.Line, Value: given.Value}, Level: Fact, Verdict: yes})
+		return append(
+			found,
+			Candidate{
+				Var:     &varfile.Var{Name: name, File: given.File, Line: given.Line, Value: given.Value},
+				Level:   Fact,
+				Verdict: yes,
+			},
+		)
 	case IsFact(name) && injected && (c.abstract() || c.gathered()):
 		return append(found, missingFact(name))
 	}
@@ -130,9 +139,16 @@ func missingFact(name string) Candidate {
 	return unwritten(name, Fact, maybe(true, "%s is a fact, which --facts can supply", name))
 }
 
-// returnedBy reads a module's source for a sign that it returns a fact. A string beside the name is taken for its likely value.
+// returnedBy reads a module's source for a sign that it returns a fact. A string beside the name is taken for its
+// likely value.
 func (c *Context) returnedBy(module localModule, name string) []Candidate {
-	pattern := regexp.MustCompile(`(?s)ansible_facts\b[^\n]*(?:\n[^\n]*){0,20}?(?:["']` + regexp.QuoteMeta(name) + `["']\s*[:\]]|\b` + regexp.QuoteMeta(name) + `=)\s*(?:["']([^"'\n]*)["'])?`)
+	pattern := regexp.MustCompile(
+		`(?s)ansible_facts\b[^\n]*(?:\n[^\n]*){0,20}?(?:["']` + regexp.QuoteMeta(
+			name,
+		) + `["']\s*[:\]]|\b` + regexp.QuoteMeta(
+			name,
+		) + `=)\s*(?:["']([^"'\n]*)["'])?`,
+	)
 	at := pattern.FindStringSubmatchIndex(module.source.Text)
 	if at == nil {
 		return nil
@@ -142,27 +158,39 @@ func (c *Context) returnedBy(module localModule, name string) []Candidate {
 	if at[2] >= 0 {
 		candidate.Value = varfile.String(module.source.Text[at[2]:at[3]])
 	}
-	candidate.Verdict = c.ran(module.step).and(maybe(true, "the module %s may return it as a fact", module.step.Task.Module))
+	candidate.Verdict = c.ran(
+		module.step,
+	).and(
+		maybe(true, "the module %s may return it as a fact", module.step.Task.Module),
+	)
 	return []Candidate{candidate}
 }
 
 func (c *Context) gathered() bool {
 	for _, play := range c.world.Plays {
 		gather := source.Get(play.Node, "gather_facts")
-		if play.Start.Index <= c.Step.Index && (gather == nil || ansible.IsTrue(gather) || ansible.Templated(gather.Value)) && !c.inPlay(play).Never() {
+		if play.Start.Index <= c.Step.Index &&
+			(gather == nil || ansible.IsTrue(gather) || ansible.Templated(gather.Value)) &&
+			!c.inPlay(play).Never() {
 			return true
 		}
 	}
 	return slices.ContainsFunc(c.world.writers.gatherers, c.mayFollow)
 }
 
-var connectionVariables = strings.Fields(`ansible_host ansible_port ansible_user ansible_connection ansible_ssh_host ansible_ssh_port ansible_ssh_user
-	ansible_timeout ansible_pipelining ansible_shell_executable ansible_become_user ansible_module_compression discovered_interpreter_python`)
+var connectionVariables = strings.Fields(
+	`ansible_host ansible_port ansible_user ansible_connection ansible_ssh_host ansible_ssh_port ansible_ssh_user
+	ansible_timeout ansible_pipelining ansible_shell_executable ansible_become_user ansible_module_compression discovered_interpreter_python`,
+)
 
 // MayBeBuiltIn reports whether Ansible, or one of its own modules, may define a variable.
 func MayBeBuiltIn(name string) bool {
-	return strings.HasPrefix(name, "ansible_") || facts.IsMagic(name) || slices.Contains(connectionVariables, name) || fromOtherModules(name) != "" ||
-		slices.ContainsFunc([]string{"template_", "facter_", "ohai_", "discovered_interpreter_"}, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
+	return strings.HasPrefix(name, "ansible_") || facts.IsMagic(name) || slices.Contains(connectionVariables, name) ||
+		fromOtherModules(name) != "" ||
+		slices.ContainsFunc(
+			[]string{"template_", "facter_", "ohai_", "discovered_interpreter_"},
+			func(prefix string) bool { return strings.HasPrefix(name, prefix) },
+		)
 }
 
 // lastResort lists what Ansible may define by itself where nothing else does.

@@ -93,8 +93,16 @@ func (c *Context) approach() []gate {
 		if at.Handler && (parent == nil || !parent.Handler) {
 			return append(gates, gate{Verdict: maybe(true, "it is a handler, which runs only if it is notified"), owner: at})
 		}
-		if tags := ansible.Listed(at.Task.Keyword("tags")); slices.ContainsFunc(tags, func(n *yaml.Node) bool { return n.Value == "never" }) {
-			gates = append(gates, gate{Verdict: maybe(false, "it has the tag never, and runs only if --tags asks for it"), owner: at})
+		if tags := ansible.Listed(
+			at.Task.Keyword("tags"),
+		); slices.ContainsFunc(
+			tags,
+			func(n *yaml.Node) bool { return n.Value == "never" },
+		) {
+			gates = append(
+				gates,
+				gate{Verdict: maybe(false, "it has the tag never, and runs only if --tags asks for it"), owner: at},
+			)
 		}
 		if parent == nil {
 			break
@@ -140,7 +148,8 @@ func (c *Context) notRepeated(use *plan.Use) Verdict {
 	for _, earlier := range use.Repeats {
 		for _, step := range c.world.Steps[earlier.Call.Index : earlier.Call.Last+1] {
 			if step.Use == earlier && step.Acts() && step.Index < c.Step.Index {
-				if verdict = verdict.and(c.at(step).Runs().not()); verdict.Never() {
+				verdict = verdict.and(c.at(step).Runs().not())
+				if verdict.Never() {
 					return no("the role %s has run already", use.Role.Name)
 				}
 			}
@@ -203,7 +212,8 @@ func (c *Context) addConditions(gates []gate) []gate {
 	}
 	for _, when := range conditions(c.Step) {
 		verdict := c.judge(when.node)
-		if gates = append(gates, gate{Verdict: verdict, owner: when.owner, condition: true}); verdict.Never() {
+		gates = append(gates, gate{Verdict: verdict, owner: when.owner, condition: true})
+		if verdict.Never() {
 			break
 		}
 	}

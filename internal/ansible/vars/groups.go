@@ -58,7 +58,8 @@ func namesOf(hosts []*inventory.Host) []string {
 }
 
 func (w *World) change(next *stage, step *plan.Step) {
-	task, hosts := step.Task, w.hostsOf(step.Play).names
+	task := step.Task
+	hosts := w.hostsOf(step.Play).names
 	if task.Module == "add_host" {
 		hosts = hosts[:min(1, len(hosts))] // it runs once for the play
 	}
@@ -78,7 +79,10 @@ func (w *World) change(next *stage, step *plan.Step) {
 	if !known {
 		for _, name := range ansible.Listed(task.Arg("key", "groups", "groupname", "group")) {
 			for pattern := range strings.SplitSeq(w.Project.Pattern(ansible.Search{}, name.Value), ",") {
-				next.unknown = append(next.unknown, unknownGroup{strings.TrimSpace(pattern), "the " + task.Module + " at " + placeOf(step)})
+				next.unknown = append(
+					next.unknown,
+					unknownGroup{strings.TrimSpace(pattern), "the " + task.Module + " at " + placeOf(step)},
+				)
 			}
 		}
 	}
@@ -123,7 +127,8 @@ func (c *Context) join(next *stage) {
 	}
 }
 
-// A frozenKey is a variable that add_host gave to a host. Its value is that of the task, and not of the place where it is read.
+// A frozenKey is a variable that add_host gave to a host. Its value is that of the task, and not of the place where it
+// is read.
 type frozenKey struct {
 	*varfile.Var
 	host string
@@ -176,7 +181,8 @@ func (w *World) hostsOf(play *plan.Play) *playHosts {
 		}
 		return nil
 	})
-	now, pattern := w.stageAt(play.Start), strings.Join(patterns, ",")
+	now := w.stageAt(play.Start)
+	pattern := strings.Join(patterns, ",")
 	if !result.Certain() {
 		hosts.doubt = "the hosts of its play are computed"
 	}
@@ -186,9 +192,13 @@ func (w *World) hostsOf(play *plan.Play) *playHosts {
 			hosts.doubt = "the hosts of its play depend on " + group.by
 		}
 	}
-	if hosts.names = namesOf(now.Match(pattern)); now.GaveUpOn(pattern) {
+	hosts.names = namesOf(now.Match(pattern))
+	if now.GaveUpOn(pattern) {
 		hosts.doubt = fmt.Sprintf("the pattern of its play's hosts runs past the limit of %v", inventory.MatchLimit)
-		hosts.overrun = play.Book.File.ErrorAt(source.Get(play.Node, "hosts"), fmt.Sprintf("this pattern runs past the limit of %v for one host", inventory.MatchLimit))
+		hosts.overrun = play.Book.File.ErrorAt(
+			source.Get(play.Node, "hosts"),
+			fmt.Sprintf("this pattern runs past the limit of %v for one host", inventory.MatchLimit),
+		)
 	}
 	for _, name := range hosts.names {
 		hosts.member[name] = true

@@ -11,7 +11,13 @@ import (
 )
 
 // ofHost holds the magic variables that rank with a host's own, so that a play can replace them.
-var ofHost = []string{"inventory_hostname", "inventory_hostname_short", "group_names", "inventory_file", "inventory_dir"}
+var ofHost = []string{
+	"inventory_hostname",
+	"inventory_hostname_short",
+	"group_names",
+	"inventory_file",
+	"inventory_dir",
+}
 
 func (c *Context) inventoryVars(found []Candidate, name string) []Candidate {
 	if c.hostless {
@@ -32,13 +38,19 @@ func (c *Context) inventoryVars(found []Candidate, name string) []Candidate {
 		return found
 	}
 	if c.ownLayers == nil {
-		c.ownLayers, c.sharedLayers = c.hostLayers(now.Inventory, host), c.groupLayers(now.Inventory, host)
+		c.ownLayers = c.hostLayers(now.Inventory, host)
+		c.sharedLayers = c.groupLayers(now.Inventory, host)
 	}
 	if own := fromLayers(nil, c.ownLayers, name); len(own) > 0 {
-		found, c.world.personal = append(found, own...), true
+		found = append(found, own...)
+		c.world.personal = true
 	}
 	for _, path := range now.Dynamic {
-		guess := Candidate{Var: &varfile.Var{Name: name, File: c.world.Project.Loader.Load(path), Line: 1}, Level: HostLine, Guess: true}
+		guess := Candidate{
+			Var:   &varfile.Var{Name: name, File: c.world.Project.Loader.Load(path), Line: 1},
+			Level: HostLine,
+			Guess: true,
+		}
 		guess.Verdict = maybe(false, "%s is a dynamic inventory, which may define it or put the host in other groups", path)
 		found = slices.Insert(found, first, guess)
 	}
@@ -87,7 +99,8 @@ func (c *Context) hostLayers(hosts *inventory.Inventory, host *inventory.Host) [
 
 // groupLayers returns the variables of a host's groups, weakest first. Hosts with the same groups share them.
 func (c *Context) groupLayers(hosts *inventory.Inventory, host *inventory.Host) []layer {
-	groups, beside := host.Groups(), c.playbookDirs()
+	groups := host.Groups()
+	beside := c.playbookDirs()
 	key := slices.Clone(beside)
 	for _, group := range groups {
 		key = append(key, group.Name)
@@ -98,17 +111,23 @@ func (c *Context) groupLayers(hosts *inventory.Inventory, host *inventory.Host) 
 	}
 	for _, entry := range c.world.Config.Precedence {
 		who, where, _ := strings.Cut(entry, "_")
-		chosen, inventoryLevel, playbookLevel := groups[1:], InventoryGroupVars, PlaybookGroupVars
+		chosen := groups[1:]
+		inventoryLevel := InventoryGroupVars
+		playbookLevel := PlaybookGroupVars
 		if who == "all" {
-			chosen, inventoryLevel, playbookLevel = groups[:1], InventoryAll, PlaybookAll
+			chosen = groups[:1]
+			inventoryLevel = InventoryAll
+			playbookLevel = PlaybookAll
 		}
-		dirs, level := hosts.Dirs, inventoryLevel
+		dirs := hosts.Dirs
+		level := inventoryLevel
 		switch where {
 		case "inventory":
 			layers = append(layers, inlineLayers(chosen)...)
 			continue
 		case "plugins_play":
-			dirs, level = beside, playbookLevel
+			dirs = beside
+			level = playbookLevel
 		}
 		if c.world.Config.NoHostGroupVars {
 			continue
@@ -139,8 +158,10 @@ func (c *Context) fromUnknownGroups(now *stage, name string) []Candidate {
 	for _, unknown := range now.unknown {
 		for _, candidate := range c.world.inAnyInventory(nil, name) {
 			dir := candidate.InventoryDir()
-			near := slices.Contains(now.Dirs, dir) || slices.Contains(c.playbookDirs(), dir) || slices.Contains(now.Files, candidate.File)
-			if candidate.Level.OfGroup() && candidate.Owner != "all" && near && MatchesPattern(unknown.pattern, candidate.Owner) {
+			near := slices.Contains(now.Dirs, dir) || slices.Contains(c.playbookDirs(), dir) ||
+				slices.Contains(now.Files, candidate.File)
+			if candidate.Level.OfGroup() && candidate.Owner != "all" && near &&
+				MatchesPattern(unknown.pattern, candidate.Owner) {
 				candidate.Verdict = maybe(false, "%s may put the host in the group %s", unknown.by, candidate.Owner)
 				found = append(found, candidate)
 			}

@@ -13,8 +13,9 @@ func (c *Candidate) installed() bool {
 
 // yieldsToInstalled reports whether a reference takes Ansible's order because an installed role defines its name.
 //
-// Such a role is written for Ansible's order, and may have been absent when the scopes were chosen. So a reference that agrees
-// with Ansible about the project's own definitions also agrees about the role's. One that asks for something else keeps that.
+// Such a role is written for Ansible's order, and may have been absent when the scopes were chosen. So a reference that
+// agrees with Ansible about the project's own definitions also agrees about the role's. One that asks for something
+// else keeps that.
 func (c *Context) yieldsToInstalled(all []*Candidate, name string, chain []scoped.Source) bool {
 	if !slices.ContainsFunc(all, (*Candidate).installed) || slices.ContainsFunc(all, (*Candidate).Enclosed) {
 		return false
@@ -28,7 +29,8 @@ func (c *Context) yieldsToInstalled(all []*Candidate, name string, chain []scope
 	return slices.Equal(mayWin(own), mayWin(c.Select(own, name, chain, nil)))
 }
 
-// mayWin lists, of candidates that are in order, those down to the first that is sure to be there. Extra vars win under any rules.
+// mayWin lists, of candidates that are in order, those down to the first that is sure to be there. Extra vars win under
+// any rules.
 func mayWin(candidates []*Candidate) (winners []*Candidate) {
 	for _, candidate := range candidates {
 		if candidate.Never() || candidate.Guess || candidate.Level == ExtraVars {

@@ -6,7 +6,8 @@ import (
 	"strings"
 )
 
-// Likeness is the same for hosts that have the same groups and plays throughout the run, and variables of their own under the same names.
+// Likeness is the same for hosts that have the same groups and plays throughout the run, and variables of their own
+// under the same names.
 // Such hosts get the same answer to any question that is not [World.Personal].
 func (w *World) Likeness(host string) string {
 	var key []string
@@ -30,7 +31,8 @@ func (w *World) Likeness(host string) string {
 	return strings.Join(key, "\x00")
 }
 
-// OwnVariables lists the definitions that are for one host alone, weakest first. An encrypted file is one without a name.
+// OwnVariables lists the definitions that are for one host alone, weakest first. An encrypted file is one without a
+// name.
 func (w *World) OwnVariables(host string) []Candidate {
 	var all []Candidate
 	var dirs []string
@@ -56,14 +58,16 @@ func (w *World) Personal(ask func()) (personal bool) {
 	return personal
 }
 
-// watch finds out whether the work up to the call of its result is personal. What keeps that work for later must keep this too.
+// watch finds out whether the work up to the call of its result is personal. What keeps that work for later must keep
+// this too.
 func (w *World) watch(personal *bool) func() {
 	before := w.personal
 	w.personal = false
 	return func() { *personal, w.personal = w.personal, w.personal || before }
 }
 
-// impersonally is deferred around work on a host that is chosen in the same way for all, so that what it meets there does not count.
+// impersonally is deferred around work on a host that is chosen in the same way for all, so that what it meets there
+// does not count.
 func (w *World) impersonally() func() {
 	before := w.personal
 	return func() { w.personal = before }

@@ -85,7 +85,12 @@ func among(result *loaded, load *plan.Load, f *varfile.File) Verdict {
 	read := slices.Contains(result.files, f)
 	switch {
 	case !result.known:
-		return maybe(read || len(result.files) == 0, "the name of the file that %s:%d loads is computed", load.File.Path, load.Node.Line)
+		return maybe(
+			read || len(result.files) == 0,
+			"the name of the file that %s:%d loads is computed",
+			load.File.Path,
+			load.Node.Line,
+		)
 	case read:
 		return yes
 	}

@@ -16,7 +16,8 @@ func (c *Context) magicVariable(found []Candidate, name string) []Candidate {
 		return found
 	}
 	ofRole := name == "role_name" || name == "role_path" || name == "role_uuid" || name == "ansible_role_name"
-	ofPlay := ofRole || strings.Contains(name, "play_") || strings.Contains(name, "role_") || name == "hostvars" || name == "vars"
+	ofPlay := ofRole || strings.Contains(name, "play_") || strings.Contains(name, "role_") || name == "hostvars" ||
+		name == "vars"
 	switch {
 	case slices.Contains(ofHost, name) || name == "ansible_managed" || ofRole && c.Step.Use == nil || ofPlay && c.hostvars:
 		return found
@@ -58,7 +59,8 @@ func (c *Context) magicValue(name string) any {
 		}
 	case "ansible_play_hosts_all", "ansible_play_hosts", "ansible_play_batch", "play_hosts":
 		hosts := c.world.hostsOf(c.Step.Play)
-		if hosts.doubt != "" || source.Get(c.Step.Play.Node, "serial") != nil && !strings.Contains(name, "ansible_play_hosts") {
+		if hosts.doubt != "" ||
+			source.Get(c.Step.Play.Node, "serial") != nil && !strings.Contains(name, "ansible_play_hosts") {
 			c.world.tracing.doubt(name + " is known only at run time")
 		}
 		return list(hosts.names)
@@ -93,7 +95,10 @@ func (w *World) hostvars(now *stage, step *plan.Step) *jinja.Mapping {
 	if w.hostvarsAt[step] == nil {
 		w.hostvarsAt[step] = &jinja.Mapping{}
 		for _, host := range append(namesOf(now.Hosts()), "localhost") {
-			w.hostvarsAt[step].Set(host, jinja.Live(func() any { return w.context(contextKey{Host: host, Step: step, hostvars: true}).asMapping() }))
+			w.hostvarsAt[step].Set(
+				host,
+				jinja.Live(func() any { return w.context(contextKey{Host: host, Step: step, hostvars: true}).asMapping() }),
+			)
 		}
 	}
 	return w.hostvarsAt[step]
@@ -128,7 +133,8 @@ func (c *Context) asMapping() *jinja.Mapping {
 func (c *Context) makeMapping() {
 	defer c.world.impersonally()()
 	c.mapping = &jinja.Mapping{}
-	names, written := c.Names(), map[string]bool{}
+	names := c.Names()
+	written := map[string]bool{}
 	for _, l := range slices.Concat(c.ownLayers, c.sharedLayers) {
 		for _, v := range l.set.All() {
 			written[v.Name] = true

@@ -8,10 +8,19 @@ import (
 	"github.com/varmigrate/varmigrate/internal/lang/jinja"
 )
 
-// replacing holds the levels at which a definition replaces another whatever hash_behaviour says, by the group that they form.
-var replacing = map[Level]Level{SetFact: SetFact, Register: SetFact, TaskVars: TaskVars, BlockVars: TaskVars, IncludeParams: IncludeParams, PlayVars: PlayVars}
+// replacing holds the levels at which a definition replaces another whatever hash_behaviour says, by the group that
+// they form.
+var replacing = map[Level]Level{
+	SetFact:       SetFact,
+	Register:      SetFact,
+	TaskVars:      TaskVars,
+	BlockVars:     TaskVars,
+	IncludeParams: IncludeParams,
+	PlayVars:      PlayVars,
+}
 
-// A part is a run of definitions that Ansible merges among themselves first. One that is no mapping hides only the rest of its part.
+// A part is a run of definitions that Ansible merges among themselves first. One that is no mapping hides only the rest
+// of its part.
 type part struct {
 	level Level
 	role  *plan.Use
@@ -47,14 +56,17 @@ func (e environment) merged(name string, chain []scoped.Source) any {
 		if last == 0 && e.mappingOf(candidate, chain) == nil {
 			return e.give(candidate, chain != nil)
 		}
-		inForce, last = append(inForce, candidate), candidate.Level
+		inForce = append(inForce, candidate)
+		last = candidate.Level
 	}
 	return e.mergeParts(inForce, chain, 0)
 }
 
-// Merges reports whether a definition may be merged with those below it. Ansible merges before it evaluates, so a template is not.
+// Merges reports whether a definition may be merged with those below it. Ansible merges before it evaluates, so a
+// template is not.
 func (c *Context) Merges(candidate Candidate) bool {
-	return c.world.Config.MergeHashes && (candidate.Level == SetFact || candidate.Value != nil && candidate.Value.Kind == yaml.MappingNode)
+	return c.world.Config.MergeHashes &&
+		(candidate.Level == SetFact || candidate.Value != nil && candidate.Value.Kind == yaml.MappingNode)
 }
 
 // mappingOf returns a definition's value if that is a mapping which is merged.

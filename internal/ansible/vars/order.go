@@ -10,19 +10,23 @@ import (
 	"github.com/varmigrate/varmigrate/internal/source"
 )
 
-// mayFollow reports whether a step may have run by now. One that comes later in the text may have, in a loop or as a handler.
+// mayFollow reports whether a step may have run by now. One that comes later in the text may have, in a loop or as a
+// handler.
 func (c *Context) mayFollow(step *plan.Step) bool {
 	if c.Step.Handler && !step.Handler && step.Index >= c.Step.Latest {
 		return false
 	}
-	return step.Index < c.Step.Index || step.Handler && step.Earliest <= c.Step.Index && step != c.Step || c.sharesLoop(step)
+	return step.Index < c.Step.Index || step.Handler && step.Earliest <= c.Step.Index && step != c.Step ||
+		c.sharesLoop(step)
 }
 
-// lastThatMayFollow returns the place of the last of some writers, which are in the order of the run, whose step may have run by now, or -1.
+// lastThatMayFollow returns the place of the last of some writers, which are in the order of the run, whose step may
+// have run by now, or -1.
 func (c *Context) lastThatMayFollow(writers []writer) int {
 	play := c.Step.Play
 	for i := len(writers) - 1; i >= 0; i-- {
-		step, limit := writers[i].Step, play.End.Index
+		step := writers[i].Step
+		limit := play.End.Index
 		if c.Step.Index < step.Index && step.Index < play.FirstHandler {
 			limit = c.endOfLoops()
 		}
@@ -118,7 +122,8 @@ func (c *Context) inPlay(play *plan.Play) Verdict {
 	}
 	verdict := c.world.hostsOf(play).has(c.Host)
 	strategy := source.Text(source.Get(play.Node, "strategy"))
-	if play == c.Step.Play && (source.Get(play.Node, "serial") != nil || strings.Contains(strategy, "free") || strings.Contains(strategy, "pinned")) {
+	if play == c.Step.Play &&
+		(source.Get(play.Node, "serial") != nil || strings.Contains(strategy, "free") || strings.Contains(strategy, "pinned")) {
 		return verdict.and(maybe(true, "the play's hosts do not go in step"))
 	}
 	return verdict
@@ -130,7 +135,8 @@ func (c *Context) unlessEnded(step *plan.Step, verdict Verdict) Verdict {
 		if end.Play != step.Play || end.Index >= step.Index || verdict.Never() {
 			continue
 		}
-		if source.Text(end.Task.ModuleValue) == "end_role" && end.Use == step.Use && c.Step.Use != end.Use || step.Play != c.Step.Play {
+		if source.Text(end.Task.ModuleValue) == "end_role" && end.Use == step.Use && c.Step.Use != end.Use ||
+			step.Play != c.Step.Play {
 			ended := c.passed(end, true).not()
 			ended.Why = "the " + source.Text(end.Task.ModuleValue) + " at " + placeOf(end) + " comes before it"
 			verdict = verdict.and(ended)
@@ -161,7 +167,8 @@ func (c *Context) ranForAnyHost(include *plan.Step) Verdict {
 		defer c.world.impersonally()()
 		verdict = no("no host runs the include at %s", placeOf(include)).not()
 		for _, host := range hosts.names {
-			if verdict = verdict.and(c.world.At(host, include).Runs().not()); verdict.Never() {
+			verdict = verdict.and(c.world.At(host, include).Runs().not())
+			if verdict.Never() {
 				break
 			}
 		}
@@ -195,7 +202,11 @@ func (c *Context) delegator(step *plan.Step) (*Context, Verdict) {
 		switch runs := from.Runs(); {
 		case runs.Never():
 		case !from.perform().namesKnown || len(from.perform().rounds) > 1:
-			last, verdict = from, maybe(slices.Contains(from.perform().delegates, c.Host), "it writes to the hosts that it is delegated to")
+			last = from
+			verdict = maybe(
+				slices.Contains(from.perform().delegates, c.Host),
+				"it writes to the hosts that it is delegated to",
+			)
 		case slices.Contains(from.perform().delegates, c.Host):
 			last, verdict = from, runs
 		}

@@ -56,7 +56,8 @@ func (c *Context) perform() *outcome {
 	}
 	items := c.world.trace("", c.loopItems)
 	if !items.Certain() {
-		done.roundsKnown, done.namesKnown = false, false
+		done.roundsKnown = false
+		done.namesKnown = false
 		c.act(done, maybe(true, "the items of its loop are not known"))
 		return done
 	}
@@ -73,7 +74,8 @@ func (c *Context) perform() *outcome {
 				verdict = verdict.and(inner.judge(when.node))
 			}
 		}
-		if none = verdict.not().and(none); !verdict.Never() {
+		none = verdict.not().and(none)
+		if !verdict.Never() {
 			done.rounds = append(done.rounds, turn)
 			inner.act(done, verdict)
 		}
@@ -84,7 +86,8 @@ func (c *Context) perform() *outcome {
 
 // act carries out one round.
 func (c *Context) act(done *outcome, runs Verdict) {
-	step, task := c.Step, c.Step.Task
+	step := c.Step
+	task := c.Step.Task
 	name := func(n *yaml.Node) string {
 		result := c.world.trace("", func() any { return jinja.Str(c.valueOf(n, nil)) })
 		done.namesKnown = done.namesKnown && result.Certain() && (runs.Sure || !task.Loops())
@@ -98,7 +101,8 @@ func (c *Context) act(done *outcome, runs Verdict) {
 		}
 		key := name(varfile.String(assignment.Name))
 		values[key] = c.world.trace(key, func() any { return c.assignedValue(assignment) })
-		if earlier := done.values[key]; !runs.Sure && task.Loops() || earlier != nil && !earlier.Certain() && values[key].reads(key) {
+		if earlier := done.values[key]; !runs.Sure && task.Loops() ||
+			earlier != nil && !earlier.Certain() && values[key].reads(key) {
 			values[key].doubt(runs.Why)
 		}
 	}
@@ -109,7 +113,8 @@ func (c *Context) act(done *outcome, runs Verdict) {
 	switch {
 	case step.Load != nil:
 		result := c.load(step.Load)
-		done.files, done.namesKnown = append(done.files, result.files...), done.namesKnown && result.known && (runs.Sure || !task.Loops())
+		done.files = append(done.files, result.files...)
+		done.namesKnown = done.namesKnown && result.known && (runs.Sure || !task.Loops())
 	case task.CallsRole():
 		c.chooseRole(done, name)
 	case task.Target() != nil && step.Last > step.Index:
@@ -156,12 +161,15 @@ func loopVariableOf(step *plan.Step, name string) []Candidate {
 	if task == nil || !task.Loops() {
 		return nil
 	}
-	extended := name == "ansible_loop_var" || name == "ansible_loop" && source.Get(task.Node, "loop_control", "extended") != nil
+	extended := name == "ansible_loop_var" ||
+		name == "ansible_loop" && source.Get(task.Node, "loop_control", "extended") != nil
 	if !extended && !slices.Contains(task.LoopVars(), name) {
 		return nil
 	}
 	_, over := task.Loop()
-	return []Candidate{{Var: &varfile.Var{Name: name, File: task.File, Line: over.Line}, Level: LoopVar, Step: step, Verdict: yes}}
+	return []Candidate{
+		{Var: &varfile.Var{Name: name, File: task.File, Line: over.Line}, Level: LoopVar, Step: step, Verdict: yes},
+	}
 }
 
 func (c *Context) loopVariable(found []Candidate, name string) []Candidate {

@@ -64,7 +64,8 @@ func (c *Context) onlyWithheld(name string) (only bool) {
 		if candidate.Guess {
 			continue
 		}
-		if only = candidate.File.Hidden(); !only {
+		only = candidate.File.Hidden()
+		if !only {
 			break
 		}
 	}

@@ -7,7 +7,8 @@ import (
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )
 
-// roleNames knows which of the roles' sets define each name. A role sees dozens of sets, and most names are in one or none.
+// roleNames knows which of the roles' sets define each name. A role sees dozens of sets, and most names are in one or
+// none.
 type roleNames struct {
 	// numbers counts the sets from 1 as the runs meet them, and sets holds those of each name in ascending order.
 	numbers map[*varfile.Set]int32
@@ -24,7 +25,8 @@ func indexRoles(runs ...*plan.Run) *roleNames {
 				continue
 			}
 			number := int32(len(index.numbers) + 1)
-			index.numbers[set], index.sealed = number, index.sealed || set.Sealed != nil
+			index.numbers[set] = number
+			index.sealed = index.sealed || set.Sealed != nil
 			for _, v := range set.All() {
 				index.sets[v.Name] = append(index.sets[v.Name], number)
 			}
@@ -64,7 +66,8 @@ func (r *roleNames) fromLayers(found []Candidate, in *numberedLayers, name strin
 	// This cuts off the roles of other projects in the folder.
 	from, _ := slices.BinarySearch(sets, in.least)
 	to, _ := slices.BinarySearch(sets, in.most+1)
-	if sets = sets[from:to]; r.sealed || len(sets) > few {
+	sets = sets[from:to]
+	if r.sealed || len(sets) > few {
 		return fromLayers(found, in.layers, name)
 	}
 	for i := len(in.layers) - 1; i >= 0 && len(sets) > 0; i-- {

@@ -47,7 +47,8 @@ func chain(use *plan.Use) []*plan.Use {
 	return append(chain(use.Parent), use)
 }
 
-// addExported appends what a role shows of its defaults or vars, weakest first. On 2.14 that includes the vars of its entry.
+// addExported appends what a role shows of its defaults or vars, weakest first. On 2.14 that includes the vars of its
+// entry.
 func (w *World) addExported(layers []layer, use *plan.Use, level Level) []layer {
 	all := dependencies(use)
 	for i, dependency := range all {
@@ -82,7 +83,8 @@ func (w *World) inside(use *plan.Use, level Level) []layer {
 	if level == RoleDefaults {
 		return layers
 	}
-	if layers = w.addExported(layers, use, level); !w.Old {
+	layers = w.addExported(layers, use, level)
+	if !w.Old {
 		layers = addRoleLayer(layers, use, use.Keyword, level)
 	}
 	return layers
@@ -103,9 +105,11 @@ func (w *World) roleIndex(key roleKey) *roleIndex {
 	index := &roleIndex{}
 	w.roleIndexes[key] = index
 	if key.use != nil {
-		index.defaults, index.vars = w.roles.number(w.inside(key.use, RoleDefaults)), w.roles.number(w.inside(key.use, RoleVars))
+		index.defaults = w.roles.number(w.inside(key.use, RoleDefaults))
+		index.vars = w.roles.number(w.inside(key.use, RoleVars))
 	} else {
-		index.defaults, index.vars = w.roles.number(w.public(key.play, RoleDefaults)), w.roles.number(w.public(key.play, RoleVars))
+		index.defaults = w.roles.number(w.public(key.play, RoleDefaults))
+		index.vars = w.roles.number(w.public(key.play, RoleVars))
 	}
 	return index
 }
@@ -147,7 +151,8 @@ func (c *Context) ofRoles(found []Candidate, name string, level Level) []Candida
 		return found
 	}
 	if c.publicRoles == nil {
-		c.publicRoles, c.ownRole = c.world.roleIndex(roleKey{play: c.Step.Play}), &roleIndex{}
+		c.publicRoles = c.world.roleIndex(roleKey{play: c.Step.Play})
+		c.ownRole = &roleIndex{}
 		if c.Step.Use != nil {
 			c.ownRole = c.world.roleIndex(roleKey{use: c.Step.Use})
 		}
@@ -201,6 +206,10 @@ func (c *Context) roleParams(found []Candidate, name string) []Candidate {
 // EndOf returns a new step without a task, at which a role has done its work and its variables are still in reach.
 func (w *World) EndOf(use *plan.Use) *plan.Step {
 	end := *w.Steps[use.Call.Last+1]
-	end.Parent, end.Use, end.Task, end.Calls, end.Load = use.Call, use, nil, nil, nil
+	end.Parent = use.Call
+	end.Use = use
+	end.Task = nil
+	end.Calls = nil
+	end.Load = nil
 	return &end
 }

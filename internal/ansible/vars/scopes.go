@@ -8,7 +8,8 @@ import (
 	"github.com/varmigrate/varmigrate/internal/ansible/scoped"
 )
 
-// Ranked yields the candidates that a reference sees, strongest first: by today's order if chain is nil, and else by the scoped rules.
+// Ranked yields the candidates that a reference sees, strongest first: by today's order if chain is nil, and else by
+// the scoped rules.
 // from is the load of the file that holds the reference, if any: a naked name there sees the file's own keys first.
 func (c *Context) Ranked(name string, chain []scoped.Source, from *plan.Load) iter.Seq[Candidate] {
 	if chain != nil {
@@ -46,7 +47,12 @@ func (c *Context) Select(all []*Candidate, name string, chain []scoped.Source, f
 }
 
 // AppendSelected appends what [Context.Select] gives to a list that is empty.
-func (c *Context) AppendSelected(chosen, all []*Candidate, name string, chain []scoped.Source, from *plan.Load) []*Candidate {
+func (c *Context) AppendSelected(
+	chosen, all []*Candidate,
+	name string,
+	chain []scoped.Source,
+	from *plan.Load,
+) []*Candidate {
 	if chain == nil {
 		for _, d := range all {
 			if c.hostvars || !d.Enclosed() {

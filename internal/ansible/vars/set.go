@@ -11,7 +11,8 @@ import (
 
 func (c *Context) assignedValue(assignment ansible.Assignment) any {
 	value := jinja.Snapshot(c.valueOf(assignment.Value, nil))
-	if text, ok := value.(string); ok && c.world.Old && slices.Contains([]string{"true", "false", "yes", "no"}, strings.ToLower(text)) {
+	if text, ok := value.(string); ok && c.world.Old &&
+		slices.Contains([]string{"true", "false", "yes", "no"}, strings.ToLower(text)) {
 		value = strings.EqualFold(text, "true") || strings.EqualFold(text, "yes")
 	}
 	if assignment.Conflict != "" {
@@ -31,9 +32,17 @@ func (c *Context) assignedValue(assignment ansible.Assignment) any {
 	return value
 }
 
-var casts = map[string]string{"str": "str(value)", "int": "int(value)", "float": "float(value)", "bool": "bool(value)", "list": "list(value)", "dict": "dict(value)"}
+var casts = map[string]string{
+	"str":   "str(value)",
+	"int":   "int(value)",
+	"float": "float(value)",
+	"bool":  "bool(value)",
+	"list":  "list(value)",
+	"dict":  "dict(value)",
+}
 
-// combined appends a list or merges a mapping. With a prefix, an element or key that has it removes its namesake, and nested lists join.
+// combined appends a list or merges a mapping. With a prefix, an element or key that has it removes its namesake, and
+// nested lists join.
 func combined(old, added any, prefix string) any {
 	knocksOut := func(v any) (string, bool) {
 		text, ok := v.(string)

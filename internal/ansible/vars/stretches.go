@@ -28,10 +28,11 @@ type definers struct {
 	unsorted []int
 }
 
-// Varying returns a function that reports whether, in any of some worlds, a name's candidates depend on more than the play and
-// the role that a step is in. Guesses do not count.
+// Varying returns a function that reports whether, in any of some worlds, a name's candidates depend on more than the
+// play and the role that a step is in. Guesses do not count.
 func Varying(worlds []*World) func(name string) bool {
-	names, modules := map[string]bool{}, map[*varfile.File]bool{}
+	names := map[string]bool{}
+	modules := map[*varfile.File]bool{}
 	for i, d := range parallel.Map(worlds, func(w *World) *definers { return w.definers() }) {
 		written := worlds[i].writers
 		for _, some := range []iter.Seq[string]{maps.Keys(d.byName), maps.Keys(written.assigned), maps.Keys(written.loaded)} {
@@ -45,7 +46,8 @@ func Varying(worlds []*World) func(name string) bool {
 	}
 	sources := slices.Collect(maps.Keys(modules))
 	return func(name string) bool {
-		return names[name] || variesOtherwise(name) || slices.ContainsFunc(sources, func(f *varfile.File) bool { return strings.Contains(f.Text, name) })
+		return names[name] || variesOtherwise(name) ||
+			slices.ContainsFunc(sources, func(f *varfile.File) bool { return strings.Contains(f.Text, name) })
 	}
 }
 
@@ -87,14 +89,18 @@ func newDefiners(w *World) *definers {
 			}
 		}
 	}
-	d.anyStep = slices.ContainsFunc(w.writers.ends, func(end *plan.Step) bool { return source.Text(end.Task.ModuleValue) == "end_role" })
+	d.anyStep = slices.ContainsFunc(
+		w.writers.ends,
+		func(end *plan.Step) bool { return source.Text(end.Task.ModuleValue) == "end_role" },
+	)
 	return d
 }
 
-// SameUntil returns the index of the first later step at which, on any host, a name's candidates may be others than here,
-// apart from guesses and from what comes with another role.
+// SameUntil returns the index of the first later step at which, on any host, a name's candidates may be others than
+// here, apart from guesses and from what comes with another role.
 func (c *Context) SameUntil(name string) int {
-	d, step := c.world.definers(), c.Step
+	d := c.world.definers()
+	step := c.Step
 	if d.anyStep || step.Handler || strings.HasPrefix(name, "ansible_loop") {
 		return step.Index + 1
 	}

@@ -60,11 +60,14 @@ func unknown(format string, args ...any) any {
 
 // trace runs an evaluation, and collects what it reads and doubts.
 func (w *World) trace(name string, evaluate func() any) *Trace {
-	outer, depth, t := w.tracing, w.depth, &Trace{Name: name}
+	outer := w.tracing
+	depth := w.depth
+	t := &Trace{Name: name}
 	w.tracing = t
 	defer w.watchPrivacy(&t.Private)()
 	t.personal = w.Personal(func() { t.Err = jinja.Catch(func() { t.Value = evaluate() }) })
-	w.tracing, w.depth = outer, depth
+	w.tracing = outer
+	w.depth = depth
 	if _, wrongType := errors.AsType[*runtime.TypeAssertionError](t.Err); wrongType {
 		t.Err = errors.New("a value has the wrong type")
 	}
@@ -93,10 +96,12 @@ func (w *World) adopt(t *Trace) any {
 
 // spend counts one evaluation. The caller must call the function that it returns when that is done.
 func (w *World) spend(what string) func() {
-	if w.budget++; w.budget > maxEvaluations {
+	w.budget++
+	if w.budget > maxEvaluations {
 		unknown("the answer needs more than %d evaluations", maxEvaluations)
 	}
-	if w.depth++; w.depth > maxDepth {
+	w.depth++
+	if w.depth > maxDepth {
 		panic(fmt.Errorf("%s refers to itself, or is nested past the limit of %d", what, maxDepth))
 	}
 	return func() { w.depth-- }

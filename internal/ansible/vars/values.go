@@ -41,7 +41,8 @@ type environment struct {
 
 // meant drops the scopes of a value that is moot. A namespace stays, since nothing else reaches into it.
 func (e environment) meant(chain []scoped.Source) []scoped.Source {
-	if !e.moot || e.from != nil && e.from.Namespace != "" || slices.ContainsFunc(chain, func(s scoped.Source) bool { return s.Namespace != "" }) {
+	if !e.moot || e.from != nil && e.from.Namespace != "" ||
+		slices.ContainsFunc(chain, func(s scoped.Source) bool { return s.Namespace != "" }) {
 		return chain
 	}
 	return nil
@@ -92,7 +93,8 @@ func doubtOf(candidate Candidate) string {
 }
 
 func (e environment) resolve(name string, chain []scoped.Source) *Trace {
-	if e.round != nil && e.round.names[name] != nil && (chain == nil || slices.Contains(chain, scoped.Source{}) || chain[0].Scope == scoped.Host) {
+	if e.round != nil && e.round.names[name] != nil &&
+		(chain == nil || slices.Contains(chain, scoped.Source{}) || chain[0].Scope == scoped.Host) {
 		return e.round.names[name]
 	}
 	plain := chain == nil
@@ -102,7 +104,8 @@ func (e environment) resolve(name string, chain []scoped.Source) *Trace {
 	}
 	var winner *Candidate
 	t := e.world.trace(name, func() any {
-		if winner = e.winner(name, chain); winner == nil {
+		winner = e.winner(name, chain)
+		if winner == nil {
 			return nil
 		}
 		if e.world.Config.MergeHashes {
@@ -142,7 +145,8 @@ func (c *Context) give(candidate Candidate, inExpr bool) any {
 	case candidate.Value == nil:
 		return unknown("%s", candidate.Why)
 	}
-	if candidate.Level == BlockVars && candidate.Step.Task.Module == "include_role" { // its apply is evaluated with its other arguments
+	if candidate.Level == BlockVars &&
+		candidate.Step.Task.Module == "include_role" { // its apply is evaluated with its other arguments
 		return c.at(candidate.Step).valueOf(candidate.Value, nil)
 	}
 	if load, step := c.loadInto(candidate); load != nil {
@@ -225,7 +229,8 @@ func (c *Context) valueOf(n *yaml.Node, from *plan.Load) any {
 		if n.Tag == "!vault" {
 			return jinja.Lazy(func() any {
 				c.world.notePrivate(true)
-				if c.world.tracing.doubt(VaultDoubt); c.world.Portable {
+				c.world.tracing.doubt(VaultDoubt)
+				if c.world.Portable {
 					return VaultedAs(n.Value)
 				}
 				return vaulted
@@ -258,9 +263,13 @@ func (c *Context) render(n *yaml.Node, from *plan.Load) (value any) {
 		result := c.world.trace("", func() any { return jinja.Snapshot(c.world.renderer.Template(template, env)) })
 		c.world.tracing.Inputs = append(c.world.tracing.Inputs, result.Inputs...)
 		if result.Err != nil && c.world.Portable {
-			result.Value, result.Doubts, result.Err = Unresolved, append(result.Doubts, result.Err.Error()), nil
+			result.Value = Unresolved
+			result.Doubts = append(result.Doubts, result.Err.Error())
+			result.Err = nil
 		} else if result.Unknown() {
-			result.Value, result.Doubts, result.Err = n.Value, append(result.Doubts, result.Err.Error()), nil
+			result.Value = n.Value
+			result.Doubts = append(result.Doubts, result.Err.Error())
+			result.Err = nil
 		}
 		return c.world.adopt(result)
 	}

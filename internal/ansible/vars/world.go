@@ -1,4 +1,5 @@
-// Package vars is the model of Ansible's variables: which definitions reach a host at a step of a run, and the values that they give.
+// Package vars is the model of Ansible's variables: which definitions reach a host at a step of a run, and the values
+// that they give.
 //
 // It runs nothing. What only a run can tell is a [Verdict] that is not sure, or a doubt on a value.
 package vars
@@ -26,10 +27,13 @@ type World struct {
 	Old bool
 	// FactsOf gives what the setup module would gather on a host with some groups. It may be nil, and may give nil.
 	FactsOf func(groups []*inventory.Group) *Facts
-	// Portable asks for values that do not depend on how they are spelt: a vaulted one is a digest of its ciphertext, and an unknown part is [Unresolved].
-	// A source that cannot be read is then taken to hide no definition, and a private role shows its variables as a stock one does.
+	// Portable asks for values that do not depend on how they are spelt: a vaulted one is a digest of its ciphertext, and
+	// an unknown part is [Unresolved].
+	// A source that cannot be read is then taken to hide no definition, and a private role shows its variables as a stock
+	// one does.
 	Portable bool
-	// Moot, if set, reports whether a play never needs a value. Its names are then read in today's order, as in the compiled tree.
+	// Moot, if set, reports whether a play never needs a value. Its names are then read in today's order, as in the
+	// compiled tree.
 	Moot func(scalar *yaml.Node, play *plan.Play) bool
 	// Inventories is read when it is first needed, unless the worlds of a project are given one to share.
 	Inventories *Inventories
@@ -74,9 +78,18 @@ func NewWorld(run *plan.Run, hosts *inventory.Inventory) *World {
 
 func newWorld(run *plan.Run, hosts *inventory.Inventory, roles *roleNames) *World {
 	w := &World{
-		Run: run, roles: roles, Old: run.Project.Old, stages: []*stage{{Inventory: hosts}}, namespaces: map[string]bool{}, contexts: map[string]map[contextKey]*Context{},
-		roleIndexes: map[roleKey]*roleIndex{}, groupLayers: map[string][]layer{},
-		playHosts: map[*plan.Play]*playHosts{}, frozen: map[frozenKey]*Context{}, hostvarsAt: map[*plan.Step]*jinja.Mapping{}, tracing: &Trace{},
+		Run:         run,
+		roles:       roles,
+		Old:         run.Project.Old,
+		stages:      []*stage{{Inventory: hosts}},
+		namespaces:  map[string]bool{},
+		contexts:    map[string]map[contextKey]*Context{},
+		roleIndexes: map[roleKey]*roleIndex{},
+		groupLayers: map[string][]layer{},
+		playHosts:   map[*plan.Play]*playHosts{},
+		frozen:      map[frozenKey]*Context{},
+		hostvarsAt:  map[*plan.Step]*jinja.Mapping{},
+		tracing:     &Trace{},
 	}
 	for _, set := range run.Project.Extra {
 		w.extra = append(w.extra, newLayer(set, ExtraVars, ""))
@@ -90,7 +103,8 @@ func newWorld(run *plan.Run, hosts *inventory.Inventory, roles *roleNames) *Worl
 	w.indexWriters()
 	delete(w.namespaces, "")
 	w.renderer = render.New(w.Reader())
-	w.definers, w.gatesAnywhere = sync.OnceValue(func() *definers { return newDefiners(w.Fork()) }), make([]atomic.Pointer[[]gate], len(run.Steps))
+	w.definers = sync.OnceValue(func() *definers { return newDefiners(w.Fork()) })
+	w.gatesAnywhere = make([]atomic.Pointer[[]gate], len(run.Steps))
 	return w
 }
 
@@ -176,7 +190,8 @@ func list(items []string) *jinja.List {
 
 // MatchesPattern reports whether a name fits a pattern in which * stands for any text.
 func MatchesPattern(pattern, name string) bool {
-	first, last := strings.Index(pattern, ansible.Wildcard), strings.LastIndex(pattern, ansible.Wildcard)
+	first := strings.Index(pattern, ansible.Wildcard)
+	last := strings.LastIndex(pattern, ansible.Wildcard)
 	if first < 0 {
 		return pattern == name
 	}

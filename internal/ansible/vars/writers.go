@@ -43,7 +43,12 @@ func (w writer) candidate() Candidate {
 }
 
 func (w *World) indexWriters() {
-	index := writers{assigned: map[string][]writer{}, loaded: map[string][]writer{}, delegating: map[*plan.Step]bool{}, factModules: map[string]bool{}}
+	index := writers{
+		assigned:    map[string][]writer{},
+		loaded:      map[string][]writer{},
+		delegating:  map[*plan.Step]bool{},
+		factModules: map[string]bool{},
+	}
 	modules := w.Project.FactModules()
 	for _, step := range w.Steps {
 		if step.Unread != "" {
@@ -62,7 +67,8 @@ func (w *World) indexWriters() {
 			switch {
 			case ansible.Templated(assignment.Name):
 				written.Guess = true
-				index.computed, index.patterns = append(index.computed, written), append(index.patterns, w.Project.Pattern(ansible.Search{}, assignment.Name))
+				index.computed = append(index.computed, written)
+				index.patterns = append(index.patterns, w.Project.Pattern(ansible.Search{}, assignment.Name))
 			case assignment.Lazy:
 				written.Level = IncludeVars
 				index.loaded[assignment.Name] = append(index.loaded[assignment.Name], written)
@@ -71,7 +77,10 @@ func (w *World) indexWriters() {
 			}
 		}
 		if registered := task.Registered; registered != nil {
-			index.assigned[registered.Name] = append(index.assigned[registered.Name], writer{Var: registered, Level: Register, Step: step})
+			index.assigned[registered.Name] = append(
+				index.assigned[registered.Name],
+				writer{Var: registered, Level: Register, Step: step},
+			)
 		}
 		switch module := task.Module; {
 		case module == "group_by" || module == "add_host":
@@ -104,16 +113,19 @@ func (index *writers) addLoad(step *plan.Step) {
 		return
 	}
 	if len(load.Files) == 0 && load.Computed {
-		like.Var, like.Guess = &varfile.Var{File: load.File, Line: load.Node.Line}, true
+		like.Var = &varfile.Var{File: load.File, Line: load.Node.Line}
+		like.Guess = true
 		index.sealed = append(index.sealed, like)
 	}
 	for _, f := range load.Files {
-		if like.Guess = f.Vars().Sealed != nil; like.Guess {
+		like.Guess = f.Vars().Sealed != nil
+		if like.Guess {
 			like.Var = &varfile.Var{File: f, Line: 1}
 			index.sealed = append(index.sealed, like)
 		}
 		for _, v := range f.Vars().All() {
-			if like.Var = v; f.Vars().Get(v.Name) == v {
+			like.Var = v
+			if f.Vars().Get(v.Name) == v {
 				index.loaded[v.Name] = append(index.loaded[v.Name], like)
 			}
 		}

@@ -23,7 +23,15 @@ func (c *Context) assigned(found []Candidate, name string) []Candidate {
 	var guesses []writer
 	for _, step := range c.world.writers.unread {
 		if !c.abstract() && c.mayFollow(step) && !step.Holds(c.Step) {
-			guesses = append(guesses, writer{Var: &varfile.Var{Name: name, File: step.Task.File, Line: step.Task.Node.Line}, Level: SetFact, Step: step, Guess: true})
+			guesses = append(
+				guesses,
+				writer{
+					Var:   &varfile.Var{Name: name, File: step.Task.File, Line: step.Task.Node.Line},
+					Level: SetFact,
+					Step:  step,
+					Guess: true,
+				},
+			)
 		}
 	}
 	for i, pattern := range c.world.writers.patterns {
@@ -41,7 +49,11 @@ func (c *Context) assigned(found []Candidate, name string) []Candidate {
 	for _, candidate := range found[first:] {
 		switch {
 		case candidate.Step.Unread != "" && candidate.Guess:
-			candidate.Verdict = c.ran(candidate.Step).and(maybe(false, "what it includes may set it: %s", candidate.Step.Unread))
+			candidate.Verdict = c.ran(
+				candidate.Step,
+			).and(
+				maybe(false, "what it includes may set it: %s", candidate.Step.Unread),
+			)
 		case candidate.Level == Register:
 			candidate.Verdict = c.reached(candidate.Step)
 		default:
@@ -54,16 +66,19 @@ func (c *Context) assigned(found []Candidate, name string) []Candidate {
 	return kept
 }
 
-// briefWriters is how many tasks a brief world looks back over. Without a limit, n tasks that may each set a name take time in n².
+// briefWriters is how many tasks a brief world looks back over. Without a limit, n tasks that may each set a name take
+// time in n².
 const briefWriters = 64
 
-// assignedAnywhere leaves out what can never matter on any host: all before a task that surely ran, and the earlier runs of a task
-// that may not have. A role that is included a hundred times would otherwise give a hundred candidates.
+// assignedAnywhere leaves out what can never matter on any host: all before a task that surely ran, and the earlier
+// runs of a task that may not have. A role that is included a hundred times would otherwise give a hundred candidates.
 func (c *Context) assignedAnywhere(found []Candidate, name string) []Candidate {
-	writers, first := c.world.writers.assigned[name], len(found)
+	writers := c.world.writers.assigned[name]
+	first := len(found)
 	left := briefWriters
 	for i := c.lastThatMayFollow(writers); i >= 0; i = c.lastThatMayFollow(writers[:i]) {
-		if left--; left < 0 && len(found) > first && c.world.brief && !c.world.Config.MergeHashes {
+		left--
+		if left < 0 && len(found) > first && c.world.brief && !c.world.Config.MergeHashes {
 			break
 		}
 		step := writers[i].Step
@@ -115,7 +130,8 @@ func (c *Context) asAssigned(candidate Candidate, name string) Candidate {
 		}
 	}
 	candidate.Var = &varfile.Var{Name: name, File: candidate.File, Line: candidate.Line, Value: candidate.Value}
-	candidate.Verdict, candidate.Guess = candidate.and(computed), !computed.Holds
+	candidate.Verdict = candidate.and(computed)
+	candidate.Guess = !computed.Holds
 	return candidate
 }
 
@@ -130,7 +146,8 @@ func (c *Context) included(found []Candidate, name string) []Candidate {
 		if last != nil && (last.Always() || candidate.Load != nil && candidate.Load.Computed) {
 			continue
 		}
-		if candidate = c.asIncluded(candidate, name); last == nil || candidate.Always() {
+		candidate = c.asIncluded(candidate, name)
+		if last == nil || candidate.Always() {
 			found = append(found, candidate)
 		}
 	}
@@ -148,7 +165,8 @@ func (c *Context) included(found []Candidate, name string) []Candidate {
 	return found
 }
 
-// lastRun returns a later run of a candidate's task that gives the same definition, and that has had its turn. It is nil for a known host.
+// lastRun returns a later run of a candidate's task that gives the same definition, and that has had its turn. It is
+// nil for a known host.
 // It looks past no other task, which may win over one run and lose to the other.
 func (c *Context) lastRun(found []Candidate, candidate *Candidate) *Candidate {
 	for i := len(found) - 1; c.abstract() && i >= 0 && found[i].Step.Task == candidate.Step.Task; i-- {

@@ -9,7 +9,8 @@ import (
 	"github.com/varmigrate/varmigrate/internal/source"
 )
 
-// A fieldPath is the keys that lead to a field. It does not say which item of a list, since an earlier patch may move them.
+// A fieldPath is the keys that lead to a field. It does not say which item of a list, since an earlier patch may move
+// them.
 type fieldPath []string
 
 var listItem = lazy.Regexp(`^(\d*|-|\*)$`)

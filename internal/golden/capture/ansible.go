@@ -38,7 +38,10 @@ type ansibleProject struct {
 }
 
 func (c *capture) addAnsible(ctx context.Context, found *workspace.Workspace, root workspace.Root) error {
-	opened, err := found.Open(root, ansible.Options{Inventories: c.Inventories, ExtraVars: c.ExtraVars, Version: c.AnsibleVersion})
+	opened, err := found.Open(
+		root,
+		ansible.Options{Inventories: c.Inventories, ExtraVars: c.ExtraVars, Version: c.AnsibleVersion},
+	)
 	if err != nil {
 		return err
 	}
@@ -51,7 +54,8 @@ func (c *capture) addAnsible(ctx context.Context, found *workspace.Workspace, ro
 	if err := cmp.Or(badRuns, badChoices, p.readFacts()); err != nil {
 		return err
 	}
-	p.inventories, p.definitions = vars.ReadInventories(opened), p.Definitions()
+	p.inventories = vars.ReadInventories(opened)
+	p.definitions = p.Definitions()
 	c.maskToo(secret.NoLog(opened, plan.Distinct(opened), p.definitions))
 	p.mask = c.maskFor(root.Dir)
 	var dirs []string
@@ -64,7 +68,10 @@ func (c *capture) addAnsible(ctx context.Context, found *workspace.Workspace, ro
 		if len(p.Settings.Golden.Inventories) == 0 {
 			near = p.PlaybookDirsFor(sources[0], dirs)
 		}
-		paired := slices.DeleteFunc(slices.Clone(runs), func(run *plan.Run) bool { return run.Invented || !slices.Contains(near, run.Book.Dir) })
+		paired := slices.DeleteFunc(
+			slices.Clone(runs),
+			func(run *plan.Run) bool { return run.Invented || !slices.Contains(near, run.Book.Dir) },
+		)
 		unpaired = slices.DeleteFunc(unpaired, func(run *plan.Run) bool { return slices.Contains(paired, run) })
 		if err := p.addInventory(ctx, p.inventoryName(sources), p.LoadInventory(sources), paired); err != nil {
 			return err
@@ -91,7 +98,10 @@ func (p *ansibleProject) runs() ([]*plan.Run, error) {
 	}
 	if len(named) == 0 && err == nil {
 		// A file of tasks that no playbook reaches has no values of its own.
-		runs = slices.DeleteFunc(plan.All(p.Project), func(run *plan.Run) bool { return len(run.Plays) == 0 || run.Invented && len(run.Plays[0].Roles) == 0 })
+		runs = slices.DeleteFunc(
+			plan.All(p.Project),
+			func(run *plan.Run) bool { return len(run.Plays) == 0 || run.Invented && len(run.Plays[0].Roles) == 0 },
+		)
 		// An installed role that no playbook uses is none of the project's.
 		runs = slices.DeleteFunc(runs, func(run *plan.Run) bool {
 			roles := run.Plays[0].Roles

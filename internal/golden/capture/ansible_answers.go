@@ -31,11 +31,13 @@ func (r *resolver) answer(host string, q question) []store.Cell {
 	differs := false
 	for _, step := range q.elsewhere {
 		at := r.world.At(host, step)
-		if q.chain != nil && (sameDefinition(likeliest(possible(at.Ranked(q.name, q.chain, nil))), likeliest(possible(at.Candidates(q.name)))) || at.Runs().Never()) {
+		if q.chain != nil &&
+			(sameDefinition(likeliest(possible(at.Ranked(q.name, q.chain, nil))), likeliest(possible(at.Candidates(q.name)))) || at.Runs().Never()) {
 			continue
 		}
 		cells := r.cells(at, q.name, q.suffix, q.chain)
-		all, differs = append(all, cells...), differs || !slices.Equal(texts(cells), texts(atEnd))
+		all = append(all, cells...)
+		differs = differs || !slices.Equal(texts(cells), texts(atEnd))
 	}
 	if !differs {
 		return nil
@@ -61,7 +63,8 @@ func texts(cells []store.Cell) (all []string) {
 func possible(candidates iter.Seq[vars.Candidate]) (may []vars.Candidate) {
 	for candidate := range candidates {
 		if !candidate.Never() && !candidate.Guess {
-			if may = append(may, candidate); candidate.Always() {
+			may = append(may, candidate)
+			if candidate.Always() {
 				break
 			}
 		}
@@ -96,7 +99,8 @@ func (r *resolver) publicHome(at *vars.Context, name string) string {
 	return r.home(at.Step.Play.Book.File)
 }
 
-// cells gives a variable in a context. Without a chain it is the one that Ansible picks, even if scoped source has it in a namespace.
+// cells gives a variable in a context. Without a chain it is the one that Ansible picks, even if scoped source has it
+// in a namespace.
 func (r *resolver) cells(at *vars.Context, name, suffix string, chain []scoped.Source) (cells []store.Cell) {
 	may := possible(at.Candidates(name))
 	if chain != nil {
@@ -104,7 +108,8 @@ func (r *resolver) cells(at *vars.Context, name, suffix string, chain []scoped.S
 	} else if !slices.ContainsFunc(may, ownDefinition) {
 		return nil
 	}
-	winner, variable := likeliest(may), spellName(name)
+	winner := likeliest(may)
+	variable := spellName(name)
 	if winner.Enclosed() && chain == nil {
 		chain = []scoped.Source{{Namespace: winner.Namespace()}}
 	}
@@ -122,7 +127,10 @@ func (r *resolver) cells(at *vars.Context, name, suffix string, chain []scoped.S
 	if !known || len(may) > 1 || len(may) == 1 && !may[0].Always() {
 		kind = store.Likely
 		cells = r.alternatives(may, winner, leaves, name, suffix)
-		cells = append(cells, store.Cell{Name: variable + suffix, Kind: store.Doubt, Text: r.inputs(at, t, may), From: from})
+		cells = append(
+			cells,
+			store.Cell{Name: variable + suffix, Kind: store.Doubt, Text: r.inputs(at, t, may), From: from},
+		)
 	}
 	for _, l := range leaves {
 		cells = append(cells, l.cell(variable, suffix, kind, from))
@@ -143,11 +151,13 @@ func (r *resolver) leavesOf(t *vars.Trace, name string, winner vars.Candidate) (
 	case t.Err != nil:
 		return []leaf{{text: store.Fails}}, false
 	}
-	leaves, known = r.mask.leaves(t.Value, leaf{secret: r.mask.Covers(name)}, nil), t.Certain()
+	leaves = r.mask.leaves(t.Value, leaf{secret: r.mask.Covers(name)}, nil)
+	known = t.Certain()
 	if len(t.Inputs) == 0 && !r.writtenOf(winner).templated {
 		return leaves, known
 	}
-	secrets, located := r.secretsOf(t), readsAny(t, locations, map[*vars.Trace]bool{})
+	secrets := r.secretsOf(t)
+	located := readsAny(t, locations, map[*vars.Trace]bool{})
 	fromVault := slices.Contains(t.Doubts, vars.VaultDoubt)
 	for i := range leaves {
 		l := &leaves[i]
@@ -161,8 +171,10 @@ func (r *resolver) leavesOf(t *vars.Trace, name string, winner vars.Candidate) (
 			l.text = strings.ReplaceAll(l.text, strings.Trim(spell(root), `"`), rootMark)
 		}
 		// What is made of a ciphertext's digest, or of a part of a path, is not the real value.
-		if fromVault && !strings.Contains(text, "(vaulted ") && len(leaves) == 1 || located && l.text == text && (len(leaves) == 1 || r.outsideIn(text)) {
-			l.text, known = store.Unknown, false
+		if fromVault && !strings.Contains(text, "(vaulted ") && len(leaves) == 1 ||
+			located && l.text == text && (len(leaves) == 1 || r.outsideIn(text)) {
+			l.text = store.Unknown
+			known = false
 		}
 	}
 	// A key that the definition does not spell out may be made of a secret.
@@ -189,8 +201,14 @@ func readsAny(t *vars.Trace, names []string, seen map[*vars.Trace]bool) bool {
 	})
 }
 
-// alternatives gives what is written out in each definition that may win, so that a change to it shows although the value is not known.
-func (r *resolver) alternatives(may []vars.Candidate, winner vars.Candidate, shown []leaf, name, suffix string) (cells []store.Cell) {
+// alternatives gives what is written out in each definition that may win, so that a change to it shows although the
+// value is not known.
+func (r *resolver) alternatives(
+	may []vars.Candidate,
+	winner vars.Candidate,
+	shown []leaf,
+	name, suffix string,
+) (cells []store.Cell) {
 	for _, candidate := range may {
 		if !publicDefinition(candidate) {
 			continue
@@ -198,11 +216,16 @@ func (r *resolver) alternatives(may []vars.Candidate, winner vars.Candidate, sho
 		from := r.home(candidate.File)
 		for _, l := range hidingKeys(r.writtenOf(candidate).leaves, func(leaf) bool { return r.mask.Covers(name) }) {
 			resolved := candidate.Var == winner.Var && !slices.ContainsFunc(shown, func(other leaf) bool {
-				return strings.HasPrefix(l.path, other.path) && (strings.Contains(other.text, store.Unknown) || other.text == store.Undefined ||
-					other.text == store.Private || other.text == store.Fails)
+				return strings.HasPrefix(l.path, other.path) &&
+					(strings.Contains(other.text, store.Unknown) || other.text == store.Undefined ||
+						other.text == store.Private || other.text == store.Fails)
 			})
-			if l.secret = l.secret || r.mask.Covers(name); !resolved {
-				cells = append(cells, l.cell(spellName(name), suffix+" (as written in "+path.Base(from)+")", store.Likely, from))
+			l.secret = l.secret || r.mask.Covers(name)
+			if !resolved {
+				cells = append(
+					cells,
+					l.cell(spellName(name), suffix+" (as written in "+path.Base(from)+")", store.Likely, from),
+				)
 			}
 		}
 	}
@@ -221,7 +244,10 @@ func (r *resolver) inputs(at *vars.Context, t *vars.Trace, may []vars.Candidate)
 			names = append(names, r.readsIn(candidate.Load.Node, false)...)
 		}
 	}
-	names = slices.DeleteFunc(names, func(name string) bool { return name == t.Name || name != "hostvars" && !r.defined(name) })
+	names = slices.DeleteFunc(
+		names,
+		func(name string) bool { return name == t.Name || name != "hostvars" && !r.defined(name) },
+	)
 	for i, name := range names {
 		names[i] = spellName(name)
 	}
@@ -237,7 +263,10 @@ func (r *resolver) inputs(at *vars.Context, t *vars.Trace, may []vars.Candidate)
 func (r *resolver) sealedFiles(host string, play *plan.Play) (cells []store.Cell) {
 	for candidate := range r.world.At(host, play.End).Candidates("") {
 		if f := candidate.File; candidate.Guess && f.Vaulted() && !f.Hidden() && !candidate.Never() {
-			cells = append(cells, store.Cell{Name: `"` + r.name(f.Abs) + `"`, Kind: store.Likely, Text: vars.VaultedAs(f.Text), From: r.home(f)})
+			cells = append(
+				cells,
+				store.Cell{Name: `"` + r.name(f.Abs) + `"`, Kind: store.Likely, Text: vars.VaultedAs(f.Text), From: r.home(f)},
+			)
 		}
 	}
 	return joined(cells)

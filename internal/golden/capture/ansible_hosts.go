@@ -16,7 +16,8 @@ import (
 // fewHosts is the most like hosts whose values are stored as they are, and not with placeholders.
 const fewHosts = 4
 
-// A resolver works out the values of one run. It asks one host for all that are like it, and each only what is personal.
+// A resolver works out the values of one run. It asks one host for all that are like it, and each only what is
+// personal.
 type resolver struct {
 	*ansibleProject
 	values  *table
@@ -44,13 +45,20 @@ type hostGroup struct {
 }
 
 func (r *resolver) resolve(ctx context.Context, world *vars.World) error {
-	r.world, r.reads, r.tainted = world, map[*varfile.File]map[*ansible.Task][]scoped.Reference{}, map[*vars.Trace]bool{}
-	target, indexes, inner := r.values.Target, map[*plan.Play]int{}, map[*plan.Play][]question{}
+	r.world = world
+	r.reads = map[*varfile.File]map[*ansible.Task][]scoped.Reference{}
+	r.tainted = map[*vars.Trace]bool{}
+	target := r.values.Target
+	indexes := map[*plan.Play]int{}
+	inner := map[*plan.Play][]question{}
 	var everyone store.Set
 	for _, play := range r.world.Plays {
 		named := r.playName(target, play)
-		if named.Hosts = target.SetOf(r.world.HostsOf(play)); !named.Hosts.Empty() {
-			indexes[play], inner[play], everyone = len(target.Plays), r.innerQuestions(play), everyone.Or(named.Hosts)
+		named.Hosts = target.SetOf(r.world.HostsOf(play))
+		if !named.Hosts.Empty() {
+			indexes[play] = len(target.Plays)
+			inner[play] = r.innerQuestions(play)
+			everyone = everyone.Or(named.Hosts)
 			target.Plays = append(target.Plays, named)
 		}
 	}
@@ -61,7 +69,8 @@ func (r *resolver) resolve(ctx context.Context, world *vars.World) error {
 	}
 	for _, likeness := range slices.Sorted(maps.Keys(alike)) {
 		hosts := alike[likeness]
-		first, all := target.Hosts[hosts[0]], store.SetOf(hosts...)
+		first := target.Hosts[hosts[0]]
+		all := store.SetOf(hosts...)
 		var personal []personalQuestion
 		parts := &makeups{r, first, map[makeupKey]makeup{}}
 		for _, play := range r.world.Plays {
@@ -93,10 +102,12 @@ func (r *resolver) askEach(ctx context.Context, hosts []int, questions []persona
 	var fresh []personalQuestion
 	for _, q := range questions {
 		if _, asked := r.personal[keyOf(q)]; !asked && q.makeup != 0 {
-			r.personal[keyOf(q)], fresh = nil, append(fresh, q)
+			r.personal[keyOf(q)] = nil
+			fresh = append(fresh, q)
 		}
 	}
-	answers, own := make([][][]store.Cell, len(fresh)), make([][]ownValue, len(hosts))
+	answers := make([][][]store.Cell, len(fresh))
+	own := make([][]ownValue, len(hosts))
 	for i := 0; i < len(hosts) && len(fresh) > 0; i++ {
 		if ctx.Err() != nil {
 			return ctx.Err()
@@ -120,7 +131,8 @@ func (r *resolver) askEach(ctx context.Context, hosts []int, questions []persona
 	return nil
 }
 
-// grouped puts the hosts with the same answer together. A text that one host alone has is first given placeholders for what is that host's own.
+// grouped puts the hosts with the same answer together. A text that one host alone has is first given placeholders for
+// what is that host's own.
 func (r *resolver) grouped(hosts []int, answers [][]store.Cell, own [][]ownValue) (groups []hostGroup) {
 	holders := map[store.Cell]int{}
 	for _, cells := range answers {

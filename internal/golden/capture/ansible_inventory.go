@@ -20,16 +20,26 @@ import (
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )
 
-func (p *ansibleProject) addInventory(ctx context.Context, name string, hosts *inventory.Inventory, runs []*plan.Run) error {
+func (p *ansibleProject) addInventory(
+	ctx context.Context,
+	name string,
+	hosts *inventory.Inventory,
+	runs []*plan.Run,
+) error {
 	p.PartlyRead[name] = p.hasPrivateFacts || p.hasPrivateSource(hosts)
 	alone := p.PlaybookFor(nil, nil)
 	alone.Plays[0].Tasks = nil
-	hosts, runs = p.withStandIns(hosts, runs), append([]*plan.Run{plan.Of(p.Project, alone)}, runs...)
-	target, names := &store.Target{Name: name, Groups: map[string]store.Set{}}, map[string]bool{}
+	hosts = p.withStandIns(hosts, runs)
+	runs = append([]*plan.Run{plan.Of(p.Project, alone)}, runs...)
+	target := &store.Target{Name: name, Groups: map[string]store.Set{}}
+	names := map[string]bool{}
 	var worlds []*vars.World
 	for _, run := range runs {
 		world := vars.NewWorld(run, hosts)
-		world.Portable, world.Moot, world.FactsOf, world.Inventories = true, p.needs.moot, p.factsOf, p.inventories
+		world.Portable = true
+		world.Moot = p.needs.moot
+		world.FactsOf = p.factsOf
+		world.Inventories = p.inventories
 		for _, play := range run.Plays {
 			for _, host := range world.HostsOf(play) {
 				names[host] = true
@@ -37,10 +47,12 @@ func (p *ansibleProject) addInventory(ctx context.Context, name string, hosts *i
 		}
 		worlds = append(worlds, world)
 	}
-	target.Hosts, target.Own = slices.SortedFunc(maps.Keys(names), store.CompareNames), make([]map[string]string, len(names))
+	target.Hosts = slices.SortedFunc(maps.Keys(names), store.CompareNames)
+	target.Own = make([]map[string]string, len(names))
 	members := map[string][]string{}
 	for _, host := range target.Hosts {
-		if members["all"] = append(members["all"], host); hosts.Host(host) != nil {
+		members["all"] = append(members["all"], host)
+		if hosts.Host(host) != nil {
 			for _, group := range hosts.Host(host).Groups()[1:] {
 				members[group.Name] = append(members[group.Name], host)
 			}
@@ -64,17 +76,24 @@ func (p *ansibleProject) addInventory(ctx context.Context, name string, hosts *i
 
 var groupName = lazy.Regexp(`^[\w-]+$`)
 
-// withStandIns gives an inventory without hosts one for each group that has variables or plays, so that their values are still seen.
+// withStandIns gives an inventory without hosts one for each group that has variables or plays, so that their values
+// are still seen.
 // If its hosts are private, it also gets those that public host_vars name.
 func (p *ansibleProject) withStandIns(hosts *inventory.Inventory, runs []*plan.Run) *inventory.Inventory {
 	if len(hosts.Hosts()) > 0 {
 		return hosts
 	}
-	groups, dirs := []string{"all"}, append(slices.Clone(hosts.Dirs), p.Root)
+	groups := []string{"all"}
+	dirs := append(slices.Clone(hosts.Dirs), p.Root)
 	for _, run := range runs {
 		dirs = append(dirs, run.Book.Dir)
 		for _, play := range run.Plays {
-			groups = append(groups, strings.FieldsFunc(anyTag().ReplaceAllString(hostPattern(play), "*"), func(r rune) bool { return strings.ContainsRune(",:& ", r) })...)
+			groups = append(
+				groups,
+				strings.FieldsFunc(
+					anyTag().ReplaceAllString(hostPattern(play), "*"),
+					func(r rune) bool { return strings.ContainsRune(",:& ", r) },
+				)...)
 		}
 	}
 	for _, dir := range dirs {
@@ -108,7 +127,8 @@ func (p *ansibleProject) ownersIn(dir string) (owners []string) {
 			owner = strings.TrimSuffix(owner, extension)
 		}
 		files := p.Loader.Find(dir, owner, varfile.Extensions)
-		if slices.ContainsFunc(files, func(f *varfile.File) bool { return !f.Withheld() }) && !strings.HasPrefix(owner, ".") {
+		if slices.ContainsFunc(files, func(f *varfile.File) bool { return !f.Withheld() }) &&
+			!strings.HasPrefix(owner, ".") {
 			owners = append(owners, owner)
 		}
 	}
@@ -120,7 +140,8 @@ func (p *ansibleProject) playName(target *store.Target, play *plan.Play) store.P
 	named := store.Play{Book: p.name(play.Run.Book.File.Abs)}
 	switch {
 	case play.Run.Invented:
-		named.Book, named.Name = p.name(play.Roles[len(play.Roles)-1].Role.Dir), "role"
+		named.Book = p.name(play.Roles[len(play.Roles)-1].Role.Dir)
+		named.Name = "role"
 	case named.Book != "":
 		named.Name = anyTag().ReplaceAllString(cmp.Or(source.Text(source.Get(play.Node, "name")), hostPattern(play)), "…")
 	}

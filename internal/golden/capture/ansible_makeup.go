@@ -9,7 +9,8 @@ import (
 	"github.com/varmigrate/varmigrate/internal/lang/jinja"
 )
 
-// A makeup is a hash of all the definitions that a variable may be built from, in force or not, and of those that their conditions read.
+// A makeup is a hash of all the definitions that a variable may be built from, in force or not, and of those that their
+// conditions read.
 // Where two plays give a variable the same makeup, they give each host the same value, so that one need only be asked.
 type makeup uint64
 
@@ -35,7 +36,8 @@ func (m *makeups) ofQuestion(q question) makeup {
 	for _, step := range q.elsewhere {
 		elsewhere = append(elsewhere, m.of(step, q.name))
 	}
-	if q.chain == nil && len(elsewhere) > 0 && !slices.ContainsFunc(elsewhere, func(other makeup) bool { return other != atEnd }) {
+	if q.chain == nil && len(elsewhere) > 0 &&
+		!slices.ContainsFunc(elsewhere, func(other makeup) bool { return other != atEnd }) {
 		return 0 // it is the same inside the role
 	}
 	return combined(hashOf([2]string{q.name, q.suffix})^atEnd, elsewhere)
@@ -63,7 +65,8 @@ func (m *makeups) of(step *plan.Step, name string) makeup {
 		if candidate.Guess {
 			continue
 		}
-		reads, where := m.writtenOf(candidate).reads, step
+		reads := m.writtenOf(candidate).reads
+		where := step
 		if candidate.Load != nil {
 			reads = slices.Concat(reads, m.readsIn(candidate.Load.Node, false))
 		}
@@ -76,7 +79,8 @@ func (m *makeups) of(step *plan.Step, name string) makeup {
 		case candidate.Level == vars.Magic && name != "hostvars" && name != "groups":
 			part = hashOf(jinja.Repr(at.Variable(name, nil).Value))
 		case candidate.Level == vars.SetFact || candidate.Level == vars.Register:
-			reads, where = slices.Concat(reads, m.stepReads(candidate.Step)), candidate.Step
+			reads = slices.Concat(reads, m.stepReads(candidate.Step))
+			where = candidate.Step
 			part ^= hashOf(candidate.Step.Task)
 		case candidate.Step != nil:
 			for _, read := range m.stepReads(candidate.Step) {

@@ -26,11 +26,14 @@ type playOf struct {
 }
 
 func (n *needs) moot(scalar *yaml.Node, play *plan.Play) bool {
-	if !strings.Contains(scalar.Value, "{=") && !strings.Contains(scalar.Value, "%=") && !strings.Contains(scalar.Value, "-=") {
+	if !strings.Contains(scalar.Value, "{=") && !strings.Contains(scalar.Value, "%=") &&
+		!strings.Contains(scalar.Value, "-=") {
 		return false
 	}
 	if n.index == nil {
-		n.index, n.variables, n.plays = uses.New(n.project), map[*yaml.Node]string{}, map[string]map[playOf]bool{}
+		n.index = uses.New(n.project)
+		n.variables = map[*yaml.Node]string{}
+		n.plays = map[string]map[playOf]bool{}
 		for _, site := range n.index.Sites {
 			n.variables[site.Scalar] = site.Variable
 		}

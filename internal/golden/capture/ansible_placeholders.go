@@ -21,7 +21,8 @@ func (r *resolver) ownValues(host string) []ownValue {
 		if secret.Shaped(text) {
 			continue
 		}
-		if len(text) > 2 && own.Value.Tag != "!vault" && !r.mask.Covers(own.Name) && word().FindString(own.Name) == own.Name {
+		if len(text) > 2 && own.Value.Tag != "!vault" && !r.mask.Covers(own.Name) &&
+			word().FindString(own.Name) == own.Name {
 			texts[own.Name] = text
 		}
 	}
@@ -51,7 +52,8 @@ func (r *resolver) withPlaceholders(cell store.Cell, host int, own []ownValue) s
 	}
 	cell.Text = strings.NewReplacer(pairs...).Replace(cell.Text)
 	for _, value := range own {
-		if value.name != store.HostName && value.name != store.ShortName && strings.Contains(cell.Text, store.Placeholder(value.name)) {
+		if value.name != store.HostName && value.name != store.ShortName &&
+			strings.Contains(cell.Text, store.Placeholder(value.name)) {
 			if r.values.Own[host] == nil {
 				r.values.Own[host] = map[string]string{}
 			}

@@ -17,7 +17,8 @@ type question struct {
 	name, suffix string
 	end          *plan.Step
 	elsewhere    []*plan.Step
-	// chain is set for a read in scoped source. That is another value if its scopes choose another definition than Ansible would.
+	// chain is set for a read in scoped source. That is another value if its scopes choose another definition than
+	// Ansible would.
 	chain []scoped.Source
 }
 
@@ -25,7 +26,8 @@ type question struct {
 func (r *resolver) playQuestions(host string, play *plan.Play) (all []question) {
 	at := r.world.At(host, play.End)
 	for _, name := range at.Names() {
-		if !r.world.Reader().IsNamespace(name) && slices.ContainsFunc(slices.Collect(at.Candidates(name)), publicDefinition) {
+		if !r.world.Reader().IsNamespace(name) &&
+			slices.ContainsFunc(slices.Collect(at.Candidates(name)), publicDefinition) {
 			all = append(all, question{name: name, end: play.End})
 		}
 	}
@@ -57,10 +59,19 @@ func (r *resolver) innerQuestions(play *plan.Play) (all []question) {
 		}
 		for _, read := range r.scopedReads(step) {
 			anywhere := r.world.Anywhere(step)
-			if slices.EqualFunc(possible(anywhere.Ranked(read.Name, read.Chain, nil)), possible(anywhere.Candidates(read.Name)), sameDefinition) {
+			if slices.EqualFunc(
+				possible(anywhere.Ranked(read.Name, read.Chain, nil)),
+				possible(anywhere.Candidates(read.Name)),
+				sameDefinition,
+			) {
 				continue
 			}
-			add(read.Name, " (read as "+toexpr.Print(scoped.Spell(read.Name, read.Chain, false), toexpr.Style{})+")", read.Chain, step)
+			add(
+				read.Name,
+				" (read as "+toexpr.Print(scoped.Spell(read.Name, read.Chain, false), toexpr.Style{})+")",
+				read.Chain,
+				step,
+			)
 		}
 	}
 	for _, key := range slices.SortedFunc(maps.Keys(byName), func(a, b [2]string) int { return slices.Compare(a[:], b[:]) }) {
@@ -91,6 +102,7 @@ func (r *resolver) scopedReads(step *plan.Step) (reads []scoped.Reference) {
 	}
 	registered := source.Text(step.Task.Keyword("register")) // which the task's own conditions read after it has run
 	return slices.DeleteFunc(reads, func(read scoped.Reference) bool {
-		return read.Chain == nil || read.Name == registered || read.MaybeLocal || !r.defined(read.Name) || r.world.Reader().IsNamespace(read.Name)
+		return read.Chain == nil || read.Name == registered || read.MaybeLocal || !r.defined(read.Name) ||
+			r.world.Reader().IsNamespace(read.Name)
 	})
 }

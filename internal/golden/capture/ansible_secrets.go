@@ -20,7 +20,8 @@ type secrets struct {
 }
 
 func (r *resolver) secretsOf(t *vars.Trace) secrets {
-	s, own := secrets{mask: r.mask}, &written{}
+	s := secrets{mask: r.mask}
+	own := &written{}
 	if t.Winner != nil {
 		own = r.writtenOf(*t.Winner)
 	}
@@ -56,7 +57,8 @@ func (r *resolver) builtFromSecret(t *vars.Trace) bool {
 	return secret
 }
 
-// reach reports whether a part of a definition is built from a secret. It is nil for a part that has no text of its own.
+// reach reports whether a part of a definition is built from a secret. It is nil for a part that has no text of its
+// own.
 func (s secrets) reach(part *written) bool {
 	if part == nil {
 		return len(s.whole)+len(s.partly) > 0
@@ -71,7 +73,8 @@ var (
 	accessKey  = lazy.Regexp(`[^.\['"\]\s]+`)
 )
 
-// readsMaskedKey reports whether templates read more of a variable than its plain keys, as db | to_json does and db.host does not.
+// readsMaskedKey reports whether templates read more of a variable than its plain keys, as db | to_json does and
+// db.host does not.
 func (s secrets) readsMaskedKey(templates, name string) bool {
 	for _, path := range accessPath().FindAllString(templates, -1) {
 		keys := accessKey().FindAllString(path, -1)

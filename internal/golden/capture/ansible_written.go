@@ -29,7 +29,8 @@ type written struct {
 	keyed bool
 	// shaped is set if it has a part with the shape of a secret.
 	shaped bool
-	// leaves holds the literal parts. Tags are left out of them, since those are among the expressions and a migration changes them.
+	// leaves holds the literal parts. Tags are left out of them, since those are among the expressions and a migration
+	// changes them.
 	leaves []leaf
 }
 
@@ -80,11 +81,17 @@ func (r *resolver) withoutTags(n *yaml.Node) (any, bool) {
 func (r *resolver) read(n *yaml.Node) *written {
 	w := &written{node: n, members: map[string]*written{}}
 	parts := source.Items(n)
-	if n = source.Resolve(n); n.Kind == yaml.ScalarNode && ansible.Templated(n.Value) {
-		w.templated, w.reads, w.templates, w.secret = true, r.readsIn(n, false), n.Value, r.mask.Mentioned(n.Value) || holdsShape(n)
+	n = source.Resolve(n)
+	if n.Kind == yaml.ScalarNode && ansible.Templated(n.Value) {
+		w.templated = true
+		w.reads = r.readsIn(n, false)
+		w.templates = n.Value
+		w.secret = r.mask.Mentioned(n.Value) || holdsShape(n)
 	}
 	add := func(part *written) *written {
-		w.templated, w.reads, w.secret = w.templated || part.templated, append(w.reads, part.reads...), w.secret || part.secret
+		w.templated = w.templated || part.templated
+		w.reads = append(w.reads, part.reads...)
+		w.secret = w.secret || part.secret
 		if part.templated {
 			w.templates += "\n" + part.templates
 		}
@@ -124,7 +131,9 @@ func (r *resolver) readsIn(n *yaml.Node, condition bool) (names []string) {
 		if template, err := r.Template(text); err == nil {
 			for _, read := range r.references(template) {
 				// These lead to a variable by a key or a string.
-				if names = append(names, read.Name); read.Name == "hostvars" || read.Name == "vars" || strings.Contains(text, `vars'`) || strings.Contains(text, `vars"`) {
+				names = append(names, read.Name)
+				if read.Name == "hostvars" || read.Name == "vars" || strings.Contains(text, `vars'`) ||
+					strings.Contains(text, `vars"`) {
 					names = append(names, word().FindAllString(text, -1)...)
 				}
 			}
@@ -147,7 +156,12 @@ func (r *resolver) stepReads(step *plan.Step) (names []string) {
 	for at := range step.Lineage() {
 		if at.Task != nil {
 			_, over := at.Task.Loop()
-			names = slices.Concat(names, r.readsIn(at.Task.Keyword("when"), true), r.readsIn(over, false), r.readsIn(at.Task.Keyword("vars"), false))
+			names = slices.Concat(
+				names,
+				r.readsIn(at.Task.Keyword("when"), true),
+				r.readsIn(over, false),
+				r.readsIn(at.Task.Keyword("vars"), false),
+			)
 		}
 	}
 	return names
@@ -155,5 +169,6 @@ func (r *resolver) stepReads(step *plan.Step) (names []string) {
 
 // defined reports whether the project gives a name a value anywhere.
 func (p *ansibleProject) defined(name string) bool {
-	return p.definitions[name] != nil || len(p.inventories.Named(name)) > 0 || slices.ContainsFunc(p.Extra, func(set *varfile.Set) bool { return set.Get(name) != nil })
+	return p.definitions[name] != nil || len(p.inventories.Named(name)) > 0 ||
+		slices.ContainsFunc(p.Extra, func(set *varfile.Set) bool { return set.Get(name) != nil })
 }

@@ -18,17 +18,26 @@ func (c *capture) addManifests(inputs []*workspace.Input) {
 		if in.Manifest == nil {
 			continue
 		}
-		values, mask := newTable(store.NewManifest(c.name(in.Path))), c.maskFor(in.Path)
+		values := newTable(store.NewManifest(c.name(in.Path)))
+		mask := c.maskFor(in.Path)
 		var cells []store.Cell
 		for _, d := range in.Manifest.Defaults() {
-			name, suffix := spellName(d.Parameter), " ("+strings.TrimSuffix(d.Workflow+"/"+d.Template, "/")+")"
+			name := spellName(d.Parameter)
+			suffix := " (" + strings.TrimSuffix(d.Workflow+"/"+d.Template, "/") + ")"
 			value, reads := parameterValue(d.Value)
 			kind := store.Certain
 			if len(reads) > 0 {
-				kind, cells = store.Likely, append(cells, store.Cell{Name: name + suffix, Kind: store.Doubt, Text: spellReads(reads), From: values.Name})
+				kind = store.Likely
+				cells = append(
+					cells,
+					store.Cell{Name: name + suffix, Kind: store.Doubt, Text: spellReads(reads), From: values.Name},
+				)
 			}
 			secret := mask.Covers(d.Parameter) || len(reads) > 0 && mask.Mentioned(d.Value.Value)
-			cells = append(cells, leaf{text: spell(mask.hideNested(value)), secret: secret}.cell(name, suffix, kind, values.Name))
+			cells = append(
+				cells,
+				leaf{text: spell(mask.hideNested(value)), secret: secret}.cell(name, suffix, kind, values.Name),
+			)
 		}
 		if len(cells) > 0 {
 			values.add(joined(cells), 0, store.SetOf(0))
@@ -37,7 +46,8 @@ func (c *capture) addManifests(inputs []*workspace.Input) {
 	}
 }
 
-// parameterValue gives a scalar as the string that it is to Argo. Tags are left out, since they are among the expressions.
+// parameterValue gives a scalar as the string that it is to Argo. Tags are left out, since they are among the
+// expressions.
 func parameterValue(n *yaml.Node) (value any, reads []string) {
 	switch n.Kind {
 	case yaml.MappingNode:

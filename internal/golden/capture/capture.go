@@ -1,4 +1,5 @@
-// Package capture works out what a tree means: its expressions in their migrated form, its findings, and its resolved values.
+// Package capture works out what a tree means: its expressions in their migrated form, its findings, and its resolved
+// values.
 package capture
 
 import (
@@ -22,7 +23,8 @@ import (
 
 // Options say what to capture.
 type Options struct {
-	// Roots holds the real path of the tree's root, and then those of any trees that its links lead into and that stand for it.
+	// Roots holds the real path of the tree's root, and then those of any trees that its links lead into and that stand
+	// for it.
 	Roots []string
 	// Paths hold whole projects.
 	Paths []string
@@ -70,12 +72,25 @@ func Tree(ctx context.Context, options Options) (*Result, error) {
 	group, ctx := errgroup.WithContext(varfile.WithScreen(ctx, c.Screen))
 	group.Go(func() (err error) {
 		migrated, err = rewrite.Paths(ctx, c.Paths, rewrite.Options{
-			Scoped: true, IgnoreMachine: true, Inventories: c.Inventories, ExtraVars: c.ExtraVars, AnsibleVersion: c.AnsibleVersion,
+			Scoped:         true,
+			IgnoreMachine:  true,
+			Inventories:    c.Inventories,
+			ExtraVars:      c.ExtraVars,
+			AnsibleVersion: c.AnsibleVersion,
 		})
 		if err != nil {
 			return err
 		}
-		linted, err = lint.Paths(ctx, c.Paths, lint.Options{NoBaseline: true, Inventories: c.Inventories, ExtraVars: c.ExtraVars, AnsibleVersion: c.AnsibleVersion})
+		linted, err = lint.Paths(
+			ctx,
+			c.Paths,
+			lint.Options{
+				NoBaseline:     true,
+				Inventories:    c.Inventories,
+				ExtraVars:      c.ExtraVars,
+				AnsibleVersion: c.AnsibleVersion,
+			},
+		)
 		return err
 	})
 	group.Go(func() error { return c.addValues(ctx) })
@@ -137,10 +152,14 @@ func matching(patterns []string, setting string) (paths []string, err error) {
 	for _, pattern := range patterns {
 		found, err := doublestar.FilepathGlob(pattern)
 		if _, missing := os.Stat(pattern); missing == nil {
-			found, err = []string{pattern}, nil
+			found = []string{pattern}
+			err = nil
 		}
 		if err != nil || len(found) == 0 {
-			return nil, &source.Error{Path: pattern, Message: "there is no such file, but the setting golden." + setting + " names it"}
+			return nil, &source.Error{
+				Path:    pattern,
+				Message: "there is no such file, but the setting golden." + setting + " names it",
+			}
 		}
 		paths = append(paths, found...)
 	}

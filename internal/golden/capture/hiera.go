@@ -21,15 +21,22 @@ import (
 
 const noFacts = "(no facts)"
 
-var usualFacts = []string{"facts.{json,yaml,yml}", "{facts,spec/facts,spec/factsets,spec/fixtures/facts}/*.{json,yaml,yml}"}
+var usualFacts = []string{
+	"facts.{json,yaml,yml}",
+	"{facts,spec/facts,spec/factsets,spec/fixtures/facts}/*.{json,yaml,yml}",
+}
 
 func (c *capture) addHiera(entries []project.Entry) error {
-	configs := slices.DeleteFunc(slices.Clone(entries), func(entry project.Entry) bool { return filepath.Base(entry.Path) != hiera.ConfigName })
+	configs := slices.DeleteFunc(
+		slices.Clone(entries),
+		func(entry project.Entry) bool { return filepath.Base(entry.Path) != hiera.ConfigName },
+	)
 	for _, config := range configs {
 		dir := filepath.Dir(c.loader.Real(config.Path))
 		// A module's data is looked up through its environment.
 		if slices.ContainsFunc(configs, func(other project.Entry) bool {
-			return other.Path != config.Path && ansible.Inside(dir, filepath.Dir(c.loader.Real(other.Path))) && c.loader.IsDir(filepath.Join(dir, "manifests")) &&
+			return other.Path != config.Path && ansible.Inside(dir, filepath.Dir(c.loader.Real(other.Path))) &&
+				c.loader.IsDir(filepath.Join(dir, "manifests")) &&
 				slices.Contains(hiera.Survey(c.loader, other.Path).Configs, c.loader.Load(config.Path))
 		}) {
 			continue
@@ -60,12 +67,18 @@ func (c *capture) addHierarchy(config string, files []string) {
 	}
 	if len(files) == 0 {
 		pathOf[noFacts] = ""
-		c.Notes = append(c.Notes, config+" is read without facts; put them in a folder called facts, or name them with golden.hiera-facts")
+		c.Notes = append(
+			c.Notes,
+			config+" is read without facts; put them in a folder called facts, or name them with golden.hiera-facts",
+		)
 	}
 	target := &store.Target{Name: c.name(config), Hosts: slices.SortedFunc(maps.Keys(pathOf), store.CompareNames)}
 	all := target.SetOf(target.Hosts)
-	target.Own, target.Groups, target.Plays = make([]map[string]string, len(pathOf)), map[string]store.Set{"all": all}, []store.Play{{Hosts: all}}
-	values, mask := newTable(target), c.maskFor(config)
+	target.Own = make([]map[string]string, len(pathOf))
+	target.Groups = map[string]store.Set{"all": all}
+	target.Plays = []store.Play{{Hosts: all}}
+	values := newTable(target)
+	mask := c.maskFor(config)
 	for i, facts := range target.Hosts {
 		node, err := hiera.Open(c.loader, config, hiera.Options{Facts: pathOf[facts]})
 		if errors.Is(err, hiera.ErrOldVersion) {
@@ -95,7 +108,8 @@ func (c *capture) hieraCells(answer *hiera.Answer, mask *mask, from string) (cel
 		for _, input := range answer.Inputs {
 			reads = append(reads, store.Variable(input.Key))
 		}
-		kind, cells = store.Likely, []store.Cell{{Name: answer.Key, Kind: store.Doubt, Text: spellReads(reads), From: from}}
+		kind = store.Likely
+		cells = []store.Cell{{Name: answer.Key, Kind: store.Doubt, Text: spellReads(reads), From: from}}
 	}
 	if private {
 		return append(cells, store.Cell{Name: answer.Key, Kind: kind, Text: store.Private, From: from})
@@ -131,7 +145,8 @@ func readsWithheld(answer *hiera.Answer) (does, may bool) {
 
 // coversAnswer reports whether any of a value that another interpolates is masked.
 func (m *mask) coversAnswer(answer *hiera.Answer) bool {
-	masked := answer.Sensitive || m.Covers(answer.Key) || m.Mentioned(answer.Key) || slices.ContainsFunc(answer.Inputs, m.coversAnswer)
+	masked := answer.Sensitive || m.Covers(answer.Key) || m.Mentioned(answer.Key) ||
+		slices.ContainsFunc(answer.Inputs, m.coversAnswer)
 	if answer.Value != nil {
 		answer.Value.Walk(func(path string, part, _ *hiera.Value) {
 			masked = masked || m.Mentioned(path) || secret.Shaped(part.Text)

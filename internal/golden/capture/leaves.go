@@ -51,7 +51,10 @@ func (m *mask) leaves(value any, above leaf, found []leaf) []leaf {
 	}
 	for key, member := range mapping.All() {
 		name, isText := key.(string)
-		below := leaf{path: above.path + "." + name, keys: append(above.keys[:len(above.keys):len(above.keys)], jinja.Str(key))}
+		below := leaf{
+			path: above.path + "." + name,
+			keys: append(above.keys[:len(above.keys):len(above.keys)], jinja.Str(key)),
+		}
 		if !isText || !isPlainKey(name) {
 			below.path = above.path + "[" + spell(withoutKeyTags(key)) + "]"
 		}
@@ -146,7 +149,8 @@ func spell(value any) string {
 
 // harmless reports whether a text may stand where a secret would. A digest of so few values would hide nothing.
 func harmless(text string) bool {
-	return text[0] == '(' || text == "true" || text == "false" || text == "null" || text == `""` || text == "[]" || text == "{}"
+	return text[0] == '(' || text == "true" || text == "false" || text == "null" || text == `""` || text == "[]" ||
+		text == "{}"
 }
 
 // cell finishes a leaf of a variable. suffix follows the path in its name.
@@ -156,7 +160,15 @@ func (l leaf) cell(variable, suffix string, kind store.Kind, from string) store.
 	case l.secret && !harmless(l.text) || secret.Shaped(l.text):
 		cell.Text = store.Masked(cell.Name, l.text)
 	case len(l.text) > longestText:
-		cell.Text = strings.ToValidUTF8(l.text[:shownOfLong], "") + "… " + strings.Replace(store.Masked("", l.text), "masked", strconv.Itoa(len(l.text))+" bytes,", 1)
+		cell.Text = strings.ToValidUTF8(
+			l.text[:shownOfLong],
+			"",
+		) + "… " + strings.Replace(
+			store.Masked("", l.text),
+			"masked",
+			strconv.Itoa(len(l.text))+" bytes,",
+			1,
+		)
 	}
 	return cell
 }

@@ -40,7 +40,8 @@ func (c *capture) addCiphertexts(entries []project.Entry) {
 	}
 }
 
-// ciphertextOf returns what stands for a file in the repository. No filter is run, so for one it is the staged blob's id.
+// ciphertextOf returns what stands for a file in the repository. No filter is run, so for one it is the staged blob's
+// id.
 func (c *capture) ciphertextOf(path string) (ciphertext string, ok bool) {
 	holdsData := workspace.IsData(path) || strings.Contains(filepath.ToSlash(path), "_vars/")
 	if filtered := c.Screen.Filter(path); filtered.Filter != "" {

@@ -45,7 +45,12 @@ func (c *capture) addSites(sites []rewrite.Site, findings []lint.Finding) {
 		if (masked || in.mask.Mentioned(text) || secret.Shaped(text)) && !bareName().MatchString(text) {
 			text = store.Masked("", text)
 		}
-		found := store.Expression{Home: store.Home(in.name), Label: secret.MaskShapes(label), Text: text, Place: store.Place{File: in.name, Line: site.Line}}
+		found := store.Expression{
+			Home:  store.Home(in.name),
+			Label: secret.MaskShapes(label),
+			Text:  text,
+			Place: store.Place{File: in.name, Line: site.Line},
+		}
 		if site.Status == rewrite.Skipped {
 			found.Skipped = "skipped"
 		}
@@ -58,10 +63,18 @@ func (c *capture) addSites(sites []rewrite.Site, findings []lint.Finding) {
 		}
 		_, masked := in.at(f.Line, f.Column)
 		found := store.Finding{
-			Home: store.Home(in.name), Rule: f.Rule, Subject: f.Subject, Place: store.Place{File: in.name, Line: f.Line}, Severity: string(f.Severity), Message: f.Message,
+			Home: store.Home(
+				in.name,
+			),
+			Rule:     f.Rule,
+			Subject:  f.Subject,
+			Place:    store.Place{File: in.name, Line: f.Line},
+			Severity: string(f.Severity),
+			Message:  f.Message,
 		}
 		if masked || in.mask.Mentioned(f.Subject+" "+f.Message) {
-			found.Subject, found.Message = store.Masked("", f.Subject), "it concerns a masked value; varmigrate lint shows it"
+			found.Subject = store.Masked("", f.Subject)
+			found.Message = "it concerns a masked value; varmigrate lint shows it"
 		}
 		c.Findings = append(c.Findings, found)
 	}
@@ -102,7 +115,10 @@ func (c *capture) outline(path string) *outline {
 // walk labels a scalar by the innermost thing with a name that holds it, and by its keys below that.
 func (o *outline) walk(n *yaml.Node, owner, keys string, masked bool) {
 	if n.Kind == yaml.ScalarNode {
-		o.scalars = append(o.scalars, labelled{n, strings.TrimPrefix(owner+": "+keys, ": "), masked || secret.Shaped(n.Value)})
+		o.scalars = append(
+			o.scalars,
+			labelled{n, strings.TrimPrefix(owner+": "+keys, ": "), masked || secret.Shaped(n.Value)},
+		)
 	}
 	for i, child := range n.Content {
 		if masked {
@@ -110,19 +126,29 @@ func (o *outline) walk(n *yaml.Node, owner, keys string, masked bool) {
 		} else if n.Kind != yaml.MappingNode {
 			name, below := owner, keys
 			if own := source.Text(source.Get(child, "name")); own != "" {
-				name, below = strings.Join(strings.Fields(anyTag().ReplaceAllString(own, "…")), " "), ""
+				name = strings.Join(strings.Fields(anyTag().ReplaceAllString(own, "…")), " ")
+				below = ""
 			}
 			o.walk(child, name, below, false)
 		} else if key := n.Content[i&^1].Value; i%2 == 0 {
 			o.walk(child, owner, keys, o.mask.Covers(key))
 		} else {
-			o.walk(child, owner, strings.TrimPrefix(keys+"."+anyTag().ReplaceAllString(key, "…"), "."), o.mask.CoversIn(n, key))
+			o.walk(
+				child,
+				owner,
+				strings.TrimPrefix(keys+"."+anyTag().ReplaceAllString(key, "…"), "."),
+				o.mask.CoversIn(n, key),
+			)
 		}
 	}
 }
 
 func (o *outline) at(line, column int) (label string, masked bool) {
-	after, _ := slices.BinarySearchFunc(o.scalars, [2]int{line, column + 1}, func(s labelled, place [2]int) int { return cmp.Or(s.Line-place[0], s.Column-place[1]) })
+	after, _ := slices.BinarySearchFunc(
+		o.scalars,
+		[2]int{line, column + 1},
+		func(s labelled, place [2]int) int { return cmp.Or(s.Line-place[0], s.Column-place[1]) },
+	)
 	masked = o.mask.Mentioned(o.file.Line(line)) || secret.Shaped(o.file.Line(line))
 	if after > 0 {
 		return o.scalars[after-1].label, masked || o.scalars[after-1].masked

@@ -66,7 +66,13 @@ func (t *table) finish() *store.Target {
 		t.addRows(cell, where)
 	}
 	slices.SortFunc(t.Values, func(a, b store.Value) int {
-		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Text, b.Text), cmp.Compare(a.From, b.From), cmp.Compare(a.Plays.Key(), b.Plays.Key()))
+		return cmp.Or(
+			cmp.Compare(a.Name, b.Name),
+			cmp.Compare(a.Kind, b.Kind),
+			cmp.Compare(a.Text, b.Text),
+			cmp.Compare(a.From, b.From),
+			cmp.Compare(a.Plays.Key(), b.Plays.Key()),
+		)
 	})
 	return t.Target
 }
@@ -77,7 +83,8 @@ func (t *table) addRows(cell store.Cell, where coverage) {
 		var all store.Set
 		first := len(t.Plays)
 		for play, hosts := range where {
-			all, first = all.Or(hosts), min(first, play)
+			all = all.Or(hosts)
+			first = min(first, play)
 		}
 		for _, hosts := range []store.Set{all, where[first]} {
 			var plays []int
@@ -99,7 +106,13 @@ func (t *table) addRows(cell store.Cell, where coverage) {
 // It reuses the slice.
 func joined(cells []store.Cell) []store.Cell {
 	slices.SortFunc(cells, func(a, b store.Cell) int {
-		return cmp.Or(cmp.Compare(a.Name, b.Name), doubtLast(a)-doubtLast(b), cmp.Compare(a.Text, b.Text), cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.From, b.From))
+		return cmp.Or(
+			cmp.Compare(a.Name, b.Name),
+			doubtLast(a)-doubtLast(b),
+			cmp.Compare(a.Text, b.Text),
+			cmp.Compare(a.Kind, b.Kind),
+			cmp.Compare(a.From, b.From),
+		)
 	})
 	cells = slices.CompactFunc(cells, func(a, b store.Cell) bool {
 		return a.Name == b.Name && doubtLast(a) == doubtLast(b) && a.Text == b.Text

@@ -44,7 +44,11 @@ type section struct {
 }
 
 func damaged(path string, line int, cause error) error {
-	return &source.Error{Path: path, Line: line, Message: "the snapshot is damaged: " + cause.Error() + "; 'varmigrate golden update' on the whole tree writes it anew"}
+	return &source.Error{
+		Path:    path,
+		Line:    line,
+		Message: "the snapshot is damaged: " + cause.Error() + "; 'varmigrate golden update' on the whole tree writes it anew",
+	}
 }
 
 // sectionOrder puts what others refer to first.
@@ -80,7 +84,10 @@ func decode(files map[string]string) (*State, error) {
 		}
 		all = append(all, sections...)
 	}
-	slices.SortStableFunc(all, func(a, b section) int { return slices.Index(sectionOrder, a.kind) - slices.Index(sectionOrder, b.kind) })
+	slices.SortStableFunc(
+		all,
+		func(a, b section) int { return slices.Index(sectionOrder, a.kind) - slices.Index(sectionOrder, b.kind) },
+	)
 	state, hostCount := &State{}, 0
 	for _, s := range all {
 		r := &sectionReader{State: state, section: s, hosts: map[string][]string{}}
@@ -95,7 +102,8 @@ func decode(files map[string]string) (*State, error) {
 				return nil, damaged(s.path, s.line+1+i, fmt.Errorf("the snapshots name more than %d hosts", maxRange))
 			}
 		}
-		if hostCount += len(r.hosts); s.kind == "hosts" {
+		hostCount += len(r.hosts)
+		if s.kind == "hosts" {
 			state.Targets = append(state.Targets, newTarget(s.home, r.hosts))
 		}
 	}
@@ -117,7 +125,10 @@ func (r *sectionReader) read(fields []string) error {
 	case "expressions":
 		texts, err := unfields(fields, 2, 3)
 		if err == nil {
-			r.Expressions = append(r.Expressions, Expression{Home: r.home, Label: texts[0], Text: texts[1], Skipped: texts[2]})
+			r.Expressions = append(
+				r.Expressions,
+				Expression{Home: r.home, Label: texts[0], Text: texts[1], Skipped: texts[2]},
+			)
 		}
 		return err
 	case "findings":
@@ -131,7 +142,8 @@ func (r *sectionReader) read(fields []string) error {
 		for _, name := range names {
 			r.hosts[name] = fields[1:]
 		}
-		if len(fields) < 2 || slices.ContainsFunc(fields[1:], func(text string) bool { return !strings.ContainsAny(text, "@=") }) {
+		if len(fields) < 2 ||
+			slices.ContainsFunc(fields[1:], func(text string) bool { return !strings.ContainsAny(text, "@=") }) {
 			return errLine
 		}
 		return err
@@ -139,7 +151,8 @@ func (r *sectionReader) read(fields []string) error {
 		return r.readPlay(fields)
 	case "parameters":
 		if r.target == nil {
-			r.target, r.where = NewManifest(r.home), Value{Plays: SetOf(0), Hosts: SetOf(0)}
+			r.target = NewManifest(r.home)
+			r.where = Value{Plays: SetOf(0), Hosts: SetOf(0)}
 			r.Targets = append(r.Targets, r.target)
 		}
 		return r.readCell(fields)
@@ -190,7 +203,9 @@ func (r *sectionReader) readValues(fields []string) error {
 		if err != nil {
 			return err
 		}
-		if r.target, r.where = r.Target(name), (Value{}); r.target == nil {
+		r.target = r.Target(name)
+		r.where = (Value{})
+		if r.target == nil {
 			r.target = &Target{} // its own snapshot is missing
 		}
 		r.where.Hosts, err = r.target.matchHosts(fields[2:])
@@ -204,7 +219,8 @@ func (r *sectionReader) readValues(fields []string) error {
 	}
 	texts, err := unfields(fields[1:], 1, len(fields)-1)
 	for i, play := range r.target.Plays {
-		named := err == nil && play.Book == texts[0] && (slices.Contains(fields[2:], everyPlay) || slices.Contains(texts[1:], play.Name))
+		named := err == nil && play.Book == texts[0] &&
+			(slices.Contains(fields[2:], everyPlay) || slices.Contains(texts[1:], play.Name))
 		if (named || fields[1] == everyPlay) && !play.Hosts.And(r.where.Hosts).Empty() {
 			r.where.Plays = r.where.Plays.Or(SetOf(i))
 		}
@@ -213,7 +229,8 @@ func (r *sectionReader) readValues(fields []string) error {
 }
 
 func (r *sectionReader) readCell(fields []string) error {
-	if len(fields) < 2 || Kind(fields[1]) != Doubt && (len(fields) != 3 || Kind(fields[1]) != Certain && Kind(fields[1]) != Likely) {
+	if len(fields) < 2 ||
+		Kind(fields[1]) != Doubt && (len(fields) != 3 || Kind(fields[1]) != Certain && Kind(fields[1]) != Likely) {
 		return errLine
 	}
 	name, err := unfield(fields[0])

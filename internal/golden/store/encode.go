@@ -30,7 +30,8 @@ const (
 
 // field spells a text so that it is one field of one line, and cannot be taken for a marker of txtar's or of git's.
 func field(text string) string {
-	if text == "" || text == everyPlay || strings.ContainsAny(text[:1], `"-<=>|`) || text != strings.TrimSpace(text) || !Printable(text) {
+	if text == "" || text == everyPlay || strings.ContainsAny(text[:1], `"-<=>|`) || text != strings.TrimSpace(text) ||
+		!Printable(text) {
 		return strconv.Quote(text)
 	}
 	return text
@@ -68,7 +69,8 @@ func fileName(source string) string {
 type sections map[string]map[string]map[string][]string
 
 func (s sections) add(kind, home, heading string, lines ...string) {
-	source, name := sourceOf(home), kind+" "+field(home)
+	source := sourceOf(home)
+	name := kind + " " + field(home)
 	if s[source] == nil {
 		s[source] = map[string]map[string][]string{}
 	}
@@ -139,7 +141,8 @@ func (t *Target) encode(all sections) {
 }
 
 func (t *Target) hostLines() (lines []string) {
-	groups, alike := slices.Sorted(maps.Keys(t.Groups)), map[string][]string{}
+	groups := slices.Sorted(maps.Keys(t.Groups))
+	alike := map[string][]string{}
 	for i, host := range t.Hosts {
 		var rest strings.Builder
 		for _, group := range groups {
@@ -161,7 +164,8 @@ func (t *Target) hostLines() (lines []string) {
 }
 
 func (t *Target) spellPlays(plays, hosts Set) string {
-	chosen, partly := map[string][]string{}, map[string]bool{}
+	chosen := map[string][]string{}
+	partly := map[string]bool{}
 	for i, play := range t.Plays {
 		if plays.Has(i) {
 			chosen[play.Book] = append(chosen[play.Book], play.Name)

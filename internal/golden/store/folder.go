@@ -31,7 +31,8 @@ func Open(dir string) (*Folder, error) {
 	}
 	for _, entry := range entries {
 		name := entry.Name()
-		if f.others[name] = true; filepath.Ext(name) != extension || !entry.Type().IsRegular() {
+		f.others[name] = true
+		if filepath.Ext(name) != extension || !entry.Type().IsRegular() {
 			continue
 		}
 		data, err := os.ReadFile(f.Path(name))
@@ -43,9 +44,18 @@ func Open(dir string) (*Folder, error) {
 		switch version, err := strconv.Atoi(strings.TrimPrefix(first, header)); {
 		case err != nil || !strings.HasPrefix(first, header):
 		case version > formatVersion:
-			return nil, &source.Error{Path: f.Path(name), Line: 1, Message: fmt.Sprintf("the snapshot has format %d, which is newer than this release's %d; upgrade varmigrate", version, formatVersion)}
+			return nil, &source.Error{
+				Path: f.Path(name),
+				Line: 1,
+				Message: fmt.Sprintf(
+					"the snapshot has format %d, which is newer than this release's %d; upgrade varmigrate",
+					version,
+					formatVersion,
+				),
+			}
 		default:
-			f.texts[name], f.others[name] = text, false
+			f.texts[name] = text
+			f.others[name] = false
 		}
 	}
 	return f, nil
@@ -80,7 +90,11 @@ func (f *Folder) Plan(state *State) (*Plan, error) {
 	for _, name := range slices.Sorted(maps.Keys(plan.wanted)) {
 		switch text, ok := f.texts[name]; {
 		case f.others[name]:
-			return nil, &source.Error{Path: f.Path(name), Line: 1, Message: "the snapshot is damaged, or is not varmigrate's: its first line is missing; remove it, and run 'varmigrate golden update'"}
+			return nil, &source.Error{
+				Path:    f.Path(name),
+				Line:    1,
+				Message: "the snapshot is damaged, or is not varmigrate's: its first line is missing; remove it, and run 'varmigrate golden update'",
+			}
 		case !ok:
 			plan.Missing = append(plan.Missing, name)
 		case text != plan.wanted[name]:

@@ -9,8 +9,8 @@ import (
 	"github.com/varmigrate/varmigrate/internal/source"
 )
 
-// FuzzDecode reads a text beside the snapshot of an inventory. It is refused with its place, or can be used and written again,
-// as an update of other paths does.
+// FuzzDecode reads a text beside the snapshot of an inventory. It is refused with its place, or can be used and written
+// again, as an update of other paths does.
 func FuzzDecode(f *testing.F) {
 	const stored = "../../../golden/testdata/format-1"
 	hosts, err := os.ReadFile(filepath.Join(stored, "hosts.ini.txtar"))

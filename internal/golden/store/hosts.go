@@ -43,20 +43,24 @@ func firstDifference(a, b string) (start int, numberA, numberB string) {
 // Ranges shortens a sorted list of names as an inventory does: web[1:200]. spell writes a name that stands alone.
 func Ranges(names []string, spell func(string) string) (short []string) {
 	for len(names) > 0 {
-		text, length := spell(names[0]), 1
+		text := spell(names[0])
+		length := 1
 		if len(names) >= shortestRun && text == names[0] {
 			start, first, _ := firstDifference(names[0], names[1])
-			prefix, suffix := names[0][:start], names[0][start+len(first):]
+			prefix := names[0][:start]
+			suffix := names[0][start+len(first):]
 			from, _ := strconv.Atoi(first)
 			run := 1
 			for first != "" && len(first) <= maxRunDigits && run < len(names) && names[run] == numbered(prefix, len(first), from+run, suffix) {
 				run++
 			}
 			if run >= shortestRun {
-				text, length = fmt.Sprintf("%s[%s:%s]%s", prefix, first, numbered("", len(first), from+run-1, ""), suffix), run
+				text = fmt.Sprintf("%s[%s:%s]%s", prefix, first, numbered("", len(first), from+run-1, ""), suffix)
+				length = run
 			}
 		}
-		short, names = append(short, text), names[length:]
+		short = append(short, text)
+		names = names[length:]
 	}
 	return short
 }
@@ -104,9 +108,11 @@ func (t *Target) spellHosts(hosts Set) string {
 	for _, exceptions := range []bool{false, true} {
 		for _, name := range groups {
 			members := t.Groups[name]
-			gained, outside := members.And(hosts).Minus(covered).Len(), members.Minus(hosts).Len()
+			gained := members.And(hosts).Minus(covered).Len()
+			outside := members.Minus(hosts).Len()
 			if gained > 0 && outside == 0 || exceptions && gained > shortestRun*(outside+1) {
-				terms, covered = append(terms, "@"+field(name)), covered.Or(members)
+				terms = append(terms, "@"+field(name))
+				covered = covered.Or(members)
 			}
 		}
 	}

@@ -94,7 +94,8 @@ var (
 	hostFolder = lazy.Regexp(`^((?:.*/)?host_vars)/`)
 )
 
-// Home returns the name under which a file's contents are stored. All the files of a tasks folder share one, so that a task can move.
+// Home returns the name under which a file's contents are stored. All the files of a tasks folder share one, so that a
+// task can move.
 func Home(file string) string {
 	if match := taskFolder().FindStringSubmatch(file); match != nil {
 		return match[1]
@@ -128,7 +129,10 @@ type Scope []string
 
 // Holds reports whether a path is in the scope.
 func (s Scope) Holds(name string) bool {
-	return slices.ContainsFunc(s, func(dir string) bool { return dir == "." || strings.HasPrefix(path.Clean(name)+"/", dir+"/") })
+	return slices.ContainsFunc(
+		s,
+		func(dir string) bool { return dir == "." || strings.HasPrefix(path.Clean(name)+"/", dir+"/") },
+	)
 }
 
 // Split parts the state into what is in a scope and what is not.
@@ -155,7 +159,11 @@ func (s *State) Split(scope Scope) (in, out *State) {
 // With returns a state that holds what both do. Of two targets with one name, it has the receiver's.
 func (s *State) With(other *State) *State {
 	others := slices.DeleteFunc(slices.Clone(other.Targets), func(t *Target) bool { return s.Target(t.Name) != nil })
-	return &State{slices.Concat(s.Targets, others), slices.Concat(s.Expressions, other.Expressions), slices.Concat(s.Findings, other.Findings)}
+	return &State{
+		slices.Concat(s.Targets, others),
+		slices.Concat(s.Expressions, other.Expressions),
+		slices.Concat(s.Findings, other.Findings),
+	}
 }
 
 // Target finds a target by its name, or returns nil.

@@ -24,7 +24,8 @@ const (
 
 const maskStart = "(masked "
 
-// Masked hides a text behind a digest. That is short, so that it is of little use for guessing, and differs from name to name.
+// Masked hides a text behind a digest. That is short, so that it is of little use for guessing, and differs from name
+// to name.
 func Masked(name, text string) string {
 	if IsMasked(text) {
 		return text

@@ -11,7 +11,12 @@ type Call struct {
 	Start, End int
 }
 
-var impliedMerges = map[string]string{"hiera": hiera.First, "hiera_array": hiera.Unique, "hiera_include": hiera.Unique, "hiera_hash": hiera.HashMerge}
+var impliedMerges = map[string]string{
+	"hiera":         hiera.First,
+	"hiera_array":   hiera.Unique,
+	"hiera_include": hiera.Unique,
+	"hiera_hash":    hiera.HashMerge,
+}
 
 // calls reads the call whose name is at an index. It gives none if the key or the merge is known only at run time.
 func (r reader) calls(i int) (calls []Call) {
@@ -33,7 +38,8 @@ func (r reader) calls(i int) (calls []Call) {
 	if len(args) == 0 {
 		return nil
 	}
-	keys, merge := args[0], hiera.NewString(implied)
+	keys := args[0]
+	merge := hiera.NewString(implied)
 	if !old {
 		keys, merge = r.lookupArguments(args)
 	}
@@ -104,7 +110,8 @@ func (r reader) merge(s span) *hiera.Value {
 		if r.at(entry.value.from).kind == word && (written == "true" || written == "false") {
 			value.Kind = hiera.Boolean
 		}
-		hash.Keys, hash.Items = append(hash.Keys, hiera.NewString(entry.key)), append(hash.Items, value)
+		hash.Keys = append(hash.Keys, hiera.NewString(entry.key))
+		hash.Items = append(hash.Items, value)
 	}
 	return hash
 }

@@ -13,7 +13,9 @@ var (
 	factCall = lazy.Regexp(`(?:Facter\s*(?:\.|::)\s*(?:add|define_fact)\b|Facter::Util::Fact\.new)\s*\(?\s*`)
 	// reopenedFact finds a resolution that is added to a fact which exists.
 	reopenedFact = lazy.Regexp(`Facter(?:\.fact\(|\[)\s*:?["']?([\w.]+)["']?\s*[\])]&?\.(?:add|define_resolution)\b`)
-	writtenName  = lazy.Regexp(`^(?::?"([^"\n]*)"|:?'([^'\n]*)'|:(\w+)|%[qQs]?[({\[]([\w.]+)[)}\]])(?:\.to_s(?:ym)?)?[ \t]*(?:[,){;#\r\n]|do\b|$)`)
+	writtenName  = lazy.Regexp(
+		`^(?::?"([^"\n]*)"|:?'([^'\n]*)'|:(\w+)|%[qQs]?[({\[]([\w.]+)[)}\]])(?:\.to_s(?:ym)?)?[ \t]*(?:[,){;#\r\n]|do\b|$)`,
+	)
 	interpolated = lazy.Regexp(`#\{[^}]*\}`)
 	// factRead finds a use of a fact that does not define it.
 	factRead = lazy.Regexp(`(?:Facter\s*(?:\.\s*(?:value|fact)\s*\(?|\[)|confine\s*\(?)\s*:?["']?[\w.]+`)
@@ -46,7 +48,8 @@ func RubyDefines(code, fact string) bool {
 	return computes && spells(factRead().ReplaceAllString(code, ""), fact)
 }
 
-// mayBeNamed compares a name, which may have #{} in it, with a fact. Facter ignores case, and reads a dot as a step into a fact.
+// mayBeNamed compares a name, which may have #{} in it, with a fact. Facter ignores case, and reads a dot as a step
+// into a fact.
 func mayBeNamed(name, fact string) bool {
 	pieces := interpolated().Split(name, -1)
 	for i, piece := range pieces {
@@ -59,7 +62,8 @@ func mayBeNamed(name, fact string) bool {
 func spells(code, fact string) bool {
 	name := regexp.QuoteMeta(fact)
 	lists := strings.Join(wordList().FindAllString(code, -1), " ")
-	return regexp.MustCompile(`(?i)["':]`+name+`\b|\b`+name+`:`).MatchString(code) || regexp.MustCompile(`(?i)\b`+name+`\b`).MatchString(lists)
+	return regexp.MustCompile(`(?i)["':]`+name+`\b|\b`+name+`:`).MatchString(code) ||
+		regexp.MustCompile(`(?i)\b`+name+`\b`).MatchString(lists)
 }
 
 // ExternalDefines reports whether text has a fact's name as a key. That covers the files in facts.d,

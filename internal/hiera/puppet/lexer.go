@@ -78,7 +78,8 @@ func (l *lexer) code() (tokens []token) {
 		if t.is("{") {
 			depth++
 		} else if t.is("}") {
-			if depth--; depth < 0 && l.nesting > 0 {
+			depth--
+			if depth < 0 && l.nesting > 0 {
 				break
 			}
 		}
@@ -128,7 +129,8 @@ func (l *lexer) token(before []token) token {
 		t.value = l.single()
 	case rest[0] == '"':
 		l.at++
-		if t.parts = l.interpolated(true); l.at == len(l.text) {
+		t.parts = l.interpolated(true)
+		if l.at == len(l.text) {
 			l.fail(t.start, "this string is not closed")
 		} else {
 			l.at++
@@ -137,21 +139,37 @@ func (l *lexer) token(before []token) token {
 		t.parts = l.heredoc()
 	case rest[0] == '$':
 		l.at++
-		t.kind, t.value = variable, l.take(wordForm())
+		t.kind = variable
+		t.value = l.take(wordForm())
 	case rest[0] == '/' && !endsValue(before) && regexForm().MatchString(rest):
-		t.kind, t.value = regex, l.take(regexForm())
+		t.kind = regex
+		t.value = l.take(regexForm())
 	default:
-		if t.kind, t.value = word, l.take(wordForm()); t.value == "" {
-			t.kind, t.value = punctuation, l.take(signForm())
+		t.kind = word
+		t.value = l.take(wordForm())
+		if t.value == "" {
+			t.kind = punctuation
+			t.value = l.take(signForm())
 		}
 	}
-	if t.end = l.at; len(t.parts) == 1 {
-		t.value, t.parts = t.parts[0].literal, nil
+	t.end = l.at
+	if len(t.parts) == 1 {
+		t.value = t.parts[0].literal
+		t.parts = nil
 	}
 	return t
 }
 
-var keywords = map[string]bool{"node": true, "if": true, "elsif": true, "unless": true, "case": true, "in": true, "and": true, "or": true}
+var keywords = map[string]bool{
+	"node":   true,
+	"if":     true,
+	"elsif":  true,
+	"unless": true,
+	"case":   true,
+	"in":     true,
+	"and":    true,
+	"or":     true,
+}
 
 // endsValue reports whether a slash after some tokens divides. After a brace it starts the next option of a case.
 func endsValue(tokens []token) bool {
@@ -188,7 +206,9 @@ func (l *lexer) interpolated(quoted bool) (parts []part) {
 			l.at += 2
 			continue
 		case strings.HasPrefix(rest, "${"):
-			if l.at, l.nesting = l.at+len("${"), l.nesting+1; l.nesting > maxNesting {
+			l.at = l.at + len("${")
+			l.nesting = l.nesting + 1
+			if l.nesting > maxNesting {
 				l.fail(start, "strings are nested too deeply here")
 			}
 			code = l.code()

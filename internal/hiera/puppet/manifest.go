@@ -30,7 +30,8 @@ type scope map[string]string
 
 func (m *Manifest) scan(tokens []token, known scope) {
 	r := reader{tokens: tokens, closers: closersOf(tokens), known: known}
-	parametersEnd, definitionEnd := -1, -1
+	parametersEnd := -1
+	definitionEnd := -1
 	for i, t := range tokens {
 		if i == definitionEnd {
 			r.known = known
@@ -71,9 +72,11 @@ func closersOf(tokens []token) map[int]int {
 	for i, t := range tokens {
 		switch {
 		case t.is("(") || t.is("[") || t.is("{"):
-			closers[i], open = len(tokens), append(open, i)
+			closers[i] = len(tokens)
+			open = append(open, i)
 		case len(open) > 0 && (t.is(")") || t.is("]") || t.is("}")):
-			closers[open[len(open)-1]], open = i, open[:len(open)-1]
+			closers[open[len(open)-1]] = i
+			open = open[:len(open)-1]
 		}
 	}
 	return closers
@@ -105,10 +108,12 @@ type span struct{ from, to int }
 
 // split gives what stands between the commas of the brackets that open at an index.
 func (r reader) split(open int) (items []span) {
-	from, end := open+1, r.closers[open]
+	from := open + 1
+	end := r.closers[open]
 	for i := from; i < end; i++ {
 		if r.tokens[i].is(",") {
-			items, from = append(items, span{from, i}), i+1
+			items = append(items, span{from, i})
+			from = i + 1
 		}
 		i = max(i, r.closers[i])
 	}
@@ -137,7 +142,8 @@ func (r reader) text(s span) (string, bool) {
 	}
 	var whole strings.Builder
 	for i, part := range t.parts {
-		if whole.WriteString(part.literal); i%2 == 0 {
+		whole.WriteString(part.literal)
+		if i%2 == 0 {
 			continue
 		}
 		if len(part.code) != 1 || part.code[0].kind > variable || r.known[part.code[0].value] == "" {

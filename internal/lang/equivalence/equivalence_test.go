@@ -37,7 +37,8 @@ func TestPairs(t *testing.T) {
 }
 
 func TestAListIsNeedlessWhereAllIsRead(t *testing.T) {
-	a, b := parse(t, "xs | map('int') if c else []"), parse(t, "xs | map('int') | list if c else []")
+	a := parse(t, "xs | map('int') if c else []")
+	b := parse(t, "xs | map('int') | list if c else []")
 	if !(Rules{}).Same(a, b, true) || (Rules{}).Same(a, b, false) {
 		t.Error("they are the same only if they are read whole")
 	}

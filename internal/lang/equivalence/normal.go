@@ -46,7 +46,15 @@ func (r Rules) normalNode(n ast.Node) ast.Node {
 var (
 	filterAliases = map[string]string{"d": "default", "count": "length"}
 	testAliases   = map[string]string{
-		"==": "eq", "equalto": "eq", "!=": "ne", "<": "lt", "lessthan": "lt", "<=": "le", ">": "gt", "greaterthan": "gt", ">=": "ge",
+		"==":          "eq",
+		"equalto":     "eq",
+		"!=":          "ne",
+		"<":           "lt",
+		"lessthan":    "lt",
+		"<=":          "le",
+		">":           "gt",
+		"greaterthan": "gt",
+		">=":          "ge",
 	}
 )
 

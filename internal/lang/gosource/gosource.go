@@ -21,7 +21,9 @@ type Literal struct {
 	Casbin bool
 }
 
-var importPath = lazy.Regexp(`(?i)["` + "`" + `](github\.com/(Knetic|casbin)/govaluate|gopkg\.in/Knetic/govaluate\.v\d)["` + "`" + `]`)
+var importPath = lazy.Regexp(
+	`(?i)["` + "`" + `](github\.com/(Knetic|casbin)/govaluate|gopkg\.in/Knetic/govaluate\.v\d)["` + "`" + `]`,
+)
 
 // Literals returns those of a file, in order. Its error is a [*source.Error].
 func Literals(file *source.File) ([]Literal, error) {
@@ -55,7 +57,10 @@ func Literals(file *source.File) ([]Literal, error) {
 		}
 		var text strings.Builder
 		if writeConstant(&text, call.Args[0]) {
-			literals = append(literals, Literal{Text: text.String(), Offset: int(call.Args[0].Pos() - parsed.FileStart), Casbin: casbin})
+			literals = append(
+				literals,
+				Literal{Text: text.String(), Offset: int(call.Args[0].Pos() - parsed.FileStart), Casbin: casbin},
+			)
 		}
 	}
 	return literals, nil

@@ -15,7 +15,8 @@ func (t *translator) coalesce(n *ast.Binary, u use) term {
 	first.float = u.float && !t.kindsOf(n.Left).may(Other)
 	second := u.perhaps()
 	second.float = first.float || u.float && !t.kindsOf(n.Right).may(Other)
-	left, right := t.term(n.Left, first), t.term(n.Right, second)
+	left := t.term(n.Left, first)
+	right := t.term(n.Right, second)
 	return term{
 		node: infix(left.node, ast.Coalesce, right.node), kinds: left.kinds&^Nil | right.kinds,
 		bits: intBits(left, right), opaque: left.opaque && right.opaque, mistyped: left.mistyped || right.mistyped,
@@ -24,7 +25,8 @@ func (t *translator) coalesce(n *ast.Binary, u use) term {
 
 // choose translates c ? x, with otherwise as its value when c is false.
 func (t *translator) choose(n *ast.Binary, otherwise ast.Node, u use) term {
-	condition, then := t.term(n.Left, u.operand(Bool)), t.term(n.Right, u.perhaps())
+	condition := t.term(n.Left, u.operand(Bool))
+	then := t.term(n.Right, u.perhaps())
 	other := term{node: otherwise, kinds: Nil}
 	if _, omitted := otherwise.(*ast.Nil); !omitted {
 		other = t.term(otherwise, u.perhaps())

@@ -38,7 +38,8 @@ func (t *translator) order(n *ast.Binary, u use) term {
 	if need == 0 {
 		panic(alwaysFails(n, "only two numbers or two strings have an order"))
 	}
-	left, right := t.term(n.Left, u.operand(need)), t.term(n.Right, u.operand(need))
+	left := t.term(n.Left, u.operand(need))
+	right := t.term(n.Right, u.operand(need))
 	if left.mistyped && right.mistyped && !need.single() {
 		left = t.widen(left)
 	}
@@ -64,7 +65,8 @@ func (t *translator) in(n *ast.Binary, u use) term {
 			return t.inItems(n.Left, items, u)
 		}
 	}
-	needle, list := t.term(n.Left, u.operand(Anything)), t.term(right, u.operand(List)).node
+	needle := t.term(n.Left, u.operand(Anything))
+	list := t.term(right, u.operand(List)).node
 	if !t.casbin && needle.kinds.may(Number) {
 		// The original converts no item of a list, so its ints never match.
 		list = t.builtin("filter", list, t.hasIntType(&ast.Element{}, ast.NotIn))
@@ -93,7 +95,9 @@ func (t *translator) inItems(x ast.Node, items []ast.Node, u use) term {
 	for _, item := range items {
 		y := t.term(item, u.operand(Anything).like(needle.kinds))
 		_, isText := ast.Unparen(y.node).(*ast.String)
-		list.Items, allText, clashes = append(list.Items, ast.Unparen(y.node)), allText && isText, clashes || clash(needle, y)
+		list.Items = append(list.Items, ast.Unparen(y.node))
+		allText = allText && isText
+		clashes = clashes || clash(needle, y)
 	}
 	if clashes && !needle.opaque {
 		needle = t.widen(needle)

@@ -117,11 +117,36 @@ func (g grammar) leaf(kind govaluate.Kinds) string {
 	case g.IntN(8) == 0:
 		return g.pick("v", "w")
 	case kind == govaluate.Number && g.IntN(12) == 0:
-		return g.pick("('2024-01-02')", "('3:04PM')", "('2024-01-02T03:04:05+02:00')", "('2024-01-02T03:04Z')", "('Mon Jan  2 15:04:05 UTC 2006')", "0x1F")
+		return g.pick(
+			"('2024-01-02')",
+			"('3:04PM')",
+			"('2024-01-02T03:04:05+02:00')",
+			"('2024-01-02T03:04Z')",
+			"('Mon Jan  2 15:04:05 UTC 2006')",
+			"0x1F",
+		)
 	case kind == govaluate.Number && g.casbin && g.IntN(12) == 0:
 		return "m.k"
 	case kind == govaluate.Number:
-		return g.pick("a", "b", "a", "b", "-a", "[a-b]", "float", "count", "u.Age", "0", "1", "2", "3", "-4", "0.1", "2.5", "1000000")
+		return g.pick(
+			"a",
+			"b",
+			"a",
+			"b",
+			"-a",
+			"[a-b]",
+			"float",
+			"count",
+			"u.Age",
+			"0",
+			"1",
+			"2",
+			"3",
+			"-4",
+			"0.1",
+			"2.5",
+			"1000000",
+		)
 	case kind == govaluate.String:
 		return g.pick("s", "s", "type", "u.Name", "(u.Greet('x'))", "''", "'a'", `"1"`, `'it\'s\n'`, "'é'")
 	case kind == govaluate.List:
@@ -144,7 +169,10 @@ func attempt(run func() (any, error)) (value any, err error) {
 func original(text string, fork bool) func(map[string]any) (any, error) {
 	compiled, err := attempt(func() (any, error) {
 		if fork {
-			return casbin.NewEvaluableExpressionWithFunctions(text, map[string]casbin.ExpressionFunction{"describe": describe})
+			return casbin.NewEvaluableExpressionWithFunctions(
+				text,
+				map[string]casbin.ExpressionFunction{"describe": describe},
+			)
 		}
 		return knetic.NewEvaluableExpressionWithFunctions(text, map[string]knetic.ExpressionFunction{"describe": describe})
 	})

@@ -81,7 +81,17 @@ func inferBinary(op ast.Op, left, right Kinds) Kinds {
 		return right | Nil
 	case ast.Otherwise, ast.Coalesce:
 		return left&^Nil | right
-	case ast.And, ast.Or, ast.Equal, ast.NotEqual, ast.Less, ast.LessEqual, ast.Greater, ast.GreaterEqual, ast.Matches, ast.NotMatches, ast.In:
+	case ast.And,
+		ast.Or,
+		ast.Equal,
+		ast.NotEqual,
+		ast.Less,
+		ast.LessEqual,
+		ast.Greater,
+		ast.GreaterEqual,
+		ast.Matches,
+		ast.NotMatches,
+		ast.In:
 		return Bool
 	default:
 		return Number

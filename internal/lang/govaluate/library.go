@@ -22,10 +22,26 @@ var library = []struct {
 	{"%", func(args ...any) (any, error) { return remainder(args[0], args[1]), nil }, new(func(any, any) any)},
 	{"widen", func(args ...any) (any, error) { return widen(args[0]), nil }, new(func(any) any)},
 	{"commaList", func(args ...any) (any, error) { return commaList(args), nil }, new(func(any, ...any) any)},
-	{"invoke", func(args ...any) (any, error) { return invoke(args[0], arguments(args[1:])) }, new(func(any, ...any) any)},
-	{"identical", func(args ...any) (any, error) { return reflect.DeepEqual(widen(args[0]), widen(args[1])), nil }, new(func(any, any) bool)},
-	{"shiftLeft", func(args ...any) (any, error) { return float64(unsigned(args[0]) << unsigned(args[1])), nil }, new(func(any, any) float64)},
-	{"shiftRight", func(args ...any) (any, error) { return float64(unsigned(args[0]) >> unsigned(args[1])), nil }, new(func(any, any) float64)},
+	{
+		"invoke",
+		func(args ...any) (any, error) { return invoke(args[0], arguments(args[1:])) },
+		new(func(any, ...any) any),
+	},
+	{
+		"identical",
+		func(args ...any) (any, error) { return reflect.DeepEqual(widen(args[0]), widen(args[1])), nil },
+		new(func(any, any) bool),
+	},
+	{
+		"shiftLeft",
+		func(args ...any) (any, error) { return float64(unsigned(args[0]) << unsigned(args[1])), nil },
+		new(func(any, any) float64),
+	},
+	{
+		"shiftRight",
+		func(args ...any) (any, error) { return float64(unsigned(args[0]) >> unsigned(args[1])), nil },
+		new(func(any, any) float64),
+	},
 }
 
 // Library gives expr what translations need where stock expr cannot be exact.
@@ -42,7 +58,10 @@ type operatorCalls struct{}
 
 func (operatorCalls) Visit(node *exprast.Node) {
 	if n, ok := (*node).(*exprast.BinaryNode); ok && (n.Operator == "+" || n.Operator == "%") {
-		exprast.Patch(node, &exprast.CallNode{Callee: &exprast.IdentifierNode{Value: n.Operator}, Arguments: []exprast.Node{n.Left, n.Right}})
+		exprast.Patch(
+			node,
+			&exprast.CallNode{Callee: &exprast.IdentifierNode{Value: n.Operator}, Arguments: []exprast.Node{n.Left, n.Right}},
+		)
 	}
 }
 
@@ -77,7 +96,8 @@ func add(a, b any) any {
 
 func remainder(a, b any) any {
 	a, b = pointee(a), pointee(b)
-	x, y := runtime.ToFloat64(a), runtime.ToFloat64(b)
+	x := runtime.ToFloat64(a)
+	y := runtime.ToFloat64(b)
 	if reflect.ValueOf(a).CanFloat() || reflect.ValueOf(b).CanFloat() || y == 0 {
 		return math.Mod(x, y)
 	}
@@ -87,7 +107,8 @@ func remainder(a, b any) any {
 func commaList(values []any) []any {
 	var list []any
 	if first, ok := values[0].([]any); ok {
-		list, values = slices.Clone(first), values[1:]
+		list = slices.Clone(first)
+		values = values[1:]
 	}
 	for _, value := range values {
 		list = append(list, widen(value))
@@ -119,7 +140,8 @@ func invoke(method any, args []any) (any, error) {
 	}
 	converted := make([]reflect.Value, len(args))
 	for i, arg := range args {
-		value, want := reflect.ValueOf(arg), f.Type().In(i)
+		value := reflect.ValueOf(arg)
+		want := f.Type().In(i)
 		if arg == nil || !value.CanConvert(want) {
 			return nil, fmt.Errorf("argument %d of the method is %T, not %s", i+1, arg, want)
 		}

@@ -43,10 +43,17 @@ func (t *translator) read(n ast.Node, u use, called bool) *Read {
 	read := t.reads[keyOf(n)]
 	if read == nil {
 		read = &Read{Path: pathOf(n), Called: called}
-		t.reads[keyOf(n)], t.outcome.Reads = read, append(t.outcome.Reads, read)
+		t.reads[keyOf(n)] = read
+		t.outcome.Reads = append(t.outcome.Reads, read)
 	}
 	if read.Called != called {
-		panic(&Untranslatable{Span: n.Range(), Cause: "one name is both called and read", Detail: "expr has one set of names for both"})
+		panic(
+			&Untranslatable{
+				Span:   n.Range(),
+				Cause:  "one name is both called and read",
+				Detail: "expr has one set of names for both",
+			},
+		)
 	}
 	for _, kinds := range []Kinds{u.need &^ Nil, u.likely &^ Nil} {
 		if kinds != 0 && !kinds.may(Other) && (read.Likely == 0 || kinds&read.Likely == kinds) {
@@ -68,7 +75,8 @@ func (t *translator) variable(n ast.Node, u use) term {
 	return term{node: access(pathOf(n)), kinds: kinds, bits: variableBits, opaque: true}
 }
 
-// access spells a path. A variable named like a builtin is read through $env, which works whether or not it is declared.
+// access spells a path. A variable named like a builtin is read through $env, which works whether or not it is
+// declared.
 func access(path []string) ast.Node {
 	var node ast.Node = &ast.Name{Name: path[0]}
 	if _, isBuiltin := builtin.Index[path[0]]; isBuiltin || !toexpr.IsName(path[0]) {
@@ -88,7 +96,8 @@ func (t *translator) call(n *ast.Call, u use) term {
 	for _, arg := range n.Args {
 		// A variable is passed as it is: [Function] and invoke make a float of it.
 		x := t.term(arg, use{need: Anything, float: !t.kindsOf(arg).may(Other), signed: true, certain: u.certain})
-		args, allText = append(args, x.node), allText && x.kinds == String
+		args = append(args, x.node)
+		allText = allText && x.kinds == String
 	}
 	if len(read.Path) == 1 {
 		var function ast.Node = &ast.Name{Name: read.Path[0]}

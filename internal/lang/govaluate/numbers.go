@@ -117,8 +117,10 @@ func (t *translator) negate(n *ast.Unary, u use) term {
 // arithmetic translates +, - and * of two numbers.
 func (t *translator) arithmetic(n *ast.Binary, u use) term {
 	operand := u.operand(Number).withSign(u.signed)
-	left, right := t.term(n.Left, operand), t.term(n.Right, operand)
-	size, float := max(left.bits, right.bits), u.float
+	left := t.term(n.Left, operand)
+	right := t.term(n.Right, operand)
+	size := max(left.bits, right.bits)
+	float := u.float
 	if n.Op == ast.Multiply {
 		square := isRead(n.Left) && isRead(n.Right) && keyOf(n.Left) == keyOf(n.Right)
 		size = left.bits + right.bits
@@ -146,7 +148,8 @@ func (t *translator) add(n *ast.Binary, u use) term {
 		}
 		return t.term(x, u.operand(need).withSign(true).like(kinds))
 	}
-	left, right := operand(n.Left, n.Right), operand(n.Right, n.Left)
+	left := operand(n.Left, n.Right)
+	right := operand(n.Right, n.Left)
 	if left.kinds.single() && right.kinds.single() && (left.kinds == String || right.kinds == String) {
 		return term{node: infix(t.printed(left), ast.Add, t.printed(right)), kinds: String}
 	}
@@ -182,7 +185,8 @@ func (t *translator) fractional(n *ast.Binary, u use) term {
 }
 
 func (t *translator) remainder(n *ast.Binary, u use) term {
-	left, right := t.term(n.Left, u.operand(Number).withSign(u.signed)), t.term(n.Right, u.operand(Number))
+	left := t.term(n.Left, u.operand(Number).withSign(u.signed))
+	right := t.term(n.Right, u.operand(Number))
 	if left.whole && right.whole && isPositive(n.Right) && !u.signed {
 		return term{node: infix(left.node, ast.Remainder, right.node), kinds: Number, bits: right.bits, whole: true}
 	}
@@ -196,7 +200,10 @@ func (t *translator) remainder(n *ast.Binary, u use) term {
 // divisible translates x % 3 == 0 to x == 3 * int(x / 3), since stock expr has % only for ints.
 func (t *translator) divisible(n *ast.Binary, u use) (term, bool) {
 	remainder, ok := ast.Unparen(n.Left).(*ast.Binary)
-	if zero, isConstant := constant(n.Right); !ok || remainder.Op != ast.Remainder || !isRead(remainder.Left) || !isConstant || zero != 0 {
+	if zero, isConstant := constant(
+		n.Right,
+	); !ok || remainder.Op != ast.Remainder || !isRead(remainder.Left) || !isConstant ||
+		zero != 0 {
 		return term{}, false
 	}
 	value, _ := constant(remainder.Right)
@@ -231,5 +238,8 @@ func (t *translator) shift(n *ast.Binary, u use) term {
 	if n.Op == ast.ShiftRight {
 		name = "shiftRight"
 	}
-	return term{node: t.library(name, t.term(n.Left, u.operand(Number)).node, t.term(n.Right, u.operand(Number)).node), kinds: Number}
+	return term{
+		node:  t.library(name, t.term(n.Left, u.operand(Number)).node, t.term(n.Right, u.operand(Number)).node),
+		kinds: Number,
+	}
 }

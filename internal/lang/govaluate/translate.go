@@ -42,7 +42,8 @@ func Translate(tree ast.Node, casbin bool) (translation Translation, problem *Un
 	defer func() {
 		if cause := recover(); cause != nil {
 			var ours bool
-			if problem, ours = cause.(*Untranslatable); !ours {
+			problem, ours = cause.(*Untranslatable)
+			if !ours {
 				panic(cause)
 			}
 		}
@@ -76,8 +77,12 @@ type translator struct {
 }
 
 func (t *translator) pass(tree ast.Node) Translation {
-	t.ruledOut, t.learnt = t.learnt, map[string]Kinds{}
-	t.kinds, t.reads, t.spelt, t.outcome = map[ast.Node]Kinds{}, map[string]*Read{}, 0, Translation{}
+	t.ruledOut = t.learnt
+	t.learnt = map[string]Kinds{}
+	t.kinds = map[ast.Node]Kinds{}
+	t.reads = map[string]*Read{}
+	t.spelt = 0
+	t.outcome = Translation{}
 	t.outcome.Tree = t.term(tree, use{need: Anything, float: true, certain: true}).node
 	return t.outcome
 }
@@ -236,7 +241,11 @@ var likelyVariables = []string{"date", "filter", "type"}
 
 // builtin calls one of expr's functions, as ::name where a variable could hide it.
 func (t *translator) builtin(name string, args ...ast.Node) *ast.Call {
-	return &ast.Call{Func: &ast.Name{Name: name}, Args: bare(args), Builtin: t.names[name] || slices.Contains(likelyVariables, name)}
+	return &ast.Call{
+		Func:    &ast.Name{Name: name},
+		Args:    bare(args),
+		Builtin: t.names[name] || slices.Contains(likelyVariables, name),
+	}
 }
 
 func (t *translator) library(name string, args ...ast.Node) ast.Node {

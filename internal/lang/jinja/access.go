@@ -97,7 +97,8 @@ func sliceOf(v, from, to, step any) any {
 	}
 	items, stride := Items(v), 1
 	if step != nil {
-		if stride = mustInt(step); stride == 0 {
+		stride = mustInt(step)
+		if stride == 0 {
 			fail("slice step cannot be zero")
 		}
 	}
@@ -116,7 +117,9 @@ func sliceOf(v, from, to, step any) any {
 		return max(min(first, last), min(at, max(first, last)))
 	}
 	var picked []any
-	start, end, hop := bound(from, first), bound(to, last), max(-len(items)-1, min(stride, len(items)+1))
+	start := bound(from, first)
+	end := bound(to, last)
+	hop := max(-len(items)-1, min(stride, len(items)+1))
 	for i := start; hop > 0 && i < end || hop < 0 && i > end; i += hop {
 		picked = append(picked, items[i])
 	}

@@ -8,7 +8,12 @@ import (
 )
 
 // arithmetic applies an operator to two numbers: exact to integers if it is given, and otherwise approximate.
-func arithmetic(symbol string, a, b any, exact func(result, x, y *big.Int) *big.Int, approximate func(x, y float64) float64) any {
+func arithmetic(
+	symbol string,
+	a, b any,
+	exact func(result, x, y *big.Int) *big.Int,
+	approximate func(x, y float64) float64,
+) any {
 	x, xNumber := asFloat(mustBeDefined(a))
 	y, yNumber := asFloat(mustBeDefined(b))
 	if !xNumber || !yNumber {
@@ -62,7 +67,8 @@ func multiply(a, b any) any {
 		if _, listed := sequence(pair[0]); !whole || !listed && TypeName(pair[0]) != "str" {
 			continue
 		}
-		if times = max(times, 0); lengthOf(pair[0]) == 0 {
+		times = max(times, 0)
+		if lengthOf(pair[0]) == 0 {
 			times = 0
 		}
 		checkSize(float64(lengthOf(pair[0])) * float64(times))
@@ -83,7 +89,8 @@ func divide(a, b any) any {
 }
 
 func flooredRemainder(result, x, y *big.Int) *big.Int {
-	if result.Rem(x, y); result.Sign()*y.Sign() < 0 {
+	result.Rem(x, y)
+	if result.Sign()*y.Sign() < 0 {
 		result.Add(result, y)
 	}
 	return result

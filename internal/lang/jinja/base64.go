@@ -29,7 +29,8 @@ func textEncodingOf(c *Call) encoding.Encoding {
 }
 
 func encodeBase64(c *Call) any {
-	codec, text := textEncodingOf(c), Str(c.Value)
+	codec := textEncodingOf(c)
+	text := Str(c.Value)
 	data, err := codec.NewEncoder().String(text)
 	if err != nil {
 		fail("the text does not fit the encoding")

@@ -22,12 +22,15 @@ var (
 )
 
 func humanReadable(c *Call) any {
-	size, word, unit := mustFloat(c.Value), "Bytes", c.Arg(1, "unit", nil)
+	size := mustFloat(c.Value)
+	word := "Bytes"
+	unit := c.Arg(1, "unit", nil)
 	if Truth(c.Arg(0, "isbits", false)) {
 		word = "bits"
 	}
 	for power := len(sizeLetters) - 1; power > 0; power-- {
-		scaled, letter := math.Ldexp(size, -10*power), sizeLetters[power:power+1]
+		scaled := math.Ldexp(size, -10*power)
+		letter := sizeLetters[power : power+1]
 		if unit == nil && scaled >= 1 || unit != nil && strings.ToUpper(mustString(unit)) == letter {
 			return percentFormat("%.2f %s", Tuple{scaled, letter + word[:1]})
 		}
@@ -36,7 +39,9 @@ func humanReadable(c *Call) any {
 }
 
 func humanToBytes(c *Call) any {
-	unit, word, symbol := c.Arg(0, "default_unit", nil), "byte", "B"
+	unit := c.Arg(0, "default_unit", nil)
+	word := "byte"
+	symbol := "B"
 	if Truth(c.Arg(1, "isbits", false)) {
 		word, symbol = "bit", "b"
 	}
@@ -66,9 +71,13 @@ func fileSize(c *Call) any {
 	if !ok {
 		fail("%s is not a number", Repr(c.Value))
 	}
-	base, letters, suffix := 1000.0, "kMGTPEZY", "B"
+	base := 1000.0
+	letters := "kMGTPEZY"
+	suffix := "B"
 	if Truth(c.Arg(0, "binary", false)) {
-		base, letters, suffix = 1024, sizeLetters[1:], "iB"
+		base = 1024
+		letters = sizeLetters[1:]
+		suffix = "iB"
 	}
 	switch {
 	case size == 1:

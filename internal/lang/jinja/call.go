@@ -115,12 +115,22 @@ var (
 
 // filter applies a filter by name, as map does.
 func (c *Call) filter(name string, value any, args []any, named *Mapping) any {
-	return invoke(name, c.run.find(filters, "filter", name), &Call{Value: value, Args: args, Named: named, run: c.run}, slices.Contains(filtersOfUndefined, jinjanames.Short(name)))
+	return invoke(
+		name,
+		c.run.find(filters, "filter", name),
+		&Call{Value: value, Args: args, Named: named, run: c.run},
+		slices.Contains(filtersOfUndefined, jinjanames.Short(name)),
+	)
 }
 
 // test applies a test by name, as select does. The result is a bool or undefined.
 func (c *Call) test(name string, value any, args []any, named *Mapping) any {
-	return invoke(name, c.run.find(tests, "test", name), &Call{Value: value, Args: args, Named: named, run: c.run}, slices.Contains(testsOfUndefined, jinjanames.Short(name)))
+	return invoke(
+		name,
+		c.run.find(tests, "test", name),
+		&Call{Value: value, Args: args, Named: named, run: c.run},
+		slices.Contains(testsOfUndefined, jinjanames.Short(name)),
+	)
 }
 
 // invoke calls a function as Ansible does: a failure in it becomes its result, and counts only if that is used.

@@ -4,7 +4,9 @@ import "slices"
 
 func init() {
 	filters.add(table{
-		"zip": zipFilter, "zip_longest": zipLongestFilter, "product": productFilter,
+		"zip":         zipFilter,
+		"zip_longest": zipLongestFilter,
+		"product":     productFilter,
 		"permutations": func(c *Call) any {
 			items := definedItems(c.Value)
 			if size := c.Arg(0, "r", nil); size != nil {
@@ -21,7 +23,8 @@ func operandItems(c *Call) (columns [][]any, shortest, longest int) {
 	var lengths []int
 	for _, operand := range slices.Concat([]any{c.Value}, c.Rest(0)) {
 		items := Items(operand)
-		columns, lengths = append(columns, items), append(lengths, len(items))
+		columns = append(columns, items)
+		lengths = append(lengths, len(items))
 	}
 	return columns, slices.Min(lengths), slices.Max(lengths)
 }
@@ -75,9 +78,11 @@ func productFilter(c *Call) any {
 	checkSize(count * float64(len(columns)))
 	rows := make([]any, int(count))
 	for i := range rows {
-		row, rest := make(Tuple, len(columns)), i
+		row := make(Tuple, len(columns))
+		rest := i
 		for j, column := range slices.Backward(columns) {
-			row[j], rest = column[rest%len(column)], rest/len(column)
+			row[j] = column[rest%len(column)]
+			rest = rest / len(column)
 		}
 		rows[i] = row
 	}
@@ -95,7 +100,8 @@ func arrangements(items []any, size int, everyOrder bool) *List {
 	}
 	count := 1.0
 	for i := range size {
-		if count *= float64(len(items) - i); !everyOrder {
+		count *= float64(len(items) - i)
+		if !everyOrder {
 			count /= float64(size - i)
 		}
 	}

@@ -5,7 +5,8 @@ import "slices"
 func init() { filters.add(table{"combine": combineFilter}) }
 
 func combineFilter(c *Call) any {
-	recursive, listMerge := Truth(c.Arg(-1, "recursive", false)), c.Arg(-1, "list_merge", "replace")
+	recursive := Truth(c.Arg(-1, "recursive", false))
+	listMerge := c.Arg(-1, "list_merge", "replace")
 	layers := appendFlattened(nil, Tuple(slices.Concat([]any{c.Value}, c.Rest(0))), 1, true, 0)
 	if len(layers) == 0 {
 		return &Mapping{}
@@ -37,7 +38,8 @@ type mappingMerge struct {
 
 func (m mappingMerge) apply(lower, upper *Mapping, depth int) *Mapping {
 	checkDepth(depth)
-	// Ansible first compares the two, which reads all their members. If they are equal, it takes the order of the upper one.
+	// Ansible first compares the two, which reads all their members. If they are equal, it takes the order of the upper
+	// one.
 	if len(definedPairs(lower)) == len(definedPairs(upper)) && equal(lower, upper) {
 		return upper.Clone()
 	}

@@ -13,7 +13,8 @@ func equal(a, b any) bool { return equalAt(a, b, 0) }
 
 func equalAt(a, b any, depth int) bool {
 	checkDepth(depth)
-	a, b = mustBeDefined(a), mustBeDefined(b)
+	a = mustBeDefined(a)
+	b = mustBeDefined(b)
 	if order, ok := compareNumbers(a, b); ok {
 		return order == 0
 	}
@@ -72,7 +73,8 @@ func exactly(number any) *big.Float {
 
 // compare orders two values as Python's < does, giving -1, 0, 1 or unordered, and fails where that does.
 func compare(a, b any) int {
-	a, b = mustBeDefined(a), mustBeDefined(b)
+	a = mustBeDefined(a)
+	b = mustBeDefined(b)
 	if order, ok := compareNumbers(a, b); ok {
 		return order
 	}

@@ -39,7 +39,9 @@ func plainNumeral(text string) string {
 
 var (
 	wholeSyntax = lazy.Regexp(`^([+-]?)([0-9a-z](?:_?[0-9a-z])*)$`)
-	floatSyntax = lazy.Regexp(strings.ReplaceAll(`^[+-]?(?:(?:D\.?|D?\.D)(?:e[+-]?D)?|inf|infinity|nan)$`, "D", `(?:\d(?:_?\d)*)`))
+	floatSyntax = lazy.Regexp(
+		strings.ReplaceAll(`^[+-]?(?:(?:D\.?|D?\.D)(?:e[+-]?D)?|inf|infinity|nan)$`, "D", `(?:\d(?:_?\d)*)`),
+	)
 )
 
 // parseWhole is Python's int(text, base).
@@ -49,9 +51,11 @@ func parseWhole(text string, base int) (int, bool) {
 		return 0, false
 	}
 	digits := parts[2]
-	if named, ok := map[string]int{"0b": 2, "0o": 8, "0x": 16}[digits[:min(2, len(digits))]]; ok && (base == 0 || base == named) {
+	if named, ok := map[string]int{"0b": 2, "0o": 8, "0x": 16}[digits[:min(2, len(digits))]]; ok &&
+		(base == 0 || base == named) {
 		base, digits = named, digits[2:]
-	} else if base == 0 && digits[0] != '0' {
+	} else if base == 0 &&
+		digits[0] != '0' {
 		base = 10
 	}
 	if base < 2 || base > 36 {

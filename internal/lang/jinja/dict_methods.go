@@ -14,7 +14,8 @@ func init() {
 			return pairs
 		},
 		"get": func(m *Mapping, c *Call) any {
-			key, fallback := c.required(0, "key"), c.Arg(1, "default", nil)
+			key := c.required(0, "key")
+			fallback := c.Arg(1, "default", nil)
 			if value, ok := m.Get(key); ok {
 				return value
 			}
@@ -22,7 +23,8 @@ func init() {
 		},
 		"copy": func(m *Mapping, _ *Call) any { return m.Clone() },
 		"fromkeys": func(_ *Mapping, c *Call) any {
-			built, value := &Mapping{}, c.Arg(1, "", nil)
+			built := &Mapping{}
+			value := c.Arg(1, "", nil)
 			for _, key := range Items(c.required(0, "")) {
 				built.Set(key, value)
 			}
@@ -31,7 +33,8 @@ func init() {
 		"clear":  func(m *Mapping, _ *Call) any { *m = Mapping{}; return nil },
 		"update": func(m *Mapping, c *Call) any { updateMapping(m, c); return nil },
 		"setdefault": func(m *Mapping, c *Call) any {
-			key, fallback := c.required(0, ""), c.Arg(1, "", nil)
+			key := c.required(0, "")
+			fallback := c.Arg(1, "", nil)
 			if value, ok := m.Get(key); ok {
 				return value
 			}
@@ -39,7 +42,8 @@ func init() {
 			return fallback
 		},
 		"pop": func(m *Mapping, c *Call) any {
-			key, fallback := c.required(0, ""), c.Arg(1, "", nil)
+			key := c.required(0, "")
+			fallback := c.Arg(1, "", nil)
 			if len(c.Args) > 1 && !m.Has(key) {
 				return fallback
 			}

@@ -32,7 +32,8 @@ func definedPairs(v any) []any {
 }
 
 func dictToItemsFilter(c *Call) any {
-	keyName, valueName := c.Arg(0, "key_name", "key"), c.Arg(1, "value_name", "value")
+	keyName := c.Arg(0, "key_name", "key")
+	valueName := c.Arg(1, "value_name", "value")
 	entries := NewList()
 	for key, value := range mustMapping(c.Value).All() {
 		entries.Items = append(entries.Items, NewMapping(keyName, key, valueName, mustBeDefined(value)))
@@ -50,7 +51,8 @@ func requiredItem(v, key any) any {
 }
 
 func itemsToDictFilter(c *Call) any {
-	keyName, valueName := c.Arg(0, "key_name", "key"), c.Arg(1, "value_name", "value")
+	keyName := c.Arg(0, "key_name", "key")
+	valueName := c.Arg(1, "value_name", "value")
 	entries, ok := sequence(c.Value)
 	if !ok {
 		fail("expected a list, got '%s'", TypeName(c.Value))
@@ -82,7 +84,8 @@ func subelementsFilter(c *Call) any {
 			path = append(path, key)
 		}
 	}
-	skipMissing, pairs := Truth(c.Arg(1, "skip_missing", false)), NewList()
+	skipMissing := Truth(c.Arg(1, "skip_missing", false))
+	pairs := NewList()
 	for _, record := range recordsOf(c.Value) {
 		inner := mustBeDefined(record)
 		for _, key := range path {
@@ -104,7 +107,8 @@ func subelementsFilter(c *Call) any {
 }
 
 func rekeyFilter(c *Call) any {
-	member, duplicates := c.required(0, "key"), c.Arg(1, "duplicates", "error")
+	member := c.required(0, "key")
+	duplicates := c.Arg(1, "duplicates", "error")
 	if duplicates != "error" && duplicates != "overwrite" {
 		fail("duplicates must be 'error' or 'overwrite'")
 	}

@@ -23,9 +23,18 @@ func init() {
 }
 
 var digestsByName = map[string]crypto.Hash{
-	"md5": crypto.MD5, "sha1": crypto.SHA1, "sha224": crypto.SHA224, "sha256": crypto.SHA256, "sha384": crypto.SHA384, "sha512": crypto.SHA512,
-	"sha512_224": crypto.SHA512_224, "sha512_256": crypto.SHA512_256,
-	"sha3_224": crypto.SHA3_224, "sha3_256": crypto.SHA3_256, "sha3_384": crypto.SHA3_384, "sha3_512": crypto.SHA3_512,
+	"md5":        crypto.MD5,
+	"sha1":       crypto.SHA1,
+	"sha224":     crypto.SHA224,
+	"sha256":     crypto.SHA256,
+	"sha384":     crypto.SHA384,
+	"sha512":     crypto.SHA512,
+	"sha512_224": crypto.SHA512_224,
+	"sha512_256": crypto.SHA512_256,
+	"sha3_224":   crypto.SHA3_224,
+	"sha3_256":   crypto.SHA3_256,
+	"sha3_384":   crypto.SHA3_384,
+	"sha3_512":   crypto.SHA3_512,
 }
 
 func hexDigest(value any, name string) string {
@@ -46,7 +55,9 @@ const ansibleNamespace = "361E6D51-FAEC-444A-9079-341386DA8E2E"
 // nameBasedUUID makes a UUID of version 5.
 func nameBasedUUID(c *Call) any {
 	given := mustString(c.Arg(0, "namespace", ansibleNamespace))
-	namespace, err := hex.DecodeString(strings.Trim(strings.NewReplacer("urn:", "", "uuid:", "", "-", "").Replace(given), "{}"))
+	namespace, err := hex.DecodeString(
+		strings.Trim(strings.NewReplacer("urn:", "", "uuid:", "", "-", "").Replace(given), "{}"),
+	)
 	if err != nil || len(namespace) != 16 {
 		fail("the namespace %s is not a UUID", Repr(given))
 	}

@@ -72,7 +72,8 @@ func returnFailure(err *error) {
 	}
 }
 
-// failureAsResult is deferred where Ansible puts a failure off until its result is used. The function's name, if given, starts the reason.
+// failureAsResult is deferred where Ansible puts a failure off until its result is used. The function's name, if given,
+// starts the reason.
 func failureAsResult(result *any, name string) {
 	switch cause := recover().(type) {
 	case nil:

@@ -52,7 +52,10 @@ func splitExtension(c *Call) any {
 }
 
 func pathSegments(text string) []string {
-	return slices.DeleteFunc(strings.Split(text, "/"), func(segment string) bool { return segment == "" || segment == "." })
+	return slices.DeleteFunc(
+		strings.Split(text, "/"),
+		func(segment string) bool { return segment == "" || segment == "." },
+	)
 }
 
 func sharedSegments(a, b []string) (count int) {
@@ -63,11 +66,13 @@ func sharedSegments(a, b []string) (count int) {
 }
 
 func relativePath(c *Call) any {
-	target, start := mustString(c.Value), mustString(c.Arg(0, "start", "."))
+	target := mustString(c.Value)
+	start := mustString(c.Arg(0, "start", "."))
 	if !path.IsAbs(target) || !path.IsAbs(start) {
 		fail("only absolute paths are supported, since others depend on the working directory")
 	}
-	to, from := pathSegments(path.Clean(target)), pathSegments(path.Clean(start))
+	to := pathSegments(path.Clean(target))
+	from := pathSegments(path.Clean(start))
 	shared := sharedSegments(to, from)
 	return path.Clean(strings.Repeat("../", len(from)-shared) + strings.Join(to[shared:], "/"))
 }
@@ -99,7 +104,8 @@ func joinPath(c *Call) any {
 
 func commonPath(c *Call) any {
 	paths := pathsOf(c.Value)
-	common, absolute := pathSegments(mustString(paths[0])), path.IsAbs(mustString(paths[0]))
+	common := pathSegments(mustString(paths[0]))
+	absolute := path.IsAbs(mustString(paths[0]))
 	for _, other := range paths[1:] {
 		if path.IsAbs(mustString(other)) != absolute {
 			fail("cannot mix absolute and relative paths")

@@ -22,7 +22,8 @@ var readers = []struct{ expression, seed string }{
 	{`b64decode(text)`, "YQ=="},
 }
 
-// FuzzReaders holds that a text gives a value or a worded error. A run turns panics into errors, so it looks for Go's own words.
+// FuzzReaders holds that a text gives a value or a worded error. A run turns panics into errors, so it looks for Go's
+// own words.
 func FuzzReaders(f *testing.F) {
 	var programs []*Program
 	for i, reader := range readers {

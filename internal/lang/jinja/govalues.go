@@ -8,7 +8,8 @@ import (
 	"strings"
 )
 
-// FromGo copies a Go value into this package's values. A map's keys are sorted, and a struct is a mapping of its exported fields.
+// FromGo copies a Go value into this package's values. A map's keys are sorted, and a struct is a mapping of its
+// exported fields.
 func FromGo(v any) any { return fromGo(v, 0) }
 
 func fromGo(v any, depth int) any {
@@ -51,7 +52,8 @@ func fromReflected(v reflect.Value, depth int) any {
 		}
 		return list
 	case kind == reflect.Map:
-		keys, mapping := v.MapKeys(), &Mapping{}
+		keys := v.MapKeys()
+		mapping := &Mapping{}
 		slices.SortFunc(keys, func(a, b reflect.Value) int { return cmp.Compare(fmt.Sprint(a), fmt.Sprint(b)) })
 		for _, key := range keys {
 			mapping.Set(fromGo(key.Interface(), depth+1), fromGo(v.MapIndex(key).Interface(), depth+1))
@@ -61,7 +63,10 @@ func fromReflected(v reflect.Value, depth int) any {
 		mapping := &Mapping{}
 		for field, value := range v.Fields() {
 			if field.IsExported() {
-				mapping.Set(cmp.Or(strings.Split(field.Tag.Get("expr"), ",")[0], field.Name), fromGo(value.Interface(), depth+1))
+				mapping.Set(
+					cmp.Or(strings.Split(field.Tag.Get("expr"), ",")[0], field.Name),
+					fromGo(value.Interface(), depth+1),
+				)
 			}
 		}
 		return mapping

@@ -12,7 +12,8 @@ func init() {
 				if len(separators) != 2 {
 					fail("expected two separators, got %d", len(separators))
 				}
-				style.comma, style.colon = mustString(separators[0]), mustString(separators[1])
+				style.comma = mustString(separators[0])
+				style.colon = mustString(separators[1])
 			}
 			return style.format(c.Value)
 		},
@@ -33,7 +34,9 @@ var htmlSafeJSON = strings.NewReplacer("<", `\u003c`, ">", `\u003e`, "&", `\u002
 func indentedJSONStyle(indent any) jsonStyle {
 	style := jsonStyle{comma: ", ", colon: ": ", sorted: true, ascii: true}
 	if indent != nil {
-		style.comma, style.multiline, style.indent = ",", true, indentation(indent)
+		style.comma = ","
+		style.multiline = true
+		style.indent = indentation(indent)
 	}
 	return style
 }
@@ -44,6 +47,7 @@ func ansibleJSONStyle(c *Call, indent, sorted any) jsonStyle {
 	c.Arg(-1, "preprocess_unsafe", nil)
 	style := indentedJSONStyle(indent)
 	style.textKeys = true
-	style.sorted, style.ascii = Truth(sorted), Truth(c.Arg(-1, "ensure_ascii", true))
+	style.sorted = Truth(sorted)
+	style.ascii = Truth(c.Arg(-1, "ensure_ascii", true))
 	return style
 }

@@ -7,7 +7,8 @@ func init() {
 	methods["list"].add(table{
 		"index": indexMethod,
 		"count": func(c *Call) any {
-			// Ansible 2.20 counts only those elements of a variable that it has already read, so there is no one answer to follow.
+			// Ansible 2.20 counts only those elements of a variable that it has already read, so there is no one answer to
+			// follow.
 			if countMethod(c) != 0 {
 				panic(limitError("Ansible 2.20 miscounts with a list's count method; use select('eq', x) | length"))
 			}
@@ -15,7 +16,8 @@ func init() {
 		},
 		"copy": func(c *Call) any { return NewList(slices.Clone(Items(c.Value))...) },
 		"pop": func(c *Call) any {
-			list, at := c.Value.(*List), mustInt(c.Arg(0, "", -1))
+			list := c.Value.(*List)
+			at := mustInt(c.Arg(0, "", -1))
 			if at < 0 {
 				at += len(list.Items)
 			}
@@ -79,12 +81,14 @@ func mustFindItem(items []any, wanted any) int {
 
 func indexMethod(c *Call) any {
 	items := Items(c.Value)
-	from, to := clampedIndex(c.Arg(1, "", 0), len(items)), clampedIndex(c.Arg(2, "", len(items)), len(items))
+	from := clampedIndex(c.Arg(1, "", 0), len(items))
+	to := clampedIndex(c.Arg(2, "", len(items)), len(items))
 	return from + mustFindItem(items[from:max(from, to)], c.required(0, ""))
 }
 
 func countMethod(c *Call) any {
-	wanted, count := c.required(0, ""), 0
+	wanted := c.required(0, "")
+	count := 0
 	for _, element := range Items(c.Value) {
 		if equal(element, wanted) {
 			count++

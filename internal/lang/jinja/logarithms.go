@@ -11,10 +11,13 @@ const widePrecision = 160
 
 func wideFloat(x float64) *big.Float { return big.NewFloat(x).SetPrec(widePrecision) }
 
-// wideExp sums the series for a small fraction of x, and squares that back up. x must be within the logarithms of floats.
+// wideExp sums the series for a small fraction of x, and squares that back up. x must be within the logarithms of
+// floats.
 func wideExp(x *big.Float) *big.Float {
 	const halvings, terms = 20, 16
-	small, sum, term := new(big.Float).SetMantExp(x, -halvings), wideFloat(1), wideFloat(1)
+	small := new(big.Float).SetMantExp(x, -halvings)
+	sum := wideFloat(1)
+	term := wideFloat(1)
 	for n := 1.0; n <= terms; n++ {
 		sum.Add(sum, term.Quo(term.Mul(term, small), wideFloat(n)))
 	}

@@ -35,7 +35,8 @@ func NewMapping(pairs ...any) *Mapping {
 
 // grow makes room for so many more keys.
 func (m *Mapping) grow(keys int) {
-	m.keys, m.values = slices.Grow(m.keys, keys), slices.Grow(m.values, keys)
+	m.keys = slices.Grow(m.keys, keys)
+	m.values = slices.Grow(m.values, keys)
 }
 
 // find gives the place of a key.
@@ -119,7 +120,8 @@ func (m *Mapping) Set(key, value any) {
 		m.values[i] = value
 		return
 	}
-	m.keys, m.values = append(m.keys, key), append(m.values, value)
+	m.keys = append(m.keys, key)
+	m.values = append(m.values, value)
 	switch {
 	case m.index != nil:
 		m.index[hashed(key)] = len(m.keys) - 1
@@ -137,7 +139,8 @@ func (m *Mapping) Delete(key any) {
 	if !ok {
 		return
 	}
-	m.keys, m.values = slices.Concat(m.keys[:at], m.keys[at+1:]), slices.Delete(m.values, at, at+1)
+	m.keys = slices.Concat(m.keys[:at], m.keys[at+1:])
+	m.values = slices.Delete(m.values, at, at+1)
 	if len(m.keys) <= fewKeys {
 		m.index = nil
 		return

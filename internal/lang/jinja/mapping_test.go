@@ -12,7 +12,8 @@ import (
 // A mapping gains and loses its index as it passes fewKeys, which must not show.
 func TestMappingKeepsItsKeysAtEverySize(t *testing.T) {
 	seeded.Check(t, 200, func(t *rapid.T) {
-		m, values := &Mapping{}, map[int]int{}
+		m := &Mapping{}
+		values := map[int]int{}
 		var order []any
 		for turn := range 60 {
 			key := rapid.IntRange(0, 2*fewKeys).Draw(t, "key")
@@ -24,7 +25,8 @@ func TestMappingKeepsItsKeysAtEverySize(t *testing.T) {
 			} else if m.Set(key, turn); had {
 				values[key] = turn
 			} else {
-				values[key], order = turn, append(order, key)
+				values[key] = turn
+				order = append(order, key)
 			}
 			if !slices.Equal(m.Keys(), order) {
 				t.Fatalf("the keys are %v, want %v", m.Keys(), order)

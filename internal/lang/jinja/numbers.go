@@ -28,7 +28,9 @@ func init() {
 
 func bitMethod(operate func(result, x, y *big.Int) *big.Int) Callable {
 	return func(c *Call) any {
-		return smallInt(operate(new(big.Int), big.NewInt(int64(mustInt(c.Value))), big.NewInt(int64(mustInt(c.required(0, ""))))))
+		return smallInt(
+			operate(new(big.Int), big.NewInt(int64(mustInt(c.Value))), big.NewInt(int64(mustInt(c.required(0, ""))))),
+		)
 	}
 }
 
@@ -57,14 +59,16 @@ func absFilter(c *Call) any {
 }
 
 func roundFilter(c *Call) any {
-	precision, method := c.Arg(0, "precision", 0), mustString(c.Arg(1, "method", "common"))
+	precision := c.Arg(0, "precision", 0)
+	method := mustString(c.Arg(1, "method", "common"))
 	number := mustFloat(c.Value)
 	if direct, ok := map[string]func(float64) float64{"ceil": math.Ceil, "floor": math.Floor}[method]; ok {
 		scale := power(10, precision)
 		scaled := multiply(c.Value, scale)
 		if fraction, ok := scaled.(float64); ok {
 			// Python makes an integer of it, which has no sign at zero and cannot be infinite.
-			if scaled = realResult(direct(fraction)); scaled == 0.0 {
+			scaled = realResult(direct(fraction))
+			if scaled == 0.0 {
 				scaled = 0
 			}
 		}
@@ -89,7 +93,11 @@ func roundFilter(c *Call) any {
 
 func roundHalfEven(x *big.Rat, places int) *big.Rat {
 	const beyondFloats = 400
-	scale := new(big.Rat).SetInt(new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(min(math.Abs(float64(places)), beyondFloats))), nil))
+	scale := new(
+		big.Rat,
+	).SetInt(
+		new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(min(math.Abs(float64(places)), beyondFloats))), nil),
+	)
 	if places < 0 {
 		scale.Inv(scale)
 	}
@@ -110,7 +118,8 @@ func realResult(result float64, operands ...float64) float64 {
 }
 
 func logFilter(c *Call) any {
-	x, base := mustFloat(c.Value), mustFloat(c.Arg(0, "base", math.E))
+	x := mustFloat(c.Value)
+	base := mustFloat(c.Arg(0, "base", math.E))
 	switch {
 	case x <= 0 || base <= 0 || base == 1:
 		fail("the logarithm of %s to the base %s is not a real number", formatFloat(x), formatFloat(base))
@@ -121,12 +130,14 @@ func logFilter(c *Call) any {
 }
 
 func powFilter(c *Call) any {
-	x, y := mustFloat(c.Value), mustFloat(c.required(0, "y"))
+	x := mustFloat(c.Value)
+	y := mustFloat(c.required(0, "y"))
 	return realResult(precisePower(x, y), x, y)
 }
 
 func rootFilter(c *Call) any {
-	x, given := mustFloat(c.Value), c.Arg(0, "base", 2)
+	x := mustFloat(c.Value)
+	given := c.Arg(0, "base", 2)
 	if equal(given, 2) {
 		return realResult(math.Sqrt(x), x)
 	}
@@ -138,7 +149,8 @@ func rootFilter(c *Call) any {
 }
 
 func sumFilter(c *Call) any {
-	path, total := attributePath(c.Arg(0, "attribute", nil)), c.Arg(1, "start", 0)
+	path := attributePath(c.Arg(0, "attribute", nil))
+	total := c.Arg(1, "start", 0)
 	if _, ok := total.(string); ok {
 		fail("cannot sum strings; use join")
 	}
@@ -148,7 +160,8 @@ func sumFilter(c *Call) any {
 		element = path.definedIn(element)
 		next := add(total, element)
 		if before, ok := total.(float64); ok {
-			larger, smaller := before, mustFloat(element)
+			larger := before
+			smaller := mustFloat(element)
 			if math.Abs(larger) < math.Abs(smaller) {
 				larger, smaller = smaller, larger
 			}

@@ -76,7 +76,8 @@ func generalDigits(size float64, precision int, keepPoint, keepZeros bool) strin
 	exponent, _ := strconv.Atoi(power) // just formatted
 	suffix := "e" + power
 	if -4 <= exponent && exponent < precision && (!keepPoint || exponent < precision-1) {
-		mantissa, suffix = strconv.FormatFloat(size, 'f', precision-1-exponent, 64), ""
+		mantissa = strconv.FormatFloat(size, 'f', precision-1-exponent, 64)
+		suffix = ""
 	}
 	if !keepZeros && strings.Contains(mantissa, ".") {
 		mantissa = strings.TrimSuffix(strings.TrimRight(mantissa, "0"), ".")

@@ -14,7 +14,8 @@ func init() {
 
 // sortingKey returns the function that gives what an element is compared by.
 func sortingKey(attribute, caseSensitive any) func(element any) any {
-	path, exact := attributePath(attribute), Truth(caseSensitive)
+	path := attributePath(attribute)
+	exact := Truth(caseSensitive)
 	return func(element any) any {
 		key := path.definedIn(element)
 		if text, ok := key.(string); ok && !exact {
@@ -49,7 +50,9 @@ func sortedByKey(items []any, key func(element any) any, downwards bool) []any {
 }
 
 func sortFilter(c *Call) any {
-	downwards, caseSensitive, attribute := Truth(c.Arg(0, "reverse", false)), c.Arg(1, "case_sensitive", false), c.Arg(2, "attribute", nil)
+	downwards := Truth(c.Arg(0, "reverse", false))
+	caseSensitive := c.Arg(1, "case_sensitive", false)
+	attribute := c.Arg(2, "attribute", nil)
 	var keys []func(any) any
 	if names, ok := attribute.(string); ok {
 		for name := range strings.SplitSeq(names, ",") {
@@ -68,7 +71,9 @@ func sortFilter(c *Call) any {
 }
 
 func dictsortFilter(c *Call) any {
-	caseSensitive, by, downwards := c.Arg(0, "case_sensitive", false), c.Arg(1, "by", "key"), Truth(c.Arg(2, "reverse", false))
+	caseSensitive := c.Arg(0, "case_sensitive", false)
+	by := c.Arg(1, "by", "key")
+	downwards := Truth(c.Arg(2, "reverse", false))
 	place := slices.Index([]string{"key", "value"}, mustString(by))
 	if place < 0 {
 		fail("can only sort by 'key' or 'value'")
@@ -83,7 +88,8 @@ func extremeFilter(direction int) Callable {
 		if len(items) == 0 {
 			return undefined("an empty sequence has no least or greatest item")
 		}
-		best, bestKey := items[0], key(items[0])
+		best := items[0]
+		bestKey := key(items[0])
 		for _, element := range items[1:] {
 			if next := key(element); compare(next, bestKey) == direction {
 				best, bestKey = element, next

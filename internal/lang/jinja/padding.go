@@ -36,7 +36,8 @@ func centerText(text string, width int, fill string) string {
 }
 
 func zeroFill(c *Call) any {
-	text, signs := mustString(c.Value), 0
+	text := mustString(c.Value)
+	signs := 0
 	if strings.IndexAny(text, "+-") == 0 {
 		signs = 1
 	}
@@ -45,11 +46,13 @@ func zeroFill(c *Call) any {
 
 func expandTabs(c *Call) any {
 	var out strings.Builder
-	size, column := mustInt(c.Arg(0, "tabsize", 8)), 0
+	size := mustInt(c.Arg(0, "tabsize", 8))
+	column := 0
 	for _, r := range mustString(c.Value) {
 		if r != '\t' {
 			out.WriteRune(r)
-			if column++; r == '\n' || r == '\r' {
+			column++
+			if r == '\n' || r == '\r' {
 				column = 0
 			}
 		} else if size > 0 {

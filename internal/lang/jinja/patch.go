@@ -7,7 +7,8 @@ import (
 	"github.com/expr-lang/expr/conf"
 )
 
-// A patcher replaces the names, member access, literals, operators and builtins of a tree with calls that know this package's values.
+// A patcher replaces the names, member access, literals, operators and builtins of a tree with calls that know this
+// package's values.
 //
 // expr visits children first, but what a node needs depends on its parents. So Visit only notes the root,
 // which comes last, and the work is done from the top in ShouldRepeat, which expr calls after the walk.
@@ -19,7 +20,8 @@ type patcher struct {
 
 	locals    map[string]int
 	temporary int
-	// soft is set in the predicate of filter, where an operator hands an undefined value or its own failure on, as Jinja's tests do.
+	// soft is set in the predicate of filter, where an operator hands an undefined value or its own failure on, as
+	// Jinja's tests do.
 	soft bool
 }
 
@@ -31,7 +33,8 @@ func (p *patcher) ShouldRepeat() bool {
 	if p.done {
 		return false
 	}
-	p.done, p.locals = true, map[string]int{}
+	p.done = true
+	p.locals = map[string]int{}
 	root := *p.root
 	start := &ast.CallNode{Callee: identifier(applyName), Arguments: []ast.Node{
 		&ast.ConstantNode{Value: &operation{run: p.start}}, &ast.NilNode{}, identifier("$env"),
@@ -80,8 +83,10 @@ func identifier(name string) ast.Node { return &ast.IdentifierNode{Value: name} 
 // call builds a call of use on arguments that are patched already. Its errors point at the node that it replaces.
 func (p *patcher) call(replaced ast.Node, use func(*run, []any) any, args ...ast.Node) ast.Node {
 	call := &ast.CallNode{
-		Callee:    identifier(applyName),
-		Arguments: append([]ast.Node{&ast.ConstantNode{Value: &operation{run: use, soft: p.soft}}, identifier(runName)}, args...),
+		Callee: identifier(applyName),
+		Arguments: append(
+			[]ast.Node{&ast.ConstantNode{Value: &operation{run: use, soft: p.soft}}, identifier(runName)},
+			args...),
 	}
 	call.SetLocation(replaced.Location())
 	return call
@@ -102,7 +107,11 @@ func (p *patcher) choose(replaced ast.Node, test func(any) bool, subject, then, 
 	soft := p.soft
 	p.soft = false
 	defer func() { p.soft = soft }()
-	return &ast.ConditionalNode{Cond: p.call1(replaced, func(v any) any { return test(v) }, subject), Exp1: then, Exp2: otherwise}
+	return &ast.ConditionalNode{
+		Cond: p.call1(replaced, func(v any) any { return test(v) }, subject),
+		Exp1: then,
+		Exp2: otherwise,
+	}
 }
 
 func (p *patcher) each(nodes []ast.Node) []ast.Node {

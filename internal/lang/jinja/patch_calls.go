@@ -12,14 +12,16 @@ import (
 func (p *patcher) callWith(replaced ast.Node, args []ast.Node, use func(c *Call) any) ast.Node {
 	var named ast.Node
 	if len(args) > 0 {
-		if named = namedArguments(args[len(args)-1]); named != nil {
+		named = namedArguments(args[len(args)-1])
+		if named != nil {
 			args = append(slices.Clone(args[:len(args)-1]), named)
 		}
 	}
 	return p.call(replaced, func(r *run, values []any) any {
 		c := &Call{Args: values, Named: &Mapping{}, run: r}
 		if named != nil {
-			c.Args, c.Named = values[:len(values)-1], mustMapping(values[len(values)-1])
+			c.Args = values[:len(values)-1]
+			c.Named = mustMapping(values[len(values)-1])
 		}
 		return use(c)
 	}, p.each(args)...)
@@ -69,7 +71,11 @@ func (p *patcher) callNode(n *ast.CallNode) ast.Node {
 	}
 	name := n.Callee.(*ast.IdentifierNode).Value
 	if _, hostsOwn := p.config.Functions[name]; hostsOwn {
-		return p.onGoValues(n, n.Arguments, func(args []ast.Node) ast.Node { return &ast.CallNode{Callee: n.Callee, Arguments: args} })
+		return p.onGoValues(
+			n,
+			n.Arguments,
+			func(args []ast.Node) ast.Node { return &ast.CallNode{Callee: n.Callee, Arguments: args} },
+		)
 	}
 	if function, ok := syntaxFunctions[name]; ok {
 		return p.callWith(n, n.Arguments, function)
@@ -77,7 +83,11 @@ func (p *patcher) callNode(n *ast.CallNode) ast.Node {
 	if library := p.libraryCall(n, name, n.Arguments); library != nil {
 		return library
 	}
-	return p.callWith(n, append([]ast.Node{n.Callee}, n.Arguments...), func(c *Call) any { return callValue(name, c.Args[0], c, 1) })
+	return p.callWith(
+		n,
+		append([]ast.Node{n.Callee}, n.Arguments...),
+		func(c *Call) any { return callValue(name, c.Args[0], c, 1) },
+	)
 }
 
 // callValue calls a method, macro or global with the arguments of c from place first on.
@@ -148,5 +158,9 @@ func (p *patcher) builtin(n *ast.BuiltinNode) ast.Node {
 			return callValue(n.Name, attributeOf(mustMapping(c.required(0, "map")), n.Name), c, 1)
 		})
 	}
-	return p.onGoValues(n, n.Arguments, func(args []ast.Node) ast.Node { return &ast.BuiltinNode{Name: n.Name, Arguments: args} })
+	return p.onGoValues(
+		n,
+		n.Arguments,
+		func(args []ast.Node) ast.Node { return &ast.BuiltinNode{Name: n.Name, Arguments: args} },
+	)
 }

@@ -72,7 +72,8 @@ func inclusiveRange(a, b any) any {
 }
 
 func (p *patcher) binary(n *ast.BinaryNode) ast.Node {
-	left, right := p.patch(n.Left), p.patch(n.Right)
+	left := p.patch(n.Left)
+	right := p.patch(n.Right)
 	switch n.Operator {
 	case "&&", "and":
 		return p.let(left, func(use func() ast.Node) ast.Node { return p.choose(n, Truth, use(), right, use()) })

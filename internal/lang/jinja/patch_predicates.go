@@ -6,7 +6,8 @@ import (
 	"github.com/expr-lang/expr/ast"
 )
 
-// overElements patches a builtin that takes a predicate. An undefined list is its own result, so that default can catch it.
+// overElements patches a builtin that takes a predicate. An undefined list is its own result, so that default can catch
+// it.
 func (p *patcher) overElements(n *ast.BuiltinNode, predicate *ast.PredicateNode) ast.Node {
 	soft := p.soft
 	p.soft = n.Name == "filter"
@@ -14,7 +15,8 @@ func (p *patcher) overElements(n *ast.BuiltinNode, predicate *ast.PredicateNode)
 	p.soft = false
 	defer func() { p.soft = soft }()
 
-	name, rest := n.Name, p.each(n.Arguments[2:])
+	name := n.Name
+	rest := p.each(n.Arguments[2:])
 	finish := func(result ast.Node, _ func() ast.Node) ast.Node {
 		return p.call1(n, func(v any) any {
 			if items, ok := v.([]any); ok {
@@ -31,7 +33,10 @@ func (p *patcher) overElements(n *ast.BuiltinNode, predicate *ast.PredicateNode)
 		body = p.call1(n, func(v any) any { return Truth(v) }, body)
 	}
 	return p.let(p.call1(n, listOrFailure, p.patch(n.Arguments[0])), func(list func() ast.Node) ast.Node {
-		loop := &ast.BuiltinNode{Name: name, Arguments: append([]ast.Node{p.call1(n, elements, list()), &ast.PredicateNode{Node: body}}, rest...)}
+		loop := &ast.BuiltinNode{
+			Name:      name,
+			Arguments: append([]ast.Node{p.call1(n, elements, list()), &ast.PredicateNode{Node: body}}, rest...),
+		}
 		loop.SetLocation(n.Location())
 		return p.choose(n, isUndefined, list(), list(), finish(loop, list))
 	})
@@ -47,7 +52,8 @@ func elements(v any) any {
 
 // listOrFailure gives the failure of a value that has no elements in its place, as a filter would.
 func listOrFailure(v any) any {
-	if _, missing := v.(*Undefined); missing || !Truth(v) || slices.Contains([]string{"str", "list", "tuple", "dict", "range"}, TypeName(v)) {
+	if _, missing := v.(*Undefined); missing || !Truth(v) ||
+		slices.Contains([]string{"str", "list", "tuple", "dict", "range"}, TypeName(v)) {
 		return v
 	}
 	return &Undefined{Reason: "'" + TypeName(v) + "' object is not iterable", broken: true}

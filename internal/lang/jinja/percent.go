@@ -31,7 +31,8 @@ func percentFormat(format string, values any) string {
 		if len(waiting) == 0 {
 			fail("not enough arguments for the format")
 		}
-		value, waiting = waiting[0], waiting[1:]
+		value = waiting[0]
+		waiting = waiting[1:]
 		return value
 	}
 	count := func(digits string) int {
@@ -43,10 +44,12 @@ func percentFormat(format string, values any) string {
 	var out strings.Builder
 	for {
 		literal, rest, found := strings.Cut(format, "%")
-		if out.WriteString(literal); !found {
+		out.WriteString(literal)
+		if !found {
 			break
 		}
-		if format, found = strings.CutPrefix(rest, "%"); found {
+		format, found = strings.CutPrefix(rest, "%")
+		if found {
 			out.WriteByte('%')
 			continue
 		}
@@ -58,7 +61,9 @@ func percentFormat(format string, values any) string {
 		if field[1] != "" {
 			waiting = Tuple{mustKey(mustMapping(values), strings.Trim(field[1], "()"))}
 		}
-		flags, width, precision := field[2], count(field[3]), -1
+		flags := field[2]
+		width := count(field[3])
+		precision := -1
 		if field[4] != "" {
 			precision = max(count(field[4][1:]), 0)
 		}
@@ -95,7 +100,8 @@ func percentConvert(value any, flags string, width, precision int, kind string) 
 	has := func(flag string) bool { return strings.Contains(flags, flag) }
 	align := ">"
 	if has("-") || width < 0 {
-		align, width = "<", max(width, -width)
+		align = "<"
+		width = max(width, -width)
 	}
 	var number numeral
 	switch kind {
@@ -143,7 +149,8 @@ func characterOf(code int) string {
 // firstCharacters keeps all the text if count is negative.
 func firstCharacters(text string, count int) string {
 	for at := range text {
-		if count--; count == -1 {
+		count--
+		if count == -1 {
 			return text[:at]
 		}
 	}

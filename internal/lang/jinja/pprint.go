@@ -46,12 +46,14 @@ func prettyString(text string, column, closers int) string {
 	for i, line := range lines {
 		start, end := 0, 0
 		for word := range (regexSource{pattern: `\S+\s*|\s+`, mode: "search"}).compile().matches([]rune(line)) {
-			next, room := end+len(word.String()), prettyWidth-column
+			next := end + len(word.String())
+			room := prettyWidth - column
 			if i == len(lines)-1 && next == len(line) {
 				room -= closers
 			}
 			if end > start && lengthOf(Repr(line[start:next])) > room {
-				literals, start = append(literals, Repr(line[start:end])), end
+				literals = append(literals, Repr(line[start:end]))
+				start = end
 			}
 			end = next
 		}

@@ -8,8 +8,13 @@ import (
 func init() {
 	filters.add(table{"type_debug": typeDebugFilter})
 	tests.add(table{
-		"none": typeTest("NoneType"), "boolean": typeTest("bool"), "integer": typeTest("int"), "float": typeTest("float"),
-		"number": typeTest("bool", "int", "float"), "string": typeTest("str"), "mapping": typeTest("dict"),
+		"none":    typeTest("NoneType"),
+		"boolean": typeTest("bool"),
+		"integer": typeTest("int"),
+		"float":   typeTest("float"),
+		"number":  typeTest("bool", "int", "float"),
+		"string":  typeTest("str"),
+		"mapping": typeTest("dict"),
 		// The value of an inline if without an else has every method that these three look for.
 		"sequence": typeTest("str", "list", "tuple", "dict", "range", "UndefinedMarker"),
 		"iterable": typeTest("str", "list", "tuple", "dict", "range", "UndefinedMarker"),
@@ -64,7 +69,11 @@ func sameAsTest(c *Call) any {
 		return false
 	}
 	if _, boolean := other.(bool); !boolean && other != nil {
-		panic(limitError("whether two equal values are the same object depends on Python; use sameas only with none, true and false"))
+		panic(
+			limitError(
+				"whether two equal values are the same object depends on Python; use sameas only with none, true and false",
+			),
+		)
 	}
 	return true
 }
@@ -72,7 +81,8 @@ func sameAsTest(c *Call) any {
 func truthyTest(c *Call) bool {
 	convert := Truth(c.Arg(0, "convert_bool", false))
 	if text, ok := c.Value.(string); ok && convert {
-		return text != "" && !slices.Contains([]string{"n", "no", "off", "0", "false", "f"}, strings.ToLower(strings.TrimSpace(text)))
+		return text != "" &&
+			!slices.Contains([]string{"n", "no", "off", "0", "false", "f"}, strings.ToLower(strings.TrimSpace(text)))
 	}
 	return Truth(c.Value)
 }

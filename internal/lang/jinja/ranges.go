@@ -28,7 +28,8 @@ func (b rangeBounds) cut(from, to, stride int) *rangeBounds {
 func rangeFunction(c *Call) any {
 	b := rangeBounds{0, mustInt(c.required(0, "")), mustInt(c.Arg(2, "", 1))}
 	if len(c.Args) > 1 {
-		b.start, b.stop = b.stop, mustInt(c.required(1, ""))
+		b.start = b.stop
+		b.stop = mustInt(c.required(1, ""))
 	}
 	if b.step == 0 {
 		fail("the step must not be zero")

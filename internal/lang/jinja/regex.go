@@ -40,7 +40,9 @@ func (s regexSource) compile() *pythonRegex {
 	if !ok {
 		fail("the match_type %s is not search, match or fullmatch", Repr(s.mode))
 	}
-	p := &pythonRegex{syntax: regexTranslator{pattern: s.pattern, rest: s.pattern, flags: s.flags, names: map[string]int{}}}
+	p := &pythonRegex{
+		syntax: regexTranslator{pattern: s.pattern, rest: s.pattern, flags: s.flags, names: map[string]int{}},
+	}
 	translated := fmt.Sprintf(anchored, p.syntax.translate())
 	build := func(text string) *regexp2.Regexp {
 		compiled, err := regexp2.Compile(text, regexp2.None)
@@ -50,7 +52,8 @@ func (s regexSource) compile() *pythonRegex {
 		compiled.MatchTimeout = regexTimeLimit
 		return compiled
 	}
-	p.first, p.advancing = build(translated), build(translated+`(?!\G)`)
+	p.first = build(translated)
+	p.advancing = build(translated + `(?!\G)`)
 	if len(regexCache.compiled) >= regexCacheSize {
 		clear(regexCache.compiled)
 	}
@@ -70,12 +73,22 @@ func (p *pythonRegex) matches(text []rune) iter.Seq[*regexp2.Match] {
 		for engine, from := p.first, 0; ; {
 			match, err := engine.FindRunesMatchStartingAt(text, from)
 			if err != nil || time.Now().After(deadline) {
-				panic(limitError(fmt.Sprintf("the pattern %s ran for more than %v, which is the limit", Repr(p.syntax.pattern), regexTimeLimit)))
+				panic(
+					limitError(
+						fmt.Sprintf(
+							"the pattern %s ran for more than %v, which is the limit",
+							Repr(p.syntax.pattern),
+							regexTimeLimit,
+						),
+					),
+				)
 			}
 			if match == nil || !yield(match) {
 				return
 			}
-			if engine, from = p.first, match.Index+match.Length; match.Length == 0 {
+			engine = p.first
+			from = match.Index + match.Length
+			if match.Length == 0 {
 				engine = p.advancing
 			}
 		}

@@ -82,13 +82,15 @@ func (t *regexTranslator) escapedCharacter(octal *regexp.Regexp) rune {
 	return r
 }
 
-// set reads what follows a [. Classes become alternatives beside the set, since a negated one has no spelling inside it.
+// set reads what follows a [. Classes become alternatives beside the set, since a negated one has no spelling inside
+// it.
 func (t *regexTranslator) set() string {
 	negated := t.take("^")
 	var characters strings.Builder
 	var parts []string
 	member := func() (r rune, class string) {
-		if r = t.next(); r != '\\' {
+		r = t.next()
+		if r != '\\' {
 			return r, ""
 		}
 		if letter := t.takeMatch(regexClass()); letter != nil {

@@ -7,7 +7,14 @@ import (
 )
 
 func init() {
-	filters.add(table{"regex_replace": regexReplace, "regex_search": regexSearch, "regex_findall": regexFindAll, "regex_escape": regexEscape})
+	filters.add(
+		table{
+			"regex_replace": regexReplace,
+			"regex_search":  regexSearch,
+			"regex_findall": regexFindAll,
+			"regex_escape":  regexEscape,
+		},
+	)
 	tests.add(table{
 		"match":  func(c *Call) any { return regexTest(c, "match") },
 		"search": func(c *Call) any { return regexTest(c, "search") },
@@ -34,7 +41,8 @@ func regexTest(c *Call, mode string) bool {
 func regexReplace(c *Call) any {
 	pattern := regexOf(c, c.Arg(0, "pattern", ""), "search", 2, 3)
 	replacement := pattern.readReplacement(mustString(c.Arg(1, "replacement", "")))
-	limit, text := mustInt(c.Arg(4, "count", 0)), []rune(Str(c.Value))
+	limit := mustInt(c.Arg(4, "count", 0))
+	text := []rune(Str(c.Value))
 	var out strings.Builder
 	copied, count := 0, 0
 	for match := range pattern.matches(text) {
@@ -43,12 +51,14 @@ func regexReplace(c *Call) any {
 		}
 		out.WriteString(string(text[copied:match.Index]))
 		for _, part := range replacement {
-			if out.WriteString(part.text); part.text == "" {
+			out.WriteString(part.text)
+			if part.text == "" {
 				out.WriteString(match.GroupByNumber(part.group).String())
 			}
 			checkSize(float64(out.Len()))
 		}
-		copied, count = match.Index+match.Length, count+1
+		copied = match.Index + match.Length
+		count = count + 1
 	}
 	if expected := c.Arg(5, "mandatory_count", 0); Truth(expected) && !equal(expected, count) {
 		fail("expected %s matches, found %d", Repr(expected), count)
@@ -59,9 +69,11 @@ func regexReplace(c *Call) any {
 var regexGroupArgument = lazy.Regexp(`^\\(?:g<(\S+)>|(\d+))`)
 
 func regexSearch(c *Call) any {
-	pattern, wanted := regexOf(c, c.required(0, "regex"), "search", -1, -1), c.Rest(1)
+	pattern := regexOf(c, c.required(0, "regex"), "search", -1, -1)
+	wanted := c.Rest(1)
 	c.RestNamed() // Ansible ignores these
-	match, groups := pattern.search(Str(c.Value)), &List{}
+	match := pattern.search(Str(c.Value))
+	groups := &List{}
 	for _, argument := range wanted {
 		reference := regexGroupArgument().FindStringSubmatch(mustString(argument))
 		if reference == nil {
@@ -74,7 +86,11 @@ func regexSearch(c *Call) any {
 			fail("no group is named %s", Repr(reference[1]))
 		}
 		var text any
-		if group := match.GroupByNumber(pattern.reader(reference[0]).groupNumber(reference[1] + reference[2])); len(group.Captures) > 0 {
+		if group := match.GroupByNumber(
+			pattern.reader(reference[0]).groupNumber(reference[1] + reference[2]),
+		); len(
+			group.Captures,
+		) > 0 {
 			text = group.String()
 		}
 		groups.Items = append(groups.Items, text)
@@ -94,7 +110,8 @@ func regexFindAll(c *Call) any {
 	for match := range regexOf(c, c.required(0, "regex"), "search", 2, 1).matches([]rune(Str(c.Value))) {
 		var texts Tuple
 		for _, group := range match.Groups() {
-			texts, size = append(texts, group.String()), size+group.Length
+			texts = append(texts, group.String())
+			size = size + group.Length
 		}
 		checkSize(float64(size / len(texts)))
 		if len(texts) > 2 {

@@ -54,7 +54,12 @@ func (t *regexTranslator) translate() string {
 }
 
 func (t *regexTranslator) reject(problem string) {
-	fail("%s at position %d of %s", problem, utf8.RuneCountInString(strings.TrimSuffix(t.pattern, t.rest)), Repr(t.pattern))
+	fail(
+		"%s at position %d of %s",
+		problem,
+		utf8.RuneCountInString(strings.TrimSuffix(t.pattern, t.rest)),
+		Repr(t.pattern),
+	)
 }
 
 func (t *regexTranslator) has(flag string) bool { return strings.Contains(t.flags, flag) }
@@ -116,10 +121,12 @@ func (t *regexTranslator) caseGroup() string {
 func (t *regexTranslator) alternatives(depth int) regexPiece {
 	checkDepth(depth)
 	first := t.sequence(depth)
-	branches, width := []string{first.text}, first.width
+	branches := []string{first.text}
+	width := first.width
 	for t.take("|") {
 		branch := t.sequence(depth)
-		if branches = append(branches, branch.text); branch.width != width {
+		branches = append(branches, branch.text)
+		if branch.width != width {
 			width = variableWidth
 		}
 	}
@@ -134,11 +141,13 @@ func (t *regexTranslator) sequence(depth int) regexPiece {
 			t.reject("nothing to repeat")
 		}
 		piece := t.atom(depth)
-		if t.skipComments(); !piece.anchor {
+		t.skipComments()
+		if !piece.anchor {
 			piece = t.repeated(piece)
 		}
 		text.WriteString(piece.text)
-		if width += piece.width; piece.width == variableWidth || width-piece.width == variableWidth {
+		width += piece.width
+		if piece.width == variableWidth || width-piece.width == variableWidth {
 			width = variableWidth
 		}
 	}
@@ -150,8 +159,12 @@ func (t *regexTranslator) repeated(piece regexPiece) regexPiece {
 	if count == nil {
 		return piece
 	}
-	text, width := "(?:"+piece.text+")"+strings.Replace(count[0], "{,", "{0,", 1), variableWidth
-	if times, err := strconv.Atoi(count[1] + count[2]); err == nil && count[2] == count[3] && piece.width != variableWidth {
+	text := "(?:" + piece.text + ")" + strings.Replace(count[0], "{,", "{0,", 1)
+	width := variableWidth
+	if times, err := strconv.Atoi(
+		count[1] + count[2],
+	); err == nil && count[2] == count[3] &&
+		piece.width != variableWidth {
 		width = times * piece.width
 	} else if piece.width == 0 {
 		width = 0
@@ -205,7 +218,9 @@ func (t *regexTranslator) group(depth int) regexPiece {
 	if flags := t.takeMatch(regexLocalFlags()); flags != nil {
 		defer func(outer string) { t.flags = outer }(t.flags)
 		off := flags[2] + strings.Repeat("a", strings.Count(flags[1], "u"))
-		t.flags = string(slices.DeleteFunc([]rune(t.flags+flags[1]), func(r rune) bool { return strings.ContainsRune(off, r) }))
+		t.flags = string(
+			slices.DeleteFunc([]rune(t.flags+flags[1]), func(r rune) bool { return strings.ContainsRune(off, r) }),
+		)
 		return body(t.caseGroup())
 	}
 	switch {
@@ -215,7 +230,8 @@ func (t *regexTranslator) group(depth int) regexPiece {
 		return t.backreference(t.takeUntil(")"))
 	case t.take("?("):
 		number := t.closedGroup(t.takeUntil(")"))
-		yes, no := t.sequence(depth), regexPiece{}
+		yes := t.sequence(depth)
+		no := regexPiece{}
 		if t.take("|") {
 			no = t.sequence(depth)
 		}

@@ -72,7 +72,8 @@ func Evaluate(text string, variables Variables) (value any, err error) {
 	return value, Catch(func() { checkFinal(value) })
 }
 
-// checkFinal fails if a value cannot be the result of a template, because it is or holds something undefined or a function.
+// checkFinal fails if a value cannot be the result of a template, because it is or holds something undefined or a
+// function.
 func checkFinal(v any) { convert(v, 0, func(*Mapping) any { return nil }) }
 
 func (r *run) variable(name string) any {

@@ -48,7 +48,8 @@ func (p memberPath) in(v, fallback any) any {
 
 func (p memberPath) definedIn(v any) any { return mustBeDefined(p.in(v, nil)) }
 
-// itemsOrNothing is what map and select visit. They take any false value, none included, as empty, and then ignore their arguments.
+// itemsOrNothing is what map and select visit. They take any false value, none included, as empty, and then ignore
+// their arguments.
 func itemsOrNothing(c *Call) []any {
 	if !Truth(c.Value) {
 		c.Rest(0)
@@ -64,12 +65,15 @@ func mapFilter(c *Call) any {
 	switch {
 	case len(items) == 0:
 	case len(c.Args) == 0:
-		path, fallback := attributePath(c.required(-1, "attribute")), c.Arg(-1, "default", nil)
+		path := attributePath(c.required(-1, "attribute"))
+		fallback := c.Arg(-1, "default", nil)
 		for i, element := range items {
 			mapped[i] = path.in(element, fallback)
 		}
 	default:
-		name, args, named := mustString(c.required(0, "")), c.Rest(1), c.RestNamed()
+		name := mustString(c.required(0, ""))
+		args := c.Rest(1)
+		named := c.RestNamed()
 		for i, element := range items {
 			mapped[i] = c.filter(name, element, args, named)
 		}
@@ -86,9 +90,11 @@ func selectFilter(keep, byAttribute bool) Callable {
 		var path memberPath
 		testAt := 0
 		if byAttribute {
-			path, testAt = attributePath(c.required(0, "")), 1
+			path = attributePath(c.required(0, ""))
+			testAt = 1
 		}
-		test, named := c.Rest(testAt), c.RestNamed()
+		test := c.Rest(testAt)
+		named := c.RestNamed()
 		var kept []any
 		for _, element := range items {
 			verdict := path.in(element, nil)
@@ -116,7 +122,8 @@ func attrFilter(c *Call) any {
 }
 
 func extractFilter(c *Call) any {
-	container, path := c.required(0, "container"), memberPath{c.Value}
+	container := c.required(0, "container")
+	path := memberPath{c.Value}
 	switch more := c.Arg(1, "morekeys", nil).(type) {
 	case nil:
 	case *List:

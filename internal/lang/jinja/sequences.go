@@ -8,10 +8,16 @@ import (
 func init() {
 	length := func(c *Call) any { return lengthOf(c.Value) }
 	filters.add(table{
-		"length": length, "count": length,
-		"list":  func(c *Call) any { return NewList(slices.Clone(definedItems(c.Value))...) },
-		"first": endFilter(0, "first"), "last": endFilter(-1, "last"),
-		"join": joinItemsFilter, "reverse": reverseFilter, "flatten": flattenFilter, "batch": batchFilter, "slice": sliceFilter,
+		"length":  length,
+		"count":   length,
+		"list":    func(c *Call) any { return NewList(slices.Clone(definedItems(c.Value))...) },
+		"first":   endFilter(0, "first"),
+		"last":    endFilter(-1, "last"),
+		"join":    joinItemsFilter,
+		"reverse": reverseFilter,
+		"flatten": flattenFilter,
+		"batch":   batchFilter,
+		"slice":   sliceFilter,
 	})
 }
 
@@ -26,7 +32,8 @@ func endFilter(index int, end string) Callable {
 }
 
 func joinItemsFilter(c *Call) any {
-	separator, path := Str(c.Arg(0, "d", "")), attributePath(c.Arg(1, "attribute", nil))
+	separator := Str(c.Arg(0, "d", ""))
+	path := attributePath(c.Arg(1, "attribute", nil))
 	var parts []string
 	size := 0
 	for _, element := range definedItems(c.Value) {
@@ -73,11 +80,13 @@ func appendFlattened(flat []any, v any, levels int, skipNulls bool, depth int) [
 }
 
 func batchFilter(c *Call) any {
-	size, filler := c.required(0, "linecount"), c.Arg(1, "fill_with", nil)
+	size := c.required(0, "linecount")
+	filler := c.Arg(1, "fill_with", nil)
 	var batches, batch []any
 	for _, element := range definedItems(c.Value) {
 		if equal(len(batch), size) {
-			batches, batch = append(batches, NewList(batch...)), nil
+			batches = append(batches, NewList(batch...))
+			batch = nil
 		}
 		batch = append(batch, element)
 	}
@@ -91,13 +100,16 @@ func batchFilter(c *Call) any {
 }
 
 func sliceFilter(c *Call) any {
-	count, filler, items := mustInt(c.required(0, "slices")), c.Arg(1, "fill_with", nil), definedItems(c.Value)
+	count := mustInt(c.required(0, "slices"))
+	filler := c.Arg(1, "fill_with", nil)
+	items := definedItems(c.Value)
 	if count == 0 {
 		fail("cannot make zero slices")
 	}
 	checkSize(float64(count))
 	var columns []any
-	size, longer := len(items)/count, len(items)%count
+	size := len(items) / count
+	longer := len(items) % count
 	for i := range count {
 		column := slices.Clone(items[i*size+min(i, longer) : (i+1)*size+min(i+1, longer)])
 		if filler != nil && i >= longer {

@@ -36,7 +36,8 @@ func allHashable(items []any) bool {
 	return !slices.ContainsFunc(items, func(v any) bool { return !isHashable(v) })
 }
 
-// A valueSet holds any values, even those that Python cannot hash, and finds one without comparing it with all the others.
+// A valueSet holds any values, even those that Python cannot hash, and finds one without comparing it with all the
+// others.
 type valueSet map[uint64][]any
 
 func (s valueSet) has(v any) bool {
@@ -76,7 +77,8 @@ func fingerprint(v any, depth int) (sum uint64) {
 
 // distinctBy keeps the first item for each of the keys, which go with the items.
 func distinctBy(items, keys []any) *List {
-	seen, kept := valueSet{}, NewList()
+	seen := valueSet{}
+	kept := NewList()
 	for i, key := range keys {
 		if seen.add(key) {
 			kept.Items = append(kept.Items, items[i])
@@ -86,11 +88,14 @@ func distinctBy(items, keys []any) *List {
 }
 
 func uniqueFilter(c *Call) any {
-	caseSensitive, attribute := c.Arg(0, "case_sensitive", nil), c.Arg(1, "attribute", nil)
-	items, key := definedItems(c.Value), sortingKey(attribute, caseSensitive)
+	caseSensitive := c.Arg(0, "case_sensitive", nil)
+	attribute := c.Arg(1, "attribute", nil)
+	items := definedItems(c.Value)
+	key := sortingKey(attribute, caseSensitive)
 	keys := make([]any, len(items))
 	for i, element := range items {
-		if keys[i] = key(element); isHashable(keys[i]) {
+		keys[i] = key(element)
+		if isHashable(keys[i]) {
 			continue
 		}
 		// Here Ansible turns to a filter of its own, which respects case and takes no options.
@@ -131,7 +136,8 @@ func keepMembers(items, others []any, among bool) []any {
 }
 
 func isSubset(part, whole any) bool {
-	few, many := definedItems(part), definedItems(whole)
+	few := definedItems(part)
+	many := definedItems(whole)
 	if !allHashable(few) || !allHashable(many) {
 		fail("a set cannot hold a list or a dictionary")
 	}

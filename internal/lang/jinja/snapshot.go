@@ -1,6 +1,7 @@
 package jinja
 
-// Snapshot works out all that is lazy in a value and copies it, as Ansible does with a result. It fails if any part is undefined.
+// Snapshot works out all that is lazy in a value and copies it, as Ansible does with a result. It fails if any part is
+// undefined.
 func Snapshot(v any) any { return snapshot(v, 0, new(int)) }
 
 func snapshot(v any, depth int, size *int) any {

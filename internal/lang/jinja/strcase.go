@@ -87,7 +87,8 @@ func isLowerText(text string) bool { return allCasedAre(text, isLowerRune) }
 func isUpperText(text string) bool { return allCasedAre(text, isUpperRune) }
 
 func allCasedAre(text string, inCase func(r rune) bool) bool {
-	return strings.ContainsFunc(text, inCase) && onlyRunes(text, func(r rune) bool { return inCase(r) || !isCasedRune(r) })
+	return strings.ContainsFunc(text, inCase) &&
+		onlyRunes(text, func(r rune) bool { return inCase(r) || !isCasedRune(r) })
 }
 
 func isTitleText(text string) bool {

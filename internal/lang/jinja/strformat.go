@@ -21,7 +21,9 @@ func init() {
 }
 
 var (
-	braceField  = lazy.Regexp(`^\{([^{}!:.\[]*)((?:\.[^{}!:.\[]+|\[[^\]]+\])*)(?:!([sra]))?(?::((?:[^{}]|\{[^{}]*\})*))?\}`)
+	braceField = lazy.Regexp(
+		`^\{([^{}!:.\[]*)((?:\.[^{}!:.\[]+|\[[^\]]+\])*)(?:!([sra]))?(?::((?:[^{}]|\{[^{}]*\})*))?\}`,
+	)
 	braceStep   = lazy.Regexp(`\.([^.\[]+)|\[([^\]]+)\]`)
 	braceLayout = lazy.Regexp(`(?s)^(?:(.)?([<>=^]))?([-+ ]?)(#?)(0?)(\d*)([,_]?)(?:\.(\d+))?([bcdeEfFgGosxX%]?)$`)
 )
@@ -42,7 +44,8 @@ func (f *braceFormatter) format(text string) string {
 			return out.String() + text
 		}
 		out.WriteString(text[:at])
-		if text = text[at:]; len(text) > 1 && text[1] == text[0] {
+		text = text[at:]
+		if len(text) > 1 && text[1] == text[0] {
 			out.WriteByte(text[0])
 			text = text[2:]
 			continue
@@ -78,7 +81,8 @@ func (f *braceFormatter) argument(name string) any {
 	if name == "" {
 		f.counted++
 	} else {
-		index, f.numbered = formatCount(name), true
+		index = formatCount(name)
+		f.numbered = true
 	}
 	if f.numbered && f.counted > 0 {
 		fail("the format has fields both with and without numbers")
@@ -113,7 +117,8 @@ func formatBySpec(value any, text string) string {
 		spec.precision = formatCount(part[8])
 	}
 	bare := spec.sign == "" && !spec.alternate && spec.grouping == ""
-	if words, ok := mustBeDefined(value).(string); ok && bare && spec.align != "=" && (spec.kind == "" || spec.kind == "s") {
+	if words, ok := mustBeDefined(value).(string); ok && bare && spec.align != "=" &&
+		(spec.kind == "" || spec.kind == "s") {
 		return padText(firstCharacters(words, spec.precision), spec.width, spec.fill, spec.align)
 	}
 	if part[5] != "" {
@@ -152,7 +157,8 @@ func (s formatSpec) pad(n numeral) string {
 
 // group separates the thousands. Zeros that fill the width are grouped too.
 func (s formatSpec) group(digits string, width int) string {
-	size, rest := 3, strings.TrimLeft(digits, "0123456789")
+	size := 3
+	rest := strings.TrimLeft(digits, "0123456789")
 	if numeralBases[s.kind] > 0 {
 		size, rest = 4, ""
 	}

@@ -30,7 +30,12 @@ func init() {
 			return 0
 		},
 		"replace": func(c *Call) any {
-			return replaceText(mustString(c.Value), mustString(c.required(0, "")), mustString(c.required(1, "")), mustInt(c.Arg(2, "count", -1)))
+			return replaceText(
+				mustString(c.Value),
+				mustString(c.required(0, "")),
+				mustString(c.required(1, "")),
+				mustInt(c.Arg(2, "count", -1)),
+			)
 		},
 		"join": func(c *Call) any {
 			var texts []string
@@ -67,14 +72,16 @@ func splitText(text string, separator any, limit int) (parts []string) {
 		return strings.SplitN(text, mustSeparator(separator), limit+1)
 	}
 	for {
-		if text = strings.TrimLeftFunc(text, isPythonSpace); text == "" {
+		text = strings.TrimLeftFunc(text, isPythonSpace)
+		if text == "" {
 			return parts
 		}
 		end := strings.IndexFunc(text, isPythonSpace)
 		if end < 0 || len(parts) == limit {
 			return append(parts, text)
 		}
-		parts, text = append(parts, text[:end]), text[end:]
+		parts = append(parts, text[:end])
+		text = text[end:]
 	}
 }
 
@@ -120,7 +127,8 @@ func splitLines(text string, keepEnds bool) (lines []string) {
 		if keepEnds {
 			end, size = end+size, 0
 		}
-		lines, text = append(lines, text[:end]), text[end+size:]
+		lines = append(lines, text[:end])
+		text = text[end+size:]
 	}
 	return lines
 }
@@ -148,7 +156,8 @@ func searchedText(c *Call) (text string, start int, ok bool) {
 		}
 		return mustInt(given)
 	}
-	start, end := bound(c.Arg(1, "", nil), 0), min(bound(c.Arg(2, "", nil), len(characters)), len(characters))
+	start = bound(c.Arg(1, "", nil), 0)
+	end := min(bound(c.Arg(2, "", nil), len(characters)), len(characters))
 	if start > end {
 		return "", 0, false
 	}
@@ -199,7 +208,8 @@ func joinTexts(texts []string, separator string) string {
 }
 
 func partitionText(c *Call, index func(text, separator string) int, notFound Tuple) Tuple {
-	text, separator := mustString(c.Value), mustSeparator(c.required(0, ""))
+	text := mustString(c.Value)
+	separator := mustSeparator(c.required(0, ""))
 	if at := index(text, separator); at >= 0 {
 		return Tuple{text[:at], separator, text[at+len(separator):]}
 	}

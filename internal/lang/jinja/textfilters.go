@@ -60,7 +60,10 @@ func referencedText(reference string) string {
 		base, digits = 16, digits[1:]
 	}
 	code, _ := strconv.ParseInt(digits, base, 32) // too large a code is still out of range
-	if r := rune(code); 0 < r && r < ' ' && !strings.ContainsRune("\t\n\f\r", r) || r == 0x7f || unicode.Is(unicode.Noncharacter_Code_Point, r) {
+	if r := rune(
+		code,
+	); 0 < r && r < ' ' && !strings.ContainsRune("\t\n\f\r", r) || r == 0x7f ||
+		unicode.Is(unicode.Noncharacter_Code_Point, r) {
 		return ""
 	}
 	return html.UnescapeString("&#" + strconv.FormatInt(code, 10) + ";")
@@ -78,7 +81,10 @@ func stripTags(c *Call) any {
 		}
 		_, after, closed := strings.Cut(tag, closer)
 		if !closed {
-			return htmlReference().ReplaceAllStringFunc(strings.Join(splitText(kept.String()+text, nil, -1), " "), referencedText)
+			return htmlReference().ReplaceAllStringFunc(
+				strings.Join(splitText(kept.String()+text, nil, -1), " "),
+				referencedText,
+			)
 		}
 		kept.WriteString(before)
 		text = after

@@ -24,7 +24,9 @@ func indentation(width any) string {
 }
 
 func indentText(c *Call) any {
-	margin, first, blank := indentation(c.Arg(0, "width", 4)), Truth(c.Arg(1, "first", false)), Truth(c.Arg(2, "blank", false))
+	margin := indentation(c.Arg(0, "width", 4))
+	first := Truth(c.Arg(1, "first", false))
+	blank := Truth(c.Arg(2, "blank", false))
 	var out strings.Builder
 	for i, line := range splitLines(mustString(c.Value)+"\n", false) {
 		if i > 0 {
@@ -40,7 +42,9 @@ func indentText(c *Call) any {
 }
 
 func truncateText(c *Call) any {
-	length, midWord, end := mustInt(c.Arg(0, "length", 255)), Truth(c.Arg(1, "killwords", false)), mustString(c.Arg(2, "end", "..."))
+	length := mustInt(c.Arg(0, "length", 255))
+	midWord := Truth(c.Arg(1, "killwords", false))
+	end := mustString(c.Arg(2, "end", "..."))
 	leeway := 5
 	if given := c.Arg(3, "leeway", nil); given != nil {
 		leeway = mustInt(given)
@@ -73,7 +77,8 @@ type wordWrapper struct {
 }
 
 func wrapWords(c *Call) any {
-	hyphens, separator := c.Arg(3, "break_on_hyphens", true), "\n"
+	hyphens := c.Arg(3, "break_on_hyphens", true)
+	separator := "\n"
 	wrapper := wordWrapper{mustInt(c.Arg(0, "width", 79)), Truth(c.Arg(1, "break_long_words", true)), Truth(hyphens)}
 	if given := c.Arg(2, "wrapstring", nil); given != nil {
 		separator = mustString(given)
@@ -107,15 +112,19 @@ func (w wordWrapper) wrap(chunks [][]rune) (lines []string) {
 		var line [][]rune
 		room := w.width
 		for len(chunks) > 0 && len(chunks[0]) <= room {
-			line, room, chunks = append(line, chunks[0]), room-len(chunks[0]), chunks[1:]
+			line = append(line, chunks[0])
+			room = room - len(chunks[0])
+			chunks = chunks[1:]
 		}
 		switch {
 		case len(chunks) == 0 || len(chunks[0]) <= w.width:
 		case w.breakWords && room > 0:
 			end := w.breakPoint(chunks[0][:room])
-			line, chunks[0] = append(line, chunks[0][:end]), chunks[0][end:]
+			line = append(line, chunks[0][:end])
+			chunks[0] = chunks[0][end:]
 		case len(line) == 0:
-			line, chunks = append(line, chunks[0]), chunks[1:]
+			line = append(line, chunks[0])
+			chunks = chunks[1:]
 		}
 		if len(line) > 0 && blank(line[len(line)-1]) {
 			line = line[:len(line)-1]
@@ -137,7 +146,15 @@ func (w wordWrapper) breakPoint(fitting []rune) int {
 }
 
 var commentStyles = map[string]struct{ opener, margin, closer string }{
-	"plain": {"", "# ", ""}, "erlang": {"", "% ", ""}, "c": {"", "// ", ""}, "cblock": {"/*", " * ", " */"}, "xml": {"<!--", " - ", "-->"},
+	"plain": {
+		"",
+		"# ",
+		"",
+	},
+	"erlang": {"", "% ", ""},
+	"c":      {"", "// ", ""},
+	"cblock": {"/*", " * ", " */"},
+	"xml":    {"<!--", " - ", "-->"},
 }
 
 func commentText(c *Call) any {
@@ -147,7 +164,8 @@ func commentText(c *Call) any {
 		fail("there is no comment style %s", Repr(name))
 	}
 	option := func(name, fallback string) string { return mustString(c.Arg(-1, name, fallback)) }
-	newline, margin := option("newline", "\n"), option("decoration", style.margin)
+	newline := option("newline", "\n")
+	margin := option("decoration", style.margin)
 	bare := strings.TrimRightFunc(margin, isPythonSpace)
 
 	above := option("prefix", bare)

@@ -59,9 +59,11 @@ func (t timestamp) fields() []any {
 }
 
 // What else Python's date or datetime has. To call one of these undefined would let default hide the difference.
-var timestampRefusals = strings.Fields(`astimezone combine ctime date dst fold fromisocalendar fromisoformat fromordinal fromtimestamp
+var timestampRefusals = strings.Fields(
+	`astimezone combine ctime date dst fold fromisocalendar fromisoformat fromordinal fromtimestamp
 	isocalendar isoformat isoweekday max min now replace resolution strftime strptime time timestamp timetuple timetz today toordinal
-	tzinfo tzname utcfromtimestamp utcnow utcoffset utctimetuple weekday`)
+	tzinfo tzname utcfromtimestamp utcnow utcoffset utctimetuple weekday`,
+)
 
 func (t timestamp) attribute(name string) (any, bool) {
 	if slices.Contains(timestampRefusals, name) {

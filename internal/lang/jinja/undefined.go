@@ -1,7 +1,9 @@
 package jinja
 
 func init() {
-	filters.add(table{"default": defaultFilter, "d": defaultFilter, "mandatory": mandatoryFilter, "ternary": ternaryFilter})
+	filters.add(
+		table{"default": defaultFilter, "d": defaultFilter, "mandatory": mandatoryFilter, "ternary": ternaryFilter},
+	)
 	tests.add(table{"defined": definedTest(true), "undefined": definedTest(false)})
 	globals.add(table{"undef": func(c *Call) any {
 		if hint := c.Arg(0, "hint", nil); hint != nil && mustString(hint) != "" {
@@ -41,7 +43,9 @@ func mandatoryFilter(c *Call) any {
 }
 
 func ternaryFilter(c *Call) any {
-	yes, no, neither := c.required(0, "true_val"), c.required(1, "false_val"), c.Arg(2, "none_val", nil)
+	yes := c.required(0, "true_val")
+	no := c.required(1, "false_val")
+	neither := c.Arg(2, "none_val", nil)
 	switch {
 	case c.Value == nil && neither != nil:
 		return neither
@@ -62,7 +66,8 @@ func definedTest(want bool) Callable {
 	}
 }
 
-// definedItems is [Items] as most filters see it: reading an undefined element of a list ends the filter with that as its result.
+// definedItems is [Items] as most filters see it: reading an undefined element of a list ends the filter with that as
+// its result.
 func definedItems(v any) []any {
 	items := Items(v)
 	if _, ok := v.(*List); ok {

@@ -72,7 +72,13 @@ var (
 
 func splitURL(text string) (parts urlParts, valid bool) {
 	found := urlForm().FindStringSubmatch(urlNoise().ReplaceAllString(text, ""))
-	parts = urlParts{scheme: strings.ToLower(found[1]), authority: found[2], path: found[3], query: found[4], fragment: found[5]}
+	parts = urlParts{
+		scheme:    strings.ToLower(found[1]),
+		authority: found[2],
+		path:      found[3],
+		query:     found[4],
+		fragment:  found[5],
+	}
 	for _, r := range parts.authority {
 		if r >= utf8.RuneSelf && strings.ContainsAny(norm.NFKC.String(string(r)), "/?#@:") {
 			return parts, false
@@ -83,10 +89,12 @@ func splitURL(text string) (parts urlParts, valid bool) {
 		parts.host, parts.port, _ = strings.Cut(place, ":")
 		return parts, true
 	}
-	if found = bracketedHost().FindStringSubmatch(place); found == nil {
+	found = bracketedHost().FindStringSubmatch(place)
+	if found == nil {
 		return parts, false
 	}
-	parts.host, parts.port = found[1], found[2]
+	parts.host = found[1]
+	parts.port = found[2]
 	address, err := netip.ParseAddr(parts.host)
 	return parts, err == nil && address.Is6() || futureAddress().MatchString(parts.host)
 }
@@ -120,12 +128,31 @@ func urlComponents(c *Call) any {
 	}
 	if at := strings.LastIndex(parts.authority, "@"); at >= 0 {
 		name, secret, hasSecret := strings.Cut(parts.authority[:at], ":")
-		if user = name; hasSecret {
+		user = name
+		if hasSecret {
 			password = secret
 		}
 	}
-	components := NewMapping("fragment", parts.fragment, "hostname", host, "netloc", parts.authority, "password", password,
-		"path", parts.path, "port", port, "query", parts.query, "scheme", parts.scheme, "username", user)
+	components := NewMapping(
+		"fragment",
+		parts.fragment,
+		"hostname",
+		host,
+		"netloc",
+		parts.authority,
+		"password",
+		password,
+		"path",
+		parts.path,
+		"port",
+		port,
+		"query",
+		parts.query,
+		"scheme",
+		parts.scheme,
+		"username",
+		user,
+	)
 	if wanted := c.Arg(0, "query", ""); Truth(wanted) {
 		return mustKey(components, wanted)
 	}

@@ -27,10 +27,12 @@ type Tuple []any
 // A Callable is a macro, a bound method, or a function of the host.
 type Callable func(c *Call) any
 
-// An Undefined stands in for what has no value. It passes through filters, tests and member access, and fails anywhere else.
+// An Undefined stands in for what has no value. It passes through filters, tests and member access, and fails anywhere
+// else.
 type Undefined struct {
 	Reason string
-	// broken is set if this is the failure of a filter, test or call. Ansible defers those too, but default does not catch them.
+	// broken is set if this is the failure of a filter, test or call. Ansible defers those too, but default does not
+	// catch them.
 	broken bool
 	// omitted is set for an inline if without an else. That one is false and empty, and prints as nothing.
 	omitted bool

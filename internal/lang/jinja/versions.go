@@ -21,12 +21,18 @@ var versionOperators = map[string][]int{
 
 // versionKeys turn a version into a tuple that sorts as the version does.
 var versionKeys = map[string]func(text string) Tuple{
-	"loose": looseVersion, "strict": strictVersion, "semver": semanticVersion, "semantic": semanticVersion, "pep440": pythonVersion,
+	"loose":    looseVersion,
+	"strict":   strictVersion,
+	"semver":   semanticVersion,
+	"semantic": semanticVersion,
+	"pep440":   pythonVersion,
 }
 
 func versionTest(c *Call) any {
-	other, operator := c.required(0, "version"), c.Arg(1, "operator", "eq")
-	strict, scheme := c.Arg(2, "strict", nil), c.Arg(3, "version_type", nil)
+	other := c.required(0, "version")
+	operator := c.Arg(1, "operator", "eq")
+	strict := c.Arg(2, "strict", nil)
+	scheme := c.Arg(3, "version_type", nil)
 	switch {
 	case strict != nil && scheme != nil:
 		fail("strict and version_type cannot both be given")
@@ -37,7 +43,8 @@ func versionTest(c *Call) any {
 	case !Truth(scheme):
 		scheme = "loose"
 	}
-	key, orders := versionKeys[Str(scheme)], versionOperators[Str(operator)]
+	key := versionKeys[Str(scheme)]
+	orders := versionOperators[Str(operator)]
 	if key == nil {
 		fail("%s is not a version_type", Repr(scheme))
 	}
@@ -90,7 +97,14 @@ func looseVersion(text string) (key Tuple) {
 
 func strictVersion(text string) Tuple {
 	part := versionParts(strictForm(), text)
-	return Tuple{versionNumber(part[1]), versionNumber(part[2]), versionNumber(part[3]), part[4] == "", part[4], versionNumber(part[5])}
+	return Tuple{
+		versionNumber(part[1]),
+		versionNumber(part[2]),
+		versionNumber(part[3]),
+		part[4] == "",
+		part[4],
+		versionNumber(part[5]),
+	}
 }
 
 // versionLabels orders labels one by one. Numbers come before words if numberRank is negative.
@@ -107,12 +121,19 @@ func versionLabels(labels []string, numberRank int) (key Tuple) {
 
 func semanticVersion(text string) Tuple {
 	part := versionParts(semanticForm(), text)
-	return Tuple{versionNumber(part[1]), versionNumber(part[2]), versionNumber(part[3]), part[4] == "", versionLabels(strings.Split(part[4], "."), -1)}
+	return Tuple{
+		versionNumber(part[1]),
+		versionNumber(part[2]),
+		versionNumber(part[3]),
+		part[4] == "",
+		versionLabels(strings.Split(part[4], "."), -1),
+	}
 }
 
 func pythonVersion(text string) Tuple {
 	part := versionParts(pep440Form(), strings.ToLower(strings.TrimFunc(text, isPythonSpace)))
-	post, development := part[5], part[6]
+	post := part[5]
+	development := part[6]
 	var release Tuple
 	for digits := range strings.SplitSeq(part[2], ".") {
 		release = append(release, versionNumber(digits))

@@ -14,8 +14,8 @@ func hasIdentity(v any) bool {
 	}
 }
 
-// noteCopy records that v was made by a shallow copy. In Ansible its members are still shared with the original only if they
-// had been read by then, which this package does not follow.
+// noteCopy records that v was made by a shallow copy. In Ansible its members are still shared with the original only if
+// they had been read by then, which this package does not follow.
 func (r *run) noteCopy(v any) any {
 	members, _ := sequence(v)
 	if mapping, ok := v.(*Mapping); ok {

@@ -102,7 +102,8 @@ func (w *yamlWriter) doubleQuoted(text []rune, indent int, oneLine bool) {
 	for i, r := range text {
 		switch {
 		case !oneLine && w.foldsAt(text, i):
-			if w.startLine(indent); text[i+1] == ' ' {
+			w.startLine(indent)
+			if text[i+1] == ' ' {
 				w.put(`\`)
 			}
 		case yamlEscapes[r] != "":

@@ -40,7 +40,8 @@ func init() {
 
 // FromYAMLNode reads a node as Ansible reads a file of variables. A !vault value is a broken *[Undefined].
 //
-// The function scalar, which may be nil, can take over any scalar but a key or one under !unsafe, and may return a [Lazy].
+// The function scalar, which may be nil, can take over any scalar but a key or one under !unsafe, and may return a
+// [Lazy].
 // Only a [Mapping] can hold one of those, so a list with a Lazy in it is a Lazy too, and so may the result be.
 func FromYAMLNode(n *yaml.Node, scalar func(n *yaml.Node) (any, bool)) (value any, err error) {
 	reader := yamlReader{hook: scalar, ansibleTags: true}
@@ -80,7 +81,8 @@ type yamlReader struct {
 func (r *yamlReader) read(n *yaml.Node, verbatim bool, depth int) any {
 	r.line = n.Line
 	checkDepth(depth)
-	if r.aliased += min(r.openAliases, 1); r.aliased > maxAliasedNodes {
+	r.aliased += min(r.openAliases, 1)
+	if r.aliased > maxAliasedNodes {
 		panic(limitError(fmt.Sprintf("aliases repeat more than %d values, which is the limit", maxAliasedNodes)))
 	}
 	switch {
@@ -103,7 +105,8 @@ func (r *yamlReader) construct(n *yaml.Node, verbatim bool, depth int) any {
 	case n.Kind == yaml.ScalarNode && n.Style == 0:
 		tag = plainTag(n.Value)
 	case r.ansibleTags && tag == "!unsafe":
-		verbatim, tag = true, tagUnderUnsafe(n)
+		verbatim = true
+		tag = tagUnderUnsafe(n)
 	}
 	switch {
 	case n.Kind == yaml.SequenceNode && tag == "!!seq":
@@ -124,7 +127,8 @@ func (r *yamlReader) construct(n *yaml.Node, verbatim bool, depth int) any {
 	return yamlScalar(tag, n.Value)
 }
 
-// tagUnderUnsafe gives the type of a node that is tagged !unsafe. Ansible resolves such a scalar as if it had no quotes.
+// tagUnderUnsafe gives the type of a node that is tagged !unsafe. Ansible resolves such a scalar as if it had no
+// quotes.
 func tagUnderUnsafe(n *yaml.Node) string {
 	switch n.Kind {
 	case yaml.SequenceNode:

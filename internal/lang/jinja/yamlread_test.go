@@ -19,9 +19,13 @@ func fromYAMLText(t *testing.T, text string, scalar func(*yaml.Node) (any, bool)
 
 func TestYAMLHookWaitsAndSparesKeysAndUnsafeText(t *testing.T) {
 	calls := 0
-	value, err := fromYAMLText(t, "{t: t, list: [[t], 0644], raw: !unsafe [t], word: !unsafe t}", func(n *yaml.Node) (any, bool) {
-		return Lazy(func() any { calls++; return "T" }), n.Value == "t"
-	})
+	value, err := fromYAMLText(
+		t,
+		"{t: t, list: [[t], 0644], raw: !unsafe [t], word: !unsafe t}",
+		func(n *yaml.Node) (any, bool) {
+			return Lazy(func() any { calls++; return "T" }), n.Value == "t"
+		},
+	)
 	if err != nil || calls > 0 {
 		t.Fatalf("%d values were worked out early, error %v", calls, err)
 	}

@@ -15,9 +15,13 @@ import (
 // The forms of YAML 1.1's types, as PyYAML accepts them.
 var (
 	yamlInt   = lazy.Regexp(`^[-+]?(0b[01_]+|0x[\da-fA-F_]+|0[0-7_]*|[1-9][\d_]*(:[0-5]?\d)*)$`)
-	yamlFloat = lazy.Regexp(`^(([-+]?\d[\d_]*\.|\.\d)[\d_]*([eE][-+]\d+)?|[-+]?\d[\d_]*(:[0-5]?\d)+\.[\d_]*|[-+]?\.(inf|Inf|INF)|\.(nan|NaN|NAN))$`)
-	yamlDate  = lazy.Regexp(`^\d{4}-\d\d-\d\d$`)
-	yamlTime  = lazy.Regexp(`^(\d{4})-(\d\d?)-(\d\d?)(?:[Tt]|[ \t]+)(\d\d?):(\d\d):(\d\d)(?:\.(\d*))?(?:[ \t]*(Z|[-+]\d\d?(?::\d\d)?))?$`)
+	yamlFloat = lazy.Regexp(
+		`^(([-+]?\d[\d_]*\.|\.\d)[\d_]*([eE][-+]\d+)?|[-+]?\d[\d_]*(:[0-5]?\d)+\.[\d_]*|[-+]?\.(inf|Inf|INF)|\.(nan|NaN|NAN))$`,
+	)
+	yamlDate = lazy.Regexp(`^\d{4}-\d\d-\d\d$`)
+	yamlTime = lazy.Regexp(
+		`^(\d{4})-(\d\d?)-(\d\d?)(?:[Tt]|[ \t]+)(\d\d?):(\d\d):(\d\d)(?:\.(\d*))?(?:[ \t]*(Z|[-+]\d\d?(?::\d\d)?))?$`,
+	)
 )
 
 // ResolvePlain gives the value of an unquoted YAML scalar as Ansible reads it, by YAML 1.1.
@@ -39,7 +43,24 @@ func plainTag(text string) string {
 	switch text {
 	case "", "~", "null", "Null", "NULL":
 		return "!!null"
-	case "yes", "Yes", "YES", "no", "No", "NO", "true", "True", "TRUE", "false", "False", "FALSE", "on", "On", "ON", "off", "Off", "OFF":
+	case "yes",
+		"Yes",
+		"YES",
+		"no",
+		"No",
+		"NO",
+		"true",
+		"True",
+		"TRUE",
+		"false",
+		"False",
+		"FALSE",
+		"on",
+		"On",
+		"ON",
+		"off",
+		"Off",
+		"OFF":
 		return "!!bool"
 	case "<<":
 		return "!!merge"
@@ -110,7 +131,16 @@ func readYAMLInt(text string) any {
 }
 
 func readYAMLFloat(text string) float64 {
-	unsigned := strings.NewReplacer("_", "", ".inf", "inf", ".nan", "nan").Replace(strings.ToLower(strings.TrimLeft(text, "+-")))
+	unsigned := strings.NewReplacer(
+		"_",
+		"",
+		".inf",
+		"inf",
+		".nan",
+		"nan",
+	).Replace(
+		strings.ToLower(strings.TrimLeft(text, "+-")),
+	)
 	total, weight := 0.0, 1.0
 	for _, digits := range slices.Backward(strings.Split(unsigned, ":")) {
 		part, err := strconv.ParseFloat(digits, 64)
@@ -127,9 +157,12 @@ func readYAMLFloat(text string) float64 {
 }
 
 func readTimestamp(written string) timestamp {
-	text, layout, rest := written, time.DateOnly, ""
+	text := written
+	layout := time.DateOnly
+	rest := ""
 	if part := yamlTime().FindStringSubmatch(written); part != nil {
-		text, layout = fmt.Sprintf("%s-%02s-%02s %02s:%s:%s", part[1], part[2], part[3], part[4], part[5], part[6]), time.DateTime
+		text = fmt.Sprintf("%s-%02s-%02s %02s:%s:%s", part[1], part[2], part[3], part[4], part[5], part[6])
+		layout = time.DateTime
 		if microseconds := (part[7] + "000000")[:6]; microseconds != "000000" {
 			rest = "." + microseconds
 		}

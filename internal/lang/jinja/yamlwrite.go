@@ -55,7 +55,8 @@ func writeYAML(c *Call, indent, flowStyle any) string {
 		}
 	}
 	if style := c.Arg(-1, "default_style", nil); Truth(style) {
-		if w.quoteStyle = mustString(style); !slices.Contains([]string{`"`, "'", "|"}, w.quoteStyle) {
+		w.quoteStyle = mustString(style)
+		if !slices.Contains([]string{`"`, "'", "|"}, w.quoteStyle) {
 			fail("the default_style %s is not supported", Repr(style))
 		}
 	}
@@ -64,7 +65,11 @@ func writeYAML(c *Call, indent, flowStyle any) string {
 	}
 	w.findShared(c.Value, 0)
 	if w.named > 0 && c.run != nil && c.run.sharingUnknown {
-		panic(limitError("a list or dictionary occurs twice after +, *, a slice, copy or combine, and whether Ansible writes an anchor for it depends on what it has read"))
+		panic(
+			limitError(
+				"a list or dictionary occurs twice after +, *, a slice, copy or combine, and whether Ansible writes an anchor for it depends on what it has read",
+			),
+		)
 	}
 	w.value(c.Value, -1, false, 0)
 	w.startLine(0)
@@ -77,7 +82,8 @@ func writeYAML(c *Call, indent, flowStyle any) string {
 func (w *yamlWriter) put(text string) {
 	w.out.WriteString(text)
 	w.column += utf8.RuneCountInString(text)
-	w.spaced, w.inMargin = false, false
+	w.spaced = false
+	w.inMargin = false
 }
 
 func (w *yamlWriter) token(text string) {
@@ -96,7 +102,8 @@ func (w *yamlWriter) blockMark(mark string, indent int) {
 
 func (w *yamlWriter) lineBreak(r rune) {
 	w.out.WriteRune(r)
-	w.column, w.inMargin = 0, true
+	w.column = 0
+	w.inMargin = true
 }
 
 func (w *yamlWriter) startLine(indent int) {
@@ -105,7 +112,8 @@ func (w *yamlWriter) startLine(indent int) {
 		w.lineBreak('\n')
 	}
 	w.put(strings.Repeat(" ", indent-w.column))
-	w.spaced, w.inMargin = true, true
+	w.spaced = true
+	w.inMargin = true
 }
 
 // value writes v inside a collection that is indented by outer, which is -1 at the top.
@@ -168,7 +176,8 @@ func (w *yamlWriter) contents(v any) (keys, members []any) {
 // keysOf leaves keys in their order if Python could not sort them.
 func (w *yamlWriter) keysOf(mapping *Mapping) []any {
 	keys := mapping.Keys()
-	if !w.sorted || slices.ContainsFunc(keys, func(key any) bool { return Catch(func() { compare(key, keys[0]) }) != nil }) {
+	if !w.sorted ||
+		slices.ContainsFunc(keys, func(key any) bool { return Catch(func() { compare(key, keys[0]) }) != nil }) {
 		return keys
 	}
 	return slices.SortedStableFunc(slices.Values(keys), compare)
@@ -189,7 +198,8 @@ func (w *yamlWriter) usesFlow(members []any) bool {
 }
 
 func (w *yamlWriter) flow(isMapping bool, keys, members []any, indent, depth int) {
-	brackets, wasInFlow := "[]", w.inFlow
+	brackets := "[]"
+	wasInFlow := w.inFlow
 	if isMapping {
 		brackets = "{}"
 	}
@@ -199,7 +209,8 @@ func (w *yamlWriter) flow(isMapping bool, keys, members []any, indent, depth int
 		}
 	}
 	w.token(brackets[:1])
-	w.spaced, w.inFlow = true, true
+	w.spaced = true
+	w.inFlow = true
 	for i, member := range members {
 		if i > 0 {
 			w.put(",")

@@ -50,8 +50,10 @@ func init() {
 	add := func(to map[string]Function, names string, like Function, callable bool) {
 		for name := range strings.FieldsSeq(names) {
 			f := like
-			if f.Name = name; callable {
-				if f.Expr = renamed[name]; f.Expr == "" {
+			f.Name = name
+			if callable {
+				f.Expr = renamed[name]
+				if f.Expr == "" {
 					f.Expr = name
 				}
 				if _, taken := byExpr[f.Expr]; !taken {
@@ -109,7 +111,10 @@ const (
 
 // IsSyntax reports whether name is one of those.
 func IsSyntax(name string) bool {
-	return slices.Contains([]string{Plugin, Is, Named, Tuple, Nothing, Attribute, SliceOf, Invoke, Mod, FloorDiv, Power}, name)
+	return slices.Contains(
+		[]string{Plugin, Is, Named, Tuple, Nothing, Attribute, SliceOf, Invoke, Mod, FloorDiv, Power},
+		name,
+	)
 }
 
 // IsLookup reports whether a global takes the name of a lookup plugin.
@@ -123,5 +128,8 @@ func IsGlobal(name string) (global, hosted bool) {
 
 // IsDictMethod reports whether a dict has such a method, which then hides a key of that name after a dot.
 func IsDictMethod(name string) bool {
-	return slices.Contains([]string{"clear", "copy", "fromkeys", "get", "items", "keys", "pop", "popitem", "setdefault", "update", "values"}, name)
+	return slices.Contains(
+		[]string{"clear", "copy", "fromkeys", "get", "items", "keys", "pop", "popitem", "setdefault", "update", "values"},
+		name,
+	)
 }

@@ -34,7 +34,8 @@ func subscript(args ...any) (any, error) {
 
 // item is pongo2's subscript, in which a negative position finds nothing.
 func item(args ...any) (any, error) {
-	x, key := reflect.Indirect(reflect.ValueOf(value(args[0]).Interface())), value(args[1])
+	x := reflect.Indirect(reflect.ValueOf(value(args[0]).Interface()))
+	key := value(args[1])
 	var found reflect.Value
 	switch x.Kind() {
 	case reflect.Invalid:

@@ -17,7 +17,14 @@ var ErrTooLarge = errors.New("a filter would build too large a value")
 // Filters maps each of pongo2's deterministic filters to the function that applies it, which has the filter's name
 // unless expr uses that name for something else.
 var Filters = func() map[string]string {
-	names := map[string]string{"date": "format_time", "time": "format_time", "first": "first_item", "last": "last_item", "e": "escape", "length": "len"}
+	names := map[string]string{
+		"date":   "format_time",
+		"time":   "format_time",
+		"first":  "first_item",
+		"last":   "last_item",
+		"e":      "escape",
+		"length": "len",
+	}
 	for name := range strings.FieldsSeq(`add addslashes capfirst center cut default default_if_none divisibleby escape escapejs
 		float floatformat get_digit integer iriencode join length_is linebreaks linebreaksbr linenumbers ljust lower make_list
 		phone2numeric pluralize removetags rjust safe slice split stringformat striptags title truncatechars truncatechars_html
@@ -31,7 +38,15 @@ var builtinFilters = map[string]struct {
 	filter   string
 	operands int
 }{
-	"float": {"float", 1}, "join": {"join", 2}, "len": {"length", 1}, "lower": {"lower", 1}, "split": {"split", 2}, "upper": {"upper", 1},
+	"float": {
+		"float",
+		1,
+	},
+	"join":  {"join", 2},
+	"len":   {"length", 1},
+	"lower": {"lower", 1},
+	"split": {"split", 2},
+	"upper": {"upper", 1},
 }
 
 // filterFunctions is the inverse of Filters, without expr's builtins.
@@ -100,7 +115,8 @@ func (s Settings) plugin(args ...any) (any, error) {
 
 func (s Settings) filter(name string) function {
 	return func(args ...any) (any, error) {
-		in, argument := value(args[0]), engine.AsValue(nil)
+		in := value(args[0])
+		argument := engine.AsValue(nil)
 		if len(args) > 1 {
 			argument = value(args[1])
 		}

@@ -50,7 +50,8 @@ func invoke(f reflect.Value, args []any) (any, error) {
 		case valueType:
 			in[i] = reflect.ValueOf(engine.AsValue(args[i]))
 		default:
-			if in[i] = reflect.ValueOf(args[i]); args[i] == nil {
+			in[i] = reflect.ValueOf(args[i])
+			if args[i] == nil {
 				in[i] = reflect.ValueOf(&args[i]).Elem()
 			}
 		}

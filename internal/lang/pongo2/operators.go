@@ -32,8 +32,14 @@ var operators = map[string]operator{
 	">=": {untyped(runtime.MoreOrEqual), atLeast},
 	"in": {untyped(runtime.In), isIn},
 	"+":  {runtime.Add, plus},
-	"-":  {runtime.Subtract, arithmetic(func(a, b int) int { return a - b }, func(a, b float64) float64 { return a - b })},
-	"*":  {runtime.Multiply, arithmetic(func(a, b int) int { return a * b }, func(a, b float64) float64 { return a * b })},
+	"-": {
+		runtime.Subtract,
+		arithmetic(func(a, b int) int { return a - b }, func(a, b float64) float64 { return a - b }),
+	},
+	"*": {
+		runtime.Multiply,
+		arithmetic(func(a, b int) int { return a * b }, func(a, b float64) float64 { return a * b }),
+	},
 	"/":  {untyped(runtime.Divide), func(a, b *engine.Value) any { return a.Float() / b.Float() }},
 	"%":  {untyped(runtime.Modulo), func(a, b *engine.Value) any { return a.Integer() % b.Integer() }},
 	"**": power,

@@ -46,7 +46,11 @@ type Renderer struct {
 
 // New returns a renderer that reads expr's names with reader.
 func New(reader scoped.Reader) *Renderer {
-	return &Renderer{reader: reader, programs: map[ast.Node]*program{}, references: map[*ast.Template]map[ast.Node][]scoped.Reference{}}
+	return &Renderer{
+		reader:     reader,
+		programs:   map[ast.Node]*program{},
+		references: map[*ast.Template]map[ast.Node][]scoped.Reference{},
+	}
 }
 
 type program struct {
@@ -63,7 +67,19 @@ type read struct {
 	presence bool
 }
 
-var mutators = []string{"append", "extend", "insert", "pop", "popitem", "remove", "clear", "update", "setdefault", "sort", "reverse"}
+var mutators = []string{
+	"append",
+	"extend",
+	"insert",
+	"pop",
+	"popitem",
+	"remove",
+	"clear",
+	"update",
+	"setdefault",
+	"sort",
+	"reverse",
+}
 
 func (r *Renderer) compile(n ast.Node, isExpr bool, references []scoped.Reference) *program {
 	if p := r.programs[n]; p != nil {
@@ -98,7 +114,11 @@ func (p *program) withoutScopes(n ast.Node, references []scoped.Reference) ast.N
 			return standIn(read{Reference: reference})
 		},
 		ReadOr: func(reference scoped.Reference, fallback ast.Node) ast.Node {
-			return &ast.Conditional{Cond: standIn(read{reference, true}), Then: standIn(read{Reference: reference}), Else: fallback}
+			return &ast.Conditional{
+				Cond: standIn(read{reference, true}),
+				Then: standIn(read{Reference: reference}),
+				Else: fallback,
+			}
 		},
 	}.Apply(n, references)
 }

@@ -109,7 +109,8 @@ func (r *rendering) evaluate(n ast.Node, marks ast.Marks, locals *frame) any {
 // body runs the parts between two tags. It returns break or continue if it met that.
 func (r *rendering) body(parts []ast.Node, locals *frame, before, after ast.Node) (jump string) {
 	for i, part := range parts {
-		if r.parts++; r.parts > maxParts {
+		r.parts++
+		if r.parts > maxParts {
 			GiveUp("the template runs more than %d tags", maxParts)
 		}
 		switch part := part.(type) {
@@ -230,7 +231,8 @@ func (r *rendering) captured(block *ast.Block, locals *frame) string {
 }
 
 func (r *rendering) block(block *ast.Block, locals *frame) (jump string) {
-	tag, inner := block.Clauses[0].Tag, &frame{parent: locals}
+	tag := block.Clauses[0].Tag
+	inner := &frame{parent: locals}
 	switch tag.Keyword {
 	case "if":
 		for i, clause := range block.Clauses {
@@ -273,13 +275,17 @@ func (r *rendering) loop(block *ast.Block, locals *frame) {
 		assign(tag.Binds[0], item, inner)
 		return inner
 	}
-	items := slices.DeleteFunc(slices.Clone(jinja.Items(r.evaluate(tag.Exprs[0], tag.Marks, locals))), func(item any) bool {
-		return len(tag.Exprs) > 1 && !jinja.Truth(r.evaluate(tag.Exprs[1], tag.Marks, bound(item)))
-	})
+	items := slices.DeleteFunc(
+		slices.Clone(jinja.Items(r.evaluate(tag.Exprs[0], tag.Marks, locals))),
+		func(item any) bool {
+			return len(tag.Exprs) > 1 && !jinja.Truth(r.evaluate(tag.Exprs[1], tag.Marks, bound(item)))
+		},
+	)
 	for i, item := range items {
 		inner := bound(item)
 		inner.set("loop", loopState(items, i))
-		if r.parts++; r.clause(block, 0, inner) == "break" {
+		r.parts++
+		if r.clause(block, 0, inner) == "break" {
 			break
 		}
 	}
@@ -290,10 +296,30 @@ func (r *rendering) loop(block *ast.Block, locals *frame) {
 
 func loopState(items []any, i int) *jinja.Mapping {
 	n := len(items)
-	state := jinja.NewMapping("index", i+1, "index0", i, "revindex", n-i, "revindex0", n-i-1, "first", i == 0, "last", i == n-1, "length", n,
-		"depth", 1, "depth0", 0,
-		"cycle", cycle(i),
-		"changed", jinja.Callable(func(*jinja.Call) any { panic(Unknown("loop.changed is not worked out here")) }))
+	state := jinja.NewMapping(
+		"index",
+		i+1,
+		"index0",
+		i,
+		"revindex",
+		n-i,
+		"revindex0",
+		n-i-1,
+		"first",
+		i == 0,
+		"last",
+		i == n-1,
+		"length",
+		n,
+		"depth",
+		1,
+		"depth0",
+		0,
+		"cycle",
+		cycle(i),
+		"changed",
+		jinja.Callable(func(*jinja.Call) any { panic(Unknown("loop.changed is not worked out here")) }),
+	)
 	if i > 0 {
 		state.Set("previtem", items[i-1])
 	}
@@ -317,7 +343,8 @@ func cycle(i int) jinja.Callable {
 func (r *rendering) macro(block *ast.Block, locals *frame) jinja.Callable {
 	tag := block.Clauses[0].Tag
 	return func(c *jinja.Call) any {
-		if r.calls++; r.calls > maxCalls {
+		r.calls++
+		if r.calls > maxCalls {
 			GiveUp("macros are nested more than %d deep", maxCalls)
 		}
 		defer func() { r.calls-- }()

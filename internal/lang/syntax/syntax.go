@@ -25,7 +25,8 @@ type Nesting int
 
 // Enter goes one level down, or panics at the limit, and returns the function that comes back up.
 func (n *Nesting) Enter(text string, at ast.Span) (leave func()) {
-	if *n++; *n > maxNesting {
+	*n++
+	if *n > maxNesting {
 		panic(ast.Errorf(text, at, "nested more than %d levels deep, which is the limit", maxNesting))
 	}
 	return func() { *n-- }

@@ -11,7 +11,11 @@ import (
 	"github.com/varmigrate/varmigrate/internal/lang/tree"
 )
 
-var syntaxOperators = map[string]ast.Op{jinjanames.Mod: ast.Modulo, jinjanames.FloorDiv: ast.FloorDivide, jinjanames.Power: ast.Power}
+var syntaxOperators = map[string]ast.Op{
+	jinjanames.Mod:      ast.Modulo,
+	jinjanames.FloorDiv: ast.FloorDivide,
+	jinjanames.Power:    ast.Power,
+}
 
 func endsInKeywords(args []ast.Node) bool {
 	if len(args) == 0 {
@@ -99,7 +103,8 @@ func need(n ast.Node, name string, args []ast.Node, count int) {
 var symbolTests = map[string]string{"==": "eq", "!=": "ne", "<": "lt", "<=": "le", ">": "gt", ">=": "ge"}
 
 func (c converter) apply(name string, isTest bool, subject ast.Node, args []ast.Node) ast.Node {
-	x, rest := c.subject(subject, name), c.arguments(args)
+	x := c.subject(subject, name)
+	rest := c.arguments(args)
 	if isTest {
 		return &ast.Test{X: x, Name: cmp.Or(symbolTests[name], name), Args: rest}
 	}
@@ -148,7 +153,12 @@ func (c converter) syntax(n ast.Node, name string, args []ast.Node) ast.Node {
 	return nil
 }
 
-var stringMethods = map[string]string{"hasPrefix": "startswith", "hasSuffix": "endswith", "trimPrefix": "removeprefix", "trimSuffix": "removesuffix"}
+var stringMethods = map[string]string{
+	"hasPrefix":  "startswith",
+	"hasSuffix":  "endswith",
+	"trimPrefix": "removeprefix",
+	"trimSuffix": "removesuffix",
+}
 
 // builtin converts those of expr's own functions that are not Ansible's filters too. It returns nil for any other.
 func (c converter) builtin(n ast.Node, name string, args []ast.Node, consumer string) ast.Node {

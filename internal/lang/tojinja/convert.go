@@ -37,7 +37,8 @@ func Convert(n ast.Node, isMacro func(name string) bool) (converted ast.Node, er
 
 type converter struct {
 	isMacro func(string) bool
-	// guarded is set in the subject of a default, where a list filter would turn an undefined element into an undefined whole.
+	// guarded is set in the subject of a default, where a list filter would turn an undefined element into an undefined
+	// whole.
 	guarded bool
 }
 
@@ -153,7 +154,10 @@ func once(n ast.Node) {
 	for _, call := range ast.All[*ast.Call](n) {
 		name, _ := tree.Called(call)
 		function, _, _ := jinjanames.FromExpr(name)
-		if _, hosted := jinjanames.IsGlobal(name); hosted && !isVarnames(call) || function.Hosted || name == jinjanames.Plugin {
+		if _, hosted := jinjanames.IsGlobal(
+			name,
+		); hosted && !isVarnames(call) || function.Hosted ||
+			name == jinjanames.Plugin {
 			refuse(call, "Jinja would call %s more than once here; put its result in a variable with set", name)
 		}
 	}
@@ -171,9 +175,11 @@ func (c converter) access(n ast.Node) ast.Node {
 	var owner, key ast.Node
 	member, dotted := n.(*ast.Member)
 	if dotted {
-		owner, key = member.X, text(member.Name)
+		owner = member.X
+		key = text(member.Name)
 	} else {
-		owner, key = n.(*ast.Index).X, n.(*ast.Index).Key
+		owner = n.(*ast.Index).X
+		key = n.(*ast.Index).Key
 	}
 	if root, ok := owner.(*ast.Name); ok && root.Name == "$env" {
 		if name, ok := tree.Text(key); ok {

@@ -9,7 +9,12 @@ import (
 	"github.com/varmigrate/varmigrate/internal/lazy"
 )
 
-var affirmed = map[ast.Op]ast.Op{ast.NotMatches: ast.Matches, ast.NotContains: ast.Contains, ast.NotStartsWith: ast.StartsWith, ast.NotEndsWith: ast.EndsWith}
+var affirmed = map[ast.Op]ast.Op{
+	ast.NotMatches:    ast.Matches,
+	ast.NotContains:   ast.Contains,
+	ast.NotStartsWith: ast.StartsWith,
+	ast.NotEndsWith:   ast.EndsWith,
+}
 
 func (c converter) binary(n *ast.Binary) ast.Node {
 	if op, negated := affirmed[n.Op]; negated {
@@ -22,7 +27,8 @@ func (c converter) binary(n *ast.Binary) ast.Node {
 		once(n.Left)
 		c.guarded = true
 	}
-	left, right := c.node(n.Left), c.node(n.Right)
+	left := c.node(n.Left)
+	right := c.node(n.Right)
 	switch n.Op {
 	case ast.Coalesce:
 		present := binary(&ast.Test{X: left, Name: "defined"}, ast.And, &ast.Test{X: left, Name: "none", Negated: true})
@@ -33,7 +39,11 @@ func (c converter) binary(n *ast.Binary) ast.Node {
 		}
 		once(n.Left)
 		// expr's remainder has the sign of the dividend.
-		sign := &ast.Conditional{Cond: binary(left, ast.Less, &ast.Int{}), Then: &ast.Int{Value: -1}, Else: &ast.Int{Value: 1}}
+		sign := &ast.Conditional{
+			Cond: binary(left, ast.Less, &ast.Int{}),
+			Then: &ast.Int{Value: -1},
+			Else: &ast.Int{Value: 1},
+		}
 		return binary(binary(filter(left, "abs"), ast.Modulo, filter(right, "abs")), ast.Multiply, sign)
 	case ast.Power:
 		return binary(binary(left, ast.Multiply, &ast.Float{Value: 1}), ast.Power, right)

@@ -14,7 +14,9 @@ import (
 var withPredicate = strings.Fields("map filter all any none one count find sum")
 
 // iterating holds the filters before which authors write no list.
-var iterating = strings.Fields("map filter list select reject selectattr rejectattr join first unique sort min max sum flatten")
+var iterating = strings.Fields(
+	"map filter list select reject selectattr rejectattr join first unique sort min max sum flatten",
+)
 
 func (c converter) overElements(name string, list, predicate ast.Node, consumer string) ast.Node {
 	x := c.subject(list, "map")
@@ -52,7 +54,8 @@ func readsElement(n ast.Node) bool {
 	ast.Walk(n, func(n ast.Node) bool {
 		_, isElement := n.(*ast.Element)
 		name, args := tree.Called(n)
-		if found = found || isElement; len(args) == 2 && slices.Contains(withPredicate, name) {
+		found = found || isElement
+		if len(args) == 2 && slices.Contains(withPredicate, name) {
 			found = found || readsElement(args[0])
 			return false
 		}
@@ -68,7 +71,9 @@ func attributePath(n ast.Node) (path string, ok bool) {
 	case *ast.Element:
 		return "", n.Name == ""
 	case *ast.Member:
-		owner, path, ok = n.X, n.Name, !n.Optional
+		owner = n.X
+		path = n.Name
+		ok = !n.Optional
 	case *ast.Index:
 		if n.Optional {
 			return "", false
@@ -125,7 +130,13 @@ func (c converter) affixed(list ast.Node, sum *ast.Binary) ast.Node {
 	}
 	list = c.mapped(list, terms[at])
 	affix := func(pattern string, term ast.Node) {
-		list = filter(list, "map", text("regex_replace"), text(pattern), filter(c.node(term), "replace", text(`\`), text(`\\`)))
+		list = filter(
+			list,
+			"map",
+			text("regex_replace"),
+			text(pattern),
+			filter(c.node(term), "replace", text(`\`), text(`\\`)),
+		)
 	}
 	for _, term := range slices.Backward(terms[:at]) {
 		affix(`\A`, term)
@@ -137,14 +148,30 @@ func (c converter) affixed(list ast.Node, sum *ast.Binary) ast.Node {
 }
 
 var (
-	comparisonTests = map[ast.Op]string{ast.Equal: "equalto", ast.Less: "lt", ast.LessEqual: "le", ast.Greater: "gt", ast.GreaterEqual: "ge", ast.In: "in", ast.Contains: "contains"}
-	negations       = map[ast.Op]ast.Op{ast.NotEqual: ast.Equal, ast.NotIn: ast.In}
-	mirrored        = map[ast.Op]ast.Op{ast.Equal: ast.Equal, ast.Less: ast.Greater, ast.LessEqual: ast.GreaterEqual, ast.Greater: ast.Less, ast.GreaterEqual: ast.LessEqual, ast.In: ast.Contains}
+	comparisonTests = map[ast.Op]string{
+		ast.Equal:        "equalto",
+		ast.Less:         "lt",
+		ast.LessEqual:    "le",
+		ast.Greater:      "gt",
+		ast.GreaterEqual: "ge",
+		ast.In:           "in",
+		ast.Contains:     "contains",
+	}
+	negations = map[ast.Op]ast.Op{ast.NotEqual: ast.Equal, ast.NotIn: ast.In}
+	mirrored  = map[ast.Op]ast.Op{
+		ast.Equal:        ast.Equal,
+		ast.Less:         ast.Greater,
+		ast.LessEqual:    ast.GreaterEqual,
+		ast.Greater:      ast.Less,
+		ast.GreaterEqual: ast.LessEqual,
+		ast.In:           ast.Contains,
+	}
 )
 
 // selected keeps the elements for which a predicate holds or, if rejects is set, those for which it does not.
 func (c converter) selected(list, predicate ast.Node, rejects bool) ast.Node {
-	subject, test := ast.Unparen(predicate), []ast.Node(nil)
+	subject := ast.Unparen(predicate)
+	test := []ast.Node(nil)
 	switch n := subject.(type) {
 	case *ast.Unary:
 		if n.Op == ast.Not {
@@ -162,26 +189,34 @@ func (c converter) selected(list, predicate ast.Node, rejects bool) ast.Node {
 		name, args := tree.Called(n)
 		if _, isTest, _ := jinjanames.FromExpr(name); (isTest || name == jinjanames.Is) && len(args) > 0 {
 			applied := c.call(tree.Call(name, append([]ast.Node{&ast.Nil{}}, args[1:]...)...), "").(*ast.Test)
-			subject, test = args[0], append([]ast.Node{text(applied.Name)}, applied.Args...)
+			subject = args[0]
+			test = append([]ast.Node{text(applied.Name)}, applied.Args...)
 		}
 	}
 	path, ok := attributePath(subject)
 	if !ok {
-		refuse(predicate, "Jinja's select takes only tests of the element or of an attribute, joined with &&; use a for loop")
+		refuse(
+			predicate,
+			"Jinja's select takes only tests of the element or of an attribute, joined with &&; use a for loop",
+		)
 	}
 	name := "select"
 	if rejects {
 		name = "reject"
 	}
 	if path != "" {
-		name, test = name+"attr", append([]ast.Node{text(path)}, test...)
+		name = name + "attr"
+		test = append([]ast.Node{text(path)}, test...)
 	}
 	return filter(list, name, test...)
 }
 
-// comparison returns the side of a comparison that reads the element, and the test to apply to it. The side is nil if there is no such test.
+// comparison returns the side of a comparison that reads the element, and the test to apply to it. The side is nil if
+// there is no such test.
 func (c converter) comparison(n *ast.Binary) (subject ast.Node, test []ast.Node) {
-	subject, op, other := n.Left, n.Op, n.Right
+	subject = n.Left
+	op := n.Op
+	other := n.Right
 	if readsElement(other) {
 		subject, op, other = other, mirrored[op], subject
 	}

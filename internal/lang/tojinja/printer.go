@@ -41,12 +41,36 @@ var operators = map[ast.Op]struct {
 	token string
 	level int
 }{
-	ast.Or: {"or", orLevel}, ast.And: {"and", andLevel}, ast.Not: {"not ", notLevel},
-	ast.Equal: {"==", compareLevel}, ast.NotEqual: {"!=", compareLevel}, ast.In: {"in", compareLevel}, ast.NotIn: {"not in", compareLevel},
-	ast.Less: {"<", compareLevel}, ast.LessEqual: {"<=", compareLevel}, ast.Greater: {">", compareLevel}, ast.GreaterEqual: {">=", compareLevel},
-	ast.Add: {"+", addLevel}, ast.Subtract: {"-", addLevel}, ast.Concat: {"~", concatLevel},
-	ast.Multiply: {"*", multiplyLevel}, ast.Divide: {"/", multiplyLevel}, ast.FloorDivide: {"//", multiplyLevel}, ast.Modulo: {"%", multiplyLevel},
-	ast.Power: {"**", powerLevel}, ast.Negate: {"-", signLevel}, ast.Plus: {"+", signLevel},
+	ast.Or:  {"or", orLevel},
+	ast.And: {"and", andLevel},
+	ast.Not: {"not ", notLevel},
+	ast.Equal: {
+		"==",
+		compareLevel,
+	},
+	ast.NotEqual: {"!=", compareLevel},
+	ast.In:       {"in", compareLevel},
+	ast.NotIn:    {"not in", compareLevel},
+	ast.Less: {
+		"<",
+		compareLevel,
+	},
+	ast.LessEqual:    {"<=", compareLevel},
+	ast.Greater:      {">", compareLevel},
+	ast.GreaterEqual: {">=", compareLevel},
+	ast.Add:          {"+", addLevel},
+	ast.Subtract:     {"-", addLevel},
+	ast.Concat:       {"~", concatLevel},
+	ast.Multiply: {
+		"*",
+		multiplyLevel,
+	},
+	ast.Divide:      {"/", multiplyLevel},
+	ast.FloorDivide: {"//", multiplyLevel},
+	ast.Modulo:      {"%", multiplyLevel},
+	ast.Power:       {"**", powerLevel},
+	ast.Negate:      {"-", signLevel},
+	ast.Plus:        {"+", signLevel},
 }
 
 func levelOf(n ast.Node) int {
@@ -141,7 +165,15 @@ func (s Style) operand(n ast.Node) string {
 	case *ast.Index:
 		return s.print(n.X, postfixLevel) + "[" + s.list(n.Key) + "]"
 	case *ast.Slice:
-		return s.print(n.X, postfixLevel) + "[" + s.list(n.From) + ":" + strings.TrimSuffix(s.list(n.To)+":"+s.list(n.Step), ":") + "]"
+		return s.print(
+			n.X,
+			postfixLevel,
+		) + "[" + s.list(
+			n.From,
+		) + ":" + strings.TrimSuffix(
+			s.list(n.To)+":"+s.list(n.Step),
+			":",
+		) + "]"
 	case *ast.Call:
 		return s.print(n.Func, postfixLevel) + "(" + s.list(n.Args...) + ")"
 	case *ast.Keyword:
@@ -222,7 +254,8 @@ func rawQuote(text, mark, other string) string {
 	if at < 0 {
 		return mark + text + mark
 	}
-	first, rest := rawQuote(text[:at], mark, other), rawQuote(text[at:], other, mark)
+	first := rawQuote(text[:at], mark, other)
+	rest := rawQuote(text[at:], other, mark)
 	if strings.HasPrefix(first, "(") || strings.HasPrefix(rest, "(") {
 		return "(" + first + " ~ " + rest + ")"
 	}

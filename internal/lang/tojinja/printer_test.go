@@ -13,13 +13,21 @@ import (
 	"github.com/varmigrate/varmigrate/parse/jinja"
 )
 
-var forms = strings.Split(`_ or _;_ and _;not _;_ == _;_ < _ <= _;_ in _;_ not in _;_ + _;_ - _;_ ~ _;_ * _;_ // _;_ % _;_ ** _;-_;`+
-	`_ if _ else _;_ if _;_ | f;_ | f(_, k=_);_ is t;_ is not t(_);_.m;_[_];_[_:_];_.m(_);[_, _];{_: _}`, ";")
+var forms = strings.Split(
+	`_ or _;_ and _;not _;_ == _;_ < _ <= _;_ in _;_ not in _;_ + _;_ - _;_ ~ _;_ * _;_ // _;_ % _;_ ** _;-_;`+
+		`_ if _ else _;_ if _;_ | f;_ | f(_, k=_);_ is t;_ is not t(_);_.m;_[_];_[_:_];_.m(_);[_, _];{_: _}`,
+	";",
+)
 
 // bracketed writes an expression in which every operand has brackets of its own.
 func bracketed(t *rapid.T, depth int) string {
 	if depth == 0 {
-		return rapid.SampledFrom([]string{"a", "b", "1", "2.5", "true", "none", `'s'`, `"it's"`, `'a\\b\n'`}).Draw(t, "leaf")
+		return rapid.SampledFrom(
+			[]string{"a", "b", "1", "2.5", "true", "none", `'s'`, `"it's"`, `'a\\b\n'`},
+		).Draw(
+			t,
+			"leaf",
+		)
 	}
 	text := ""
 	for i, part := range strings.Split(rapid.SampledFrom(forms).Draw(t, "form"), "_") {

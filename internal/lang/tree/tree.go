@@ -3,7 +3,8 @@ package tree
 
 import "github.com/varmigrate/varmigrate/ast"
 
-// Replace copies an expression. Where change returns a node, that takes the place of the one it was given, children and all.
+// Replace copies an expression. Where change returns a node, that takes the place of the one it was given, children and
+// all.
 func Replace(n ast.Node, change func(ast.Node) ast.Node) ast.Node {
 	if n == nil {
 		return nil
@@ -35,7 +36,14 @@ func Rebuild(n ast.Node, change func(ast.Node) ast.Node) ast.Node {
 	case *ast.Index:
 		return &ast.Index{Span: n.Span, X: one(n.X), Key: one(n.Key), Optional: n.Optional}
 	case *ast.Slice:
-		return &ast.Slice{Span: n.Span, X: one(n.X), From: one(n.From), To: one(n.To), Step: one(n.Step), Optional: n.Optional}
+		return &ast.Slice{
+			Span:     n.Span,
+			X:        one(n.X),
+			From:     one(n.From),
+			To:       one(n.To),
+			Step:     one(n.Step),
+			Optional: n.Optional,
+		}
 	case *ast.Call:
 		return &ast.Call{Span: n.Span, Func: one(n.Func), Args: each(n.Args), Builtin: n.Builtin}
 	case *ast.Keyword:
@@ -82,7 +90,8 @@ func Call(name string, args ...ast.Node) *ast.Call {
 	return &ast.Call{Func: &ast.Name{Name: name}, Args: args}
 }
 
-// Called returns the name of the function that n calls and its arguments, the subject of a pipe first. The name is empty for anything else.
+// Called returns the name of the function that n calls and its arguments, the subject of a pipe first. The name is
+// empty for anything else.
 func Called(n ast.Node) (name string, args []ast.Node) {
 	switch n := n.(type) {
 	case *ast.Pipe:

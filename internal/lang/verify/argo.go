@@ -87,7 +87,8 @@ func (e *argoEngine) compareConditions(before, after string, variables []Variabl
 	return hidden
 }
 
-// ArgoOpposite looks for values on which both conditions answer, and answer differently. It returns nil if it finds none.
+// ArgoOpposite looks for values on which both conditions answer, and answer differently. It returns nil if it finds
+// none.
 func ArgoOpposite(before, after string, variables []Variable) *Difference {
 	return checkedSuggestions.recall(findOpposite, before, after, variables)
 }

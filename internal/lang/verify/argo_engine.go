@@ -83,7 +83,8 @@ var sprig = map[string]any{"float64": cast.ToFloat64}
 func argoEnvironment(values map[string]string) map[string]any {
 	env := map[string]any{"asInt": builtin.Int, "asFloat": builtin.Float, "sprig": sprig}
 	for _, name := range slices.Sorted(maps.Keys(values)) {
-		level, parts := env, strings.Split(name, ".")
+		level := env
+		parts := strings.Split(name, ".")
 		for _, part := range parts[:len(parts)-1] {
 			child, ok := level[part].(map[string]any)
 			if !ok {

@@ -13,7 +13,8 @@ func Fasttemplate(template, expression string, variables []Variable) *Difference
 		return &Difference{old: outcome{value: template}, new: outcome{err: err}}
 	}
 	return eachInput(variables, shownBudget, func(values map[string]string) *Difference {
-		flat, env := map[string]any{}, argoEnvironment(values)
+		flat := map[string]any{}
+		env := argoEnvironment(values)
 		for name, value := range values {
 			flat[name] = value
 			if _, parent := env[name].(map[string]any); !parent {
@@ -21,7 +22,10 @@ func Fasttemplate(template, expression string, variables []Variable) *Difference
 			}
 		}
 		old := attempt(func() (any, error) { return fasttemplate.ExecuteString(template, "{{", "}}", flat), nil })
-		if fresh := attempt(func() (any, error) { return expr.Run(program, env) }); fresh.err != nil || old.value != fresh.value {
+		if fresh := attempt(
+			func() (any, error) { return expr.Run(program, env) },
+		); fresh.err != nil ||
+			old.value != fresh.value {
 			return &Difference{old: old, new: fresh}
 		}
 		return nil

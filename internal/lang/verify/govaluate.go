@@ -62,7 +62,8 @@ func (g Govaluate) Check() (difference *Difference, answered bool, err error) {
 		if refused != nil {
 			return &Difference{old: old, new: fresh}, true, nil // the input is beside the point
 		}
-		if answers++; answers <= govaluateTypedBudget && sameGovaluateResult(old, fresh) {
+		answers++
+		if answers <= govaluateTypedBudget && sameGovaluateResult(old, fresh) {
 			// A host that declares its types hears of a mismatch when it compiles, which is no silent change.
 			if typed, err := g.compileRewrite(env); err == nil {
 				fresh = typed(env)
@@ -80,11 +81,17 @@ func (g Govaluate) compileOriginal(text string, host *govaluateHost) (func() out
 	var evaluate func() (any, error)
 	err := attempt(func() (any, error) {
 		if g.Casbin {
-			compiled, err := casbin.NewEvaluableExpressionWithFunctions(text, govaluateFunctions[casbin.ExpressionFunction](host))
+			compiled, err := casbin.NewEvaluableExpressionWithFunctions(
+				text,
+				govaluateFunctions[casbin.ExpressionFunction](host),
+			)
 			evaluate = func() (any, error) { return compiled.Evaluate(host.variables(nil)) }
 			return nil, err
 		}
-		compiled, err := knetic.NewEvaluableExpressionWithFunctions(text, govaluateFunctions[knetic.ExpressionFunction](host))
+		compiled, err := knetic.NewEvaluableExpressionWithFunctions(
+			text,
+			govaluateFunctions[knetic.ExpressionFunction](host),
+		)
 		if err == nil {
 			host.redirect(compiled.Tokens())
 			evaluate = func() (any, error) { return compiled.Evaluate(host.withReceivers()) }
@@ -154,5 +161,14 @@ func (h *govaluateHost) describe() string {
 			parts = append(parts, fmt.Sprintf("%s = %#v", strings.Join(probe.Path, "."), probe.value()))
 		}
 	}
-	return strings.NewReplacer("[]interface {}", "", "interface {}(nil)", "nil", "<nil>", "nil").Replace(strings.Join(parts, ", "))
+	return strings.NewReplacer(
+		"[]interface {}",
+		"",
+		"interface {}(nil)",
+		"nil",
+		"<nil>",
+		"nil",
+	).Replace(
+		strings.Join(parts, ", "),
+	)
 }

@@ -15,7 +15,11 @@ type memory struct {
 	answers map[string]func() *Difference
 }
 
-func (m *memory) recall(check func(before, after string, variables []Variable) *Difference, before, after string, variables []Variable) *Difference {
+func (m *memory) recall(
+	check func(before, after string, variables []Variable) *Difference,
+	before, after string,
+	variables []Variable,
+) *Difference {
 	key := fmt.Sprintf("%q %q %q", before, after, variables)
 	m.Lock()
 	answer := m.answers[key]

@@ -63,7 +63,8 @@ func combinations(lengths []int, budget int) iter.Seq[[]int] {
 			rest := turn
 			for i, length := range lengths {
 				if total <= budget {
-					choice[i], rest = rest%length, rest/length
+					choice[i] = rest % length
+					rest = rest / length
 				} else {
 					choice[i] = random.IntN(1 + random.IntN(length))
 				}

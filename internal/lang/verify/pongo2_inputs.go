@@ -148,7 +148,8 @@ func pongoProbes(tree ast.Node) []any {
 			literals = append(literals, whole)
 			neighbours = append(neighbours, whole+1, whole-1, float64(whole), float64(whole)+0.5, strconv.Itoa(whole))
 		case *ast.Float:
-			literals, neighbours = append(literals, n.Value), append(neighbours, int(n.Value), n.Value+0.5, n.Value-0.5)
+			literals = append(literals, n.Value)
+			neighbours = append(neighbours, int(n.Value), n.Value+0.5, n.Value-0.5)
 		case *ast.String:
 			literals = append(literals, n.Value)
 			neighbours = append(neighbours, "a"+n.Value+"b", []any{n.Value}, map[string]any{n.Value: 1})
@@ -158,8 +159,32 @@ func pongoProbes(tree ast.Node) []any {
 		return true
 	})
 	edges := []any{
-		true, false, nil, 2, "abc", 0, "", 1, 1.0, -1, -7, 2.5, 0.0, "10", "9", "1.9", "1:3", "É <b>x</b>,y", math.MaxInt, math.NaN(),
-		[]any{}, []any{1, 2, "abc"}, []any{1.0, nil}, []string{"b", "abc"}, map[string]any{}, map[string]any{"abc": 2, "": nil},
+		true,
+		false,
+		nil,
+		2,
+		"abc",
+		0,
+		"",
+		1,
+		1.0,
+		-1,
+		-7,
+		2.5,
+		0.0,
+		"10",
+		"9",
+		"1.9",
+		"1:3",
+		"É <b>x</b>,y",
+		math.MaxInt,
+		math.NaN(),
+		[]any{},
+		[]any{1, 2, "abc"},
+		[]any{1.0, nil},
+		[]string{"b", "abc"},
+		map[string]any{},
+		map[string]any{"abc": 2, "": nil},
 	}
 	// One time less another is 0 in pongo2 and a duration in expr, which is an accepted exception.
 	if moment := time.Date(2024, 1, 2, 3, 4, 5, 0, time.UTC); !subtracts || pongoFormatsTime(tree) {
@@ -170,7 +195,10 @@ func pongoProbes(tree ast.Node) []any {
 }
 
 func pongoFormatsTime(tree ast.Node) bool {
-	return slices.ContainsFunc(ast.All[*ast.Filter](tree), func(f *ast.Filter) bool { return f.Name == "date" || f.Name == "time" })
+	return slices.ContainsFunc(
+		ast.All[*ast.Filter](tree),
+		func(f *ast.Filter) bool { return f.Name == "date" || f.Name == "time" },
+	)
 }
 
 func pongoDescribe(context map[string]any) string {
@@ -181,7 +209,8 @@ func pongoDescribe(context map[string]any) string {
 	return strings.Join(parts, ", ")
 }
 
-// pongoShow writes a probe so that its type shows, and without the address of a function, which changes from run to run.
+// pongoShow writes a probe so that its type shows, and without the address of a function, which changes from run to
+// run.
 func pongoShow(value any) string {
 	switch value := value.(type) {
 	case nil:

@@ -16,7 +16,8 @@ type context struct {
 
 	// owner is the column of the key or dash that the last value belongs to.
 	owner int
-	// inBlock is set from the header of a | or > scalar to its end. indent is that of its text, or 0 before the first line.
+	// inBlock is set from the header of a | or > scalar to its end. indent is that of its text, or 0 before the first
+	// line.
 	inBlock, keeps bool
 	indent         int
 
@@ -51,7 +52,9 @@ func (c context) after(blanks, text string, literal bool) context {
 			c.line = lastRunes(c.line + line)
 			c.scan(line)
 		case content != "":
-			c.started, c.line, c.comment = true, lastRunes(line), false
+			c.started = true
+			c.line = lastRunes(line)
+			c.comment = false
 			c.startLine(len(line)-len(content), content)
 		}
 	}
@@ -76,10 +79,13 @@ func (c *context) startLine(column int, content string) {
 		}
 		return
 	}
-	if c.depth > 0 && column == 0 && startsEntry().MatchString(content) && !strings.ContainsAny(content, "]}") { // the paths have lost a bracket
+	if c.depth > 0 && column == 0 && startsEntry().MatchString(content) &&
+		!strings.ContainsAny(content, "]}") { // the paths have lost a bracket
 		c.depth = 0
 	}
-	c.inBlock, c.indent, c.column = false, 0, column
+	c.inBlock = false
+	c.indent = 0
+	c.column = column
 	c.atValue = c.quote == 0 && (c.depth > 0 || !c.plain || column <= c.owner || startsEntry().MatchString(content))
 	c.scan(content)
 }
@@ -88,7 +94,8 @@ func (c *context) startLine(column int, content string) {
 func (c *context) scan(text string) {
 	node := c.column
 	for i := 0; i < len(text) && !c.comment && !c.inBlock; i++ {
-		char, endsWord := text[i], i+1 == len(text) || text[i+1] == ' '
+		char := text[i]
+		endsWord := i+1 == len(text) || text[i+1] == ' '
 		switch {
 		case c.quote == '"' && char == '\\':
 			i++
@@ -98,24 +105,35 @@ func (c *context) scan(text string) {
 			}
 		case char == ' ' || char == '\t':
 		case char == '#' && (i == 0 && c.atValue || i > 0 && text[i-1] == ' '):
-			c.comment, c.plain = true, false
+			c.comment = true
+			c.plain = false
 		case char == ':' && endsWord, char == '-' && endsWord && c.atValue:
-			if c.owner = node; char == '-' {
+			c.owner = node
+			if char == '-' {
 				c.owner = c.column + i
 			}
-			c.atValue, c.plain = true, false
+			c.atValue = true
+			c.plain = false
 		case c.depth > 0 && (char == ']' || char == '}'):
-			c.depth, c.atValue, c.plain = c.depth-1, false, false
+			c.depth = c.depth - 1
+			c.atValue = false
+			c.plain = false
 		case c.depth > 0 && char == ',':
-			c.atValue, c.plain = true, false
+			c.atValue = true
+			c.plain = false
 		case !c.atValue:
 		case char == '[' || char == '{':
 			c.depth++
 		case (char == '|' || char == '>') && blockHeader().MatchString(text[i:]):
-			c.inBlock, c.keeps = true, strings.Contains(strings.Fields(text[i:])[0], "+")
+			c.inBlock = true
+			c.keeps = strings.Contains(strings.Fields(text[i:])[0], "+")
 		default:
-			if node, c.atValue, c.plain = c.column+i, false, true; char == '"' || char == '\'' {
-				c.quote, c.plain = char, false
+			node = c.column + i
+			c.atValue = false
+			c.plain = true
+			if char == '"' || char == '\'' {
+				c.quote = char
+				c.plain = false
 			}
 		}
 	}
@@ -124,7 +142,8 @@ func (c *context) scan(text string) {
 
 // judge says what harm it does if got stands before the line next, in place of want.
 func (c context) judge(want, got, next string, isYAML bool) Kind {
-	wantBreak, gotBreak := isBroken(want) || !c.started && !c.captured, isBroken(got) || !c.started && !c.captured
+	wantBreak := isBroken(want) || !c.started && !c.captured
+	gotBreak := isBroken(got) || !c.started && !c.captured
 	isComment := isYAML && strings.HasPrefix(next, "#") && !c.inBlock && c.quote == 0
 	betweenItems := isYAML && c.depth > 0 && c.quote == 0 && (!c.comment || wantBreak == gotBreak) &&
 		(c.comment || strings.ContainsAny(c.line[len(c.line)-1:], "[{,") || strings.ContainsAny(next[:1], "]},"))
@@ -166,9 +185,11 @@ func (c context) changesValue(want, got, next string) bool {
 
 // endsValueDifferently compares the whole lines that follow the text of a block scalar.
 func (c context) endsValueDifferently(want, got string) bool {
-	want, got = c.asBlockText(want, len(want)), c.asBlockText(got, len(got))
+	want = c.asBlockText(want, len(want))
+	got = c.asBlockText(got, len(got))
 	if !c.keeps {
-		want, got = strings.TrimRight(want, "\n"), strings.TrimRight(got, "\n")
+		want = strings.TrimRight(want, "\n")
+		got = strings.TrimRight(got, "\n")
 	}
 	return c.inBlock && want != got
 }

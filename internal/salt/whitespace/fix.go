@@ -10,7 +10,8 @@ import (
 // emptyOutput prints nothing, and parts a tag from the whitespace beside it in every release of Jinja.
 const emptyOutput = "{{ '' }}"
 
-// Fix returns the edits after which every setting gives the text that the intended one does today. Lines keep their numbers.
+// Fix returns the edits after which every setting gives the text that the intended one does today. Lines keep their
+// numbers.
 // It marks tags with +, which needs Jinja 3.0, unless oldJinja is set.
 func Fix(text string, template *ast.Template, intended Setting, oldJinja bool) []source.Edit {
 	f := fixer{text: text, oldJinja: oldJinja}
@@ -46,7 +47,8 @@ func (f *fixer) edit(start, end int, text string) {
 // mark puts something before the delimiter that closes a tag.
 func (f *fixer) mark(t tag, sign string) {
 	at := t.End - len("%}")
-	if inside := f.text[t.Start+len("{#") : at]; strings.Trim(inside, "+-") == "" && len(inside) < 2 { // in {#+#} the sign is the opening's
+	if inside := f.text[t.Start+len("{#") : at]; strings.Trim(inside, "+-") == "" &&
+		len(inside) < 2 { // in {#+#} the sign is the opening's
 		sign = " " + sign
 	}
 	f.edit(at, at, sign)
@@ -54,7 +56,8 @@ func (f *fixer) mark(t tag, sign string) {
 
 // pinLineBreak settles the line break after a tag. It reports whether the gap still holds one.
 func (f *fixer) pinLineBreak(g *gap, intended Setting) bool {
-	lineBreak, rest := f.text[g.Start:g.Start+1], g.value[1:]
+	lineBreak := f.text[g.Start : g.Start+1]
+	rest := g.value[1:]
 	if strings.HasPrefix(f.text[g.Start:], "\r\n") {
 		lineBreak = "\r\n"
 	}

@@ -1,4 +1,5 @@
-// Package whitespace finds where Jinja's trim_blocks and lstrip_blocks change a template's text, and makes them change nothing.
+// Package whitespace finds where Jinja's trim_blocks and lstrip_blocks change a template's text, and makes them change
+// nothing.
 package whitespace
 
 import (
@@ -72,7 +73,8 @@ func gapsOf(text string, template *ast.Template) []*gap {
 		}
 		return false
 	})
-	if next(tag{Span: ast.Span{Start: len(text), End: len(text)}}); len(gaps) > 0 && gaps[len(gaps)-1].End == len(text) {
+	next(tag{Span: ast.Span{Start: len(text), End: len(text)}})
+	if len(gaps) > 0 && gaps[len(gaps)-1].End == len(text) {
 		gaps[len(gaps)-1].value = strings.TrimSuffix(gaps[len(gaps)-1].value, "\n")
 	}
 	return gaps
@@ -84,7 +86,8 @@ func isSpace(r rune) bool { return unicode.IsSpace(r) || '\x1c' <= r && r <= '\x
 // indent returns the blanks that lstrip_blocks removes from the end of the gap.
 func (g *gap) indent() string {
 	start := strings.LastIndexByte(g.value, '\n') + 1
-	if !g.after.block || g.after.Left != 0 || start == 0 && g.Start > 0 || strings.TrimFunc(g.value[start:], isSpace) != "" {
+	if !g.after.block || g.after.Left != 0 || start == 0 && g.Start > 0 ||
+		strings.TrimFunc(g.value[start:], isSpace) != "" {
 		return ""
 	}
 	return g.value[start:]

@@ -58,14 +58,19 @@ func findHeader(text string, start int, where string) (h Header, settings string
 
 func (h *Header) set(key string, on bool) {
 	h.Delimiters = h.Delimiters || strings.HasSuffix(key, "_string") || strings.HasSuffix(key, "_prefix")
-	if h.Pinned |= options[key]; on {
+	h.Pinned |= options[key]
+	if on {
 		h.On |= options[key]
 	}
 }
 
 // saltHeaderStart is on line 2 under a renderer's shebang, and else on line 1.
 func saltHeaderStart(text string) int {
-	if first, _, whole := strings.Cut(text, "\n"); whole && strings.HasPrefix(first, "#!") && !strings.HasPrefix(first, "#!/") {
+	if first, _, whole := strings.Cut(
+		text,
+		"\n",
+	); whole && strings.HasPrefix(first, "#!") &&
+		!strings.HasPrefix(first, "#!/") {
 		return len(first) + 1
 	}
 	return 0
@@ -79,14 +84,16 @@ func SaltHeader(text string) (Header, bool) {
 	}
 	var values map[string]json.RawMessage
 	if err := json.Unmarshal([]byte(settings), &values); err != nil {
-		if h.Err = fmt.Errorf("it is no JSON object, so Salt leaves it as text: %w", err); ansiblePairs().MatchString(settings) {
+		h.Err = fmt.Errorf("it is no JSON object, so Salt leaves it as text: %w", err)
+		if ansiblePairs().MatchString(settings) {
 			h.Err = errors.New("it is in Ansible's form, which Salt ignores and leaves as text")
 		}
 		return h, true
 	}
 	for _, key := range slices.Sorted(maps.Keys(values)) {
 		value := string(values[key])
-		if h.set(key, value == "true"); options[key] != 0 && value != "true" && value != "false" {
+		h.set(key, value == "true")
+		if options[key] != 0 && value != "true" && value != "false" {
 			return Header{Span: h.Span, Err: fmt.Errorf("%s must be true or false, and not %s", key, value)}, true
 		}
 	}
@@ -96,8 +103,10 @@ func SaltHeader(text string) (Header, bool) {
 var (
 	ansiblePairs   = lazy.Regexp(`^\w+\s*:`)
 	pythonString   = lazy.Regexp(`^('.*'|".*")$`)
-	ansibleOptions = strings.Fields(`block_start_string block_end_string variable_start_string variable_end_string comment_start_string
-		comment_end_string line_statement_prefix line_comment_prefix trim_blocks lstrip_blocks newline_sequence keep_trailing_newline`)
+	ansibleOptions = strings.Fields(
+		`block_start_string block_end_string variable_start_string variable_end_string comment_start_string
+		comment_end_string line_statement_prefix line_comment_prefix trim_blocks lstrip_blocks newline_sequence keep_trailing_newline`,
+	)
 )
 
 // AnsibleHeader reads a header as Ansible does: key:value pairs, whose values are Python's.
@@ -114,7 +123,8 @@ func AnsibleHeader(text string) (Header, bool) {
 	}
 	for pair := range strings.SplitSeq(settings, ",") {
 		key, value, _ := strings.Cut(pair, ":")
-		key, value = strings.TrimSpace(key), strings.TrimSpace(value)
+		key = strings.TrimSpace(key)
+		value = strings.TrimSpace(value)
 		switch isSwitch := options[key] != 0 || key == "keep_trailing_newline"; {
 		case !slices.Contains(ansibleOptions, key):
 			return failed("%q is no option, or lacks its colon", key)
@@ -130,7 +140,8 @@ func AnsibleHeader(text string) (Header, bool) {
 
 // AddSaltHeader returns the edit that pins a file which has no header to a setting.
 func AddSaltHeader(text string, setting Setting) source.Edit {
-	lineBreak, at := "\n", saltHeaderStart(text)
+	lineBreak := "\n"
+	at := saltHeaderStart(text)
 	if strings.Contains(text, "\r\n") {
 		lineBreak = "\r\n"
 	}

@@ -68,7 +68,13 @@ type walker struct {
 // Conditions are taken to be independent, so a harm may be on a path that no data leads down.
 // prints is false for a file that is only imported, whose own text is dropped.
 func Harms(text string, template *ast.Template, intended Setting, others []Setting, isYAML, prints bool) []Harm {
-	w := &walker{text: text, gaps: map[int]*gap{}, intended: intended, harms: map[ast.Span]Harm{}, macros: map[string]*ast.Block{}}
+	w := &walker{
+		text:     text,
+		gaps:     map[int]*gap{},
+		intended: intended,
+		harms:    map[ast.Span]Harm{},
+		macros:   map[string]*ast.Block{},
+	}
 	w.countNames(template)
 	gaps := gapsOf(text, template)
 	for _, g := range gaps {
@@ -84,7 +90,10 @@ func Harms(text string, template *ast.Template, intended Setting, others []Setti
 		if !slices.ContainsFunc(gaps, func(g *gap) bool { return g.under(w.other) != g.under(intended) }) {
 			continue
 		}
-		w.isYAML, w.inlined, w.open, w.inlinedText = isYAML, map[string]bool{}, map[string]bool{}, 0
+		w.isYAML = isYAML
+		w.inlined = map[string]bool{}
+		w.open = map[string]bool{}
+		w.inlinedText = 0
 		if prints {
 			w.document(template.Parts)
 		}
@@ -112,7 +121,8 @@ func (w *walker) document(parts []ast.Node) {
 
 // capture walks a body whose text is kept for later.
 func (w *walker) capture(block *ast.Block) {
-	first, body := block.Clauses[0].Tag, block.Clauses[0].Body
+	first := block.Clauses[0].Tag
+	body := block.Clauses[0].Body
 	switch keyword := first.Keyword; {
 	case keyword == "load_yaml" || keyword == "set" && w.isOnlyUsedThrough(first, "load_yaml", "from_yaml"):
 		w.isYAML = true
@@ -137,12 +147,17 @@ func (w *walker) isOnlyUsedThrough(set *ast.Statement, filters ...string) bool {
 			through += w.filtered[[2]string{name.Name, filter}]
 		}
 	}
-	own := len(set.Exprs) > 0 && slices.ContainsFunc(ast.All[*ast.Filter](set.Exprs[0]), func(f *ast.Filter) bool { return f.X == nil && slices.Contains(filters, f.Name) })
+	own := len(set.Exprs) > 0 &&
+		slices.ContainsFunc(
+			ast.All[*ast.Filter](set.Exprs[0]),
+			func(f *ast.Filter) bool { return f.X == nil && slices.Contains(filters, f.Name) },
+		)
 	return own || uses > 0 && uses == through
 }
 
 func (w *walker) countNames(template *ast.Template) {
-	w.mentions, w.filtered = map[string]int{}, map[[2]string]int{}
+	w.mentions = map[string]int{}
+	w.filtered = map[[2]string]int{}
 	ast.Walk(template, func(n ast.Node) bool {
 		switch n := n.(type) {
 		case *ast.Name:
@@ -175,7 +190,8 @@ func (w *walker) body(parts []ast.Node, states []state) []state {
 }
 
 func (w *walker) block(block *ast.Block, states []state) []state {
-	first, last := block.Clauses[0], block.Clauses[len(block.Clauses)-1]
+	first := block.Clauses[0]
+	last := block.Clauses[len(block.Clauses)-1]
 	var all []state
 	switch first.Tag.Keyword {
 	case "if":
@@ -221,8 +237,10 @@ func distinct(states []state) []state {
 	seen := map[likeness]bool{}
 	states = slices.DeleteFunc(states, func(s state) bool {
 		key := likeness{s.context, shape(s.want), shape(s.got)}
-		if key.line = ""; s.inBlock {
-			key.want, key.got = s.want, s.got
+		key.line = ""
+		if s.inBlock {
+			key.want = s.want
+			key.got = s.got
 		}
 		repeated := seen[key]
 		seen[key] = true
@@ -244,7 +262,8 @@ func rank(s state) int {
 }
 
 func (w *walker) gap(g *gap, states []state) []state {
-	want, got := g.under(w.intended), g.under(w.other)
+	want := g.under(w.intended)
+	got := g.under(w.other)
 	core := strings.TrimFunc(want, isSpace)
 	blanks := func(want, got string, culprit ast.Span) {
 		for i := range states {
@@ -252,7 +271,8 @@ func (w *walker) gap(g *gap, states []state) []state {
 			if want != got && (s.want == s.got || lastLine(want) != lastLine(got) && isBroken(want) && isBroken(got)) {
 				s.culprit = culprit
 			}
-			s.want, s.got = s.want+want, s.got+got
+			s.want = s.want + want
+			s.got = s.got + got
 		}
 	}
 	if core == "" {
@@ -276,12 +296,15 @@ func (w *walker) output(output *ast.Output, states []state) []state {
 	if macro == nil || w.open[name] || w.inlinedText > maxMacroText {
 		return w.visible(output.In(w.text), output.Start, false, states)
 	}
-	w.open[name], w.inlined[name], w.inlinedText = true, true, w.inlinedText+macro.End.End-macro.Start
+	w.open[name] = true
+	w.inlined[name] = true
+	w.inlinedText = w.inlinedText + macro.End.End - macro.Start
 	defer delete(w.open, name)
 	return w.body(macro.Clauses[0].Body, states)
 }
 
-// visible judges the whitespace before a text, which is literal or stands for what a tag prints, and is written at an offset.
+// visible judges the whitespace before a text, which is literal or stands for what a tag prints, and is written at an
+// offset.
 func (w *walker) visible(text string, offset int, literal bool, states []state) []state {
 	first, _, _ := strings.Cut(strings.ToValidUTF8(w.text[offset:min(len(w.text), offset+keptLine)], ""), "\n")
 	first = strings.TrimSuffix(first, "\r")

@@ -30,7 +30,8 @@ func Top(path string) string {
 }
 
 // Ignored returns the absolute paths below an absolute folder that git ignores, by any of its means.
-// A folder among them stands for all that it holds. A tracked file is not ignored, and nested repositories are left out.
+// A folder among them stands for all that it holds. A tracked file is not ignored, and nested repositories are left
+// out.
 //
 // It fails outside a repository, without the git program, and for a folder that is itself ignored.
 func Ignored(dir string) (map[string]bool, error) {

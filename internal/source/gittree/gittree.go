@@ -1,4 +1,5 @@
-// Package gittree copies a revision out of git. It touches neither the work tree nor the index, and runs no filter, so nothing is decrypted.
+// Package gittree copies a revision out of git. It touches neither the work tree nor the index, and runs no filter, so
+// nothing is decrypted.
 package gittree
 
 import (
@@ -86,10 +87,20 @@ const (
 type entry struct{ mode, id, name string }
 
 // extract copies a tree with its submodules, and adds its files to entries as ls-tree lists them.
-func extract(ctx context.Context, repository, tree string, into *os.Root, prefix string, entries *strings.Builder) error {
+func extract(
+	ctx context.Context,
+	repository, tree string,
+	into *os.Root,
+	prefix string,
+	entries *strings.Builder,
+) error {
 	listing, err := git(ctx, repository, "ls-tree", "-r", "-z", "--full-tree", tree)
 	if err != nil && prefix != "." {
-		return fmt.Errorf("its commit at the base is not in this clone; fetch it with 'git -C %s fetch --depth=1 origin %s'", repository, tree)
+		return fmt.Errorf(
+			"its commit at the base is not in this clone; fetch it with 'git -C %s fetch --depth=1 origin %s'",
+			repository,
+			tree,
+		)
 	}
 	if err != nil {
 		return err
@@ -107,7 +118,14 @@ func extract(ctx context.Context, repository, tree string, into *os.Root, prefix
 			entries.WriteString(about + "\t" + filepath.ToSlash(filepath.Join(prefix, name)) + "\x00")
 			wanted.WriteString(fields[2] + "\n")
 		case checkedOut(filepath.Join(repository, name)):
-			if err := extract(ctx, filepath.Join(repository, name), fields[2], into, filepath.Join(prefix, name), entries); err != nil {
+			if err := extract(
+				ctx,
+				filepath.Join(repository, name),
+				fields[2],
+				into,
+				filepath.Join(prefix, name),
+				entries,
+			); err != nil {
 				return fmt.Errorf("the submodule %s: %w", name, err)
 			}
 		}

@@ -1,6 +1,7 @@
 // Package journal lets the next run finish or undo a migration whose process was killed between two writes.
 //
-// Before the first write, the old and new texts of all files go to a folder at the top of the project, which git ignores.
+// Before the first write, the old and new texts of all files go to a folder at the top of the project, which git
+// ignores.
 // The folder is removed after the last write.
 package journal
 

@@ -125,7 +125,8 @@ func TestARunningMigrationIsLeftAlone(t *testing.T) {
 
 func TestAJournalReachesOnlyTheProjectsFiles(t *testing.T) {
 	dir := realTempDir(t)
-	root, outside := filepath.Join(dir, "project"), filepath.Join(dir, "outside.yml")
+	root := filepath.Join(dir, "project")
+	outside := filepath.Join(dir, "outside.yml")
 	config := filepath.Join(root, ".git", "config")
 	write(t, outside, newText)
 	write(t, config, newText)

@@ -106,7 +106,10 @@ func readInside(dir, name string) ([]byte, error) {
 // pathInProject refuses what no migration records: a path that leaves the project, passes a link or enters .git.
 func pathInProject(root, name string) (string, error) {
 	local, err := filepath.Localize(name)
-	inGit := slices.ContainsFunc(strings.Split(name, "/"), func(part string) bool { return strings.EqualFold(part, ".git") })
+	inGit := slices.ContainsFunc(
+		strings.Split(name, "/"),
+		func(part string) bool { return strings.EqualFold(part, ".git") },
+	)
 	if err != nil || inGit {
 		return "", fmt.Errorf("%q is not a file of the project", name)
 	}

@@ -25,7 +25,8 @@ func (f file) migrated() bool {
 		return f.now.Text == f.New
 	}
 	// A file that was written may have been restored before it was edited. Then no word that the change brought is left.
-	old, now := wordsOf(f.Old), wordsOf(f.now.Text)
+	old := wordsOf(f.Old)
+	now := wordsOf(f.now.Text)
 	brought := false
 	for word := range wordsOf(f.New) {
 		if !old[word] && now[word] {
@@ -73,9 +74,13 @@ func settle(files []file) (Outcome, []string, error) {
 	case len(editedOld) == 0:
 		return Finished, finishedTexts(files), nil
 	}
-	return "", nil, fmt.Errorf("a migration was cut off here, and can be neither undone, since migrated lines of %s have been edited, "+
-		"nor finished, since %s has been too; take back one of these edits and run this again, or remove %s to keep the files as they are",
-		strings.Join(conflicts, ", "), strings.Join(editedOld, ", "), Folder)
+	return "", nil, fmt.Errorf(
+		"a migration was cut off here, and can be neither undone, since migrated lines of %s have been edited, "+
+			"nor finished, since %s has been too; take back one of these edits and run this again, or remove %s to keep the files as they are",
+		strings.Join(conflicts, ", "),
+		strings.Join(editedOld, ", "),
+		Folder,
+	)
 }
 
 func finishedTexts(files []file) (texts []string) {

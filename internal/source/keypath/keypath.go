@@ -25,7 +25,8 @@ type step struct {
 // The groups are a plain key, a key in either kind of quotes, and an index.
 var stepPattern = lazy.Regexp(`^(?:\.([^.\[\]]+)|\.?\["([^"]*)"\]|\.?\['([^']*)'\]|\.?\[(\*|0|[1-9][0-9]*)\])`)
 
-// Parse reads a path: keys joined by dots, * for every key, [*] for every item, [0] for one, and ["a.b"] for an odd key.
+// Parse reads a path: keys joined by dots, * for every key, [*] for every item, [0] for one, and ["a.b"] for an odd
+// key.
 func Parse(text string) (Path, error) {
 	if text == "" {
 		return nil, errors.New("expected a key path such as rules[*].condition; quote one that starts with [ or *")
@@ -41,7 +42,10 @@ func Parse(text string) (Path, error) {
 		if match == nil || match[1] != "*" && strings.Contains(match[1], "*") {
 			return nil, fmt.Errorf("%q is not a key path such as rules[*].condition; the fault is at %q", text, rest)
 		}
-		path = append(path, step{name: strings.Join(match[1:], ""), item: match[4] != "", every: match[1] == "*" || match[4] == "*"})
+		path = append(
+			path,
+			step{name: strings.Join(match[1:], ""), item: match[4] != "", every: match[1] == "*" || match[4] == "*"},
+		)
 		rest = rest[len(match[0]):]
 	}
 	return path, nil

@@ -33,7 +33,8 @@ type job struct {
 }
 
 func main() {
-	if flag.Parse(); flag.NArg() == 0 {
+	flag.Parse()
+	if flag.NArg() == 0 {
 		log.Fatal("name a folder to measure on")
 	}
 	temp, err := os.MkdirTemp("", "varmigrate-bench-")
@@ -43,7 +44,8 @@ func main() {
 	build.Stderr = os.Stderr
 	check(build.Run())
 
-	dir, commands := flag.Arg(0), flag.Args()[1:]
+	dir := flag.Arg(0)
+	commands := flag.Args()[1:]
 	if len(commands) == 0 {
 		commands = []string{"lint", "rewrite --scoped"}
 	}
@@ -91,7 +93,12 @@ func project(dir string, hosts, tasks int) string {
 	}
 	playbook.WriteString("- hosts: all\n  tasks:\n")
 	for i := range tasks {
-		fmt.Fprintf(&playbook, "    - set_fact: {v%d: \"{{ v%d | default(port) }}\"}\n      when: ansible_os_family == 'Debian'\n", i+1, i)
+		fmt.Fprintf(
+			&playbook,
+			"    - set_fact: {v%d: \"{{ v%d | default(port) }}\"}\n      when: ansible_os_family == 'Debian'\n",
+			i+1,
+			i,
+		)
 	}
 	check(os.MkdirAll(dir, 0o777))
 	check(os.WriteFile(filepath.Join(dir, "hosts.ini"), []byte(inventory.String()), 0o666))
@@ -101,17 +108,27 @@ func project(dir string, hosts, tasks int) string {
 
 // compare prints each job's time and peak memory, and their ratios to those of the first.
 func compare(jobs ...job) {
-	times, peaks := make([][]float64, len(jobs)), make([][]float64, len(jobs))
+	times := make([][]float64, len(jobs))
+	peaks := make([][]float64, len(jobs))
 	for range *runs {
 		for i, j := range jobs {
 			seconds, mebibytes := j.measure()
-			times[i], peaks[i] = append(times[i], seconds), append(peaks[i], mebibytes)
+			times[i] = append(times[i], seconds)
+			peaks[i] = append(peaks[i], mebibytes)
 		}
 	}
 	median := func(all []float64) float64 { return slices.Sorted(slices.Values(all))[len(all)/2] }
 	for i, j := range jobs {
-		seconds, peak := median(times[i]), median(peaks[i])
-		fmt.Printf("%-42s %7.3f s %5.1fx %6.0f MiB %5.1fx\n", j.name, seconds, seconds/median(times[0]), peak, peak/median(peaks[0]))
+		seconds := median(times[i])
+		peak := median(peaks[i])
+		fmt.Printf(
+			"%-42s %7.3f s %5.1fx %6.0f MiB %5.1fx\n",
+			j.name,
+			seconds,
+			seconds/median(times[0]),
+			peak,
+			peak/median(peaks[0]),
+		)
 	}
 	fmt.Println()
 }

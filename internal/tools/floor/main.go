@@ -1,4 +1,5 @@
-// Command floor does the least that any tool must: it walks the working directory, reads the YAML and templates, and parses the YAML on all cores.
+// Command floor does the least that any tool must: it walks the working directory, reads the YAML and templates, and
+// parses the YAML on all cores.
 package main
 
 import (

@@ -27,7 +27,8 @@ var (
 )
 
 func main() {
-	if flag.Parse(); flag.NArg() != 1 {
+	flag.Parse()
+	if flag.NArg() != 1 {
 		log.Fatal("name the version, such as 0.1.0")
 	}
 	if *only != "" {
@@ -60,8 +61,18 @@ func archive(version, platform string) (name string, data []byte, err error) {
 	}
 	defer func() { _ = os.RemoveAll(stage) }()
 	dir := filepath.Join(stage, name)
-	build := exec.Command("go", "build", "-trimpath", "-ldflags", "-s -w -X main.release="+version, "-o", dir+string(filepath.Separator), "./cmd/varmigrate")
-	build.Env, build.Stderr = append(os.Environ(), "CGO_ENABLED=0", "GOOS="+system, "GOARCH="+processor), os.Stderr
+	build := exec.Command(
+		"go",
+		"build",
+		"-trimpath",
+		"-ldflags",
+		"-s -w -X main.release="+version,
+		"-o",
+		dir+string(filepath.Separator),
+		"./cmd/varmigrate",
+	)
+	build.Env = append(os.Environ(), "CGO_ENABLED=0", "GOOS="+system, "GOARCH="+processor)
+	build.Stderr = os.Stderr
 	if err := cmp.Or(build.Run(), addManual(dir)); err != nil {
 		return "", nil, err
 	}
@@ -84,5 +95,8 @@ func addManual(dir string) error {
 			return err
 		}
 	}
-	return cmp.Or(os.CopyFS(filepath.Join(dir, "docs"), os.DirFS("docs")), os.CopyFS(filepath.Join(dir, "examples"), os.DirFS("examples")))
+	return cmp.Or(
+		os.CopyFS(filepath.Join(dir, "docs"), os.DirFS("docs")),
+		os.CopyFS(filepath.Join(dir, "examples"), os.DirFS("examples")),
+	)
 }

@@ -38,7 +38,10 @@ func statusOf(trouble, findings bool) error {
 }
 
 func main() {
-	heapPlanFor(os.Args).apply()
+	if os.Getenv("GOGC") == "" {
+		// Most of the heap is syntax trees that stay in use, so frequent collections would free little.
+		debug.SetGCPercent(400)
+	}
 	app := newApp()
 	err := app.Run(context.Background(), protectText(app, os.Args))
 	if status, ok := errors.AsType[exitStatus](err); ok {

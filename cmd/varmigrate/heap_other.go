@@ -1,7 +1,0 @@
-//go:build !linux
-
-package main
-
-func isCapped() bool { return false }
-
-func preparePages(int) {}

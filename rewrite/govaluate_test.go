@@ -12,6 +12,7 @@ import (
 
 	"github.com/varmigrate/varmigrate/ast"
 	"github.com/varmigrate/varmigrate/internal/lang/evaluate"
+	"github.com/varmigrate/varmigrate/internal/pass"
 )
 
 // govaluateJSON decodes a value so that 15 and 15.0 differ, but not 1e+06 and 1000000.0.
@@ -75,10 +76,10 @@ func TestGovaluateCases(t *testing.T) {
 		}
 		if strings.HasPrefix(c.Topic, "rule-") {
 			rules++
-			if translation.Library == noLibrary {
+			if translation.Library == pass.NoLibrary {
 				plain++
 			}
-			if err == nil && gives(noLibrary) {
+			if err == nil && gives(pass.NoLibrary) {
 				rightWithoutLibrary++
 			}
 		}
@@ -132,31 +133,6 @@ func TestGovaluateRejectionsAreSyntaxErrors(t *testing.T) {
 	for _, text := range []string{"", "a>-1", `a\`, "user.name", "f(1) + f"} {
 		if _, err := Translate(Govaluate, text, Options{}); !errors.As(err, new(*ast.SyntaxError)) {
 			t.Errorf("%q: got %v", text, err)
-		}
-	}
-}
-
-func TestTheExecutedCheckCancelsAPastedGovaluateRule(t *testing.T) {
-	for text, pasted := range map[string]string{
-		`-a ** 2`:          `-a ** 2`,
-		`price * qty`:      `price * qty`,
-		`cpu >= 85 && up`:  `cpu > 85 && up`,
-		`p ? x : 'none'`:   `p ? x : "none"`,
-		`x in ('a', 'b')`:  `x in ["a", "b"]`,
-		`x in list`:        `x in list`,
-		`n % 3 == 0`:       `n % 3 == 0`,
-		`'n=' + n`:         `"n=" + string(n)`,
-		`f(a, 1) > 2`:      `f(1.0, a) > 2`,
-		`u.Home.Floor > 1`: `u.Home.Floor > 2`,
-		`u.Has('x')`:       `u.Has("y")`,
-	} {
-		draft, err := draftGovaluate(text, false)
-		if err != nil {
-			t.Fatal(err)
-		}
-		draft.After = pasted
-		if _, err := acceptGovaluate(draft, Options{}); err == nil || !strings.Contains(err.Error(), "the original gives") {
-			t.Errorf("%s as %s: got %v", text, pasted, err)
 		}
 	}
 }

@@ -1,17 +1,10 @@
 package rewrite
 
 import (
-	"cmp"
-	"fmt"
 	"io"
-	"slices"
-	"strings"
 
-	"github.com/varmigrate/varmigrate/internal/ansible"
-	"github.com/varmigrate/varmigrate/internal/argo"
-	"github.com/varmigrate/varmigrate/internal/helm"
-	"github.com/varmigrate/varmigrate/internal/nearest"
-	"github.com/varmigrate/varmigrate/internal/project"
+	"github.com/varmigrate/varmigrate/internal/pass"
+	"github.com/varmigrate/varmigrate/internal/pass/driver"
 )
 
 // Options adjust a run. The zero value runs every pass and makes only the rewrites that keep behaviour.
@@ -51,34 +44,28 @@ type Pass struct{ Name, Doc string }
 
 // Passes lists the passes.
 func Passes() []Pass {
-	return append([]Pass{argoTagsPass, argoWhenPass, expressionsPass, goLiteralsPass}, ansiblePasses...)
+	var passes []Pass
+	for _, p := range driver.Passes() {
+		passes = append(passes, Pass(p))
+	}
+	return passes
 }
 
-func (o Options) runs(pass Pass) bool {
-	return (len(o.Only) == 0 || slices.Contains(o.Only, pass.Name)) && !slices.Contains(o.Skip, pass.Name)
-}
-
-func (o Options) validate() error {
-	var names []string
-	for _, pass := range Passes() {
-		names = append(names, pass.Name)
+// validated gives the options as the passes take them.
+func (o Options) validated() (pass.Options, error) {
+	chosen := pass.Options{
+		Only:           o.Only,
+		Skip:           o.Skip,
+		Unsafe:         o.Unsafe,
+		ArgoVersion:    o.ArgoVersion,
+		Delims:         o.Delims,
+		Scoped:         o.Scoped,
+		Qualify:        o.Qualify,
+		ShortScopes:    o.ShortScopes,
+		Inventories:    o.Inventories,
+		ExtraVars:      o.ExtraVars,
+		AnsibleVersion: o.AnsibleVersion,
+		IgnoreMachine:  o.IgnoreMachine,
 	}
-	for _, name := range slices.Concat(o.Only, o.Skip) {
-		if !slices.Contains(names, name) {
-			return unknownName("pass", name, names)
-		}
-	}
-	if _, err := helm.ParseDelims(o.Delims); o.Delims != "" && err != nil {
-		return err
-	}
-	_, badArgo := argo.ParseReleases(o.ArgoVersion)
-	_, badAnsible := ansible.ParseVersion(o.AnsibleVersion)
-	return cmp.Or(badArgo, badAnsible, project.CheckQualify(o.Qualify))
-}
-
-func unknownName(what, name string, known []string) error {
-	if near, ok := nearest.Name(name, known); ok {
-		return fmt.Errorf("there is no %s %q; did you mean %s?", what, name, near)
-	}
-	return fmt.Errorf("there is no %s %q; choose from %s", what, name, strings.Join(known, ", "))
+	return chosen, driver.Validate(chosen)
 }

@@ -1,8 +1,6 @@
 package rewrite
 
 import (
-	"errors"
-
 	"github.com/varmigrate/varmigrate/internal/source"
 )
 
@@ -81,13 +79,6 @@ type FileError struct {
 // Error gives the message after the file and, if there is one, the place.
 func (e FileError) Error() string {
 	return (&source.Error{Path: e.File, Line: e.Line, Column: e.Column, Message: e.Message}).Error()
-}
-
-func fileError(path string, err error) FileError {
-	if placed, ok := errors.AsType[*source.Error](err); ok {
-		return FileError{File: placed.Path, Line: placed.Line, Column: placed.Column, Message: placed.Message}
-	}
-	return FileError{File: path, Message: err.Error()}
 }
 
 // A Change is the new text of one file.

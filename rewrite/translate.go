@@ -2,14 +2,9 @@ package rewrite
 
 import (
 	"errors"
-	"strings"
 
-	"go.yaml.in/yaml/v4"
-
-	"github.com/varmigrate/varmigrate/ast"
-	"github.com/varmigrate/varmigrate/internal/argo"
-	"github.com/varmigrate/varmigrate/internal/source"
-	"github.com/varmigrate/varmigrate/parse/legacy"
+	"github.com/varmigrate/varmigrate/internal/pass"
+	"github.com/varmigrate/varmigrate/internal/pass/driver"
 )
 
 // A Dialect is a language that can be translated to expr.
@@ -31,23 +26,14 @@ const (
 	Pongo2 Dialect = "pongo2"
 )
 
-var translators = []struct {
-	dialect   Dialect
-	translate func(text string, options Options) (Translation, error)
-}{
-	{ArgoWhen, translateArgoWhen},
-	{Fasttemplate, translateFasttemplate},
-	{Govaluate, translateGovaluate},
-	{GovaluateCasbin, translateGovaluateCasbin},
-	{Jinja, translateJinja},
-	{Pongo2, translatePongo2},
-}
+// AnsibleConstruct is the dialect of a site that is no expression, such as a set_fact task.
+const AnsibleConstruct Dialect = "ansible"
 
 // Dialects lists the dialects that [Translate] reads.
 func Dialects() []Dialect {
 	var dialects []Dialect
-	for _, t := range translators {
-		dialects = append(dialects, t.dialect)
+	for _, dialect := range driver.Dialects() {
+		dialects = append(dialects, Dialect(dialect))
 	}
 	return dialects
 }
@@ -76,60 +62,24 @@ func (e *SkipError) Error() string { return e.Reason }
 // Translate translates one expression. The error is an [*ast.SyntaxError] if the old engine would reject it,
 // and a [*SkipError] if it cannot be translated exactly.
 func Translate(dialect Dialect, text string, options Options) (Translation, error) {
-	if err := options.validate(); err != nil {
+	chosen, err := options.validated()
+	if err != nil {
 		return Translation{}, err
 	}
-	var names []string
-	for _, t := range translators {
-		if t.dialect == dialect {
-			return t.translate(text, options)
-		}
-		names = append(names, string(t.dialect))
-	}
-	return Translation{}, unknownName("dialect", string(dialect), names)
-}
-
-const noLibrary = "none"
-
-func translateArgoWhen(text string, options Options) (Translation, error) {
-	if _, err := legacy.ParseCondition(text); err != nil && strings.TrimSpace(text) != "" && !valuesCouldMend(text, err) {
+	translator, err := driver.Translator(pass.Dialect(dialect))
+	if err != nil {
 		return Translation{}, err
 	}
-	releases, _ := argo.ParseReleases(options.ArgoVersion) // validated by Translate
-	site := argo.Site{Scalar: &yaml.Node{Value: text}, Field: argo.StepCondition, Scope: argo.Anywhere()}
-	translation := Translation{Library: noLibrary}
-	var edits []source.Edit
-	var migrated bool
-	for _, p := range newArgoRewriter(options, releases).scalar([]argo.Site{site}) {
-		if p.applies(options.Unsafe) {
-			edits = append(edits, p.edits...)
-		}
-		migrated = migrated || p.current || p.applies(options.Unsafe)
-		if report := p.site(text, options.Unsafe); report.Reason != "" && translation.Reason == "" {
-			translation.Reason = report.Reason
-			if report.Suggestion != "" {
-				translation.Suggestion = mustApply(text, p.edits)
-			}
-		}
+	t, err := translator(text, chosen)
+	if skip, ok := errors.AsType[*pass.SkipError](err); ok {
+		err = &SkipError{Reason: skip.Reason, Suggestion: skip.Suggestion}
 	}
-	if !migrated && translation.Reason != "" {
-		return Translation{}, &SkipError{Reason: translation.Reason, Suggestion: translation.Suggestion}
-	}
-	translation.Text = mustApply(text, edits)
-	return translation, nil
-}
-
-// valuesCouldMend reports whether a condition's syntax error touches a tag, as in {{a}} {{op}} {{b}} or v{{n}}.
-func valuesCouldMend(text string, err error) bool {
-	template, unclosed := legacy.ParseTemplate(text)
-	at, placed := errors.AsType[*ast.SyntaxError](err)
-	if unclosed != nil || !placed {
-		return false
-	}
-	for _, tag := range ast.All[*ast.Tag](template) {
-		if at.Start == tag.Start || at.End == tag.Start || at.Start == tag.End && at.Start < at.End {
-			return true
-		}
-	}
-	return false
+	return Translation{
+		Text:       t.Text,
+		Library:    t.Library,
+		Needs:      t.Needs,
+		Check:      Check(t.Check),
+		Reason:     t.Reason,
+		Suggestion: t.Suggestion,
+	}, err
 }

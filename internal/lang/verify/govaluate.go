@@ -54,13 +54,13 @@ func (g Govaluate) Check() (difference *Difference, answered bool, err error) {
 		}
 		host.draw(random, turn)
 		old := original()
-		if old.err != nil {
+		if old.Err != nil {
 			continue
 		}
 		env := host.variables(govaluate.Function)
 		fresh := untyped(env)
 		if refused != nil {
-			return &Difference{old: old, new: fresh}, true, nil // the input is beside the point
+			return &Difference{Old: old, New: fresh}, true, nil // the input is beside the point
 		}
 		answers++
 		if answers <= govaluateTypedBudget && sameGovaluateResult(old, fresh) {
@@ -69,17 +69,17 @@ func (g Govaluate) Check() (difference *Difference, answered bool, err error) {
 				fresh = typed(env)
 			}
 		}
-		if !sameGovaluateResult(old, fresh) && (fresh.err != nil || !g.passesExactIntegers(host)) {
-			return &Difference{input: host.describe(), old: old, new: fresh}, true, nil
+		if !sameGovaluateResult(old, fresh) && (fresh.Err != nil || !g.passesExactIntegers(host)) {
+			return &Difference{Input: host.describe(), Old: old, New: fresh}, true, nil
 		}
 	}
 	return nil, answers > 0, nil
 }
 
 // compileOriginal returns a function that evaluates text on the host's present values.
-func (g Govaluate) compileOriginal(text string, host *govaluateHost) (func() outcome, error) {
+func (g Govaluate) compileOriginal(text string, host *govaluateHost) (func() Outcome, error) {
 	var evaluate func() (any, error)
-	err := attempt(func() (any, error) {
+	err := Attempt(func() (any, error) {
 		if g.Casbin {
 			compiled, err := casbin.NewEvaluableExpressionWithFunctions(
 				text,
@@ -97,28 +97,28 @@ func (g Govaluate) compileOriginal(text string, host *govaluateHost) (func() out
 			evaluate = func() (any, error) { return compiled.Evaluate(host.withReceivers()) }
 		}
 		return nil, err
-	}).err
-	return func() outcome { return attempt(evaluate) }, err
+	}).Err
+	return func() Outcome { return Attempt(evaluate) }, err
 }
 
 // compileRewrite returns a function that runs the rewrite, or repeats why it does not compile.
-func (g Govaluate) compileRewrite(declared any) (func(env map[string]any) outcome, error) {
+func (g Govaluate) compileRewrite(declared any) (func(env map[string]any) Outcome, error) {
 	options := []expr.Option{expr.Env(declared)}
 	if g.Translation.Library {
 		options = append(options, govaluate.Library())
 	}
 	var run func(map[string]any) (any, error)
-	compiled := attempt(func() (any, error) {
+	compiled := Attempt(func() (any, error) {
 		program, err := expr.Compile(g.After, options...)
 		run = func(env map[string]any) (any, error) { return expr.Run(program, env) }
 		return nil, err
 	})
-	return func(env map[string]any) outcome {
-		if compiled.err != nil {
+	return func(env map[string]any) Outcome {
+		if compiled.Err != nil {
 			return compiled
 		}
-		return attempt(func() (any, error) { return run(env) })
-	}, compiled.err
+		return Attempt(func() (any, error) { return run(env) })
+	}, compiled.Err
 }
 
 // passesExactIntegers reports whether some part of the original is beyond 2^53, which is an accepted exception.
@@ -129,7 +129,7 @@ func (g Govaluate) passesExactIntegers(host *govaluateHost) bool {
 	var found bool
 	ast.Walk(g.Tree, func(n ast.Node) bool {
 		if part, err := g.compileOriginal(n.Range().In(g.Before), host); err == nil {
-			number, _ := part().value.(float64)
+			number, _ := part().Value.(float64)
 			found = found || math.Abs(number) >= 1<<53 && !math.IsInf(number, 0)
 		}
 		return !found
@@ -137,8 +137,8 @@ func (g Govaluate) passesExactIntegers(host *govaluateHost) bool {
 	return found
 }
 
-func sameGovaluateResult(old, fresh outcome) bool {
-	return fresh.err == nil && sameGovaluateValue(old.value, fresh.value)
+func sameGovaluateResult(old, fresh Outcome) bool {
+	return fresh.Err == nil && sameGovaluateValue(old.Value, fresh.Value)
 }
 
 func sameGovaluateValue(a, b any) bool {

@@ -11,47 +11,50 @@ import (
 
 // A Difference is an input on which a rewrite and its original disagree.
 type Difference struct {
-	input    string
-	old, new outcome
+	// Input describes the values that were tried.
+	Input string
+	// Old is what the original gives, and New what the rewrite gives.
+	Old, New Outcome
 	// Shown is set if the input is one that the project itself shows, rather than one made up for the check.
 	Shown bool
 }
 
 func (d *Difference) String() string {
-	if d.input == "" {
-		return fmt.Sprintf("the original %s and the rewrite %s", d.old, d.new)
+	if d.Input == "" {
+		return fmt.Sprintf("the original %s and the rewrite %s", d.Old, d.New)
 	}
-	return fmt.Sprintf("with %s the original %s and the rewrite %s", d.input, d.old, d.new)
+	return fmt.Sprintf("with %s the original %s and the rewrite %s", d.Input, d.Old, d.New)
 }
 
-type outcome struct {
-	value any
-	err   error
+// An Outcome is what one run of an engine gives.
+type Outcome struct {
+	Value any
+	Err   error
 }
 
-func (o outcome) String() string {
-	if o.err != nil {
-		firstLine, _, _ := strings.Cut(o.err.Error(), "\n")
+func (o Outcome) String() string {
+	if o.Err != nil {
+		firstLine, _, _ := strings.Cut(o.Err.Error(), "\n")
 		return fmt.Sprintf("fails (%s)", firstLine)
 	}
-	return fmt.Sprintf("gives %#v", o.value)
+	return fmt.Sprintf("gives %#v", o.Value)
 }
 
-// attempt runs an engine. Some of them panic on odd input, which is just another way to fail.
-func attempt(run func() (any, error)) (o outcome) {
+// Attempt runs an engine. Some of them panic on odd input, which is just another way to fail.
+func Attempt(run func() (any, error)) (o Outcome) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			o = outcome{err: fmt.Errorf("%v", cause)}
+			o = Outcome{Err: fmt.Errorf("%v", cause)}
 		}
 	}()
-	o.value, o.err = run()
+	o.Value, o.Err = run()
 	return o
 }
 
-// combinations yields one index into each of several lists: every combination if there are at most budget,
+// Combinations yields one index into each of several lists: every combination if there are at most budget,
 // and otherwise about that many. Those favour the start of each list, so that is where the telling values belong.
 // The slice is reused.
-func combinations(lengths []int, budget int) iter.Seq[[]int] {
+func Combinations(lengths []int, budget int) iter.Seq[[]int] {
 	total := 1
 	for _, length := range lengths {
 		total = min(total*length, budget+1)

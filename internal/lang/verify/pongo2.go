@@ -38,33 +38,33 @@ func Pongo2(original string, tree ast.Node, translation string, library bool) (*
 	for _, options := range variants {
 		program, err := expr.Compile(translation, options...)
 		if err != nil {
-			return nil, errors.New("the translation " + outcome{err: err}.String())
+			return nil, errors.New("the translation " + Outcome{Err: err}.String())
 		}
 		programs = append(programs, program)
 	}
-	var failure outcome
+	var failure Outcome
 	var answered bool
 	variables := pongoVariablesOf(tree)
-	for choice := range combinations(variables.lengths(), pongoBudget) {
+	for choice := range Combinations(variables.lengths(), pongoBudget) {
 		context := variables.context(choice)
 		// The translation goes first, because only its filters can refuse a width that would exhaust the memory.
-		var results []outcome
+		var results []Outcome
 		for _, program := range programs {
-			if results = append(results, pongoRun(program, context)); errors.Is(results[0].err, pongo2.ErrTooLarge) {
+			if results = append(results, pongoRun(program, context)); errors.Is(results[0].Err, pongo2.ErrTooLarge) {
 				break
 			}
 		}
-		if failure = results[0]; errors.Is(failure.err, pongo2.ErrTooLarge) {
+		if failure = results[0]; errors.Is(failure.Err, pongo2.ErrTooLarge) {
 			continue
 		}
-		old := attempt(func() (any, error) { return template.Execute(context) })
-		if failure = old; old.err != nil {
+		old := Attempt(func() (any, error) { return template.Execute(context) })
+		if failure = old; old.Err != nil {
 			continue
 		}
 		answered = true
 		for _, fresh := range results {
-			if fresh.err != nil || fresh.value != old.value {
-				return &Difference{input: pongoDescribe(context), old: old, new: fresh}, nil
+			if fresh.Err != nil || fresh.Value != old.Value {
+				return &Difference{Input: pongoDescribe(context), Old: old, New: fresh}, nil
 			}
 		}
 	}
@@ -74,8 +74,8 @@ func Pongo2(original string, tree ast.Node, translation string, library bool) (*
 	return nil, nil
 }
 
-func pongoRun(program *vm.Program, context map[string]any) outcome {
-	return attempt(func() (any, error) {
+func pongoRun(program *vm.Program, context map[string]any) Outcome {
+	return Attempt(func() (any, error) {
 		value, err := expr.Run(program, context)
 		return pongo2.String(value), err
 	})

@@ -4,6 +4,7 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"github.com/varmigrate/varmigrate/internal/ansible"
+	core "github.com/varmigrate/varmigrate/internal/ansible/release"
 )
 
 // repeated is a flag that may be given several times. Unlike cli's own, it does not split at commas, which JSON and
@@ -36,8 +37,12 @@ func ansibleFlags() []cli.Flag {
 		},
 		&cli.StringFlag{
 			Name:        "ansible-version",
-			Usage:       "follow the rules of ansible-core `RELEASE`: 2.20 or 2.14",
-			DefaultText: "2.20",
+			Usage:       "follow the rules of ansible-core `RELEASE`, such as 2.17 or 2.16.3",
+			DefaultText: core.Default.String(),
+			Validator: func(version string) error {
+				_, err := core.Parse(version)
+				return err
+			},
 		},
 	}
 }

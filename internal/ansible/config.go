@@ -6,6 +6,7 @@ import (
 
 	"github.com/varmigrate/varmigrate/internal/ansible/ansiblecfg"
 	"github.com/varmigrate/varmigrate/internal/ansible/inventory"
+	"github.com/varmigrate/varmigrate/internal/ansible/release"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )
 
@@ -49,7 +50,11 @@ func (p *Project) ignoredIn(sources []string) inventory.Ignored {
 		}
 	}
 	config := p.Config(dir)
-	return inventory.Ignored{Patterns: config.IgnoredPatterns, Extensions: config.IgnoredExtensions, INI: p.Minor < 19}
+	return inventory.Ignored{
+		Patterns:   config.IgnoredPatterns,
+		Extensions: config.IgnoredExtensions,
+		INI:        !p.Release.Has(release.INIInInventoryFolder),
+	}
 }
 
 // MachineConflict says how Ansible on this machine would give the project another meaning than its ansible.cfg does, or

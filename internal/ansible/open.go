@@ -2,13 +2,13 @@ package ansible
 
 import (
 	"cmp"
-	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/varmigrate/varmigrate/internal/ansible/ansiblecfg"
+	"github.com/varmigrate/varmigrate/internal/ansible/release"
 	"github.com/varmigrate/varmigrate/internal/parallel"
 	"github.com/varmigrate/varmigrate/internal/project"
 	"github.com/varmigrate/varmigrate/internal/source"
@@ -29,10 +29,8 @@ type Options struct {
 
 // ParseVersion returns the second number of a release.
 func ParseVersion(version string) (minor int, err error) {
-	if _, err := fmt.Sscanf(cmp.Or(version, "2.20"), "2.%d", &minor); err != nil {
-		return 0, fmt.Errorf("%q is not a version of ansible-core; write 2.20 or 2.14", version)
-	}
-	return minor, nil
+	parsed, err := release.Parse(version)
+	return int(parsed), err
 }
 
 // Open reads the project at root. Its faults are in [Project.Problems].
@@ -54,10 +52,11 @@ func Open(root string, options Options) (*Project, error) {
 	}
 	p.Root = p.Loader.Real(root)
 	p.Settings = settings
-	if p.Minor, err = ParseVersion(cmp.Or(options.Version, settings.AnsibleVersion)); err != nil {
+	if p.Release, err = release.Parse(cmp.Or(options.Version, settings.AnsibleVersion)); err != nil {
 		return nil, err
 	}
-	p.Old = p.Minor < 15
+	p.Minor = int(p.Release)
+	p.Old = !p.Release.Has(release.RoleEntryVarsStay)
 	p.onMachine = options.OnMachine
 	p.Loader.AddProject(p.Root)
 	typed := options.ExtraVars != nil

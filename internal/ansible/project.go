@@ -12,6 +12,7 @@ import (
 
 	"github.com/varmigrate/varmigrate/internal/ansible/ansiblecfg"
 	"github.com/varmigrate/varmigrate/internal/ansible/inventory"
+	"github.com/varmigrate/varmigrate/internal/ansible/release"
 	"github.com/varmigrate/varmigrate/internal/project"
 	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/varfile"
@@ -22,6 +23,8 @@ type Project struct {
 	Root     string
 	Loader   *varfile.Loader
 	Settings *project.Settings
+	// Release is the one whose rules apply.
+	Release release.Release
 	// Old is set if the project runs on 2.14, and not on 2.20.
 	Old bool
 	// Minor is the 20 of 2.20.

@@ -32,6 +32,9 @@ type Settings struct {
 	Inventories    []string // as for -i, made absolute
 	ExtraVars      []string // as for -e, with files made absolute
 
+	// VaultNames holds the patterns of the names that wholly encrypted files define.
+	VaultNames []string
+
 	// Scoped, Qualify and ShortScopes are as the flags of rewrite. State holds the absolute paths that compile links to
 	// the source.
 	Scoped, ShortScopes bool
@@ -58,7 +61,8 @@ func (s *Settings) keys() map[string]func(*yaml.Node) error {
 		"argo-version": argoVersion(&s.ArgoVersion),
 		"expressions":  s.readPlaces,
 
-		"ansible-version": single(&s.AnsibleVersion),
+		"ansible-version": ansibleVersion(&s.AnsibleVersion),
+		"vault-names":     namePatterns(&s.VaultNames),
 		"inventory":       s.arguments(&s.Inventories, ""),
 		"extra-vars":      s.arguments(&s.ExtraVars, "@"),
 		"scoped":          func(n *yaml.Node) error { return boolean(n, &s.Scoped) },

@@ -19,6 +19,8 @@ type Config struct {
 	Inventory, RolesPath, CollectionsPath, VarsPluginPath []string
 
 	MergeHashes bool
+	// NativeJinja is jinja2_native.
+	NativeJinja bool
 	// PrivateRoleVars is nil if it is not set.
 	PrivateRoleVars *bool
 	// Precedence orders the sources of group variables, weakest first.

@@ -98,6 +98,15 @@ var settings = []setting{
 		rule: func(c Config) any { return c.MergeHashes },
 	},
 	{
+		keys:      []string{"defaults.jinja2_native"},
+		variables: []string{"ANSIBLE_JINJA2_NATIVE"},
+		apply: func(c *Config, v value) error {
+			c.NativeJinja = v.flag()
+			return nil
+		},
+		rule: func(c Config) any { return c.NativeJinja },
+	},
+	{
 		keys:      []string{"defaults.playbook_vars_root"},
 		variables: []string{"ANSIBLE_PLAYBOOK_VARS_ROOT"},
 		apply: func(c *Config, v value) (err error) {

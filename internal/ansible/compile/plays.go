@@ -10,15 +10,13 @@ import (
 	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/ansible/plan"
 	"github.com/varmigrate/varmigrate/internal/ansible/reach"
+	"github.com/varmigrate/varmigrate/internal/ansible/release"
 	"github.com/varmigrate/varmigrate/internal/ansible/scoped"
 	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )
 
 const staticTag = "!static"
-
-// importTakesPublic is the first release in which import_role has the option public: 2.17.
-const importTakesPublic = 17
 
 func (c *compiler) compilePlays() {
 	for _, book := range c.Project.Playbooks {
@@ -36,7 +34,8 @@ func (c *compiler) compilePlays() {
 			switch {
 			case task.Module == ansible.RoleModule && task.Params.Get("public") == nil && !keepPublic && !c.callsAbsentRole(task):
 				key, _ = source.Key(task.Node, "public")
-			case task.Module == "import_role" && c.Project.Minor < importTakesPublic && ansible.IsTrue(task.Arg("public")):
+			case task.Module == "import_role" && !c.Project.Release.Has(release.ImportRolePublic) &&
+				ansible.IsTrue(task.Arg("public")):
 				key, _ = source.Key(task.ModuleValue, "public")
 			}
 			if key != nil {

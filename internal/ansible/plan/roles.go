@@ -9,6 +9,7 @@ import (
 	"go.yaml.in/yaml/v4"
 
 	"github.com/varmigrate/varmigrate/internal/ansible"
+	"github.com/varmigrate/varmigrate/internal/ansible/release"
 	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )
@@ -122,7 +123,7 @@ func (b *builder) publish(use *Use) {
 	switch {
 	case public != nil && task.Module != ansible.RoleModule:
 		use.Public = use.Declared
-	case b.Config.PrivateRoleVars != nil && (!b.Project.Old || use.Public):
+	case b.Config.PrivateRoleVars != nil && (b.Project.Release.Has(release.IncludeRoleFollowsSetting) || use.Public):
 		use.Public = !*b.Config.PrivateRoleVars
 	}
 	if task.Module != ansible.RoleModule {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/ansible/plan"
+	"github.com/varmigrate/varmigrate/internal/ansible/release"
 	"github.com/varmigrate/varmigrate/internal/ansible/vars"
 )
 
@@ -78,7 +79,7 @@ func (x *Index) Sees(use Use) bool {
 	if use.Site.Variable == "" || use.Site.Task != nil {
 		return true
 	}
-	x.scratch = x.At(use.Step, x.Old).AppendCandidates(x.scratch[:0], use.Site.Variable)
+	x.scratch = x.At(use.Step, !x.Release.Has(release.RoleEntryVarsStay)).AppendCandidates(x.scratch[:0], use.Site.Variable)
 	return slices.ContainsFunc(x.scratch, func(c vars.Candidate) bool { return c.File == use.Site.File })
 }
 
@@ -95,7 +96,7 @@ func (x *Index) At(step *plan.Step, old bool) *vars.Context {
 	key := worldKey{step.Play.Run, old}
 	if x.worlds[key] == nil {
 		x.worlds[key] = x.anyHost.World(key.run)
-		x.worlds[key].Old = old
+		x.worlds[key].Release = x.Release.With(release.RoleEntryVarsStay, !old)
 	}
 	x.last = x.worlds[key].Anywhere(step)
 	x.lastOld = old

@@ -75,13 +75,13 @@ func (l layer) addTo(found []Candidate, name string) []Candidate {
 	}
 	candidate := l.like
 	if l.set.Sealed != nil {
-		state := "does not parse"
+		state := "does not parse, and may define it"
 		if l.set.Sealed.Vaulted() {
-			state = "is encrypted"
+			state = "is encrypted, and may define it" + VaultNamesAdvice
 		}
 		candidate.Var = &varfile.Var{Name: name, File: l.set.Sealed, Line: 1}
 		candidate.Guess = true
-		candidate.Verdict = candidate.and(maybe(false, "%s %s, and may define it", l.set.Sealed.Path, state))
+		candidate.Verdict = candidate.and(maybe(false, "%s %s", l.set.Sealed.Path, state))
 		return append(found, candidate)
 	}
 	candidate.Var = l.set.Get(name)
@@ -140,7 +140,7 @@ func (c *Context) Candidates(name string) iter.Seq[Candidate] {
 			if !c.sees(part) {
 				continue
 			}
-			found = part.find(c, found[:0], name)
+			found = c.withoutRuledOut(part.find(c, found[:0], name), name)
 			for i := range found {
 				if !yield(found[i]) {
 					return
@@ -157,7 +157,7 @@ func (c *Context) AppendCandidates(found []Candidate, name string) []Candidate {
 			found = part.find(c, found, name)
 		}
 	}
-	return found
+	return c.withoutRuledOut(found, name)
 }
 
 func (c *Context) sees(part finder) bool {

@@ -3,6 +3,7 @@ package vars
 import (
 	"slices"
 
+	"github.com/varmigrate/varmigrate/internal/ansible/release"
 	"github.com/varmigrate/varmigrate/internal/lang/jinja"
 )
 
@@ -39,7 +40,7 @@ func (c *Context) result(name string, inExpr bool) any {
 		for _, when := range conditions(step) {
 			if c.judge(when.node).Never() {
 				result := jinja.NewMapping("changed", false, "skipped", true, "skip_reason", "Conditional result was False")
-				if !c.world.Old {
+				if c.world.Release.Has(release.FalseCondition) {
 					result.Set("false_condition", literal(when.node))
 				}
 				return result

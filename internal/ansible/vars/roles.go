@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/varmigrate/varmigrate/internal/ansible/plan"
+	"github.com/varmigrate/varmigrate/internal/ansible/release"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )
 
@@ -47,12 +48,12 @@ func chain(use *plan.Use) []*plan.Use {
 	return append(chain(use.Parent), use)
 }
 
-// addExported appends what a role shows of its defaults or vars, weakest first. On 2.14 that includes the vars of its
+// addExported appends what a role shows of its defaults or vars, weakest first. Before 2.15 that includes the vars of its
 // entry.
 func (w *World) addExported(layers []layer, use *plan.Use, level Level) []layer {
 	all := dependencies(use)
 	for i, dependency := range all {
-		if level == RoleDefaults || w.Old {
+		if level == RoleDefaults || !w.Release.Has(release.RoleEntryVarsStay) {
 			layers = w.addOwn(layers, dependency, level)
 		} else if !slices.ContainsFunc(dependency.Repeats, func(earlier *plan.Use) bool { return slices.Contains(all[:i], earlier) }) {
 			layers = w.addExported(layers, dependency, level)
@@ -62,7 +63,7 @@ func (w *World) addExported(layers []layer, use *plan.Use, level Level) []layer 
 }
 
 func (w *World) addOwn(layers []layer, use *plan.Use, level Level) []layer {
-	if level == RoleVars && w.Old {
+	if level == RoleVars && !w.Release.Has(release.RoleEntryVarsStay) {
 		layers = addRoleLayer(layers, use, use.Keyword, level)
 	}
 	return addRoleLayers(layers, use, level)
@@ -84,7 +85,7 @@ func (w *World) inside(use *plan.Use, level Level) []layer {
 		return layers
 	}
 	layers = w.addExported(layers, use, level)
-	if !w.Old {
+	if w.Release.Has(release.RoleEntryVarsStay) {
 		layers = addRoleLayer(layers, use, use.Keyword, level)
 	}
 	return layers

@@ -10,11 +10,7 @@ import (
 )
 
 func (c *Context) assignedValue(assignment ansible.Assignment) any {
-	value := jinja.Snapshot(c.valueOf(assignment.Value, nil))
-	if text, ok := value.(string); ok && c.world.Old &&
-		slices.Contains([]string{"true", "false", "yes", "no"}, strings.ToLower(text)) {
-		value = strings.EqualFold(text, "true") || strings.EqualFold(text, "yes")
-	}
+	value := c.asFact(jinja.Snapshot(c.valueOf(assignment.Value, nil)))
 	if assignment.Conflict != "" {
 		old, ok := environment{Context: c}.Read(assignment.Name, []scoped.Source{{}})
 		if _, undefined := old.(*jinja.Undefined); !ok || undefined {

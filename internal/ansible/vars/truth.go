@@ -9,7 +9,6 @@ import (
 	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/ansible/scoped"
 	"github.com/varmigrate/varmigrate/internal/lang/jinja"
-	"github.com/varmigrate/varmigrate/internal/varfile"
 )
 
 // judge evaluates one condition.
@@ -55,7 +54,7 @@ func (c *Context) truthOfText(text string) truth {
 			return c.truth(tag.X, true)
 		}
 	}
-	return c.truthOf(func() any { return c.valueOf(varfile.String(text), nil) })
+	return c.truthOf(func() any { return c.templatedCondition(text) })
 }
 
 func (c *Context) truth(n ast.Node, isExpr bool) truth {

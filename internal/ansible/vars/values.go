@@ -8,8 +8,6 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
-	"github.com/varmigrate/varmigrate/ast"
-	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/ansible/plan"
 	"github.com/varmigrate/varmigrate/internal/ansible/scoped"
 	"github.com/varmigrate/varmigrate/internal/lang/jinja"
@@ -236,7 +234,7 @@ func (c *Context) valueOf(n *yaml.Node, from *plan.Load) any {
 				return vaulted
 			}), true
 		}
-		return jinja.Lazy(func() any { return c.render(n, from) }), ansible.Templated(n.Value)
+		return jinja.Lazy(func() any { return c.render(n, from) }), isTemplate(n.Value)
 	})
 	if err != nil {
 		panic(err)
@@ -249,7 +247,7 @@ func (c *Context) valueOf(n *yaml.Node, from *plan.Load) any {
 
 func (c *Context) render(n *yaml.Node, from *plan.Load) (value any) {
 	defer c.world.spend(n.Value)()
-	template, err := c.world.Project.Template(n.Value)
+	template, err := c.world.parseValue(n.Value)
 	if err != nil {
 		panic(err)
 	}
@@ -260,7 +258,7 @@ func (c *Context) render(n *yaml.Node, from *plan.Load) (value any) {
 	if c.world.lenient {
 		c.world.lenient = false
 		defer func() { c.world.lenient = true }()
-		result := c.world.trace("", func() any { return jinja.Snapshot(c.world.renderer.Template(template, env)) })
+		result := c.world.trace("", func() any { return jinja.Snapshot(env.template(template, n.Value)) })
 		c.world.tracing.Inputs = append(c.world.tracing.Inputs, result.Inputs...)
 		if result.Err != nil && c.world.Portable {
 			result.Value = Unresolved
@@ -273,25 +271,5 @@ func (c *Context) render(n *yaml.Node, from *plan.Load) (value any) {
 		}
 		return c.world.adopt(result)
 	}
-	value = c.world.renderer.Template(template, env)
-	if c.world.Old {
-		return asOldRelease(template, value)
-	}
-	return value
-}
-
-// asOldRelease gives a template's result as 2.14 does, where a number is text unless the template is one variable.
-func asOldRelease(template *ast.Template, value any) any {
-	if output, ok := scoped.WholeTag(template); ok {
-		if _, lone := output.X.(*ast.Name); lone {
-			return value
-		}
-	}
-	switch value.(type) {
-	case int, float64:
-		return jinja.Str(value)
-	case nil:
-		return ""
-	}
-	return value
+	return env.template(template, n.Value)
 }

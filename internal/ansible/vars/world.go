@@ -14,6 +14,7 @@ import (
 	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/ansible/inventory"
 	"github.com/varmigrate/varmigrate/internal/ansible/plan"
+	"github.com/varmigrate/varmigrate/internal/ansible/release"
 	"github.com/varmigrate/varmigrate/internal/ansible/scoped"
 	"github.com/varmigrate/varmigrate/internal/lang/jinja"
 	"github.com/varmigrate/varmigrate/internal/lang/render"
@@ -23,8 +24,8 @@ import (
 // A World is a run with the inventory and facts that it is given. It is not safe for concurrent use.
 type World struct {
 	*plan.Run
-	// Old is set for the rules of 2.14. It starts as the project's.
-	Old bool
+	// Release is the one whose rules apply. It starts as the project's.
+	Release release.Release
 	// FactsOf gives what the setup module would gather on a host with some groups. It may be nil, and may give nil.
 	FactsOf func(groups []*inventory.Group) *Facts
 	// Portable asks for values that do not depend on how they are spelt: a vaulted one is a digest of its ciphertext, and
@@ -80,7 +81,7 @@ func newWorld(run *plan.Run, hosts *inventory.Inventory, roles *roleNames) *Worl
 	w := &World{
 		Run:         run,
 		roles:       roles,
-		Old:         run.Project.Old,
+		Release:     run.Project.Release,
 		stages:      []*stage{{Inventory: hosts}},
 		namespaces:  map[string]bool{},
 		contexts:    map[string]map[contextKey]*Context{},
@@ -102,7 +103,7 @@ func newWorld(run *plan.Run, hosts *inventory.Inventory, roles *roleNames) *Worl
 	w.plugins = PluginsOf(run)
 	w.indexWriters()
 	delete(w.namespaces, "")
-	w.renderer = render.New(w.Reader())
+	w.renderer = render.New(w.Reader(), w.templateRules())
 	w.definers = sync.OnceValue(func() *definers { return newDefiners(w.Fork()) })
 	w.gatesAnywhere = make([]atomic.Pointer[[]gate], len(run.Steps))
 	return w

@@ -115,7 +115,8 @@ var (
 
 // filter applies a filter by name, as map does.
 func (c *Call) filter(name string, value any, args []any, named *Mapping) any {
-	return invoke(
+	return intercepted(
+		"filter",
 		name,
 		c.run.find(filters, "filter", name),
 		&Call{Value: value, Args: args, Named: named, run: c.run},
@@ -125,7 +126,8 @@ func (c *Call) filter(name string, value any, args []any, named *Mapping) any {
 
 // test applies a test by name, as select does. The result is a bool or undefined.
 func (c *Call) test(name string, value any, args []any, named *Mapping) any {
-	return invoke(
+	return intercepted(
+		"test",
 		name,
 		c.run.find(tests, "test", name),
 		&Call{Value: value, Args: args, Named: named, run: c.run},

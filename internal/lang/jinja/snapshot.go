@@ -23,7 +23,8 @@ func snapshot(v any, depth int, size *int) any {
 	if !ok {
 		return v
 	}
-	copied := &List{}
+	list, isList := v.(*List)
+	copied := &List{Unordered: isList && list.Unordered}
 	for _, item := range items {
 		copied.Items = append(copied.Items, snapshot(item, depth+1, size))
 	}

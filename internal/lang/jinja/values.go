@@ -14,6 +14,8 @@ import (
 // A List is held by pointer, because methods such as append change it in place.
 type List struct {
 	Items []any
+	// Unordered marks a list that Ansible gives in the order of a Python set. The library itself never sets it.
+	Unordered bool
 	// bounds is nil unless this is a range.
 	bounds *rangeBounds
 }

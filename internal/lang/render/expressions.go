@@ -1,4 +1,4 @@
-// Package render evaluates Ansible's templates, whose tags hold Jinja or expr, as ansible-core 2.20 does.
+// Package render evaluates Ansible's templates, whose tags hold Jinja or expr, as a release of ansible-core does.
 //
 // As in package jinja, a failure unwinds as a panic with an error.
 package render
@@ -40,14 +40,16 @@ type Environment interface {
 // A Renderer keeps what it has compiled. It is not safe for concurrent use.
 type Renderer struct {
 	reader     scoped.Reader
+	rules      Rules
 	programs   map[ast.Node]*program
 	references map[*ast.Template]map[ast.Node][]scoped.Reference
 }
 
 // New returns a renderer that reads expr's names with reader.
-func New(reader scoped.Reader) *Renderer {
+func New(reader scoped.Reader, rules Rules) *Renderer {
 	return &Renderer{
 		reader:     reader,
+		rules:      rules,
 		programs:   map[ast.Node]*program{},
 		references: map[*ast.Template]map[ast.Node][]scoped.Reference{},
 	}

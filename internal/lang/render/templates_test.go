@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/varmigrate/varmigrate/internal/ansible/release"
 	"github.com/varmigrate/varmigrate/internal/ansible/scoped"
 	"github.com/varmigrate/varmigrate/internal/lang/jinja"
 	parser "github.com/varmigrate/varmigrate/parse/jinja"
@@ -23,7 +24,9 @@ func rendered(t *testing.T, text string) (value any, err error) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	err = jinja.Catch(func() { value = jinja.Snapshot(New(scoped.Reader{}).Template(template, onlyX{})) })
+	err = jinja.Catch(func() {
+		value = jinja.Snapshot(New(scoped.Reader{}, Rules{Release: release.Default}).Template(template, onlyX{}))
+	})
 	return value, err
 }
 

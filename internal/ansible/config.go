@@ -12,10 +12,10 @@ import (
 
 // Config returns the settings for a folder of the project: those of the nearest ansible.cfg at or above it.
 func (p *Project) Config(dir string) ansiblecfg.Config {
-	config, ok := p.configs[dir]
-	if ok {
-		return config
-	}
+	return p.configs.get(dir, func() ansiblecfg.Config { return p.readConfig(dir) })
+}
+
+func (p *Project) readConfig(dir string) (config ansiblecfg.Config) {
 	var err error
 	switch file := p.configIn(dir); {
 	case file == nil && dir != p.Root && Inside(dir, p.Root):
@@ -30,7 +30,6 @@ func (p *Project) Config(dir string) ansiblecfg.Config {
 	if err != nil {
 		p.Report(err)
 	}
-	p.configs[dir] = config
 	return config
 }
 

@@ -8,7 +8,12 @@ import (
 )
 
 // Definitions lists, by name, every definition in the files whose use is known, whether or not a play reaches it.
+// The caller must not change the result.
 func (p *Project) Definitions() map[string][]*varfile.Var {
+	return p.definitions.get(p.definingFiles, p.findDefinitions)
+}
+
+func (p *Project) findDefinitions() map[string][]*varfile.Var {
 	sets := slices.Clone(p.Extra)
 	for _, name := range p.Inventories {
 		hosts := p.LoadInventory([]string{name})

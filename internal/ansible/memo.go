@@ -1,16 +1,31 @@
 package ansible
 
-// A memo holds the results of a function. The zero memo is empty.
-type memo[K comparable, V any] map[K]V
+import "sync"
 
+// A memo holds the results of a function. The zero memo is empty, and it is safe for concurrent use.
+type memo[K comparable, V any] struct {
+	mu      sync.RWMutex
+	results map[K]V
+}
+
+// get holds no lock while it computes, so compute may ask the same memo. If two goroutines compute a key at once, both
+// get the result of the first to finish.
 func (m *memo[K, V]) get(key K, compute func() V) V {
-	value, ok := (*m)[key]
-	if !ok {
-		value = compute()
-		if *m == nil {
-			*m = memo[K, V]{}
-		}
-		(*m)[key] = value
+	m.mu.RLock()
+	result, known := m.results[key]
+	m.mu.RUnlock()
+	if known {
+		return result
 	}
-	return value
+	result = compute()
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if first, known := m.results[key]; known {
+		return first
+	}
+	if m.results == nil {
+		m.results = map[K]V{}
+	}
+	m.results[key] = result
+	return result
 }

@@ -7,7 +7,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/varmigrate/varmigrate/internal/ansible/ansiblecfg"
 	"github.com/varmigrate/varmigrate/internal/ansible/release"
 	"github.com/varmigrate/varmigrate/internal/parallel"
 	"github.com/varmigrate/varmigrate/internal/project"
@@ -23,6 +22,8 @@ type Options struct {
 	OnMachine bool
 	// Loader may be one that has read some of the files already.
 	Loader *varfile.Loader
+	// Templates may hold what another version of the project has parsed.
+	Templates *Templates
 	// Entries holds the files of a walk that has covered the project, if there was one.
 	Entries []project.Entry
 }
@@ -42,13 +43,11 @@ func Open(root string, options Options) (*Project, error) {
 	p := &Project{
 		Loader:      cmp.Or(options.Loader, varfile.NewLoader(nil)),
 		kinds:       map[*varfile.File]Kind{},
+		onlyText:    map[*varfile.File]bool{},
 		roles:       map[string]*Role{},
-		playbooks:   map[*varfile.File]*Playbook{},
-		taskLists:   map[*varfile.File][]*Task{},
 		collections: map[string]string{},
-		configs:     map[string]ansiblecfg.Config{},
 		problems:    map[source.Error]bool{},
-		parsed:      parseCache{byText: map[parsedKey]*parsed{}},
+		templates:   cmp.Or(options.Templates, &Templates{}),
 	}
 	p.Root = p.Loader.Real(root)
 	p.Settings = settings
@@ -124,19 +123,12 @@ func (p *Project) preload() {
 
 // readContent reads the files that are known to hold tasks or variables on all cores.
 func (p *Project) readContent() {
-	files := p.Files()
-	lists := parallel.Map(files, func(f *varfile.File) []*Task {
+	parallel.Each(p.Files(), func(_ int, f *varfile.File) {
 		switch p.kinds[f] {
 		case VarsFile:
 			f.Vars()
 		case TasksFile:
-			return newTasks(f, f.Root())
+			p.Tasks(f)
 		}
-		return nil
 	})
-	for i, f := range files {
-		if p.kinds[f] == TasksFile {
-			p.taskLists[f] = lists[i]
-		}
-	}
 }

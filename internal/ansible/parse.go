@@ -3,7 +3,6 @@ package ansible
 import (
 	"slices"
 	"strings"
-	"sync"
 
 	"go.yaml.in/yaml/v4"
 
@@ -28,29 +27,14 @@ type parsedKey struct {
 	form Form
 }
 
-// A parseCache is safe for concurrent use.
-type parseCache struct {
-	mu     sync.Mutex
-	byText map[parsedKey]*parsed
+// Templates holds the parsed form of texts. Versions of a project may share one, since most of their texts are the
+// same. The zero value is empty, and it is safe for concurrent use.
+type Templates struct {
+	byText memo[parsedKey, *parsed]
 }
 
 func (p *Project) parse(text string, form Form) *parsed {
-	cache := &p.parsed
-	key := parsedKey{text, form}
-	cache.mu.Lock()
-	known := cache.byText[key]
-	cache.mu.Unlock()
-	if known != nil {
-		return known
-	}
-	result := parseText(text, form)
-	cache.mu.Lock()
-	defer cache.mu.Unlock()
-	if known := cache.byText[key]; known != nil {
-		return known
-	}
-	cache.byText[key] = result
-	return result
+	return p.templates.byText.get(parsedKey{text, form}, func() *parsed { return parseText(text, form) })
 }
 
 func parseText(text string, form Form) *parsed {

@@ -43,23 +43,26 @@ func importedPlaybook(entry *yaml.Node) *yaml.Node {
 
 // Playbook reads a file as a playbook, once.
 func (p *Project) Playbook(f *varfile.File) *Playbook {
-	if book := p.playbooks[f]; book != nil {
+	return p.playbooks.get(f, func() *Playbook {
+		book := readPlaybook(f)
+		if !p.settled {
+			p.Playbooks = append(p.Playbooks, book)
+			p.Use(f, PlaybookFile)
+		}
 		return book
-	}
+	})
+}
+
+func readPlaybook(f *varfile.File) *Playbook {
 	book := &Playbook{File: f, Dir: filepath.Dir(f.Abs)}
-	p.playbooks[f] = book
-	p.Playbooks = append(p.Playbooks, book)
-	p.Use(f, PlaybookFile)
 	for _, node := range source.Items(f.Root()) {
 		section := func(key string) []*Task { return newTasks(f, source.Get(node, key)) }
 		book.Plays = append(book.Plays, &Play{
-			Book:   book,
-			Node:   node,
-			Import: importedPlaybook(node),
-			Vars:   varfile.FromNode(f, source.Get(node, "vars")),
-			PreTasks: section(
-				"pre_tasks",
-			),
+			Book:      book,
+			Node:      node,
+			Import:    importedPlaybook(node),
+			Vars:      varfile.FromNode(f, source.Get(node, "vars")),
+			PreTasks:  section("pre_tasks"),
 			Tasks:     section("tasks"),
 			PostTasks: section("post_tasks"),
 			Handlers:  section("handlers"),

@@ -18,7 +18,11 @@ import (
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )
 
-// A Project is a folder of Ansible content. Parts are loaded on demand, so it is not safe for concurrent use.
+// A Project is a folder of Ansible content.
+//
+// [Open] finds the files whose place or text shows what they are, and [Settle] adds those that the playbooks lead to.
+// Until then the project belongs to one goroutine. Afterwards it is immutable and safe for concurrent use, and no answer
+// depends on what was asked before.
 type Project struct {
 	Root     string
 	Loader   *varfile.Loader
@@ -39,35 +43,45 @@ type Project struct {
 	Inventories      []string
 	inventoriesNamed bool
 	Extra            []*varfile.Set
-	// FactModules gives the project's own modules that return facts, by name. It is safe for concurrent use.
+	// FactModules gives the project's own modules that return facts, by name.
 	FactModules func() map[string]*varfile.File
 
-	kinds         map[*varfile.File]Kind
-	roles         map[string]*Role
-	playbooks     map[*varfile.File]*Playbook
-	taskLists     map[*varfile.File][]*Task
-	collections   map[string]string // the folder of each namespace.name
-	configs       map[string]ansiblecfg.Config
-	problems      map[source.Error]bool
-	sites         memo[*varfile.File, func() []*Site]
-	parsed        parseCache
-	sorted        []*varfile.File
-	requiredRoles func() map[string]bool
+	// These grow until the project is settled, and are only read afterwards.
+	kinds    map[*varfile.File]Kind
+	onlyText map[*varfile.File]bool
+	roles    map[string]*Role
+	problems map[source.Error]bool
+	sorted   []*varfile.File
+	// definingFiles counts the known files that may define variables.
+	definingFiles int
 
+	settleOnce sync.Once
+	settled    bool
+	// built is the result of the function that settled the project.
+	built any
+
+	collections   map[string]string // the folder of each namespace.name
+	requiredRoles func() map[string]bool
 	// usualInventories holds the sources that count without -i, and extraFiles the files of Extra.
 	usualInventories []string
 	extraFiles       []*varfile.File
 
-	// These remember answers that every run through a role asks for again.
+	// These remember what has been read or looked up.
+	templates    *Templates
+	playbooks    memo[*varfile.File, *Playbook]
+	taskLists    memo[*varfile.File, []*Task]
+	roleCalls    memo[*varfile.File, []*Task]
+	written      memo[*varfile.File, []*Task]
+	sites        memo[*varfile.File, func() []*Site]
+	definitions  memo[int, map[string][]*varfile.Var] // by definingFiles
+	configs      memo[string, ansiblecfg.Config]
 	placements   memo[string, placement]
 	searches     memo[search, []*varfile.File]
 	rolePatterns memo[roleName, []*Role]
 	namedRoles   memo[roleName, *Role]
-	written      memo[*varfile.File, []*Task]
+	otherRoles   memo[string, *Role] // those that the settled project does not list
 	inventories  memo[string, *inventory.Inventory]
-
-	// pluginFiles holds the answer of activePluginsIn for each folder.
-	pluginFiles sync.Map
+	pluginFiles  memo[string, []*varfile.File]
 }
 
 // A Kind is what Ansible does with a file.
@@ -86,10 +100,8 @@ const (
 func (p *Project) findFactModules() map[string]*varfile.File {
 	modules := map[string]*varfile.File{}
 	for _, path := range p.Paths {
-		if folder := filepath.Base(
-			filepath.Dir(path),
-		); folder == "library" || folder == "action_plugins" ||
-			folder == "modules" {
+		folder := filepath.Base(filepath.Dir(path))
+		if folder == "library" || folder == "action_plugins" || folder == "modules" {
 			if f := p.Loader.Load(path); strings.Contains(f.Text, "ansible_facts") {
 				modules[strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))] = f
 			}
@@ -104,18 +116,6 @@ func (p *Project) Empty() bool { return len(p.Playbooks) == 0 && len(p.roles) ==
 // Kind returns what a file is used as, or 0.
 func (p *Project) Kind(f *varfile.File) Kind { return p.kinds[f] }
 
-// Use records what a file is used as, unless that is known, and reports it if it cannot be read as such.
-func (p *Project) Use(f *varfile.File, kind Kind) {
-	if p.kinds[f] != 0 {
-		return
-	}
-	p.kinds[f] = kind
-	p.sorted = nil
-	if err := p.Malformed(f); err != nil {
-		p.Report(err)
-	}
-}
-
 // Malformed says why a file that must be YAML cannot be read as such, or returns nil.
 func (p *Project) Malformed(f *varfile.File) error {
 	if kind := p.kinds[f]; kind == TemplateFile || kind == InventoryFile || f.Vaulted() {
@@ -127,7 +127,7 @@ func (p *Project) Malformed(f *varfile.File) error {
 
 // Files lists the files whose use is known, in order.
 func (p *Project) Files() []*varfile.File {
-	if p.sorted == nil {
+	if p.sorted == nil && !p.settled {
 		p.sorted = slices.Clip(
 			slices.SortedFunc(maps.Keys(p.kinds), func(a, b *varfile.File) int { return cmp.Compare(a.Path, b.Path) }),
 		)
@@ -152,13 +152,7 @@ func Inside(path, dir string) bool {
 	return ok && (path == dir || rest != "" && rest[0] == filepath.Separator)
 }
 
-// Report notes a fault of the project, once.
-func (p *Project) Report(err error) {
-	placed := source.Placed(err)
-	p.problems[source.Error{Path: placed.Path, Line: placed.Line, Column: placed.Column, Message: placed.Message}] = true
-}
-
-// Problems lists the faults that have been met so far.
+// Problems lists the faults of the project.
 func (p *Project) Problems() []source.Error {
 	return slices.SortedFunc(maps.Keys(p.problems), func(a, b source.Error) int {
 		return cmp.Or(cmp.Compare(a.Path, b.Path), a.Line-b.Line, cmp.Compare(a.Message, b.Message))

@@ -19,18 +19,22 @@ type Role struct {
 }
 
 func (p *Project) role(dir string) *Role {
-	name := filepath.Base(dir)
-	dir = p.Loader.Real(dir)
-	if p.roles[dir] == nil {
-		p.roles[dir] = &Role{
-			Name:      name,
-			Dir:       dir,
-			project:   p,
-			published: dir == p.Root || p.Loader.IsFile(filepath.Join(dir, "..", "..", "galaxy.yml")),
-		}
-		p.roles[dir].installed = sync.OnceValue(p.roles[dir].findInstalled)
+	if known := p.roles[p.Loader.Real(dir)]; known != nil {
+		return known
 	}
-	return p.roles[dir]
+	if p.settled {
+		return p.otherRoles.get(dir, func() *Role { return p.newRole(dir) })
+	}
+	role := p.newRole(dir)
+	p.roles[role.Dir] = role
+	return role
+}
+
+func (p *Project) newRole(dir string) *Role {
+	role := &Role{Name: filepath.Base(dir), Dir: p.Loader.Real(dir), project: p}
+	role.published = role.Dir == p.Root || p.Loader.IsFile(filepath.Join(role.Dir, "..", "..", "galaxy.yml"))
+	role.installed = sync.OnceValue(role.findInstalled)
+	return role
 }
 
 // RoleAt returns the role whose folder is dir, or nil.
@@ -77,12 +81,9 @@ func (r *Role) Dependencies() []*Task {
 }
 
 func (p *Project) dependencies(meta *varfile.File) []*Task {
-	calls, ok := p.taskLists[meta]
-	if !ok {
-		calls = newRoleCalls(meta, source.Get(meta.Root(), "dependencies"), false)
-		p.taskLists[meta] = calls
-	}
-	return calls
+	return p.roleCalls.get(meta, func() []*Task {
+		return newRoleCalls(meta, source.Get(meta.Root(), "dependencies"), false)
+	})
 }
 
 // Options returns the options that the role's argument specs declare, for any entry point.

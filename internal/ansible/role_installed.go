@@ -10,7 +10,7 @@ import (
 )
 
 // Installed reports whether the role comes from elsewhere: it is outside the project's own files, Galaxy has put it
-// there, or a file of requirements asks for it. It is safe for concurrent use.
+// there, or a file of requirements asks for it.
 func (r *Role) Installed() bool { return r.installed() }
 
 func (r *Role) findInstalled() bool {
@@ -30,10 +30,7 @@ func (p *Project) findRequiredRoles() map[string]bool {
 	names := map[string]bool{}
 	for _, file := range p.Paths {
 		base := filepath.Base(file)
-		if extension := filepath.Ext(
-			base,
-		); extension != ".yml" && extension != ".yaml" ||
-			!strings.Contains(base, "requirements") {
+		if !isYAML(base) || !strings.Contains(base, "requirements") {
 			continue
 		}
 		root := p.Loader.Load(file).Root()

@@ -87,7 +87,12 @@ func (s *Site) ErrorAt(offset int, message string) *source.Error {
 }
 
 // Sites lists the sites of a file whose use is known, in order.
-func (p *Project) Sites(f *varfile.File) []*Site { return p.siteFinder(f)() }
+func (p *Project) Sites(f *varfile.File) []*Site {
+	if p.kinds[f] == 0 || p.onlyText[f] {
+		return nil
+	}
+	return p.siteFinder(f)()
+}
 
 // WhileFindingSites does some work, and meanwhile finds the sites of the known files on the other cores.
 func (p *Project) WhileFindingSites(work func()) {
@@ -103,7 +108,10 @@ func (p *Project) WhileFindingSites(work func()) {
 func (p *Project) siteFinder(f *varfile.File) func() []*Site {
 	return p.sites.get(f, func() func() []*Site {
 		kind := p.kinds[f]
-		book := p.playbooks[f]
+		var book *Playbook
+		if kind == PlaybookFile {
+			book = p.Playbook(f)
+		}
 		tasks := p.TasksIn(f)
 		return sync.OnceValue(func() []*Site { return p.newCollector(f).collect(kind, book, tasks) })
 	})

@@ -68,13 +68,8 @@ func ShortModule(name string) string {
 
 // Tasks reads a file as a list of tasks, once.
 func (p *Project) Tasks(f *varfile.File) []*Task {
-	tasks, ok := p.taskLists[f]
-	if !ok {
-		p.Use(f, TasksFile)
-		tasks = newTasks(f, f.Root())
-		p.taskLists[f] = tasks
-	}
-	return tasks
+	p.Use(f, TasksFile)
+	return p.taskLists.get(f, func() []*Task { return newTasks(f, f.Root()) })
 }
 
 func newTasks(f *varfile.File, list *yaml.Node) []*Task {

@@ -5,7 +5,6 @@ import (
 
 	"github.com/varmigrate/varmigrate/ast"
 	"github.com/varmigrate/varmigrate/internal/lazy"
-	"github.com/varmigrate/varmigrate/internal/varfile"
 )
 
 var (
@@ -40,14 +39,6 @@ func Header(text string) string {
 func choosesDelimiters(value string) bool {
 	header := Header(value)
 	return header != "" && otherDelimiters().MatchString(header)
-}
-
-// TakeAsText records that the braces in a file are not Ansible's. It then has no sites.
-func (p *Project) TakeAsText(f *varfile.File) {
-	delete(p.sites, f)
-	p.sites.get(f, func() func() []*Site {
-		return func() []*Site { return nil }
-	})
 }
 
 // WholeTemplate parses the text of a template file, once.

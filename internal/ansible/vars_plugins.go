@@ -29,7 +29,7 @@ var (
 )
 
 // VarsPlugins lists those that the settings bring in, and those in the vars_plugins of some folders.
-// It leaves out Ansible's own host_group_vars, and is safe for concurrent use.
+// It leaves out Ansible's own host_group_vars.
 func (p *Project) VarsPlugins(config ansiblecfg.Config, beside []string) []VarsPlugin {
 	dirs := slices.Clone(config.VarsPluginPath)
 	for _, dir := range beside {
@@ -55,9 +55,10 @@ func (p *Project) activePluginsIn(dir string) []*varfile.File {
 	if !p.Loader.IsDir(dir) {
 		return nil
 	}
-	if known, ok := p.pluginFiles.Load(dir); ok {
-		return known.([]*varfile.File)
-	}
+	return p.pluginFiles.get(dir, func() []*varfile.File { return p.findActivePlugins(dir) })
+}
+
+func (p *Project) findActivePlugins(dir string) []*varfile.File {
 	var files []*varfile.File
 	entries, _ := os.ReadDir(dir) // Ansible finds none in a folder that it cannot read
 	for _, entry := range entries {
@@ -70,6 +71,5 @@ func (p *Project) activePluginsIn(dir string) []*varfile.File {
 			files = append(files, f)
 		}
 	}
-	p.pluginFiles.Store(dir, files)
 	return files
 }

@@ -2,11 +2,14 @@ package workspace
 
 import (
 	"cmp"
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/varmigrate/varmigrate/internal/ansible"
+	"github.com/varmigrate/varmigrate/internal/ansible/plan"
 )
 
 // A Root is the folder of an Ansible project, with the real paths in it that were asked for.
@@ -72,11 +75,41 @@ func (w *Workspace) AnsibleRoots(others ...string) []Root {
 	return outermost
 }
 
-// Open reads the project at a root, without walking or reading again what the workspace has.
+// Open returns the settled project at a root, without walking or reading again what the workspace has.
+// All callers with the same options get the same project, unless they bring another loader.
 func (w *Workspace) Open(root Root, options ansible.Options) (*ansible.Project, error) {
 	options.Loader = cmp.Or(options.Loader, w.Loader)
+	options.Templates = &w.templates
 	if root.Holds(root.Dir) {
 		options.Entries = w.Entries
 	}
-	return ansible.Open(root.Dir, options)
+	open := sync.OnceValues(func() (*ansible.Project, error) {
+		opened, err := ansible.Open(root.Dir, options)
+		if err == nil {
+			plan.Settle(opened)
+		}
+		return opened, err
+	})
+	if options.Loader != w.Loader {
+		return open()
+	}
+	key := projectKey{
+		dir:       root.Dir,
+		arguments: fmt.Sprintf("%#v %#v", options.Inventories, options.ExtraVars),
+		version:   options.Version,
+		onMachine: options.OnMachine,
+	}
+	w.mu.Lock()
+	if w.projects[key] == nil {
+		w.projects[key] = open
+	}
+	open = w.projects[key]
+	w.mu.Unlock()
+	return open()
+}
+
+// A projectKey holds all that a project depends on, besides the workspace's files.
+type projectKey struct {
+	dir, arguments, version string
+	onMachine               bool
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/argo/kustomize"
 	"github.com/varmigrate/varmigrate/internal/parallel"
 	"github.com/varmigrate/varmigrate/internal/progress"
@@ -69,6 +70,10 @@ type Workspace struct {
 	// installed holds the answer of [Workspace.Installed] for each folder.
 	installed sync.Map
 	overlays  func() *kustomize.Overlays
+	templates ansible.Templates
+
+	mu       sync.Mutex
+	projects map[projectKey]func() (*ansible.Project, error)
 }
 
 // IsData reports whether a file's name is that of YAML or JSON.
@@ -82,8 +87,9 @@ func IsGo(path string) bool { return filepath.Ext(path) == ".go" }
 // Load reads the files on all cores. The error is the context's.
 func Load(ctx context.Context, paths []string, options Options) (*Workspace, error) {
 	w := &Workspace{
-		Loader: varfile.NewLoaderFor(ctx, options.Overlay),
-		paths:  slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return path == Stdin }),
+		projects: map[projectKey]func() (*ansible.Project, error){},
+		Loader:   varfile.NewLoaderFor(ctx, options.Overlay),
+		paths:    slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return path == Stdin }),
 	}
 	for _, path := range w.paths {
 		w.Loader.AddProject(path)

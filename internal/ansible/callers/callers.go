@@ -121,10 +121,9 @@ func (s *callerSearch) follow(book *ansible.Playbook, caller string, called map[
 // noteRawUses notes the files that the callers copy or read as they are. Most have none, so all are asked together
 // first.
 func (s *callerSearch) noteRawUses() {
-	definitions := s.all.Definitions()
-	ofProject := plan.FindVerbatim(s.all, nil, definitions)
+	ofProject := plan.VerbatimIn(s.all, nil)
 	find := func(runs []*plan.Run) (found []string) {
-		for f := range plan.FindVerbatim(s.all, runs, definitions) {
+		for f := range plan.VerbatimIn(s.all, runs) {
 			if _, known := s.callers[f.Abs]; !known && ofProject[f] == 0 && ansible.Inside(f.Abs, s.root) {
 				found = append(found, f.Abs)
 			}

@@ -56,7 +56,7 @@ func ForeignTags(project *ansible.Project) []*source.Error {
 	}
 	runs := Distinct(project)
 	u := newUseFinder(project, runs, project.Definitions())
-	u.verbatim().Hide(project)
+	u.findUses(raw)
 	u.findUses(rendered)
 	var errs []*source.Error
 	for _, f := range project.Files() {

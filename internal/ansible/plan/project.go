@@ -8,21 +8,43 @@ import (
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )
 
-// All lays out every playbook that no other imports, and invents a run for each role and task file that those do not
-// reach.
-func All(project *ansible.Project) []*Run {
-	return layOut(project, func(*ansible.Playbook) bool { return true })
+// A planner lays out each run of a project once.
+type planner struct {
+	project *ansible.Project
+	runs    map[entryPoint]*Run
 }
 
-// Distinct is [All] without the playbooks that are only another name for one beside them.
-func Distinct(project *ansible.Project) []*Run {
+// An entryPoint is what a run starts from: a playbook, or else a role, a file of tasks, or both.
+type entryPoint struct {
+	book  *ansible.Playbook
+	role  *ansible.Role
+	tasks *varfile.File
+}
+
+func (p *planner) runFrom(start entryPoint) *Run {
+	if p.runs[start] == nil {
+		book := start.book
+		if book == nil {
+			book = p.project.PlaybookFor(start.role, start.tasks)
+		}
+		p.runs[start] = Of(p.project, book)
+		p.runs[start].Invented = start.book == nil
+	}
+	return p.runs[start]
+}
+
+func (p *planner) all() []*Run {
+	return p.layOut(func(*ansible.Playbook) bool { return true })
+}
+
+func (p *planner) distinct() []*Run {
 	type alias struct {
 		dir    string
 		target *ansible.Playbook
 	}
 	first := map[alias]*ansible.Playbook{}
-	return layOut(project, func(book *ansible.Playbook) bool {
-		key := alias{book.Dir, forwardsTo(project, book)}
+	return p.layOut(func(book *ansible.Playbook) bool {
+		key := alias{book.Dir, forwardsTo(p.project, book)}
 		if key.target == nil || first[key] == nil {
 			first[key] = book
 		}
@@ -43,7 +65,8 @@ func forwardsTo(project *ansible.Project, book *ansible.Playbook) *ansible.Playb
 	return project.Imported(book.Plays[0])
 }
 
-func layOut(project *ansible.Project, wanted func(*ansible.Playbook) bool) []*Run {
+func (p *planner) layOut(wanted func(*ansible.Playbook) bool) []*Run {
+	project := p.project
 	imported := map[*ansible.Playbook]bool{}
 	for i := 0; i < len(project.Playbooks); i++ {
 		for _, play := range project.Playbooks[i].Plays {
@@ -55,10 +78,9 @@ func layOut(project *ansible.Project, wanted func(*ansible.Playbook) bool) []*Ru
 	var runs []*Run
 	reached := map[*varfile.File]bool{}
 	called := map[*ansible.Role]bool{}
-	add := func(book *ansible.Playbook) {
-		run := Of(project, book)
+	add := func(start entryPoint) {
+		run := p.runFrom(start)
 		runs = append(runs, run)
-		run.Invented = book.File.Abs == ""
 		for _, play := range run.Plays {
 			reached[play.Book.File] = true
 		}
@@ -76,18 +98,18 @@ func layOut(project *ansible.Project, wanted func(*ansible.Playbook) bool) []*Ru
 	for _, isImported := range []bool{false, true} { // the second round is for a cycle of imports
 		for _, book := range slices.Clone(project.Playbooks) {
 			if imported[book] == isImported && !reached[book.File] && wanted(book) {
-				add(book)
+				add(entryPoint{book: book})
 			}
 		}
 	}
 	for _, role := range project.Roles() {
 		if !called[role] {
-			add(project.PlaybookFor(role, nil))
+			add(entryPoint{role: role})
 		}
 	}
 	for _, f := range project.Files() {
 		if project.Kind(f) == ansible.TasksFile && !reached[f] && len(project.Tasks(f)) > 0 {
-			add(project.PlaybookFor(project.RoleOf(f), f))
+			add(entryPoint{role: project.RoleOf(f), tasks: f})
 		}
 	}
 	return runs

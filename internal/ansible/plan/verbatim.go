@@ -19,9 +19,14 @@ const (
 	OnlyText
 )
 
-// FindVerbatim finds the verbatim files of a project. It changes nothing in the project.
-func FindVerbatim(project *ansible.Project, runs []*Run, definitions map[string][]*varfile.Var) Verbatim {
-	return newUseFinder(project, runs, definitions).verbatim()
+// FindVerbatim is [VerbatimOf].
+func FindVerbatim(project *ansible.Project, _ []*Run, _ map[string][]*varfile.Var) Verbatim {
+	return VerbatimOf(project)
+}
+
+// VerbatimIn finds the verbatim files of some runs, in a project that is not yet settled.
+func VerbatimIn(project *ansible.Project, runs []*Run) Verbatim {
+	return newUseFinder(project, runs, project.Definitions()).verbatim()
 }
 
 func (u *useFinder) verbatim() Verbatim {
@@ -71,9 +76,6 @@ func (v Verbatim) Hide(project *ansible.Project) {
 
 // HoldsScopedSource is [ansible.Project.HoldsScopedSource], but passes over a {{= in a file that is only text.
 func HoldsScopedSource(project *ansible.Project) bool {
-	if project.HoldsScopedSource() && !project.HasScopedPlay() {
-		runs := Distinct(project)
-		FindVerbatim(project, runs, project.Definitions()).Hide(project)
-	}
+	Settle(project)
 	return project.HoldsScopedSource()
 }

@@ -1,0 +1,139 @@
+package plan
+
+import (
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v4"
+
+	"github.com/varmigrate/varmigrate/internal/ansible"
+	"github.com/varmigrate/varmigrate/internal/source"
+	"github.com/varmigrate/varmigrate/internal/varfile"
+)
+
+// A templateFinder finds the files that lookups, includes and imports render. Where a name leads depends on the step
+// at which it is evaluated.
+type templateFinder struct {
+	project    *ansible.Project
+	ofTask     map[*ansible.Task][]*Step
+	ofPlay     map[*ansible.Play][]*Step
+	ofRole     map[*ansible.Role]*Step
+	renderedAt map[*varfile.File][]*Step
+	// searches holds a step for each role and each folder of playbooks, and tasks one for each task.
+	searches, tasks []*Step
+	followed        map[siteInSearch]bool
+}
+
+// A siteInSearch is a site with all that decides where its names are looked for.
+type siteInSearch struct {
+	site *ansible.Site
+	task *ansible.Task
+	dirs string
+}
+
+// useNamedTemplates notes as a template each file that a site of the project names as one, at any depth.
+func useNamedTemplates(project *ansible.Project, runs []*Run) {
+	finder := newTemplateFinder(project, runs)
+	for _, f := range project.Files() {
+		for _, site := range project.Sites(f) {
+			finder.start(site)
+		}
+		for _, task := range project.TasksIn(f) {
+			if site := project.BareArgument(task); site != nil {
+				finder.start(site)
+			}
+		}
+	}
+}
+
+func newTemplateFinder(project *ansible.Project, runs []*Run) *templateFinder {
+	t := &templateFinder{
+		project:    project,
+		ofTask:     map[*ansible.Task][]*Step{},
+		ofPlay:     map[*ansible.Play][]*Step{},
+		ofRole:     map[*ansible.Role]*Step{},
+		renderedAt: map[*varfile.File][]*Step{},
+		followed:   map[siteInSearch]bool{},
+	}
+	playbookDirs := map[string]bool{}
+	for _, run := range runs {
+		for _, play := range run.Plays {
+			t.ofPlay[play.Play] = append(t.ofPlay[play.Play], play.Start)
+			if !playbookDirs[play.Book.Dir] {
+				playbookDirs[play.Book.Dir] = true
+				t.searches = append(t.searches, play.Start)
+			}
+		}
+		for _, step := range run.Steps {
+			if step.Task != nil {
+				t.add(step)
+			}
+		}
+	}
+	return t
+}
+
+func (t *templateFinder) add(step *Step) {
+	if t.ofTask[step.Task] == nil {
+		t.tasks = append(t.tasks, step)
+	}
+	t.ofTask[step.Task] = append(t.ofTask[step.Task], step)
+	if step.Use != nil && t.ofRole[step.Use.Role] == nil {
+		t.ofRole[step.Use.Role] = step
+		t.searches = append(t.searches, step)
+	}
+	for _, f := range step.Renders {
+		t.renderedAt[f] = append(t.renderedAt[f], step)
+	}
+}
+
+func (t *templateFinder) start(site *ansible.Site) {
+	if len(RenderedNames(site)) == 0 {
+		return
+	}
+	steps := slices.Concat(t.ofTask[site.Task], t.ofPlay[site.Play], t.renderedAt[site.File])
+	if inRole := t.ofRole[t.project.RoleOf(site.File)]; len(steps) == 0 && inRole != nil {
+		steps = []*Step{inRole}
+	}
+	found := t.follow(site, steps...)
+	if found || len(steps) > 0 && site.Variable == "" {
+		return
+	}
+	// A variable is evaluated where it is read, which may be in any role.
+	t.follow(site, t.searches...)
+	for _, step := range t.tasks {
+		if site.Variable != "" && mentionsWord(step.Task, site.Variable) {
+			t.follow(site, step)
+		}
+	}
+}
+
+// follow reports whether the site names any file at one of the steps.
+func (t *templateFinder) follow(site *ansible.Site, steps ...*Step) (found bool) {
+	for _, step := range steps {
+		key := siteInSearch{site, step.Task, strings.Join(step.Search().Dirs, "\x00")}
+		if foundBefore, done := t.followed[key]; done {
+			found = found || foundBefore
+			continue
+		}
+		templates := step.TemplatesOf(site)
+		t.followed[key] = len(templates) > 0
+		for _, f := range templates {
+			found = true
+			t.project.Use(f, ansible.TemplateFile)
+			for _, inner := range t.project.Sites(f) {
+				if len(RenderedNames(inner)) > 0 {
+					t.follow(inner, step)
+				}
+			}
+		}
+	}
+	return found
+}
+
+func mentionsWord(task *ansible.Task, word string) (found bool) {
+	if task.Module != ansible.BlockModule {
+		source.EachScalar(task.Node, func(n *yaml.Node) { found = found || strings.Contains(n.Value, word) })
+	}
+	return found
+}

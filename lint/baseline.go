@@ -71,14 +71,14 @@ func readBaseline(path string) (*baseline, error) {
 }
 
 func (b *baseline) keyOf(f Finding) accepted {
-	path, _ := filepath.Rel(b.dir, f.from.file.Abs) // both are absolute
+	path, _ := filepath.Rel(b.dir, f.from.File.Abs) // both are absolute
 	return accepted{filepath.ToSlash(path), f.Rule, f.Fingerprint}
 }
 
 // take uses up an entry for a finding, if there is one. Those of the first release were made from the unmasked text.
 func (b *baseline) take(f Finding) bool {
 	masked := b.keyOf(f)
-	unmasked := accepted{masked.File, f.Rule, fingerprint(f.Rule, collapsed(f.from.subject))}
+	unmasked := accepted{masked.File, f.Rule, fingerprint(f.Rule, collapsed(f.from.Subject))}
 	for _, key := range []accepted{unmasked, masked} {
 		if b.counts[key] > 0 {
 			b.counts[key]--
@@ -88,7 +88,7 @@ func (b *baseline) take(f Finding) bool {
 	return false
 }
 
-func (r *run) applyBaselines(result *Result, s *survey) (err error) {
+func (r *run) applyBaselines(result *Result, s *round) (err error) {
 	loaded := map[string]*baseline{}
 	load := func(path string) *baseline {
 		if _, ok := loaded[path]; !ok && path != "" && !r.NoBaseline {
@@ -101,8 +101,8 @@ func (r *run) applyBaselines(result *Result, s *survey) (err error) {
 	load(r.Baseline)
 	result.Findings = slices.DeleteFunc(result.Findings, func(f Finding) bool {
 		path := r.Baseline
-		if named := s.settingsOf(f.from.file).Baseline; path == "" && len(named) > 0 {
-			path = s.loader.Show(named[0])
+		if named := s.SettingsOf(f.from.File).Baseline; path == "" && len(named) > 0 {
+			path = s.Loader.Show(named[0])
 		}
 		b := load(path)
 		if b == nil || !b.take(f) {

@@ -4,58 +4,11 @@ import (
 	"context"
 	"maps"
 	"slices"
-	"strings"
 
-	"github.com/varmigrate/varmigrate/ast"
-	"github.com/varmigrate/varmigrate/internal/ansible"
+	"github.com/varmigrate/varmigrate/internal/check"
 	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )
-
-// A fix edits one text or, with restructure, the YAML around it.
-type fix struct {
-	source.Change
-	restructure func(*source.Editor)
-	// alone is set if the edits are all over the file.
-	alone bool
-}
-
-// edit returns the fix that makes some edits, or nil if the text may not be edited.
-func (t text) edit(edits ...source.Edit) *fix {
-	if t.frozen || len(edits) == 0 ||
-		t.oneWord && slices.ContainsFunc(edits, func(e source.Edit) bool { return strings.Contains(e.Text, " ") }) {
-		return nil
-	}
-	for i := range edits {
-		edits[i].Start, edits[i].End = edits[i].Start+t.shift, edits[i].End+t.shift
-	}
-	return &fix{Change: source.Change{Scalar: t.scalar, Edits: edits}}
-}
-
-func replace(n ast.Node, with string) source.Edit {
-	return source.Edit{Start: n.Range().Start, End: n.Range().End, Text: with}
-}
-
-func wrap(n ast.Node, before, after string) []source.Edit {
-	span := n.Range()
-	return []source.Edit{
-		{Start: span.Start, End: span.Start, Text: before},
-		{Start: span.End, End: span.End, Text: after},
-	}
-}
-
-// touches reports whether two fixes of one file may get in each other's way. The later then waits for the next round.
-func (f *fix) touches(other *fix) bool {
-	if f.alone || other.alone {
-		return true
-	}
-	if f.restructure != nil || other.restructure != nil {
-		return (f.restructure == nil) != (other.restructure == nil)
-	}
-	return f.Scalar == other.Scalar && slices.ContainsFunc(f.Edits, func(a source.Edit) bool {
-		return slices.ContainsFunc(other.Edits, func(b source.Edit) bool { return a.Start <= b.End && b.Start <= a.End })
-	})
-}
 
 // A Change is the fixed text of one file.
 type Change struct {
@@ -86,7 +39,7 @@ func (r *run) fixAll(ctx context.Context, result *Result) (*Result, error) {
 	for range maxRounds {
 		progress := false
 		for f, fixes := range chooseFixes(result.Findings) {
-			text, err := fixedText(f, fixes)
+			text, err := check.FixedText(f, fixes)
 			if err != nil {
 				failures[f.Abs] = err
 				continue
@@ -95,14 +48,14 @@ func (r *run) fixAll(ctx context.Context, result *Result) (*Result, error) {
 				originals[f.Abs] = f
 			}
 			r.texts[f.Abs] = text
-			fixed = fixed + len(fixes)
+			fixed += len(fixes)
 			progress = true
 		}
 		if !progress {
 			break
 		}
 		var err error
-		if result, err = r.once(ctx); err != nil {
+		if result, err = r.loadAndLint(ctx); err != nil {
 			return nil, err
 		}
 	}
@@ -120,45 +73,24 @@ func (r *run) fixAll(ctx context.Context, result *Result) (*Result, error) {
 	return result, nil
 }
 
-func chooseFixes(findings []Finding) map[*varfile.File][]*fix {
-	chosen := map[*varfile.File][]*fix{}
+func chooseFixes(findings []Finding) map[*varfile.File][]*check.Fix {
+	chosen := map[*varfile.File][]*check.Fix{}
 	// Findings are in order, so a fix can only touch those whose findings are still open where it starts.
 	open := map[*varfile.File][]Finding{}
 	for _, finding := range findings {
-		f := finding.from.file
-		next := finding.from.fix
+		f := finding.from.File
+		next := finding.from.Fix
 		if !finding.Fixable {
 			continue
 		}
 		open[f] = slices.DeleteFunc(open[f], func(earlier Finding) bool {
-			return earlier.EndLine < finding.Line && (next.Scalar == nil || earlier.from.fix.Scalar != next.Scalar)
+			return earlier.EndLine < finding.Line && (next.Scalar == nil || earlier.from.Fix.Scalar != next.Scalar)
 		})
-		if len(chosen[f]) == 0 ||
-			!next.touches(chosen[f][0]) &&
-				!slices.ContainsFunc(open[f], func(earlier Finding) bool { return next.touches(earlier.from.fix) }) {
+		touches := func(earlier Finding) bool { return next.Touches(earlier.from.Fix) }
+		if len(chosen[f]) == 0 || !next.Touches(chosen[f][0]) && !slices.ContainsFunc(open[f], touches) {
 			chosen[f] = append(chosen[f], next)
 			open[f] = append(open[f], finding)
 		}
 	}
 	return chosen
-}
-
-func fixedText(f *varfile.File, fixes []*fix) (string, error) {
-	var changes []source.Change
-	var structural []func(*source.Editor)
-	for _, fix := range fixes {
-		if fix.restructure != nil {
-			structural = append(structural, fix.restructure)
-		} else {
-			changes = append(changes, fix.Change)
-		}
-	}
-	text, err := ansible.Edited(f, changes, structural, false)
-	if err != nil {
-		placed := *source.Placed(err)
-		placed.Path = f.Path
-		placed.Message = "not fixed: " + placed.Message
-		return "", &placed
-	}
-	return text, nil
 }

@@ -9,7 +9,8 @@ import (
 	"io"
 	"slices"
 
-	"github.com/varmigrate/varmigrate/internal/ansible"
+	ansiblerules "github.com/varmigrate/varmigrate/internal/ansible/rules"
+	"github.com/varmigrate/varmigrate/internal/check"
 	"github.com/varmigrate/varmigrate/internal/project"
 	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/workspace"
@@ -89,7 +90,7 @@ type Finding struct {
 	// SourceColumn and SourceEndColumn are the columns in Source if a mask has moved them, and else 0.
 	SourceColumn, SourceEndColumn int `json:"-"`
 
-	from diagnostic
+	from check.Diagnostic
 }
 
 // Related is another place that has a part in a finding.
@@ -107,26 +108,34 @@ func (r *Result) Fails() bool {
 // Paths lints the files at and below paths, and reads the rest of their projects for context. It writes nothing.
 // The error is for bad options or settings, or a cancelled context; a file's own faults are in the result.
 func Paths(ctx context.Context, paths []string, options Options) (*Result, error) {
-	_, badVersion := ansible.ParseVersion(options.AnsibleVersion)
-	if err := cmp.Or(
-		checkNames(slices.Concat(options.Only, options.Skip)),
-		badVersion,
-		project.CheckWhitespace(options.Whitespace),
-		project.CheckWhitespaceFix(options.WhitespaceFix),
-	); err != nil {
+	if err := options.validate(); err != nil {
 		return nil, err
 	}
-	r := &run{
-		Options: options,
-		paths:   paths,
-		piped:   workspace.ReadStdin(paths, options.StdinName, options.Stdin),
-		texts:   map[string]string{},
-	}
-	result, err := r.once(ctx)
+	r := newRun(paths, options)
+	r.piped = workspace.ReadStdin(paths, options.StdinName, options.Stdin)
+	result, err := r.loadAndLint(ctx)
 	if err != nil || !options.Fix {
 		return result, err
 	}
 	return r.fixAll(ctx, result)
+}
+
+// Loaded is [Paths] for varmigrate's own commands, which have loaded the paths already, with the workspace's options
+// Go and Places. It ignores [Options.Fix] and [Options.Stdin]. Other programs cannot make a workspace, and call Paths.
+func Loaded(ctx context.Context, found *workspace.Workspace, paths []string, options Options) (*Result, error) {
+	if err := options.validate(); err != nil {
+		return nil, err
+	}
+	return newRun(paths, options).lint(ctx, found)
+}
+
+func (o Options) validate() error {
+	return cmp.Or(
+		checkNames(slices.Concat(o.Only, o.Skip)),
+		ansiblerules.CheckVersion(o.AnsibleVersion),
+		project.CheckWhitespace(o.Whitespace),
+		project.CheckWhitespaceFix(o.WhitespaceFix),
+	)
 }
 
 func fileError(err error) rewrite.FileError {

@@ -5,7 +5,14 @@ import (
 	"slices"
 	"strings"
 
+	ansiblerules "github.com/varmigrate/varmigrate/internal/ansible/rules"
+	argorules "github.com/varmigrate/varmigrate/internal/argo/rules"
+	"github.com/varmigrate/varmigrate/internal/check"
+	helmrules "github.com/varmigrate/varmigrate/internal/helm/rules"
+	hierarules "github.com/varmigrate/varmigrate/internal/hiera/rules"
+	langrules "github.com/varmigrate/varmigrate/internal/lang/rules"
 	"github.com/varmigrate/varmigrate/internal/nearest"
+	saltrules "github.com/varmigrate/varmigrate/internal/salt/rules"
 )
 
 // A Rule is one kind of finding.
@@ -18,33 +25,47 @@ type Rule struct {
 	// Example is a txtar archive of files in which it finds something.
 	Example string
 
-	run func(*pass)
+	// The struct has an unexported field, so that a field can be added without breaking a program.
+	_ struct{}
+}
+
+// checks lists the rules of every host, in the order of the documentation.
+var checks = slices.Concat(
+	langrules.First,
+	ansiblerules.Rules,
+	argorules.Rules,
+	saltrules.Rules,
+	helmrules.Rules,
+	hierarules.Rules,
+	langrules.Last,
+)
+
+// newLoaders returns the hosts' loaders for one run. Ansible's is first, since the files of its projects are no other
+// host's.
+func newLoaders() []check.Loader {
+	return []check.Loader{
+		ansiblerules.NewLoader(),
+		saltrules.Load,
+		helmrules.Load,
+		hierarules.Load,
+		langrules.Load,
+		argorules.Load,
+	}
 }
 
 // Rules lists the rules.
 func Rules() []Rule {
-	return slices.Concat([]Rule{
-		syntaxRule,
-		operatorPrecedence,
-		variablePrecedence,
-		topLevelFact,
-		undefinedVariable,
-		nonBooleanConditional,
-		templatedConditional,
-		nestedTemplate,
-		varsDictionary,
-		playHosts,
-		boolCoercion,
-		fromYAMLOfData,
-		rangeAsValue,
-		deprecatedTaskForm,
-		deprecatedSetting,
-		hostvarsProxy,
-		argoUnknownVariable,
-		argoWhenType,
-		scriptInjection,
-		whitespaceSetting,
-	}, helmRules, hieraRules, []Rule{legacySyntax})
+	rules := make([]Rule, len(checks))
+	for i, rule := range checks {
+		rules[i] = Rule{
+			Name:     rule.Name,
+			Summary:  rule.Summary,
+			Doc:      rule.Doc,
+			Severity: Severity(rule.Severity),
+			Example:  rule.Example,
+		}
+	}
+	return rules
 }
 
 // RuleNamed finds a rule. The error names the nearest.
@@ -70,6 +91,3 @@ func checkNames(names []string) error {
 	}
 	return nil
 }
-
-// doc lets a rule's text be a raw string, in which ´ stands for a backquote.
-func doc(text string) string { return strings.ReplaceAll(strings.TrimSpace(text), "´", "`") }

@@ -5,45 +5,102 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
+	"maps"
 	"path/filepath"
 	"slices"
 
+	"github.com/varmigrate/varmigrate/internal/check"
 	"github.com/varmigrate/varmigrate/internal/project"
 	"github.com/varmigrate/varmigrate/internal/source"
+	"github.com/varmigrate/varmigrate/internal/varfile"
 	"github.com/varmigrate/varmigrate/internal/workspace"
 )
 
 // A run lints some paths, once or in rounds of fixes.
 type run struct {
 	Options
-	paths []string
-	piped *workspace.Piped
+	paths   []string
+	piped   *workspace.Piped
+	loaders []check.Loader
 	// texts holds the files as they have been fixed so far, by real path.
 	texts map[string]string
-	// callerSearches holds what other projects reach in each project, by its root.
-	callerSearches map[string]callerSearch
 }
 
-func (r *run) once(ctx context.Context) (*Result, error) {
-	s, err := r.survey(ctx)
+func newRun(paths []string, options Options) *run {
+	return &run{Options: options, paths: paths, loaders: newLoaders(), texts: map[string]string{}}
+}
+
+// A round is one check of the files as they then are.
+type round struct {
+	*check.Session
+	guards       []check.FixGuard
+	suppressions map[*varfile.File][]suppression
+}
+
+// loadAndLint reads the paths, with the fixes so far in place of what is on the disk.
+func (r *run) loadAndLint(ctx context.Context) (*Result, error) {
+	options := workspace.Options{Go: true, Places: true, Overlay: maps.Clone(r.texts)}
+	if r.piped != nil {
+		piped := *r.piped
+		path := varfile.NewLoader(nil).Real(piped.Name)
+		if text, fixed := r.texts[path]; fixed {
+			piped.File = source.New(piped.Name, text)
+		}
+		options.Piped = &piped
+		if piped.Err == nil {
+			options.Overlay[path] = piped.File.Text
+		}
+	}
+	found, err := workspace.Load(ctx, r.paths, options)
+	if err != nil {
+		return nil, err
+	}
+	return r.lint(ctx, found)
+}
+
+// newRound has each host supply its subjects.
+func (r *run) newRound(ctx context.Context, found *workspace.Workspace) (*round, error) {
+	session := check.NewSession(ctx, found, check.Options{
+		Paths:          r.paths,
+		Piped:          r.piped,
+		Inventories:    r.Inventories,
+		ExtraVars:      r.ExtraVars,
+		AnsibleVersion: r.AnsibleVersion,
+		Whitespace:     r.Whitespace,
+		WhitespaceFix:  r.WhitespaceFix,
+	})
+	for _, load := range r.loaders {
+		if err := load(session); err != nil {
+			return nil, err
+		}
+	}
+	return &round{
+		Session:      session,
+		guards:       check.Subjects[check.FixGuard](session),
+		suppressions: map[*varfile.File][]suppression{},
+	}, nil
+}
+
+func (r *run) lint(ctx context.Context, found *workspace.Workspace) (*Result, error) {
+	s, err := r.newRound(ctx, found)
 	if err != nil {
 		return nil, err
 	}
 	if err := s.checkSettings(); err != nil {
 		return nil, err
 	}
-	result := &Result{Findings: []Finding{}, asked: s.asked}
-	settings := s.allSettings()
-	rules := slices.DeleteFunc(Rules(), func(rule Rule) bool {
+	result := &Result{Findings: []Finding{}, asked: s.Asked}
+	settings := s.AllSettings()
+	rules := slices.DeleteFunc(slices.Clone(checks), func(rule *check.Rule) bool {
 		return !slices.ContainsFunc(settings, func(one *project.Settings) bool { return r.levelOf(rule, one) != Off })
 	})
 	masks := newMasker(s)
-	for i, found := range s.check(rules) {
+	for i, found := range s.Check(rules) {
 		for _, d := range found {
 			if !s.concerns(d) {
 				continue
 			}
-			if finding := r.finding(rules[i], d, s); finding.Severity != Off && !s.suppressed(finding.Rule, d.place) {
+			if finding := r.finding(rules[i], d, s); finding.Severity != Off && !s.suppressed(finding.Rule, d.Place) {
 				masks.mask(&finding, rules[i])
 				result.Findings = append(result.Findings, finding)
 			}
@@ -60,18 +117,18 @@ func (r *run) once(ctx context.Context) (*Result, error) {
 	})
 	// An alias brings one text to several places.
 	result.Findings = slices.CompactFunc(result.Findings, func(a, b Finding) bool {
-		return a.from.place == b.from.place && a.Rule == b.Rule && a.Message == b.Message
+		return a.from.Place == b.from.Place && a.Rule == b.Rule && a.Message == b.Message
 	})
-	for _, err := range s.errors {
+	for _, err := range s.Errors {
 		result.Errors = append(result.Errors, masks.maskError(fileError(err)))
 	}
 	result.Errors = slices.Compact(result.Errors)
-	result.Notes = s.notes
+	result.Notes = s.Notes
 	return result, cmp.Or(ctx.Err(), r.applyBaselines(result, s))
 }
 
-func (r *run) levelOf(rule Rule, settings *project.Settings) Severity {
-	level := cmp.Or(Severity(settings.Rules[rule.Name].Level), rule.Severity)
+func (r *run) levelOf(rule *check.Rule, settings *project.Settings) Severity {
+	level := cmp.Or(Severity(settings.Rules[rule.Name].Level), Severity(rule.Severity))
 	switch {
 	case slices.Contains(r.Skip, rule.Name) || len(r.Only) > 0 && !slices.Contains(r.Only, rule.Name):
 		return Off
@@ -81,26 +138,36 @@ func (r *run) levelOf(rule Rule, settings *project.Settings) Severity {
 	return level
 }
 
-func (r *run) finding(rule Rule, d diagnostic, s *survey) Finding {
+func (r *run) finding(rule *check.Rule, d check.Diagnostic, s *round) Finding {
 	f := Finding{
-		Rule: rule.Name, Severity: r.levelOf(rule, s.settingsOf(d.file)), File: d.file.Path,
-		Line: d.line, Column: d.column, EndLine: d.endLine, EndColumn: d.endColumn,
-		Message: d.message, Advice: d.advice, Fixable: d.fix != nil && s.asked(d.file.Abs), Related: []Related{},
-		Source: d.file.Line(d.line), Subject: collapsed(d.subject), from: d,
+		Rule:      rule.Name,
+		Severity:  r.levelOf(rule, s.SettingsOf(d.File)),
+		File:      d.File.Path,
+		Line:      d.Line,
+		Column:    d.Column,
+		EndLine:   d.EndLine,
+		EndColumn: d.EndColumn,
+		Message:   d.Message,
+		Advice:    d.Advice,
+		Fixable:   d.Fix != nil && s.Asked(d.File.Abs),
+		Related:   []Related{},
+		Source:    d.File.Line(d.Line),
+		Subject:   collapsed(d.Subject),
+		from:      d,
 	}
 	if f.Fixable {
-		if obstacle := s.obstacle(rule.Name, d.file); obstacle != "" {
+		if obstacle := s.obstacle(rule, d.File); obstacle != "" {
 			f.Fixable = false
 			f.Advice = obstacle + "; then " + f.Advice
 		}
 	}
-	if d.minor && f.Severity != Off {
+	if d.Minor && f.Severity != Off {
 		f.Severity = Note
 	}
 	f.Fingerprint = fingerprint(f.Rule, f.Subject)
 	listed := map[Related]bool{}
-	for _, other := range d.related {
-		if next := (Related{other.file.Path, other.line, other.message}); !listed[next] {
+	for _, other := range d.Related {
+		if next := (Related{other.File.Path, other.Line, other.Message}); !listed[next] {
 			f.Related = append(f.Related, next)
 			listed[next] = true
 		}
@@ -114,17 +181,17 @@ func fingerprint(rule, subject string) string {
 }
 
 // concerns reports whether a finding lies in the paths that were given, or has a related place there.
-func (s *survey) concerns(d diagnostic) bool {
-	return s.asked(d.file.Abs) ||
-		s.owned(d.file) && slices.ContainsFunc(d.related, func(r related) bool { return s.asked(r.file.Abs) })
+func (s *round) concerns(d check.Diagnostic) bool {
+	return s.Asked(d.File.Abs) ||
+		s.Owned(d.File) && slices.ContainsFunc(d.Related, func(r check.Related) bool { return s.Asked(r.File.Abs) })
 }
 
-func (s *survey) checkSettings() error {
-	for _, settings := range s.allSettings() {
+func (s *round) checkSettings() error {
+	for _, settings := range s.AllSettings() {
 		var first *source.Error
 		for name, level := range settings.Rules {
 			if _, err := RuleNamed(name); err != nil && (first == nil || level.Line < first.Line) {
-				first = &source.Error{Path: s.loader.Show(level.Path), Line: level.Line, Message: err.Error()}
+				first = &source.Error{Path: s.Loader.Show(level.Path), Line: level.Line, Message: err.Error()}
 			}
 		}
 		if first != nil {

@@ -7,31 +7,23 @@ import (
 	"unicode/utf8"
 
 	"github.com/varmigrate/varmigrate/ast"
-	"github.com/varmigrate/varmigrate/internal/hiera"
+	"github.com/varmigrate/varmigrate/internal/check"
 	"github.com/varmigrate/varmigrate/internal/lazy"
 	"github.com/varmigrate/varmigrate/internal/project"
 	"github.com/varmigrate/varmigrate/internal/secret"
 	"github.com/varmigrate/varmigrate/internal/varfile"
-	"github.com/varmigrate/varmigrate/internal/workspace"
 	"github.com/varmigrate/varmigrate/rewrite"
 )
 
 // A masker takes secrets and private values out of findings. A rule need not think of them as long as it quotes only
-// the lines of its place and of its related places. Any other value goes into the diagnostic's quoted.
+// the lines of its place and of its related places. Any other value goes into the diagnostic's Quoted.
 type masker struct {
-	*survey
+	*check.Session
 	names map[*project.Settings]*secret.Names
 	files map[*varfile.File]*maskedFile
-	// usedAsSecrets lists the names under no_log and the Sensitive keys.
+	// usedAsSecrets lists the names that the hosts' projects use as secrets.
 	usedAsSecrets func() []string
-}
-
-// A quotedValue is a value that a message shows, with the name and file that it has.
-type quotedValue struct {
-	name, value string
-	file        *varfile.File
-	// shown is the phrase of the message that has it, and masked is that phrase without it.
-	shown, masked string
+	valueSources  []check.ValueSource
 }
 
 type maskedFile struct {
@@ -40,16 +32,17 @@ type maskedFile struct {
 	lineStarts []int
 }
 
-func newMasker(s *survey) *masker {
-	m := &masker{survey: s, names: map[*project.Settings]*secret.Names{}, files: map[*varfile.File]*maskedFile{}}
+func newMasker(s *round) *masker {
+	m := &masker{Session: s.Session, names: map[*project.Settings]*secret.Names{}, files: map[*varfile.File]*maskedFile{}}
 	m.usedAsSecrets = sync.OnceValue(m.findUsed)
+	m.valueSources = check.Subjects[check.ValueSource](s.Session)
 	return m
 }
 
 // namesFor gives the names that the settings of a file cover. Roles and modules are shared between projects, so what
 // one project uses as a secret is one in all of them.
 func (m *masker) namesFor(f *varfile.File) *secret.Names {
-	settings := m.settingsOf(f)
+	settings := m.SettingsOf(f)
 	if m.names[settings] == nil {
 		m.names[settings] = secret.NewNames(settings.Golden.Mask).With(m.usedAsSecrets())
 	}
@@ -58,11 +51,8 @@ func (m *masker) namesFor(f *varfile.File) *secret.Names {
 
 func (m *masker) findUsed() []string {
 	var names []string
-	for _, p := range m.projects {
-		names = append(names, secret.NoLog(p.Project, p.Runs, p.Definitions)...)
-	}
-	for _, p := range m.hiera.projects {
-		names = append(names, secret.SensitiveKeys(p)...)
+	for _, subject := range check.Subjects[check.SecretSource](m.Session) {
+		names = append(names, subject.SecretNames()...)
 	}
 	return names
 }
@@ -105,13 +95,13 @@ func (f *maskedFile) lines(first, last int) ast.Span {
 var valueFollows = lazy.Regexp(`:\s*[|>]?[-+\d]*\s*$`)
 
 // secretsAt gives the texts of those parts that are on the lines of a place.
-func (f *maskedFile) secretsAt(at place, parts secret.Parts) secretTexts {
-	last := max(at.line, at.endLine)
+func (f *maskedFile) secretsAt(at check.Place, parts secret.Parts) secretTexts {
+	last := max(at.Line, at.EndLine)
 	if valueFollows().MatchString(f.Line(last)) {
 		last++
 	}
 	var texts secretTexts
-	for _, part := range parts.Within(f.lines(at.line, last)) {
+	for _, part := range parts.Within(f.lines(at.Line, last)) {
 		if text := strings.TrimSpace(part.In(f.Text)); text != "" {
 			texts = append(texts, text)
 		}
@@ -120,20 +110,20 @@ func (f *maskedFile) secretsAt(at place, parts secret.Parts) secretTexts {
 }
 
 // mask changes all that a finding shows, but for its place.
-func (m *masker) mask(f *Finding, rule Rule) {
+func (m *masker) mask(f *Finding, rule *check.Rule) {
 	d := f.from
-	file := m.file(d.file)
+	file := m.file(d.File)
 	parts := file.Constants
-	if rule.Name == syntaxRule.Name {
+	if rule.Unparsed {
 		parts = file.Values
 	}
-	start := file.offset(d.line, d.column)
-	marked := ast.Span{Start: start, End: max(start, file.offset(d.endLine, d.endColumn))}
+	start := file.offset(d.Line, d.Column)
+	marked := ast.Span{Start: start, End: max(start, file.offset(d.EndLine, d.EndColumn))}
 	f.maskSource(file, parts, marked)
 
-	own := file.secretsAt(d.place, parts)
-	if f.Subject == collapsed(d.file.Line(d.line)) {
-		marked = file.lines(d.line, d.line)
+	own := file.secretsAt(d.Place, parts)
+	if f.Subject == collapsed(d.File.Line(d.Line)) {
+		marked = file.lines(d.Line, d.Line)
 	}
 	respelt := own.areIn(f.Subject, true) && !strings.Contains(collapsed(f.Source), f.Subject)
 	if f.Subject != "" && (len(parts.Within(marked)) > 0 || respelt) {
@@ -142,14 +132,14 @@ func (m *masker) mask(f *Finding, rule Rule) {
 	}
 
 	near := slices.Clone(own)
-	for _, other := range d.related {
-		there := m.file(other.file)
-		near = append(near, there.secretsAt(other.place, there.Constants)...)
+	for _, other := range d.Related {
+		there := m.file(other.File)
+		near = append(near, there.secretsAt(other.Place, there.Constants)...)
 	}
 	var spellings []string
-	for _, q := range d.quoted {
+	for _, q := range d.Quoted {
 		if m.isSecret(q) {
-			spellings = append(spellings, q.shown, q.masked)
+			spellings = append(spellings, q.Shown, q.Masked)
 		}
 	}
 	shown := func(text, otherwise string) string {
@@ -194,41 +184,30 @@ func (f *Finding) maskSource(file *maskedFile, parts secret.Parts, marked ast.Sp
 	f.SourceEndColumn = columnOf(marked.End)
 }
 
-// isSecret reports whether a value is a secret under its own name, or was passed on from one in any workflow.
-func (m *masker) isSecret(q quotedValue) bool {
-	if q.file.Private() || m.namesFor(q.file).Mentioned(q.name) || secret.Shaped(q.value) {
+// isSecret reports whether a value is a secret under its own name, or was passed on from one in any file.
+func (m *masker) isSecret(q check.QuotedValue) bool {
+	if q.File.Private() || m.namesFor(q.File).Mentioned(q.Name) || secret.Shaped(q.Value) {
 		return true
 	}
 	holds := func(f *varfile.File) bool {
-		return strings.Contains(f.Text, q.value) && slices.ContainsFunc(m.file(f).Constants, func(part ast.Span) bool {
-			return part.In(f.Text) == q.value || f.Private() && strings.Contains(part.In(f.Text), q.value)
+		return strings.Contains(f.Text, q.Value) && slices.ContainsFunc(m.file(f).Constants, func(part ast.Span) bool {
+			return part.In(f.Text) == q.Value || f.Private() && strings.Contains(part.In(f.Text), q.Value)
 		})
 	}
-	return holds(q.file) ||
-		slices.ContainsFunc(m.found.Inputs, func(in *workspace.Input) bool { return in.Manifest != nil && holds(in.File) })
+	return holds(q.File) ||
+		slices.ContainsFunc(m.valueSources, func(other check.ValueSource) bool { return holds(other.File) })
 }
 
 // maskError is for a file's own fault, which may quote the text at its place.
 func (m *masker) maskError(err rewrite.FileError) rewrite.FileError {
-	if err.Line == 0 || !m.loader.IsFile(err.File) {
+	if err.Line == 0 || !m.Loader.IsFile(err.File) {
 		return err
 	}
-	file := m.file(m.loader.Load(err.File))
-	if message, safe := file.secretsAt(place{line: err.Line}, file.Values).takeFrom(err.Message); safe {
+	file := m.file(m.Loader.Load(err.File))
+	if message, safe := file.secretsAt(check.Place{Line: err.Line}, file.Values).takeFrom(err.Message); safe {
 		err.Message = secret.MaskShapes(message)
 	} else {
 		err.Message = "this cannot be read; the details would show a secret"
 	}
 	return err
-}
-
-// hieraMask is for the rules that show what a lookup gives, which may be built from any file.
-func (p *pass) hieraMask(project *hiera.Project, f *varfile.File, answers ...*hiera.Answer) *secret.LookupMask {
-	if p.hieraNames == nil {
-		p.hieraNames = map[*hiera.Project]*secret.Names{}
-	}
-	if p.hieraNames[project] == nil {
-		p.hieraNames[project] = secret.NewNames(p.settingsOf(f).Golden.Mask).With(secret.SensitiveKeys(project))
-	}
-	return p.hieraNames[project].InLookups(answers...)
 }

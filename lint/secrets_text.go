@@ -35,9 +35,7 @@ func (s secretTexts) takeFrom(message string) (masked string, safe bool) {
 				"'"+secret.Masked+"'",
 				`"`+text+`"`,
 				`"`+secret.Masked+`"`,
-			).Replace(
-				inner,
-			)
+			).Replace(inner)
 		}
 		isPart := func(text string) bool { return inner != "" && strings.Contains(text, inner) }
 		if s.areIn(inner, true) || slices.ContainsFunc(s, isPart) {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/varmigrate/varmigrate/internal/check"
 	"github.com/varmigrate/varmigrate/internal/lazy"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 	"github.com/varmigrate/varmigrate/internal/workspace"
@@ -19,18 +20,18 @@ type suppression struct {
 	first, last int
 }
 
-func (s *survey) suppressed(rule string, at place) bool {
-	all, ok := s.suppressions[at.file]
+func (s *round) suppressed(rule string, at check.Place) bool {
+	all, ok := s.suppressions[at.File]
 	if !ok {
-		all = s.readSuppressions(at.file)
-		s.suppressions[at.file] = all
+		all = s.readSuppressions(at.File)
+		s.suppressions[at.File] = all
 	}
 	return slices.ContainsFunc(all, func(one suppression) bool {
-		return one.first <= at.line && at.line <= one.last && (len(one.rules) == 0 || slices.Contains(one.rules, rule))
+		return one.first <= at.Line && at.Line <= one.last && (len(one.rules) == 0 || slices.Contains(one.rules, rule))
 	})
 }
 
-func (s *survey) readSuppressions(f *varfile.File) []suppression {
+func (s *round) readSuppressions(f *varfile.File) []suppression {
 	if !strings.Contains(f.Text, "varmigrate:") {
 		return nil
 	}
@@ -40,7 +41,7 @@ func (s *survey) readSuppressions(f *varfile.File) []suppression {
 		line, column := f.Position(match[0])
 		one := suppression{strings.Fields(strings.ReplaceAll(f.Text[match[6]:match[7]], ",", " ")), line, line}
 		if err := checkNames(one.rules); err != nil {
-			s.notes = append(s.notes, fmt.Sprintf("%s:%d: %v", f.Path, line, err))
+			s.Notes = append(s.Notes, fmt.Sprintf("%s:%d: %v", f.Path, line, err))
 		}
 		if indentOf(f.Line(line)) == column-1 { // it stands alone, and is for the next line that is no comment
 			for one.last++; one.last < lines && isComment(f.Line(one.last)); one.last++ {

@@ -1,0 +1,262 @@
+package rules
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v4"
+
+	"github.com/varmigrate/varmigrate/ast"
+	"github.com/varmigrate/varmigrate/internal/ansible"
+	"github.com/varmigrate/varmigrate/internal/ansible/plan"
+	"github.com/varmigrate/varmigrate/internal/ansible/reach"
+	"github.com/varmigrate/varmigrate/internal/ansible/types"
+	"github.com/varmigrate/varmigrate/internal/check"
+	"github.com/varmigrate/varmigrate/internal/lang/tree"
+	"github.com/varmigrate/varmigrate/internal/lazy"
+	"github.com/varmigrate/varmigrate/internal/source"
+	"github.com/varmigrate/varmigrate/internal/varfile"
+	"github.com/varmigrate/varmigrate/internal/workspace"
+)
+
+// hiddenNames holds the ways, other than a definition, in which a project gives a value to a name that Ansible also
+// sets.
+type hiddenNames struct {
+	// handed holds the names that template_vars or an including template gives to a template, and
+	// handedAny the template_vars whose keys are known only at run time.
+	handed    map[string][]check.Related
+	handedAny []check.Related
+	// passed holds the names that a script or a file of variables may pass with -e.
+	passed map[string][]check.Related
+	// sealed holds the encrypted files that outrank facts, by the plays that load them.
+	sealed map[*ansible.Play][]check.Related
+	// sealedByName remembers those of the plays that need a name in a value or a template.
+	sealedByName map[string][]check.Related
+}
+
+// hiding lists the places that may give a name another value at a site, although they are no definitions of it.
+func (site *ansibleSite) hiding(name string) []check.Related {
+	hidden := site.project.hidden()
+	places := hidden.passed[name]
+	// A template also evaluates the variables that it reads.
+	if site.Form == ansible.WholeFile || site.Variable != "" {
+		places = slices.Concat(places, hidden.handed[name], hidden.handedAny)
+	}
+	return places
+}
+
+// sealedOver lists the encrypted files that would hide a fact at a site, if they defined its name.
+func (site *ansibleSite) sealedOver(name string) []check.Related {
+	hidden := site.project.hidden()
+	if len(hidden.sealed) == 0 {
+		return nil
+	}
+	if steps := site.project.Steps[site.Task]; site.Variable == "" && len(steps) > 0 {
+		return hidden.sealedAt(steps)
+	}
+	places, known := hidden.sealedByName[name]
+	if !known {
+		var steps []*plan.Step
+		for use := range site.project.UsesOf(name) {
+			steps = append(steps, use.Step)
+		}
+		places = hidden.sealedAt(steps)
+		hidden.sealedByName[name] = places
+	}
+	return places
+}
+
+func (h *hiddenNames) sealedAt(steps []*plan.Step) []check.Related {
+	for _, step := range steps {
+		if places := h.sealed[step.Play.Play]; places != nil {
+			return places
+		}
+	}
+	return nil
+}
+
+// defines reports whether the project has a variable of some name, which then also hides Jinja's function of that name.
+func (site *ansibleSite) defines(name string) bool {
+	return len(site.project.Definitions[name]) > 0 ||
+		strings.Contains(site.Value, "{%") && slices.Contains(reach.BoundIn(site.Site), name)
+}
+
+func (p *ansibleProject) findHidden() *hiddenNames {
+	h := &hiddenNames{
+		handed: map[string][]check.Related{}, passed: map[string][]check.Related{},
+		sealed: map[*ansible.Play][]check.Related{}, sealedByName: map[string][]check.Related{},
+	}
+	for _, site := range p.Sites {
+		h.addHanded(p, site)
+	}
+	for _, path := range p.Paths {
+		if !p.Knows(path) {
+			h.addPassed(p, path)
+		}
+	}
+	h.addSealed(p)
+	return h
+}
+
+func (h *hiddenNames) addHanded(p *ansibleProject, site *ansible.Site) {
+	if !strings.Contains(site.Text, "template") && !strings.Contains(site.Text, "include") &&
+		!strings.Contains(site.Text, "import") {
+		return
+	}
+	whole := check.Snippet{File: site.File, Scalar: site.Scalar, Value: site.Text, Shift: site.Shift}
+	names := reach.BoundIn(site)
+	for _, tag := range site.Tags() {
+		for _, root := range tag.Exprs {
+			for _, given := range templateVarsIn(root) {
+				keys, known := p.keysOf(site, given)
+				names = append(names, keys...)
+				if !known {
+					h.handedAny = append(h.handedAny, check.Related{Place: whole.At(given.Range()), Message: "this template_vars may have any name"})
+				}
+			}
+		}
+	}
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
+		start := max(0, strings.Index(site.Text, name))
+		at := whole.At(ast.Span{Start: start, End: min(start+len(name), len(site.Text))})
+		h.handed[name] = append(h.handed[name], check.Related{Place: at, Message: "a template is given " + name + " here"})
+	}
+}
+
+// templateVarsIn lists the values of template_vars in an expression, as a keyword of Jinja or an option of expr.
+func templateVarsIn(root ast.Node) (values []ast.Node) {
+	const option = "template_vars"
+	ast.Walk(root, func(n ast.Node) bool {
+		switch n := n.(type) {
+		case *ast.Keyword:
+			if n.Name == option {
+				values = append(values, n.Value)
+			}
+		case *ast.Map:
+			for _, pair := range n.Pairs {
+				if key, _ := tree.Text(pair.Key); key == option {
+					values = append(values, pair.Value)
+				}
+			}
+		}
+		return true
+	})
+	return values
+}
+
+// keysOf lists the keys that a mapping is seen to have, and reports whether it can have no others.
+func (p *ansibleProject) keysOf(site *ansible.Site, n ast.Node) (keys []string, known bool) {
+	n = ast.Unparen(n)
+	known = true
+	if read := p.ReadAt(site, n); read != nil {
+		for _, v := range p.Definitions[read.Name] {
+			if v.Value == nil || source.Resolve(v.Value).Kind != yaml.MappingNode {
+				return keys, false
+			}
+			for key := range source.Pairs(source.Resolve(v.Value)) {
+				keys = append(keys, key.Value)
+				known = known && !ansible.Templated(key.Value)
+			}
+		}
+		return keys, known && !read.MaybeLocal && len(p.Definitions[read.Name]) > 0
+	}
+	if literal, ok := n.(*ast.Map); ok {
+		for _, pair := range literal.Pairs {
+			key, written := tree.Text(pair.Key)
+			keys = append(keys, key)
+			known = known && written
+		}
+		return keys, known
+	}
+	name, args, _ := types.Applied(n)
+	if name != "dict" && name != "combine" {
+		return nil, false
+	}
+	for _, arg := range args {
+		if keyword, ok := arg.(*ast.Keyword); ok {
+			keys = append(keys, keyword.Name)
+			continue
+		}
+		more, all := p.keysOf(site, arg)
+		keys = append(keys, more...)
+		known = known && all
+	}
+	return keys, known
+}
+
+var (
+	extraVarsOption = lazy.Regexp(`(?i)\s-e|extra[-_]?vars`)
+	assignedFact    = lazy.Regexp(`\b(ansible_\w+)\\?["']?\s*[=:]`)
+	scriptTypes     = []string{"", ".sh", ".bash", ".mk", ".py", ".tf", ".hcl", ".groovy", ".ini", ".toml", ".ps1"}
+)
+
+func (h *hiddenNames) addPassed(p *ansibleProject, path string) {
+	isData := workspace.IsData(path)
+	if !isData && !slices.Contains(scriptTypes, filepath.Ext(path)) {
+		return
+	}
+	f := p.Loader.Load(path)
+	if f.Large() || !strings.Contains(f.Text, "ansible_") {
+		return
+	}
+	add := func(name string, line int) {
+		h.passed[name] = append(h.passed[name], check.Related{Place: check.OnLine(f, line, name), Message: name + " may be passed with -e from here"})
+	}
+	if extraVarsOption().MatchString(f.Text) {
+		for _, match := range assignedFact().FindAllStringSubmatchIndex(f.Text, -1) {
+			line, _ := f.Position(match[0])
+			add(f.Text[match[2]:match[3]], line)
+		}
+	} else if isData && f.Root() != nil && f.Root().Kind == yaml.MappingNode && !isFactDump(f) {
+		for _, v := range f.Vars().All() {
+			add(v.Name, v.Line)
+		}
+	}
+}
+
+// isFactDump reports whether a file is the setup module's output, as a fact cache holds it.
+func isFactDump(f *varfile.File) bool {
+	return f.Vars().Get("module_setup") != nil || f.Vars().Get("ansible_facts") != nil
+}
+
+func (h *hiddenNames) addSealed(p *ansibleProject) {
+	sealedIn := func(sets ...*varfile.Set) (places []check.Related) {
+		for _, set := range sets {
+			if set != nil && set.Sealed != nil {
+				places = append(
+					places,
+					check.Related{Place: check.OnLine(set.Sealed, 1, ""), Message: "this file cannot be read, and a name in it would hide the fact"},
+				)
+			}
+		}
+		return places
+	}
+	inFiles := func(files []*varfile.File) (places []check.Related) {
+		for _, f := range files {
+			places = append(places, sealedIn(f.Vars())...)
+		}
+		return places
+	}
+	for _, run := range p.Runs {
+		// What include_vars loads lasts into the later plays.
+		lasting := sealedIn(p.Extra...)
+		for _, play := range run.Plays {
+			var own []check.Related
+			for _, load := range play.Loads {
+				own = append(own, inFiles(load.Files)...)
+			}
+			for _, step := range run.Steps[play.Start.Index:play.End.Index] {
+				if step.Load != nil && step.Load.Into == "" {
+					lasting = append(lasting, inFiles(step.Load.Files)...)
+				}
+				if step.Calls != nil {
+					own = append(own, sealedIn(step.Calls.Vars...)...)
+				}
+			}
+			if all := slices.Concat(own, lasting); len(all) > 0 {
+				h.sealed[play.Play] = all[:1]
+			}
+		}
+	}
+}

@@ -1,0 +1,22 @@
+// Package rules holds Ansible's lint rules, and loads the projects that they check.
+package rules
+
+import "github.com/varmigrate/varmigrate/internal/check"
+
+// Rules lists the rules. A new one is a file of this package, and a row here.
+var Rules = []*check.Rule{
+	variablePrecedence,
+	topLevelFact,
+	undefinedVariable,
+	nonBooleanConditional,
+	templatedConditional,
+	nestedTemplate,
+	varsDictionary,
+	playHosts,
+	boolCoercion,
+	fromYAMLOfData,
+	rangeAsValue,
+	deprecatedTaskForm,
+	deprecatedSetting,
+	hostvarsProxy,
+}

@@ -1,0 +1,101 @@
+package rules
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/varmigrate/varmigrate/ast"
+	"github.com/varmigrate/varmigrate/internal/ansible"
+	"github.com/varmigrate/varmigrate/internal/ansible/types"
+	"github.com/varmigrate/varmigrate/internal/check"
+	"github.com/varmigrate/varmigrate/internal/secret"
+	"github.com/varmigrate/varmigrate/internal/varfile"
+)
+
+// mentions passes over the text between tags, which is most of a template.
+func (site *ansibleSite) mentions(word string) bool {
+	for _, tag := range site.Tags() {
+		if strings.Contains(tag.In(site.Value), word) {
+			return true
+		}
+	}
+	return false
+}
+
+// eachNode visits every node of the sites that mention one of some words.
+func (p *ansibleProject) eachNode(visit func(site *ansibleSite, e check.Expression, n ast.Node), words ...string) {
+	for _, site := range p.sites {
+		if !slices.ContainsFunc(words, site.mentions) {
+			continue
+		}
+		for _, e := range site.expressions {
+			ast.Walk(e.Root, func(n ast.Node) bool {
+				visit(site, e, n)
+				return true
+			})
+		}
+	}
+}
+
+// eachTask visits every task, block and role entry.
+func (p *ansibleProject) eachTask(visit func(*ansible.Task)) {
+	for _, f := range p.files {
+		for _, task := range p.TasksIn(f) {
+			visit(task)
+		}
+	}
+}
+
+// reads reports whether a node reads the variable of that name, and nothing below it.
+func (site *ansibleSite) reads(n ast.Node, name string) bool {
+	read := site.project.ReadAt(site.Site, ast.Unparen(n))
+	return read != nil && read.Name == name && !read.MaybeLocal
+}
+
+func (site *ansibleSite) kindOf(n ast.Node) types.Kind { return site.project.kinds.Of(site.Site, n) }
+
+// definitionsOf gives the definitions of the name that a node reads, if their kinds are among those wanted.
+func (site *ansibleSite) definitionsOf(n ast.Node, wanted types.Kind) []check.Related {
+	var places []check.Related
+	if read := site.project.ReadAt(site.Site, ast.Unparen(n)); read != nil {
+		for _, v := range site.project.Definitions[read.Name] {
+			if kind := site.project.kinds.OfDefinition(v); kind.May(wanted) {
+				places = append(places, check.Related{Place: check.AtVar(v), Message: v.Name + " is " + (kind & wanted).String() + " here"})
+			}
+		}
+	}
+	return places
+}
+
+// isHostvarsOfHost reports whether a node is hostvars[h] or hostvars.h.
+func (site *ansibleSite) isHostvarsOfHost(n ast.Node) bool {
+	switch n := ast.Unparen(n).(type) {
+	case *ast.Index:
+		return site.reads(n.X, "hostvars")
+	case *ast.Member:
+		return site.reads(n.X, "hostvars")
+	}
+	return false
+}
+
+// EachExpression gives the project's expressions to the rules of every language.
+func (p *ansibleProject) EachExpression(visit func(check.Expression, func(ast.Node) bool)) {
+	for _, site := range p.sites {
+		varies := func(n ast.Node) bool { return variesByRead(p.kinds.SourcesOf(site.Site, n)) }
+		for _, e := range site.expressions {
+			visit(e, varies)
+		}
+	}
+}
+
+// TemplateFiles lists the project's own templates, for the rule that checks their #jinja2: headers.
+func (p *ansibleProject) TemplateFiles() []*varfile.File {
+	return slices.DeleteFunc(slices.Clone(p.files), func(f *varfile.File) bool {
+		return p.Kind(f) != ansible.TemplateFile
+	})
+}
+
+// SecretNames lists the names that are read under no_log.
+func (p *ansibleProject) SecretNames() []string {
+	return secret.NoLog(p.Project, p.Runs, p.Definitions)
+}

@@ -1,0 +1,210 @@
+package rules
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/varmigrate/varmigrate/ast"
+	"github.com/varmigrate/varmigrate/internal/ansible/facts"
+	"github.com/varmigrate/varmigrate/internal/ansible/scoped"
+	"github.com/varmigrate/varmigrate/internal/ansible/types"
+	"github.com/varmigrate/varmigrate/internal/ansible/uses"
+	"github.com/varmigrate/varmigrate/internal/ansible/vars"
+	"github.com/varmigrate/varmigrate/internal/check"
+	"github.com/varmigrate/varmigrate/internal/lang/jinjanames"
+	"github.com/varmigrate/varmigrate/internal/lang/tree"
+	"github.com/varmigrate/varmigrate/internal/nearest"
+	"github.com/varmigrate/varmigrate/internal/varfile"
+)
+
+var undefinedVariable = &check.Rule{
+	Name:     "undefined-variable",
+	Severity: check.Warning,
+	Summary:  "An unguarded name that nothing defines",
+	Doc: check.Doc(`
+A warning where the name is a slip or two from a known one, and in scoped source where its scope is unknown or lacks it. Otherwise a
+note, once a file, since inventories often live elsewhere.
+
+A name is taken to be an input, and not reported, if anything guards it with ´default´ or ´is defined´, if an argument spec declares it,
+if a comment shows it, as in ´# proxy_url: ...´, if it is a key of a file that could be passed with ´-e´, or if it starts with the name of a role
+that is not in the project. Nothing is reported in a project with a vars plugin, which may define any name.`),
+	Example: `-- site.yml --
+- hosts: all
+  vars: {listen_port: 80}
+  tasks:
+    - debug: {msg: "{{ listen_prot }}"}
+`,
+	Run: check.On(func(p *check.Pass, project *ansibleProject) {
+		if len(project.Plugins) > 0 {
+			return
+		}
+		var supplied *suppliedNames
+		for _, name := range slices.Sorted(maps.Keys(project.Reads)) {
+			if len(project.Definitions[name]) > 0 {
+				checkScopes(p, project, name)
+				continue
+			}
+			if global, _ := jinjanames.IsGlobal(name); global || isBuiltIn(name) ||
+				slices.ContainsFunc(project.Reads[name], isGuarded) {
+				continue
+			}
+			if supplied == nil {
+				supplied = findSupplied(project)
+			}
+			if !supplied.has(name) {
+				reportUndefined(p, project, name, supplied.known)
+			}
+		}
+	}),
+}
+
+var commonBuiltIns = strings.Fields(
+	`inventory_hostname inventory_hostname_short inventory_dir playbook_dir role_path group_names hostvars
+	ansible_facts ansible_os_family ansible_distribution ansible_distribution_version ansible_distribution_major_version
+	ansible_distribution_release ansible_hostname ansible_architecture ansible_default_ipv4 ansible_check_mode ansible_play_hosts`,
+)
+
+// isBuiltIn takes any name with Ansible's prefix for its own, unless it is a slip away from a common one.
+func isBuiltIn(name string) bool {
+	if !vars.MayBeBuiltIn(name) {
+		return name == "item" || name == "self" || strings.HasPrefix(name, "molecule_")
+	}
+	if facts.IsMagic(name) || vars.IsFact(name) {
+		return true
+	}
+	near, ok := nearest.Name(name, commonBuiltIns)
+	return !ok || !isSlip(name, near)
+}
+
+func isGuarded(read *uses.Read) bool { return read.MaybeLocal || isGuardedIn(read.Root, read.Node) }
+
+// isGuardedIn reports whether a part of an expression is under something that catches an undefined value.
+func isGuardedIn(root, part ast.Node) (guarded bool) {
+	ast.Walk(root, func(n ast.Node) bool {
+		name, args, _ := types.Applied(n)
+		var subject ast.Node
+		if pair, ok := n.(*ast.Binary); ok && pair.Op == ast.Coalesce {
+			subject = pair.Left
+		} else if len(args) > 0 && slices.Contains([]string{"default", "d", "defined", "undefined", "mandatory"}, name) {
+			subject = args[0]
+		}
+		guarded = guarded ||
+			subject != nil && subject.Range().Start <= part.Range().Start && part.Range().End <= subject.Range().End
+		return !guarded
+	})
+	return guarded
+}
+
+// isSlip reports whether two names differ as a mistyped one does, and not as siblings such as db_ip4 and db_ip6 or
+// rgw_port and mgr_port do.
+func isSlip(name, near string) bool {
+	if last, other := len(name)-1, len(near)-1; other < 0 ||
+		name[0]|0x20 != near[0]|0x20 && name[last]|0x20 != near[other]|0x20 {
+		return false // one slip is not at both ends
+	}
+	if strings.EqualFold(strings.ReplaceAll(name, "_", ""), strings.ReplaceAll(near, "_", "")) {
+		return !strings.HasPrefix(name, "_") && !strings.HasPrefix(near, "_")
+	}
+	typed := strings.Split(name, "_")
+	meant := strings.Split(near, "_")
+	if len(typed) != len(meant) {
+		return false
+	}
+	slips := 0
+	for i, word := range typed {
+		if word == meant[i] {
+			continue
+		}
+		distance := nearest.Distance(word, meant[i])
+		longest := max(len(word), len(meant[i]))
+		swapped := slices.Equal(slices.Sorted(slices.Values([]byte(word))), slices.Sorted(slices.Values([]byte(meant[i]))))
+		if strings.ContainsFunc(word+meant[i], unicode.IsDigit) || longest < 4 && !swapped ||
+			longest < 5 && len(word) == len(meant[i]) && !swapped ||
+			distance > 1+longest/9 {
+			return false
+		}
+		slips++
+	}
+	return slips == 1
+}
+
+func reportUndefined(p *check.Pass, project *ansibleProject, name string, known []string) {
+	d := check.Diagnostic{
+		Message: "nothing in the project defines " + name,
+		Minor:   true,
+		Advice:  "define it, or guard it with default",
+	}
+	slips := slices.DeleteFunc(slices.Clone(known), func(near string) bool {
+		return max(len(near)-len(name), len(name)-len(near)) > 2 || !isSlip(name, near)
+	})
+	// A name that is not even a slip away is offered only if it starts alike.
+	alike := slices.DeleteFunc(
+		slices.Clone(known),
+		func(other string) bool { return !strings.HasPrefix(other, name[:(len(name)+1)/2]) },
+	)
+	if near, found := nearest.Name(name, slips); found {
+		d.Message = d.Message + "; did you mean " + near + "?"
+		d.Advice = "correct the name, or define it"
+		d.Minor = false
+		if defined := project.Definitions[near]; len(defined) > 0 {
+			d.Related = []check.Related{{Place: check.AtVar(defined[0]), Message: near + " is defined here"}}
+		}
+	} else if near, found := nearest.Name(name, alike); found {
+		d.Message = d.Message + "; the nearest is " + near
+		d.Advice = "correct the name, or define it"
+	}
+	var last *varfile.File
+	for _, read := range project.Reads[name] {
+		site := project.siteOf[read.Site]
+		here := d
+		if site == nil || d.Minor && site.Site.File == last {
+			continue
+		}
+		if scope, ok := misspeltScope(read); ok {
+			here = check.Diagnostic{Message: fmt.Sprintf("there is no scope %s; did you mean %s?", name, scope)}
+		}
+		last = site.Site.File
+		here.Place = site.At(read.Node.Range())
+		here.Subject = name
+		p.Report(here)
+	}
+}
+
+func misspeltScope(read *uses.Read) (string, bool) {
+	var scopes []string
+	for _, scope := range scoped.Order {
+		scopes = append(scopes, string(scope))
+	}
+	near, ok := nearest.Name(read.Name, scopes)
+	_, keyed := tree.Parents(read.Root)[read.Node].(*ast.Member)
+	return near, ok && keyed && read.Naked() && unicode.IsUpper(rune(read.Name[0]))
+}
+
+// checkScopes finds a name that is defined, but never in the scope that is asked for.
+func checkScopes(p *check.Pass, project *ansibleProject, name string) {
+	levels := project.Levels[name]
+	for _, read := range project.Reads[name] {
+		site := project.siteOf[read.Site]
+		if site == nil || !read.Qualified() || levels == 0 || levels.Has(vars.ExtraVars) || vars.MayBeBuiltIn(name) ||
+			isGuarded(read) {
+			continue
+		}
+		if slices.ContainsFunc(read.Chain, func(from scoped.Source) bool {
+			return from.Namespace != "" || from.Role != "" ||
+				levels.Any(func(level vars.Level) bool { return level.Scope() == from.Scope })
+		}) {
+			continue
+		}
+		scope := read.Chain[0].Scope
+		p.Report(check.Diagnostic{
+			Place:   site.At(read.Node.Range()),
+			Message: fmt.Sprintf("%s is undefined: the project defines %s only in other scopes", site.Brief(read.Node), name),
+			Advice:  "name the scope that has it",
+			Related: site.definitionsOf(read.Node, ^types.Kind(0)),
+			Minor:   scope == scoped.Global || scope == scoped.Host && len(project.Inventories) == 0,
+		})
+	}
+}

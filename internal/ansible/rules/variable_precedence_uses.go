@@ -1,0 +1,187 @@
+package rules
+
+import (
+	"slices"
+
+	"github.com/varmigrate/varmigrate/internal/ansible"
+	"github.com/varmigrate/varmigrate/internal/ansible/scoped"
+	"github.com/varmigrate/varmigrate/internal/ansible/uses"
+	"github.com/varmigrate/varmigrate/internal/ansible/vars"
+	"github.com/varmigrate/varmigrate/internal/check"
+	"github.com/varmigrate/varmigrate/internal/varfile"
+)
+
+var (
+	hidingLevels    = uses.Of(vars.PlayVars, vars.VarsFiles, vars.RoleVars, vars.IncludeVars)
+	parameterLevels = uses.Of(vars.RoleParams, vars.IncludeParams)
+	writtenLevels   = uses.Of(vars.SetFact, vars.Register, vars.IncludeVars)
+	playLevels      = uses.Of(
+		vars.PlayVars,
+		vars.Prompt,
+		vars.VarsFiles,
+		vars.RoleVars,
+		vars.BlockVars,
+		vars.TaskVars,
+	) | parameterLevels
+)
+
+// A contest is the uses of one name.
+type contest struct {
+	*check.Pass
+	*inventories
+	name   string
+	levels uses.Levels
+	// onEntry is set if the vars of a role's entry define it.
+	onEntry bool
+	// reported holds the pairs of definitions that have a finding, and noted those that have a flip.
+	reported, noted map[[2]*varfile.Var]bool
+	// hidden holds what hides each definition of the inventory, and seen those that some use can see.
+	hidden map[*varfile.Var][]vars.Candidate
+	order  []vars.Candidate
+	seen   map[*varfile.Var]bool
+	flips  []flip
+
+	candidates []vars.Candidate
+	pointers   []*vars.Candidate
+}
+
+// checkUses follows only the names whose levels allow a fault, since that is the costly part.
+func checkUses(p *check.Pass, all *inventories) {
+	project := all.project
+	names := slices.DeleteFunc(slices.Clone(project.defined), func(name string) bool {
+		return len(project.Reads[name]) == 0 || project.Levels[name].Has(vars.ExtraVars) ||
+			!project.onEntries[name] && !isContested(project, name)
+	})
+	p.Go(func(p *check.Pass) {
+		for _, name := range names {
+			c := &contest{
+				Pass:        p,
+				inventories: all,
+				name:        name,
+				levels:      project.Levels[name],
+				onEntry:     project.onEntries[name],
+				reported:    map[[2]*varfile.Var]bool{},
+				noted:       map[[2]*varfile.Var]bool{},
+				hidden:      map[*varfile.Var][]vars.Candidate{},
+				seen:        map[*varfile.Var]bool{},
+			}
+			c.checkUses()
+			c.reportHidden()
+		}
+	})
+}
+
+func isContested(project *ansibleProject, name string) bool {
+	levels := project.Levels[name]
+	definitions := project.Definitions[name]
+	if len(definitions) < 2 {
+		return false
+	}
+	inventoryAndPlay := levels.Has(vars.HostLine) && levels&(hidingLevels|playLevels) != 0
+	betweenRoles := levels.Has(vars.RoleDefaults) &&
+		anyDiffer(slices.DeleteFunc(slices.Clone(definitions), func(v *varfile.Var) bool {
+			return project.RoleOf(v.File) == nil || project.Kind(v.File) != ansible.VarsFile
+		}))
+	return (inventoryAndPlay || betweenRoles || levels&parameterLevels != 0 && levels&writtenLevels != 0) &&
+		anyDiffer(definitions)
+}
+
+// A situation stands for the uses of a name that find the same definitions.
+type situation struct {
+	play       *ansible.Play
+	call, task *ansible.Task
+	read       *uses.Read
+}
+
+func (c *contest) checkUses() {
+	byTask := c.levels&(writtenLevels|uses.Of(vars.TaskVars, vars.BlockVars, vars.IncludeParams)) != 0 || c.onEntry
+	done := map[situation]bool{}
+	for use := range c.project.UsesOf(c.name) {
+		key := situation{play: use.Step.Play.Play}
+		if use.Step.Use != nil {
+			key.call = use.Step.Use.Call.Task
+		}
+		if use.Chain != nil {
+			key.read = use.Read
+		}
+		if byTask {
+			key.task = use.Step.Task
+		}
+		if !done[key] && c.project.Sees(use) {
+			done[key] = true
+			c.checkUse(use)
+		}
+	}
+}
+
+// A sight is all the candidates of the name at one use.
+type sight struct {
+	at  *vars.Context
+	all []*vars.Candidate
+}
+
+// look fills the contest's own lists, so a sight lasts until the next.
+func (c *contest) look(use uses.Use, old bool) sight {
+	at := c.project.At(use.Step, old)
+	c.candidates = at.AppendCandidates(c.candidates[:0], c.name)
+	c.pointers = c.pointers[:0]
+	for i := range c.candidates {
+		c.pointers = append(c.pointers, &c.candidates[i])
+	}
+	return sight{at, c.pointers}
+}
+
+// inForce lists the definitions that a use may see, strongest first.
+func (c *contest) inForce(s sight, chain []scoped.Source) []*vars.Candidate {
+	hosts := c.audienceOf(s.at.Step.Play)
+	return slices.DeleteFunc(
+		s.at.AppendSelected(make([]*vars.Candidate, 0, len(s.all)), s.all, c.name, chain, nil),
+		func(d *vars.Candidate) bool {
+			return d.Never() || d.Guess || d.File.Path == "" || s.at.Merges(*d) || d.Level.OfInventory() && !hosts.has(d)
+		},
+	)
+}
+
+func (c *contest) checkUse(use uses.Use) {
+	if c.onEntry && use.Chain == nil {
+		c.checkReleases(use)
+	}
+	seen := c.look(use, c.project.Old)
+	all := c.inForce(seen, use.Chain)
+	if len(all) == 0 || all[0].Level == vars.LoopVar {
+		return
+	}
+	c.noteInventory(use, all)
+	c.checkParameter(all)
+	c.checkRoles(use, slices.DeleteFunc(all, func(d *vars.Candidate) bool { return d.Level.OfInventory() }))
+	if use.Chain == nil || use.Naked() {
+		c.checkFlip(use, seen)
+	}
+}
+
+func (c *contest) once(winner, loser *varfile.Var, d check.Diagnostic) {
+	if pair := [2]*varfile.Var{winner, loser}; !c.reported[pair] {
+		c.reported[pair] = true
+		c.Report(d)
+	}
+}
+
+func (c *contest) readAt(use uses.Use) check.Related {
+	if site := c.project.siteOf[use.Site]; site != nil {
+		return check.Related{Place: site.At(use.Node.Range()), Message: "it is read here"}
+	}
+	return check.Related{}
+}
+
+// namesOnRoleEntries gives the names in the vars of a role's entry, a dependency or an import_role.
+func namesOnRoleEntries(index *uses.Index) map[string]bool {
+	names := map[string]bool{}
+	for task := range index.Steps {
+		if task.CallsRole() && !task.Dynamic() {
+			for _, v := range task.Vars.All() {
+				names[v.Name] = true
+			}
+		}
+	}
+	return names
+}

@@ -1,0 +1,53 @@
+package rules
+
+import (
+	"fmt"
+
+	"github.com/varmigrate/varmigrate/ast"
+	"github.com/varmigrate/varmigrate/internal/check"
+	"github.com/varmigrate/varmigrate/internal/lang/tree"
+	"github.com/varmigrate/varmigrate/internal/source"
+)
+
+func reportChain(p *check.Pass, e check.Expression, chain *ast.Chain, varies func(ast.Node) bool) {
+	and := map[check.Dialect]string{check.Jinja: " and ", check.Expr: " && "}[e.Dialect]
+	var edits []source.Edit
+	repeatable := true
+	for _, middle := range chain.Operands[1 : len(chain.Operands)-1] {
+		edits = append(edits, check.Wrap(middle, "", and+middle.Range().In(e.Value))[1])
+		repeatable = repeatable && tree.IsPlain(middle) && !varies(middle)
+	}
+	spelt, _ := source.ApplyWithin(chain.In(e.Value), chain.Start, edits) // insertions do not overlap
+	d := check.Diagnostic{
+		Place:  e.At(chain.Span),
+		Advice: "write the comparisons apart",
+		Message: fmt.Sprintf(
+			"%s reads this as `%s`, and not as `(%s)%s`",
+			e.Dialect,
+			check.Shorten(spelt),
+			e.Brief(spanning(chain, chain.Operands[1])),
+			" "+check.Shorten(e.Value[chain.Operands[1].Range().End:chain.End]),
+		),
+	}
+	if !standsAlone(e.Root, chain) {
+		edits = append(edits, check.Wrap(chain, "(", ")")...)
+	}
+	if repeatable {
+		d.Fix = e.Edit(edits...)
+	}
+	p.Report(d)
+}
+
+// standsAlone reports whether an and may take a node's place without brackets.
+func standsAlone(root, n ast.Node) (alone bool) {
+	ast.Walk(root, func(parent ast.Node) bool {
+		switch parent := parent.(type) {
+		case *ast.Paren:
+			alone = alone || parent.X == n
+		case *ast.Binary:
+			alone = alone || parent.Op == ast.And && (parent.Left == n || parent.Right == n)
+		}
+		return true
+	})
+	return alone || root == n
+}

@@ -24,11 +24,12 @@ var layers = []struct {
 	{"languages and files", []string{"lang", "source", "exprlib", "rewrite/toexpr", "ansible/scoped"}},
 	{"what lies where, and each host's syntax", []string{
 		"config", "project", "varfile", "workspace", "lang/gosource",
-		"ansible", "ansible/ansiblecfg", "ansible/inventory", "argo", "helm", "hiera", "salt",
+		"ansible", "ansible/ansiblecfg", "ansible/inventory", "ansible/plan", "argo", "helm", "hiera", "salt",
 	}},
 	{"the model", []string{"ansible/*", "lang/equivalence", "secret"}},
 	{"rewriting", []string{
-		"rewrite", "pass", "*/passes", "ansible/migrate", "ansible/compile", "ansible/roundtrip", "ansible/explain",
+		"rewrite", "pass", "*/passes", "embedded", "lang/translate",
+		"ansible/migrate", "ansible/compile", "ansible/roundtrip", "ansible/explain",
 	}},
 	{"linting", []string{"lint", "check", "*/rules"}},
 	{"the users of both", []string{"golden", "refactor"}},

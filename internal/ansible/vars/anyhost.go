@@ -33,7 +33,6 @@ func (w *World) Fork() *World {
 	fork := *w
 	fork.roleIndexes = map[roleKey]*roleIndex{}
 	fork.contexts = map[string]map[contextKey]*Context{}
-	fork.personal = false
 	return &fork
 }
 

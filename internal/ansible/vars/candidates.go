@@ -135,12 +135,29 @@ func init() {
 // It works out no more of them than are asked for.
 func (c *Context) Candidates(name string) iter.Seq[Candidate] {
 	return func(yield func(Candidate) bool) {
+		c.ask(topic{kind: strongestDefinitions, name: name})
+		for candidate := range c.candidates(name) {
+			if !yield(candidate) {
+				return
+			}
+			if candidate.Always() {
+				c.ask(topic{kind: allDefinitions, name: name})
+			}
+		}
+	}
+}
+
+// candidates is [Context.Candidates] without a record of the question.
+func (c *Context) candidates(name string) iter.Seq[Candidate] {
+	return func(yield func(Candidate) bool) {
 		var found []Candidate
 		for _, part := range finders {
 			if !c.sees(part) {
 				continue
 			}
+			asked := len(c.world.asked)
 			found = c.withoutRuledOut(part.find(c, found[:0], name), name)
+			c.world.forgetAsked(asked)
 			for i := range found {
 				if !yield(found[i]) {
 					return
@@ -152,6 +169,8 @@ func (c *Context) Candidates(name string) iter.Seq[Candidate] {
 
 // AppendCandidates appends all that [Context.Candidates] yields.
 func (c *Context) AppendCandidates(found []Candidate, name string) []Candidate {
+	c.ask(topic{kind: allDefinitions, name: name})
+	defer c.world.forgetAsked(len(c.world.asked))
 	for _, part := range finders {
 		if c.sees(part) {
 			found = part.find(c, found, name)

@@ -51,13 +51,12 @@ func placeOf(step *plan.Step) string {
 // gates lists what decides whether the step runs. It stops at the first that surely fails.
 func (c *Context) gates() []gate {
 	if c.gateList != nil || c.Step.Task == nil {
-		c.world.personal = c.world.personal || c.personalGates
-		c.world.notePrivate(c.privateGates)
+		c.world.provenance.Add(c.gatesFrom)
 		return c.gateList
 	}
-	defer c.world.watchPrivacy(&c.privateGates)()
+	defer c.world.track(&c.gatesFrom)()
+	c.noteFile(c.Step.Task.File)
 	c.world.notePrivate(!c.abstract() && c.inPrivateFile())
-	defer c.world.watch(&c.personalGates)()
 	c.gateList = c.findGates()
 	return c.gateList
 }

@@ -9,6 +9,7 @@ import (
 	"go.yaml.in/yaml/v4"
 
 	"github.com/varmigrate/varmigrate/internal/ansible"
+	"github.com/varmigrate/varmigrate/internal/ansible/eval"
 	"github.com/varmigrate/varmigrate/internal/ansible/inventory"
 	"github.com/varmigrate/varmigrate/internal/ansible/plan"
 	"github.com/varmigrate/varmigrate/internal/lang/jinja"
@@ -22,8 +23,9 @@ type stage struct {
 	// unknown holds the groups whose members are known only at run time.
 	unknown []unknownGroup
 	groups  *jinja.Mapping
-	// private is set if a task has changed it by something private.
-	private bool
+	// provenance is that of the tasks that have changed it.
+	provenance eval.Provenance
+	sum        eval.Digest
 }
 
 type unknownGroup struct{ pattern, by string }
@@ -34,10 +36,8 @@ func (w *World) stageAt(step *plan.Step) *stage {
 	for len(w.stages) <= wanted {
 		last := w.stages[len(w.stages)-1]
 		next := &stage{Inventory: last.Clone(), unknown: slices.Clip(last.unknown)}
-		watched := w.watchPrivacy(&next.private)
-		w.notePrivate(last.private)
-		w.change(next, changers[len(w.stages)-1])
-		watched()
+		next.provenance = w.Track(func() { w.change(next, changers[len(w.stages)-1]) })
+		next.provenance.Add(last.provenance)
 		w.stages = append(w.stages, next)
 	}
 	return w.stages[wanted]
@@ -136,12 +136,17 @@ type frozenKey struct {
 
 // playHosts is who a play runs on.
 type playHosts struct {
-	names     []string
-	member    map[string]bool
-	doubt     string
-	ranForAny map[*plan.Step]Verdict
-	overrun   error
-	private   bool
+	names      []string
+	member     map[string]bool
+	doubt      string
+	ranForAny  map[*plan.Step]tracedVerdict
+	overrun    error
+	provenance eval.Provenance
+}
+
+type tracedVerdict struct {
+	Verdict
+	provenance eval.Provenance
 }
 
 func (h *playHosts) has(host string) Verdict {
@@ -162,11 +167,12 @@ func (w *World) Overrun(play *plan.Play) error { return w.hostsOf(play).overrun 
 
 func (w *World) hostsOf(play *plan.Play) *playHosts {
 	if w.playHosts[play] != nil {
-		w.notePrivate(w.playHosts[play].private)
+		w.provenance.Add(w.playHosts[play].provenance)
 		return w.playHosts[play]
 	}
-	hosts := &playHosts{member: map[string]bool{}, ranForAny: map[*plan.Step]Verdict{}}
-	defer w.watchPrivacy(&hosts.private)()
+	hosts := &playHosts{member: map[string]bool{}, ranForAny: map[*plan.Step]tracedVerdict{}}
+	defer w.forgetAsked(len(w.asked))
+	defer w.track(&hosts.provenance)()
 	var patterns []string
 	result := w.trace("", func() any {
 		hostless := &Context{contextKey: contextKey{Host: "no host", Step: play.Start, hostless: true}, world: w}

@@ -26,7 +26,9 @@ func (c *Context) inventoryVars(found []Candidate, name string) []Candidate {
 	first := len(found)
 	if slices.Contains(ofHost, name) {
 		found = append(found, unwritten(name, Magic, yes))
-		c.world.personal = c.world.personal || strings.HasPrefix(name, "inventory_hostname")
+		if !c.abstract() && strings.HasPrefix(name, "inventory_hostname") {
+			c.world.provenance.PerHost = true
+		}
 	}
 	found = c.world.fromPlugins(found, name)
 	if c.abstract() {
@@ -43,7 +45,7 @@ func (c *Context) inventoryVars(found []Candidate, name string) []Candidate {
 	}
 	if own := fromLayers(nil, c.ownLayers, name); len(own) > 0 {
 		found = append(found, own...)
-		c.world.personal = true
+		c.world.provenance.PerHost = true
 	}
 	for _, path := range now.Dynamic {
 		guess := Candidate{

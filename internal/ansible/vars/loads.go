@@ -123,12 +123,9 @@ func (c *Context) playLoad(load *plan.Load) *loaded {
 	}
 	early := c.WhileLoading(load)
 	if early.loaded == nil {
-		watched := c.world.watchPrivacy(&early.privateLoad)
-		early.personalLoad = c.world.Personal(func() { early.loaded = early.load(load) })
-		watched()
+		early.loadedFrom = c.world.Track(func() { early.loaded = early.load(load) })
 	}
-	c.world.notePrivate(early.privateLoad)
-	c.world.personal = c.world.personal || early.personalLoad
+	c.world.provenance.Add(early.loadedFrom)
 	return early.loaded
 }
 

@@ -74,7 +74,7 @@ func (c *Context) lookup(name string, terms []any, options *jinja.Mapping) *jinj
 
 func (c *Context) firstFound(terms []any, options *jinja.Mapping) *jinja.List {
 	folder := "files"
-	if task := c.Step.Task; task != nil {
+	if task := c.Place().Task; task != nil {
 		// Only as a loop does the lookup know what kind of file the task wants.
 		if kind, _ := task.Loop(); kind == "first_found" && c.round == nil {
 			for _, wanted := range []string{"template", "var"} {

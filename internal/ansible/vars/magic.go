@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/varmigrate/varmigrate/internal/ansible/eval"
 	"github.com/varmigrate/varmigrate/internal/ansible/facts"
 	"github.com/varmigrate/varmigrate/internal/ansible/plan"
 	"github.com/varmigrate/varmigrate/internal/lang/jinja"
@@ -115,11 +116,12 @@ func (c *Context) groups(now *stage) *jinja.Mapping {
 	for _, group := range now.unknown {
 		world.tracing.doubt("groups depends on " + group.by)
 	}
-	return now.groups
+	return now.groups.Clone() // a template may change it in place
 }
 
 // asMapping gives the variables of the context as one value.
 func (c *Context) asMapping() *jinja.Mapping {
+	c.ask(topic{kind: visibleNames})
 	if c.mapping == nil {
 		c.makeMapping()
 	}
@@ -131,7 +133,8 @@ func (c *Context) asMapping() *jinja.Mapping {
 }
 
 func (c *Context) makeMapping() {
-	defer c.world.impersonally()()
+	defer c.world.forAllHosts()()
+	defer c.world.forgetAsked(len(c.world.asked))
 	c.mapping = &jinja.Mapping{}
 	names := c.Names()
 	written := map[string]bool{}
@@ -141,11 +144,12 @@ func (c *Context) makeMapping() {
 		}
 	}
 	for _, name := range names {
-		if c.world.Portable && c.onlyWithheld(name) {
+		if c.world.ForSnapshot && c.onlyWithheld(name) {
 			c.hidesNames = true
 		} else if written[name] || c.mayHave(name) {
+			c.namesDigest = c.namesDigest.Then(eval.Of(name))
 			c.mapping.Set(name, jinja.Live(func() any {
-				defer c.world.impersonally()()
+				defer c.world.forAllHosts()()
 				if value, ok := (environment{Context: c}).Read(name, nil); ok {
 					return value
 				}

@@ -47,7 +47,7 @@ func (e environment) merged(name string, chain []scoped.Source) any {
 	var inForce []Candidate
 	var last Level
 	for candidate := range e.Ranked(name, chain, e.from) {
-		if !candidate.Sure && (!candidate.Guess || !e.world.Portable) {
+		if !candidate.Sure && (!candidate.Guess || !e.world.ForSnapshot) {
 			e.Doubt(doubtOf(candidate))
 		}
 		if !candidate.Holds || replacing[last] != 0 && replacing[last] == replacing[candidate.Level] {

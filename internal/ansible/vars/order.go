@@ -162,20 +162,26 @@ func (c *Context) ranForAnyHost(include *plan.Step) Verdict {
 		return own
 	}
 	hosts := c.world.hostsOf(include.Play)
-	verdict, ok := hosts.ranForAny[include]
+	known, ok := hosts.ranForAny[include]
 	if !ok {
-		defer c.world.impersonally()()
-		verdict = no("no host runs the include at %s", placeOf(include)).not()
-		for _, host := range hosts.names {
-			verdict = verdict.and(c.world.At(host, include).Runs().not())
-			if verdict.Never() {
-				break
-			}
-		}
-		verdict = verdict.not()
-		verdict.Why = "it is loaded only if a host runs the include at " + placeOf(include)
-		hosts.ranForAny[include] = verdict
+		known.provenance = c.world.Track(func() { known.Verdict = c.world.anyRuns(hosts.names, include) })
+		known.provenance.PerHost = false // it is the same for all
+		hosts.ranForAny[include] = known
 	}
+	c.world.provenance.Add(known.provenance)
+	return known.Verdict
+}
+
+func (w *World) anyRuns(hosts []string, include *plan.Step) Verdict {
+	none := yes
+	for _, host := range hosts {
+		none = none.and(w.At(host, include).Runs().not())
+		if none.Never() {
+			break
+		}
+	}
+	verdict := none.not()
+	verdict.Why = "it is loaded only if a host runs the include at " + placeOf(include)
 	return verdict
 }
 
@@ -189,7 +195,7 @@ func (c *Context) delegated(step *plan.Step) Verdict {
 		return maybe(false, "it writes to the host that it is delegated to")
 	}
 	_, verdict := c.delegator(step)
-	c.world.personal = true
+	c.world.provenance.PerHost = true
 	return verdict
 }
 

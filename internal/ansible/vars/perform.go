@@ -8,6 +8,7 @@ import (
 	"go.yaml.in/yaml/v4"
 
 	"github.com/varmigrate/varmigrate/internal/ansible"
+	"github.com/varmigrate/varmigrate/internal/ansible/eval"
 	"github.com/varmigrate/varmigrate/internal/ansible/plan"
 	"github.com/varmigrate/varmigrate/internal/lang/jinja"
 	"github.com/varmigrate/varmigrate/internal/source"
@@ -27,7 +28,7 @@ type outcome struct {
 	anyRound Verdict
 	// roundsKnown is set if the loop's items are, and namesKnown if all the names that the step computes are too.
 	roundsKnown, namesKnown bool
-	personal, private       bool
+	provenance              eval.Provenance
 
 	values              map[string]*Trace
 	files               []*varfile.File
@@ -36,14 +37,12 @@ type outcome struct {
 
 func (c *Context) perform() *outcome {
 	if c.outcome != nil {
-		c.world.personal = c.world.personal || c.outcome.personal
-		c.world.notePrivate(c.outcome.private)
+		c.world.provenance.Add(c.outcome.provenance)
 		return c.outcome
 	}
 	done := &outcome{values: map[string]*Trace{}, roundsKnown: true, namesKnown: true}
 	c.outcome = done
-	defer c.world.watch(&done.personal)()
-	defer c.world.watchPrivacy(&done.private)()
+	defer c.world.track(&done.provenance)()
 	depth := c.world.depth
 	c.world.depth = 0 // an earlier step is no deeper
 	defer func() { c.world.depth = depth }()
@@ -65,7 +64,7 @@ func (c *Context) perform() *outcome {
 	for i, item := range jinja.Items(items.Value) {
 		turn := &round{names: maps.Clone(done.values)}
 		for j, name := range task.LoopVars() {
-			turn.names[name] = &Trace{Name: name, Value: []any{item, i}[j], Inputs: items.Inputs, Private: items.Private}
+			turn.names[name] = &Trace{Name: name, Value: []any{item, i}[j], Inputs: items.Inputs, Provenance: items.Provenance}
 		}
 		inner := &Context{contextKey: c.contextKey, world: c.world, round: turn}
 		verdict := yes

@@ -3,6 +3,7 @@ package vars
 import (
 	"slices"
 
+	"github.com/varmigrate/varmigrate/internal/ansible/eval"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )
 
@@ -10,21 +11,22 @@ import (
 const WithheldDoubt = "a value is private"
 
 // notePrivate records that the work under way has met something private, if it has.
-func (w *World) notePrivate(met bool) { w.private = w.private || met }
+func (w *World) notePrivate(met bool) {
+	if met {
+		w.provenance.Private = true
+	}
+}
 
-// watchPrivacy finds out whether the work up to the call of its result meets something private.
-// What keeps that work for later must keep this too, and give it to notePrivate whenever the work is reused.
-func (w *World) watchPrivacy(private *bool) func() {
-	before := w.private
-	w.private = false
-	return func() {
-		*private = w.private
-		w.notePrivate(before)
+// noteFile records that the work under way depends on what a file says.
+func (c *Context) noteFile(f *varfile.File) {
+	if !c.abstract() && f.Path != "" {
+		c.world.provenance.Add(eval.FromFile(f))
 	}
 }
 
 // readFrom is called before a value is taken from a file. It gives up if the file is withheld.
 func (c *Context) readFrom(f *varfile.File) {
+	c.noteFile(f)
 	c.world.notePrivate(f.Private())
 	if f.Hidden() {
 		c.world.tracing.doubt(WithheldDoubt)
@@ -37,6 +39,7 @@ func (c *Context) noteChoiceOf(candidate Candidate) {
 	if c.abstract() {
 		return
 	}
+	c.noteFile(candidate.File)
 	c.world.notePrivate(candidate.File.Private())
 	if candidate.Level.OfInventory() && candidate.Owner != "all" {
 		c.world.notePrivate(c.world.stageAt(c.Step).isPrivate())
@@ -45,7 +48,7 @@ func (c *Context) noteChoiceOf(candidate Candidate) {
 
 // isPrivate reports whether the names of the hosts and groups, or who is in which, come from something private.
 func (s *stage) isPrivate() bool {
-	return s.private || slices.ContainsFunc(s.Files, (*varfile.File).Private)
+	return s.provenance.Private || slices.ContainsFunc(s.Files, (*varfile.File).Private)
 }
 
 // inPrivateFile reports whether the step, or one that leads to it, is written in a private file.

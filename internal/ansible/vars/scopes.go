@@ -79,7 +79,7 @@ func (c *Context) AppendSelected(
 	}
 	inScope := func(scope scoped.Scope) {
 		take(func(d *Candidate) bool {
-			return d.Level.Scope() == scope && !d.Enclosed() && (!d.Private() || c.world.Portable)
+			return d.Level.Scope() == scope && !d.Enclosed() && (!d.Private() || c.world.ForSnapshot)
 		})
 	}
 	take(func(d *Candidate) bool { return d.Level == ExtraVars })
@@ -113,6 +113,7 @@ func (c *Context) AppendSelected(
 
 // ofRoleNamed lists what Play.Roles.NAME has: the vars of that role, and then its defaults.
 func (c *Context) ofRoleNamed(role, name string) []Candidate {
+	c.ask(topic{kind: playRoles})
 	play := c.Step.Play
 	for _, step := range c.world.Steps[play.Start.Index:play.End.Index] {
 		if use := step.Calls; use != nil && use.Role.Name == role {

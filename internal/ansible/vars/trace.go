@@ -6,6 +6,7 @@ import (
 	"runtime"
 	"slices"
 
+	"github.com/varmigrate/varmigrate/internal/ansible/eval"
 	"github.com/varmigrate/varmigrate/internal/lang/jinja"
 	"github.com/varmigrate/varmigrate/internal/lang/render"
 )
@@ -27,11 +28,12 @@ type Trace struct {
 	// Doubts says why the value may be another.
 	Doubts []string
 	Inputs []*Trace
-	// Private is set if the result depends on what is not plain text in the repository: as data, or through a condition,
-	// a loop, a computed name, or the hosts and groups of an inventory. Err and Doubts are then private too.
-	Private bool
+	// Provenance covers the hosts and groups of an inventory too. If it is private, so are Err and Doubts.
+	eval.Provenance
 
-	personal bool
+	// asked holds the questions that went into a variable, for the evaluations that use it again.
+	asked        []*answer
+	inputsDigest eval.Digest
 }
 
 // Certain reports whether there is a value and nothing puts it in doubt.
@@ -64,8 +66,8 @@ func (w *World) trace(name string, evaluate func() any) *Trace {
 	depth := w.depth
 	t := &Trace{Name: name}
 	w.tracing = t
-	defer w.watchPrivacy(&t.Private)()
-	t.personal = w.Personal(func() { t.Err = jinja.Catch(func() { t.Value = evaluate() }) })
+	defer w.track(&t.Provenance)()
+	t.Err = jinja.Catch(func() { t.Value = evaluate() })
 	w.tracing = outer
 	w.depth = depth
 	if _, wrongType := errors.AsType[*runtime.TypeAssertionError](t.Err); wrongType {
@@ -84,7 +86,7 @@ func (w *World) use(t *Trace) any {
 
 // adopt gives the evaluation that is under way the doubts and the result of another.
 func (w *World) adopt(t *Trace) any {
-	w.notePrivate(t.Private)
+	w.provenance.Add(t.Provenance)
 	for _, reason := range t.Doubts {
 		w.tracing.doubt(reason)
 	}

@@ -17,7 +17,7 @@ func (c *Context) judge(when *yaml.Node) Verdict {
 	if constant, ok := jinja.ResolvePlain(when.Value).(bool); ok && when.Style == 0 {
 		verdict = Verdict{Holds: constant, Sure: true}
 	} else if !c.abstract() {
-		likelihood := c.truthOfText(when.Value)
+		likelihood := Remember(c, conditionText(when.Value), func() truth { return c.truthOfText(when.Value) })
 		verdict = Verdict{Holds: likelihood >= open, Sure: likelihood == always || likelihood == never}
 	}
 	switch {
@@ -29,6 +29,9 @@ func (c *Context) judge(when *yaml.Node) Verdict {
 	}
 	return verdict
 }
+
+// conditionText is the key under which a condition is remembered.
+type conditionText string
 
 // A truth says how likely a condition is. An and is the least of its operands and an or the greatest,
 // so the result does not depend on how a condition is spelt.
@@ -43,6 +46,10 @@ const (
 )
 
 func (c *Context) truthOfText(text string) truth {
+	// A condition is the same whichever value it is evaluated for.
+	w := c.world
+	defer func(lenient bool) { w.lenient = lenient }(w.lenient)
+	w.lenient = false
 	if !ansible.Templated(text) {
 		if expression, err := c.world.Project.Expression(text); err == nil {
 			return c.truth(expression, false)

@@ -8,6 +8,7 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
+	"github.com/varmigrate/varmigrate/internal/ansible/eval"
 	"github.com/varmigrate/varmigrate/internal/ansible/plan"
 	"github.com/varmigrate/varmigrate/internal/ansible/scoped"
 	"github.com/varmigrate/varmigrate/internal/lang/jinja"
@@ -33,13 +34,13 @@ func VaultedAs(ciphertext string) string {
 type environment struct {
 	*Context
 	// from is the load of the file that holds the template, if any.
-	from *plan.Load
-	moot bool
+	from     *plan.Load
+	unneeded bool
 }
 
-// meant drops the scopes of a value that is moot. A namespace stays, since nothing else reaches into it.
+// meant drops the scopes of a value that is unneeded. A namespace stays, since nothing else reaches into it.
 func (e environment) meant(chain []scoped.Source) []scoped.Source {
-	if !e.moot || e.from != nil && e.from.Namespace != "" ||
+	if !e.unneeded || e.from != nil && e.from.Namespace != "" ||
 		slices.ContainsFunc(chain, func(s scoped.Source) bool { return s.Namespace != "" }) {
 		return chain
 	}
@@ -49,7 +50,7 @@ func (e environment) meant(chain []scoped.Source) []scoped.Source {
 func (e environment) Doubt(reason string) { e.world.tracing.doubt(reason) }
 
 func (e environment) Has(name string, chain []scoped.Source) bool {
-	if e.round != nil && e.round.names[name] != nil {
+	if e.inRound(name) {
 		return true
 	}
 	return e.winner(name, e.meant(chain)) != nil
@@ -58,7 +59,16 @@ func (e environment) Has(name string, chain []scoped.Source) bool {
 func (e environment) Read(name string, chain []scoped.Source) (any, bool) {
 	t := e.resolve(name, e.meant(chain))
 	value := e.world.use(t)
-	return value, t.Winner != nil || t.Value != nil || e.round != nil && e.round.names[name] != nil
+	return value, t.Winner != nil || t.Value != nil || e.inRound(name)
+}
+
+// inRound reports whether the round of a loop gives a name.
+func (e environment) inRound(name string) bool {
+	if e.round == nil || e.round.names[name] == nil {
+		return false
+	}
+	e.ask(topic{kind: strongestDefinitions, name: name}) // whose answer says so
+	return true
 }
 
 // winner returns the likeliest candidate, or nil. It notes all that may win in its place as doubts.
@@ -67,7 +77,7 @@ func (e environment) winner(name string, chain []scoped.Source) *Candidate {
 	for candidate := range e.Ranked(name, chain, e.from) {
 		switch {
 		case candidate.Sure:
-		case candidate.Guess && e.world.Portable:
+		case candidate.Guess && e.world.ForSnapshot:
 			guesses = append(guesses, doubtOf(candidate))
 		default:
 			e.Doubt(doubtOf(candidate))
@@ -91,16 +101,20 @@ func doubtOf(candidate Candidate) string {
 }
 
 func (e environment) resolve(name string, chain []scoped.Source) *Trace {
-	if e.round != nil && e.round.names[name] != nil &&
+	if e.inRound(name) &&
 		(chain == nil || slices.Contains(chain, scoped.Source{}) || chain[0].Scope == scoped.Host) {
-		return e.round.names[name]
+		e.ask(topic{kind: loopRound, name: name})
+		given := *e.round.names[name]
+		given.Value = copied(given.Value)
+		return &given
 	}
-	plain := chain == nil
+	plain := chain == nil && !e.world.lenient && eval.Reuses()
 	if known := e.known[name]; known != nil && plain {
-		e.world.personal = e.world.personal || known.personal
+		e.world.asked = append(e.world.asked, known.asked...)
 		return known
 	}
 	var winner *Candidate
+	start := len(e.world.asked)
 	t := e.world.trace(name, func() any {
 		winner = e.winner(name, chain)
 		if winner == nil {
@@ -117,19 +131,66 @@ func (e environment) resolve(name string, chain []scoped.Source) *Trace {
 		if e.known == nil {
 			e.known = map[string]*Trace{}
 		}
+		t.asked = e.world.askedSince(start)
 		e.known[name] = t
 	}
 	return t
 }
 
+// copied returns a value that a template may change in place without harm to the one that is kept.
+func copied(value any) any {
+	switch value := value.(type) {
+	case *jinja.List:
+		if jinja.TypeName(value) != "list" {
+			return value
+		}
+		items := make([]any, len(value.Items))
+		for i, item := range value.Items {
+			items[i] = copied(item)
+		}
+		return jinja.NewList(items...)
+	case *jinja.Mapping:
+		members := &jinja.Mapping{}
+		for key, member := range value.All() {
+			members.Set(key, copied(member))
+		}
+		return members
+	}
+	return value
+}
+
 // give returns the value that one definition has in the context.
 func (c *Context) give(candidate Candidate, inExpr bool) any {
+	if c.world.records() && c.isComputed(candidate) {
+		about := topic{kind: computedValue, name: candidate.Name, definition: candidate.identity()}
+		if inExpr {
+			about.kind = computedInExpr
+		}
+		c.ask(about)
+		defer c.world.forgetAsked(len(c.world.asked))
+	}
+	return c.compute(candidate, inExpr)
+}
+
+// isComputed reports whether a definition's value takes more than to evaluate its text in the context.
+func (c *Context) isComputed(candidate Candidate) bool {
+	switch candidate.Level {
+	case Magic, LoopVar, SetFact, Register, Fact:
+		return true
+	case HostLine:
+		return c.world.frozen[frozenKey{candidate.Var, c.Host}] != nil
+	}
+	load, _ := c.loadInto(candidate)
+	return load != nil || candidate.Load != nil && candidate.Load.Into != ""
+}
+
+func (c *Context) compute(candidate Candidate, inExpr bool) any {
 	c.readFrom(candidate.File)
 	switch level := candidate.Level; {
 	case level == Magic:
 		return c.magicValue(candidate.Name)
 	case level == LoopVar:
-		return c.loopValue(candidate)
+		return copied(c.loopValue(candidate))
 	case level == SetFact || level == Register:
 		return c.writtenValue(candidate, inExpr)
 	case level == Prompt:
@@ -228,7 +289,7 @@ func (c *Context) valueOf(n *yaml.Node, from *plan.Load) any {
 			return jinja.Lazy(func() any {
 				c.world.notePrivate(true)
 				c.world.tracing.doubt(VaultDoubt)
-				if c.world.Portable {
+				if c.world.ForSnapshot {
 					return VaultedAs(n.Value)
 				}
 				return vaulted
@@ -252,15 +313,19 @@ func (c *Context) render(n *yaml.Node, from *plan.Load) (value any) {
 		panic(err)
 	}
 	if n.Tag == "!static" {
-		c = c.at(c.Step.Play.Start)
+		c = c.at(c.Place().Play.Start)
 	}
-	env := environment{c, from, c.world.Moot != nil && c.world.Moot(n, c.Step.Play)}
+	env := environment{Context: c, from: from}
+	if c.world.Unneeded != nil && mayHoldExpr(n.Value) {
+		c.ask(topic{kind: unneededScalar, scalar: n})
+		env.unneeded = c.world.Unneeded(n, c.Step.Play)
+	}
 	if c.world.lenient {
 		c.world.lenient = false
 		defer func() { c.world.lenient = true }()
 		result := c.world.trace("", func() any { return jinja.Snapshot(env.template(template, n.Value)) })
 		c.world.tracing.Inputs = append(c.world.tracing.Inputs, result.Inputs...)
-		if result.Err != nil && c.world.Portable {
+		if result.Err != nil && c.world.ForSnapshot {
 			result.Value = Unresolved
 			result.Doubts = append(result.Doubts, result.Err.Error())
 			result.Err = nil
@@ -272,4 +337,8 @@ func (c *Context) render(n *yaml.Node, from *plan.Load) (value any) {
 		return c.world.adopt(result)
 	}
 	return env.template(template, n.Value)
+}
+
+func mayHoldExpr(text string) bool {
+	return strings.Contains(text, "{=") || strings.Contains(text, "%=") || strings.Contains(text, "-=")
 }

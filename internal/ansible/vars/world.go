@@ -5,6 +5,8 @@
 package vars
 
 import (
+	"maps"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -12,6 +14,7 @@ import (
 	"go.yaml.in/yaml/v4"
 
 	"github.com/varmigrate/varmigrate/internal/ansible"
+	"github.com/varmigrate/varmigrate/internal/ansible/eval"
 	"github.com/varmigrate/varmigrate/internal/ansible/inventory"
 	"github.com/varmigrate/varmigrate/internal/ansible/plan"
 	"github.com/varmigrate/varmigrate/internal/ansible/release"
@@ -28,16 +31,19 @@ type World struct {
 	Release release.Release
 	// FactsOf gives what the setup module would gather on a host with some groups. It may be nil, and may give nil.
 	FactsOf func(groups []*inventory.Group) *Facts
-	// Portable asks for values that do not depend on how they are spelt: a vaulted one is a digest of its ciphertext, and
+	// ForSnapshot asks for values that do not depend on how they are spelt: a vaulted one is a digest of its ciphertext, and
 	// an unknown part is [Unresolved].
 	// A source that cannot be read is then taken to hide no definition, and a private role shows its variables as a stock
 	// one does.
-	Portable bool
-	// Moot, if set, reports whether a play never needs a value. Its names are then read in today's order, as in the
+	ForSnapshot bool
+	// Unneeded, if set, reports whether a play never needs a value. Its names are then read in today's order, as in the
 	// compiled tree.
-	Moot func(scalar *yaml.Node, play *plan.Play) bool
+	Unneeded func(scalar *yaml.Node, play *plan.Play) bool
 	// Inventories is read when it is first needed, unless the worlds of a project are given one to share.
 	Inventories *Inventories
+
+	// Results, if set, lets what one world has evaluated serve the others.
+	Results *Results
 
 	plugins []ansible.VarsPlugin
 
@@ -64,12 +70,13 @@ type World struct {
 	tracing *Trace
 	// lenient is set while a template that cannot be worked out may stay as it is written.
 	lenient bool
-	// personal is set when the work under way meets what is one host's own.
-	personal bool
-	// private is set when it meets what is not plain text in the repository.
-	private bool
-	depth   int
-	budget  int
+	// provenance is that of the work under way, and asked the questions that it has put.
+	provenance     eval.Provenance
+	asked          []*answer
+	sweep          int
+	settingsDigest eval.Digest
+	depth          int
+	budget         int
 }
 
 // NewWorld returns the world of a run.
@@ -109,6 +116,9 @@ func newWorld(run *plan.Run, hosts *inventory.Inventory, roles *roleNames) *Worl
 	return w
 }
 
+// Namespaces lists the names that the run loads files into, in order.
+func (w *World) Namespaces() []string { return slices.Sorted(maps.Keys(w.namespaces)) }
+
 // Reader returns the reader of names that knows the run's namespaces.
 func (w *World) Reader() scoped.Reader {
 	return scoped.Reader{IsNamespace: func(name string) bool { return w.namespaces[name] }}
@@ -132,8 +142,10 @@ type Context struct {
 	mapping  *jinja.Mapping
 	given    **Facts
 
-	personalGates, personalLoad bool
-	privateGates, privateLoad   bool
+	answers map[topic]*answer
+
+	gatesFrom, loadedFrom eval.Provenance
+	namesDigest           eval.Digest
 	// hidesNames is set if mapping lacks variables whose names are private.
 	hidesNames bool
 }

@@ -8,8 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"go.yaml.in/yaml/v4"
+	"sync"
 
 	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/ansible/inventory"
@@ -26,15 +25,13 @@ import (
 type ansibleProject struct {
 	*capture
 	*ansible.Project
-	mask            *mask
-	needs           *needs
-	facts           map[string]*vars.Facts // by group
-	hasPrivateFacts bool
-	inventories     *vars.Inventories
-	definitions     map[string][]*varfile.Var
-	written         map[*yaml.Node]*written
-	namesRead       map[*yaml.Node][]string
-	homes           map[*varfile.File]string
+	mask                     *mask
+	needs                    *needs
+	facts                    map[string]*vars.Facts // by group
+	hasPrivateFacts          bool
+	inventories              *vars.Inventories
+	definitions              map[string][]*varfile.Var
+	textsByNamespaces, homes sync.Map
 }
 
 func (c *capture) addAnsible(ctx context.Context, found *workspace.Workspace, root workspace.Root) error {
@@ -45,14 +42,15 @@ func (c *capture) addAnsible(ctx context.Context, found *workspace.Workspace, ro
 	if err != nil {
 		return err
 	}
-	p := &ansibleProject{
-		capture: c, Project: opened, needs: &needs{project: opened},
-		written: map[*yaml.Node]*written{}, namesRead: map[*yaml.Node][]string{}, homes: map[*varfile.File]string{},
-	}
+	p := &ansibleProject{capture: c, Project: opened, needs: &needs{project: opened}}
 	runs, badRuns := p.runs()
 	choices, badChoices := p.choices()
 	if err := cmp.Or(badRuns, badChoices, p.readFacts()); err != nil {
 		return err
+	}
+	if overflow := plan.Overflow(runs); overflow != nil {
+		p.fail(overflow)
+		return nil
 	}
 	p.inventories = vars.ReadInventories(opened)
 	p.definitions = p.Definitions()
@@ -107,9 +105,6 @@ func (p *ansibleProject) runs() ([]*plan.Run, error) {
 			roles := run.Plays[0].Roles
 			return run.Invented && p.IsPrivate(p.name(roles[len(roles)-1].Role.Dir))
 		})
-	}
-	if overflow := plan.Overflow(runs); overflow != nil {
-		p.fail(overflow)
 	}
 	return runs, err
 }

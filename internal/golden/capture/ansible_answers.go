@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/varmigrate/varmigrate/internal/ansible/plan"
 	"github.com/varmigrate/varmigrate/internal/ansible/scoped"
 	"github.com/varmigrate/varmigrate/internal/ansible/vars"
 	"github.com/varmigrate/varmigrate/internal/golden/store"
@@ -20,37 +19,77 @@ import (
 // rootMark stands for the folder of the tree.
 const rootMark = "(root)"
 
-func (r *resolver) answer(host string, q question) []store.Cell {
-	if q.elsewhere == nil {
-		return r.cells(r.world.At(host, q.end), q.name, "", nil)
+// A cellsKey is what the cells of a variable depend on, apart from what they ask of their context.
+type cellsKey struct{ name, suffix string }
+
+func (r *resolver) answer(host string, q question) *answered {
+	end := r.world.At(host, q.end)
+	switch {
+	case q.name == "":
+		return r.values.intern(r.sealedFiles(end))
+	case q.elsewhere == nil:
+		return vars.Remember(end, cellsKey{name: q.name}, func() *answered {
+			if !hasPublicDefinition(end, q.name) {
+				return r.values.none
+			}
+			return r.values.intern(r.cells(end, q.name, "", nil))
+		})
 	}
-	var all, atEnd []store.Cell
+	atEnd := r.values.none
 	if q.chain == nil {
-		atEnd = r.cells(r.world.At(host, q.end), q.name, q.suffix, nil)
+		atEnd = r.innerCells(end, q)
 	}
+	var all []*answered
 	differs := false
 	for _, step := range q.elsewhere {
 		at := r.world.At(host, step)
-		if q.chain != nil &&
-			(sameDefinition(likeliest(possible(at.Ranked(q.name, q.chain, nil))), likeliest(possible(at.Candidates(q.name)))) || at.Runs().Never()) {
+		if q.chain != nil && (readsAsAnsibleDoes(at, q) || at.Runs().Never()) {
 			continue
 		}
-		cells := r.cells(at, q.name, q.suffix, q.chain)
-		all = append(all, cells...)
-		differs = differs || !slices.Equal(texts(cells), texts(atEnd))
+		answer := r.innerCells(at, q)
+		all = append(all, answer)
+		differs = differs || answer != atEnd && !slices.Equal(valuesIn(answer.cells), valuesIn(atEnd.cells))
 	}
 	if !differs {
-		return nil
+		return r.values.none
 	}
-	return joined(all)
+	if all = slices.Compact(all); len(all) == 1 {
+		return all[0]
+	}
+	var cells []store.Cell
+	for _, answer := range all {
+		cells = append(cells, answer.cells...)
+	}
+	return r.values.intern(joined(cells))
+}
+
+// innerCells answers a question whose suffix spells its role or its chain.
+func (r *resolver) innerCells(at *vars.Context, q question) *answered {
+	return vars.Remember(at, cellsKey{q.name, q.suffix}, func() *answered {
+		return r.values.intern(r.cells(at, q.name, q.suffix, q.chain))
+	})
+}
+
+func readsAsAnsibleDoes(at *vars.Context, q question) bool {
+	byScope := likeliest(possible(at.Ranked(q.name, q.chain, nil)))
+	return sameDefinition(byScope, likeliest(possible(at.Candidates(q.name))))
+}
+
+func hasPublicDefinition(at *vars.Context, name string) bool {
+	for candidate := range at.Candidates(name) {
+		if publicDefinition(candidate) {
+			return true
+		}
+	}
+	return false
 }
 
 func sameDefinition(a, b vars.Candidate) bool {
 	return a.Var == b.Var || a.Var != nil && b.Var != nil && a.Level == b.Level && a.Value == b.Value
 }
 
-// texts gives the values of some cells, however certain they are.
-func texts(cells []store.Cell) (all []string) {
+// valuesIn gives the values of some cells, however certain they are.
+func valuesIn(cells []store.Cell) (all []string) {
 	for _, cell := range cells {
 		if cell.Kind != store.Doubt {
 			all = append(all, cell.Name, cell.Text)
@@ -96,7 +135,7 @@ func (r *resolver) publicHome(at *vars.Context, name string) string {
 			return r.home(candidate.File)
 		}
 	}
-	return r.home(at.Step.Play.Book.File)
+	return r.home(at.Place().Play.Book.File)
 }
 
 // cells gives a variable in a context. Without a chain it is the one that Ansible picks, even if scoped source has it
@@ -252,7 +291,7 @@ func (r *resolver) inputs(at *vars.Context, t *vars.Trace, may []vars.Candidate)
 		names[i] = spellName(name)
 	}
 	if slices.ContainsFunc(t.Doubts, func(doubt string) bool { return strings.Contains(doubt, "is encrypted") }) {
-		for _, sealed := range r.sealedFiles(at.Host, at.Step.Play) {
+		for _, sealed := range r.sealedFiles(at) {
 			names = append(names, sealed.Name)
 		}
 	}
@@ -260,8 +299,8 @@ func (r *resolver) inputs(at *vars.Context, t *vars.Trace, may []vars.Candidate)
 }
 
 // sealedFiles gives each encrypted file that may define a host's variables as a value.
-func (r *resolver) sealedFiles(host string, play *plan.Play) (cells []store.Cell) {
-	for candidate := range r.world.At(host, play.End).Candidates("") {
+func (r *resolver) sealedFiles(at *vars.Context) (cells []store.Cell) {
+	for candidate := range at.Candidates("") {
 		if f := candidate.File; candidate.Guess && f.Vaulted() && !f.Hidden() && !candidate.Never() {
 			cells = append(
 				cells,
@@ -274,14 +313,11 @@ func (r *resolver) sealedFiles(host string, play *plan.Play) (cells []store.Cell
 
 // home returns where a file's values are stored: with the inventory, unless the file is the project's.
 func (r *resolver) home(f *varfile.File) string {
-	home, ok := r.homes[f]
-	if !ok {
-		if name := r.name(f.Abs); !strings.HasPrefix(name, outside) && name != "" {
-			home = store.Home(name)
-		} else if name != "" {
-			home = path.Join(r.name(r.Root), name)
+	return cached(&r.homes, f, func() string {
+		name := r.name(f.Abs)
+		if name != "" && !strings.HasPrefix(name, outside) {
+			return store.Home(name)
 		}
-		r.homes[f] = home
-	}
-	return cmp.Or(home, path.Join(r.name(r.Root), ExtraVarsHome))
+		return path.Join(r.name(r.Root), cmp.Or(name, ExtraVarsHome))
+	})
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/varmigrate/varmigrate/internal/ansible"
+	"github.com/varmigrate/varmigrate/internal/ansible/eval"
 	"github.com/varmigrate/varmigrate/internal/ansible/plan"
 	"github.com/varmigrate/varmigrate/internal/ansible/scoped"
 	"github.com/varmigrate/varmigrate/internal/ansible/vars"
@@ -13,119 +14,131 @@ import (
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )
 
-// fewHosts is the most like hosts whose values are stored as they are, and not with placeholders.
+// fewHosts is the most hosts of a class whose values are stored as they are, and not with placeholders.
 const fewHosts = 4
 
-// A resolver works out the values of one run. It asks one host for all that are like it, and each only what is
-// personal.
+// A resolver works out the values of one run, on one goroutine. It asks one host for all of its class, and the others
+// only what turned out to depend on the host.
 type resolver struct {
 	*ansibleProject
-	values  *table
-	world   *vars.World
+	*texts
+	values *table
+	world  *vars.World
+	// plays holds those that have hosts.
+	plays   []*storedPlay
 	reads   map[*varfile.File]map[*ansible.Task][]scoped.Reference
 	tainted map[*vars.Trace]bool
-	// personal is shared by the runs of an inventory.
-	personal map[personalKey][]hostGroup
 }
 
-type personalQuestion struct {
+type storedPlay struct {
+	*plan.Play
+	// index is its place among the plays of the target.
+	index int
+	inner []question
+}
+
+// A playQuestion is a question with the index of its play.
+type playQuestion struct {
 	question
-	play   int
-	makeup makeup
+	play int
 }
 
-type personalKey struct {
-	hosts  string
-	makeup makeup
-}
-
-type hostGroup struct {
-	*answered
-	hosts store.Set
-}
-
-func (r *resolver) resolve(ctx context.Context, world *vars.World) error {
-	r.world = world
-	r.reads = map[*varfile.File]map[*ansible.Task][]scoped.Reference{}
-	r.tainted = map[*vars.Trace]bool{}
-	target := r.values.Target
-	indexes := map[*plan.Play]int{}
-	inner := map[*plan.Play][]question{}
-	var everyone store.Set
-	for _, play := range r.world.Plays {
-		named := r.playName(target, play)
-		named.Hosts = target.SetOf(r.world.HostsOf(play))
+// newResolver adds the plays of a run to the target.
+func (p *ansibleProject) newResolver(values *table, world *vars.World) *resolver {
+	r := &resolver{
+		ansibleProject: p,
+		texts:          p.textsFor(world),
+		values:         values,
+		world:          world,
+		reads:          map[*varfile.File]map[*ansible.Task][]scoped.Reference{},
+		tainted:        map[*vars.Trace]bool{},
+	}
+	for _, play := range world.Plays {
+		named := p.playName(values.Target, play)
+		named.Hosts = values.SetOf(world.HostsOf(play))
 		if !named.Hosts.Empty() {
-			indexes[play] = len(target.Plays)
-			inner[play] = r.innerQuestions(play)
-			everyone = everyone.Or(named.Hosts)
-			target.Plays = append(target.Plays, named)
+			r.plays = append(r.plays, &storedPlay{Play: play, index: len(values.Plays)})
+			values.Plays = append(values.Plays, named)
 		}
 	}
-	alike := map[string][]int{}
+	return r
+}
+
+func (r *resolver) resolve(ctx context.Context) error {
+	var everyone store.Set
+	for _, play := range r.plays {
+		play.inner = r.innerQuestions(play.Play)
+		everyone = everyone.Or(r.values.Plays[play.index].Hosts)
+	}
+	classes := map[string][]int{}
 	for host := range everyone.All() {
-		likeness := r.world.Likeness(target.Hosts[host])
-		alike[likeness] = append(alike[likeness], host)
+		class := r.world.HostClass(r.values.Hosts[host])
+		classes[class] = append(classes[class], host)
 	}
-	for _, likeness := range slices.Sorted(maps.Keys(alike)) {
-		hosts := alike[likeness]
-		first := target.Hosts[hosts[0]]
-		all := store.SetOf(hosts...)
-		var personal []personalQuestion
-		parts := &makeups{r, first, map[makeupKey]makeup{}}
-		for _, play := range r.world.Plays {
-			index, runs := indexes[play]
-			if ctx.Err() != nil || !runs || !target.Plays[index].Hosts.Has(hosts[0]) {
-				continue
-			}
-			r.values.add(r.sealedFiles(first, play), index, all)
-			for _, q := range append(r.playQuestions(first, play), inner[play]...) {
-				var cells []store.Cell
-				if r.world.Personal(func() { cells = r.answer(first, q) }) && len(hosts) > 1 {
-					personal = append(personal, personalQuestion{q, index, parts.ofQuestion(q)})
-				} else {
-					r.values.add(cells, index, all)
-				}
-			}
-		}
-		if err := r.askEach(ctx, hosts, personal); err != nil {
+	for _, class := range slices.Sorted(maps.Keys(classes)) {
+		if err := r.askClass(ctx, classes[class]); err != nil {
 			return err
 		}
 	}
-	return ctx.Err()
+	return nil
 }
 
-// askEach answers personal questions host by host, unless one with the same makeup has been.
-func (r *resolver) askEach(ctx context.Context, hosts []int, questions []personalQuestion) error {
-	hostsKey := store.SetOf(hosts...).Key()
-	keyOf := func(q personalQuestion) personalKey { return personalKey{hostsKey, q.makeup} }
-	var fresh []personalQuestion
-	for _, q := range questions {
-		if _, asked := r.personal[keyOf(q)]; !asked && q.makeup != 0 {
-			r.personal[keyOf(q)] = nil
-			fresh = append(fresh, q)
-		}
-	}
-	answers := make([][][]store.Cell, len(fresh))
-	own := make([][]ownValue, len(hosts))
-	for i := 0; i < len(hosts) && len(fresh) > 0; i++ {
+func (r *resolver) askClass(ctx context.Context, hosts []int) error {
+	first := r.values.Hosts[hosts[0]]
+	var perHost []playQuestion
+	for _, play := range r.plays {
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
-		name := r.values.Hosts[hosts[i]]
-		for j, q := range fresh {
-			answers[j] = append(answers[j], r.answer(name, q.question))
+		if !r.values.Plays[play.index].Hosts.Has(hosts[0]) {
+			continue
 		}
-		own[i] = r.ownValues(name)
-		r.world.Forget(name)
-		clear(r.tainted)
+		var shared []*answered
+		for _, q := range append(r.playQuestions(first, play.Play), play.inner...) {
+			var answer *answered
+			provenance := r.world.Track(func() { answer = r.answer(first, q) })
+			if len(hosts) > 1 && (provenance.PerHost || !eval.Reuses()) {
+				perHost = append(perHost, playQuestion{q, play.index})
+			} else {
+				shared = append(shared, answer)
+			}
+		}
+		r.values.cover(play.index, store.SetOf(hosts...), shared...)
 	}
-	for j, q := range fresh {
-		r.personal[keyOf(q)] = r.grouped(hosts, answers[j], own)
+	r.forget(first)
+	return r.askEach(ctx, hosts, perHost)
+}
+
+func (r *resolver) forget(host string) {
+	r.world.Forget(host)
+	clear(r.tainted)
+}
+
+// askEach answers some questions host by host.
+func (r *resolver) askEach(ctx context.Context, hosts []int, questions []playQuestion) error {
+	if len(questions) == 0 {
+		return nil
 	}
-	for _, q := range questions {
-		for _, group := range r.personal[keyOf(q)] {
-			group.where[q.play] = group.where[q.play].Or(group.hosts)
+	answers := make([][]*answered, len(questions))
+	own := make([][]ownValue, len(hosts))
+	for i, host := range hosts {
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+		name := r.values.Hosts[host]
+		r.world.Track(func() {
+			for j, q := range questions {
+				answers[j] = append(answers[j], r.answer(name, q.question))
+			}
+		})
+		if len(hosts) > fewHosts {
+			own[i] = r.ownValues(name)
+		}
+		r.forget(name)
+	}
+	for j, q := range questions {
+		for answer, members := range r.grouped(hosts, answers[j], own) {
+			r.values.cover(q.play, store.SetOf(members...), answer)
 		}
 	}
 	return nil
@@ -133,25 +146,27 @@ func (r *resolver) askEach(ctx context.Context, hosts []int, questions []persona
 
 // grouped puts the hosts with the same answer together. A text that one host alone has is first given placeholders for
 // what is that host's own.
-func (r *resolver) grouped(hosts []int, answers [][]store.Cell, own [][]ownValue) (groups []hostGroup) {
+func (r *resolver) grouped(hosts []int, answers []*answered, own [][]ownValue) map[*answered][]int {
 	holders := map[store.Cell]int{}
-	for _, cells := range answers {
-		for _, cell := range cells {
-			holders[cell]++
+	if len(hosts) > fewHosts {
+		for _, answer := range answers {
+			for _, cell := range answer.cells {
+				holders[cell]++
+			}
 		}
 	}
 	members := map[*answered][]int{}
-	for i, cells := range answers {
-		for j, cell := range cells {
-			if holders[cell] == 1 && len(hosts) > fewHosts {
-				cells[j] = r.withPlaceholders(cell, hosts[i], own[i])
+	for i, answer := range answers {
+		if slices.ContainsFunc(answer.cells, func(cell store.Cell) bool { return holders[cell] == 1 }) {
+			cells := slices.Clone(answer.cells)
+			for j, cell := range cells {
+				if holders[cell] == 1 {
+					cells[j] = r.withPlaceholders(cell, hosts[i], own[i])
+				}
 			}
+			answer = r.values.intern(cells)
 		}
-		answer := r.values.answer(cells)
 		members[answer] = append(members[answer], hosts[i])
 	}
-	for answer, hosts := range members {
-		groups = append(groups, hostGroup{answer, store.SetOf(hosts...)})
-	}
-	return groups
+	return members
 }

@@ -34,13 +34,19 @@ func (p *ansibleProject) addInventory(
 	target := &store.Target{Name: name, Groups: map[string]store.Set{}}
 	names := map[string]bool{}
 	var worlds []*vars.World
+	results := &vars.Results{}
 	for _, run := range runs {
 		world := vars.NewWorld(run, hosts)
-		world.Portable = true
-		world.Moot = p.needs.moot
+		world.ForSnapshot = true
+		world.Unneeded = p.needs.unneeded
+		world.Results = results
 		world.FactsOf = p.factsOf
 		world.Inventories = p.inventories
 		for _, play := range run.Plays {
+			if err := world.Overrun(play); err != nil {
+				p.fail(err)
+				return nil
+			}
 			for _, host := range world.HostsOf(play) {
 				names[host] = true
 			}
@@ -62,13 +68,17 @@ func (p *ansibleProject) addInventory(
 		target.Groups[group] = target.SetOf(hosts)
 	}
 	values := newTable(target)
-	r := &resolver{ansibleProject: p, values: values, personal: map[personalKey][]hostGroup{}}
-	for i := range worlds {
-		progress.Stage(ctx, "resolving playbook %d of %d, with %s", i+1, len(worlds), name)
-		if err := r.resolve(ctx, worlds[i]); err != nil {
+	resolvers := make([]*resolver, len(worlds))
+	for i, world := range worlds {
+		resolvers[i] = p.newResolver(values, world)
+		worlds[i] = nil
+	}
+	for i, r := range resolvers {
+		progress.Stage(ctx, "resolving playbook %d of %d, with %s", i+1, len(resolvers), name)
+		if err := r.resolve(ctx); err != nil {
 			return err
 		}
-		worlds[i] = nil // it holds much
+		resolvers[i] = nil // it holds much
 	}
 	p.Targets = append(p.Targets, values.finish())
 	return nil

@@ -54,10 +54,7 @@ func (r *resolver) withPlaceholders(cell store.Cell, host int, own []ownValue) s
 	for _, value := range own {
 		if value.name != store.HostName && value.name != store.ShortName &&
 			strings.Contains(cell.Text, store.Placeholder(value.name)) {
-			if r.values.Own[host] == nil {
-				r.values.Own[host] = map[string]string{}
-			}
-			r.values.Own[host][value.name] = value.text
+			r.values.setOwn(host, value.name, value.text)
 		}
 	}
 	return cell

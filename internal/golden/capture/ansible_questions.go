@@ -13,6 +13,7 @@ import (
 )
 
 // A question asks for a variable at the end of a play, or at those of some other steps at which it has another value.
+// Without a name it asks for the encrypted files that may define variables.
 type question struct {
 	name, suffix string
 	end          *plan.Step
@@ -24,10 +25,9 @@ type question struct {
 
 // playQuestions asks for every variable that the project gives a host.
 func (r *resolver) playQuestions(host string, play *plan.Play) (all []question) {
-	at := r.world.At(host, play.End)
-	for _, name := range at.Names() {
-		if !r.world.Reader().IsNamespace(name) &&
-			slices.ContainsFunc(slices.Collect(at.Candidates(name)), publicDefinition) {
+	all = append(all, question{end: play.End})
+	for _, name := range r.world.At(host, play.End).Names() {
+		if name != "" && !r.world.Reader().IsNamespace(name) {
 			all = append(all, question{name: name, end: play.End})
 		}
 	}

@@ -3,6 +3,7 @@ package capture
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"go.yaml.in/yaml/v4"
 
@@ -34,11 +35,27 @@ type written struct {
 	leaves []leaf
 }
 
+// texts holds what has been read from definitions, by node. Runs with the same namespaces read a text alike.
+type texts struct{ written, namesRead sync.Map }
+
+func (p *ansibleProject) textsFor(world *vars.World) *texts {
+	return cached(&p.textsByNamespaces, strings.Join(world.Namespaces(), " "), func() *texts { return &texts{} })
+}
+
+// cached returns what a map holds under a key, and makes that first if need be.
+func cached[T any](known *sync.Map, key any, build func() T) T {
+	value, ok := known.Load(key)
+	if !ok {
+		value, _ = known.LoadOrStore(key, build())
+	}
+	return value.(T)
+}
+
 func (r *resolver) writtenOf(c vars.Candidate) *written {
 	if c.Var == nil || c.Value == nil {
 		return &written{}
 	}
-	if r.written[c.Value] == nil {
+	return cached(&r.written, c.Value, func() *written {
 		w := r.read(c.Value)
 		w.keyed = r.mask.Within(source.Resolve(c.Value))
 		w.shaped = holdsShape(c.Value)
@@ -51,9 +68,8 @@ func (r *resolver) writtenOf(c vars.Candidate) *written {
 		for i, l := range w.leaves {
 			w.leaves[i].secret = l.secret || w.at(l.keys) != nil && w.at(l.keys).secret
 		}
-		r.written[c.Value] = w
-	}
-	return r.written[c.Value]
+		return w
+	})
 }
 
 func (r *resolver) withoutTags(n *yaml.Node) (any, bool) {
@@ -120,8 +136,11 @@ func (w *written) at(keys []string) *written {
 
 // readsIn lists the names that the scalars of a node read. A condition needs no braces.
 func (r *resolver) readsIn(n *yaml.Node, condition bool) (names []string) {
-	if known, ok := r.namesRead[n]; ok || n == nil {
-		return known
+	if n == nil {
+		return nil
+	}
+	if known, ok := r.namesRead.Load(n); ok {
+		return known.([]string)
 	}
 	for _, scalar := range source.Scalars(source.Resolve(n)) {
 		text := scalar.Value
@@ -140,7 +159,7 @@ func (r *resolver) readsIn(n *yaml.Node, condition bool) (names []string) {
 		}
 	}
 	names = slices.Clip(slices.Compact(slices.Sorted(slices.Values(names))))
-	r.namesRead[n] = names
+	r.namesRead.Store(n, names)
 	return names
 }
 

@@ -4,26 +4,38 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/varmigrate/varmigrate/internal/golden/store"
 )
 
-// A table collects where each cell holds, and stores it once.
+// A table collects where each cell holds, and stores it once. It may be filled from several goroutines.
 type table struct {
 	*store.Target
+	mu sync.Mutex
 	// answers holds the cells that come together, which are far fewer than the cells.
 	answers map[string]*answered
+	none    *answered
 }
 
+// An answered is some cells, which nobody may change, and where they hold.
 type answered struct {
 	cells []store.Cell
-	where coverage
+	where []*extent
+}
+
+// An extent is some hosts in the play with an index.
+type extent struct {
+	play  int
+	hosts store.Set
 }
 
 // coverage holds hosts by the index of a play.
 type coverage map[int]store.Set
 
-func newTable(target *store.Target) *table { return &table{target, map[string]*answered{}} }
+func newTable(target *store.Target) *table {
+	return &table{Target: target, answers: map[string]*answered{}, none: &answered{}}
+}
 
 func keyOf(cells []store.Cell) string {
 	var key strings.Builder
@@ -36,33 +48,65 @@ func keyOf(cells []store.Cell) string {
 	return key.String()
 }
 
-func (t *table) answer(cells []store.Cell) *answered {
+// intern returns the one answer that has these cells.
+func (t *table) intern(cells []store.Cell) *answered {
+	if len(cells) == 0 {
+		return t.none
+	}
 	key := keyOf(cells)
+	t.mu.Lock()
+	defer t.mu.Unlock()
 	if t.answers[key] == nil {
-		t.answers[key] = &answered{cells, coverage{}}
+		t.answers[key] = &answered{cells: cells}
 	}
 	return t.answers[key]
 }
 
+// cover records that some answers hold for some hosts in a play.
+func (t *table) cover(play int, hosts store.Set, answers ...*answered) {
+	where := &extent{play, hosts}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for _, answer := range answers {
+		if answer != t.none {
+			answer.where = append(answer.where, where)
+		}
+	}
+}
+
 func (t *table) add(cells []store.Cell, play int, hosts store.Set) {
-	where := t.answer(cells).where
-	where[play] = where[play].Or(hosts)
+	t.cover(play, hosts, t.intern(cells))
+}
+
+// setOwn records what a placeholder stands for on a host.
+func (t *table) setOwn(host int, name, text string) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.Own[host] == nil {
+		t.Own[host] = map[string]string{}
+	}
+	t.Own[host][name] = text
 }
 
 // finish fills in the target's values.
 func (t *table) finish() *store.Target {
-	byCell := map[store.Cell]coverage{}
+	byCell := map[store.Cell][]*answered{}
 	for _, answer := range t.answers {
 		for _, cell := range answer.cells {
-			if byCell[cell] == nil {
-				byCell[cell] = coverage{}
-			}
-			for play, hosts := range answer.where {
-				byCell[cell][play] = byCell[cell][play].Or(hosts)
-			}
+			byCell[cell] = append(byCell[cell], answer)
 		}
 	}
-	for cell, where := range byCell {
+	for cell, answers := range byCell {
+		where := coverage{}
+		for _, answer := range answers {
+			for _, part := range answer.where {
+				if hosts, ok := where[part.play]; ok {
+					where[part.play] = hosts.Or(part.hosts)
+				} else {
+					where[part.play] = part.hosts
+				}
+			}
+		}
 		t.addRows(cell, where)
 	}
 	slices.SortFunc(t.Values, func(a, b store.Value) int {

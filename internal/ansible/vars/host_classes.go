@@ -4,12 +4,14 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/varmigrate/varmigrate/internal/ansible/eval"
 )
 
-// Likeness is the same for hosts that have the same groups and plays throughout the run, and variables of their own
+// HostClass is the same for hosts that have the same groups and plays throughout the run, and variables of their own
 // under the same names.
-// Such hosts get the same answer to any question that is not [World.Personal].
-func (w *World) Likeness(host string) string {
+// Such hosts get the same answer to any question whose provenance is not PerHost.
+func (w *World) HostClass(host string) string {
 	var key []string
 	for _, play := range w.Plays {
 		key = append(key, strconv.FormatBool(w.hostsOf(play).member[host]))
@@ -51,26 +53,34 @@ func (w *World) OwnVariables(host string) []Candidate {
 	return all
 }
 
-// Personal reports whether some questions about a host met its name, or a variable of its own.
-func (w *World) Personal(ask func()) (personal bool) {
-	defer w.watch(&personal)()
-	ask()
-	return personal
+// Track returns the provenance of all that some work evaluates.
+func (w *World) Track(work func()) (provenance eval.Provenance) {
+	defer w.forgetAsked(len(w.asked))
+	outer := w.provenance
+	w.provenance = eval.Provenance{}
+	work()
+	provenance = w.provenance
+	w.provenance = outer
+	return provenance
 }
 
-// watch finds out whether the work up to the call of its result is personal. What keeps that work for later must keep
-// this too.
-func (w *World) watch(personal *bool) func() {
-	before := w.personal
-	w.personal = false
-	return func() { *personal, w.personal = w.personal, w.personal || before }
+// track collects the provenance of the work up to the call of its result. What keeps that work for later must keep this
+// too, and add it to the world's whenever the work is reused.
+func (w *World) track(into *eval.Provenance) func() {
+	outer := w.provenance
+	w.provenance = eval.Provenance{}
+	return func() {
+		*into = w.provenance
+		w.provenance = outer
+		w.provenance.Add(*into)
+	}
 }
 
-// impersonally is deferred around work on a host that is chosen in the same way for all, so that what it meets there
-// does not count.
-func (w *World) impersonally() func() {
-	before := w.personal
-	return func() { w.personal = before }
+// forAllHosts is deferred around work on a host that is chosen in the same way for all, so that what is that host's own
+// does not set the asking host apart.
+func (w *World) forAllHosts() func() {
+	before := w.provenance.PerHost
+	return func() { w.provenance.PerHost = before }
 }
 
 // Forget frees what has been worked out for a host.

@@ -2,7 +2,7 @@ package capture
 
 import (
 	"slices"
-	"strings"
+	"sync"
 
 	"go.yaml.in/yaml/v4"
 
@@ -14,7 +14,9 @@ import (
 // needs knows which plays need each value of scoped source. A migration chooses a value's scopes for those plays alone.
 type needs struct {
 	project *ansible.Project
-	index   *uses.Index
+
+	mu    sync.Mutex
+	index *uses.Index
 	// variables holds the name that each scalar with expr in it is a part of.
 	variables map[*yaml.Node]string
 	plays     map[string]map[playOf]bool
@@ -25,11 +27,10 @@ type playOf struct {
 	book *ansible.Playbook
 }
 
-func (n *needs) moot(scalar *yaml.Node, play *plan.Play) bool {
-	if !strings.Contains(scalar.Value, "{=") && !strings.Contains(scalar.Value, "%=") &&
-		!strings.Contains(scalar.Value, "-=") {
-		return false
-	}
+// unneeded reports whether a play never needs a scalar with expr in it.
+func (n *needs) unneeded(scalar *yaml.Node, play *plan.Play) bool {
+	n.mu.Lock()
+	defer n.mu.Unlock()
 	if n.index == nil {
 		n.index = uses.New(n.project)
 		n.variables = map[*yaml.Node]string{}

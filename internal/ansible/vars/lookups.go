@@ -53,7 +53,7 @@ func (c *Context) lookup(name string, terms []any, options *jinja.Mapping) *jinj
 				found.Items = append(found.Items, term)
 			}
 		case "dict":
-			for key, value := range term.(*jinja.Mapping).All() {
+			for key, value := range mustBe[*jinja.Mapping](term).All() {
 				found.Items = append(found.Items, jinja.NewMapping("key", key, "value", value))
 			}
 		case "vars":

@@ -147,7 +147,7 @@ func (c *Context) loopItems() any {
 	}
 	terms := jinja.Snapshot(c.valueOf(over, nil))
 	if kind == "" {
-		return terms.(*jinja.List)
+		return mustBe[*jinja.List](terms)
 	}
 	if _, ok := terms.(*jinja.List); !ok {
 		terms = jinja.NewList(terms)

@@ -46,7 +46,7 @@ func combined(old, added any, prefix string) any {
 		return rest, ok && prefixed && prefix != ""
 	}
 	if added, ok := added.(*jinja.List); ok {
-		all := slices.Concat(old.(*jinja.List).Items, added.Items)
+		all := slices.Concat(mustBe[*jinja.List](old).Items, added.Items)
 		for _, item := range added.Items {
 			if victim, ok := knocksOut(item); ok {
 				all = slices.DeleteFunc(all, func(other any) bool { return other == any(victim) || other == item })
@@ -54,8 +54,8 @@ func combined(old, added any, prefix string) any {
 		}
 		return jinja.NewList(all...)
 	}
-	merged := old.(*jinja.Mapping).Clone()
-	for key, value := range added.(*jinja.Mapping).All() {
+	merged := mustBe[*jinja.Mapping](old).Clone()
+	for key, value := range mustBe[*jinja.Mapping](added).All() {
 		below, _ := merged.Get(key)
 		empty := map[string]any{"dict": &jinja.Mapping{}, "list": jinja.NewList()}[jinja.TypeName(value)]
 		switch victim, ok := knocksOut(key); {

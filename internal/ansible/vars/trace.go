@@ -3,7 +3,6 @@ package vars
 import (
 	"errors"
 	"fmt"
-	"runtime"
 	"slices"
 
 	"github.com/varmigrate/varmigrate/internal/ansible/eval"
@@ -60,6 +59,15 @@ func unknown(format string, args ...any) any {
 	return nil
 }
 
+// mustBe fails the evaluation unless a value has the type T.
+func mustBe[T any](value any) T {
+	typed, ok := value.(T)
+	if !ok {
+		panic(errors.New("a value has the wrong type"))
+	}
+	return typed
+}
+
 // trace runs an evaluation, and collects what it reads and doubts.
 func (w *World) trace(name string, evaluate func() any) *Trace {
 	outer := w.tracing
@@ -70,9 +78,6 @@ func (w *World) trace(name string, evaluate func() any) *Trace {
 	t.Err = jinja.Catch(func() { t.Value = evaluate() })
 	w.tracing = outer
 	w.depth = depth
-	if _, wrongType := errors.AsType[*runtime.TypeAssertionError](t.Err); wrongType {
-		t.Err = errors.New("a value has the wrong type")
-	}
 	return t
 }
 

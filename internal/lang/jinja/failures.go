@@ -1,6 +1,10 @@
 package jinja
 
-import "fmt"
+import (
+	"fmt"
+	"runtime"
+	"runtime/debug"
+)
 
 // A failure is what Python would raise.
 type failure string
@@ -47,14 +51,38 @@ func IsUnsupported(err error) bool {
 	return false
 }
 
+// A bug is one of Go's runtime errors, met inside an expression. It carries its stack, which expr would lose:
+// expr turns every panic into the error of the run.
+type bug struct {
+	cause runtime.Error
+	stack []byte
+}
+
+func (b *bug) Error() string { return fmt.Sprintf("%v\n%s", b.cause, b.stack) }
+
+// markBug is deferred where expr calls the library, to tell the library's runtime errors from expr's own.
+func markBug() {
+	switch cause := recover().(type) {
+	case nil:
+	case runtime.Error:
+		panic(&bug{cause: cause, stack: debug.Stack()})
+	default:
+		panic(cause)
+	}
+}
+
 // Catch runs a function that uses this package's values, and returns the error with which it fails, if any.
+// One of Go's runtime errors is a bug and no template's failure, so it is not caught.
 func Catch(use func()) (err error) {
 	defer func() {
-		if cause := recover(); cause != nil {
-			var ok bool
-			if err, ok = cause.(error); !ok {
-				panic(cause)
-			}
+		switch cause := recover().(type) {
+		case nil:
+		case runtime.Error, *bug:
+			panic(cause)
+		case error:
+			err = cause
+		default:
+			panic(cause)
 		}
 	}()
 	use()

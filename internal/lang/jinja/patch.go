@@ -55,6 +55,7 @@ type operation struct {
 }
 
 func apply(params ...any) (result any, _ error) {
+	defer markBug()
 	op := params[0].(*operation)
 	if op.soft {
 		defer failureAsResult(&result, "")

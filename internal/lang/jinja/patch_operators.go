@@ -65,6 +65,9 @@ func floatPower(a, b any) any { return math.Pow(mustFloat(a), mustFloat(b)) }
 func inclusiveRange(a, b any) any {
 	checkSize(mustFloat(b) - mustFloat(a))
 	list := &List{}
+	if mustInt(b) < mustInt(a) {
+		return list // the difference could overflow
+	}
 	for i := range mustInt(b) - mustInt(a) + 1 {
 		list.Items = append(list.Items, mustInt(a)+i)
 	}

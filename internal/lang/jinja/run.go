@@ -2,6 +2,7 @@ package jinja
 
 import (
 	"errors"
+	"runtime"
 
 	"github.com/expr-lang/expr"
 	"github.com/expr-lang/expr/conf"
@@ -51,13 +52,21 @@ func Compile(text string) (*Program, error) {
 }
 
 // Run evaluates the program. The result may be undefined, or hold what is.
-// An error with which a variable or the host panicked is returned as it is.
+// An error with which a variable or the host panicked is returned as it is, unless it is a runtime error.
 func (p *Program) Run(variables Variables, host Host) (any, error) {
 	value, err := expr.Run(p.compiled, &run{variables: variables, host: host})
-	if placed, ok := errors.AsType[*file.Error](err); ok && placed.Prev != nil {
-		return nil, placed.Prev
+	placed, ok := errors.AsType[*file.Error](err)
+	if !ok || placed.Prev == nil {
+		return value, err
 	}
-	return value, err
+	switch cause := placed.Prev.(type) { //nolint:errorlint // it is the very value of the panic
+	case *bug:
+		panic(cause)
+	case runtime.Error: // expr's own instructions do not check their operands
+		return nil, failure("a value has the wrong type")
+	default:
+		return nil, cause
+	}
 }
 
 // Evaluate compiles and runs an expression whose result must be defined throughout.

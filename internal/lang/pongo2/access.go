@@ -15,7 +15,7 @@ func field(args ...any) (any, error) {
 	if x.IsNil() {
 		return nil, nil
 	}
-	if found, ok := inStock(func() any { return runtime.Fetch(x.Interface(), args[1]) }); ok {
+	if found, ok := inStock(runtime.Fetch, x.Interface(), args[1]); ok {
 		return found, nil
 	}
 	if x.CanSlice() {
@@ -26,7 +26,7 @@ func field(args ...any) (any, error) {
 
 // subscript is x[k].
 func subscript(args ...any) (any, error) {
-	if found, ok := inStock(func() any { return runtime.Fetch(args[0], args[1]) }); ok {
+	if found, ok := inStock(runtime.Fetch, args[0], args[1]); ok {
 		return found, nil
 	}
 	return item(args...)

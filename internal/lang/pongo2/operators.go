@@ -47,16 +47,17 @@ var operators = map[string]operator{
 }
 
 func (o operator) extended(args ...any) (any, error) {
-	if result, ok := inStock(func() any { return o.stock(args[0], args[1]) }); ok {
+	if result, ok := inStock(o.stock, args[0], args[1]); ok {
 		return result, nil
 	}
 	return o.pongo2(value(args[0]), value(args[1])), nil
 }
 
-// inStock runs one of expr's own operations, which fail by panicking.
-func inStock(run func() any) (result any, ok bool) {
+// inStock runs one of expr's own operations, which fail by panicking: for 1 % 0, with a runtime error.
+// None of this package's code runs under the recover.
+func inStock(stock func(a, b any) any, a, b any) (result any, ok bool) {
 	defer func() { ok = recover() == nil }()
-	return run(), true
+	return stock(a, b), true
 }
 
 func untyped[T any](run func(a, b any) T) func(a, b any) any {

@@ -297,28 +297,17 @@ func (r *rendering) loop(block *ast.Block, locals *frame) {
 func loopState(items []any, i int) *jinja.Mapping {
 	n := len(items)
 	state := jinja.NewMapping(
-		"index",
-		i+1,
-		"index0",
-		i,
-		"revindex",
-		n-i,
-		"revindex0",
-		n-i-1,
-		"first",
-		i == 0,
-		"last",
-		i == n-1,
-		"length",
-		n,
-		"depth",
-		1,
-		"depth0",
-		0,
-		"cycle",
-		cycle(i),
-		"changed",
-		jinja.Callable(func(*jinja.Call) any { panic(Unknown("loop.changed is not worked out here")) }),
+		"index", i+1,
+		"index0", i,
+		"revindex", n-i,
+		"revindex0", n-i-1,
+		"first", i == 0,
+		"last", i == n-1,
+		"length", n,
+		"depth", 1,
+		"depth0", 0,
+		"cycle", cycle(i),
+		"changed", jinja.Callable(loopChanged),
 	)
 	if i > 0 {
 		state.Set("previtem", items[i-1])
@@ -328,6 +317,8 @@ func loopState(items []any, i int) *jinja.Mapping {
 	}
 	return state
 }
+
+func loopChanged(*jinja.Call) any { panic(Unknown("loop.changed is not worked out here")) }
 
 // cycle is loop.cycle in the round i.
 func cycle(i int) jinja.Callable {

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"iter"
 	"math/rand/v2"
+	"reflect"
+	"runtime"
 	"strings"
 )
 
@@ -41,14 +43,33 @@ func (o Outcome) String() string {
 }
 
 // Attempt runs an engine. Some of them panic on odd input, which is just another way to fail.
+// A runtime error in our own code is a bug, and is not caught.
 func Attempt(run func() (any, error)) (o Outcome) {
 	defer func() {
-		if cause := recover(); cause != nil {
+		cause := recover()
+		if _, isRuntime := cause.(runtime.Error); isRuntime && panickedInOwnCode() {
+			panic(cause)
+		}
+		if cause != nil {
 			o = Outcome{Err: fmt.Errorf("%v", cause)}
 		}
 	}()
 	o.Value, o.Err = run()
 	return o
+}
+
+// panickedInOwnCode tells the deferred function that calls it whether the panic began in this module.
+func panickedInOwnCode() bool {
+	module, _, _ := strings.Cut(reflect.TypeFor[Outcome]().PkgPath(), "internal/")
+	callers := make([]uintptr, 16)
+	const skipped = 3 // Callers, this function and the deferred one
+	frames := runtime.CallersFrames(callers[:runtime.Callers(skipped, callers)])
+	for {
+		frame, more := frames.Next()
+		if !more || !strings.HasPrefix(frame.Function, "runtime.") {
+			return strings.HasPrefix(frame.Function, module)
+		}
+	}
 }
 
 // Combinations yields one index into each of several lists: every combination if there are at most budget,

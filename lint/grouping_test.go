@@ -71,17 +71,8 @@ func TestBracketsKeepTheResultOnTheRealEngines(t *testing.T) {
 			var texts []string
 			seeded.Check(t, 20_000, func(t *rapid.T) {
 				operand := func() string {
-					return rapid.SampledFrom(
-						append(strings.Fields(engine.prefixes), "", "", "", ""),
-					).Draw(
-						t,
-						"prefix",
-					) + rapid.SampledFrom(
-						strings.Fields("a b t f n 2"),
-					).Draw(
-						t,
-						"operand",
-					)
+					prefix := rapid.SampledFrom(append(strings.Fields(engine.prefixes), "", "", "", "")).Draw(t, "prefix")
+					return prefix + rapid.SampledFrom(strings.Fields("a b t f n 2")).Draw(t, "operand")
 				}
 				text := operand()
 				for range rapid.IntRange(1, 4).Draw(t, "length") {
@@ -92,10 +83,11 @@ func TestBracketsKeepTheResultOnTheRealEngines(t *testing.T) {
 				}
 			})
 			listed, _ := json.MarshalIndent(texts, "", "")
-			if err := cmp.Or(
+			err := cmp.Or(
 				os.WriteFile(".varmigrate.yaml", []byte(settings), 0o666),
 				os.WriteFile("rules.json", listed, 0o666),
-			); err != nil {
+			)
+			if err != nil {
 				t.Fatal(err)
 			}
 			result := mustLint(t, []string{"."}, Options{Only: []string{"operator-precedence"}, Fix: true})

@@ -84,12 +84,8 @@ func TestRules(t *testing.T) {
 					t.Fatal(err)
 				}
 			}
-			if again := mustLint(
-				t,
-				paths,
-				options,
-			); len(again.Changes) > 0 ||
-				slices.ContainsFunc(again.Findings, func(f Finding) bool { return f.Fixable }) {
+			again := mustLint(t, paths, options)
+			if len(again.Changes) > 0 || slices.ContainsFunc(again.Findings, func(f Finding) bool { return f.Fixable }) {
 				t.Errorf("a second run has more to fix: %v", again.Findings)
 			}
 			return map[string]string{"messages": messages.String(), "fixed": fixed.String()}

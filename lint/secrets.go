@@ -33,7 +33,11 @@ type maskedFile struct {
 }
 
 func newMasker(s *round) *masker {
-	m := &masker{Session: s.Session, names: map[*project.Settings]*secret.Names{}, files: map[*varfile.File]*maskedFile{}}
+	m := &masker{
+		Session: s.Session,
+		names:   map[*project.Settings]*secret.Names{},
+		files:   map[*varfile.File]*maskedFile{},
+	}
 	m.usedAsSecrets = sync.OnceValue(m.findUsed)
 	m.valueSources = check.Subjects[check.ValueSource](s.Session)
 	return m

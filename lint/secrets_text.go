@@ -30,12 +30,9 @@ func (s secretTexts) takeFrom(message string) (masked string, safe bool) {
 		mark := quoted[:1]
 		inner := quoted[1 : len(quoted)-1]
 		for _, text := range s {
-			inner = strings.NewReplacer(
-				"'"+text+"'",
-				"'"+secret.Masked+"'",
-				`"`+text+`"`,
-				`"`+secret.Masked+`"`,
-			).Replace(inner)
+			single := "'" + text + "'"
+			double := `"` + text + `"`
+			inner = strings.NewReplacer(single, "'"+secret.Masked+"'", double, `"`+secret.Masked+`"`).Replace(inner)
 		}
 		isPart := func(text string) bool { return inner != "" && strings.Contains(text, inner) }
 		if s.areIn(inner, true) || slices.ContainsFunc(s, isPart) {

@@ -27,6 +27,9 @@ type Related struct {
 	Message string
 }
 
+// Labeled makes a place a related one.
+func (p Place) Labeled(message string) Related { return Related{Place: p, Message: message} }
+
 // A QuotedValue is a value that a message shows, with the name and file that it has.
 type QuotedValue struct {
 	Name  string

@@ -54,7 +54,8 @@ func (f *Fix) Touches(other *Fix) bool {
 		return (f.Restructure == nil) != (other.Restructure == nil)
 	}
 	return f.Scalar == other.Scalar && slices.ContainsFunc(f.Edits, func(a source.Edit) bool {
-		return slices.ContainsFunc(other.Edits, func(b source.Edit) bool { return a.Start <= b.End && b.Start <= a.End })
+		overlaps := func(b source.Edit) bool { return a.Start <= b.End && b.Start <= a.End }
+		return slices.ContainsFunc(other.Edits, overlaps)
 	})
 }
 

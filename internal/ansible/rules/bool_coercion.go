@@ -46,13 +46,14 @@ so there is no fix.`),
 			x := args[0]
 			d := check.Diagnostic{Place: site.At(n.Range()), Related: site.definitionsOf(x, types.Null|types.Empty)}
 			lookup, terms := tree.Called(ast.Unparen(x))
+			readsEnvironment := lookup == "lookup" && len(terms) == 2 && isText(terms[0], "env")
 			switch odd := oddDefinitions(site, x); {
 			case len(odd) > 0:
 				d.Message = fmt.Sprintf("`%s` spells no boolean", site.Brief(x))
 				d.Advice = "compare it, or use is truthy"
 				d.Related = odd
 				d.Quoted = quotedDefinitions(site, x)
-			case site.kindOf(x).May(types.Null|types.Empty) && !isTestedFirst(site, x) || lookup == "lookup" && len(terms) == 2 && isText(terms[0], "env"):
+			case site.kindOf(x).May(types.Null|types.Empty) && !isTestedFirst(site, x) || readsEnvironment:
 				d.Message = fmt.Sprintf("`%s` may be null or empty", site.Brief(x))
 				d.Advice = "put default(false, true) before bool"
 				fixEmptyForBool(&d, site, e, n, x)
@@ -83,7 +84,8 @@ func fixEmptyForBool(d *check.Diagnostic, site *ansibleSite, e check.Expression,
 // play or role.
 func isAlwaysDefined(site *ansibleSite, x ast.Node) bool {
 	x = ast.Unparen(x)
-	if name, args, _ := types.Applied(x); name == "lookup" ||
+	name, args, _ := types.Applied(x)
+	if name == "lookup" ||
 		(name == "default" || name == "d") && len(args) > 1 && tree.IsLiteral(args[1]) {
 		return true
 	}
@@ -167,7 +169,7 @@ func oddDefinitions(site *ansibleSite, x ast.Node) []check.Related {
 		if !isOddConstant(site, v) {
 			return nil
 		}
-		places = append(places, check.Related{Place: check.AtVar(v), Message: isHere(v, v.Value.Value)})
+		places = append(places, check.AtVar(v).Labeled(isHere(v, v.Value.Value)))
 	}
 	return places
 }

@@ -33,7 +33,8 @@ func (p *ansibleProject) Obstacle(rule *check.Rule, f *varfile.File) string {
 		return "the projects around this one cannot be read, so mend " + err.Error()
 	}
 	if caller, ok := reached[f.Abs]; ok {
-		return fmt.Sprintf("%s reaches this file too, so lint the folder %s, which holds both", caller.Path, caller.Folder)
+		const format = "%s reaches this file too, so lint the folder %s, which holds both"
+		return fmt.Sprintf(format, caller.Path, caller.Folder)
 	}
 	return ""
 }

@@ -23,16 +23,16 @@ import (
 // hiddenNames holds the ways, other than a definition, in which a project gives a value to a name that Ansible also
 // sets.
 type hiddenNames struct {
-	// handed holds the names that template_vars or an including template gives to a template, and
-	// handedAny the template_vars whose keys are known only at run time.
-	handed    map[string][]check.Related
-	handedAny []check.Related
+	// templateVars holds the names that template_vars or an including template gives to a template, and
+	// computedTemplateVars the template_vars whose keys are known only at run time.
+	templateVars         map[string][]check.Related
+	computedTemplateVars []check.Related
 	// passed holds the names that a script or a file of variables may pass with -e.
 	passed map[string][]check.Related
-	// sealed holds the encrypted files that outrank facts, by the plays that load them.
-	sealed map[*ansible.Play][]check.Related
-	// sealedByName remembers those of the plays that need a name in a value or a template.
-	sealedByName map[string][]check.Related
+	// encrypted holds the encrypted files that outrank facts, by the plays that load them.
+	encrypted map[*ansible.Play][]check.Related
+	// encryptedByName remembers those of the plays that need a name in a value or a template.
+	encryptedByName map[string][]check.Related
 }
 
 // hiding lists the places that may give a name another value at a site, although they are no definitions of it.
@@ -41,35 +41,35 @@ func (site *ansibleSite) hiding(name string) []check.Related {
 	places := hidden.passed[name]
 	// A template also evaluates the variables that it reads.
 	if site.Form == ansible.WholeFile || site.Variable != "" {
-		places = slices.Concat(places, hidden.handed[name], hidden.handedAny)
+		places = slices.Concat(places, hidden.templateVars[name], hidden.computedTemplateVars)
 	}
 	return places
 }
 
-// sealedOver lists the encrypted files that would hide a fact at a site, if they defined its name.
-func (site *ansibleSite) sealedOver(name string) []check.Related {
+// encryptedOver lists the encrypted files that would hide a fact at a site, if they defined its name.
+func (site *ansibleSite) encryptedOver(name string) []check.Related {
 	hidden := site.project.hidden()
-	if len(hidden.sealed) == 0 {
+	if len(hidden.encrypted) == 0 {
 		return nil
 	}
 	if steps := site.project.Steps[site.Task]; site.Variable == "" && len(steps) > 0 {
-		return hidden.sealedAt(steps)
+		return hidden.encryptedAt(steps)
 	}
-	places, known := hidden.sealedByName[name]
+	places, known := hidden.encryptedByName[name]
 	if !known {
 		var steps []*plan.Step
 		for use := range site.project.UsesOf(name) {
 			steps = append(steps, use.Step)
 		}
-		places = hidden.sealedAt(steps)
-		hidden.sealedByName[name] = places
+		places = hidden.encryptedAt(steps)
+		hidden.encryptedByName[name] = places
 	}
 	return places
 }
 
-func (h *hiddenNames) sealedAt(steps []*plan.Step) []check.Related {
+func (h *hiddenNames) encryptedAt(steps []*plan.Step) []check.Related {
 	for _, step := range steps {
-		if places := h.sealed[step.Play.Play]; places != nil {
+		if places := h.encrypted[step.Play.Play]; places != nil {
 			return places
 		}
 	}
@@ -84,22 +84,22 @@ func (site *ansibleSite) defines(name string) bool {
 
 func (p *ansibleProject) findHidden() *hiddenNames {
 	h := &hiddenNames{
-		handed: map[string][]check.Related{}, passed: map[string][]check.Related{},
-		sealed: map[*ansible.Play][]check.Related{}, sealedByName: map[string][]check.Related{},
+		templateVars: map[string][]check.Related{}, passed: map[string][]check.Related{},
+		encrypted: map[*ansible.Play][]check.Related{}, encryptedByName: map[string][]check.Related{},
 	}
 	for _, site := range p.Sites {
-		h.addHanded(p, site)
+		h.addTemplateVars(p, site)
 	}
 	for _, path := range p.Paths {
 		if !p.Knows(path) {
 			h.addPassed(p, path)
 		}
 	}
-	h.addSealed(p)
+	h.addEncrypted(p)
 	return h
 }
 
-func (h *hiddenNames) addHanded(p *ansibleProject, site *ansible.Site) {
+func (h *hiddenNames) addTemplateVars(p *ansibleProject, site *ansible.Site) {
 	if !strings.Contains(site.Text, "template") && !strings.Contains(site.Text, "include") &&
 		!strings.Contains(site.Text, "import") {
 		return
@@ -112,7 +112,8 @@ func (h *hiddenNames) addHanded(p *ansibleProject, site *ansible.Site) {
 				keys, known := p.keysOf(site, given)
 				names = append(names, keys...)
 				if !known {
-					h.handedAny = append(h.handedAny, check.Related{Place: whole.At(given.Range()), Message: "this template_vars may have any name"})
+					at := whole.At(given.Range())
+					h.computedTemplateVars = append(h.computedTemplateVars, at.Labeled("this template_vars may have any name"))
 				}
 			}
 		}
@@ -120,7 +121,7 @@ func (h *hiddenNames) addHanded(p *ansibleProject, site *ansible.Site) {
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
 		start := max(0, strings.Index(site.Text, name))
 		at := whole.At(ast.Span{Start: start, End: min(start+len(name), len(site.Text))})
-		h.handed[name] = append(h.handed[name], check.Related{Place: at, Message: "a template is given " + name + " here"})
+		h.templateVars[name] = append(h.templateVars[name], at.Labeled("a template is given "+name+" here"))
 	}
 }
 
@@ -201,7 +202,8 @@ func (h *hiddenNames) addPassed(p *ansibleProject, path string) {
 		return
 	}
 	add := func(name string, line int) {
-		h.passed[name] = append(h.passed[name], check.Related{Place: check.OnLine(f, line, name), Message: name + " may be passed with -e from here"})
+		at := check.OnLine(f, line, name)
+		h.passed[name] = append(h.passed[name], at.Labeled(name+" may be passed with -e from here"))
 	}
 	if extraVarsOption().MatchString(f.Text) {
 		for _, match := range assignedFact().FindAllStringSubmatchIndex(f.Text, -1) {
@@ -220,13 +222,13 @@ func isFactDump(f *varfile.File) bool {
 	return f.Vars().Get("module_setup") != nil || f.Vars().Get("ansible_facts") != nil
 }
 
-func (h *hiddenNames) addSealed(p *ansibleProject) {
-	sealedIn := func(sets ...*varfile.Set) (places []check.Related) {
+func (h *hiddenNames) addEncrypted(p *ansibleProject) {
+	encryptedIn := func(sets ...*varfile.Set) (places []check.Related) {
 		for _, set := range sets {
 			if set != nil && set.Sealed != nil {
 				places = append(
 					places,
-					check.Related{Place: check.OnLine(set.Sealed, 1, ""), Message: "this file cannot be read, and a name in it would hide the fact"},
+					check.OnLine(set.Sealed, 1, "").Labeled("this file cannot be read, and a name in it would hide the fact"),
 				)
 			}
 		}
@@ -234,13 +236,13 @@ func (h *hiddenNames) addSealed(p *ansibleProject) {
 	}
 	inFiles := func(files []*varfile.File) (places []check.Related) {
 		for _, f := range files {
-			places = append(places, sealedIn(f.Vars())...)
+			places = append(places, encryptedIn(f.Vars())...)
 		}
 		return places
 	}
 	for _, run := range p.Runs {
 		// What include_vars loads lasts into the later plays.
-		lasting := sealedIn(p.Extra...)
+		lasting := encryptedIn(p.Extra...)
 		for _, play := range run.Plays {
 			var own []check.Related
 			for _, load := range play.Loads {
@@ -251,11 +253,11 @@ func (h *hiddenNames) addSealed(p *ansibleProject) {
 					lasting = append(lasting, inFiles(step.Load.Files)...)
 				}
 				if step.Calls != nil {
-					own = append(own, sealedIn(step.Calls.Vars...)...)
+					own = append(own, encryptedIn(step.Calls.Vars...)...)
 				}
 			}
 			if all := slices.Concat(own, lasting); len(all) > 0 {
-				h.sealed[play.Play] = all[:1]
+				h.encrypted[play.Play] = all[:1]
 			}
 		}
 	}

@@ -59,9 +59,10 @@ Removing it changes the output, so that is left to you.`),
 				if slices.Contains([]string{"to_json", "to_nice_json"}, dump) && len(dumped) > 0 &&
 					(site.isHostvarsOfHost(dumped[0]) || site.reads(dumped[0], "hostvars")) {
 					p.Report(check.Diagnostic{
-						Place:   site.At(n.Range()),
-						Message: "the round trip through JSON decrypts every vaulted value of the host, which may then be written out in clear",
-						Advice:  "use dict(), or nothing from ansible-core 2.12 on",
+						Place: site.At(n.Range()),
+						Message: "the round trip through JSON decrypts every vaulted value of the host, " +
+							"which may then be written out in clear",
+						Advice: "use dict(), or nothing from ansible-core 2.12 on",
 					})
 				}
 			}

@@ -37,7 +37,8 @@ one for a release before 2.10, which lacks the test.`),
 `,
 	Run: check.On(func(p *check.Pass, project *ansibleProject) {
 		for _, site := range project.sites {
-			if _, whole := scoped.WholeTag(site.Template); site.IsConditional() && len(site.expressions) == 1 &&
+			_, whole := scoped.WholeTag(site.Template)
+			if site.IsConditional() && len(site.expressions) == 1 &&
 				(site.Expression != nil || whole && site.HasExpr()) {
 				checkCondition(p, site, site.expressions[0], site.expressions[0].Root)
 			}
@@ -68,7 +69,8 @@ func checkCondition(p *check.Pass, site *ansibleSite, e check.Expression, n ast.
 		return
 	}
 	d := check.Diagnostic{
-		Place: site.At(n.Range()), Message: fmt.Sprintf("`%s` is %s, and %s", site.Brief(culprit), kind, nonBooleanFails),
+		Place:   site.At(n.Range()),
+		Message: fmt.Sprintf("`%s` is %s, and %s", site.Brief(culprit), kind, nonBooleanFails),
 		Related: site.definitionsOf(culprit, kind),
 	}
 	_, quoted := ast.Unparen(n).(*ast.String)
@@ -86,7 +88,8 @@ func checkCondition(p *check.Pass, site *ansibleSite, e check.Expression, n ast.
 		)
 		d.Advice = "add | bool, and review what then runs"
 	case site.project.kinds.IsTemplatedNumber(site.Site, culprit):
-		d.Advice = "write `" + site.Brief(culprit) + " | int != 0`, and review what then runs: before 2.19 the value is text, and true even if it is 0"
+		d.Advice = "write `" + site.Brief(culprit) +
+			" | int != 0`, and review what then runs: before 2.19 the value is text, and true even if it is 0"
 	case site.project.Minor < firstWithTruthy:
 		d.Advice = "compare it, or add is truthy once every run is on 2.10 or later"
 	case e.Dialect == check.Expr:
@@ -121,10 +124,8 @@ func nonBoolean(site *ansibleSite, n ast.Node) (ast.Node, types.Kind) {
 		return n, kind
 	}
 	// An INI inventory and -e give the string "false" where a default has the boolean.
-	if read := site.project.ReadAt(
-		site.Site,
-		n,
-	); read != nil && kind.May(types.Spelt) &&
+	read := site.project.ReadAt(site.Site, n)
+	if read != nil && kind.May(types.Spelt) &&
 		site.project.Levels[read.Name].Has(vars.HostLine, vars.ExtraVars) &&
 		!site.project.Levels[read.Name].Has(vars.SetFact, vars.Register) {
 		return n, types.Spelt
@@ -151,9 +152,8 @@ func checkConstantCondition(p *check.Pass, task *ansible.Task, conditional ansib
 	case item.Tag == "!!str" && strings.TrimSpace(item.Value) == "":
 		d.Message = "ansible-core 2.19 and later fail on an empty condition"
 		d.Advice = "remove it"
-		if conditional.Key.Value == "when" && conditional.Value == item && item.Anchor == "" && task.Node.Anchor == "" &&
-			!mergesKeys(task.Node) &&
-			task.Keyword("when") == item {
+		isWholeWhen := conditional.Key.Value == "when" && conditional.Value == item && task.Keyword("when") == item
+		if isWholeWhen && item.Anchor == "" && task.Node.Anchor == "" && !mergesKeys(task.Node) {
 			d.Fix = &check.Fix{Restructure: func(e *source.Editor) { e.Remove(conditional.Key) }}
 		}
 	default:

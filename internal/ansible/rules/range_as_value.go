@@ -22,8 +22,8 @@ var rangeAsValue = &check.Rule{
 	Run: check.On(func(p *check.Pass, project *ansibleProject) {
 		project.eachNode(func(site *ansibleSite, e check.Expression, n ast.Node) {
 			tag, whole := scoped.WholeTag(site.Template)
-			if name, _ := tree.Called(n); name != "range" || !whole || ast.Unparen(tag.X) != n || site.Form != ansible.Value ||
-				site.Variable != "" {
+			name, _ := tree.Called(n)
+			if name != "range" || !whole || ast.Unparen(tag.X) != n || site.Form != ansible.Value || site.Variable != "" {
 				return
 			}
 			d := check.Diagnostic{

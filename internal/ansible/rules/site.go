@@ -60,7 +60,7 @@ func (site *ansibleSite) definitionsOf(n ast.Node, wanted types.Kind) []check.Re
 	if read := site.project.ReadAt(site.Site, ast.Unparen(n)); read != nil {
 		for _, v := range site.project.Definitions[read.Name] {
 			if kind := site.project.kinds.OfDefinition(v); kind.May(wanted) {
-				places = append(places, check.Related{Place: check.AtVar(v), Message: v.Name + " is " + (kind & wanted).String() + " here"})
+				places = append(places, check.AtVar(v).Labeled(v.Name+" is "+(kind&wanted).String()+" here"))
 			}
 		}
 	}

@@ -27,8 +27,8 @@ func (p *ansibleProject) CheckSyntax(pass *check.Pass) {
 
 func checkFiles(p *check.Pass, project *ansibleProject) {
 	for _, f := range project.files {
-		if kind := project.Kind(f); kind == ansible.TemplateFile || kind == ansible.InventoryFile || f.Vaulted() ||
-			f.Err != nil {
+		kind := project.Kind(f)
+		if kind == ansible.TemplateFile || kind == ansible.InventoryFile || f.Vaulted() || f.Err != nil {
 			continue
 		}
 		switch parsed, err := f.YAML(); {
@@ -37,11 +37,7 @@ func checkFiles(p *check.Pass, project *ansibleProject) {
 			p.Report(check.Diagnostic{Place: check.AtError(f, placed), Message: placed.Message})
 		case len(parsed.Documents) > 1:
 			p.Report(check.Diagnostic{
-				Place: check.OnLine(
-					f,
-					parsed.Documents[1].Line,
-					"",
-				),
+				Place:   check.OnLine(f, parsed.Documents[1].Line, ""),
 				Message: "Ansible rejects a file with a second YAML document",
 				Advice:  "remove the --- before it",
 			})
@@ -50,8 +46,8 @@ func checkFiles(p *check.Pass, project *ansibleProject) {
 		}
 	}
 	for _, problem := range project.Problems() {
-		if f := project.Loader.Load(problem.Path); problem.Line > 0 &&
-			(project.Kind(f) == ansible.InventoryFile || filepath.Base(f.Abs) == "ansible.cfg") {
+		f := project.Loader.Load(problem.Path)
+		if problem.Line > 0 && (project.Kind(f) == ansible.InventoryFile || filepath.Base(f.Abs) == "ansible.cfg") {
 			p.Report(check.Diagnostic{Place: check.AtError(f, &problem), Message: problem.Message})
 		}
 	}
@@ -104,8 +100,8 @@ func findTestsAsFilters(p *check.Pass, project *ansibleProject, e check.Expressi
 	}
 	for _, filter := range ast.All[*ast.Filter](e.Root) {
 		_, isTest := jinjanames.Test(filter.Name)
-		if _, isFilter := jinjanames.Filter(filter.Name); isTest && !isFilter &&
-			!project.hasPluginWith("filter", filter.Name) {
+		_, isFilter := jinjanames.Filter(filter.Name)
+		if isTest && !isFilter && !project.hasPluginWith("filter", filter.Name) {
 			p.Report(check.Diagnostic{
 				Place:   e.At(filter.Span),
 				Message: fmt.Sprintf("%s is a test, and since 2.9 Ansible fails on it as a filter", filter.Name),

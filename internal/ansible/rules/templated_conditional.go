@@ -69,7 +69,8 @@ func checkTagsInString(p *check.Pass, site *ansibleSite, literal *ast.String) {
 		d.Advice = "read the variable without quotes or braces"
 		d.Fix = site.Edit(check.Replace(literal, "("+parts[0].operand+" | string)"))
 	case len(parts) == 1 && !parts[0].kind.Only(types.AnyText):
-		d.Advice = "write `" + parts[0].operand + " | string` for the result of 2.14, or `" + parts[0].operand + "` for that of 2.20"
+		d.Advice = "write `" + parts[0].operand + " | string` for the result of 2.14, or `" +
+			parts[0].operand + "` for that of 2.20"
 	}
 	p.Report(d)
 }
@@ -94,8 +95,9 @@ func staysTextInQuotes(parts []part) bool {
 func checkBraces(p *check.Pass, site *ansibleSite) {
 	outputs := ast.All[*ast.Output](site.Template)
 	trimmed := strings.TrimSpace(site.Value)
+	start := strings.Index(site.Value, trimmed)
 	d := check.Diagnostic{
-		Place:  site.At(ast.Span{Start: strings.Index(site.Value, trimmed), End: strings.Index(site.Value, trimmed) + len(trimmed)}),
+		Place:  site.At(ast.Span{Start: start, End: start + len(trimmed)}),
 		Advice: "drop the braces",
 	}
 	// Backslashes mean one thing inside braces and another outside.
@@ -104,7 +106,8 @@ func checkBraces(p *check.Pass, site *ansibleSite) {
 		strings.Count(site.Value, "{{") == len(outputs)
 	switch {
 	case strings.HasPrefix(trimmed, "{%") && strings.HasSuffix(trimmed, "%}"):
-		d.Message = "a condition that is a template is deprecated unless it gives a string, which is then evaluated again"
+		d.Message = "a condition that is a template is deprecated unless it gives a string, " +
+			"which is then evaluated again"
 		d.Advice = "write one expression"
 		d.Minor = true
 	case len(outputs) == 1 && outputs[0].In(site.Value) == trimmed:
@@ -158,11 +161,10 @@ func withoutBraces(tag *ast.Output, before, after string) []source.Edit {
 func isOperand(site *ansibleSite, tag *ast.Output) bool {
 	before := " " + site.Value[:tag.Start]
 	after := site.Value[tag.End:] + " "
-	return site.kindOf(tag.X).Only(types.Number|types.Boolean) && tag.Left == 0 && tag.Right == 0 &&
-		strings.ContainsAny(
-			before[len(before)-1:],
-			" (",
-		) && strings.ContainsAny(after[:1], " )") && strings.Count(before, "'")%2 == 0 && strings.Count(before, `"`)%2 == 0
+	isWord := strings.ContainsAny(before[len(before)-1:], " (") && strings.ContainsAny(after[:1], " )")
+	isUnquoted := strings.Count(before, "'")%2 == 0 && strings.Count(before, `"`)%2 == 0
+	keepsBlanks := tag.Left == 0 && tag.Right == 0
+	return site.kindOf(tag.X).Only(types.Number|types.Boolean) && keepsBlanks && isWord && isUnquoted
 }
 
 func dropBraces(site *ansibleSite, outputs []*ast.Output) *check.Fix {
@@ -209,6 +211,7 @@ func castFor(site *ansibleSite, tag *ast.Output) (cast string, ok bool) {
 
 // onlyComputesWithFloats reports whether 3.0 serves as well as 3 wherever a condition has a float in brackets.
 func onlyComputesWithFloats(condition ast.Node) bool {
+	isSequence := func(n ast.Node) bool { return tree.IsLiteral(n) && !tree.IsNumber(n) }
 	parents := tree.Parents(condition)
 	for _, filter := range ast.All[*ast.Filter](condition) {
 		if _, bracketed := parents[filter].(*ast.Paren); filter.Name != "float" || !bracketed {
@@ -218,8 +221,7 @@ func onlyComputesWithFloats(condition ast.Node) bool {
 			switch n := n.(type) {
 			case *ast.Paren, *ast.Unary, *ast.Chain:
 			case *ast.Binary:
-				if n.Op == ast.Concat ||
-					tree.IsArithmetic(n.Op) && (tree.IsLiteral(n.Left) && !tree.IsNumber(n.Left) || tree.IsLiteral(n.Right) && !tree.IsNumber(n.Right)) {
+				if n.Op == ast.Concat || tree.IsArithmetic(n.Op) && (isSequence(n.Left) || isSequence(n.Right)) {
 					return false
 				}
 			default:

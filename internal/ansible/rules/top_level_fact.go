@@ -45,7 +45,9 @@ There is no fix where the project may hide the fact's name, since ´ansible_fact
 	Run: check.On(func(p *check.Pass, project *ansibleProject) {
 		project.eachNode(func(site *ansibleSite, e check.Expression, n ast.Node) {
 			if read := site.project.ReadAt(site.Site, n); read != nil && !read.MaybeLocal {
-				reportFact(p, site, n, read.Name, func(fact string) []source.Edit { return spellFact(e, n, read.Chain, fact) })
+				reportFact(p, site, n, read.Name, func(fact string) []source.Edit {
+					return spellFact(e, n, read.Chain, fact)
+				})
 			}
 			findFactsInHostvars(p, site, e, n)
 			if name, args, _ := types.Applied(n); jinjanames.IsLookup(name) && len(args) > 1 && isText(args[0], "vars") {
@@ -94,7 +96,8 @@ func reportFact(p *check.Pass, site *ansibleSite, n ast.Node, name string, edits
 	}
 	d.Subject = name
 	for _, v := range slices.Concat(project.Definitions[name], project.Definitions[scoped.Facts]) {
-		d.Related = append(d.Related, check.Related{Place: check.AtVar(v), Message: "the project defines " + v.Name + " here, so the two may differ"})
+		label := "the project defines " + v.Name + " here, so the two may differ"
+		d.Related = append(d.Related, check.AtVar(v).Labeled(label))
 	}
 	d.Minor = len(project.Definitions[name]) > 0
 	if d.Minor {
@@ -102,7 +105,7 @@ func reportFact(p *check.Pass, site *ansibleSite, n ast.Node, name string, edits
 		d.Advice = "give that definition another name"
 	}
 	if !d.Minor {
-		d.Related = slices.Concat(d.Related, site.hiding(name), site.sealedOver(name), pluginsHiding(project))
+		d.Related = slices.Concat(d.Related, site.hiding(name), site.encryptedOver(name), pluginsHiding(project))
 	}
 	// A cacheable set_fact writes into ansible_facts, and the var of a registered debug is a key of its result.
 	cached := project.Levels[fact].Has(vars.SetFact) &&
@@ -123,7 +126,7 @@ func pluginsHiding(project *ansibleProject) (places []check.Related) {
 		if !plugin.ShowsItsNames() {
 			places = append(
 				places,
-				check.Related{Place: check.OnLine(plugin.File, 1, ""), Message: "the vars plugin " + plugin.Name + " may define the name"},
+				check.OnLine(plugin.File, 1, "").Labeled("the vars plugin "+plugin.Name+" may define the name"),
 			)
 		}
 	}
@@ -141,7 +144,10 @@ func findFactsInHostvars(p *check.Pass, site *ansibleSite, e check.Expression, n
 		if get, ok := call.Func.(*ast.Member); ok && get.Name == "get" && site.isHostvarsOfHost(get.X) {
 			key, _ := tree.Text(call.Args[0])
 			reportFact(p, site, call.Args[0], key, func(fact string) []source.Edit {
-				return []source.Edit{check.Wrap(get.X, "", "["+e.Quoted(scoped.Facts)+"]")[1], check.Replace(call.Args[0], e.Quoted(fact))}
+				return []source.Edit{
+					check.Wrap(get.X, "", "["+e.Quoted(scoped.Facts)+"]")[1],
+					check.Replace(call.Args[0], e.Quoted(fact)),
+				}
 			})
 		}
 	}
@@ -172,8 +178,10 @@ func extractArguments(site *ansibleSite, n ast.Node) (rest []ast.Node, ok bool) 
 	name, args, _ := types.Applied(n)
 	if name == "map" && len(args) > 1 {
 		if isText(args[1], "extract") {
-			name, args = "extract", args[1:]
-		} else if inner, ok := args[1].(*ast.Call); ok && len(args) == 2 { // expr's predicate, which is visited for itself
+			name = "extract"
+			args = args[1:]
+		} else if inner, ok := args[1].(*ast.Call); ok && len(args) == 2 {
+			// This is expr's predicate, which is visited for itself.
 			rest, ok := extractArguments(site, inner)
 			return nil, ok && len(rest) == 0
 		}

@@ -47,7 +47,8 @@ that is not in the project. Nothing is reported in a project with a vars plugin,
 				checkScopes(p, project, name)
 				continue
 			}
-			if global, _ := jinjanames.IsGlobal(name); global || isBuiltIn(name) ||
+			global, _ := jinjanames.IsGlobal(name)
+			if global || isBuiltIn(name) ||
 				slices.ContainsFunc(project.Reads[name], isGuarded) {
 				continue
 			}
@@ -64,7 +65,8 @@ that is not in the project. Nothing is reported in a project with a vars plugin,
 var commonBuiltIns = strings.Fields(
 	`inventory_hostname inventory_hostname_short inventory_dir playbook_dir role_path group_names hostvars
 	ansible_facts ansible_os_family ansible_distribution ansible_distribution_version ansible_distribution_major_version
-	ansible_distribution_release ansible_hostname ansible_architecture ansible_default_ipv4 ansible_check_mode ansible_play_hosts`,
+	ansible_distribution_release ansible_hostname ansible_architecture ansible_default_ipv4
+	ansible_check_mode ansible_play_hosts`,
 )
 
 // isBuiltIn takes any name with Ansible's prefix for its own, unless it is a slip away from a common one.
@@ -101,7 +103,9 @@ func isGuardedIn(root, part ast.Node) (guarded bool) {
 // isSlip reports whether two names differ as a mistyped one does, and not as siblings such as db_ip4 and db_ip6 or
 // rgw_port and mgr_port do.
 func isSlip(name, near string) bool {
-	if last, other := len(name)-1, len(near)-1; other < 0 ||
+	last := len(name) - 1
+	other := len(near) - 1
+	if other < 0 ||
 		name[0]|0x20 != near[0]|0x20 && name[last]|0x20 != near[other]|0x20 {
 		return false // one slip is not at both ends
 	}
@@ -120,7 +124,7 @@ func isSlip(name, near string) bool {
 		}
 		distance := nearest.Distance(word, meant[i])
 		longest := max(len(word), len(meant[i]))
-		swapped := slices.Equal(slices.Sorted(slices.Values([]byte(word))), slices.Sorted(slices.Values([]byte(meant[i]))))
+		swapped := slices.Equal(sortedBytes(word), sortedBytes(meant[i]))
 		if strings.ContainsFunc(word+meant[i], unicode.IsDigit) || longest < 4 && !swapped ||
 			longest < 5 && len(word) == len(meant[i]) && !swapped ||
 			distance > 1+longest/9 {
@@ -130,6 +134,8 @@ func isSlip(name, near string) bool {
 	}
 	return slips == 1
 }
+
+func sortedBytes(word string) []byte { return slices.Sorted(slices.Values([]byte(word))) }
 
 func reportUndefined(p *check.Pass, project *ansibleProject, name string, known []string) {
 	d := check.Diagnostic{
@@ -150,7 +156,7 @@ func reportUndefined(p *check.Pass, project *ansibleProject, name string, known 
 		d.Advice = "correct the name, or define it"
 		d.Minor = false
 		if defined := project.Definitions[near]; len(defined) > 0 {
-			d.Related = []check.Related{{Place: check.AtVar(defined[0]), Message: near + " is defined here"}}
+			d.Related = []check.Related{check.AtVar(defined[0]).Labeled(near + " is defined here")}
 		}
 	} else if near, found := nearest.Name(name, alike); found {
 		d.Message = d.Message + "; the nearest is " + near

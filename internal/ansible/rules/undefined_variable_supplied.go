@@ -67,7 +67,8 @@ func findSupplied(project *ansibleProject) *suppliedNames {
 		if workspace.IsData(path) && !project.Knows(path) { // it may be passed with -e
 			s.addPassed(project.Loader.Load(path))
 		}
-		if folder := filepath.Base(filepath.Dir(path)); folder == "library" || folder == "modules" ||
+		folder := filepath.Base(filepath.Dir(path))
+		if folder == "library" || folder == "modules" ||
 			strings.HasPrefix(folder, "action") {
 			if text := project.Loader.Load(path).Text; strings.Contains(text, "ansible_facts") {
 				s.modules = append(s.modules, text)
@@ -123,10 +124,7 @@ func (s *suppliedNames) addFile(project *ansibleProject, f *varfile.File) {
 }
 
 func (s *suppliedNames) has(name string) bool {
-	return s.names[name] ||
-		slices.ContainsFunc(
-			s.patterns,
-			func(pattern string) bool { return pattern != ansible.Wildcard && vars.MatchesPattern(pattern, name) },
-		) ||
+	matches := func(pattern string) bool { return pattern != ansible.Wildcard && vars.MatchesPattern(pattern, name) }
+	return s.names[name] || slices.ContainsFunc(s.patterns, matches) ||
 		slices.ContainsFunc(s.modules, func(text string) bool { return strings.Contains(text, name) })
 }

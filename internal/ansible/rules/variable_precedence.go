@@ -99,9 +99,9 @@ func describe(c vars.Candidate) string {
 }
 
 func relatedTo(winner vars.Candidate, losers ...vars.Candidate) []check.Related {
-	places := []check.Related{{Place: check.AtVar(winner.Var), Message: "wins: " + describe(winner)}}
+	places := []check.Related{check.AtVar(winner.Var).Labeled("wins: " + describe(winner))}
 	for _, loser := range losers {
-		places = append(places, check.Related{Place: check.AtVar(loser.Var), Message: "loses: " + describe(loser)})
+		places = append(places, check.AtVar(loser.Var).Labeled("loses: "+describe(loser)))
 	}
 	return places
 }

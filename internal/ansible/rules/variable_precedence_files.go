@@ -11,6 +11,8 @@ import (
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )
 
+var varsFolders = []string{"group_vars", "host_vars", "defaults", "vars"}
+
 // checkUnreadFiles finds the files of variables that another of the same name hides, or whose group is misspelt.
 func checkUnreadFiles(p *check.Pass, all *inventories) {
 	project := all.project
@@ -18,11 +20,15 @@ func checkUnreadFiles(p *check.Pass, all *inventories) {
 		if project.Kind(f) != ansible.VarsFile || len(f.Vars().All()) == 0 && !f.Vaulted() {
 			continue
 		}
-		folder, name := f.Abs, ""
-		for !slices.Contains([]string{"group_vars", "host_vars", "defaults", "vars"}, filepath.Base(folder)) && ansible.Inside(folder, project.Root) && folder != project.Root {
-			folder, name = filepath.Dir(folder), filepath.Base(folder)
+		folder := f.Abs
+		name := ""
+		for !slices.Contains(varsFolders, filepath.Base(folder)) &&
+			ansible.Inside(folder, project.Root) && folder != project.Root {
+			name = filepath.Base(folder)
+			folder = filepath.Dir(folder)
 		}
-		if extension := filepath.Ext(name); slices.Contains(varfile.Extensions, extension) &&
+		extension := filepath.Ext(name)
+		if slices.Contains(varfile.Extensions, extension) &&
 			filepath.Dir(f.Abs) == folder {
 			name = strings.TrimSuffix(name, extension)
 		}
@@ -36,17 +42,15 @@ func checkUnreadFiles(p *check.Pass, all *inventories) {
 		}
 		if len(read) > 0 && !slices.Contains(read, f) && !strings.HasPrefix(filepath.Base(f.Abs), ".") &&
 			!project.loads(f) {
-			first := project.Loader.Show(
-				filepath.Join(
-					folder,
-					strings.Split(filepath.ToSlash(strings.TrimPrefix(read[0].Abs, folder+string(filepath.Separator))), "/")[0],
-				),
-			)
+			below := strings.TrimPrefix(read[0].Abs, folder+string(filepath.Separator))
+			entry, _, _ := strings.Cut(filepath.ToSlash(below), "/")
+			first := project.Loader.Show(filepath.Join(folder, entry))
 			p.Report(check.Diagnostic{
-				Place:   atFirstVar(f),
-				Message: "Ansible never reads this file, because " + filepath.Base(first) + " has the same name and comes first",
+				Place: atFirstVar(f),
+				Message: "Ansible never reads this file, because " + filepath.Base(first) +
+					" has the same name and comes first",
 				Advice:  "merge them, or put both in a folder called " + name,
-				Related: []check.Related{{Place: atFirstVar(read[0]), Message: "this is read instead"}},
+				Related: []check.Related{atFirstVar(read[0]).Labeled("this is read instead")},
 			})
 		}
 	}
@@ -91,9 +95,10 @@ func checkOwner(p *check.Pass, all *inventories, f *varfile.File, folder, name s
 	if alike && isSlip(strings.ReplaceAll(name, "-", "_"), strings.ReplaceAll(near, "-", "_")) &&
 		len(all.project.Loader.Find(folder, near, varfile.Extensions)) == 0 && !all.project.loads(f) {
 		p.Report(check.Diagnostic{
-			Place:   atFirstVar(f),
-			Message: "Ansible never reads this file, because no inventory has a group " + name + "; did you mean " + near + "?",
-			Advice:  "rename the file",
+			Place: atFirstVar(f),
+			Message: "Ansible never reads this file, because no inventory has a group " + name +
+				"; did you mean " + near + "?",
+			Advice: "rename the file",
 		})
 	}
 }
@@ -107,10 +112,11 @@ func checkMissingFiles(p *check.Pass, project *ansibleProject) {
 				}
 				name := load.Node.Value
 				p.Report(check.Diagnostic{
-					Place:   check.AtNode(load.File, load.Node),
-					Advice:  "correct the name, or remove the entry",
-					Message: "this file of variables does not exist: ansible-core 2.20 passes over it without a word, and 2.14 stops",
-					Minor:   filepath.IsAbs(name) || strings.HasPrefix(name, "~") || project.isLeftToUsers(filepath.Base(name)),
+					Place:  check.AtNode(load.File, load.Node),
+					Advice: "correct the name, or remove the entry",
+					Message: "this file of variables does not exist: " +
+						"ansible-core 2.20 passes over it without a word, and 2.14 stops",
+					Minor: filepath.IsAbs(name) || strings.HasPrefix(name, "~") || project.isLeftToUsers(filepath.Base(name)),
 				})
 			}
 		}

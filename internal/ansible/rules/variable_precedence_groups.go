@@ -17,15 +17,16 @@ import (
 
 func checkGroups(p *check.Pass, all *inventories) {
 	project := all.project
-	var contested []string
+	var conflicting []string
 	for _, name := range project.defined {
 		definitions := project.InInventories(name)
 		for _, d := range definitions {
 			if name == "ansible_group_priority" && d.Level != vars.InventoryGroup && project.Owns(d.File) {
 				p.Report(check.Diagnostic{
-					Place:   check.AtVar(d.Var),
-					Message: "ansible_group_priority does nothing here, because groups are sorted before this file is read",
-					Advice:  "move it to the group's vars in the inventory file",
+					Place: check.AtVar(d.Var),
+					Message: "ansible_group_priority does nothing here, " +
+						"because groups are sorted before this file is read",
+					Advice: "move it to the group's vars in the inventory file",
 				})
 			}
 		}
@@ -36,7 +37,7 @@ func checkGroups(p *check.Pass, all *inventories) {
 			slices.ContainsFunc(definitions, func(d vars.Candidate) bool {
 				return d.Owner != definitions[0].Owner && differ(d.Var, definitions[0].Var)
 			}) {
-			contested = append(contested, name)
+			conflicting = append(conflicting, name)
 		}
 	}
 	reported := map[[2]*varfile.Var]bool{}
@@ -48,11 +49,11 @@ func checkGroups(p *check.Pass, all *inventories) {
 		if len(dirs) == 0 {
 			dirs = []string{append(slices.Clone(hosts.Dirs), project.Root)[0]}
 		}
-		for i := 0; i < len(dirs) && len(contested) > 0; i++ {
+		for i := 0; i < len(dirs) && len(conflicting) > 0; i++ {
 			book := project.PlaybookFor(nil, nil)
 			book.Dir = dirs[i]
 			world := vars.NewWorld(plan.Of(project.Project, book), hosts.Inventory)
-			checkHosts(p, project, world, hosts.Hosts(), contested, reported)
+			checkHosts(p, project, world, hosts.Hosts(), conflicting, reported)
 		}
 	}
 }
@@ -112,7 +113,8 @@ func checkGroupPair(p *check.Pass, project *ansibleProject, at *vars.Context, wi
 			loser.Level,
 		)
 		d.Advice = "put both definitions in the same group_vars folder"
-	case winner.Level == loser.Level && winner.InventoryDir() == loser.InventoryDir() && strong.Depth == weak.Depth && strong.Priority == weak.Priority:
+	case winner.Level == loser.Level && winner.InventoryDir() == loser.InventoryDir() &&
+		strong.Depth == weak.Depth && strong.Priority == weak.Priority:
 		d.Message = fmt.Sprintf(
 			"on %s, %s of the group %s loses to that of %s only because the name %[4]s sorts later",
 			at.Host,

@@ -67,7 +67,7 @@ func checkHostvarsReads(p *check.Pass, project *ansibleProject) {
 			),
 		}
 		for _, v := range site.project.Definitions[name] {
-			d.Related = append(d.Related, check.Related{Place: check.AtVar(v), Message: "hostvars does not show this"})
+			d.Related = append(d.Related, check.AtVar(v).Labeled("hostvars does not show this"))
 		}
 		p.Report(d)
 	}, "hostvars")

@@ -16,9 +16,9 @@ import (
 
 // inventories holds those of a project, each with the folders of the playbooks that it is taken to be for.
 type inventories struct {
-	project   *ansibleProject
-	all       []*pairedInventory
-	audiences map[*ansible.Play]*audience
+	project  *ansibleProject
+	all      []*pairedInventory
+	hostSets map[*ansible.Play]*hostSet
 	// groups holds the names of all their groups, in order.
 	groups []string
 }
@@ -52,7 +52,7 @@ func readInventories(project *ansibleProject) *inventories {
 		}
 	}
 	dirs = slices.Compact(slices.Sorted(slices.Values(dirs)))
-	found := &inventories{project: project, audiences: map[*ansible.Play]*audience{}}
+	found := &inventories{project: project, hostSets: map[*ansible.Play]*hostSet{}}
 	for _, sources := range project.InventoryChoices() {
 		found.all = append(
 			found.all,
@@ -70,8 +70,8 @@ func readInventories(project *ansibleProject) *inventories {
 	return found
 }
 
-// An audience is the hosts that a play may run on.
-type audience struct {
+// A hostSet is the hosts that a play may run on.
+type hostSet struct {
 	pattern string
 	terms   []string
 	paired  []*pairedInventory
@@ -81,11 +81,11 @@ type audience struct {
 	readers map[*varfile.File][]*pairedInventory
 }
 
-func (all *inventories) audienceOf(play *plan.Play) *audience {
-	if known := all.audiences[play.Play]; known != nil {
+func (all *inventories) hostsOf(play *plan.Play) *hostSet {
+	if known := all.hostSets[play.Play]; known != nil {
 		return known
 	}
-	a := &audience{
+	a := &hostSet{
 		pattern: hostsPattern(play.Node),
 		paired:  all.all,
 		ownDirs: []string{play.Book.Dir},
@@ -99,12 +99,12 @@ func (all *inventories) audienceOf(play *plan.Play) *audience {
 			return !slices.Contains(hosts.playbookDirs, play.Run.Book.Dir)
 		})
 	}
-	all.audiences[play.Play] = a
+	all.hostSets[play.Play] = a
 	return a
 }
 
 // has reports whether one of the hosts has a definition of the inventory.
-func (a *audience) has(d *vars.Candidate) bool {
+func (a *hostSet) has(d *vars.Candidate) bool {
 	named := func() bool { return d.Owner == "all" || slices.Contains(a.terms, d.Owner) }
 	if len(a.paired) == 0 {
 		return slices.Contains(a.ownDirs, d.InventoryDir()) && (named() || slices.Contains(a.terms, "all"))
@@ -115,7 +115,7 @@ func (a *audience) has(d *vars.Candidate) bool {
 	)
 }
 
-func (a *audience) readersOf(d *vars.Candidate) []*pairedInventory {
+func (a *hostSet) readersOf(d *vars.Candidate) []*pairedInventory {
 	readers, known := a.readers[d.File]
 	if known {
 		return readers

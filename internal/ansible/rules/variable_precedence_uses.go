@@ -15,31 +15,25 @@ var (
 	hidingLevels    = uses.Of(vars.PlayVars, vars.VarsFiles, vars.RoleVars, vars.IncludeVars)
 	parameterLevels = uses.Of(vars.RoleParams, vars.IncludeParams)
 	writtenLevels   = uses.Of(vars.SetFact, vars.Register, vars.IncludeVars)
-	playLevels      = uses.Of(
-		vars.PlayVars,
-		vars.Prompt,
-		vars.VarsFiles,
-		vars.RoleVars,
-		vars.BlockVars,
-		vars.TaskVars,
-	) | parameterLevels
+	playLevels      = parameterLevels |
+		uses.Of(vars.PlayVars, vars.Prompt, vars.VarsFiles, vars.RoleVars, vars.BlockVars, vars.TaskVars)
 )
 
-// A contest is the uses of one name.
-type contest struct {
+// A nameCheck follows the uses of one name.
+type nameCheck struct {
 	*check.Pass
 	*inventories
 	name   string
 	levels uses.Levels
 	// onEntry is set if the vars of a role's entry define it.
 	onEntry bool
-	// reported holds the pairs of definitions that have a finding, and noted those that have a flip.
+	// reported holds the pairs of definitions that have a finding, and noted those whose winner changes.
 	reported, noted map[[2]*varfile.Var]bool
 	// hidden holds what hides each definition of the inventory, and seen those that some use can see.
-	hidden map[*varfile.Var][]vars.Candidate
-	order  []vars.Candidate
-	seen   map[*varfile.Var]bool
-	flips  []flip
+	hidden        map[*varfile.Var][]vars.Candidate
+	order         []vars.Candidate
+	seen          map[*varfile.Var]bool
+	winnerChanges []winnerChange
 
 	candidates []vars.Candidate
 	pointers   []*vars.Candidate
@@ -50,11 +44,11 @@ func checkUses(p *check.Pass, all *inventories) {
 	project := all.project
 	names := slices.DeleteFunc(slices.Clone(project.defined), func(name string) bool {
 		return len(project.Reads[name]) == 0 || project.Levels[name].Has(vars.ExtraVars) ||
-			!project.onEntries[name] && !isContested(project, name)
+			!project.onEntries[name] && !mayConflict(project, name)
 	})
 	p.Go(func(p *check.Pass) {
 		for _, name := range names {
-			c := &contest{
+			c := &nameCheck{
 				Pass:        p,
 				inventories: all,
 				name:        name,
@@ -71,7 +65,7 @@ func checkUses(p *check.Pass, all *inventories) {
 	})
 }
 
-func isContested(project *ansibleProject, name string) bool {
+func mayConflict(project *ansibleProject, name string) bool {
 	levels := project.Levels[name]
 	definitions := project.Definitions[name]
 	if len(definitions) < 2 {
@@ -86,18 +80,18 @@ func isContested(project *ansibleProject, name string) bool {
 		anyDiffer(definitions)
 }
 
-// A situation stands for the uses of a name that find the same definitions.
-type situation struct {
+// A useKey stands for the uses of a name that find the same definitions.
+type useKey struct {
 	play       *ansible.Play
 	call, task *ansible.Task
 	read       *uses.Read
 }
 
-func (c *contest) checkUses() {
+func (c *nameCheck) checkUses() {
 	byTask := c.levels&(writtenLevels|uses.Of(vars.TaskVars, vars.BlockVars, vars.IncludeParams)) != 0 || c.onEntry
-	done := map[situation]bool{}
+	done := map[useKey]bool{}
 	for use := range c.project.UsesOf(c.name) {
-		key := situation{play: use.Step.Play.Play}
+		key := useKey{play: use.Step.Play.Play}
 		if use.Step.Use != nil {
 			key.call = use.Step.Use.Call.Task
 		}
@@ -114,26 +108,26 @@ func (c *contest) checkUses() {
 	}
 }
 
-// A sight is all the candidates of the name at one use.
-type sight struct {
+// useCandidates are all the candidates of the name at one use.
+type useCandidates struct {
 	at  *vars.Context
 	all []*vars.Candidate
 }
 
-// look fills the contest's own lists, so a sight lasts until the next.
-func (c *contest) look(use uses.Use, old bool) sight {
+// candidatesAt fills the check's own lists, so its result lasts until the next.
+func (c *nameCheck) candidatesAt(use uses.Use, old bool) useCandidates {
 	at := c.project.At(use.Step, old)
 	c.candidates = at.AppendCandidates(c.candidates[:0], c.name)
 	c.pointers = c.pointers[:0]
 	for i := range c.candidates {
 		c.pointers = append(c.pointers, &c.candidates[i])
 	}
-	return sight{at, c.pointers}
+	return useCandidates{at, c.pointers}
 }
 
 // inForce lists the definitions that a use may see, strongest first.
-func (c *contest) inForce(s sight, chain []scoped.Source) []*vars.Candidate {
-	hosts := c.audienceOf(s.at.Step.Play)
+func (c *nameCheck) inForce(s useCandidates, chain []scoped.Source) []*vars.Candidate {
+	hosts := c.hostsOf(s.at.Step.Play)
 	return slices.DeleteFunc(
 		s.at.AppendSelected(make([]*vars.Candidate, 0, len(s.all)), s.all, c.name, chain, nil),
 		func(d *vars.Candidate) bool {
@@ -142,11 +136,11 @@ func (c *contest) inForce(s sight, chain []scoped.Source) []*vars.Candidate {
 	)
 }
 
-func (c *contest) checkUse(use uses.Use) {
+func (c *nameCheck) checkUse(use uses.Use) {
 	if c.onEntry && use.Chain == nil {
 		c.checkReleases(use)
 	}
-	seen := c.look(use, c.project.Old)
+	seen := c.candidatesAt(use, c.project.Old)
 	all := c.inForce(seen, use.Chain)
 	if len(all) == 0 || all[0].Level == vars.LoopVar {
 		return
@@ -155,20 +149,20 @@ func (c *contest) checkUse(use uses.Use) {
 	c.checkParameter(all)
 	c.checkRoles(use, slices.DeleteFunc(all, func(d *vars.Candidate) bool { return d.Level.OfInventory() }))
 	if use.Chain == nil || use.Naked() {
-		c.checkFlip(use, seen)
+		c.checkWinnerChange(use, seen)
 	}
 }
 
-func (c *contest) once(winner, loser *varfile.Var, d check.Diagnostic) {
+func (c *nameCheck) once(winner, loser *varfile.Var, d check.Diagnostic) {
 	if pair := [2]*varfile.Var{winner, loser}; !c.reported[pair] {
 		c.reported[pair] = true
 		c.Report(d)
 	}
 }
 
-func (c *contest) readAt(use uses.Use) check.Related {
+func (c *nameCheck) readAt(use uses.Use) check.Related {
 	if site := c.project.siteOf[use.Site]; site != nil {
-		return check.Related{Place: site.At(use.Node.Range()), Message: "it is read here"}
+		return site.At(use.Node.Range()).Labeled("it is read here")
 	}
 	return check.Related{}
 }

@@ -22,7 +22,7 @@ func isSure(d *vars.Candidate, at *plan.Step) bool {
 		(d.Step == nil || d.Step.Play == at.Play && d.Step.Index < at.Index && d.Step.Keyword("when") == nil)
 }
 
-func (c *contest) noteInventory(use uses.Use, all []*vars.Candidate) {
+func (c *nameCheck) noteInventory(use uses.Use, all []*vars.Candidate) {
 	above := slices.IndexFunc(all, func(other *vars.Candidate) bool { return isSure(other, use.Step) })
 	for i, d := range all {
 		switch {
@@ -42,7 +42,7 @@ func (c *contest) noteInventory(use uses.Use, all []*vars.Candidate) {
 	}
 }
 
-func (c *contest) reportHidden() {
+func (c *nameCheck) reportHidden() {
 	for _, d := range c.order {
 		if c.seen[d.Var] || c.project.inHostvars[c.name] {
 			continue
@@ -64,9 +64,9 @@ func (c *contest) reportHidden() {
 		c.Report(finding)
 	}
 	anyHidden := slices.ContainsFunc(c.order, func(d vars.Candidate) bool { return !c.seen[d.Var] })
-	for _, flip := range c.flips {
-		if !flip.Minor || !anyHidden && !c.reported[flip.pair] {
-			c.Report(flip.Diagnostic)
+	for _, winnerChange := range c.winnerChanges {
+		if !winnerChange.Minor || !anyHidden && !c.reported[winnerChange.pair] {
+			c.Report(winnerChange.Diagnostic)
 		}
 	}
 }
@@ -78,7 +78,7 @@ func winnerName(d vars.Candidate) string {
 	return describe(d)
 }
 
-func (c *contest) checkParameter(all []*vars.Candidate) {
+func (c *nameCheck) checkParameter(all []*vars.Candidate) {
 	winner := *all[0]
 	if !parameterLevels.Has(winner.Level) || !winner.Always() {
 		return
@@ -105,7 +105,7 @@ func (c *contest) checkParameter(all []*vars.Candidate) {
 	}
 }
 
-func (c *contest) checkRoles(use uses.Use, all []*vars.Candidate) {
+func (c *nameCheck) checkRoles(use uses.Use, all []*vars.Candidate) {
 	if len(all) < 2 || !all[0].Leaked || !all[0].Always() || use.Chain != nil && !use.Naked() {
 		return
 	}
@@ -129,7 +129,8 @@ func (c *contest) checkRoles(use uses.Use, all []*vars.Candidate) {
 		// A role that depends on another overrides its default on purpose.
 		case winner.Level == vars.RoleDefaults && d.Leaked && d.Via != winner.Via:
 			finding.Message = fmt.Sprintf(
-				"the roles %s and %s have different defaults for %s, and outside them that of %[2]s wins only because it is later in the play",
+				"the roles %s and %s have different defaults for %s, "+
+					"and outside them that of %[2]s wins only because it is later in the play",
 				d.Owner,
 				winner.Owner,
 				c.name,
@@ -143,13 +144,14 @@ func (c *contest) checkRoles(use uses.Use, all []*vars.Candidate) {
 	}
 }
 
-// A flip is a winner that would lose under scopes. One that is only a note waits for any warning about the same pair.
-type flip struct {
+// A winnerChange is a winner that would lose under scopes. One that is only a note waits for any warning about the
+// same pair.
+type winnerChange struct {
 	check.Diagnostic
 	pair [2]*varfile.Var
 }
 
-func (c *contest) checkFlip(use uses.Use, seen sight) {
+func (c *nameCheck) checkWinnerChange(use uses.Use, seen useCandidates) {
 	site := c.project.siteOf[use.Site]
 	if site == nil || c.levels&playLevels == 0 || c.levels&(writtenLevels|uses.Of(vars.HostLine)) == 0 {
 		return
@@ -190,25 +192,26 @@ func (c *contest) checkFlip(use uses.Use, seen sight) {
 		d.Advice = "rewrite --scoped keeps today's winner; or give one of them another name"
 	}
 	c.noted[pair] = c.noted[pair] || d.Minor
-	c.flips = append(c.flips, flip{d, pair})
+	c.winnerChanges = append(c.winnerChanges, winnerChange{d, pair})
 }
 
 // checkReleases compares the winners under 2.14, where the vars of a role's entry reach the whole play, and under 2.20.
-func (c *contest) checkReleases(use uses.Use) {
-	onOld := c.inForce(c.look(use, true), nil)
+func (c *nameCheck) checkReleases(use uses.Use) {
+	onOld := c.inForce(c.candidatesAt(use, true), nil)
 	if len(onOld) == 0 || !onOld[0].Always() {
 		return
 	}
 	old := onOld[0].Var
-	current := c.inForce(c.look(use, false), nil)
+	current := c.inForce(c.candidatesAt(use, false), nil)
 	if len(current) > 0 && !differ(old, current[0].Var) {
 		return
 	}
 	d := check.Diagnostic{
 		Place:   check.AtVar(old),
-		Related: []check.Related{{Place: check.AtVar(old), Message: "wins on 2.14"}, c.readAt(use)},
+		Related: []check.Related{check.AtVar(old).Labeled("wins on 2.14"), c.readAt(use)},
 		Message: fmt.Sprintf(
-			"%s has this value on ansible-core 2.14, and is undefined on 2.20, where the vars of a role's entry stay in that role",
+			"%s has this value on ansible-core 2.14, and is undefined on 2.20, "+
+				"where the vars of a role's entry stay in that role",
 			c.name,
 		),
 		Advice: "move it to the play's vars",
@@ -216,9 +219,10 @@ func (c *contest) checkReleases(use uses.Use) {
 	var other *varfile.Var
 	if len(current) > 0 {
 		other = current[0].Var
-		d.Related = append(d.Related, check.Related{Place: check.AtVar(current[0].Var), Message: "wins on 2.20"})
+		d.Related = append(d.Related, check.AtVar(current[0].Var).Labeled("wins on 2.20"))
 		d.Message = fmt.Sprintf(
-			"%s has this value on ansible-core 2.14, and another on 2.20, which treats the vars of a role's entry differently",
+			"%s has this value on ansible-core 2.14, and another on 2.20, "+
+				"which treats the vars of a role's entry differently",
 			c.name,
 		)
 		d.Advice = "pass it as a parameter of the role, or move it to the play's vars"

@@ -28,11 +28,8 @@ variable.`),
 `,
 	Run: check.On(func(p *check.Pass, project *ansibleProject) {
 		project.eachNode(func(site *ansibleSite, e check.Expression, n ast.Node) {
-			if read := site.project.ReadAt(
-				site.Site,
-				n,
-			); site.reads(n, "vars") && read != nil &&
-				len(site.project.Definitions["vars"]) == 0 {
+			read := site.project.ReadAt(site.Site, n)
+			if read != nil && site.reads(n, "vars") && len(site.project.Definitions["vars"]) == 0 {
 				parent := tree.Parents(e.Root)[n]
 				d := check.Diagnostic{
 					Place:   site.At(n.Range()),
@@ -75,12 +72,12 @@ func withoutVars(e check.Expression, n, parent ast.Node) []source.Edit {
 		} else if _, isName := parent.Left.(*ast.Name); isName {
 			pattern = e.Quoted("^") + " ~ (" + parent.Left.Range().In(e.Value) + " | regex_escape) ~ " + e.Quoted("$")
 		}
-		return []source.Edit{
-			check.Replace(
-				parent,
-				"q("+e.Quoted("varnames")+", "+pattern+") | length "+map[ast.Op]string{ast.In: "> 0", ast.NotIn: "== 0"}[parent.Op],
-			),
+		comparison := "> 0"
+		if parent.Op == ast.NotIn {
+			comparison = "== 0"
 		}
+		names := "q(" + e.Quoted("varnames") + ", " + pattern + ")"
+		return []source.Edit{check.Replace(parent, names+" | length "+comparison)}
 	}
 	return nil
 }

@@ -79,7 +79,7 @@ func (site *ansibleSite) mayNameTransient(pattern string) bool {
 	}
 	if site.Task == nil || site.Variable != "" {
 		names = append(names, "item")
-		for name := range site.project.hidden().handed {
+		for name := range site.project.hidden().templateVars {
 			names = append(names, name)
 		}
 		for name, levels := range site.project.Levels {

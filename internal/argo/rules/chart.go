@@ -40,5 +40,6 @@ func (m standInMap) Locate(scalar *yaml.Node, span ast.Span) (ast.Span, string) 
 
 // awaitsRendering reports whether Helm or compile still has to write a part of the text.
 func (w *workflowSite) awaitsRendering() bool {
-	return w.standIn != nil && (argo.IsUnknown(w.Value) || w.standIn.Varies(w.Site.Scalar) || helm.MayHoldDelimited(w.Value))
+	return w.standIn != nil &&
+		(argo.IsUnknown(w.Value) || w.standIn.Varies(w.Site.Scalar) || helm.MayHoldDelimited(w.Value))
 }

@@ -61,7 +61,12 @@ spec:
 					name,
 					program,
 				),
-				Advice: fmt.Sprintf("add `env: [{name: %s, value: %q}]` and %s", variable, check.Shorten(tag.In(w.Value)), read),
+				Advice: fmt.Sprintf(
+					"add `env: [{name: %s, value: %q}]` and %s",
+					variable,
+					check.Shorten(tag.In(w.Value)),
+					read,
+				),
 			}
 			d.Subject = name
 			seen = append(seen, name)
@@ -73,7 +78,8 @@ spec:
 var (
 	notInEnvName = lazy.Regexp(`[^A-Za-z0-9]+`)
 	fromOutside  = lazy.Regexp(
-		`^((inputs|workflow)\.parameters|workflow\.(outputs\.parameters|labels|annotations|failures)|(steps|tasks)\.[^.]+\.outputs\.(result|parameters)|item)(\.|$)`,
+		`^((inputs|workflow)\.parameters|workflow\.(outputs\.parameters|labels|annotations|failures)|` +
+			`(steps|tasks)\.[^.]+\.outputs\.(result|parameters)|item)(\.|$)`,
 	)
 )
 
@@ -82,6 +88,12 @@ func mayHoldCode(scope argo.Scope, name string) bool {
 	// A label's value has only letters, digits and - _ .
 	return known && fromOutside().MatchString(name) && v.Domain == argo.AnyText && !v.Enumerated &&
 		!strings.HasPrefix(name, "workflow.labels.")
+}
+
+// sanitizers are the functions whose result cannot hold code.
+var sanitizers = []string{
+	"asInt", "asFloat", "int", "float", "len", "toBase64",
+	"sprig.b64enc", "sprig.sha256sum", "sprig.int", "sprig.atoi", "sprig.float64",
 }
 
 // pasted lists the variables whose text may end up in what a tag gives.
@@ -109,12 +121,7 @@ func (tag workflowTag) pasted() (names []string) {
 		case *ast.Call:
 			function, _ = argo.DottedName(n.Func)
 		}
-		return !slices.Contains(
-			strings.Fields(
-				"asInt asFloat int float len toBase64 sprig.b64enc sprig.sha256sum sprig.int sprig.atoi sprig.float64",
-			),
-			function,
-		)
+		return !slices.Contains(sanitizers, function)
 	}
 	ast.Walk(tag.root, visit)
 	return names

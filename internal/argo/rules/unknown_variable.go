@@ -63,9 +63,10 @@ func checkSimpleTag(p *check.Pass, w *workflowSite, tag *ast.Tag) {
 }
 
 var (
-	argoRoots = strings.Fields(
-		"workflow inputs outputs steps tasks item pod node retries lastRetry cronworkflow status duration exitCode resourcesDuration",
-	)
+	argoRoots = []string{
+		"workflow", "inputs", "outputs", "steps", "tasks", "item", "pod", "node", "retries", "lastRetry",
+		"cronworkflow", "status", "duration", "exitCode", "resourcesDuration",
+	}
 	hyphenedRest = lazy.Regexp(`^(-[\w-]+)((\.\w[\w-]*)*)`)
 )
 
@@ -75,16 +76,15 @@ func checkExpressionTag(p *check.Pass, w *workflowSite, root ast.Node) {
 		if read.Start < done {
 			continue
 		}
-		if rest := hyphenedRest().FindStringSubmatch(w.Value[read.End:]); rest != nil && !w.Scope.Knows(read.Name) &&
-			w.Scope.Encloses(read.Name+rest[0]) {
+		rest := hyphenedRest().FindStringSubmatch(w.Value[read.End:])
+		if rest != nil && !w.Scope.Knows(read.Name) && w.Scope.Encloses(read.Name+rest[0]) {
 			done = read.End + len(rest[0])
 			p.Report(check.Diagnostic{
 				Place:   w.At(ast.Span{Start: read.Start, End: done}),
 				Message: "expr reads the - as a subtraction, so Argo never fills this tag in",
 				Advice:  fmt.Sprintf("write ['%s']", read.Name[strings.LastIndex(read.Name, ".")+1:]+rest[1]),
 			})
-		} else if !read.Guarded &&
-			!w.Scope.Encloses(read.Name) {
+		} else if !read.Guarded && !w.Scope.Encloses(read.Name) {
 			reportUnknown(p, w, read.Span, read.Name)
 		}
 	}
@@ -100,7 +100,8 @@ func reportUnknown(p *check.Pass, w *workflowSite, at ast.Span, name string) {
 	near, alike := w.Scope.Nearest(name)
 	for _, longer := range []string{"inputs.parameters." + name, "workflow.parameters." + name} {
 		if v, known := w.Scope.Lookup(longer); !alike && known && v.Declared {
-			near, alike = longer, true
+			near = longer
+			alike = true
 		}
 	}
 	if !alike && !slices.Contains(argoRoots, root) {
@@ -114,7 +115,7 @@ func reportUnknown(p *check.Pass, w *workflowSite, at ast.Span, name string) {
 			name,
 		)
 		d.Advice = "add " + producer.Value + " to its depends or dependencies"
-		d.Related = []check.Related{{Place: check.AtNode(w.File, producer), Message: producer.Value + " is declared here"}}
+		d.Related = []check.Related{check.AtNode(w.File, producer).Labeled(producer.Value + " is declared here")}
 	case producer != nil:
 		d.Message = fmt.Sprintf(
 			"the step %s has not finished by now, so Argo rejects the workflow or waits for ever for %s",
@@ -122,7 +123,7 @@ func reportUnknown(p *check.Pass, w *workflowSite, at ast.Span, name string) {
 			name,
 		)
 		d.Advice = "move this step to a later group"
-		d.Related = []check.Related{{Place: check.AtNode(w.File, producer), Message: producer.Value + " is declared here"}}
+		d.Related = []check.Related{check.AtNode(w.File, producer).Labeled(producer.Value + " is declared here")}
 	case alike:
 		d.Message = d.Message + "; did you mean " + near + "?"
 		d.Advice = "correct the name"
@@ -130,7 +131,8 @@ func reportUnknown(p *check.Pass, w *workflowSite, at ast.Span, name string) {
 		d.Message = "the workflow does not declare " + name + ", so it must be given with argo submit -p"
 		d.Advice = "declare it under arguments"
 		d.Minor = true
-	case (strings.HasPrefix(name, "workflow.labels.") || strings.HasPrefix(name, "workflow.annotations.")) && w.Scope.Knows("workflow.name"):
+	case (strings.HasPrefix(name, "workflow.labels.") || strings.HasPrefix(name, "workflow.annotations.")) &&
+		w.Scope.Knows("workflow.name"):
 		d.Message = "the manifest does not set " + name + ", so it must be added when the workflow is submitted"
 		d.Minor = true
 	}

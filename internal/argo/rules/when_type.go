@@ -114,12 +114,13 @@ func checkPair(p *check.Pass, w *workflowSite, pair *ast.Binary, side, other ast
 		name, named := argo.VariableName(side)
 		text, quoted := tree.Text(other)
 		_, notNumber := strconv.ParseFloat(text, 64)
+		isPlainNumber := notNumber == nil && strings.Trim(text, "-0123456789.") == ""
 		shown := w.shown(side)
 		odd := slices.IndexFunc(shown, breaksUnquoted)
 		switch {
 		case !named || slices.ContainsFunc(shown, func(value string) bool { return strings.ContainsAny(value, `'"`) }):
 			return
-		case quoted && pair.Op <= ast.In && (text == "true" || text == "false" || notNumber == nil && strings.Trim(text, "-0123456789.") == ""):
+		case quoted && pair.Op <= ast.In && (text == "true" || text == "false" || isPlainNumber):
 			d.Message = fmt.Sprintf(
 				"the value %s is pasted in without quotes, so it is no string and never equals %s",
 				text,
@@ -130,7 +131,9 @@ func checkPair(p *check.Pass, w *workflowSite, pair *ast.Binary, side, other ast
 			d.Advice = "put the tag in quotes"
 			spelling := check.Shorten(strconv.Quote(shown[odd]))
 			d.Message = fmt.Sprintf("%s may be %s, which govaluate misreads or rejects without quotes", name, spelling)
-			d.Quoted = []check.QuotedValue{{Name: name, File: w.File, Value: shown[odd], Shown: spelling, Masked: secret.Masked}}
+			d.Quoted = []check.QuotedValue{
+				{Name: name, File: w.File, Value: shown[odd], Shown: spelling, Masked: secret.Masked},
+			}
 		case len(shown) == 0 && namedAsHash().MatchString(name):
 			d.Place = w.At(side.Span)
 			d.Advice = "put the tag in quotes"
@@ -166,7 +169,8 @@ func checkStringOperands(p *check.Pass, w *workflowSite, n ast.Node) {
 			})
 		}
 	}
-	const asBoolean, compareText = "on which a boolean operator fails", "compare it with 'true'"
+	const asBoolean = "on which a boolean operator fails"
+	const compareText = "compare it with 'true'"
 	switch n := n.(type) {
 	case *ast.Unary:
 		if n.Op == ast.Not {
@@ -178,8 +182,10 @@ func checkStringOperands(p *check.Pass, w *workflowSite, n ast.Node) {
 		}
 	case *ast.Binary:
 		for _, sides := range [][2]ast.Node{{n.Left, n.Right}, {n.Right, n.Left}} {
-			_, isBoolean := sides[1].(*ast.Bool)
-			switch x, other := sides[0], sides[1]; {
+			x := sides[0]
+			other := sides[1]
+			_, isBoolean := other.(*ast.Bool)
+			switch {
 			case tree.IsLogical(n.Op) && x == n.Left:
 				report(x, asBoolean, compareText)
 			case (n.Op == ast.Equal || n.Op == ast.NotEqual) && (isBoolean || tree.IsNumber(other)):

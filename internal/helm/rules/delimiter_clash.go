@@ -30,10 +30,13 @@ spec:
 		for _, clash := range helm.Clashes(f.Text) {
 			tag := clash.In(f.Text)
 			p.Report(check.Diagnostic{
-				Place:   check.Between(f, clash.Start, clash.End, tag),
-				Message: fmt.Sprintf("Helm takes %s for an action of its own, so the chart does not render", check.Shorten(tag)),
-				Advice:  "write " + check.Shorten(helm.Escape(tag)),
-				Fix:     check.Snippet{File: f}.Edit(source.Edit{Start: clash.Start, End: clash.End, Text: helm.Escape(tag)}),
+				Place: check.Between(f, clash.Start, clash.End, tag),
+				Message: fmt.Sprintf(
+					"Helm takes %s for an action of its own, so the chart does not render",
+					check.Shorten(tag),
+				),
+				Advice: "write " + check.Shorten(helm.Escape(tag)),
+				Fix:    check.Snippet{File: f}.Edit(source.Edit{Start: clash.Start, End: clash.End, Text: helm.Escape(tag)}),
 			})
 		}
 	}),

@@ -43,13 +43,13 @@ base::packages: [telnet, vim]
 		k := knockouts{
 			Pass:       p,
 			project:    project,
-			fates:      map[*yaml.Node]*fate{},
+			outcomes:   map[*yaml.Node]*outcome{},
 			levelSizes: map[int]int{},
 			optionSets: map[*hiera.DataFile]int{},
 		}
 		k.follow()
 		for _, f := range k.order {
-			k.judge(f)
+			k.reportOutcome(f)
 		}
 	}),
 }
@@ -58,17 +58,17 @@ base::packages: [telnet, vim]
 type knockouts struct {
 	*check.Pass
 	project    *hierarchy
-	fates      map[*yaml.Node]*fate
-	order      []*fate
+	outcomes   map[*yaml.Node]*outcome
+	order      []*outcome
 	levelSizes map[int]int // by rank
 	// optionSets gives one number to the files of a level that have the same lookup_options.
 	optionSets map[*hiera.DataFile]int
 }
 
-// A fate is what becomes of one marker. Each finding is the first of its kind.
-type fate struct {
-	works               bool
-	harm, blocked, idle *check.Diagnostic
+// An outcome is what becomes of one marker. Each finding is the first of its kind.
+type outcome struct {
+	works                      bool
+	harm, blocked, ineffective *check.Diagnostic
 	// blockers counts, by rank, the files that use the marker up.
 	blockers map[int]int
 }
@@ -136,16 +136,16 @@ func mayHoldMarker(value *hiera.Value, prefixes map[string]bool) (may bool) {
 
 func isExpression(prefix string) bool { return strings.ContainsAny(prefix, `\.*+?()[|^$`) }
 
-func (k *knockouts) fateOf(marker *hiera.Value) *fate {
-	if k.fates[marker.Node] == nil {
-		k.fates[marker.Node] = &fate{blockers: map[int]int{}}
-		k.order = append(k.order, k.fates[marker.Node])
+func (k *knockouts) outcomeOf(marker *hiera.Value) *outcome {
+	if k.outcomes[marker.Node] == nil {
+		k.outcomes[marker.Node] = &outcome{blockers: map[int]int{}}
+		k.order = append(k.order, k.outcomes[marker.Node])
 	}
-	return k.fates[marker.Node]
+	return k.outcomes[marker.Node]
 }
 
-// A trial is the lookup of a key for a node that reads the file with the markers, and perhaps one other.
-type trial struct {
+// A nodeLookup is the lookup of a key for a node that reads the file with the markers, and perhaps one other.
+type nodeLookup struct {
 	*knockouts
 	*hiera.Answer
 	file, other *hiera.DataFile
@@ -159,18 +159,18 @@ func (k *knockouts) try(key string, file, other *hiera.DataFile) {
 	if node == nil {
 		return
 	}
-	t := trial{k, node.Lookup(key, nil), file, other, onNodeWith(other)}
+	t := nodeLookup{k, node.Lookup(key, nil), file, other, onNodeWith(other)}
 	if t.Value == nil {
 		return
 	}
 	for _, effect := range t.Effects {
 		if effect.Marker.Source.File == file.File {
-			t.weigh(effect)
+			t.recordEffect(effect)
 		}
 	}
 	t.Value.Walk(func(path string, part, parent *hiera.Value) {
 		if part.Kind == hiera.String && part.Source.File == file.File && parent != nil && parent.Kind == hiera.Array {
-			t.weighSurvivor(part, path)
+			t.recordSurvivor(part, path)
 		}
 		for key := range part.Pairs() {
 			if target, marked := t.Target(key); marked && key.Source.File == file.File {
@@ -181,10 +181,10 @@ func (k *knockouts) try(key string, file, other *hiera.DataFile) {
 					key,
 					t.Key,
 				)
-				f := t.fateOf(key)
+				f := t.outcomeOf(key)
 				d.Minor = part.Get(target) == nil
-				if f.idle == nil || f.idle.Minor && !d.Minor {
-					f.idle = d
+				if f.ineffective == nil || f.ineffective.Minor && !d.Minor {
+					f.ineffective = d
 				}
 			}
 		}
@@ -192,7 +192,7 @@ func (k *knockouts) try(key string, file, other *hiera.DataFile) {
 }
 
 // finding words a diagnostic. The values among the arguments are shortened, and their secrets masked.
-func (t trial) finding(at *hiera.Value, advice, format string, args ...any) *check.Diagnostic {
+func (t nodeLookup) finding(at *hiera.Value, advice, format string, args ...any) *check.Diagnostic {
 	mask := t.project.mask(t.Pass, t.file.File, t.Answer)
 	for i, arg := range args {
 		if value, ok := arg.(*hiera.Value); ok {
@@ -201,16 +201,16 @@ func (t trial) finding(at *hiera.Value, advice, format string, args ...any) *che
 	}
 	d := &check.Diagnostic{Place: atValue(at), Message: t.where + fmt.Sprintf(format, args...), Advice: advice}
 	if t.Entry.Name != nil {
-		d.Related = []check.Related{{Place: atValue(t.Entry.Name), Message: "the merge is " + t.Merge.String()}}
+		d.Related = []check.Related{atValue(t.Entry.Name).Labeled("the merge is " + t.Merge.String())}
 	}
 	return d
 }
 
 const otherPrefix = "if this is data, choose a knockout_prefix that no data starts with"
 
-func (t trial) weigh(effect hiera.Effect) {
+func (t nodeLookup) recordEffect(effect hiera.Effect) {
 	marker := effect.Marker
-	f := t.fateOf(effect.Marker)
+	f := t.outcomeOf(effect.Marker)
 	switch effect.Outcome {
 	case hiera.Removed, hiera.Unsure:
 		f.works = f.works || effect.Target == marker || !effect.Target.Equal(marker)
@@ -238,13 +238,14 @@ func (t trial) weigh(effect hiera.Effect) {
 				kept.Source.Path,
 				t.Key,
 			)
-			d.Related, f.blocked = append(d.Related, check.Related{Place: atValue(kept), Message: "this stays"}), cmp.Or(f.blocked, d)
+			d.Related = append(d.Related, atValue(kept).Labeled("this stays"))
+			f.blocked = cmp.Or(f.blocked, d)
 			if t.other != nil && t.other.File == effect.Lower.File {
 				f.blockers[t.other.Rank]++
 			}
 		} else if kept != nil && kept.Kind != hiera.String {
-			f.idle = cmp.Or(
-				f.idle,
+			f.ineffective = cmp.Or(
+				f.ineffective,
 				t.finding(
 					marker,
 					"put that element in quotes",
@@ -256,8 +257,8 @@ func (t trial) weigh(effect hiera.Effect) {
 				),
 			)
 		} else if t.Certain() {
-			f.idle = cmp.Or(
-				f.idle,
+			f.ineffective = cmp.Or(
+				f.ineffective,
 				t.finding(
 					marker,
 					"take it out; "+otherPrefix,
@@ -272,7 +273,7 @@ func (t trial) weigh(effect hiera.Effect) {
 }
 
 // below finds the element that a marker names in the same array of a lower file, if it is still in the result.
-func (t trial) below(marker *hiera.Value, target string) (kept *hiera.Value) {
+func (t nodeLookup) below(marker *hiera.Value, target string) (kept *hiera.Value) {
 	at := slices.IndexFunc(t.Found, func(d *hiera.Definition) bool { return d.Source == marker.Source })
 	array := ""
 	t.Found[at].Value.Walk(func(path string, part, _ *hiera.Value) {
@@ -291,10 +292,10 @@ func (t trial) below(marker *hiera.Value, target string) (kept *hiera.Value) {
 	return kept
 }
 
-func (t trial) weighSurvivor(marker *hiera.Value, path string) {
+func (t nodeLookup) recordSurvivor(marker *hiera.Value, path string) {
 	if _, marked := t.Target(marker); marked && t.Certain() {
-		f := t.fateOf(marker)
-		f.idle = cmp.Or(f.idle, t.finding(marker, "take it out; "+otherPrefix,
+		f := t.outcomeOf(marker)
+		f.ineffective = cmp.Or(f.ineffective, t.finding(marker, "take it out; "+otherPrefix,
 			"%s stays in %s as text, since no lower file gives it an array to act on", marker, t.Key))
 		return
 	}
@@ -305,14 +306,16 @@ func (t trial) weighSurvivor(marker *hiera.Value, path string) {
 	}
 	for _, found := range t.Found {
 		found.Value.Walk(func(there string, part, _ *hiera.Value) {
-			if f := t.fateOf(marker); found.Source != marker.Source && part.Kind == hiera.String && part.Text == target && there != "" &&
-				parentPath(there) == parentPath(path) {
-				f.idle = cmp.Or(
-					f.idle,
+			f := t.outcomeOf(marker)
+			inSameArray := there != "" && parentPath(there) == parentPath(path)
+			if found.Source != marker.Source && part.Kind == hiera.String && part.Text == target && inSameArray {
+				f.ineffective = cmp.Or(
+					f.ineffective,
 					t.finding(
 						marker,
 						"configure merge: {strategy: deep, knockout_prefix: '--'} for the key in lookup_options",
-						"%s stays in %s as text and does not knock out %s, since the merge is %s with no knockout_prefix",
+						"%s stays in %s as text and does not knock out %s, "+
+							"since the merge is %s with no knockout_prefix",
 						marker,
 						t.Key,
 						part,
@@ -326,7 +329,7 @@ func (t trial) weighSurvivor(marker *hiera.Value, path string) {
 
 func parentPath(path string) string { return path[:max(0, strings.LastIndex(path, "."))] }
 
-func (k *knockouts) judge(f *fate) {
+func (k *knockouts) reportOutcome(f *outcome) {
 	if f.blocked != nil && f.works {
 		f.blocked.Minor = true
 		for rank, count := range f.blockers {
@@ -334,9 +337,9 @@ func (k *knockouts) judge(f *fate) {
 		}
 	}
 	if f.works {
-		f.idle = nil
+		f.ineffective = nil
 	}
-	if d := cmp.Or(f.harm, f.blocked, f.idle); d != nil {
+	if d := cmp.Or(f.harm, f.blocked, f.ineffective); d != nil {
 		k.Report(*d)
 	}
 }

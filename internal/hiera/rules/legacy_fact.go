@@ -46,7 +46,9 @@ hierarchy:
 				c.checkConfig(config)
 			}
 		}
-		eachHieraText(p.Session, project, func(t check.Snippet) { c.checkText(t, "", "this text has a gap or the lookup fails") })
+		eachHieraText(p.Session, project, func(t check.Snippet) {
+			c.checkText(t, "", "this text has a gap or the lookup fails")
+		})
 	}),
 }
 
@@ -164,7 +166,7 @@ func (c legacyCheck) checkTag(t check.Snippet, tag hiera.Tag, consequence string
 			fact,
 			d.Advice,
 		)
-		d.Related = []check.Related{{Place: check.OnLine(own, lineOf(own, fact), fact), Message: "a custom fact may be defined here"}}
+		d.Related = customFactIn(own, fact)
 	case bare && c.bindings().anywhere[fact], tag.Name == "::"+fact && c.bindings().site[fact]:
 		d.Minor = c.bindings().site[fact]
 		d.Advice = fmt.Sprintf("a manifest binds $%s too; if the fact is meant, %s", fact, d.Advice)
@@ -172,7 +174,7 @@ func (c legacyCheck) checkTag(t check.Snippet, tag hiera.Tag, consequence string
 		d.Advice = fmt.Sprintf("facts.%s replaces it, though not with the same value on every system", successor)
 	case replaced != nil:
 		d.Advice += fmt.Sprintf(", if the site's own fact %s has the same value there", root)
-		d.Related = []check.Related{{Place: check.OnLine(replaced, lineOf(replaced, root), root), Message: "a custom fact may be defined here"}}
+		d.Related = customFactIn(replaced, root)
 	case bare && c.bindings().partial:
 		d.Advice += fmt.Sprintf(", unless this means a variable $%s of a module that could not be read", fact)
 	default:
@@ -181,8 +183,8 @@ func (c legacyCheck) checkTag(t check.Snippet, tag hiera.Tag, consequence string
 	c.Report(d)
 }
 
-// lineOf gives the first line of a file that has a word, or else the first of all.
-func lineOf(f *varfile.File, word string) int {
-	line, _ := f.Position(max(0, strings.Index(f.Text, word)))
-	return line
+// customFactIn marks the first line of a file that names a fact, or else the first of all.
+func customFactIn(f *varfile.File, fact string) []check.Related {
+	line, _ := f.Position(max(0, strings.Index(f.Text, fact)))
+	return []check.Related{check.OnLine(f, line, fact).Labeled("a custom fact may be defined here")}
 }

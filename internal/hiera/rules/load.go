@@ -132,8 +132,8 @@ func (all *index) around(path string) (projects []*hierarchy) {
 }
 
 func addPuppetEntry(s *check.Session, all *index, entry project.Entry) {
-	if extension := filepath.Ext(entry.Path); !isManifest(entry.Path) && !workspace.IsData(entry.Path) && extension != ".eyaml" &&
-		extension != "" {
+	extension := filepath.Ext(entry.Path)
+	if !isManifest(entry.Path) && !workspace.IsData(entry.Path) && extension != ".eyaml" && extension != "" {
 		return
 	}
 	path := s.Loader.Real(entry.Path)
@@ -183,7 +183,11 @@ func checkHieraFiles(s *check.Session, p *hierarchy) {
 	}
 	for _, f := range files {
 		if s.Owned(f) && hiera.HasHarmfulMark(f) {
-			s.Supply(check.Malformed{Place: check.OnLine(f, 1, ""), Minor: true, Message: "this file starts with " + hiera.MarkFault})
+			s.Supply(check.Malformed{
+				Place:   check.OnLine(f, 1, ""),
+				Message: "this file starts with " + hiera.MarkFault,
+				Minor:   true,
+			})
 		}
 	}
 	eachHieraText(s, p, func(t check.Snippet) {
@@ -205,9 +209,8 @@ func eachHieraText(s *check.Session, p *hierarchy, visit func(check.Snippet)) {
 		for _, value := range f.Data.Pairs() { // a top-level key is not interpolated
 			value.Walk(func(_ string, part, _ *hiera.Value) {
 				for _, v := range append([]*hiera.Value{part}, part.Keys...) {
-					if t := (check.Snippet{File: f.File, Scalar: v.Node, Value: v.Node.Value}); v.Kind == hiera.String &&
-						strings.Contains(t.Value, "%{") &&
-						!seen[t] {
+					t := check.Snippet{File: f.File, Scalar: v.Node, Value: v.Node.Value}
+					if v.Kind == hiera.String && strings.Contains(t.Value, "%{") && !seen[t] {
 						seen[t] = true
 						visit(t)
 					}

@@ -47,7 +47,9 @@ type optionsCheck struct {
 }
 
 func (c optionsCheck) warn(at *hiera.Value, advice, message string, others ...check.Related) {
-	c.Report(check.Diagnostic{Place: check.AtNode(c.file.File, at.Node), Message: message, Advice: advice, Related: others})
+	c.Report(
+		check.Diagnostic{Place: check.AtNode(c.file.File, at.Node), Message: message, Advice: advice, Related: others},
+	)
 }
 
 // isInterpolated reports whether a value is known only once its tags are filled in.
@@ -67,8 +69,8 @@ func (c optionsCheck) all() {
 		case value.Kind == hiera.Hash:
 			c.checkRepeats(value)
 			for name, options := range value.Pairs() {
-				if entry := (hiera.Entry{Name: name, Options: options}); !isInterpolated(name) && c.checkName(entry) &&
-					c.checkOptions(entry) {
+				entry := hiera.Entry{Name: name, Options: options}
+				if !isInterpolated(name) && c.checkName(entry) && c.checkOptions(entry) {
 					c.checkReplacement(entry)
 				}
 			}
@@ -77,7 +79,8 @@ func (c optionsCheck) all() {
 				c.warn(
 					key,
 					"remove it, or write {}",
-					"an empty lookup_options cannot be merged with that of another file: lookups fail, or lose their options",
+					"an empty lookup_options cannot be merged with that of another file: lookups fail, "+
+						"or lose their options",
 				)
 			}
 		case value.Kind != hiera.String || !isInterpolated(value):
@@ -163,9 +166,10 @@ func (c optionsCheck) checkPattern(entry hiera.Entry) (sound bool) {
 	if winner.Name != nil {
 		c.warn(
 			entry.Name,
-			"name the keys, or put this pattern first; those of lower levels and of the module come before those of higher ones",
+			"name the keys, or put this pattern first; "+
+				"those of lower levels and of the module come before those of higher ones",
 			"this pattern governs none of the keys that it matches, since "+winner.Name.Text+" is tried first",
-			check.Related{Place: atValue(winner.Name), Message: "this wins"},
+			atValue(winner.Name).Labeled("this wins"),
 		)
 	}
 	return true
@@ -226,9 +230,8 @@ func (c optionsCheck) checkReplacement(entry hiera.Entry) {
 			}
 			theirs, err := hiera.Entry{Name: name, Options: options}.Merge()
 			dropsMerge := entry.Options.Get("merge") == nil && theirs.Strategy != hiera.First
-			if dropsPrefix := merge.Strategy == theirs.Strategy && merge.KnockoutPrefix == nil &&
-				theirs.KnockoutPrefix != nil; err == nil &&
-				(dropsMerge || dropsPrefix) {
+			dropsPrefix := merge.Strategy == theirs.Strategy && merge.KnockoutPrefix == nil && theirs.KnockoutPrefix != nil
+			if err == nil && (dropsMerge || dropsPrefix) {
 				c.warn(
 					entry.Name,
 					"repeat that merge here",
@@ -239,7 +242,7 @@ func (c optionsCheck) checkReplacement(entry hiera.Entry) {
 						merge,
 						theirs,
 					),
-					check.Related{Place: check.AtNode(lower.File, name.Node), Message: "this is replaced"},
+					check.AtNode(lower.File, name.Node).Labeled("this is replaced"),
 				)
 				return
 			}

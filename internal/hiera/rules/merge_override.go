@@ -69,7 +69,8 @@ func checkMergeOfCall(p *check.Pass, manifest puppetManifest, call puppet.Call) 
 			call.Key,
 			merge,
 		)
-		d.Advice = "put the merge in lookup_options and call lookup() without one; a class parameter of that name is then merged too"
+		d.Advice = "put the merge in lookup_options and call lookup() without one; " +
+			"a class parameter of that name is then merged too"
 	}
 	if d.Message != "" {
 		p.Report(d)
@@ -112,7 +113,7 @@ func describeOverride(
 			merge,
 			theirs,
 		)
-		d.Related = []check.Related{{Place: atValue(entry.Name), Message: "the merge is configured here"}}
+		d.Related = []check.Related{atValue(entry.Name).Labeled("the merge is configured here")}
 		if differ {
 			mask := project.mask(p, d.File, got, meant)
 			got.Value = mask.Show(got.Value)
@@ -128,7 +129,7 @@ func describeOverride(
 			for _, found := range got.Found {
 				d.Related = append(
 					d.Related,
-					check.Related{Place: check.OnLine(found.File, found.Line, call.Key), Message: "the level " + found.Level() + " has the key"},
+					check.OnLine(found.File, found.Line, call.Key).Labeled("the level "+found.Level()+" has the key"),
 				)
 			}
 			break
@@ -187,7 +188,8 @@ func firstDifference(got, meant *hiera.Answer) (path, is, was string) {
 			break
 		}
 		key := a.Keys[at].Text
-		a, b = a.Get(key), b.Get(key)
+		a = a.Get(key)
+		b = b.Get(key)
 		path = path + key + ": "
 		is = a.String()
 		was = b.String()

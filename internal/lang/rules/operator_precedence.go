@@ -152,6 +152,14 @@ func mixes(outer, inner *ast.Binary) bool {
 	}
 }
 
+// mayCover reports whether a reader may take a prefix to apply to the result of the operator that follows it.
+func mayCover(prefix, op ast.Op) bool {
+	if prefix == ast.Negate {
+		return op == ast.Power
+	}
+	return prefix == ast.Not && (tree.IsComparison(op) || tree.IsArithmetic(op))
+}
+
 func ambiguousOperator(written check.Dialect, n *ast.Binary) (grouping, bool) {
 	if inner, ok := n.Left.(*ast.Binary); ok && mixes(n, inner) {
 		return leftFirst(n, inner)
@@ -163,11 +171,11 @@ func ambiguousOperator(written check.Dialect, n *ast.Binary) (grouping, bool) {
 	if inner, ok := n.Right.(*ast.Binary); ok && mixes(n, inner) {
 		return rightFirst(n, inner)
 	}
-	if prefix, ok := n.Left.(*ast.Unary); ok &&
-		(prefix.Op == ast.Negate && n.Op == ast.Power || prefix.Op == ast.Not && (tree.IsComparison(n.Op) || tree.IsArithmetic(n.Op))) {
+	if prefix, ok := n.Left.(*ast.Unary); ok && mayCover(prefix.Op, n.Op) {
 		return grouping{actual: prefix.Span, other: spanning(prefix.X, n)}, true
 	}
-	if subject := tree.SubjectOf(n.Right); tree.IsArithmetic(n.Op) && subject != n.Right && !isClearFilter(n) && written != check.Expr {
+	subject := tree.SubjectOf(n.Right)
+	if tree.IsArithmetic(n.Op) && subject != n.Right && !isClearFilter(n) && written != check.Expr {
 		return grouping{actual: n.Right.Range(), other: spanning(n, subject)}, true
 	}
 	return grouping{}, false
@@ -179,14 +187,18 @@ func isClearFilter(n *ast.Binary) bool {
 	for filter, ok := n.Right.(*ast.Filter); ok; filter, ok = filter.X.(*ast.Filter) {
 		names = append(names, jinjanames.Short(filter.Name))
 	}
-	only := func(allowed string) bool {
-		return len(names) > 0 &&
-			!slices.ContainsFunc(names, func(name string) bool { return !slices.Contains(strings.Fields(allowed), name) })
+	if len(names) == 0 {
+		return false
 	}
+	isAmong := func(name, list string) bool { return slices.Contains(strings.Fields(list), name) }
+	only := func(allowed string) bool {
+		return !slices.ContainsFunc(names, func(name string) bool { return !isAmong(name, allowed) })
+	}
+	outermost := names[0]
+	innermost := names[len(names)-1]
 	// Such a filter makes an operand of what would be none.
 	if only("default d") || n.Op == ast.Concat && only("default d string") ||
-		len(names) > 0 && slices.Contains(strings.Fields("length count join to_json dict2items items2dict"), names[len(names)-1]) &&
-			n.Op != ast.Add {
+		n.Op != ast.Add && isAmong(innermost, "length count join to_json dict2items items2dict") {
 		return true
 	}
 	operands := []ast.Node{n.Left}
@@ -197,9 +209,9 @@ func isClearFilter(n *ast.Binary) bool {
 		_, filtered := ast.Unparen(operand).(*ast.Filter)
 		filtered = filtered || only("int float") && len(ast.All[*ast.Filter](operand)) > 0
 		_, isText := operand.(*ast.String)
-		return filtered && len(names) > 0 || tree.IsLiteral(operand) && only("default d string int float length count list") ||
-			isText && len(names) > 0 &&
-				slices.Contains(strings.Fields("join to_json quote basename dirname first last"), names[0])
+		return filtered ||
+			tree.IsLiteral(operand) && only("default d string int float length count list") ||
+			isText && isAmong(outermost, "join to_json quote basename dirname first last")
 	})
 }
 

@@ -26,7 +26,7 @@ func findMasterOption(s *check.Session, paths []string) []check.Related {
 		if match := whitespaceOptionOn().FindStringSubmatchIndex(f.Text); match != nil {
 			line, _ := f.Position(match[2])
 			option := f.Text[match[2]:match[3]]
-			return []check.Related{{Place: check.OnLine(f, line, option), Message: option + " is turned on here"}}
+			return []check.Related{check.OnLine(f, line, option).Labeled(option + " is turned on here")}
 		}
 	}
 	return nil

@@ -70,7 +70,8 @@ func checkHeader(p *check.Pass, f *varfile.File, header whitespace.Header, found
 		d.Message = "this header sets nothing: " + header.Err.Error()
 		d.Advice = "write it as `" + example + "`"
 	case onlyIncluded:
-		d.Message = "this header is plain text: a file that is included or imported follows the header of the one that is rendered"
+		d.Message = "this header is plain text: a file that is included or imported follows " +
+			"the header of the one that is rendered"
 		d.Advice = "move it there"
 	default:
 		return
@@ -123,7 +124,7 @@ func checkWhitespace(p *check.Pass, t *salt.Template, masterOption func() []chec
 			d.Message = describeHarm(harm)
 			d.Minor = false
 		} else {
-			d.Related = append(d.Related, check.Related{Place: whole.At(harm.Tag), Message: describeHarm(harm)})
+			d.Related = append(d.Related, whole.At(harm.Tag).Labeled(describeHarm(harm)))
 		}
 	}
 	// The finding is the file's, so a baseline must know it wherever its first place is.
@@ -132,7 +133,8 @@ func checkWhitespace(p *check.Pass, t *salt.Template, masterOption func() []chec
 	var edits []source.Edit
 	switch {
 	case cmp.Or(p.Whitespace, settings.Whitespace) == "" && masterOption() != nil:
-		d.Advice = "say with --whitespace which setting the files are written for, since the fix keeps the text of that one"
+		d.Advice = "say with --whitespace which setting the files are written for, " +
+			"since the fix keeps the text of that one"
 		d.Related = append(d.Related, masterOption()...)
 	case len(intentions) > 1:
 		d.Advice = "give the files that import it the same header"

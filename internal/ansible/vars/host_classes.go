@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/varmigrate/varmigrate/internal/ansible/eval"
+	"github.com/varmigrate/varmigrate/internal/ansible/plan"
 )
 
 // HostClass is the same for hosts that have the same groups and plays throughout the run, and variables of their own
@@ -81,6 +82,11 @@ func (w *World) track(into *eval.Provenance) func() {
 func (w *World) forAllHosts() func() {
 	before := w.provenance.PerHost
 	return func() { w.provenance.PerHost = before }
+}
+
+// ForgetAt frees what has been worked out for a host at one step.
+func (w *World) ForgetAt(host string, step *plan.Step) {
+	delete(w.contexts[host], contextKey{Host: host, Step: step})
 }
 
 // Forget frees what has been worked out for a host.

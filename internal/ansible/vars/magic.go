@@ -5,9 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/varmigrate/varmigrate/internal/ansible/eval"
 	"github.com/varmigrate/varmigrate/internal/ansible/facts"
-	"github.com/varmigrate/varmigrate/internal/ansible/plan"
 	"github.com/varmigrate/varmigrate/internal/lang/jinja"
 	"github.com/varmigrate/varmigrate/internal/source"
 )
@@ -89,20 +87,7 @@ func (c *Context) ofInventory(now *stage, name string) any {
 	case "groups":
 		return c.groups(now)
 	}
-	return c.world.hostvars(now, c.Step)
-}
-
-func (w *World) hostvars(now *stage, step *plan.Step) *jinja.Mapping {
-	if w.hostvarsAt[step] == nil {
-		w.hostvarsAt[step] = &jinja.Mapping{}
-		for _, host := range append(namesOf(now.Hosts()), "localhost") {
-			w.hostvarsAt[step].Set(
-				host,
-				jinja.Live(func() any { return w.context(contextKey{Host: host, Step: step, hostvars: true}).asMapping() }),
-			)
-		}
-	}
-	return w.hostvarsAt[step]
+	return jinja.NewView(allHosts{c.world, c.Step})
 }
 
 func (c *Context) groups(now *stage) *jinja.Mapping {
@@ -117,55 +102,6 @@ func (c *Context) groups(now *stage) *jinja.Mapping {
 		world.tracing.doubt("groups depends on " + group.by)
 	}
 	return now.groups.Clone() // a template may change it in place
-}
-
-// asMapping gives the variables of the context as one value.
-func (c *Context) asMapping() *jinja.Mapping {
-	c.ask(topic{kind: visibleNames})
-	if c.mapping == nil {
-		c.makeMapping()
-	}
-	if c.hidesNames {
-		c.world.notePrivate(true)
-		c.world.tracing.doubt("the host has private variables")
-	}
-	return c.mapping
-}
-
-func (c *Context) makeMapping() {
-	defer c.world.forAllHosts()()
-	defer c.world.forgetAsked(len(c.world.asked))
-	c.mapping = &jinja.Mapping{}
-	names := c.Names()
-	written := map[string]bool{}
-	for _, l := range slices.Concat(c.ownLayers, c.sharedLayers) {
-		for _, v := range l.set.All() {
-			written[v.Name] = true
-		}
-	}
-	for _, name := range names {
-		if c.world.ForSnapshot && c.onlyWithheld(name) {
-			c.hidesNames = true
-		} else if written[name] || c.mayHave(name) {
-			c.namesDigest = c.namesDigest.Then(eval.Of(name))
-			c.mapping.Set(name, jinja.Live(func() any {
-				defer c.world.forAllHosts()()
-				if value, ok := (environment{Context: c}).Read(name, nil); ok {
-					return value
-				}
-				return &jinja.Undefined{Reason: "'" + name + "' is undefined for " + c.Host}
-			}))
-		}
-	}
-}
-
-func (c *Context) mayHave(name string) bool {
-	for candidate := range c.Candidates(name) {
-		if !candidate.Guess && !candidate.Never() {
-			return true
-		}
-	}
-	return false
 }
 
 // Names lists, in order, the names that may be defined in the context.

@@ -88,8 +88,7 @@ func (c *Context) digestOf(about topic) eval.Digest {
 	case loopRound:
 		return c.world.digestOfResult(func() any { return c.world.use(c.round.names[about.name]) })
 	case visibleNames:
-		c.asMapping()
-		return c.namesDigest
+		return c.world.digestOfResult(func() any { return list(oneHost{c}.Keys()) })
 	case place:
 		digest := eval.Of(c.Step.Task).Then(eval.Of(c.Step.Play.Book)).Then(eval.OfTexts(c.Step.Search().Dirs))
 		return digest.Then(eval.Of([2]bool{c.round == nil, c.Step == c.Step.Play.Start}))

@@ -5,10 +5,20 @@ import (
 	"slices"
 
 	"github.com/varmigrate/varmigrate/internal/ansible/eval"
+	"github.com/varmigrate/varmigrate/internal/lang/render"
 )
 
 // Results holds what has been evaluated. The worlds of one project may share it, on any goroutines.
-type Results struct{ store eval.Store[question] }
+type Results struct {
+	store    eval.Store[question]
+	compiled render.Compiled
+}
+
+// Share makes the world store its results, and use those of the others.
+func (w *World) Share(results *Results) {
+	w.results = results
+	w.renderer.Compiled = &results.compiled
+}
 
 // resultKey is what was evaluated, with the settings of the world that hold for all its steps.
 type resultKey[K comparable] struct {
@@ -33,7 +43,7 @@ func Remember[K comparable, T any](c *Context, key K, evaluate func() T) T {
 	}
 	fullKey := resultKey[K]{key, w.settings()}
 	start := len(w.asked)
-	result, ok := w.Results.store.Find(fullKey, func(q question) eval.Digest {
+	result, ok := w.results.store.Find(fullKey, func(q question) eval.Digest {
 		return c.subject(q).ask(q.about).digest()
 	})
 	if ok {
@@ -42,7 +52,7 @@ func Remember[K comparable, T any](c *Context, key K, evaluate func() T) T {
 		w.noteAnswers(w.asked[start:])
 		return found.value
 	}
-	w.asked = w.asked[:start]
+	w.forgetAsked(start)
 
 	var provenance eval.Provenance
 	value := func() T {
@@ -51,13 +61,13 @@ func Remember[K comparable, T any](c *Context, key K, evaluate func() T) T {
 	}()
 	answers := w.askedSince(start)
 	if reads, portable := c.readsOf(answers); portable && w.budget <= maxEvaluations {
-		w.Results.store.Add(fullKey, reads, stored[T]{value, provenance.Private})
+		w.results.store.Add(fullKey, reads, stored[T]{value, provenance.Private})
 		w.noteAnswers(answers)
 	}
 	return value
 }
 
-func (w *World) records() bool { return w.Results != nil && eval.Reuses() }
+func (w *World) records() bool { return w.results != nil && eval.Reuses() }
 
 func (w *World) settings() eval.Digest {
 	if w.settingsDigest == 0 {
@@ -107,15 +117,25 @@ func (c *Context) ask(about topic) *answer {
 	if !c.world.records() || c.abstract() {
 		return nil
 	}
-	a := c.answers[about]
-	if a == nil {
-		if c.answers == nil {
-			c.answers = map[topic]*answer{}
-		}
-		a = &answer{context: c, topic: about}
-		c.answers[about] = a
+	var a *answer
+	if about.kind == strongestDefinitions {
+		a = answerIn(&c.strongest, about.name, c, about)
+	} else {
+		a = answerIn(&c.answers, about, c, about)
 	}
 	c.world.asked = append(c.world.asked, a)
+	return a
+}
+
+func answerIn[K comparable](known *map[K]*answer, key K, c *Context, about topic) *answer {
+	a := (*known)[key]
+	if a == nil {
+		if *known == nil {
+			*known = map[K]*answer{}
+		}
+		a = &answer{context: c, topic: about}
+		(*known)[key] = a
+	}
 	return a
 }
 
@@ -132,6 +152,7 @@ func (w *World) askedSince(start int) []*answer {
 			kept = append(kept, a)
 		}
 	}
+	clear(w.asked[len(kept):])
 	w.asked = kept
 	return slices.Clone(kept[start:])
 }
@@ -139,6 +160,7 @@ func (w *World) askedSince(start int) []*answer {
 // forgetAsked drops the questions that went into an answer, since that answer stands for them.
 func (w *World) forgetAsked(start int) {
 	if len(w.asked) > start {
+		clear(w.asked[start:]) // or their contexts would never be freed
 		w.asked = w.asked[:start]
 	}
 }

@@ -42,8 +42,7 @@ type World struct {
 	// Inventories is read when it is first needed, unless the worlds of a project are given one to share.
 	Inventories *Inventories
 
-	// Results, if set, lets what one world has evaluated serve the others.
-	Results *Results
+	results *Results
 
 	plugins []ansible.VarsPlugin
 
@@ -64,8 +63,7 @@ type World struct {
 	groupLayers map[string][]layer
 	playHosts   map[*plan.Play]*playHosts
 
-	frozen     map[frozenKey]*Context
-	hostvarsAt map[*plan.Step]*jinja.Mapping
+	frozen map[frozenKey]*Context
 
 	tracing *Trace
 	// lenient is set while a template that cannot be worked out may stay as it is written.
@@ -96,7 +94,6 @@ func newWorld(run *plan.Run, hosts *inventory.Inventory, roles *roleNames) *Worl
 		groupLayers: map[string][]layer{},
 		playHosts:   map[*plan.Play]*playHosts{},
 		frozen:      map[frozenKey]*Context{},
-		hostvarsAt:  map[*plan.Step]*jinja.Mapping{},
 		tracing:     &Trace{},
 	}
 	for _, set := range run.Project.Extra {
@@ -139,15 +136,18 @@ type Context struct {
 	outcome  *outcome
 	gateList []gate
 	loaded   *loaded
-	mapping  *jinja.Mapping
 	given    **Facts
 
-	answers map[topic]*answer
+	// strongest holds the commonest answers, by name, and answers all the others.
+	strongest map[string]*answer
+	answers   map[topic]*answer
 
 	gatesFrom, loadedFrom eval.Provenance
-	namesDigest           eval.Digest
-	// hidesNames is set if mapping lacks variables whose names are private.
-	hidesNames bool
+
+	// visible holds the keys of the host in hostvars. hidesNames is set if it lacks some that are private.
+	visible     []string
+	visibleFrom eval.Provenance
+	hidesNames  bool
 }
 
 type contextKey struct {

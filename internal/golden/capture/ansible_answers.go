@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/varmigrate/varmigrate/internal/ansible/plan"
 	"github.com/varmigrate/varmigrate/internal/ansible/scoped"
 	"github.com/varmigrate/varmigrate/internal/ansible/vars"
 	"github.com/varmigrate/varmigrate/internal/golden/store"
@@ -28,30 +29,19 @@ func (r *resolver) answer(host string, q question) *answered {
 	case q.name == "":
 		return r.values.intern(r.sealedFiles(end))
 	case q.elsewhere == nil:
-		return vars.Remember(end, cellsKey{name: q.name}, func() *answered {
-			if !hasPublicDefinition(end, q.name) {
-				return r.values.none
-			}
-			return r.values.intern(r.cells(end, q.name, "", nil))
-		})
-	}
-	atEnd := r.values.none
-	if q.chain == nil {
-		atEnd = r.innerCells(end, q)
+		if found := r.plainCells(end, q.name); found.public {
+			return found.answered
+		}
+		return r.values.none
+	case q.chain == nil && !r.differsInside(host, q):
+		return r.values.none
 	}
 	var all []*answered
-	differs := false
 	for _, step := range q.elsewhere {
 		at := r.world.At(host, step)
-		if q.chain != nil && (readsAsAnsibleDoes(at, q) || at.Runs().Never()) {
-			continue
+		if q.chain == nil || !readsAsAnsibleDoes(at, q) && !at.Runs().Never() {
+			all = append(all, r.innerCells(at, q))
 		}
-		answer := r.innerCells(at, q)
-		all = append(all, answer)
-		differs = differs || answer != atEnd && !slices.Equal(valuesIn(answer.cells), valuesIn(atEnd.cells))
-	}
-	if !differs {
-		return r.values.none
 	}
 	if all = slices.Compact(all); len(all) == 1 {
 		return all[0]
@@ -61,6 +51,27 @@ func (r *resolver) answer(host string, q question) *answered {
 		cells = append(cells, answer.cells...)
 	}
 	return r.values.intern(joined(cells))
+}
+
+// plainCells are those of a variable under its own name, with whether that may be shown.
+type plainCells struct {
+	*answered
+	public bool
+}
+
+func (r *resolver) plainCells(at *vars.Context, name string) plainCells {
+	return vars.Remember(at, cellsKey{name: name}, func() plainCells {
+		return plainCells{r.values.intern(r.cells(at, name, "", nil)), hasPublicDefinition(at, name)}
+	})
+}
+
+// differsInside reports whether a variable has another value inside its role than at the end of the play.
+func (r *resolver) differsInside(host string, q question) bool {
+	atEnd := r.plainCells(r.world.At(host, q.end), q.name)
+	return slices.ContainsFunc(q.elsewhere, func(step *plan.Step) bool {
+		inside := r.plainCells(r.world.At(host, step), q.name)
+		return inside != atEnd && !slices.Equal(valuesIn(inside.cells), valuesIn(atEnd.cells))
+	})
 }
 
 // innerCells answers a question whose suffix spells its role or its chain.

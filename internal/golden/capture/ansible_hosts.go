@@ -35,6 +35,8 @@ type storedPlay struct {
 	// index is its place among the plays of the target.
 	index int
 	inner []question
+	// ends holds the steps without a task at which questions are asked.
+	ends map[*plan.Step]bool
 }
 
 // A playQuestion is a question with the index of its play.
@@ -64,10 +66,19 @@ func (p *ansibleProject) newResolver(values *table, world *vars.World) *resolver
 	return r
 }
 
-func (r *resolver) resolve(ctx context.Context) error {
+// resolve stops early if ctx is cancelled.
+func (r *resolver) resolve(ctx context.Context) {
 	var everyone store.Set
 	for _, play := range r.plays {
 		play.inner = r.innerQuestions(play.Play)
+		play.ends = map[*plan.Step]bool{play.End: true}
+		for _, q := range play.inner {
+			if q.chain == nil {
+				for _, step := range q.elsewhere {
+					play.ends[step] = true
+				}
+			}
+		}
 		everyone = everyone.Or(r.values.Plays[play.index].Hosts)
 	}
 	classes := map[string][]int{}
@@ -76,19 +87,16 @@ func (r *resolver) resolve(ctx context.Context) error {
 		classes[class] = append(classes[class], host)
 	}
 	for _, class := range slices.Sorted(maps.Keys(classes)) {
-		if err := r.askClass(ctx, classes[class]); err != nil {
-			return err
-		}
+		r.askClass(ctx, classes[class])
 	}
-	return nil
 }
 
-func (r *resolver) askClass(ctx context.Context, hosts []int) error {
+func (r *resolver) askClass(ctx context.Context, hosts []int) {
 	first := r.values.Hosts[hosts[0]]
 	var perHost []playQuestion
 	for _, play := range r.plays {
 		if ctx.Err() != nil {
-			return ctx.Err()
+			return
 		}
 		if !r.values.Plays[play.index].Hosts.Has(hosts[0]) {
 			continue
@@ -104,9 +112,13 @@ func (r *resolver) askClass(ctx context.Context, hosts []int) error {
 			}
 		}
 		r.values.cover(play.index, store.SetOf(hosts...), shared...)
+		for step := range play.ends {
+			r.world.ForgetAt(first, step)
+		}
+		clear(r.tainted)
 	}
 	r.forget(first)
-	return r.askEach(ctx, hosts, perHost)
+	r.askEach(ctx, hosts, perHost)
 }
 
 func (r *resolver) forget(host string) {
@@ -115,15 +127,15 @@ func (r *resolver) forget(host string) {
 }
 
 // askEach answers some questions host by host.
-func (r *resolver) askEach(ctx context.Context, hosts []int, questions []playQuestion) error {
+func (r *resolver) askEach(ctx context.Context, hosts []int, questions []playQuestion) {
 	if len(questions) == 0 {
-		return nil
+		return
 	}
 	answers := make([][]*answered, len(questions))
 	own := make([][]ownValue, len(hosts))
 	for i, host := range hosts {
 		if ctx.Err() != nil {
-			return ctx.Err()
+			return
 		}
 		name := r.values.Hosts[host]
 		r.world.Track(func() {
@@ -141,7 +153,6 @@ func (r *resolver) askEach(ctx context.Context, hosts []int, questions []playQue
 			r.values.cover(q.play, store.SetOf(members...), answer)
 		}
 	}
-	return nil
 }
 
 // grouped puts the hosts with the same answer together. A text that one host alone has is first given placeholders for

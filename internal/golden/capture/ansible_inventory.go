@@ -15,6 +15,7 @@ import (
 	"github.com/varmigrate/varmigrate/internal/ansible/vars"
 	"github.com/varmigrate/varmigrate/internal/golden/store"
 	"github.com/varmigrate/varmigrate/internal/lazy"
+	"github.com/varmigrate/varmigrate/internal/parallel"
 	"github.com/varmigrate/varmigrate/internal/progress"
 	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/varfile"
@@ -39,7 +40,7 @@ func (p *ansibleProject) addInventory(
 		world := vars.NewWorld(run, hosts)
 		world.ForSnapshot = true
 		world.Unneeded = p.needs.unneeded
-		world.Results = results
+		world.Share(results)
 		world.FactsOf = p.factsOf
 		world.Inventories = p.inventories
 		for _, play := range run.Plays {
@@ -73,12 +74,13 @@ func (p *ansibleProject) addInventory(
 		resolvers[i] = p.newResolver(values, world)
 		worlds[i] = nil
 	}
-	for i, r := range resolvers {
+	parallel.Each(resolvers, func(i int, r *resolver) {
 		progress.Stage(ctx, "resolving playbook %d of %d, with %s", i+1, len(resolvers), name)
-		if err := r.resolve(ctx); err != nil {
-			return err
-		}
+		r.resolve(ctx)
 		resolvers[i] = nil // it holds much
+	})
+	if ctx.Err() != nil {
+		return ctx.Err()
 	}
 	p.Targets = append(p.Targets, values.finish())
 	return nil

@@ -13,9 +13,39 @@ type Mapping struct {
 	keys, values []any
 	// index is nil for a mapping with few keys, which is quicker to search than to index.
 	index map[any]int
+	// source is set until all the keys are needed.
+	source Source
 }
 
 const fewKeys = 8
+
+// A Source gives the members of a mapping that is costly to list, such as all the variables of a host.
+type Source interface {
+	Keys() []string
+	Has(key string) bool
+	Get(key string) (any, bool)
+}
+
+// NewView returns a mapping that asks a source at every read, and lists its keys only if a reader needs them all.
+func NewView(source Source) *Mapping { return &Mapping{source: source} }
+
+// fill turns a view into a plain mapping.
+func (m *Mapping) fill() {
+	source := m.source
+	if source == nil {
+		return
+	}
+	keys := source.Keys()
+	m.source = nil
+	for _, key := range keys {
+		m.Set(key, Live(func() any {
+			if value, ok := source.Get(key); ok {
+				return value
+			}
+			return undefined("%s is undefined", Repr(key))
+		}))
+	}
+}
 
 // A Lazy is a member of a [Mapping] that is worked out when it is read, as Ansible does with templated values.
 type Lazy func() any
@@ -41,6 +71,7 @@ func (m *Mapping) grow(keys int) {
 
 // find gives the place of a key.
 func (m *Mapping) find(key any) (int, bool) {
+	m.fill()
 	hash := hashed(key)
 	if m.index != nil {
 		at, ok := m.index[hash]
@@ -84,19 +115,28 @@ func hashed(key any) any {
 }
 
 // Len returns the number of keys.
-func (m *Mapping) Len() int { return len(m.keys) }
+func (m *Mapping) Len() int { return len(m.Keys()) }
 
 // Keys returns the keys in order. The caller must not modify them.
-func (m *Mapping) Keys() []any { return slices.Clip(m.keys) }
+func (m *Mapping) Keys() []any {
+	m.fill()
+	return slices.Clip(m.keys)
+}
 
 // Has reports whether there is such a key, without working its value out.
 func (m *Mapping) Has(key any) bool {
+	if name, isText := key.(string); isText && m.source != nil {
+		return m.source.Has(name)
+	}
 	_, ok := m.find(key)
 	return ok
 }
 
 // Get returns the value of a key.
 func (m *Mapping) Get(key any) (any, bool) {
+	if name, isText := key.(string); isText && m.source != nil {
+		return m.source.Get(name)
+	}
 	i, ok := m.find(key)
 	if !ok {
 		return nil, false
@@ -154,7 +194,7 @@ func (m *Mapping) Delete(key any) {
 // All yields the keys and values in order.
 func (m *Mapping) All() iter.Seq2[any, any] {
 	return func(yield func(key, value any) bool) {
-		for i := 0; i < len(m.keys); i++ {
+		for i := 0; i < m.Len(); i++ {
 			if !yield(m.keys[i], m.at(i)) {
 				return
 			}
@@ -164,5 +204,6 @@ func (m *Mapping) All() iter.Seq2[any, any] {
 
 // Clone returns a shallow copy.
 func (m *Mapping) Clone() *Mapping {
+	m.fill()
 	return &Mapping{keys: slices.Clone(m.keys), values: slices.Clone(m.values), index: maps.Clone(m.index)}
 }

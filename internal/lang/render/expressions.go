@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"sync"
 
 	"github.com/varmigrate/varmigrate/ast"
 	"github.com/varmigrate/varmigrate/internal/ansible/scoped"
@@ -39,6 +40,9 @@ type Environment interface {
 
 // A Renderer keeps what it has compiled. It is not safe for concurrent use.
 type Renderer struct {
+	// Compiled may be replaced by one that other renderers have too.
+	Compiled *Compiled
+
 	reader     scoped.Reader
 	rules      Rules
 	programs   map[ast.Node]*program
@@ -48,11 +52,26 @@ type Renderer struct {
 // New returns a renderer that reads expr's names with reader.
 func New(reader scoped.Reader, rules Rules) *Renderer {
 	return &Renderer{
+		Compiled:   &Compiled{},
 		reader:     reader,
 		rules:      rules,
 		programs:   map[ast.Node]*program{},
 		references: map[*ast.Template]map[ast.Node][]scoped.Reference{},
 	}
+}
+
+// Compiled holds programs by their text. It is safe for concurrent use.
+type Compiled struct{ programs sync.Map }
+
+func (c *Compiled) of(text string) (*jinja.Program, error) {
+	if known, ok := c.programs.Load(text); ok {
+		return known.(*jinja.Program), nil
+	}
+	compiled, err := jinja.Compile(text)
+	if err == nil {
+		c.programs.Store(text, compiled)
+	}
+	return compiled, err
 }
 
 type program struct {
@@ -98,7 +117,7 @@ func (r *Renderer) compile(n ast.Node, isExpr bool, references []scoped.Referenc
 	} else if n, _, p.err = toexpr.FromJinja(n); p.err != nil {
 		return p
 	}
-	p.Program, p.err = jinja.Compile(toexpr.Print(n, toexpr.Style{}))
+	p.Program, p.err = r.Compiled.of(toexpr.Print(n, toexpr.Style{}))
 	return p
 }
 

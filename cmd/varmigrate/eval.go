@@ -27,7 +27,10 @@ Exit status: 0 evaluated; 2 wrong usage, or an expression that fails.`,
 				Usage: "the library `NAME` that translate gave: " + strings.Join(evaluate.Libraries, ", "),
 			},
 			&cli.StringFlag{Name: "vars", Usage: "the variables, as a `JSON` object"},
-			&cli.BoolFlag{Name: "jsonl", Usage: `read one {"expr": ..., "vars": ...} a line, and answer each with a line`},
+			&cli.BoolFlag{
+				Name:  "jsonl",
+				Usage: `read one {"expr": ..., "vars": ...} a line, and answer each with a line`,
+			},
 		},
 		Action: runEval,
 	}

@@ -20,7 +20,11 @@ import (
 func hieraFlags() []cli.Flag {
 	const category = "Hiera"
 	return []cli.Flag{
-		&cli.StringFlag{Category: category, Name: "hiera", Usage: "look REF up as a Hiera key, by this hiera.yaml `FILE`"},
+		&cli.StringFlag{
+			Category: category,
+			Name:     "hiera",
+			Usage:    "look REF up as a Hiera key, by this hiera.yaml `FILE`",
+		},
 		&cli.StringFlag{
 			Category:    category,
 			Name:        "environment",
@@ -40,7 +44,11 @@ func hieraFlags() []cli.Flag {
 			DefaultText: "as in lookup_options",
 		},
 		&cli.StringFlag{Category: category, Name: "knock-out-prefix", Usage: "the knockout `PREFIX` of --merge deep"},
-		&cli.BoolFlag{Category: category, Name: "sort-merged-arrays", Usage: "sort the arrays that --merge deep unites"},
+		&cli.BoolFlag{
+			Category: category,
+			Name:     "sort-merged-arrays",
+			Usage:    "sort the arrays that --merge deep unites",
+		},
 		&cli.BoolFlag{
 			Category: category,
 			Name:     "merge-hash-arrays",

@@ -101,9 +101,11 @@ func inWorkflow(code string) string {
 	output := "value: text"
 	switch {
 	case strings.HasPrefix(code, "when:"):
-		step, value = code, "text"
+		step = code
+		value = "text"
 	case strings.HasPrefix(code, "valueFrom:"):
-		output, value = code, "text"
+		output = code
+		value = "text"
 	case strings.Contains(code, "| quote"):
 		value = code
 	}

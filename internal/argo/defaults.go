@@ -26,11 +26,12 @@ func (m *Manifest) Defaults() (all []Default) {
 		)
 		add := func(template string, parameters map[string]*yaml.Node) {
 			for name, parameter := range parameters {
-				if value := cmp.Or(
+				value := cmp.Or(
 					source.Get(parameter, "value"),
 					source.Get(parameter, "default"),
 					source.Get(parameter, "valueFrom"),
-				); value != nil {
+				)
+				if value != nil {
 					all = append(all, Default{workflow, template, name, value})
 				}
 			}

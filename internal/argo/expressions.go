@@ -38,7 +38,8 @@ func Reads(root ast.Node) []Read {
 			if !dotted {
 				break
 			}
-			path, name = outer, longer
+			path = outer
+			name = longer
 		}
 		reads = append(reads, Read{path.Range(), name, isGuarded(path, parents)})
 	}

@@ -39,7 +39,8 @@ func (sh shelf) resolve(from *spec, reference *yaml.Node) []*spec {
 	from.incomplete = from.incomplete || len(found) == 0
 	for _, used := range found {
 		if !slices.Contains(from.uses, used) {
-			from.uses, used.users = append(from.uses, used), append(used.users, from)
+			from.uses = append(from.uses, used)
+			used.users = append(used.users, from)
 		}
 	}
 	return found

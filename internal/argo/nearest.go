@@ -32,11 +32,8 @@ func (s Scope) Nearest(name string) (string, bool) {
 func (s Scope) partsBetween(before, after string) (parts []string) {
 	consider := func(name string) {
 		rest, starts := strings.CutPrefix(name, before)
-		if part, ends := strings.CutSuffix(
-			rest,
-			after,
-		); starts && ends && !strings.Contains(part, ".") &&
-			!strings.Contains(name, "*") {
+		part, ends := strings.CutSuffix(rest, after)
+		if starts && ends && !strings.Contains(part, ".") && !strings.Contains(name, "*") {
 			parts = append(parts, rest)
 		}
 	}

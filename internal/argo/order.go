@@ -15,7 +15,8 @@ func (s *step) dependsOn(other *step) bool {
 
 // mostStepsInScope gives the most steps whose results any one step of the template can read.
 func (t *template) mostStepsInScope() int {
-	most, before := 0, 0
+	most := 0
+	before := 0
 	for i, s := range t.steps {
 		if i > 0 && s.group != t.steps[i-1].group {
 			before = i

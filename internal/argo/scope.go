@@ -61,11 +61,8 @@ func (s Scope) Lookup(name string) (Variable, bool) {
 			}
 		}
 	}
-	if parts := strings.Split(
-		name,
-		".",
-	); slices.ContainsFunc(variables, func(r row) bool { return r.matches(parts) }) &&
-		s.mayDeclare(parts) {
+	parts := strings.Split(name, ".")
+	if slices.ContainsFunc(variables, func(r row) bool { return r.matches(parts) }) && s.mayDeclare(parts) {
 		return Variable{Name: name, Path: name, Obstacle: mayBeRendered, Hopeless: true}, true
 	}
 	return Variable{}, false

@@ -154,7 +154,8 @@ func resultRows(word string) []row {
 }
 
 func (r row) matches(parts []string) bool {
-	pattern, i := r.name, 0
+	pattern := r.name
+	i := 0
 	for ; pattern != "" && i < len(parts); i++ {
 		var part string
 		part, pattern, _ = strings.Cut(pattern, ".")

@@ -37,7 +37,11 @@ func Plan(all []*workspace.Placed) []pass.ScalarPlan {
 		}
 		switch {
 		case len(placed.Dialects) > 1:
-			p = pass.Proposal{Span: p.Span, Dialect: p.Dialect, Refusal: pass.Refuse("the settings give this value two dialects")}
+			p = pass.Proposal{
+				Span:    p.Span,
+				Dialect: p.Dialect,
+				Refusal: pass.Refuse("the settings give this value two dialects"),
+			}
 		case placed.Shared && len(p.Edits) > 0:
 			p.Refusal = pass.Refuse("an anchor shares the text with a place that the settings do not name")
 		}

@@ -21,7 +21,13 @@ func SuggestForGo(file *source.File) pass.FileResult {
 	literals, err := gosource.Literals(file)
 	result := pass.FileResult{Err: err}
 	for _, literal := range literals {
-		site := pass.Site{File: file.Path, Dialect: pass.Govaluate, Status: pass.Skipped, Before: literal.Text, Manual: true}
+		site := pass.Site{
+			File:    file.Path,
+			Dialect: pass.Govaluate,
+			Status:  pass.Skipped,
+			Before:  literal.Text,
+			Manual:  true,
+		}
 		if literal.Casbin {
 			site.Dialect = pass.GovaluateCasbin
 		}

@@ -46,7 +46,8 @@ func (t *Template) asLines(a *action, pieces []*piece) []*piece {
 	case strings.HasPrefix(lead, "\n") || !trimmed && before+lead != "":
 		last.kind = lines
 	default:
-		last.kind, pieces = looseLine, []*piece{
+		last.kind = looseLine
+		pieces = []*piece{
 			{kind: added, text: "\n" + strings.Repeat(" ", indentAround(text, a))},
 			last,
 		}

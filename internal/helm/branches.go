@@ -81,7 +81,8 @@ const maxRoutes = 100
 // routes gives renderings in which each branch is taken at least once, each else alone where it can be, and optional
 // parts are left out.
 func (t *Template) routes() (all []route, complete bool) {
-	seen, depth := route{}, 0
+	seen := route{}
+	depth := 0
 	add := func(r route) {
 		all = append(all, r)
 		for b, taken := range r {

@@ -21,7 +21,10 @@ func (s *StandIn) Check(replacements []Replacement, values map[*yaml.Node]string
 			edits = append(edits, source.Edit{Start: e.Start - p.at + start, End: e.End - p.at + start, Text: e.Text})
 		}
 	}
-	wrong := &source.Error{Path: s.Template.File.Path, Message: "the edited template would not render the intended YAML"}
+	wrong := &source.Error{
+		Path:    s.Template.File.Path,
+		Message: "the edited template would not render the intended YAML",
+	}
 	text, err := source.Apply(s.yaml.File.Text, edits)
 	if err != nil {
 		return wrong

@@ -51,11 +51,8 @@ func Compile(rendered *source.File, d Delims) Compiled {
 	}
 	for _, scalar := range source.Scalars(&yaml.Node{Content: y.Documents}) {
 		tags, _ := d.Tags(scalar.Value) // outside a workflow, an unclosed one is somebody else's text
-		if i := slices.IndexFunc(
-			tags,
-			func(tag *ast.Tag) bool { return argo.MentionsVariable("(" + tag.Body) },
-		); i >= 0 &&
-			!done[scalar] {
+		i := slices.IndexFunc(tags, func(tag *ast.Tag) bool { return argo.MentionsVariable("(" + tag.Body) })
+		if i >= 0 && !done[scalar] {
 			c.Warnings = append(
 				c.Warnings,
 				rendered.ErrorAt(y.Offset(scalar, tags[i].Start), "this is not in a workflow's spec, so it is left as it is"),
@@ -74,7 +71,8 @@ func Compile(rendered *source.File, d Delims) Compiled {
 // nameTemplates adds to each fault the template that Helm says its document came from.
 func nameTemplates(rendered *source.File, faults []*source.Error) {
 	slices.SortStableFunc(faults, func(a, b *source.Error) int { return a.Line - b.Line })
-	line, template := 1, ""
+	line := 1
+	template := ""
 	for _, fault := range faults {
 		for ; line < fault.Line; line++ {
 			if name, ok := strings.CutPrefix(rendered.Line(line), "# Source: "); ok {

@@ -119,11 +119,8 @@ func TestAnyTextIsReadOrRefusedWithItsLine(t *testing.T) {
 		}
 		for _, uses := range parsed.Uses() {
 			use := uses[0]
-			if at := use.In.Source(
-				use.Scalar,
-				ast.Span{End: len(use.Scalar.Value)},
-			); at.Start > at.End ||
-				at.End > len(text) {
+			at := use.In.Source(use.Scalar, ast.Span{End: len(use.Scalar.Value)})
+			if at.Start > at.End || at.End > len(text) {
 				t.Fatalf("%q is placed at %v", use.Scalar.Value, at)
 			}
 			use.In.Varies(use.Scalar)
@@ -143,10 +140,8 @@ func TestDelimitedTagEndsAfterItsExpression(t *testing.T) {
 		for _, wrapper := range rapid.SliceOfN(rapid.SampledFrom([]string{"f(_)", "a[b[_]]", "{k: _}", "_ /* ')]} */"}), 0, 4).Draw(t, "wrappers") {
 			body = strings.Replace(wrapper, "_", body, 1)
 		}
-		if tags, err := d.Tags(
-			"a" + d.Open + body + d.Close + d.Close,
-		); err != nil || len(tags) != 1 ||
-			tags[0].Body != body {
+		tags, err := d.Tags("a" + d.Open + body + d.Close + d.Close)
+		if err != nil || len(tags) != 1 || tags[0].Body != body {
 			t.Fatalf("%s gives %v, %v", body, tags, err)
 		}
 	})

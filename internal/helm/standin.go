@@ -125,12 +125,8 @@ func (s *StandIn) Varies(scalar *yaml.Node) bool {
 	if scalar.Style&quotedStyles != 0 {
 		span = ast.Span{Start: max(span.Start-1, 0), End: min(span.End+1, len(t.output))}
 	} else if rest := t.output[span.End:]; scalar.Style == 0 {
-		if next := len(
-			t.output,
-		) - len(
-			strings.TrimLeft(rest, blanks),
-		); next < len(t.output) &&
-			t.pieces[t.pieceAt(next)].kind == looseLine {
+		next := len(t.output) - len(strings.TrimLeft(rest, blanks))
+		if next < len(t.output) && t.pieces[t.pieceAt(next)].kind == looseLine {
 			return true
 		}
 		line, _, _ := strings.Cut(rest, "\n")

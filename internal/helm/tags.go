@@ -26,12 +26,15 @@ func (t *Template) Tags() []Tag {
 	printed := map[int]bool{}
 	for _, at := range anyTag().FindAllStringIndex(t.output, -1) {
 		span := ast.Span{Start: at[0], End: at[1]}
-		tag := Tag{Text: span.In(t.output), At: t.Source(span).Start, Named: t.touched(span)[0].branch.named, Output: span}
+		tag := Tag{
+			Text:   span.In(t.output),
+			At:     t.Source(span).Start,
+			Named:  t.touched(span)[0].branch.named,
+			Output: span,
+		}
 		printed[tag.At] = true
-		if line, _ := t.File.Position(
-			tag.At,
-		); isArgos(tag.Text[2:len(tag.Text)-2]) &&
-			!strings.HasPrefix(strings.TrimSpace(t.File.Line(line)), "#") {
+		line, _ := t.File.Position(tag.At)
+		if isArgos(tag.Text[2:len(tag.Text)-2]) && !strings.HasPrefix(strings.TrimSpace(t.File.Line(line)), "#") {
 			tags = append(tags, tag)
 		}
 	}

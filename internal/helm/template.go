@@ -73,10 +73,8 @@ func read(file *source.File) (*Template, error) {
 		if inner := span.In(text); strings.HasPrefix(inner, "{{-") && strings.ContainsAny(inner[3:4], blanks) {
 			a.outer.Start = len(strings.TrimRight(text[:span.Start], blanks))
 		}
-		if inner := span.In(
-			text,
-		); strings.HasSuffix(inner, "-}}") &&
-			strings.ContainsAny(inner[len(inner)-4:len(inner)-3], blanks) {
+		inner := span.In(text)
+		if strings.HasSuffix(inner, "-}}") && strings.ContainsAny(inner[len(inner)-4:len(inner)-3], blanks) {
 			a.outer.End = len(text) - len(strings.TrimLeft(text[span.End:], blanks))
 		}
 		t.actions = append(t.actions, a)

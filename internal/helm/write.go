@@ -47,10 +47,8 @@ func (t *Template) Rewrite(replacements []Replacement) (string, error) {
 	}
 	text, err := source.Apply(t.File.Text, t.sourceEdits(outputEdits, dissolved))
 	if err == nil {
-		if after, err := read(
-			source.New(t.File.Path, text),
-		); err == nil && len(after.Clashes) == 0 &&
-			withoutDigests(after.output) == withoutDigests(intended) {
+		after, err := read(source.New(t.File.Path, text))
+		if err == nil && len(after.Clashes) == 0 && withoutDigests(after.output) == withoutDigests(intended) {
 			return text, nil
 		}
 	}
@@ -70,7 +68,8 @@ func (t *Template) sourceEdits(edits []source.Edit, dissolved map[*action]bool) 
 		for isText(rest[0]) && size < len(rest) && isText(rest[size]) && t.adjacent(rest[size-1], rest[size]) {
 			size++
 		}
-		run, count := rest[:size], 0
+		run := rest[:size]
+		count := 0
 		for count < len(edits) && edits[count].Start < run[size-1].end() {
 			count++
 		}
@@ -98,7 +97,8 @@ func (t *Template) asText(run []*piece, edits []source.Edit) source.Edit {
 	file := t.File.Text
 	edits = slices.Clone(edits)
 	for i := range edits {
-		edits[i].Start, edits[i].End = edits[i].Start-first.at, edits[i].End-first.at
+		edits[i].Start = edits[i].Start - first.at
+		edits[i].End = edits[i].End - first.at
 	}
 	text, _ := source.Apply(t.output[first.at:last.end()], edits) // they have been applied to the whole
 	e := source.Edit{Start: first.extent().Start, End: last.extent().End}

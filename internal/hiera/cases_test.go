@@ -47,10 +47,8 @@ func TestRecordedCases(t *testing.T) {
 			}
 			answer := node.Lookup(want.Key, nil)
 			got, _ := json.Marshal(answer.Value)
-			if wanted, _ := json.Marshal(
-				want.Value,
-			); answer.Value == nil || !answer.Certain() ||
-				string(got) != string(wanted) {
+			wanted, _ := json.Marshal(want.Value)
+			if answer.Value == nil || !answer.Certain() || string(got) != string(wanted) {
 				t.Errorf("got %s (%v, %v), want %s", got, answer.Err, answer.Doubts, wanted)
 			}
 		})

@@ -151,7 +151,8 @@ func (d *decoder) hash(n *yaml.Node) *Value {
 }
 
 func (d *decoder) scalar(n *yaml.Node) Value {
-	text, style := n.Value, n.Style
+	text := n.Value
+	style := n.Style
 	if d.jsonText {
 		style &^= yaml.TaggedStyle // JSON's numbers have their type only for json_data
 	}

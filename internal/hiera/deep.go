@@ -33,7 +33,8 @@ func (m *merger) deepHash(high, low *Value) *Value {
 			return low
 		}
 		// The first key replaces the lower value, and the others are then merged with themselves.
-		low, first = high, 1
+		low = high
+		first = 1
 	}
 	merged := tableOf(low)
 	for i := first; i < len(high.Keys); i++ {

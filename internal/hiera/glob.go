@@ -47,7 +47,8 @@ func expandBraces(pattern string) (all []string) {
 		case c == '{':
 			depth++
 			if depth == 1 {
-				open, start = i, i+1
+				open = i
+				start = i + 1
 			}
 		case c == ',' && depth == 1:
 			choices = append(choices, pattern[start:i])

@@ -88,7 +88,8 @@ func (s *search) fill(v *Value, at string) (*Value, error) {
 
 func (s *search) fillString(v *Value, at string) (*Value, error) {
 	var text strings.Builder
-	filled, done := *v, 0
+	filled := *v
+	done := 0
 	for _, tag := range Tags(v.Text) {
 		if err := tag.Check(v.Text); err != nil {
 			return nil, err

@@ -54,7 +54,9 @@ func (m *merger) knockOut(high, low *Value) {
 			bare = item
 			markers = append(markers, item)
 		} else if marked {
-			naming[text], naming[item.Text], markers = item, item, append(markers, item)
+			naming[text] = item
+			naming[item.Text] = item
+			markers = append(markers, item)
 		}
 	}
 	if len(markers) == 0 {
@@ -104,7 +106,8 @@ func (m *merger) knockOut(high, low *Value) {
 // knockOutInPlace follows Ruby's delete_if over an array from which its own block deletes. The elements shift under the
 // loop, which then skips some, and drops them.
 func (m *merger) knockOutInPlace(array *Value) {
-	read, kept := 0, 0
+	read := 0
+	kept := 0
 	for ; read < len(array.Items); read++ {
 		item := array.Items[read]
 		if text, marked := m.target(item); marked {

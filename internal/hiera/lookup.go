@@ -237,7 +237,8 @@ func (s *search) inSource(from *Source, root string, a *Answer) (*Value, error) 
 		return nil, err
 	}
 	value.eachPart(func(part *Value) { part.Source = from })
-	written.Value, a.Found = value.clone(), append(a.Found, written)
+	written.Value = value.clone()
+	a.Found = append(a.Found, written)
 	return value, nil
 }
 

@@ -62,14 +62,8 @@ func TestInterpolationThatMultipliesIsCutShort(t *testing.T) {
 	for i := range 40 {
 		archive += fmt.Sprintf("k%d: [\"%%{alias('k%d')}\", \"%%{alias('k%[2]d')}\"]\n", i+1, i)
 	}
-	if a := openArchive(
-		t,
-		txtar.Parse([]byte(archive)),
-	).Lookup(
-		"k40",
-		nil,
-	); a.Err == nil ||
-		!strings.Contains(a.Err.Error(), "past the limit") {
+	a := openArchive(t, txtar.Parse([]byte(archive))).Lookup("k40", nil)
+	if a.Err == nil || !strings.Contains(a.Err.Error(), "past the limit") {
 		t.Errorf("the error is %v", a.Err)
 	}
 }

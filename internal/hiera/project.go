@@ -146,7 +146,8 @@ func (p *Project) add(f *DataFile) {
 		p.Problems = append(p.Problems, Problem{f.File, data.err})
 		return
 	}
-	f.Data, p.Files = data.Value, append(p.Files, f)
+	f.Data = data.Value
+	p.Files = append(p.Files, f)
 	for key := range f.Data.Pairs() {
 		if f.config.serves(key) {
 			p.defining[key.Text] = append(p.defining[key.Text], f)
@@ -253,7 +254,9 @@ func (p *Project) NodeReading(files ...*DataFile) *Node {
 			clear(p.imagined)
 		}
 		n = p.newNode()
-		n.scope, n.imagined, p.imagined[facts.String()] = scope, true, n
+		n.scope = scope
+		n.imagined = true
+		p.imagined[facts.String()] = n
 	}
 	return n
 }

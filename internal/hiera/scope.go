@@ -12,11 +12,8 @@ func (n *Node) setScope(facts *Value, environment string) {
 		n.scope[key.Text] = value
 	}
 	n.scope["facts"] = facts
-	if given := cmp.Or(
-		facts.Get("environment"),
-		facts.Get("server_facts").Get("environment"),
-	); environment == "" &&
-		given != nil {
+	given := cmp.Or(facts.Get("environment"), facts.Get("server_facts").Get("environment"))
+	if environment == "" && given != nil {
 		environment = given.Text
 	}
 	assumption := ""
@@ -58,8 +55,10 @@ func (n *Node) setCertname(facts *Value) {
 		),
 	)
 	trusted.setAll(facts.Get("trusted"))
-	n.scope["trusted"], n.scope["clientcert"] = trusted.Value, cmp.Or(n.scope["clientcert"], certname)
-	n.assumed["trusted"], n.assumed["clientcert"] = assumption, assumption
+	n.scope["trusted"] = trusted.Value
+	n.scope["clientcert"] = cmp.Or(n.scope["clientcert"], certname)
+	n.assumed["trusted"] = assumption
+	n.assumed["clientcert"] = assumption
 }
 
 func hashOf(pairs ...*Value) *Value {

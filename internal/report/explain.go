@@ -22,7 +22,8 @@ func Explanation(w io.Writer, ref string, answers []*explain.Answer) error {
 }
 
 func writeAnswer(out *strings.Builder, ref string, a *explain.Answer) {
-	sign, certainty := "=", ""
+	sign := "="
+	certainty := ""
 	if a.Undefined || a.Error != "" || a.Unresolved && a.Value.String() == "null" {
 		sign = "has"
 	}

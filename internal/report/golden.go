@@ -50,7 +50,8 @@ func excerpts(before, after string) (string, string) {
 		same++
 	}
 	cut := func(text []rune) string {
-		start, lead := 0, ""
+		start := 0
+		lead := ""
 		if max(len(a), len(b)) > longestValue && same > longestValue/4 {
 			start = same - longestValue/4
 			lead = "…"

@@ -46,7 +46,8 @@ func GoldenMarkdown(w io.Writer, r *golden.Report) error {
 	room -= out.Len()
 	for i, s := range sections {
 		// The first sections matter most, but each later one keeps a little room.
-		share, shown := room, 0
+		share := room
+		shown := 0
 		for _, size := range sizes[i+1:] {
 			share -= min(size, 2*longestEntry)
 		}

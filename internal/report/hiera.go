@@ -99,7 +99,11 @@ func describeLookup(a *hiera.Answer, masks LookupMasks) hieraAnswer {
 		if other != a.Winner {
 			d.Others = append(
 				d.Others,
-				hieraPart{hieraPlace: hieraPlaceAt(other.Source, other.Line), Value: masks.definition(a, other), Why: why},
+				hieraPart{
+					hieraPlace: hieraPlaceAt(other.Source, other.Line),
+					Value:      masks.definition(a, other),
+					Why:        why,
+				},
 			)
 		}
 	}

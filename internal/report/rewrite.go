@@ -127,10 +127,8 @@ func describeSite(out *strings.Builder, site rewrite.Site) {
 		before = string(runes[:excerptLength]) + "..."
 	}
 	fmt.Fprintf(out, "  %s:%d:%d: %s\n", oneLine(site.File), site.Line, site.Column, before)
-	if detail := oneLine(
-		strings.TrimPrefix(site.Reason[len(site.Cause):], ": "),
-	); detail != "" && detail != before &&
-		"{{"+detail+"}}" != before {
+	detail := oneLine(strings.TrimPrefix(site.Reason[len(site.Cause):], ": "))
+	if detail != "" && detail != before && "{{"+detail+"}}" != before {
 		fmt.Fprintf(out, "      %s\n", detail)
 	}
 	if site.Suggestion != "" {

@@ -24,7 +24,8 @@ var (
 // statesOf gives the arguments of each state, by name.
 func statesOf(text string) []map[string]string {
 	var states []map[string]string
-	indent, name := -1, ""
+	indent := -1
+	name := ""
 	for line := range strings.Lines(statements().ReplaceAllString(text, "")) {
 		content := strings.TrimSpace(line)
 		depth := len(line) - len(strings.TrimLeft(line, " "))
@@ -36,7 +37,8 @@ func statesOf(text string) []map[string]string {
 			if depth != indent {
 				states = append(states, map[string]string{})
 			}
-			indent, name = depth, match[2]
+			indent = depth
+			name = match[2]
 			states[len(states)-1][name] += match[3] + "\n"
 		case !strings.HasPrefix(content, "{{") || strings.HasSuffix(content, ":"):
 			indent = -1
@@ -77,11 +79,8 @@ func (f *finder) addManaged(file *varfile.File) {
 func (f *finder) sources(from *varfile.File, text string) (paths []string) {
 	for _, address := range saltURL().FindAllString(text, -1) {
 		found := f.resolve(from, address)
-		if folder := "/" + strings.Trim(
-			address[len("salt://"):],
-			"*/",
-		) + "/"; len(found) == 0 && strings.Count(folder, "/") > 2 &&
-			!strings.Contains(folder, ansible.Wildcard) {
+		folder := "/" + strings.Trim(address[len("salt://"):], "*/") + "/"
+		if len(found) == 0 && strings.Count(folder, "/") > 2 && !strings.Contains(folder, ansible.Wildcard) {
 			found = slices.DeleteFunc(
 				slices.Clone(f.paths),
 				func(path string) bool { return !strings.Contains(filepath.ToSlash(path), folder) || IsState(path) },

@@ -22,7 +22,8 @@ func Respell(text string, start, end int, replacement string, isBreak func(start
 	after := tokensOf(replacement)
 	var edits []Edit
 	var twins []int
-	done, written := 0, 0 // in bytes of the old text, and tokens of the new
+	done := 0
+	written := 0 // in bytes of the old text, and tokens of the new
 	for i, t := range before {
 		if !t.blank || !isBreak(start+t.start, start+t.end) {
 			continue
@@ -30,7 +31,8 @@ func Respell(text string, start, end int, replacement string, isBreak func(start
 		if twins == nil {
 			twins = matchTokens(before, after)
 		}
-		from, to := written, len(after)
+		from := written
+		to := len(after)
 		if earlier := slices.Max(append([]int{-1}, twins[:i]...)); earlier >= from {
 			from = earlier + 1
 		}
@@ -42,7 +44,8 @@ func Respell(text string, start, end int, replacement string, isBreak func(start
 			continue
 		}
 		edits = append(edits, Edit{start + done, start + t.start, replacement[after[written].start:after[place].start]})
-		done, written = t.end, place
+		done = t.end
+		written = place
 		if after[place].blank {
 			written++
 		}

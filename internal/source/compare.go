@@ -91,12 +91,14 @@ func search(a, b []int32) (matches []point, end point) {
 			x, _ := step(d, i)
 			y := x + d - 2*i
 			for x < len(a) && y < len(b) && a[x] == b[y] {
-				x, y = x+1, y+1
+				x = x + 1
+				y = y + 1
 			}
 			reach[d][i] = x
 			done = x == len(a) || y == len(b)
 			if done || x+y > end.x+end.y {
-				best, end = i, point{x, y}
+				best = i
+				end = point{x, y}
 			}
 		}
 	}

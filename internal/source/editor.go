@@ -56,7 +56,9 @@ func (e *Editor) InFlow(n *yaml.Node) bool {
 
 // Extent returns where a node's text is, with its anchor and tag.
 func (e *Editor) Extent(n *yaml.Node) (start, end int) {
-	y, twin, text := e.y, e.twins[n], e.y.File.Text
+	y := e.y
+	twin := e.twins[n]
+	text := e.y.File.Text
 	start = y.start(twin)
 	switch twin.Kind {
 	case yaml.AliasNode:

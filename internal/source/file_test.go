@@ -64,7 +64,8 @@ func TestPositionAgreesWithCounting(t *testing.T) {
 			}
 			column++
 			if r == '\n' {
-				line, column = line+1, 1
+				line = line + 1
+				column = 1
 			}
 		}
 	})

@@ -59,7 +59,11 @@ func withFiniteNumbers(text string) string {
 
 // errNoBracket counts lines itself, to spare every YAML file a line index.
 func errNoBracket(f *File, offset int) error {
-	return &Error{Path: f.Path, Line: strings.Count(f.Text[:offset], "\n") + 1, Message: "invalid JSON: expected { or ["}
+	return &Error{
+		Path:    f.Path,
+		Line:    strings.Count(f.Text[:offset], "\n") + 1,
+		Message: "invalid JSON: expected { or [",
+	}
 }
 
 // jsonReader builds nodes from text that is known to be valid.

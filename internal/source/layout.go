@@ -77,7 +77,9 @@ func (y *YAML) layout(n *yaml.Node) (*layout, error) {
 	l.start = y.afterProperties(n)
 	if start, ok := y.bareAt(n, l.start); ok {
 		end := start + len(n.Value)
-		l.end, l.pieces, y.layouts[n] = end+start-l.start, []piece{{verbatim, 0, len(n.Value), start, end}}, l
+		l.end = end + start - l.start
+		l.pieces = []piece{{verbatim, 0, len(n.Value), start, end}}
+		y.layouts[n] = l
 		return l, nil
 	}
 	s := scanner{text: y.File.Text, at: l.start, record: true}
@@ -108,9 +110,11 @@ func (y *YAML) bareAt(n *yaml.Node, at int) (start int, ok bool) {
 	switch n.Style &^ yaml.TaggedStyle {
 	case 0:
 	case yaml.SingleQuotedStyle:
-		special, at = "\n'", at+1
+		special = "\n'"
+		at = at + 1
 	case yaml.DoubleQuotedStyle:
-		special, at = "\n\"\\", at+1
+		special = "\n\"\\"
+		at = at + 1
 	default:
 		return 0, false
 	}

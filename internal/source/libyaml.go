@@ -124,11 +124,8 @@ func (y *YAML) checkAsLibyaml(n *yaml.Node) error {
 
 // leadingTab finds a tab on the line that sets the indentation of a block scalar.
 func (y *YAML) leadingTab(n *yaml.Node) (at int, found bool) {
-	if value := strings.TrimLeft(
-		n.Value,
-		" \n\u2028\u2029",
-	); n.Style&blockStyles == 0 ||
-		value != "" && value[0] != '\t' {
+	value := strings.TrimLeft(n.Value, " \n\u2028\u2029")
+	if n.Style&blockStyles == 0 || value != "" && value[0] != '\t' {
 		return 0, false
 	}
 	text := y.File.Text

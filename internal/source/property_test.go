@@ -226,10 +226,8 @@ func FuzzRewrite(f *testing.F) {
 		}
 		// The library takes a tab on the lines after a plain scalar, but not
 		// after a quoted one, so there an edit that needs quotes is refused.
-		if next, _ := (&scanner{text: text}).blankLines(
-			l.end,
-		); l.style == 0 &&
-			strings.Contains(text[min(lineEnd(text, l.end), next):next], "\t") {
+		next, _ := (&scanner{text: text}).blankLines(l.end)
+		if l.style == 0 && strings.Contains(text[min(lineEnd(text, l.end), next):next], "\t") {
 			return
 		}
 		from := min(int(start), len(n.Value))

@@ -25,7 +25,8 @@ func (s *scanner) take(kind pieceKind, end int, value string) {
 		return
 	}
 	if last := len(s.pieces) - 1; kind == verbatim && last >= 0 && s.pieces[last].kind == verbatim {
-		s.pieces[last].to, s.pieces[last].end = p.to, p.end
+		s.pieces[last].to = p.to
+		s.pieces[last].end = p.end
 	} else {
 		s.pieces = append(s.pieces, p)
 	}
@@ -114,7 +115,8 @@ func (s *scanner) jsonString() {
 		if utf16.IsSurrogate(r) && strings.HasPrefix(s.text[end:], `\u`) {
 			low, after := s.escapeAt(end)
 			if pair := utf16.DecodeRune(r, low); pair != utf8.RuneError {
-				r, end = pair, after
+				r = pair
+				end = after
 			}
 		}
 		s.take(escape, end, string(r))

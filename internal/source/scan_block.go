@@ -63,7 +63,8 @@ func (b blockLayout) findIndent(text string) int {
 // start of the line that follows the block.
 func (s *scanner) blockBreaks(indent int) (end int, breaks string, more bool) {
 	var decoded []byte
-	at, start := s.at, s.at
+	at := s.at
+	start := s.at
 	for size := yamlBreak(s.text, at); size > 0; size = yamlBreak(s.text, at) {
 		decoded = append(decoded, decodeBreak(s.text[at:at+size])...)
 		start = at + size

@@ -61,7 +61,8 @@ func narrow(value string, e Edit) []Edit {
 	before := words(value[e.Start:e.End])
 	after := words(e.Text)
 	var edits []Edit
-	at, done := e.Start, 0
+	at := e.Start
+	done := 0
 	advance := func(to int) int {
 		for ; done < to; done++ {
 			at += len(before[done])

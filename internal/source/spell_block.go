@@ -33,7 +33,8 @@ func (l *layout) spellBlock(text string, segments []segment, value string) strin
 	if w.wasEmpty() && l.block.indentIndicator() == "" {
 		w.indent = max(w.indent, l.block.parentIndent+2)
 	}
-	at, possible := 0, true
+	at := 0
+	possible := true
 	for _, s := range segments {
 		if s.kind == lineBreak && s.value != "" {
 			w.kept[at] = s
@@ -117,7 +118,8 @@ func (w *blockWriter) body(content string) string {
 			}
 		case lineFolds && w.kept[at].value == " " && at+1 < len(content) &&
 			!isBlank(content[at+1]) && yamlBreak(content, at+1) == 0:
-			breaks, end = "\n", at+1
+			breaks = "\n"
+			end = at + 1
 		default:
 			out.WriteByte(content[at])
 			at++

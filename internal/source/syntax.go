@@ -37,11 +37,8 @@ func (y *YAML) syntaxError(problem *yaml.LoadError) *Error {
 		cause = fmt.Sprintf("a value that starts with %.1q needs quotes", y.File.Text[offset:])
 	}
 	// The line looks right in an editor, and the error may come a line later.
-	if at := strings.LastIndex(
-		y.File.Text[:offset],
-		":\u00a0",
-	); at >= 0 &&
-		strings.Count(y.File.Text[at:offset], "\n") <= 1 {
+	at := strings.LastIndex(y.File.Text[:offset], ":\u00a0")
+	if at >= 0 && strings.Count(y.File.Text[at:offset], "\n") <= 1 {
 		offset = at + 1
 		cause = "a no-break space follows the colon; use a plain space"
 	}

@@ -108,7 +108,8 @@ func (b *builder) block() ast.Node {
 // infix returns the operator that comes next, and how many tokens spell it.
 func (b *builder) infix() (operator ast.Operator, length int) {
 	t := b.peek()
-	spelling, length := t.value, 1
+	spelling := t.value
+	length := 1
 	if t.is("not") {
 		spelling = "not " + b.tokens[b.at+1].value
 		length = 2

@@ -40,7 +40,8 @@ func (p *parser) infix() (ast.Operator, int) {
 	spelling := p.peek().text
 	length := 1
 	if p.peek().is("not") && p.peekSecond().is("in") {
-		spelling, length = "not in", 2
+		spelling = "not in"
+		length = 2
 	}
 	operator, ok := operators.Spelt(spelling, false)
 	if !ok {

@@ -64,7 +64,8 @@ type pongoParser struct {
 func (p *pongoParser) peek() pongoToken { return p.tokens[p.at] }
 
 func (p *pongoParser) expected(what string) {
-	t, found := p.peek(), "the end"
+	t := p.peek()
+	found := "the end"
 	if t.kind != pongoEnd {
 		found = t.In(p.text)
 	}

@@ -101,7 +101,8 @@ func (p *parser) values(item func() ast.Node, stops ...string) ast.Node {
 }
 
 func (p *parser) expr(stops []string) ast.Node {
-	first, depth := p.at, 0
+	first := p.at
+	depth := 0
 	for t := p.peek(); t.kind != endToken; t = p.peek() {
 		if t.is(")") || t.is("]") || t.is("}") {
 			depth--

@@ -80,7 +80,8 @@ func (p *parser) openTag(closer string) (ast.Span, ast.Marks) {
 	if len(last.text) > len(closer) {
 		marks.Right = last.text[0]
 	}
-	span.End, p.offset = last.End, last.End
+	span.End = last.End
+	p.offset = last.End
 	return span, marks
 }
 

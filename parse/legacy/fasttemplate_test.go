@@ -38,9 +38,10 @@ func TestFindsTheTagsThatFasttemplateFinds(t *testing.T) {
 		if err != nil {
 			return
 		}
-		if want := engine.ExecuteFuncString(
+		want := engine.ExecuteFuncString(
 			func(w io.Writer, tag string) (int, error) { return io.WriteString(w, "<"+tag+">") },
-		); marked != want {
+		)
+		if marked != want {
 			t.Fatalf("got %q, want %q", marked, want)
 		}
 	})

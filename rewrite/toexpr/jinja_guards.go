@@ -73,10 +73,8 @@ func (t *jinjaTranslator) needsArgumentsFirst(filter *ast.Filter, following []*a
 		return false
 	}
 	maps := isOneOf(filter.Name, "map")
-	if mapped, _ := firstString(
-		filter.Args,
-	); maps &&
-		(catchesUndefined(mapped) || isOneOf(mapped, "ternary", "mandatory")) {
+	mapped, _ := firstString(filter.Args)
+	if maps && (catchesUndefined(mapped) || isOneOf(mapped, "ternary", "mandatory")) {
 		return true
 	}
 	// From here on the predicate's result is an empty list or, for a map, a list of undefined values.

@@ -99,7 +99,8 @@ func (t *pongoTranslator) logic(n *ast.Binary) pongoValue {
 func (t *pongoTranslator) condition(n ast.Node) pongoValue {
 	test := ast.NotEqual
 	if not, ok := n.(*ast.Unary); ok && not.Op == ast.Not {
-		test, n = ast.Equal, not.X
+		test = ast.Equal
+		n = not.X
 	}
 	switch x := t.translate(n); {
 	case x.is(pongoString):

@@ -19,20 +19,15 @@ func nextSteps(project *ansible.Project) string {
 	out = shellWord(compile.OutputFolder(project, out))
 	run := "ansible-playbook"
 	if len(project.Inventories) == 1 && len(project.Config(project.Root).Inventory) == 0 {
-		if relative, err := filepath.Rel(
-			project.Root,
-			project.Loader.Real(project.Inventories[0]),
-		); err == nil &&
-			filepath.IsLocal(relative) {
+		relative, err := filepath.Rel(project.Root, project.Loader.Real(project.Inventories[0]))
+		if err == nil && filepath.IsLocal(relative) {
 			run += " -i " + shellWord(relative)
 		}
 	}
 	book := "PLAYBOOK"
 	for _, found := range project.Playbooks {
-		if name := filepath.Base(
-			found.File.Abs,
-		); found.Dir == project.Root &&
-			(book == "PLAYBOOK" || strings.HasPrefix(name, "site.")) {
+		name := filepath.Base(found.File.Abs)
+		if found.Dir == project.Root && (book == "PLAYBOOK" || strings.HasPrefix(name, "site.")) {
 			book = shellWord(name)
 		}
 	}

@@ -54,7 +54,8 @@ func (m *merger) edits() (edits []source.Edit, refused *pass.Refusal) {
 		switch cause := recover().(type) {
 		case nil:
 		case *pass.Refusal:
-			edits, refused = nil, cause
+			edits = nil
+			refused = cause
 		default:
 			panic(cause)
 		}

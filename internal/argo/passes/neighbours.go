@@ -42,9 +42,15 @@ func (n neighbours) matched(site argo.Site, part string) *pass.Refusal {
 	case strings.Contains(part, argo.KubeflowRunID) && site.Scope.InKubeflow():
 		return pass.Refuse("Kubeflow replaces this very text by its run id before Argo sees it")
 	case n.Texts[site.Scalar] != "":
-		return &pass.Refusal{Cause: "Kustomize compares, splits or copies this text", Detail: n.show(n.Texts[site.Scalar])}
+		return &pass.Refusal{
+			Cause:  "Kustomize compares, splits or copies this text",
+			Detail: n.show(n.Texts[site.Scalar]),
+		}
 	case site.Field == argo.OutputReference && n.Keys[site.Key] != "":
-		return &pass.Refusal{Cause: "Kustomize names the key parameter, which would become expression", Detail: n.show(n.Keys[site.Key])}
+		return &pass.Refusal{
+			Cause:  "Kustomize names the key parameter, which would become expression",
+			Detail: n.show(n.Keys[site.Key]),
+		}
 	default:
 		return nil
 	}

@@ -215,10 +215,8 @@ func (m *merger) arithmetic(n *ast.Binary) ast.Node {
 	case ast.BitAnd, ast.BitOr, ast.BitXor:
 		return m.bits(n, n.Op, n.Left, n.Right)
 	case ast.Remainder:
-		if divisor, constant := constantNumber(
-			n.Right,
-		); !m.whole(n.Left) || !m.whole(n.Right) || !constant ||
-			divisor == 0 {
+		divisor, constant := constantNumber(n.Right)
+		if !m.whole(n.Left) || !m.whole(n.Right) || !constant || divisor == 0 {
 			m.inexact("expr has % only for integers, and govaluate also takes fractions", n)
 		}
 		return binary(n.Op, m.remainderOperand(n.Left), m.remainderOperand(n.Right))

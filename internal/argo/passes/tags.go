@@ -102,7 +102,10 @@ func resolve(scope argo.Scope, tag *ast.Tag) (argo.Variable, *pass.Refusal) {
 	v, ok := scope.Lookup(name)
 	switch {
 	case !ok:
-		missing := &pass.Refusal{Cause: "the variable is not in scope here, and Argo would no longer check it", Detail: name}
+		missing := &pass.Refusal{
+			Cause:  "the variable is not in scope here, and Argo would no longer check it",
+			Detail: name,
+		}
 		if near, ok := scope.Nearest(name); ok {
 			missing.Detail += " (did you mean " + near + "?)"
 		}

@@ -54,11 +54,20 @@ func (r *Rewriter) variableDoubt(c *condition, v argo.Variable) *pass.Refusal {
 	case v.Obstacle != "" && v.Obstacle != argo.MapItem:
 		return pass.Refuse(v.Obstacle)
 	case slices.ContainsFunc(shown, argo.HoldsTag):
-		return &pass.Refusal{Cause: "a value holds another tag, which an expression would compare before it is filled in", Detail: v.Name}
+		return &pass.Refusal{
+			Cause:  "a value holds another tag, which an expression would compare before it is filled in",
+			Detail: v.Name,
+		}
 	case slices.ContainsFunc(shown, r.mayHideTag):
-		return &pass.Refusal{Cause: "Helm supplies a value, which may hold another tag or differ in the merged form", Detail: v.Name}
+		return &pass.Refusal{
+			Cause:  "Helm supplies a value, which may hold another tag or differ in the merged form",
+			Detail: v.Name,
+		}
 	case early && (c.quoted[v.Name] || len(c.variables) > 1):
-		return &pass.Refusal{Cause: "Argo could evaluate an expression before this variable has its value", Detail: v.Name}
+		return &pass.Refusal{
+			Cause:  "Argo could evaluate an expression before this variable has its value",
+			Detail: v.Name,
+		}
 	case v.MayBeMissing && c.quoted[v.Name] && r.releases.MayLeaveMissingOutputs():
 		return &pass.Refusal{
 			Cause:  "if the step is skipped, Argo before 4.0.2 compares the unfilled tag as text, where an expression fails",

@@ -59,7 +59,10 @@ func (r *Rewriter) when(site argo.Site) []pass.Proposal {
 		case r.Varying != nil && helm.MayHoldDelimited(text):
 			p.Refusal = pass.Refuse("the condition seems to hold expr between other delimiters")
 		case err != nil:
-			p.Refusal = &pass.Refusal{Cause: "govaluate can parse the condition only if a value supplies the missing syntax", Detail: err.Error()}
+			p.Refusal = &pass.Refusal{
+				Cause:  "govaluate can parse the condition only if a value supplies the missing syntax",
+				Detail: err.Error(),
+			}
 		default:
 			r.merge(&p, site, tree)
 		}

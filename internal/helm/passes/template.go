@@ -230,7 +230,10 @@ func (c *chartRewriter) strays(covered []ast.Span) (sites []pass.Site) {
 		case tag.Named:
 			p.Refusal = pass.Refuse("the tag is in a named template, so its field and scope depend on where that is included")
 		case t.Unreadable != nil:
-			p.Refusal = &pass.Refusal{Cause: "the YAML that this template renders cannot be made out", Detail: t.Unreadable.Error()}
+			p.Refusal = &pass.Refusal{
+				Cause:  "the YAML that this template renders cannot be made out",
+				Detail: t.Unreadable.Error(),
+			}
 		default:
 			p.Refusal = pass.Refuse("the tag is not in a workflow that shows before the chart is rendered")
 		}

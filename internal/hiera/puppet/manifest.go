@@ -95,7 +95,8 @@ func (r reader) definition(i int) (scope, int) {
 	module, _, _ := strings.Cut(name, "::")
 	known := scope{"module_name": module}
 	if r.tokens[i].value == "class" {
-		known["name"], known["title"] = name, name
+		known["name"] = name
+		known["title"] = name
 	}
 	for ; i < len(r.tokens) && !r.tokens[i].is("{"); i++ {
 		i = max(i, r.closers[i])

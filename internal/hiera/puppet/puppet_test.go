@@ -86,10 +86,8 @@ func TestBinds(t *testing.T) {
 			`class a (String $p = $read, $q) { $r = $s == 1  $list.each |$t, $u| { f($v) } [$w, $x] = [1, 2] }`,
 		),
 	)
-	if got := slices.Sorted(
-		maps.Keys(manifest.Binds),
-	); err != nil ||
-		!slices.Equal(got, []string{"p", "q", "r", "t", "u", "w", "x"}) {
+	got := slices.Sorted(maps.Keys(manifest.Binds))
+	if err != nil || !slices.Equal(got, []string{"p", "q", "r", "t", "u", "w", "x"}) {
 		t.Errorf("got %q, %v", got, err)
 	}
 }

@@ -91,7 +91,8 @@ func isLiteral(n ast.Node) bool {
 func (t *translator) inItems(x ast.Node, items []ast.Node, u use) term {
 	needle := t.term(x, u.operand(Anything).like(t.kindsOf(items[0])))
 	list := listOf()
-	allText, clashes := true, false
+	allText := true
+	clashes := false
 	for _, item := range items {
 		y := t.term(item, u.operand(Anything).like(needle.kinds))
 		_, isText := ast.Unparen(y.node).(*ast.String)

@@ -60,7 +60,10 @@ func (operatorCalls) Visit(node *exprast.Node) {
 	if n, ok := (*node).(*exprast.BinaryNode); ok && (n.Operator == "+" || n.Operator == "%") {
 		exprast.Patch(
 			node,
-			&exprast.CallNode{Callee: &exprast.IdentifierNode{Value: n.Operator}, Arguments: []exprast.Node{n.Left, n.Right}},
+			&exprast.CallNode{
+				Callee:    &exprast.IdentifierNode{Value: n.Operator},
+				Arguments: []exprast.Node{n.Left, n.Right},
+			},
 		)
 	}
 }
@@ -95,7 +98,8 @@ func add(a, b any) any {
 }
 
 func remainder(a, b any) any {
-	a, b = pointee(a), pointee(b)
+	a = pointee(a)
+	b = pointee(b)
 	x := runtime.ToFloat64(a)
 	y := runtime.ToFloat64(b)
 	if reflect.ValueOf(a).CanFloat() || reflect.ValueOf(b).CanFloat() || y == 0 {

@@ -21,7 +21,12 @@ func literal(value float64) term {
 	if value != math.Trunc(value) || value >= 1<<exactBits {
 		return term{node: &ast.Float{Value: value}, kinds: Number}
 	}
-	return term{node: &ast.Int{Value: int64(value)}, kinds: Number, bits: max(1, bits.Len64(uint64(value))), whole: true}
+	return term{
+		node:  &ast.Int{Value: int64(value)},
+		kinds: Number,
+		bits:  max(1, bits.Len64(uint64(value))),
+		whole: true,
+	}
 }
 
 // constant gives the value of a number literal, which is never negative.
@@ -200,10 +205,8 @@ func (t *translator) remainder(n *ast.Binary, u use) term {
 // divisible translates x % 3 == 0 to x == 3 * int(x / 3), since stock expr has % only for ints.
 func (t *translator) divisible(n *ast.Binary, u use) (term, bool) {
 	remainder, ok := ast.Unparen(n.Left).(*ast.Binary)
-	if zero, isConstant := constant(
-		n.Right,
-	); !ok || remainder.Op != ast.Remainder || !isRead(remainder.Left) || !isConstant ||
-		zero != 0 {
+	zero, isConstant := constant(n.Right)
+	if !ok || remainder.Op != ast.Remainder || !isRead(remainder.Left) || !isConstant || zero != 0 {
 		return term{}, false
 	}
 	value, _ := constant(remainder.Right)

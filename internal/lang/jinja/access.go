@@ -95,16 +95,19 @@ func sliceOf(v, from, to, step any) any {
 	if _, ok := sequence(v); !ok && TypeName(v) != "str" {
 		fail("'%s' object cannot be sliced", TypeName(v))
 	}
-	items, stride := Items(v), 1
+	items := Items(v)
+	stride := 1
 	if step != nil {
 		stride = mustInt(step)
 		if stride == 0 {
 			fail("slice step cannot be zero")
 		}
 	}
-	first, last := 0, len(items)
+	first := 0
+	last := len(items)
 	if stride < 0 {
-		first, last = len(items)-1, -1
+		first = len(items) - 1
+		last = -1
 	}
 	bound := func(given any, fallback int) int {
 		if given == nil {

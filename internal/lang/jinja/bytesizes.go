@@ -43,7 +43,8 @@ func humanToBytes(c *Call) any {
 	word := "byte"
 	symbol := "B"
 	if Truth(c.Arg(1, "isbits", false)) {
-		word, symbol = "bit", "b"
+		word = "bit"
+		symbol = "b"
 	}
 	parts := writtenSize().FindStringSubmatch(Str(c.Value))
 	if parts == nil {

@@ -115,7 +115,8 @@ func arrangements(items []any, size int, everyOrder bool) *List {
 		}
 		end := len(items) - (size - len(row)) + 1
 		if everyOrder {
-			from, end = 0, len(items)
+			from = 0
+			end = len(items)
 		}
 		for i := from; i < end; i++ {
 			if !taken[i] {

@@ -53,7 +53,8 @@ func parseWhole(text string, base int) (int, bool) {
 	digits := parts[2]
 	if named, ok := map[string]int{"0b": 2, "0o": 8, "0x": 16}[digits[:min(2, len(digits))]]; ok &&
 		(base == 0 || base == named) {
-		base, digits = named, digits[2:]
+		base = named
+		digits = digits[2:]
 	} else if base == 0 &&
 		digits[0] != '0' {
 		base = 10

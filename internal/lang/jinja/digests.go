@@ -62,6 +62,7 @@ func nameBasedUUID(c *Call) any {
 		fail("the namespace %s is not a UUID", Repr(given))
 	}
 	id := sha1.Sum(append(namespace, Str(c.Value)...))
-	id[6], id[8] = id[6]&0x0f|0x50, id[8]&0x3f|0x80
+	id[6] = id[6]&0x0f | 0x50
+	id[8] = id[8]&0x3f | 0x80
 	return fmt.Sprintf("%x-%x-%x-%x-%x", id[:4], id[4:6], id[6:8], id[8:10], id[10:16])
 }

@@ -92,7 +92,8 @@ func extremeFilter(direction int) Callable {
 		bestKey := key(items[0])
 		for _, element := range items[1:] {
 			if next := key(element); compare(next, bestKey) == direction {
-				best, bestKey = element, next
+				best = element
+				bestKey = next
 			}
 		}
 		return best

@@ -101,7 +101,11 @@ func (p *patcher) call1(replaced ast.Node, use func(any) any, arg ast.Node) ast.
 func (p *patcher) let(value ast.Node, body func(use func() ast.Node) ast.Node) ast.Node {
 	p.temporary++
 	name := fmt.Sprint("jinja ", p.temporary)
-	return &ast.VariableDeclaratorNode{Name: name, Value: value, Expr: body(func() ast.Node { return identifier(name) })}
+	return &ast.VariableDeclaratorNode{
+		Name:  name,
+		Value: value,
+		Expr:  body(func() ast.Node { return identifier(name) }),
+	}
 }
 
 func (p *patcher) choose(replaced ast.Node, test func(any) bool, subject, then, otherwise ast.Node) ast.Node {

@@ -39,12 +39,14 @@ func prettyPrint(v any, column, closers int) string {
 func prettyString(text string, column, closers int) string {
 	alone := column == 0
 	if alone {
-		column, closers = 1, 1
+		column = 1
+		closers = 1
 	}
 	var literals []string
 	lines := splitLines(text, true)
 	for i, line := range lines {
-		start, end := 0, 0
+		start := 0
+		end := 0
 		for word := range (regexSource{pattern: `\S+\s*|\s+`, mode: "search"}).compile().matches([]rune(line)) {
 			next := end + len(word.String())
 			room := prettyWidth - column

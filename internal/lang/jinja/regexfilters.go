@@ -44,7 +44,8 @@ func regexReplace(c *Call) any {
 	limit := mustInt(c.Arg(4, "count", 0))
 	text := []rune(Str(c.Value))
 	var out strings.Builder
-	copied, count := 0, 0
+	copied := 0
+	count := 0
 	for match := range pattern.matches(text) {
 		if limit != 0 && count >= limit {
 			break
@@ -86,11 +87,8 @@ func regexSearch(c *Call) any {
 			fail("no group is named %s", Repr(reference[1]))
 		}
 		var text any
-		if group := match.GroupByNumber(
-			pattern.reader(reference[0]).groupNumber(reference[1] + reference[2]),
-		); len(
-			group.Captures,
-		) > 0 {
+		group := match.GroupByNumber(pattern.reader(reference[0]).groupNumber(reference[1] + reference[2]))
+		if len(group.Captures) > 0 {
 			text = group.String()
 		}
 		groups.Items = append(groups.Items, text)
@@ -106,7 +104,8 @@ func regexSearch(c *Call) any {
 }
 
 func regexFindAll(c *Call) any {
-	found, size := &List{}, 0
+	found := &List{}
+	size := 0
 	for match := range regexOf(c, c.required(0, "regex"), "search", 2, 1).matches([]rune(Str(c.Value))) {
 		var texts Tuple
 		for _, group := range match.Groups() {

@@ -161,10 +161,8 @@ func (t *regexTranslator) repeated(piece regexPiece) regexPiece {
 	}
 	text := "(?:" + piece.text + ")" + strings.Replace(count[0], "{,", "{0,", 1)
 	width := variableWidth
-	if times, err := strconv.Atoi(
-		count[1] + count[2],
-	); err == nil && count[2] == count[3] &&
-		piece.width != variableWidth {
+	times, err := strconv.Atoi(count[1] + count[2])
+	if err == nil && count[2] == count[3] && piece.width != variableWidth {
 		width = times * piece.width
 	} else if piece.width == 0 {
 		width = 0

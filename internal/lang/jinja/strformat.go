@@ -160,7 +160,8 @@ func (s formatSpec) group(digits string, width int) string {
 	size := 3
 	rest := strings.TrimLeft(digits, "0123456789")
 	if numeralBases[s.kind] > 0 {
-		size, rest = 4, ""
+		size = 4
+		rest = ""
 	}
 	whole := strings.TrimSuffix(digits, rest)
 	if room := width - len(rest); s.fill == "0" && s.align == "=" && whole != "" {

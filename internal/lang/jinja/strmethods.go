@@ -125,7 +125,8 @@ func splitLines(text string, keepEnds bool) (lines []string) {
 			size = 2
 		}
 		if keepEnds {
-			end, size = end+size, 0
+			end = end + size
+			size = 0
 		}
 		lines = append(lines, text[:end])
 		text = text[end+size:]

@@ -57,12 +57,12 @@ func referencedText(reference string) string {
 	}
 	base := 10
 	if digits[0] > '9' {
-		base, digits = 16, digits[1:]
+		base = 16
+		digits = digits[1:]
 	}
 	code, _ := strconv.ParseInt(digits, base, 32) // too large a code is still out of range
-	if r := rune(
-		code,
-	); 0 < r && r < ' ' && !strings.ContainsRune("\t\n\f\r", r) || r == 0x7f ||
+	r := rune(code)
+	if 0 < r && r < ' ' && !strings.ContainsRune("\t\n\f\r", r) || r == 0x7f ||
 		unicode.Is(unicode.Noncharacter_Code_Point, r) {
 		return ""
 	}
@@ -77,7 +77,8 @@ func stripTags(c *Call) any {
 		before, tag, _ := strings.Cut(text, "<")
 		closer := ">"
 		if comment, ok := strings.CutPrefix(tag, "!--"); ok {
-			tag, closer = comment, "-->"
+			tag = comment
+			closer = "-->"
 		}
 		_, after, closed := strings.Cut(tag, closer)
 		if !closed {

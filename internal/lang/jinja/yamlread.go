@@ -141,7 +141,8 @@ func tagUnderUnsafe(n *yaml.Node) string {
 }
 
 func (r *yamlReader) list(n *yaml.Node, verbatim bool, depth int) any {
-	list, waiting := &List{}, false
+	list := &List{}
+	waiting := false
 	for _, child := range n.Content {
 		value := r.read(child, verbatim, depth+1)
 		if _, ok := value.(Lazy); ok {

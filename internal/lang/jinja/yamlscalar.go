@@ -141,7 +141,8 @@ func readYAMLFloat(text string) float64 {
 	).Replace(
 		strings.ToLower(strings.TrimLeft(text, "+-")),
 	)
-	total, weight := 0.0, 1.0
+	total := 0.0
+	weight := 1.0
 	for _, digits := range slices.Backward(strings.Split(unsigned, ":")) {
 		part, err := strconv.ParseFloat(digits, 64)
 		if err != nil && !math.IsInf(part, 0) {

@@ -154,10 +154,8 @@ func once(n ast.Node) {
 	for _, call := range ast.All[*ast.Call](n) {
 		name, _ := tree.Called(call)
 		function, _, _ := jinjanames.FromExpr(name)
-		if _, hosted := jinjanames.IsGlobal(
-			name,
-		); hosted && !isVarnames(call) || function.Hosted ||
-			name == jinjanames.Plugin {
+		_, hosted := jinjanames.IsGlobal(name)
+		if hosted && !isVarnames(call) || function.Hosted || name == jinjanames.Plugin {
 			refuse(call, "Jinja would call %s more than once here; put its result in a variable with set", name)
 		}
 	}

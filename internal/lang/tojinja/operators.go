@@ -73,7 +73,8 @@ func (c converter) concatenation(sum *ast.Binary) ast.Node {
 			return nil
 		}
 		if inner, ok := Printed(term); ok {
-			term, converts = inner, true
+			term = inner
+			converts = true
 		}
 		if joined == nil {
 			joined = c.node(term)

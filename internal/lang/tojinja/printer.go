@@ -216,7 +216,8 @@ func (s Style) optionalArguments(args []ast.Node) string {
 }
 
 func (s Style) quote(text string) string {
-	mark, other := "'", `"`
+	mark := "'"
+	other := `"`
 	if s.DoubleQuotes {
 		mark, other = other, mark
 	}

@@ -176,7 +176,8 @@ func (h *govaluateHost) redirect(tokens []knetic.ExpressionToken) {
 		for j := range path {
 			path[j] = "Self"
 		}
-		path[0], path[len(path)-1] = govaluateReceiverName(i), "Value"
+		path[0] = govaluateReceiverName(i)
+		path[len(path)-1] = "Value"
 		if h.probes[i].Called {
 			path[len(path)-1] = "Call" + strconv.Itoa(h.probes[i].Arity)
 		}

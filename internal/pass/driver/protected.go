@@ -10,7 +10,10 @@ import (
 // unlessProtected takes back the edits of a file that is installed, is kept by sops, or has another reading under a
 // link.
 func unlessProtected(found *workspace.Workspace, in *workspace.Input, result pass.FileResult) pass.FileResult {
-	why := pass.Refusal{Cause: pass.ContestedByLink, Detail: cmp.Or(found.Contested(in.File.Abs), found.LinkedAsJinja(in.File.Abs))}
+	why := pass.Refusal{
+		Cause:  pass.ContestedByLink,
+		Detail: cmp.Or(found.Contested(in.File.Abs), found.LinkedAsJinja(in.File.Abs)),
+	}
 	if dir := found.Installed(in.File.Abs); dir != "" && in.Piped == nil {
 		why = pass.Refusal{Cause: pass.Installed, Detail: found.Loader.Show(dir)}
 	}

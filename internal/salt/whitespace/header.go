@@ -66,11 +66,8 @@ func (h *Header) set(key string, on bool) {
 
 // saltHeaderStart is on line 2 under a renderer's shebang, and else on line 1.
 func saltHeaderStart(text string) int {
-	if first, _, whole := strings.Cut(
-		text,
-		"\n",
-	); whole && strings.HasPrefix(first, "#!") &&
-		!strings.HasPrefix(first, "#!/") {
+	first, _, whole := strings.Cut(text, "\n")
+	if whole && strings.HasPrefix(first, "#!") && !strings.HasPrefix(first, "#!/") {
 		return len(first) + 1
 	}
 	return 0

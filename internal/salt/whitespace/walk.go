@@ -140,7 +140,8 @@ func (w *walker) capture(block *ast.Block) {
 
 // isOnlyUsedThrough reports whether what a block sets goes through one of some filters before anything else sees it.
 func (w *walker) isOnlyUsedThrough(set *ast.Statement, filters ...string) bool {
-	uses, through := 0, 0
+	uses := 0
+	through := 0
 	if name, ok := set.Binds[0].(*ast.Name); ok {
 		uses = w.mentions[name.Name] - 1 // the set's own is no use
 		for _, filter := range filters {

@@ -73,7 +73,8 @@ func runLint(ctx context.Context, c *cli.Command) error {
 		return usageError(
 			c,
 			errors.New(
-				"--diff, and --fix with standard input, print the new text, so they take no --format or --write-baseline; the second takes no other PATH",
+				"--diff, and --fix with standard input, print the new text, so they take no --format or --write-baseline; "+
+					"the second takes no other PATH",
 			),
 		)
 	}

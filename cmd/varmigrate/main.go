@@ -83,7 +83,9 @@ left alone and reported with the reason.
 		ExitErrHandler:                  func(context.Context, *cli.Command, error) {}, // main chooses the status
 	}
 	for _, command := range slices.Concat(app.Commands, app.Command("golden").Commands, []*cli.Command{app}) {
-		command.OnUsageError = func(_ context.Context, c *cli.Command, err error, _ bool) error { return usageError(c, err) }
+		command.OnUsageError = func(_ context.Context, c *cli.Command, err error, _ bool) error {
+			return usageError(c, err)
+		}
 		command.HideHelpCommand = command != app // or a folder called help could not be named
 	}
 	app.Command("compile").Before = refuseHalfProject

@@ -62,8 +62,9 @@ Passes:`
 			&cli.StringFlag{Name: "stdin-filename", Usage: "the `NAME` of the file on standard input"},
 			&cli.BoolFlag{Name: "scoped", Usage: "also migrate Ansible, which then runs through varmigrate compile"},
 			&cli.StringFlag{
-				Name:        "qualify",
-				Usage:       "give a scope to all names that have one, or only where the winner would have changed (`CHOICE`: all, changed)",
+				Name: "qualify",
+				Usage: "give a scope to all names that have one, or only where the winner would have changed " +
+					"(`CHOICE`: all, changed)",
 				DefaultText: "all",
 			},
 			&cli.BoolFlag{Name: "short-scopes", Usage: "write A, H, P, G and D for the scopes"},

@@ -45,10 +45,8 @@ func runTranslate(_ context.Context, c *cli.Command) error {
 		)
 	}
 	// An answer about the text is a syntax error or a skip. Any other error is about the flags.
-	if _, err := translate(
-		"",
-	); err != nil && !errors.As(err, new(*ast.SyntaxError)) &&
-		!errors.As(err, new(*rewrite.SkipError)) {
+	_, err := translate("")
+	if err != nil && !errors.As(err, new(*ast.SyntaxError)) && !errors.As(err, new(*rewrite.SkipError)) {
 		return usageError(c, err)
 	}
 	if c.Bool("jsonl") {

@@ -10,29 +10,30 @@ import (
 
 // Link resolves the references between the templates of all manifests. Call it once, before [Manifest.Sites].
 func Link(manifests []*Manifest) {
-	shelf := shelf{}
+	specs := specIndex{}
 	for _, m := range manifests {
 		for _, s := range m.inOrder {
 			key := [2]string{s.kind, text(s.resource, "metadata", "name")}
-			shelf[key] = append(shelf[key], s)
+			specs[key] = append(specs[key], s)
 		}
 	}
 	for _, m := range manifests {
 		for _, s := range m.inOrder {
-			shelf.link(s)
+			specs.link(s)
 		}
 	}
 }
 
-// A shelf holds specs by kind and name. Overlays and fixtures often repeat a name, and then any of them may be meant.
-type shelf map[[2]string][]*spec
+// A specIndex holds specs by kind and name. Overlays and fixtures often repeat a name, and then any of them may be
+// meant.
+type specIndex map[[2]string][]*spec
 
-func (sh shelf) resolve(from *spec, reference *yaml.Node) []*spec {
+func (index specIndex) resolve(from *spec, reference *yaml.Node) []*spec {
 	kind := templateKind
 	if text(reference, "clusterScope") == "true" {
 		kind = clusterTemplateKind
 	}
-	found := sh[[2]string{kind, text(reference, "name")}]
+	found := index[[2]string{kind, text(reference, "name")}]
 	if i := slices.IndexFunc(found, func(s *spec) bool { return s.manifest == from.manifest }); i >= 0 {
 		found = found[i : i+1]
 	}
@@ -57,9 +58,9 @@ func templatesNamed(name string, specs ...*spec) []*template {
 }
 
 // callees finds the templates that a step or a hook names.
-func (sh shelf) callees(from *spec, caller *yaml.Node) []*template {
+func (index specIndex) callees(from *spec, caller *yaml.Node) []*template {
 	if reference := source.Get(caller, "templateRef"); reference != nil {
-		return templatesNamed(text(reference, "template"), sh.resolve(from, reference)...)
+		return templatesNamed(text(reference, "template"), index.resolve(from, reference)...)
 	}
 	return templatesNamed(text(caller, "template"), from.withBases()...)
 }
@@ -74,16 +75,16 @@ func addCall(callees []*template, caller *yaml.Node, from Scope) {
 	}
 }
 
-func (sh shelf) linkHooks(owner *yaml.Node, from Scope) {
+func (index specIndex) linkHooks(owner *yaml.Node, from Scope) {
 	from.inHook = true
 	for _, hook := range source.Pairs(source.Get(owner, "hooks")) {
-		addCall(sh.callees(from.spec, hook), hook, from)
+		addCall(index.callees(from.spec, hook), hook, from)
 	}
 }
 
-func (sh shelf) link(s *spec) {
+func (index specIndex) link(s *spec) {
 	if reference := source.Get(s.node, "workflowTemplateRef"); reference != nil {
-		s.bases = sh.resolve(s, reference)
+		s.bases = index.resolve(s, reference)
 	}
 	for _, owner := range s.withBases() {
 		for _, key := range []string{"entrypoint", "onExit"} {
@@ -91,14 +92,14 @@ func (sh shelf) link(s *spec) {
 			addCall(templatesNamed(text(owner.node, key), s.withBases()...), s.node, Scope{})
 		}
 	}
-	sh.linkHooks(s.node, Scope{spec: s})
+	index.linkHooks(s.node, Scope{spec: s})
 	for _, t := range s.inOrder {
 		for _, st := range t.steps {
 			if st.callees == nil {
-				st.callees = sh.callees(s, st.node)
+				st.callees = index.callees(s, st.node)
 			}
 			addCall(st.callees, st.node, st.scope())
-			sh.linkHooks(st.node, st.scope())
+			index.linkHooks(st.node, st.scope())
 		}
 	}
 }

@@ -109,13 +109,13 @@ func (s Scope) Unfinished(name string) *yaml.Node {
 // Inline reports whether the scope is inside an inline template, which Argo also fills in as a part of the outer one.
 func (s Scope) Inline() bool { return s.template != nil && s.template.holder != nil }
 
-// crowd is the number of steps in scope from which an expr tag costs the controller too much.
+// manySteps is the number of steps in scope from which an expr tag costs the controller too much.
 // It builds the whole scope anew for each expr tag, and only looks a simple one up.
-const crowd = 200
+const manySteps = 200
 
-// Crowded reports whether the scope is a step of a template in which steps have hundreds of others in scope.
+// HasManySteps reports whether the scope is a step of a template in which steps have hundreds of others in scope.
 // The template's outputs do not count, since Argo reads them only once.
-func (s Scope) Crowded() bool { return s.step != nil && s.template.widest() >= crowd }
+func (s Scope) HasManySteps() bool { return s.step != nil && s.template.widest() >= manySteps }
 
 // MayRunPod reports whether the template may be copied into a pod, encoded once more, with its tags still unfilled.
 func (s Scope) MayRunPod() bool { return s.perTemplate || s.template != nil && s.template.runsPod() }

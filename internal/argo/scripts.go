@@ -43,14 +43,18 @@ func interpreterOf(before []*yaml.Node) string {
 	if len(before) > 0 && before[len(before)-1].Value == "--" {
 		before = before[:len(before)-1]
 	}
+	isOperand := func(n *yaml.Node) bool { return n.Value != "pipefail" && (n.Value == "" || n.Value[0] != '-') }
+	onlyFlags := func(words []*yaml.Node) bool { return !slices.ContainsFunc(words, isOperand) }
+	isShellCodeFlag := func(n *yaml.Node) bool { return shellCodeFlag().MatchString(n.Value) }
 	for i, word := range before {
 		program := path.Base(word.Value)
 		rest := before[i+1:]
-		isOperand := func(n *yaml.Node) bool { return n.Value != "pipefail" && (n.Value == "" || n.Value[0] != '-') }
+		last := len(rest) - 1
 		switch {
-		case shells().MatchString(program) && !slices.ContainsFunc(rest, isOperand) && slices.ContainsFunc(rest, func(n *yaml.Node) bool { return shellCodeFlag().MatchString(n.Value) }):
+		case shells().MatchString(program) && onlyFlags(rest) && slices.ContainsFunc(rest, isShellCodeFlag):
 			return program
-		case interpreters().MatchString(program) && len(rest) > 0 && !slices.ContainsFunc(rest[:len(rest)-1], isOperand) && codeFlag().MatchString(rest[len(rest)-1].Value):
+		case interpreters().MatchString(program) && last >= 0 && onlyFlags(rest[:last]) &&
+			codeFlag().MatchString(rest[last].Value):
 			return program
 		}
 	}

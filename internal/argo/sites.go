@@ -144,7 +144,8 @@ func (w *walker) mapping(n *yaml.Node, path string, scope Scope) {
 		}
 		path = "(template)"
 		scope = Scope{spec: scope.spec, template: scope.spec.templates[n]}
-	case (path == "(template)/steps" || path == "(template)/dag/tasks") && scope.template != nil && scope.template.byNode[n] != nil:
+	case (path == "(template)/steps" || path == "(template)/dag/tasks") &&
+		scope.template != nil && scope.template.byNode[n] != nil:
 		path = "(step)"
 		scope = scope.template.byNode[n].scope()
 	}

@@ -43,10 +43,10 @@ func DottedName(n ast.Node) (string, bool) {
 	return "", false
 }
 
-// HeldBack reports whether a part of a name must be written in brackets although it is a valid name in expr.
+// DelaysExpression reports whether a part of a name must be written in brackets although it is a valid name in expr.
 // Argo leaves an expression unfilled if it has the word item or retries, or workflow.status and its kin,
 // while that variable is not set. It does not notice a dot before the word.
-func HeldBack(part string) bool {
+func DelaysExpression(part string) bool {
 	return part == "item" || part == "retries" || part == "lastRetry" || part == "workflow"
 }
 
@@ -65,7 +65,8 @@ func computes(tag *ast.Tag) bool {
 }
 
 var ownPrefix = lazy.Regexp(
-	`^[\s{]*((workflow|inputs|outputs|steps|tasks|item|pod|node|lastRetry|cronworkflow|resourcesDuration)\.|(item|retries|status|duration|exitCode)\s*$)`,
+	`^[\s{]*((workflow|inputs|outputs|steps|tasks|item|pod|node|lastRetry|cronworkflow|resourcesDuration)\.` +
+		`|(item|retries|status|duration|exitCode)\s*$)`,
 )
 
 // LooksOwn reports whether a tag seems meant for Argo rather than for another tool.

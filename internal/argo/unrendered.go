@@ -101,7 +101,8 @@ func (s *spec) lacksKeys(kind string) bool {
 }
 
 var variableInText = lazy.Regexp(
-	`\b(workflow|inputs|outputs|steps|tasks|pod|node|lastRetry|cronworkflow|resourcesDuration)[.\[]['"\w]|[^\w\s'"/.-]\s*(item|retries|status|duration|exitCode)\b`,
+	`\b(workflow|inputs|outputs|steps|tasks|pod|node|lastRetry|cronworkflow|resourcesDuration)[.\[]['"\w]` +
+		`|[^\w\s'"/.-]\s*(item|retries|status|duration|exitCode)\b`,
 )
 
 // MentionsVariable reports whether a text seems to read one of Argo's variables, between whatever delimiters.

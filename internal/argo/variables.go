@@ -173,7 +173,13 @@ func (s Scope) lookupHere(name string) (Variable, bool) {
 		return Variable{}, false
 	}
 	r := variables[i]
-	v := Variable{Name: name, Path: name + r.suffix, Stage: r.stage, Obstacle: r.hopeless, Hopeless: r.hopeless != ""}
+	v := Variable{
+		Name:     name,
+		Path:     name + r.suffix,
+		Stage:    r.stage,
+		Obstacle: r.hopeless,
+		Hopeless: r.hopeless != "",
+	}
 	if s.anywhere {
 		if strings.HasPrefix(r.name, "workflow.labels.") || strings.HasPrefix(r.name, "workflow.annotations.") {
 			v.Obstacle = keyObstacle(strings.Join(parts[2:], "."), nil)

@@ -23,7 +23,8 @@ func ParseDelims(text string) (Delims, error) {
 		)
 	case strings.Contains(text, "{{") || strings.Contains(text, "}}"):
 		return Delims{}, fmt.Errorf("the delimiters %q have double braces, which Helm and Argo take for their own", text)
-	case strings.ContainsAny(text, "'\"`\\#") || strings.ContainsFunc(text, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }):
+	case strings.ContainsAny(text, "'\"`\\#") ||
+		strings.ContainsFunc(text, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }):
 		return Delims{}, fmt.Errorf(
 			"the delimiters %q may hold no letter, digit, quote mark, backslash or #, which expr or YAML would read",
 			text,

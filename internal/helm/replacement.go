@@ -24,7 +24,7 @@ var doubleQuoted = strings.NewReplacer(`\`, `\\`, `"`, `\"`)
 // Replace spells the edits of a span of a scalar as its YAML needs them. It fails if the template cannot be made to
 // print that.
 func (s *StandIn) Replace(scalar *yaml.Node, span ast.Span, edits []source.Edit) (Replacement, bool) {
-	spelt := s.spelt(scalar, span)
+	spelt := s.spanOf(scalar, span)
 	r := Replacement{Span: s.outputSpan(spelt)}
 	text := s.yaml.File.Text
 	value, _ := source.Apply(scalar.Value, edits) // a pass edits no range twice
@@ -41,7 +41,7 @@ func (s *StandIn) Replace(scalar *yaml.Node, span ast.Span, edits []source.Edit)
 	}
 	var respelt []source.Edit
 	for _, e := range edits {
-		at := s.spelt(scalar, ast.Span{Start: e.Start, End: e.End})
+		at := s.spanOf(scalar, ast.Span{Start: e.Start, End: e.End})
 		switch style {
 		case yaml.DoubleQuotedStyle:
 			e.Text = doubleQuoted.Replace(e.Text)

@@ -65,7 +65,9 @@ func (s *StandIn) parse(file *source.File) (err error) {
 		return s.placed(file, source.Placed(err))
 	}
 	if s.Manifest != nil {
-		s.Manifest.Locate = func(n *yaml.Node) (line, column int) { return s.Template.File.Position(s.Source(n, ast.Span{}).Start) }
+		s.Manifest.Locate = func(n *yaml.Node) (line, column int) {
+			return s.Template.File.Position(s.Source(n, ast.Span{}).Start)
+		}
 	}
 	return nil
 }
@@ -96,8 +98,8 @@ func (s *StandIn) outputSpan(spelt ast.Span) ast.Span {
 
 const quotedStyles = yaml.SingleQuotedStyle | yaml.DoubleQuotedStyle
 
-// spelt gives the part of the stand-in that spells a part of a scalar's value.
-func (s *StandIn) spelt(scalar *yaml.Node, span ast.Span) ast.Span {
+// spanOf gives the part of the stand-in that spells a part of a scalar's value.
+func (s *StandIn) spanOf(scalar *yaml.Node, span ast.Span) ast.Span {
 	start := s.yaml.Offset(scalar, span.Start)
 	end := s.yaml.Offset(scalar, span.End)
 	if span.End > span.Start && scalar.Style&quotedStyles == 0 &&
@@ -110,7 +112,7 @@ func (s *StandIn) spelt(scalar *yaml.Node, span ast.Span) ast.Span {
 // Output gives the part of the template's output that spells a part of a scalar. It is the same in every stand-in that
 // has it.
 func (s *StandIn) Output(scalar *yaml.Node, span ast.Span) ast.Span {
-	return s.outputSpan(s.spelt(scalar, span))
+	return s.outputSpan(s.spanOf(scalar, span))
 }
 
 // Source gives the part of the template that prints a part of a scalar.

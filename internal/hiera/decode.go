@@ -24,7 +24,8 @@ var (
 	plainFloat   = lazy.Regexp(`^[-+]?(\d[\d_,]*\.\d*|\.\d+)([eE][-+]\d+)?$`)
 	plainBase60  = lazy.Regexp(`^[-+]?\d[\d_]*(:[0-5]?\d){1,2}(\.[\d_]*)?$`)
 	plainDate    = lazy.Regexp(
-		`^\d{4}-(1[012]|0?\d)-([12]\d|3[01]|0?\d)$|^-?\d{4}-\d\d?-\d\d?([Tt]|\s+)\d\d?:\d\d:\d\d(\.\d*)?(\s*(Z|[-+]\d\d?:?(\d\d)?))?$`,
+		`^\d{4}-(1[012]|0?\d)-([12]\d|3[01]|0?\d)$` +
+			`|^-?\d{4}-\d\d?-\d\d?([Tt]|\s+)\d\d?:\d\d:\d\d(\.\d*)?(\s*(Z|[-+]\d\d?:?(\d\d)?))?$`,
 	)
 	separators = strings.NewReplacer("_", "", ",", "")
 

@@ -39,7 +39,8 @@ func RefuseSwitchedOff(pass Pass) *Refusal {
 
 // The causes for which a whole file takes no edit.
 const (
-	Installed       = "the file belongs to something installed, which the next installation overwrites; migrate its source"
+	Installed = "the file belongs to something installed, which the next installation overwrites; " +
+		"migrate its source"
 	SignedBySops    = "sops would refuse the file after an edit; change it with sops edit"
 	ContestedByLink = "a link to the file is read in another way; replace the link by a copy"
 )

@@ -181,7 +181,8 @@ func (g goldenText) verdict() string {
 	counts := fmt.Sprintf("%d compared, %d could not be known", g.Compared, g.NotKnown)
 	switch {
 	case g.NoSnapshots:
-		return "There are no snapshots: all are missing. Run 'varmigrate golden update', or compare with a revision by --base."
+		return "There are no snapshots: all are missing. " +
+			"Run 'varmigrate golden update', or compare with a revision by --base."
 	case len(g.Values) == 0:
 		return "No resolved value changed: " + counts + "."
 	}

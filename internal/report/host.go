@@ -48,7 +48,8 @@ func hostNotes(sites []rewrite.Site) string {
 			)
 		}
 		notes.WriteString(
-			"Note: once it has switched, remove expressions from .varmigrate.yaml, or new rules in expr may be read as the old dialect.\n",
+			"Note: once it has switched, remove expressions from .varmigrate.yaml, " +
+				"or new rules in expr may be read as the old dialect.\n",
 		)
 	}
 	if skipped > 0 {

@@ -47,7 +47,13 @@ func Translation(out, remarks io.Writer, text string, t rewrite.Translation, fai
 	if len(t.Needs) > 0 {
 		fmt.Fprintf(&said, "note: the host must supply %s\n", oneLine(strings.Join(t.Needs, ", ")))
 	}
-	for _, remark := range [][2]string{{"error", answer.Error}, {"skipped", answer.Skipped}, {"note", answer.Reason}, {"suggestion (--unsafe)", answer.Suggestion}} {
+	labelled := [][2]string{
+		{"error", answer.Error},
+		{"skipped", answer.Skipped},
+		{"note", answer.Reason},
+		{"suggestion (--unsafe)", answer.Suggestion},
+	}
+	for _, remark := range labelled {
 		if remark[1] != "" {
 			fmt.Fprintf(&said, "%s: %s\n", remark[0], oneLine(remark[1]))
 		}

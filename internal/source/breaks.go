@@ -102,7 +102,8 @@ func matchTokens(before, after []token) []int {
 	}
 	twins := make([]int, 0, len(before))
 	next := 0
-	for _, d := range append(compare(keys(before, "\x00"), keys(after, "\x01")), difference{len(before), len(before), 0, 0}) {
+	differences := compare(keys(before, "\x00"), keys(after, "\x01"))
+	for _, d := range append(differences, difference{len(before), len(before), 0, 0}) {
 		for ; len(twins) < d.oldStart; next++ {
 			twins = append(twins, next)
 		}

@@ -42,7 +42,8 @@ func sizeOf(differences []difference, before, after []string) (size int) {
 	done := 0
 	for _, d := range differences {
 		end := min(d.oldEnd+contextLines, len(before))
-		for _, lines := range [][]string{before[max(done, d.oldStart-contextLines):max(done, end)], after[d.newStart:d.newEnd]} {
+		old := before[max(done, d.oldStart-contextLines):max(done, end)]
+		for _, lines := range [][]string{old, after[d.newStart:d.newEnd]} {
 			for _, line := range lines {
 				size += len(line) + 1
 			}

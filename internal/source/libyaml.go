@@ -17,7 +17,7 @@ import (
 const maxReparsed = 16 << 20
 
 func (y *YAML) decode() error {
-	mended := mendedCopy{text: y.File.Text, padded: map[int]int{}}
+	mended := patchedCopy{text: y.File.Text, padded: map[int]int{}}
 	for reparsed := 0; ; reparsed += len(mended.text) {
 		documents, err := decodeAll(mended.text)
 		if err == nil {

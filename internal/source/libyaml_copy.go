@@ -8,8 +8,8 @@ import (
 	"github.com/varmigrate/varmigrate/internal/lazy"
 )
 
-// A mendedCopy is a file's text, changed where the YAML library refuses what libyaml reads. Its lines are the file's.
-type mendedCopy struct {
+// A patchedCopy is a file's text, changed where the YAML library refuses what libyaml reads. Its lines are the file's.
+type patchedCopy struct {
 	text string
 	// padded holds, by line, the column where padding was put in.
 	padded map[int]int
@@ -26,7 +26,7 @@ const (
 var version12 = lazy.Regexp(`(?m)^(\x{feff}?%YAML[ \t]+1\.)2((?:[ \t].*)?\r?\n(?:[ \t]*(?:[%#].*)?\r?\n)*---)`)
 
 // mend removes the cause of an error, and reports whether it could.
-func (c *mendedCopy) mend(problem *yaml.LoadError) bool {
+func (c *patchedCopy) mend(problem *yaml.LoadError) bool {
 	text := c.text
 	mark := problem.Mark
 	at := newLineIndex(text, yamlBreak).offset(mark.Line, mark.Column)
@@ -49,7 +49,7 @@ func (c *mendedCopy) mend(problem *yaml.LoadError) bool {
 }
 
 // columnInFile returns the column that a place in the copy has in the file.
-func (c *mendedCopy) columnInFile(line, column int) int {
+func (c *patchedCopy) columnInFile(line, column int) int {
 	if start := c.padded[line]; start > 0 && column > start {
 		return max(column-padding, start)
 	}
@@ -57,7 +57,7 @@ func (c *mendedCopy) columnInFile(line, column int) int {
 }
 
 // restore makes nodes that were read from the copy those of the file.
-func (c *mendedCopy) restore(y *YAML, nodes []*yaml.Node) {
+func (c *patchedCopy) restore(y *YAML, nodes []*yaml.Node) {
 	for _, n := range nodes {
 		n.Column = c.columnInFile(n.Line, n.Column)
 		if n.Kind == yaml.ScalarNode && n.Value == dashStandIn &&

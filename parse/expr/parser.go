@@ -109,7 +109,7 @@ func (b *builder) block() ast.Node {
 func (b *builder) infix() (operator ast.Operator, length int) {
 	t := b.peek()
 	spelling := t.value
-	length := 1
+	length = 1
 	if t.is("not") {
 		spelling = "not " + b.tokens[b.at+1].value
 		length = 2

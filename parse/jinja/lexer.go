@@ -123,7 +123,11 @@ func (p *parser) measure(at int) (tokenKind, int) {
 		}
 	}
 	if !strings.ContainsRune("+-*/%~[](){}<>=.:|,;", first) && !p.inExpr {
-		hint := map[rune]string{'&': "; Jinja writes and", '!': "; Jinja writes not", '?': "; Jinja writes A if C else B"}[first]
+		hint := map[rune]string{
+			'&': "; Jinja writes and",
+			'!': "; Jinja writes not",
+			'?': "; Jinja writes A if C else B",
+		}[first]
 		p.fail(ast.Span{Start: at, End: at + size}, "unexpected character %q%s", first, hint)
 	}
 	return symbolToken, size

@@ -106,7 +106,8 @@ func (t *pongoTranslator) plainFilter(n *ast.Filter, x, argument pongoValue, res
 		return pongoInfix(ast.Equal, t.call("len", pongoInt, x), argument, pongoBool), true
 	case name == "divisibleby" && pongoIsPositive(argument):
 		return pongoInfix(ast.Equal, t.arithmetic(ast.Remainder, x, argument), pongoInteger(0), pongoBool), true
-	case name == "add" && (x.is(pongoString) || argument.is(pongoString) || x.is(pongoNumber) && argument.is(pongoNumber)):
+	case name == "add" &&
+		(x.is(pongoString) || argument.is(pongoString) || x.is(pongoNumber) && argument.is(pongoNumber)):
 		return t.arithmetic(ast.Add, x, argument), true
 	case name == "default_if_none" && x.mayBe(pongoNil) && len(n.Args) > 0 && len(ast.All[*ast.Filter](n.Args[0])) == 0:
 		return pongoInfix(ast.Coalesce, t.resolved(x), t.resolved(argument), result), true

@@ -14,7 +14,8 @@ import (
 	"github.com/varmigrate/varmigrate/internal/workspace"
 )
 
-const calledElsewhere = "another project reaches the file; migrate a folder that holds both, or give that project a copy"
+const calledElsewhere = "another project reaches the file; " +
+	"migrate a folder that holds both, or give that project a copy"
 
 // editLimits say which of a project's files may be migrated.
 type editLimits struct {

@@ -91,7 +91,8 @@ func Run(found *workspace.Workspace, options pass.Options, result *pass.Result) 
 			result.Notes = append(
 				result.Notes,
 				fmt.Sprintf(
-					"the Ansible files in %s were left alone. --scoped migrates them, after which they run through varmigrate compile.",
+					"the Ansible files in %s were left alone. "+
+						"--scoped migrates them, after which they run through varmigrate compile.",
 					project.Loader.Show(root.Dir),
 				),
 			)

@@ -116,7 +116,11 @@ func findOpposite(before, after string, variables []Variable) *verify.Difference
 // FalseUnfilled reports whether a condition is false, rather than true or an error, with its tags still in it.
 func FalseUnfilled(condition string) bool { return decide(condition) == verify.Outcome{Value: false} }
 
-func eachInput(variables []Variable, budget int, compare func(values map[string]string) *verify.Difference) *verify.Difference {
+func eachInput(
+	variables []Variable,
+	budget int,
+	compare func(values map[string]string) *verify.Difference,
+) *verify.Difference {
 	lengths := make([]int, len(variables))
 	for i, v := range variables {
 		lengths[i] = len(v.Probes)

@@ -104,7 +104,8 @@ func (m *merger) equality(n ast.Node, op ast.Op, left, right ast.Node) ast.Node 
 	return asText()
 }
 
-const neverEqual = "govaluate gives the two sides different types, so today they are not equal even when they look alike"
+const neverEqual = "govaluate gives the two sides different types, " +
+	"so today they are not equal even when they look alike"
 
 func bracketed(n ast.Node) ast.Node {
 	if _, ok := n.(*ast.Binary); ok {

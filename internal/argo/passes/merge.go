@@ -65,25 +65,25 @@ func (m *merger) edits() (edits []source.Edit, refused *pass.Refusal) {
 	}
 	span := m.tree.Range()
 	edits = pass.Replacing(ast.Span{Start: span.Start, End: span.Start}, "{{= ")
-	edits = append(edits, m.skeleton(m.tree, 0)...)
+	edits = append(edits, m.logical(m.tree, 0)...)
 	return append(edits, pass.Replacing(ast.Span{Start: span.End, End: span.End}, " }}")...), nil
 }
 
-// skeleton walks the && and || of a condition, which group alike in both languages.
-func (m *merger) skeleton(n ast.Node, parent ast.Op) []source.Edit {
+// logical walks the && and || of a condition, which group alike in both languages.
+func (m *merger) logical(n ast.Node, parent ast.Op) []source.Edit {
 	switch n := n.(type) {
 	case *ast.Paren:
 		if !isTag(n) {
-			return m.skeleton(n.X, 0)
+			return m.logical(n.X, 0)
 		}
 	case *ast.Unary:
 		if _, bracketed := n.X.(*ast.Paren); n.Op == ast.Not && bracketed && !isTag(n.X) {
-			return m.skeleton(n.X, 0)
+			return m.logical(n.X, 0)
 		}
 	case *ast.Binary:
 		if n.Op == ast.And || n.Op == ast.Or {
-			edits := append(m.skeleton(n.Left, n.Op), m.connective(n)...)
-			return append(edits, m.skeleton(n.Right, n.Op)...)
+			edits := append(m.logical(n.Left, n.Op), m.connective(n)...)
+			return append(edits, m.logical(n.Right, n.Op)...)
 		}
 	}
 	leaf := m.boolean(n)

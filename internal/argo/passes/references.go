@@ -26,10 +26,12 @@ func (r *Rewriter) outputReference(site argo.Site, tag *ast.Tag, v argo.Variable
 	}
 	expression := r.tamper(toexpr.Print(read(v.Path), argoStyle))
 	p.Edits = pass.Replacing(tag.Span, expression)
-	p.Alongside = []source.Change{{Scalar: site.Key, Edits: pass.Replacing(ast.Span{End: len(site.Key.Value)}, "expression")}}
+	renameKey := pass.Replacing(ast.Span{End: len(site.Key.Value)}, "expression")
+	p.Alongside = []source.Change{{Scalar: site.Key, Edits: renameKey}}
 	if v.MayBeMissing || !v.Declared && source.Get(site.Parent, "default") != nil {
 		p.Refusal = pass.Refuse(
-			"the step may give no such output, and valueFrom.expression can then give nil in place of the default or an error",
+			"the step may give no such output, " +
+				"and valueFrom.expression can then give nil in place of the default or an error",
 		)
 		return p
 	}

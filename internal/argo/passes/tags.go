@@ -97,7 +97,8 @@ func (r *Rewriter) tag(site argo.Site, tag *ast.Tag) pass.Proposal {
 func resolve(scope argo.Scope, tag *ast.Tag) (argo.Variable, *pass.Refusal) {
 	name, ok := argo.VariableName(tag)
 	if !ok {
-		return argo.Variable{}, pass.Refuse("Argo leaves this tag as text, because of a line break, quote or third brace in it")
+		return argo.Variable{}, pass.Refuse("Argo leaves this tag as text, " +
+			"because of a line break, quote or third brace in it")
 	}
 	v, ok := scope.Lookup(name)
 	switch {
@@ -122,7 +123,7 @@ func read(path string) ast.Node {
 	parts := strings.Split(path, ".")
 	var n ast.Node = &ast.Name{Name: parts[0]}
 	for _, part := range parts[1:] {
-		if argo.HeldBack(part) {
+		if argo.DelaysExpression(part) {
 			n = &ast.Index{X: n, Key: &ast.String{Value: part}}
 		} else {
 			n = &ast.Member{X: n, Name: part}
@@ -149,7 +150,8 @@ func (r *Rewriter) swap(site argo.Site, tag *ast.Tag, v argo.Variable) pass.Prop
 	case bracketed && site.Field.IsCondition() && openQuote(text[:tag.Start], false) != 0:
 		p.Refusal = pass.Refuse("the quotes of ['name'] would end govaluate's string while the tag is unfilled")
 		return p
-	case site.Field.IsCondition() && (bracketed && argo.IsUnknown(text[:tag.Start]) || argo.IsUnknown(text) && strings.Contains(text, "~")):
+	case site.Field.IsCondition() &&
+		(bracketed && argo.IsUnknown(text[:tag.Start]) || argo.IsUnknown(text) && strings.Contains(text, "~")):
 		p.Refusal = pass.Refuse("Helm supplies a part of the condition, which may quote the tag or match it unfilled")
 		return p
 	case bracketed && r.mayBeParsedUnfilled(site, v):
@@ -199,7 +201,8 @@ func (r *Rewriter) swapDoubt(site argo.Site, v argo.Variable) *pass.Refusal {
 			"if the step is skipped, only a simple tag falls back on the input's default (Argo 3.7.16, 4.0.7 and later)",
 		)
 	// Where the text is parsed, an unfilled tag fails in either spelling.
-	case r.mayStayUnfilled(v) && site.Field != argo.Expression && site.Field != argo.LoopSource && !site.Field.IsCondition():
+	case r.mayStayUnfilled(v) &&
+		site.Field != argo.Expression && site.Field != argo.LoopSource && !site.Field.IsCondition():
 		if v.Stage == argo.Results {
 			return pass.Refuse("if the step gives no output, Argo before 4.0.2 passes the tag on as text, " +
 				"so its spelling counts; --argo-version can allow it")
@@ -224,8 +227,9 @@ func keepsSimple(site argo.Site, v argo.Variable) *pass.Refusal {
 			Cause:  "the caller must supply the variable, and Argo's validator checks that only for a simple tag",
 			Detail: v.Name,
 		}
-	case site.Scope.Crowded():
-		return pass.Refuse("the template has hundreds of steps in scope, and the controller reads them all for each expr tag")
+	case site.Scope.HasManySteps():
+		return pass.Refuse("the template has hundreds of steps in scope, " +
+			"and the controller reads them all for each expr tag")
 	default:
 		return nil
 	}
@@ -243,8 +247,14 @@ func checkSwap(p *pass.Proposal, before, after string, variables ...engine.Varia
 }
 
 func (r *Rewriter) knownToValidator(scope argo.Scope, v argo.Variable) bool {
-	return v.Declared &&
-		(v.Stage == argo.Global && !slices.ContainsFunc(v.Shown(), r.mayHideTag) || v.Stage == argo.Input && !scope.Inline())
+	switch {
+	case !v.Declared:
+		return false
+	case v.Stage == argo.Global:
+		return !slices.ContainsFunc(v.Shown(), r.mayHideTag)
+	default:
+		return v.Stage == argo.Input && !scope.Inline()
+	}
 }
 
 // mayHideTag reports whether a value has a tag in it, or may have once it is rendered and compiled.

@@ -41,7 +41,8 @@ func (r *Rewriter) timingDoubt(c *condition) *pass.Refusal {
 	}
 	if stages&argo.Item != 0 && c.site.Scope.LoopMayNeedGuard() && c.mayBeFalseBeforeLoop(stages) {
 		return pass.Refuse(
-			"with item unfilled the condition is false, which lets Argo pass over a missing key or list; an expression would fail there",
+			"with item unfilled the condition is false, which lets Argo pass over a missing key or list; " +
+				"an expression would fail there",
 		)
 	}
 	return nil

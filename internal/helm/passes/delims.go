@@ -17,7 +17,8 @@ import (
 // One that compile would refuse, or would not give back byte for byte, keeps Argo's own and its escape.
 func (c *chartRewriter) delimit(sites []argo.Site, proposals []pass.Proposal) {
 	text := sites[0].Scalar.Value
-	if slices.ContainsFunc(sites, func(site argo.Site) bool { return site.Field == argo.Unfilled || site.Adrift() }) {
+	unsuitable := func(site argo.Site) bool { return site.Field == argo.Unfilled || site.Adrift() }
+	if slices.ContainsFunc(sites, unsuitable) {
 		return
 	}
 	for i, p := range proposals {
@@ -44,10 +45,8 @@ func (c *chartRewriter) delimit(sites []argo.Site, proposals []pass.Proposal) {
 		last.Text = strings.TrimSuffix(last.Text, "}}") + c.delims.Close
 		// The text before it may run into the opening delimiter.
 		lead := text[max(0, p.Start-len(c.delims.Open)+1):p.Start]
-		if !slices.ContainsFunc(
-			sites,
-			func(site argo.Site) bool { return !c.compilesTo(lead+p.After(text), lead+stock, site.Scope) },
-		) {
+		differs := func(site argo.Site) bool { return !c.compilesTo(lead+p.After(text), lead+stock, site.Scope) }
+		if !slices.ContainsFunc(sites, differs) {
 			proposals[i] = p
 		}
 	}
@@ -100,7 +99,8 @@ func (c *chartRewriter) checkDelimiter(
 			for _, tag := range tags {
 				if at := standIn.Source(site.Scalar, tag.Span).Start; !seen[at] {
 					seen[at] = true
-					current = append(current, c.placed(pass.Site{Dialect: pass.Fasttemplate, Status: pass.Current, Before: tag.In(text)}, at))
+					report := pass.Site{Dialect: pass.Fasttemplate, Status: pass.Current, Before: tag.In(text)}
+					current = append(current, c.placed(report, at))
 				}
 			}
 		}

@@ -178,7 +178,7 @@ func (c *chartRewriter) carryOut() pass.FileResult {
 			}
 		}
 	}
-	result.Sites = append(result.Sites, c.strays(covered)...)
+	result.Sites = append(result.Sites, c.tagsOutsideWorkflows(covered)...)
 	if len(replacements) == 0 {
 		return result
 	}
@@ -206,8 +206,8 @@ func (c *chartRewriter) placed(site pass.Site, offset int) pass.Site {
 	return site
 }
 
-// strays reports the tags that no stand-in has in a workflow.
-func (c *chartRewriter) strays(covered []ast.Span) (sites []pass.Site) {
+// tagsOutsideWorkflows reports the tags that no stand-in has in a workflow.
+func (c *chartRewriter) tagsOutsideWorkflows(covered []ast.Span) (sites []pass.Site) {
 	t := c.template
 	slices.SortFunc(covered, func(a, b ast.Span) int { return a.Start - b.Start })
 	reached := 0

@@ -47,7 +47,8 @@ func (m *Manifest) scan(tokens []token, known scope) {
 			}
 		case t.is("[") && r.at(r.closers[i]+1).is("=") && i > parametersEnd:
 			parametersEnd = r.closers[i]
-		case t.kind == variable && (next.is("=") || i < parametersEnd && !r.at(i-1).is("=") && !strings.Contains(t.value, "::")):
+		case t.kind == variable &&
+			(next.is("=") || i < parametersEnd && !r.at(i-1).is("=") && !strings.Contains(t.value, "::")):
 			m.Binds[t.value] = true
 		case t.kind == word && next.is("(") || t.kind == word && r.at(i-1).is("."):
 			m.Calls = append(m.Calls, r.calls(i)...)

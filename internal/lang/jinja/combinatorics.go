@@ -14,7 +14,9 @@ func init() {
 			}
 			return arrangements(items, len(items), true)
 		},
-		"combinations": func(c *Call) any { return arrangements(definedItems(c.Value), mustInt(c.required(0, "r")), false) },
+		"combinations": func(c *Call) any {
+			return arrangements(definedItems(c.Value), mustInt(c.required(0, "r")), false)
+		},
 	})
 }
 

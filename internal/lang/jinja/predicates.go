@@ -27,7 +27,9 @@ func init() {
 		"truthy":   func(c *Call) any { return truthyTest(c) },
 		"falsy":    func(c *Call) any { return !truthyTest(c) },
 		"any":      func(c *Call) any { return slices.ContainsFunc(Items(c.Value), Truth) },
-		"all":      func(c *Call) any { return !slices.ContainsFunc(Items(c.Value), func(v any) bool { return !Truth(v) }) },
+		"all": func(c *Call) any {
+			return !slices.ContainsFunc(Items(c.Value), func(v any) bool { return !Truth(v) })
+		},
 	})
 	for names, holds := range map[string]func(a, b any) bool{
 		"== eq equalto":    equal,

@@ -11,8 +11,12 @@ import (
 
 func init() {
 	for name, change := range map[string]func(string) string{
-		"lower": pythonLower, "upper": pythonUpper, "capitalize": pythonCapitalize, "title": pythonTitle, "swapcase": swapCase,
-		"casefold": func(text string) string { return cases.Fold().String(text) },
+		"lower":      pythonLower,
+		"upper":      pythonUpper,
+		"capitalize": pythonCapitalize,
+		"title":      pythonTitle,
+		"swapcase":   swapCase,
+		"casefold":   func(text string) string { return cases.Fold().String(text) },
 	} {
 		methods["str"][name] = func(c *Call) any { return change(mustString(c.Value)) }
 	}
@@ -22,8 +26,12 @@ func init() {
 	for name, holds := range map[string]func(string) bool{
 		"isalpha": every(unicode.IsLetter), "isalnum": every(isAlphanumeric), "isspace": every(isPythonSpace),
 		"isdecimal": every(unicode.IsDigit), "isdigit": every(isPythonDigit), "isnumeric": every(isPythonNumeric),
-		"isascii": isASCIIText, "isidentifier": isPythonIdentifier, "islower": isLowerText, "isupper": isUpperText, "istitle": isTitleText,
-		"isprintable": func(text string) bool { return onlyRunes(text, unicode.IsPrint) },
+		"isascii":      isASCIIText,
+		"isidentifier": isPythonIdentifier,
+		"islower":      isLowerText,
+		"isupper":      isUpperText,
+		"istitle":      isTitleText,
+		"isprintable":  func(text string) bool { return onlyRunes(text, unicode.IsPrint) },
 	} {
 		methods["str"][name] = func(c *Call) any { return holds(mustString(c.Value)) }
 	}

@@ -44,10 +44,14 @@ func init() {
 			}
 			return joinTexts(texts, mustString(c.Value))
 		},
-		"zfill":        zeroFill,
-		"center":       func(c *Call) any { return centerText(mustString(c.Value), mustInt(c.required(0, "")), fillOf(c)) },
-		"ljust":        func(c *Call) any { return padText(mustString(c.Value), mustInt(c.required(0, "")), fillOf(c), "<") },
-		"rjust":        func(c *Call) any { return padText(mustString(c.Value), mustInt(c.required(0, "")), fillOf(c), ">") },
+		"zfill":  zeroFill,
+		"center": func(c *Call) any { return centerText(mustString(c.Value), mustInt(c.required(0, "")), fillOf(c)) },
+		"ljust": func(c *Call) any {
+			return padText(mustString(c.Value), mustInt(c.required(0, "")), fillOf(c), "<")
+		},
+		"rjust": func(c *Call) any {
+			return padText(mustString(c.Value), mustInt(c.required(0, "")), fillOf(c), ">")
+		},
 		"partition":    func(c *Call) any { return partitionText(c, strings.Index, Tuple{c.Value, "", ""}) },
 		"rpartition":   func(c *Call) any { return partitionText(c, strings.LastIndex, Tuple{"", "", c.Value}) },
 		"removeprefix": func(c *Call) any { return strings.TrimPrefix(mustString(c.Value), mustString(c.required(0, ""))) },
@@ -108,7 +112,8 @@ func rsplitMethod(c *Call) any {
 		separator = reversedText(mustString(separator))
 	}
 	list := &List{}
-	for _, part := range slices.Backward(splitText(reversedText(mustString(c.Value)), separator, mustInt(c.Arg(1, "maxsplit", -1)))) {
+	reversed := splitText(reversedText(mustString(c.Value)), separator, mustInt(c.Arg(1, "maxsplit", -1)))
+	for _, part := range slices.Backward(reversed) {
 		list.Items = append(list.Items, reversedText(part))
 	}
 	return list

@@ -60,9 +60,9 @@ func (t timestamp) fields() []any {
 
 // What else Python's date or datetime has. To call one of these undefined would let default hide the difference.
 var timestampRefusals = strings.Fields(
-	`astimezone combine ctime date dst fold fromisocalendar fromisoformat fromordinal fromtimestamp
-	isocalendar isoformat isoweekday max min now replace resolution strftime strptime time timestamp timetuple timetz today toordinal
-	tzinfo tzname utcfromtimestamp utcnow utcoffset utctimetuple weekday`,
+	`astimezone combine ctime date dst fold fromisocalendar fromisoformat fromordinal fromtimestamp isocalendar
+		isoformat isoweekday max min now replace resolution strftime strptime time timestamp timetuple timetz today
+		toordinal tzinfo tzname utcfromtimestamp utcnow utcoffset utctimetuple weekday`,
 )
 
 func (t timestamp) attribute(name string) (any, bool) {

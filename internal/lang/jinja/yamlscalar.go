@@ -16,7 +16,8 @@ import (
 var (
 	yamlInt   = lazy.Regexp(`^[-+]?(0b[01_]+|0x[\da-fA-F_]+|0[0-7_]*|[1-9][\d_]*(:[0-5]?\d)*)$`)
 	yamlFloat = lazy.Regexp(
-		`^(([-+]?\d[\d_]*\.|\.\d)[\d_]*([eE][-+]\d+)?|[-+]?\d[\d_]*(:[0-5]?\d)+\.[\d_]*|[-+]?\.(inf|Inf|INF)|\.(nan|NaN|NAN))$`,
+		`^(([-+]?\d[\d_]*\.|\.\d)[\d_]*([eE][-+]\d+)?|[-+]?\d[\d_]*(:[0-5]?\d)+\.[\d_]*` +
+			`|[-+]?\.(inf|Inf|INF)|\.(nan|NaN|NAN))$`,
 	)
 	yamlDate = lazy.Regexp(`^\d{4}-\d\d-\d\d$`)
 	yamlTime = lazy.Regexp(

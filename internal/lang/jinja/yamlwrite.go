@@ -67,7 +67,8 @@ func writeYAML(c *Call, indent, flowStyle any) string {
 	if w.named > 0 && c.run != nil && c.run.sharingUnknown {
 		panic(
 			limitError(
-				"a list or dictionary occurs twice after +, *, a slice, copy or combine, and whether Ansible writes an anchor for it depends on what it has read",
+				"a list or dictionary occurs twice after +, *, a slice, copy or combine, " +
+					"and whether Ansible writes an anchor for it depends on what it has read",
 			),
 		)
 	}

@@ -19,23 +19,27 @@ type Function struct {
 }
 
 const (
-	textFilters = `b64decode b64encode basename capitalize center checksum comment commonpath dirname filesizeformat format hash
-		human_readable indent join lower md5 normpath path_join pprint quote regex_escape regex_replace relpath replace sha1 string
-		striptags title to_json to_nice_json to_nice_yaml to_uuid to_yaml trim type_debug upper urldecode urlencode win_basename
-		win_dirname wordwrap`
-	otherFilters = `abs attr batch bool combinations combine length count default d dict2items dictsort difference e escape extract first
-		flatten float forceescape from_json from_yaml from_yaml_all groupby human_to_bytes int intersect items items2dict last list log
-		mandatory map max min permutations pow product regex_findall regex_search reject rejectattr rekey_on_member reverse root round
-		safe select selectattr slice sort split splitext subelements sum symmetric_difference ternary tojson truncate union unique
-		urlsplit win_splitdrive wordcount zip zip_longest`
-	hostedFilters = `expanduser expandvars fileglob password_hash random realpath shuffle strftime to_datetime unvault urlize vault xmlattr`
+	textFilters = `b64decode b64encode basename capitalize center checksum comment commonpath dirname filesizeformat
+		format hash human_readable indent join lower md5 normpath path_join pprint quote regex_escape regex_replace
+		relpath replace sha1 string striptags title to_json to_nice_json to_nice_yaml to_uuid to_yaml trim type_debug
+		upper urldecode urlencode win_basename win_dirname wordwrap`
+	otherFilters = `abs attr batch bool combinations combine length count default d dict2items dictsort difference e
+		escape extract first flatten float forceescape from_json from_yaml from_yaml_all groupby human_to_bytes int
+		intersect items items2dict last list log mandatory map max min permutations pow product regex_findall
+		regex_search reject rejectattr rekey_on_member reverse root round safe select selectattr slice sort split
+		splitext subelements sum symmetric_difference ternary tojson truncate union unique urlsplit win_splitdrive
+		wordcount zip zip_longest`
+	hostedFilters = `expanduser expandvars fileglob password_hash random realpath shuffle strftime to_datetime
+		unvault urlize vault xmlattr`
 
-	namedTests = `boolean callable change changed defined divisibleby even failed failure falsy finished integer is_abs isnan issubset
-		issuperset iterable mapping match nan number odd reachable regex sameas search sequence skip skipped started subset succeeded
-		success successful superset timedout truthy undefined unreachable uri url urn version version_compare`
-	takenTests  = `!= < <= == > >= abs all any contains eq equalto false float ge greaterthan gt in le lessthan lower lt ne none string true upper`
-	hostedTests = `directory escaped exists file filter is_dir is_file is_link is_mount is_same_file link link_exists mount same_file
-		test vault_encrypted vaulted_file`
+	namedTests = `boolean callable change changed defined divisibleby even failed failure falsy finished integer
+		is_abs isnan issubset issuperset iterable mapping match nan number odd reachable regex sameas search sequence
+		skip skipped started subset succeeded success successful superset timedout truthy undefined unreachable uri
+		url urn version version_compare`
+	takenTests = `!= < <= == > >= abs all any contains eq equalto false float ge greaterthan gt in le lessthan
+		lower lt ne none string true upper`
+	hostedTests = `directory escaped exists file filter is_dir is_file is_link is_mount is_same_file link
+		link_exists mount same_file test vault_encrypted vaulted_file`
 )
 
 // renamed holds the aliases, and the filters whose name is that of an expr builtin with another result.

@@ -25,10 +25,11 @@ var Filters = func() map[string]string {
 		"e":      "escape",
 		"length": "len",
 	}
-	for name := range strings.FieldsSeq(`add addslashes capfirst center cut default default_if_none divisibleby escape escapejs
-		float floatformat get_digit integer iriencode join length_is linebreaks linebreaksbr linenumbers ljust lower make_list
-		phone2numeric pluralize removetags rjust safe slice split stringformat striptags title truncatechars truncatechars_html
-		truncatewords truncatewords_html upper urlencode urlize urlizetrunc wordcount wordwrap yesno`) {
+	for name := range strings.FieldsSeq(`add addslashes capfirst center cut default default_if_none divisibleby
+		escape escapejs float floatformat get_digit integer iriencode join length_is linebreaks linebreaksbr
+		linenumbers ljust lower make_list phone2numeric pluralize removetags rjust safe slice split stringformat
+		striptags title truncatechars truncatechars_html truncatewords truncatewords_html upper urlencode urlize
+		urlizetrunc wordcount wordwrap yesno`) {
 		names[name] = name
 	}
 	return names

@@ -111,7 +111,12 @@ func (c converter) mapped(list, predicate ast.Node) ast.Node {
 	}
 	if name, args := tree.Called(ast.Unparen(predicate)); len(args) > 0 && !slices.ContainsFunc(args[1:], readsElement) {
 		standIn := &ast.Name{Name: "element"}
-		applied, ok := c.call(&ast.Call{Span: predicate.Range(), Func: &ast.Name{Name: name}, Args: append([]ast.Node{standIn}, args[1:]...)}, "list").(*ast.Filter)
+		onStandIn := &ast.Call{
+			Span: predicate.Range(),
+			Func: &ast.Name{Name: name},
+			Args: append([]ast.Node{standIn}, args[1:]...),
+		}
+		applied, ok := c.call(onStandIn, "list").(*ast.Filter)
 		if ok {
 			if _, direct := applied.X.(*ast.Name); direct {
 				return filter(c.mapped(list, args[0]), "map", append([]ast.Node{text(applied.Name)}, applied.Args...)...)
@@ -218,7 +223,8 @@ func (c converter) comparison(n *ast.Binary) (subject ast.Node, test []ast.Node)
 	op := n.Op
 	other := n.Right
 	if readsElement(other) {
-		subject, op, other = other, mirrored[op], subject
+		subject, other = other, subject
+		op = mirrored[op]
 	}
 	_, isNil := other.(*ast.Nil)
 	switch {

@@ -1,5 +1,5 @@
-// Package translate turns one expression of govaluate, pongo2 or Jinja into expr: it parses, converts, prints and checks.
-// Each function is a [pass.Translator].
+// Package translate turns one expression of govaluate, pongo2 or Jinja into expr: it parses, converts, prints and
+// checks. Each function is a [pass.Translator].
 package translate
 
 import (

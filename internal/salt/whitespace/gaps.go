@@ -27,7 +27,12 @@ var Names = []string{"default", "trim", "lstrip", "both"}
 
 // String names the options that are on, for a message.
 func (s Setting) String() string {
-	return []string{"neither trim_blocks nor lstrip_blocks", "trim_blocks", "lstrip_blocks", "trim_blocks and lstrip_blocks"}[s]
+	return []string{
+		"neither trim_blocks nor lstrip_blocks",
+		"trim_blocks",
+		"lstrip_blocks",
+		"trim_blocks and lstrip_blocks",
+	}[s]
 }
 
 // A tag is what stands beside a text. The zero tag is the start or end of the file.

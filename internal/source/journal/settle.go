@@ -76,7 +76,8 @@ func settle(files []file) (Outcome, []string, error) {
 	}
 	return "", nil, fmt.Errorf(
 		"a migration was cut off here, and can be neither undone, since migrated lines of %s have been edited, "+
-			"nor finished, since %s has been too; take back one of these edits and run this again, or remove %s to keep the files as they are",
+			"nor finished, since %s has been too; take back one of these edits and run this again, "+
+			"or remove %s to keep the files as they are",
 		strings.Join(conflicts, ", "),
 		strings.Join(editedOld, ", "),
 		Folder,

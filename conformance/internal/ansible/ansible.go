@@ -21,10 +21,12 @@ type Release struct {
 	binDir   func() (string, error)
 }
 
-// Current is the release that the tests compare with. Old is from before 2.19, which gave templates native values.
+// Current is the release that the tests compare with. FirstNative is the one that gave templates native values, and Old
+// is from before it.
 var (
-	Current = newRelease("2.20", PrefixVariable)
-	Old     = newRelease("2.17", "VARMIGRATE_OLD_ANSIBLE")
+	Current     = newRelease("2.20", PrefixVariable)
+	FirstNative = newRelease("2.19", "VARMIGRATE_FIRST_NATIVE_ANSIBLE")
+	Old         = newRelease("2.17", "VARMIGRATE_OLD_ANSIBLE")
 )
 
 func newRelease(series, variable string) Release {

@@ -34,6 +34,8 @@ var (
 	// FalseCondition adds false_condition to the result of a skipped task.
 	FalseCondition = Behaviour{15}
 
+	// HeaderChoosesTags renders a value whose only tags have the delimiters of its #jinja2: line.
+	HeaderChoosesTags = Behaviour{16}
 	// UnorderedSets makes union, intersect, difference and symmetric_difference give the order of a Python set.
 	UnorderedSets = Behaviour{16}
 
@@ -48,13 +50,13 @@ var (
 	UndefinedPassesFilters = Behaviour{19}
 	// BoolOfNone makes `none | bool` false, where it was none.
 	BoolOfNone = Behaviour{19}
-	// StrictHeaders makes an unknown option in a #jinja2: header an error.
-	StrictHeaders = Behaviour{19}
+	// HeaderAloneRenders takes the #jinja2: line off a value that has no tag.
+	HeaderAloneRenders = Behaviour{19}
 	// ConditionsRenderOnce stops a condition from being rendered as text before it is evaluated, unless it is one tag.
 	ConditionsRenderOnce = Behaviour{19}
 	// INIInInventoryFolder reads the .ini files in an inventory's folder.
 	INIInInventoryFolder = Behaviour{19}
 
-	// RegisterProjections lets register map names to expressions, and adds the variable _task.
-	RegisterProjections = Behaviour{21}
+	// FirstFoundKnowsModule makes first_found search templates/ or vars/, by the task's module, outside a loop too.
+	FirstFoundKnowsModule = Behaviour{21}
 )

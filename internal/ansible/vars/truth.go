@@ -82,7 +82,7 @@ func (c *Context) truth(n ast.Node, isExpr bool) truth {
 			return -c.truth(n.X, isExpr)
 		}
 	}
-	return c.truthOf(func() any { return c.world.renderer.Expression(n, isExpr, environment{Context: c}) })
+	return c.truthOf(func() any { return c.bareCondition(n, isExpr) })
 }
 
 func (c *Context) truthOf(evaluate func() any) truth {

@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/varmigrate/varmigrate/ast"
+	"github.com/varmigrate/varmigrate/internal/ansible/release"
 	"github.com/varmigrate/varmigrate/internal/ansible/scoped"
 	"github.com/varmigrate/varmigrate/internal/lang/jinja"
 	"github.com/varmigrate/varmigrate/internal/lang/jinjanames"
@@ -36,6 +37,10 @@ type Environment interface {
 	Supply(kind, name string) jinja.Callable
 	// Doubt notes why the result may be another.
 	Doubt(reason string)
+	// Withhold runs an evaluation, and reports whether that gave a doubt, in place of noting it.
+	Withhold(reason string, evaluate func()) bool
+	// Origin says how a variable has its value.
+	Origin(name string, chain []scoped.Source) Origin
 }
 
 // A Renderer keeps what it has compiled. It is not safe for concurrent use.
@@ -79,8 +84,10 @@ type program struct {
 	err    error
 	isExpr bool
 	// reads holds what the names that stand for references ask for.
-	reads   map[string]read
-	mutates bool
+	reads     map[string]read
+	mutates   bool
+	rules     Rules
+	orderUses func() orderUses
 }
 
 type read struct {
@@ -106,7 +113,9 @@ func (r *Renderer) compile(n ast.Node, isExpr bool, references []scoped.Referenc
 	if p := r.programs[n]; p != nil {
 		return p
 	}
-	p := &program{isExpr: isExpr, reads: map[string]read{}}
+	p := &program{isExpr: isExpr, reads: map[string]read{}, rules: r.rules}
+	written := n
+	p.orderUses = sync.OnceValue(func() orderUses { return findOrderUses(written, references) })
 	r.programs[n] = p
 	p.mutates = slices.ContainsFunc(ast.All[*ast.Call](n), func(call *ast.Call) bool {
 		method, ok := call.Func.(*ast.Member)
@@ -160,7 +169,17 @@ func (p *program) run(locals *frame, env Environment) any {
 	if p.mutates {
 		env.Doubt("a template changes a value in place")
 	}
-	value, err := p.Run(variables{p, locals, env}, env.Supply)
+	v := &variables{program: p, locals: locals, env: env, rules: p.rules}
+	var value any
+	var err error
+	// Here the doubt is that of a member of a mapping, whose use is not followed.
+	if env.Withhold(unorderedDoubt, func() { value, err = p.Run(v, env.Supply) }) {
+		v.order = orderUsed
+	}
+	value = v.withOrder(value)
+	if v.generator {
+		doubtBefore(env, release.ListsFromFilters, "map, select and their like give a generator; add | list")
+	}
 	if jinja.IsUnsupported(err) {
 		GiveUp("the expression cannot be worked out here: %v", err)
 	}
@@ -174,19 +193,26 @@ type variables struct {
 	program *program
 	locals  *frame
 	env     Environment
+	rules   Rules
+	// order is the most that has been done with the order of an unordered list, and metUnordered is set if there was one.
+	order        orderUse
+	metUnordered bool
+	// generator is set while the last result may be a generator.
+	generator bool
 }
 
-func (v variables) Lookup(name string) (any, bool) {
+func (v *variables) Lookup(name string) (any, bool) {
 	if wanted, ok := v.program.reads[name]; ok {
 		if wanted.presence {
 			return v.env.Has(wanted.Name, wanted.Chain), true
 		}
-		if value, ok := v.env.Read(wanted.Name, wanted.Chain); ok {
+		if value, ok := v.read(wanted.Name, wanted.Chain); ok {
 			return value, true
 		}
 		return &jinja.Undefined{Reason: "'" + toexpr.Print(wanted.Node, toexpr.Style{}) + "' is undefined"}, true
 	}
 	if value, ok := v.locals.get(name); ok {
+		v.noteRead(name, value)
 		return value, true
 	}
 	var chain []scoped.Source
@@ -196,7 +222,7 @@ func (v variables) Lookup(name string) (any, bool) {
 	if global, _ := jinjanames.IsGlobal(name); global && !v.env.Has(name, chain) {
 		return jinja.Callable(func(c *jinja.Call) any { return c.RestNamed() }), name == "namespace"
 	}
-	return v.env.Read(name, chain)
+	return v.read(name, chain)
 }
 
 // withSubject puts a text at the start of the filters of a block.

@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"github.com/varmigrate/varmigrate/ast"
+	"github.com/varmigrate/varmigrate/internal/ansible/release"
 	"github.com/varmigrate/varmigrate/internal/ansible/scoped"
 	"github.com/varmigrate/varmigrate/internal/lang/jinja"
 )
@@ -48,28 +49,40 @@ type rendering struct {
 	env          Environment
 	out          []any
 	parts, calls int
+	// lastOutput is the tag that gave the last of out, or nil.
+	lastOutput *ast.Output
 }
 
-// Template evaluates a template. If that puts out one value and nothing else, the value keeps its type.
-func (r *Renderer) Template(template *ast.Template, env Environment) any {
+// Template evaluates a template, which was parsed from source.
+func (r *Renderer) Template(template *ast.Template, source string, env Environment) any {
 	if r.references[template] == nil {
 		r.references[template] = r.reader.InTemplate(template)
 	}
 	run := &rendering{Renderer: r, template: template, env: env}
 	run.body(template.Parts, &frame{}, nil, nil)
 	var result any
-	switch len(run.out) {
-	case 0:
-	case 1:
-		result = run.out[0]
-	default:
-		if err := jinja.Catch(func() { result = joined(run.out) }); err != nil {
-			return undefinedOrPanic(err)
-		}
+	if r.rules.Has(release.NativeValues) {
+		result = run.nativeValue()
+	} else {
+		result = run.textValue(source)
 	}
 	if text, ok := result.(string); ok && len(template.Parts) > 0 {
 		if last, ok := template.Parts[len(template.Parts)-1].(*ast.Text); ok {
 			return text + strings.Repeat("\n", max(0, finalNewlines(last.Value)-finalNewlines(text)))
+		}
+	}
+	return result
+}
+
+// nativeValue gives the result of a template. If that puts out one value and nothing else, the value keeps its type.
+func (r *rendering) nativeValue() (result any) {
+	switch len(r.out) {
+	case 0:
+	case 1:
+		result = r.out[0]
+	default:
+		if err := jinja.Catch(func() { result = joined(r.out) }); err != nil {
+			return undefinedOrPanic(err)
 		}
 	}
 	return result
@@ -124,9 +137,11 @@ func (r *rendering) body(parts []ast.Node, locals *frame, before, after ast.Node
 			}
 			if text := trimmed(part.Value, left, right); text != "" {
 				r.out = append(r.out, text)
+				r.lastOutput = nil
 			}
 		case *ast.Output:
 			r.out = append(r.out, r.evaluate(part.X, part.Marks, locals))
+			r.lastOutput = part
 		case *ast.Statement:
 			jump = r.statement(part, locals)
 		case *ast.Block:
@@ -256,6 +271,7 @@ func (r *rendering) block(block *ast.Block, locals *frame) (jump string) {
 			assign(tag.Binds[0], value, locals)
 		} else {
 			r.out = append(r.out, value)
+			r.lastOutput = nil
 		}
 	case "macro":
 		locals.set(tag.Name, r.macro(block, locals))
@@ -276,7 +292,7 @@ func (r *rendering) loop(block *ast.Block, locals *frame) {
 		return inner
 	}
 	items := slices.DeleteFunc(
-		slices.Clone(jinja.Items(r.evaluate(tag.Exprs[0], tag.Marks, locals))),
+		slices.Clone(jinja.Items(r.noteOrderShown(r.evaluate(tag.Exprs[0], tag.Marks, locals)))),
 		func(item any) bool {
 			return len(tag.Exprs) > 1 && !jinja.Truth(r.evaluate(tag.Exprs[1], tag.Marks, bound(item)))
 		},

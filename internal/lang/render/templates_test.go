@@ -18,6 +18,13 @@ func (onlyX) Has(name string, _ []scoped.Source) bool         { return name == "
 func (onlyX) Supply(_, _ string) jinja.Callable               { return nil }
 func (onlyX) Doubt(string)                                    {}
 
+func (onlyX) Origin(string, []scoped.Source) Origin { return Written }
+
+func (onlyX) Withhold(_ string, evaluate func()) bool {
+	evaluate()
+	return false
+}
+
 func rendered(t *testing.T, text string) (value any, err error) {
 	t.Helper()
 	template, err := parser.ParseTemplate(text, parser.Options{InValue: true})
@@ -25,7 +32,7 @@ func rendered(t *testing.T, text string) (value any, err error) {
 		t.Fatal(err)
 	}
 	err = jinja.Catch(func() {
-		value = jinja.Snapshot(New(scoped.Reader{}, Rules{Release: release.Default}).Template(template, onlyX{}))
+		value = jinja.Snapshot(New(scoped.Reader{}, Rules{Release: release.Default}).Template(template, text, onlyX{}))
 	})
 	return value, err
 }

@@ -43,7 +43,7 @@ func TestExplainGivesEachReleaseItsOwnValues(t *testing.T) {
 		release ansible.Release
 		native  bool
 	}{{ansible.Old, false}, {ansible.Old, true}, {ansible.FirstNative, false}, {ansible.Current, false}} {
-		t.Run(fmt.Sprintf("%s,jinja2_native=%t", c.release.Series, c.native), func(t *testing.T) {
+		t.Run(fmt.Sprintf("%s native %t", c.release.Series, c.native), func(t *testing.T) {
 			t.Parallel()
 			dir := projects.Project{Files: map[string]string{
 				"site.yml":         playbook.String(),

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"path"
 
 	"go.yaml.in/yaml/v4"
 
@@ -22,7 +21,7 @@ func ansibleVersion(into *string) func(*yaml.Node) error {
 
 // namePattern leaves out what no variable's name holds, so that a path or a regular expression is not taken for a
 // pattern that matches nothing.
-var namePattern = lazy.Regexp(`^(?:[\w*?]|\[\^?[\w-]+\])+$`)
+var namePattern = lazy.Regexp(`^[\w*]+$`)
 
 // namePatterns reads a list of patterns of variables' names, or a single one.
 func namePatterns(into *[]string) func(*yaml.Node) error {
@@ -37,8 +36,8 @@ func namePatterns(into *[]string) func(*yaml.Node) error {
 			if pattern == "" {
 				return errors.New(`expected a list of patterns, such as ["vault_*"]`)
 			}
-			if _, err := path.Match(pattern, ""); err != nil || !namePattern().MatchString(pattern) {
-				return fmt.Errorf("%q is not a pattern of names; write a name with *, ? or [a-z] in it, such as vault_*", pattern)
+			if !namePattern().MatchString(pattern) {
+				return fmt.Errorf("%q is not a pattern of names; write a name with * for any text, such as vault_*", pattern)
 			}
 			*into = append(*into, pattern)
 		}

@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/varmigrate/varmigrate/internal/ansible/release"
 	"github.com/varmigrate/varmigrate/internal/lang/jinja"
 )
 
@@ -75,8 +76,9 @@ func (c *Context) lookup(name string, terms []any, options *jinja.Mapping) *jinj
 func (c *Context) firstFound(terms []any, options *jinja.Mapping) *jinja.List {
 	folder := "files"
 	if task := c.Place().Task; task != nil {
-		// Only as a loop does the lookup know what kind of file the task wants.
-		if kind, _ := task.Loop(); kind == "first_found" && c.round == nil {
+		// In older releases, only as a loop does the lookup know what kind of file the task wants.
+		if kind, _ := task.Loop(); kind == "first_found" && c.round == nil ||
+			c.world.Release.Has(release.FirstFoundKnowsModule) {
 			for _, wanted := range []string{"template", "var"} {
 				if strings.Contains(task.Module, wanted) {
 					folder = wanted + "s"

@@ -84,10 +84,12 @@ type program struct {
 	err    error
 	isExpr bool
 	// reads holds what the names that stand for references ask for.
-	reads     map[string]read
-	mutates   bool
-	rules     Rules
-	orderUses func() orderUses
+	reads   map[string]read
+	mutates bool
+	// viewAsList is set if the expression may add to or index what keys, values or items gives.
+	viewAsList bool
+	rules      Rules
+	orderUses  func() orderUses
 }
 
 type read struct {
@@ -114,6 +116,7 @@ func (r *Renderer) compile(n ast.Node, isExpr bool, references []scoped.Referenc
 		return p
 	}
 	p := &program{isExpr: isExpr, reads: map[string]read{}, rules: r.rules}
+	p.viewAsList = !r.rules.Has(release.NativeValues) && takesViewAsList(n)
 	written := n
 	p.orderUses = sync.OnceValue(func() orderUses { return findOrderUses(written, references) })
 	r.programs[n] = p
@@ -168,6 +171,9 @@ func (p *program) run(locals *frame, env Environment) any {
 	}
 	if p.mutates {
 		env.Doubt("a template changes a value in place")
+	}
+	if p.viewAsList {
+		doubtBefore(env, release.NativeValues, "keys(), values() and items() give no lists; add | list")
 	}
 	v := &variables{program: p, locals: locals, env: env, rules: p.rules}
 	var value any

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/varmigrate/varmigrate/ast"
 	"github.com/varmigrate/varmigrate/internal/ansible/release"
 	"github.com/varmigrate/varmigrate/internal/ansible/scoped"
 	"github.com/varmigrate/varmigrate/internal/lang/jinja"
@@ -19,6 +20,30 @@ type Rules struct {
 // doubtBefore notes something that releases without a behaviour do in a way that is not worked out here.
 func doubtBefore(env Environment, b release.Behaviour, what string) {
 	env.Doubt("before ansible-core " + b.Since().String() + ", " + what)
+}
+
+// takesViewAsList reports whether an expression does with a view of a mapping what only a list allows.
+func takesViewAsList(root ast.Node) (found bool) {
+	isView := func(n ast.Node) bool {
+		call, ok := ast.Unparen(n).(*ast.Call)
+		if !ok {
+			return false
+		}
+		method, ok := call.Func.(*ast.Member)
+		return ok && slices.Contains([]string{"keys", "values", "items"}, method.Name)
+	}
+	ast.Walk(root, func(n ast.Node) bool {
+		switch n := n.(type) {
+		case *ast.Index:
+			found = found || isView(n.X)
+		case *ast.Slice:
+			found = found || isView(n.X)
+		case *ast.Binary:
+			found = found || slices.Contains([]ast.Op{ast.Add, ast.Equal, ast.NotEqual}, n.Op) && (isView(n.Left) || isView(n.Right))
+		}
+		return !found
+	})
+	return found
 }
 
 // proxies are the mappings whose members every release evaluates one by one, or not at all.

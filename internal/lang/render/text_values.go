@@ -65,6 +65,9 @@ func (r *rendering) keptValue(value any, source string) (any, bool) {
 	case string:
 		return nil, false
 	case *jinja.Undefined:
+		if value.Omitted() && r.rules.NativeJinja {
+			return &jinja.Undefined{Reason: value.Reason}, true
+		}
 		return value, !value.Omitted()
 	case bool:
 		return value, true

@@ -63,7 +63,7 @@ func (s Scope) Lookup(name string) (Variable, bool) {
 	}
 	parts := strings.Split(name, ".")
 	if slices.ContainsFunc(variables, func(r row) bool { return r.matches(parts) }) && s.mayDeclare(parts) {
-		return Variable{Name: name, Path: name, Obstacle: mayBeRendered, Hopeless: true}, true
+		return Variable{Name: name, Path: name, Obstacle: mayBeRendered, Inexpressible: true}, true
 	}
 	return Variable{}, false
 }

@@ -25,8 +25,8 @@ type Site struct {
 // Parameter returns the name of the parameter that an [Argument] is for.
 func (s Site) Parameter() string { return text(s.Parent, "name") }
 
-// Adrift reports whether the site's field or scope is not known until the manifest is rendered.
-func (s Site) Adrift() bool {
+// PlaceUnknown reports whether the site's field or scope is not known until the manifest is rendered.
+func (s Site) PlaceUnknown() bool {
 	return s.Scope.adrift || s.Field == OutputReference && isOpen(s.Parent)
 }
 

@@ -13,9 +13,9 @@ type Variable struct {
 	Stage  Stage
 	Domain Domain
 
-	// Obstacle says why an expression may not find the same text. If Hopeless is set it never does.
-	Obstacle string
-	Hopeless bool
+	// Obstacle says why an expression may not find the same text. If Inexpressible is set it never does.
+	Obstacle      string
+	Inexpressible bool
 	// Declared is set if the manifest itself declares the variable.
 	Declared bool
 	// FromCaller is set if only the workflow that uses the template can supply the variable.
@@ -174,11 +174,11 @@ func (s Scope) lookupHere(name string) (Variable, bool) {
 	}
 	r := variables[i]
 	v := Variable{
-		Name:     name,
-		Path:     name + r.suffix,
-		Stage:    r.stage,
-		Obstacle: r.hopeless,
-		Hopeless: r.hopeless != "",
+		Name:          name,
+		Path:          name + r.suffix,
+		Stage:         r.stage,
+		Obstacle:      r.hopeless,
+		Inexpressible: r.hopeless != "",
 	}
 	if s.anywhere {
 		if strings.HasPrefix(r.name, "workflow.labels.") || strings.HasPrefix(r.name, "workflow.annotations.") {

@@ -63,7 +63,7 @@ func timeFormat(s Scope, _ *Variable, parts []string) bool {
 func allParameters(s Scope, v *Variable, _ []string) bool {
 	if s.spec != nil && slices.ContainsFunc(s.spec.runners(), func(s *spec) bool { return s.parameters["json"] != nil }) {
 		v.Obstacle = "a parameter named json hides the expression form of the whole list"
-		v.Hopeless = true
+		v.Inexpressible = true
 	} else if s.spec != nil && lackingNames(s.spec.node, "arguments", "parameters") {
 		v.Obstacle = "Helm may add a parameter named json, which would hide the expression form of the whole list"
 	}
@@ -214,7 +214,7 @@ func loopItem(s Scope, v *Variable, _ []string) bool {
 	if v.Name == "item" {
 		if !l.scalars && !s.listsPaths(l.parameter) {
 			v.Obstacle = MapItem
-			v.Hopeless = l.listed
+			v.Inexpressible = l.listed
 		}
 		return true
 	}
@@ -223,7 +223,7 @@ func loopItem(s Scope, v *Variable, _ []string) bool {
 			return strings.HasPrefix(key, v.Name+".") || key != "item" && strings.HasPrefix(v.Name, key+".")
 		}) {
 			v.Obstacle = "expressions split an item's keys at dots, and here one key hides another"
-			v.Hopeless = true
+			v.Inexpressible = true
 		}
 	}
 	return len(listed) > 0 || !l.listed && !l.scalars
@@ -235,7 +235,7 @@ const MapItem = "the item may be a map, whose numbers and nested values an expre
 func ownOutput(s Scope, v *Variable, parts []string) bool {
 	if s.MayRunPod() {
 		v.Obstacle = "in a pod's metrics an expression would be filled in early, with the output's path"
-		v.Hopeless = true
+		v.Inexpressible = true
 	}
 	return s.inMetric && s.template != nil && len(parts) == 3 && s.template.outputs[parts[2]] != nil
 }

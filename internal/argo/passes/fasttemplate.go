@@ -39,7 +39,7 @@ func TranslateFasttemplate(text string, options pass.Options) (pass.Translation,
 			if len(template.Parts) > 1 {
 				next = &ast.Paren{X: next}
 			}
-			if v, obstacle := resolve(argo.Anywhere(), part); v.Hopeless {
+			if v, obstacle := resolve(argo.Anywhere(), part); v.Inexpressible {
 				return pass.Translation{}, &pass.SkipError{Reason: obstacle.String()}
 			} else if obstacle == nil {
 				next = read(v.Path)

@@ -69,7 +69,7 @@ func (r *Rewriter) tag(site argo.Site, tag *ast.Tag) pass.Proposal {
 		return pass.Proposal{Span: tag.Span, Current: true}
 	case !argo.LooksOwn(tag):
 		return refused("the tag names none of Argo's variables, so it is left for another tool")
-	case site.Adrift():
+	case site.PlaceUnknown():
 		return refused(placedByHelm)
 	case argo.IsUnknown(tag.Body):
 		return refused(ComputedByHelm)
@@ -111,7 +111,7 @@ func resolve(scope argo.Scope, tag *ast.Tag) (argo.Variable, *pass.Refusal) {
 			missing.Detail += " (did you mean " + near + "?)"
 		}
 		return v, missing
-	case v.Hopeless:
+	case v.Inexpressible:
 		return v, pass.Refuse(v.Obstacle)
 	default:
 		return v, nil

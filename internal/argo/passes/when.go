@@ -52,7 +52,7 @@ func (r *Rewriter) when(site argo.Site) []pass.Proposal {
 		switch {
 		case !r.options.Runs(When):
 			p.Refusal = pass.RefuseSwitchedOff(When)
-		case site.Adrift():
+		case site.PlaceUnknown():
 			p.Refusal = pass.Refuse(placedByHelm)
 		case argo.IsUnknown(text) || r.Varying[site.Scalar]:
 			p.Refusal = pass.Refuse("Helm supplies a part of the condition, so its meaning is not known until it is rendered")

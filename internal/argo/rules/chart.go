@@ -21,7 +21,7 @@ func addChartTemplate(s *check.Session, in *workspace.Input) {
 	}
 	for _, uses := range in.Template.Uses() {
 		for _, use := range uses {
-			if use.In == uses[0].In && !use.Adrift() {
+			if use.In == uses[0].In && !use.PlaceUnknown() {
 				snippet := check.Snippet{File: in.File, SourceMap: standInMap{use.In}, ReadOnly: true}
 				addWorkflowSite(s, &workflowSite{Site: use.Site, Snippet: snippet, standIn: use.In})
 			}

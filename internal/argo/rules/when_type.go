@@ -158,7 +158,7 @@ func checkStringOperands(p *check.Pass, w *workflowSite, n ast.Node) {
 	isVariable := func(n ast.Node) bool {
 		name, ok := argo.DottedName(ast.Unparen(n))
 		v, known := w.Scope.Lookup(name)
-		return ok && known && !v.Hopeless && v.Obstacle == "" && v.Path == v.Name
+		return ok && known && !v.Inexpressible && v.Obstacle == "" && v.Path == v.Name
 	}
 	report := func(x ast.Node, consequence, advice string) {
 		if x != nil && isVariable(x) {

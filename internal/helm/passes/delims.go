@@ -17,7 +17,7 @@ import (
 // One that compile would refuse, or would not give back byte for byte, keeps Argo's own and its escape.
 func (c *chartRewriter) delimit(sites []argo.Site, proposals []pass.Proposal) {
 	text := sites[0].Scalar.Value
-	unsuitable := func(site argo.Site) bool { return site.Field == argo.Unfilled || site.Adrift() }
+	unsuitable := func(site argo.Site) bool { return site.Field == argo.Unfilled || site.PlaceUnknown() }
 	if slices.ContainsFunc(sites, unsuitable) {
 		return
 	}

@@ -59,8 +59,8 @@ type SkipError struct {
 
 func (e *SkipError) Error() string { return e.Reason }
 
-// Translate translates one expression. The error is an [*ast.SyntaxError] if the old engine would reject it,
-// and a [*SkipError] if it cannot be translated exactly.
+// Translate translates one expression. The error is a [*github.com/varmigrate/varmigrate/ast.SyntaxError]
+// if the old engine would reject it, and a [*SkipError] if it cannot be translated exactly.
 func Translate(dialect Dialect, text string, options Options) (Translation, error) {
 	chosen, err := options.validated()
 	if err != nil {

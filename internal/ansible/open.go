@@ -28,12 +28,6 @@ type Options struct {
 	Entries []project.Entry
 }
 
-// ParseVersion returns the second number of a release.
-func ParseVersion(version string) (minor int, err error) {
-	parsed, err := release.Parse(version)
-	return int(parsed), err
-}
-
 // Open reads the project at root. Its faults are in [Project.Problems].
 func Open(root string, options Options) (*Project, error) {
 	settings, err := project.SettingsFor(root)
@@ -54,8 +48,6 @@ func Open(root string, options Options) (*Project, error) {
 	if p.Release, err = release.Parse(cmp.Or(options.Version, settings.AnsibleVersion)); err != nil {
 		return nil, err
 	}
-	p.Minor = int(p.Release)
-	p.Old = !p.Release.Has(release.RoleEntryVarsStay)
 	p.onMachine = options.OnMachine
 	p.Loader.AddProject(p.Root)
 	typed := options.ExtraVars != nil

@@ -29,10 +29,6 @@ type Project struct {
 	Settings *project.Settings
 	// Release is the one whose rules apply.
 	Release release.Release
-	// Old is set if the project runs on 2.14, and not on 2.20.
-	Old bool
-	// Minor is the 20 of 2.20.
-	Minor int
 	// onMachine is [Options.OnMachine].
 	onMachine bool
 

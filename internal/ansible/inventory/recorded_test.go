@@ -5,6 +5,7 @@ import (
 	"os"
 	"reflect"
 	"slices"
+	"strings"
 	"testing"
 
 	"go.yaml.in/yaml/v4"
@@ -99,7 +100,7 @@ func TestAgreesWithRecordedAnsible(t *testing.T) {
 	}
 	for _, l := range want.Literals {
 		n := literal(l.Text)
-		isFloat := n.Style == 0 && floatToken().MatchString(n.Value)
+		isFloat := n.Style == 0 && strings.Contains(n.Value, ".")
 		if got := decode(t, n); !reflect.DeepEqual(got, l.Value) || isFloat != l.Float {
 			t.Errorf("%s is %#v (float: %v), want %#v", l.Text, got, isFloat, l.Value)
 		}

@@ -30,7 +30,7 @@ type hiddenNames struct {
 	// passed holds the names that a script or a file of variables may pass with -e.
 	passed map[string][]check.Related
 	// encrypted holds the encrypted files that outrank facts, by the plays that load them.
-	encrypted map[*ansible.Play][]check.Related
+	encrypted map[*ansible.Play][]*varfile.File
 	// encryptedByName remembers those of the plays that need a name in a value or a template.
 	encryptedByName map[string][]check.Related
 }
@@ -53,7 +53,7 @@ func (site *ansibleSite) encryptedOver(name string) []check.Related {
 		return nil
 	}
 	if steps := site.project.Steps[site.Task]; site.Variable == "" && len(steps) > 0 {
-		return hidden.encryptedAt(steps)
+		return hidden.encryptedAt(site.project, steps, name)
 	}
 	places, known := hidden.encryptedByName[name]
 	if !known {
@@ -61,16 +61,19 @@ func (site *ansibleSite) encryptedOver(name string) []check.Related {
 		for use := range site.project.UsesOf(name) {
 			steps = append(steps, use.Step)
 		}
-		places = hidden.encryptedAt(steps)
+		places = hidden.encryptedAt(site.project, steps, name)
 		hidden.encryptedByName[name] = places
 	}
 	return places
 }
 
-func (h *hiddenNames) encryptedAt(steps []*plan.Step) []check.Related {
+func (h *hiddenNames) encryptedAt(p *ansibleProject, steps []*plan.Step, name string) []check.Related {
 	for _, step := range steps {
-		if places := h.encrypted[step.Play.Play]; places != nil {
-			return places
+		for _, f := range h.encrypted[step.Play.Play] {
+			if p.MayHide(f, name) {
+				const label = "this file cannot be read, and a name in it would hide the fact"
+				return []check.Related{check.OnLine(f, 1, "").Labeled(label)}
+			}
 		}
 	}
 	return nil
@@ -85,7 +88,7 @@ func (site *ansibleSite) defines(name string) bool {
 func (p *ansibleProject) findHidden() *hiddenNames {
 	h := &hiddenNames{
 		templateVars: map[string][]check.Related{}, passed: map[string][]check.Related{},
-		encrypted: map[*ansible.Play][]check.Related{}, encryptedByName: map[string][]check.Related{},
+		encrypted: map[*ansible.Play][]*varfile.File{}, encryptedByName: map[string][]check.Related{},
 	}
 	for _, site := range p.Sites {
 		h.addTemplateVars(p, site)
@@ -223,28 +226,25 @@ func isFactDump(f *varfile.File) bool {
 }
 
 func (h *hiddenNames) addEncrypted(p *ansibleProject) {
-	encryptedIn := func(sets ...*varfile.Set) (places []check.Related) {
+	encryptedIn := func(sets ...*varfile.Set) (encrypted []*varfile.File) {
 		for _, set := range sets {
 			if set != nil && set.Sealed != nil {
-				places = append(
-					places,
-					check.OnLine(set.Sealed, 1, "").Labeled("this file cannot be read, and a name in it would hide the fact"),
-				)
+				encrypted = append(encrypted, set.Sealed)
 			}
 		}
-		return places
+		return encrypted
 	}
-	inFiles := func(files []*varfile.File) (places []check.Related) {
+	inFiles := func(files []*varfile.File) (encrypted []*varfile.File) {
 		for _, f := range files {
-			places = append(places, encryptedIn(f.Vars())...)
+			encrypted = append(encrypted, encryptedIn(f.Vars())...)
 		}
-		return places
+		return encrypted
 	}
 	for _, run := range p.Runs {
 		// What include_vars loads lasts into the later plays.
 		lasting := encryptedIn(p.Extra...)
 		for _, play := range run.Plays {
-			var own []check.Related
+			var own []*varfile.File
 			for _, load := range play.Loads {
 				own = append(own, inFiles(load.Files)...)
 			}
@@ -257,7 +257,7 @@ func (h *hiddenNames) addEncrypted(p *ansibleProject) {
 				}
 			}
 			if all := slices.Concat(own, lasting); len(all) > 0 {
-				h.encrypted[play.Play] = all[:1]
+				h.encrypted[play.Play] = all
 			}
 		}
 	}

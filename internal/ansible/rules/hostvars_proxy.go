@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/varmigrate/varmigrate/ast"
+	"github.com/varmigrate/varmigrate/internal/ansible/release"
 	"github.com/varmigrate/varmigrate/internal/ansible/types"
 	"github.com/varmigrate/varmigrate/internal/check"
 )
@@ -52,7 +53,7 @@ Removing it changes the output, so that is left to you.`),
 				for _, arg := range args {
 					needsMapping(arg, name, "", true)
 				}
-			case (name == "to_yaml" || name == "to_nice_yaml") && site.project.Minor < 12:
+			case (name == "to_yaml" || name == "to_nice_yaml") && !site.project.Release.Has(release.HostvarsToYAML):
 				needsMapping(args[0], name, " before ansible-core 2.12", true)
 			case name == "from_json":
 				dump, dumped, _ := types.Applied(ast.Unparen(args[0]))

@@ -10,6 +10,7 @@ import (
 
 	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/ansible/plan"
+	"github.com/varmigrate/varmigrate/internal/ansible/release"
 	"github.com/varmigrate/varmigrate/internal/ansible/types"
 	"github.com/varmigrate/varmigrate/internal/ansible/uses"
 	"github.com/varmigrate/varmigrate/internal/check"
@@ -50,7 +51,7 @@ type ansibleSite struct {
 
 // CheckVersion refuses what is no release of ansible-core.
 func CheckVersion(version string) error {
-	_, err := ansible.ParseVersion(version)
+	_, err := release.Parse(version)
 	return err
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/varmigrate/varmigrate/ast"
 	"github.com/varmigrate/varmigrate/internal/ansible"
+	"github.com/varmigrate/varmigrate/internal/ansible/release"
 	"github.com/varmigrate/varmigrate/internal/ansible/scoped"
 	"github.com/varmigrate/varmigrate/internal/ansible/types"
 	"github.com/varmigrate/varmigrate/internal/ansible/vars"
@@ -55,9 +56,6 @@ one for a release before 2.10, which lacks the test.`),
 
 const nonBooleanFails = "ansible-core 2.19 and later fail on a condition that is no boolean"
 
-// firstWithTruthy is the minor release that brought the test.
-const firstWithTruthy = 10
-
 func checkCondition(p *check.Pass, site *ansibleSite, e check.Expression, n ast.Node) {
 	if pair, ok := ast.Unparen(n).(*ast.Binary); ok && tree.IsLogical(pair.Op) {
 		checkCondition(p, site, e, pair.Left)
@@ -90,7 +88,7 @@ func checkCondition(p *check.Pass, site *ansibleSite, e check.Expression, n ast.
 	case site.project.kinds.IsTemplatedNumber(site.Site, culprit):
 		d.Advice = "write `" + site.Brief(culprit) +
 			" | int != 0`, and review what then runs: before 2.19 the value is text, and true even if it is 0"
-	case site.project.Minor < firstWithTruthy:
+	case !site.project.Release.Has(release.TruthyTests):
 		d.Advice = "compare it, or add is truthy once every run is on 2.10 or later"
 	case e.Dialect == check.Expr:
 		d.Advice = "wrap it in truthy()"

@@ -104,7 +104,9 @@ func (s *suppliedNames) addFile(project *ansibleProject, f *varfile.File) {
 			s.names[name] = true
 		}
 	}
-	if f.Vaulted() {
+	if project.HasVaultNames(f) {
+		s.patterns = append(s.patterns, project.Settings.VaultNames...)
+	} else if f.Vaulted() {
 		s.patterns = append(s.patterns, "vault*")
 	}
 	for _, task := range project.TasksIn(f) {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/varmigrate/varmigrate/internal/ansible"
+	"github.com/varmigrate/varmigrate/internal/ansible/release"
 	"github.com/varmigrate/varmigrate/internal/ansible/scoped"
 	"github.com/varmigrate/varmigrate/internal/ansible/uses"
 	"github.com/varmigrate/varmigrate/internal/ansible/vars"
@@ -140,7 +141,7 @@ func (c *nameCheck) checkUse(use uses.Use) {
 	if c.onEntry && use.Chain == nil {
 		c.checkReleases(use)
 	}
-	seen := c.candidatesAt(use, c.project.Old)
+	seen := c.candidatesAt(use, !c.project.Release.Has(release.RoleEntryVarsStay))
 	all := c.inForce(seen, use.Chain)
 	if len(all) == 0 || all[0].Level == vars.LoopVar {
 		return

@@ -76,7 +76,7 @@ func (w *World) indexWriters() {
 				index.assigned[assignment.Name] = append(index.assigned[assignment.Name], written)
 			}
 		}
-		if registered := task.Registered; registered != nil {
+		for _, registered := range registeredBy(task) {
 			index.assigned[registered.Name] = append(
 				index.assigned[registered.Name],
 				writer{Var: registered, Level: Register, Step: step},

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/varmigrate/varmigrate/internal/ansible"
+	"github.com/varmigrate/varmigrate/internal/ansible/release"
 	"github.com/varmigrate/varmigrate/internal/argo"
 	"github.com/varmigrate/varmigrate/internal/helm"
 	"github.com/varmigrate/varmigrate/internal/nearest"
@@ -29,7 +29,7 @@ func Validate(o pass.Options) error {
 		return err
 	}
 	_, badArgo := argo.ParseReleases(o.ArgoVersion)
-	_, badAnsible := ansible.ParseVersion(o.AnsibleVersion)
+	_, badAnsible := release.Parse(o.AnsibleVersion)
 	return cmp.Or(badArgo, badAnsible, project.CheckQualify(o.Qualify))
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/ansible/reach"
+	"github.com/varmigrate/varmigrate/internal/ansible/xref"
 	"github.com/varmigrate/varmigrate/internal/lazy"
 	"github.com/varmigrate/varmigrate/internal/source"
 )
@@ -57,7 +58,7 @@ func OutputFolder(project *ansible.Project, usual string) string {
 	if !mayLeadAbove(project) {
 		return usual
 	}
-	analysis, err := reach.AnalyseBriefly(project)
+	analysis, err := reach.Follow(xref.New(project), true)
 	if err != nil {
 		return usual
 	}

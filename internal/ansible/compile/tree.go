@@ -11,6 +11,7 @@ import (
 
 	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/ansible/reach"
+	"github.com/varmigrate/varmigrate/internal/ansible/xref"
 	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )
@@ -53,7 +54,7 @@ func (c *Compiled) newTree(out string, options ansible.Options) (*compiledTree, 
 	if err != nil {
 		return nil, err
 	}
-	analysis, fault := reach.AnalyseBriefly(stock)
+	analysis, fault := reach.Follow(xref.New(stock), true)
 	if fault != nil {
 		return nil, fault
 	}

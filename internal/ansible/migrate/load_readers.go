@@ -18,7 +18,8 @@ func (m *migration) refuseReaders(l *load) *Refusal {
 	readers := m.byNode[l.Node]
 	if at := parallel.IndexFunc(readers, func(read *naming) bool {
 		if read.triedIn != m.trial {
-			read.triedIn, read.held = m.trial, m.stillHolds(read)
+			read.triedIn = m.trial
+			read.held = m.stillHolds(read)
 		}
 		return !read.held
 	}); at >= 0 {

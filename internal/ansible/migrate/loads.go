@@ -59,7 +59,8 @@ func (m *migration) findLoads() []*load {
 			if l := (&load{task: task}); task.Module == "include_vars" && len(m.Steps[task]) > 0 &&
 				!m.converted[task.ModuleKey] {
 				for _, step := range m.Steps[task] {
-					l.Load, l.all = step.Load, append(l.all, step.Load)
+					l.Load = step.Load
+					l.all = append(l.all, step.Load)
 				}
 				loads = append(loads, l)
 				m.converted[task.ModuleKey] = true
@@ -118,7 +119,8 @@ func (m *migration) tryTogether(loads []*load) bool {
 		for _, l := range loads {
 			l.refusal = m.refuseLoad(l)
 			if l.refusal == nil {
-				l.converted, rest = true, append(rest, l)
+				l.converted = true
+				rest = append(rest, l)
 				m.enclose(l)
 			}
 		}
@@ -181,7 +183,10 @@ func (m *migration) refuseLoad(l *load) *Refusal {
 			"an entry before it stays, and lookups are read before vars_files; put that entry last if they share no name",
 		)
 	}
-	return m.refuseUnseenReaders(l)
+	if refusal := m.refuseUnseenReaders(l); refusal != nil {
+		return refusal
+	}
+	return m.refuseContested(l)
 }
 
 func (m *migration) tagsOfNames(l *load) []*tag {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/ansible/reach"
+	"github.com/varmigrate/varmigrate/internal/ansible/xref"
 	"github.com/varmigrate/varmigrate/internal/lang/equivalence"
 	"github.com/varmigrate/varmigrate/internal/parallel"
 	"github.com/varmigrate/varmigrate/internal/source"
@@ -75,6 +76,8 @@ type migration struct {
 	// namings has one for each read, by its number.
 	namings []naming
 	byNode  map[*yaml.Node][]*naming
+	// contested holds, for a load, a read at which it is one of too many that may win.
+	contested map[*yaml.Node]*naming
 	// roles holds the role of each file, since the project cannot be asked by several goroutines.
 	roles map[*varfile.File]*ansible.Role
 	// kept says why each of some files takes no edit.
@@ -95,7 +98,7 @@ type migration struct {
 
 // Plan works out the migration of a project. It writes nothing.
 func Plan(project *ansible.Project, options Options) *Result {
-	analysis, err := reach.AnalyseBriefly(project)
+	analysis, err := reach.Follow(xref.New(project), true)
 	if err != nil {
 		return &Result{Errors: []error{err}}
 	}
@@ -106,10 +109,8 @@ func Plan(project *ansible.Project, options Options) *Result {
 		Result: Result{
 			Edited: map[*varfile.File]*varfile.File{}, Defined: map[*yaml.Node]bool{}, Failed: map[*varfile.File]error{},
 		},
-		namings: make(
-			[]naming,
-			len(analysis.Reads),
-		),
+		namings:    make([]naming, len(analysis.Reads)),
+		contested:  map[*yaml.Node]*naming{},
 		byNode:     map[*yaml.Node][]*naming{},
 		roles:      map[*varfile.File]*ansible.Role{},
 		structural: map[*varfile.File][]func(*source.Editor){},
@@ -180,11 +181,8 @@ func (m *migration) markPlays() {
 					break
 				}
 			}
-			if _, hosts := source.Key(
-				play.Node,
-				"hosts",
-			); reaches && source.Get(play.Node, "scoped") == nil &&
-				m.takesEdits(book.File) {
+			if reaches && source.Get(play.Node, "scoped") == nil && m.takesEdits(book.File) {
+				_, hosts := source.Key(play.Node, "hosts")
 				mark := func(e *source.Editor) { e.Add(play.Node, hosts, "scoped: true") }
 				m.structural[book.File] = slices.Insert(m.structural[book.File], 0, mark)
 			}

@@ -39,8 +39,11 @@ func (m *migration) noteMeanings() {
 	parallel.Each(m.Reads, func(i int, read *reach.Read) { m.namings[i] = m.newNaming(read) })
 	for i := range m.namings {
 		for _, node := range m.namings[i].dependsOn {
-			m.byNode[node] = append(m.byNode[node], &m.namings[i])
+			if readers := m.byNode[node]; len(readers) == 0 || readers[len(readers)-1] != &m.namings[i] {
+				m.byNode[node] = append(readers, &m.namings[i])
+			}
 		}
+		m.noteContested(&m.namings[i])
 	}
 }
 
@@ -48,7 +51,7 @@ func (m *migration) newNaming(read *reach.Read) naming {
 	f := read.Site.File
 	n := naming{Read: read, meanings: make([][]*vars.Candidate, len(read.Views)), role: m.roles[f]}
 	dependOn := func(node *yaml.Node) {
-		if !slices.Contains(n.dependsOn, node) {
+		if last := len(n.dependsOn) - 1; last < 0 || n.dependsOn[last] != node {
 			n.dependsOn = append(n.dependsOn, node)
 		}
 	}
@@ -181,10 +184,9 @@ func (m *migration) onlyScope(n *naming) (scoped.Scope, bool) {
 	extra := false
 	for i, view := range n.Views {
 		// The users of a published role may define a name in any scope, so only what the role surely defines is its own.
-		if last := len(
-			n.meanings[i],
-		) - 1; n.role != nil && n.role.Published() &&
-			(last < 0 || !n.meanings[i][last].Always() && !vars.IsFact(n.Name)) {
+		last := len(n.meanings[i]) - 1
+		isOwn := last >= 0 && (n.meanings[i][last].Always() || vars.IsFact(n.Name))
+		if !isOwn && n.role != nil && n.role.Published() {
 			return "", false
 		}
 		for _, c := range view.All {
@@ -271,7 +273,7 @@ func (m *migration) whyUnnameable(n *naming) *Refusal {
 			}
 		}
 		for _, c := range n.meanings[i] {
-			if !slices.Contains(places, placeOf(c)) {
+			if len(places) < 4 && !slices.Contains(places, placeOf(c)) {
 				places = append(places, placeOf(c))
 			}
 		}
@@ -281,7 +283,7 @@ func (m *migration) whyUnnameable(n *naming) *Refusal {
 	}
 	return &Refusal{
 		"no order of scopes picks today's winner everywhere; give one of the definitions another name",
-		n.Name + " may come from " + strings.Join(places[:min(4, len(places))], ", or "),
+		n.Name + " may come from " + strings.Join(places, ", or "),
 	}
 }
 

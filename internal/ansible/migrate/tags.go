@@ -12,8 +12,8 @@ import (
 	"github.com/varmigrate/varmigrate/ast"
 	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/ansible/plan"
-	"github.com/varmigrate/varmigrate/internal/ansible/reach"
 	"github.com/varmigrate/varmigrate/internal/ansible/scoped"
+	"github.com/varmigrate/varmigrate/internal/ansible/xref"
 	"github.com/varmigrate/varmigrate/internal/lang/tree"
 	"github.com/varmigrate/varmigrate/internal/parallel"
 	"github.com/varmigrate/varmigrate/internal/source"
@@ -138,7 +138,7 @@ func (m *migration) refuseSite(site *ansible.Site, listed bool) *Refusal {
 	if err := toexpr.CheckJinjaMarkup(site.Template); err != nil {
 		return refuse(err.Error())
 	}
-	for _, name := range reach.BoundIn(site) {
+	for _, name := range xref.BoundIn(site) {
 		if _, taken := scoped.ScopeNamed(name); taken {
 			return &Refusal{"a variable has the name of a scope; rename it", name}
 		}

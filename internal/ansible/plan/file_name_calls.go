@@ -70,8 +70,9 @@ func (e *evaluator) ofCall(n ast.Node) []value {
 	if call, ok := asLookup(n); ok {
 		terms := e.ofAll(call.terms)
 		if call.plugin == "first_found" {
-			terms = append(terms, e.ofAll(call.options)...)
-			terms = append(terms, inFolders(e.option(call, "paths"), terms)...)
+			options := e.ofAll(call.options)
+			terms = append(terms, options...)
+			terms = append(terms, inFolders(fields(options, "paths"), terms)...)
 		}
 		return e.ofLookup(call.plugin, terms)
 	}
@@ -176,12 +177,11 @@ func (e *evaluator) ofMapping(args []ast.Node, attributes []value) []value {
 	}
 	filter, byName := tree.Text(args[1])
 	if !byName { // expr's own map, in which # is each item
-		return e.of(tree.Replace(args[1], func(n ast.Node) ast.Node {
-			if _, isItem := n.(*ast.Element); isItem {
-				return args[0]
-			}
-			return nil
-		}))
+		outer := e.element
+		e.element = new(e.of(args[0]))
+		found := e.of(args[1])
+		e.element = outer
+		return found
 	}
 	return e.ofFunction(lastPart(filter), slices.Concat(args[:1], args[2:]), nil)
 }

@@ -10,7 +10,7 @@ import (
 
 func (e *evaluator) variable(name string) []value {
 	if e.variables == nil {
-		e.variables = memo{}
+		e.variables = memo[string]{}
 	}
 	return e.variables.get(name, func() []value { return e.findVariable(name) })
 }

@@ -14,20 +14,27 @@ import (
 )
 
 // An evaluator tells what names of files a task may use. It takes each definition of a variable for one that may win.
+//
+// It evaluates no variable, anchor or part of an expression twice, and [distinct] bounds what each gives. That keeps
+// its time polynomial.
 type evaluator struct {
 	*useFinder
 	step *Step
 	// template is the one whose for and set statements are in force.
 	template  ast.Node
-	variables memo
+	variables memo[string]
+	// anchors holds the values that aliases repeat.
+	anchors memo[*yaml.Node]
+	// element is what # stands for in the predicate of expr's map.
+	element *[]value
 	// shallow takes each variable of the project for computed.
 	shallow bool
 }
 
 // A memo holds what each name has given. A name that is being evaluated gives nothing, which ends a cycle.
-type memo map[string][]value
+type memo[Name comparable] map[Name][]value
 
-func (m memo) get(name string, evaluate func() []value) []value {
+func (m memo[Name]) get(name Name, evaluate func() []value) []value {
 	if _, known := m[name]; !known {
 		m[name] = nil
 		m[name] = distinct(evaluate())
@@ -49,7 +56,17 @@ func (e *evaluator) inside(template ast.Node) *evaluator {
 func (e *evaluator) search() ansible.Search { return e.step.Search() }
 
 func (e *evaluator) ofNode(n *yaml.Node) []value {
-	switch n = source.Resolve(n); {
+	if n = source.Resolve(n); n == nil || n.Anchor == "" {
+		return e.ofResolved(n)
+	}
+	if e.anchors == nil {
+		e.anchors = memo[*yaml.Node]{}
+	}
+	return e.anchors.get(n, func() []value { return e.ofResolved(n) })
+}
+
+func (e *evaluator) ofResolved(n *yaml.Node) []value {
+	switch {
 	case n == nil || n.Tag == "!vault":
 		return unknown()
 	case n.Kind == yaml.SequenceNode:
@@ -59,7 +76,7 @@ func (e *evaluator) ofNode(n *yaml.Node) []value {
 		}
 		return asItems(distinct(items))
 	case n.Kind == yaml.MappingNode:
-		entries := memo{}
+		entries := memo[string]{}
 		v := lazyMapping(func(key string) []value {
 			if entry := source.Get(n, key); entry != nil {
 				return entries.get(key, func() []value { return e.ofNode(entry) })
@@ -144,6 +161,11 @@ func (e *evaluator) of(n ast.Node) []value {
 		return e.ofBinary(n)
 	case *ast.Name:
 		return e.variable(n.Name)
+	case *ast.Element:
+		if e.element == nil {
+			return unknown()
+		}
+		return slices.Clone(*e.element)
 	case *ast.Slice:
 		return e.of(n.X)
 	case *ast.Member:

@@ -9,10 +9,10 @@ import (
 )
 
 // visitAbsentRoles evaluates every value at the calls of roles that are not there, since such a role may read any name.
-func (f *follower) visitAbsentRoles(plays [][]*plan.Play) {
+func (f *walker) visitAbsentRoles(plays [][]*plan.Play) {
 	var steps []*plan.Step
-	for _, meetings := range plays {
-		for _, play := range meetings {
+	for _, occurrences := range plays {
+		for _, play := range occurrences {
 			steps = append(steps, callsOfAbsentRoles(play)...)
 		}
 	}

@@ -14,22 +14,23 @@ import (
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )
 
-// A follower goes through one play, wherever runs meet it, and logs what the reads find. Several work at once.
-type follower struct {
+// A walker goes through one play, wherever runs meet it, and logs what the reads find. Several work at once.
+type walker struct {
 	*Analysis
 	*tables
-	// alone is set if no other is at work, so that it may add to the indexes. Without that, lacking is set if it had to.
-	alone, lacking bool
+	// exclusive is set if no other is at work, so that it may add to the indexes. Without that, mustRerun is set if it
+	// had to.
+	exclusive, mustRerun bool
 	// searched is set if it has looked for templates.
 	searched bool
 
-	forks     map[*plan.Run]*vars.World
-	settings  map[*ansible.Play]*setting
-	lists     lists
-	choices   map[choice]*answer
-	sightings []sighting
-	rendered  []rendering
-	scratch   []vars.Candidate
+	forks    map[*plan.Run]*vars.World
+	frames   map[*ansible.Play]*frame
+	lists    lists
+	choices  map[choice]*answer
+	hits     []hit
+	rendered []rendering
+	scratch  []vars.Candidate
 }
 
 // A rendering is a template that a site includes, imports or looks up.
@@ -38,72 +39,72 @@ type rendering struct {
 	file *varfile.File
 }
 
-func (a *Analysis) newFollower(alone bool) *follower {
-	return &follower{
-		Analysis: a,
-		alone:    alone,
-		forks:    map[*plan.Run]*vars.World{},
-		settings: map[*ansible.Play]*setting{},
-		lists:    lists{},
-		choices:  map[choice]*answer{},
+func (a *Analysis) newWalker(exclusive bool) *walker {
+	return &walker{
+		Analysis:  a,
+		exclusive: exclusive,
+		forks:     map[*plan.Run]*vars.World{},
+		frames:    map[*ansible.Play]*frame{},
+		lists:     lists{},
+		choices:   map[choice]*answer{},
 	}
 }
 
 // followRuns gives each read its views. nowhere is a step outside any play of the project.
-func (a *Analysis) followRuns(nowhere *plan.Step) {
+func (a *Analysis) followRuns(nowhere *plan.Step, absentRoles bool) {
 	a.indexSteps()
 	spare := sync.Pool{New: func() any { return &tables{} }}
-	work := func(alone bool, job func(*follower)) *follower {
-		f := a.newFollower(alone)
+	work := func(exclusive bool, job func(*walker)) *walker {
+		f := a.newWalker(exclusive)
 		f.tables = spare.Get().(*tables)
 		job(f)
-		f.sightings = slices.Clone(f.logged)
+		f.hits = slices.Clone(f.logged)
 		f.logged = f.logged[:0]
+		clear(f.latest)
 		spare.Put(f.tables)
 		return f
 	}
-	follow := func(meetings []*plan.Play, alone bool) *follower {
-		return work(alone, func(f *follower) {
-			for _, play := range meetings {
+	follow := func(occurrences []*plan.Play, exclusive bool) *walker {
+		return work(exclusive, func(f *walker) {
+			for _, play := range occurrences {
 				f.followPlay(play)
 			}
 		})
 	}
-	plays := a.distinctMeetings()
-	followers := make([]*follower, len(plays)+1)
+	plays := a.distinctOccurrences()
+	walkers := make([]*walker, len(plays)+1)
 	for known := -1; known < len(a.Project.Files()); {
 		// A computed name stands only for files that are known to be templates, and a play may have come upon more of
 		// those.
 		known = len(a.Project.Files())
 		parallel.Each(longestFirst(plays), func(_, i int) {
-			if followers[i] == nil || followers[i].searched {
-				followers[i] = follow(plays[i], false)
+			if walkers[i] == nil || walkers[i].searched {
+				walkers[i] = follow(plays[i], false)
 			}
 		})
 		for i := range plays {
-			if followers[i].lacking {
-				followers[i] = follow(plays[i], true)
+			if walkers[i].mustRerun {
+				walkers[i] = follow(plays[i], true)
 			}
-			followers[i].useTemplates()
+			walkers[i].useTemplates()
 		}
 	}
-	followers[len(plays)] = work(true, func(f *follower) {
+	walkers[len(plays)] = work(true, func(f *walker) {
 		f.visitUnreached(nowhere)
-		// Only a migration must allow for what is not there. A compile has the roles that its tree is to run.
-		if a.worlds[nowhere.Play.Run].Brief() {
+		if absentRoles {
 			f.visitAbsentRoles(plays)
 		}
 	})
-	a.noteViews(followers)
-	a.handNames(followers)
+	a.noteViews(walkers)
+	a.inheritLocals(walkers)
 }
 
 // A history is a sequence of plays. Playbooks that start alike share theirs, and are followed once so far.
 type history map[*ansible.Play]history
 
-// distinctMeetings lists, for each play, the places at which runs meet it after different plays.
-func (a *Analysis) distinctMeetings() [][]*plan.Play {
-	var meetings [][]*plan.Play
+// distinctOccurrences lists, for each play, the places at which runs meet it after different plays.
+func (a *Analysis) distinctOccurrences() [][]*plan.Play {
+	var occurrences [][]*plan.Play
 	all := history{}
 	places := map[*ansible.Play]int{}
 	for _, run := range a.Runs {
@@ -115,17 +116,17 @@ func (a *Analysis) distinctMeetings() [][]*plan.Play {
 				past = history{}
 			}
 			if _, met := places[play.Play]; !met {
-				places[play.Play] = len(meetings)
-				meetings = append(meetings, nil)
+				places[play.Play] = len(occurrences)
+				occurrences = append(occurrences, nil)
 			}
 			if place := places[play.Play]; past[play.Play] == nil {
 				past[play.Play] = history{}
-				meetings[place] = append(meetings[place], play)
+				occurrences[place] = append(occurrences[place], play)
 			}
 			past = past[play.Play]
 		}
 	}
-	return meetings
+	return occurrences
 }
 
 // longestFirst orders the places of plays so that the cores finish together.
@@ -139,23 +140,23 @@ func longestFirst(plays [][]*plan.Play) []int {
 	return order
 }
 
-func (f *follower) world(run *plan.Run) *vars.World {
+func (f *walker) world(run *plan.Run) *vars.World {
 	if f.forks[run] == nil {
 		f.forks[run] = f.worlds[run].Fork()
 	}
 	return f.forks[run]
 }
 
-func (f *follower) followPlay(play *plan.Play) {
+func (f *walker) followPlay(play *plan.Play) {
 	world := f.world(play.Run)
 	inherited := f.inheritedFrom(play)
 	v := f.visitAt(play.Start)
 	v.startPlay()
 	for _, step := range play.Run.Steps[play.Start.Index+1 : play.End.Index] {
 		if step.Use != v.step.Use {
-			v.setting = f.settingOf(play, step.Use)
+			v.frame = f.frameOf(play, step.Use)
 		}
-		*v = visit{setting: v.setting, world: world, step: step}
+		*v = visit{frame: v.frame, world: world, step: step}
 		v.touch(step.Task.File)
 		v.sites(f.ofTask[step.Task].own, nil)
 		if !step.Acts() {
@@ -171,37 +172,37 @@ func (f *follower) followPlay(play *plan.Play) {
 	}
 }
 
-// sitesOfValue is that of the analysis, as far as the follower may add to it.
-func (f *follower) sitesOfValue(file *varfile.File, n *yaml.Node) []*site {
+// sitesOfValue is that of the analysis, as far as the walker may add to it.
+func (f *walker) sitesOfValue(file *varfile.File, n *yaml.Node) []*site {
 	sites, known := f.ofValue[n]
-	if !known && f.alone {
+	if !known && f.exclusive {
 		return f.Analysis.sitesOfValue(file, n)
 	}
-	f.lacking = f.lacking || !known
+	f.mustRerun = f.mustRerun || !known
 	return sites
 }
 
-func (f *follower) sitesOfTemplate(file *varfile.File) []*site {
-	if f.alone {
+func (f *walker) sitesOfTemplate(file *varfile.File) []*site {
+	if f.exclusive {
 		f.Project.Use(file, ansible.TemplateFile)
 		f.indexFiles(file)
 	}
 	sites, known := f.ofFile[file]
-	f.lacking = f.lacking || !known
+	f.mustRerun = f.mustRerun || !known
 	return sites
 }
 
-func (f *follower) useTemplates() {
+func (f *walker) useTemplates() {
 	for _, r := range f.rendered {
 		f.Project.Use(r.file, ansible.TemplateFile)
 	}
 }
 
-// handNames passes the names that templates set on to those that they render, at any depth.
-func (a *Analysis) handNames(followers []*follower) {
+// inheritLocals passes the names that templates set on to those that they render, at any depth.
+func (a *Analysis) inheritLocals(walkers []*walker) {
 	renders := map[*site][]*varfile.File{}
 	var queue []*site
-	for _, f := range followers {
+	for _, f := range walkers {
 		for _, r := range f.rendered {
 			if !slices.Contains(renders[r.by], r.file) {
 				renders[r.by] = append(renders[r.by], r.file)
@@ -212,7 +213,7 @@ func (a *Analysis) handNames(followers []*follower) {
 	for ; len(queue) > 0; queue = queue[1:] {
 		for _, file := range renders[queue[0]] {
 			for _, s := range a.ofFile[file] {
-				if s.hand(queue[0].bound) {
+				if s.inherit(queue[0].bound) {
 					queue = append(queue, s)
 				}
 			}

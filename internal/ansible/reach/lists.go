@@ -20,7 +20,7 @@ type list struct {
 	hash       uint64
 	// foundBy has a bit for the ordinal of each read that has logged it.
 	foundBy []uint64
-	// shared is the first like it that any follower has found.
+	// shared is the first like it that any walker has found.
 	shared *list
 	// values holds those of the candidates that read something, once they have been gone through in the play valuesIn.
 	// With many inventories, most candidates do not.
@@ -65,7 +65,9 @@ func alike(a, b *vars.Candidate) bool { return keyOfCandidate(a) == keyOfCandida
 
 var seed = maphash.MakeSeed()
 
-func (all lists) intern(n *name, candidates []vars.Candidate) *list {
+// intern returns the list of some candidates. A new one shares its weakest candidates with the previous list of that
+// name, if any: from one step to the next, definitions are as a rule only added on top.
+func (all lists) intern(n *name, candidates []vars.Candidate, previous *list) *list {
 	hash := maphash.Comparable(seed, n)
 	for i := range candidates {
 		if i > 0 && candidates[i].Level.OfInventory() && candidates[i-1].Level.OfInventory() {
@@ -82,8 +84,18 @@ func (all lists) intern(n *name, candidates []vars.Candidate) *list {
 			return known
 		}
 	}
-	candidates = slices.Clone(candidates)
 	found := &list{name: n, candidates: make([]*vars.Candidate, len(candidates)), hash: hash}
+	fresh := len(candidates)
+	if previous != nil {
+		for _, old := range slices.Backward(previous.candidates) {
+			if fresh == 0 || *old != candidates[fresh-1] {
+				break
+			}
+			fresh--
+			found.candidates[fresh] = old
+		}
+	}
+	candidates = slices.Clone(candidates[:fresh])
 	for i := range candidates {
 		found.candidates[i] = &candidates[i]
 	}
@@ -91,13 +103,14 @@ func (all lists) intern(n *name, candidates []vars.Candidate) *list {
 	return found
 }
 
-// share returns the first list like a follower's own.
+// share returns the first list like a walker's own.
 func (all lists) share(own *list) *list {
 	if own.shared == nil {
 		own.shared = all[own.hash]
 		if own.shared == nil || own.shared.name != own.name ||
 			!slices.EqualFunc(own.shared.candidates, own.candidates, alike) {
-			own.shared, all[own.hash] = own, own
+			own.shared = own
+			all[own.hash] = own
 		}
 	}
 	return own.shared

@@ -13,34 +13,26 @@ import (
 	"github.com/varmigrate/varmigrate/internal/ansible/plan"
 	"github.com/varmigrate/varmigrate/internal/ansible/scoped"
 	"github.com/varmigrate/varmigrate/internal/ansible/vars"
+	"github.com/varmigrate/varmigrate/internal/ansible/xref"
 	"github.com/varmigrate/varmigrate/internal/lazy"
 	"github.com/varmigrate/varmigrate/internal/parallel"
 	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )
 
-// An Analysis holds the reads of a whole project.
+// An Analysis is the costly half of the cross-reference index: each read with the definitions that it may find.
 type Analysis struct {
-	Project *ansible.Project
-	Runs    []*plan.Run
-	Reader  scoped.Reader
+	*xref.Index
 	// Reads holds every read, those that no edit can change too.
 	Reads []*Read
-	// Steps and Plays hold the places at which runs meet a task or play.
-	Steps map[*ansible.Task][]*plan.Step
-	Plays map[*ansible.Play][]*plan.Play
 	// Touched holds the files that each play may read.
-	Touched     map[*ansible.Play]map[*varfile.File]bool
-	Definitions map[string][]*varfile.Var
-	Verbatim    plan.Verbatim
+	Touched map[*ansible.Play]map[*varfile.File]bool
 
 	worlds map[*plan.Run]*vars.World
 	siteIndex
 	nameIndex
-	// loadable holds the names in files that are loaded.
-	loadable   []string
-	namespaces map[string][]*plan.Load
-	macros     func() map[string]bool
+	loadable func() []string
+	macros   func() map[string]bool
 	// searching guards the project, which remembers where it has looked for files.
 	searching sync.Mutex
 }
@@ -68,89 +60,46 @@ type Read struct {
 
 // Analyse follows every playbook, role and task file of a project. It refuses one whose runs are past the limit of
 // steps.
-func Analyse(project *ansible.Project) (*Analysis, *source.Error) { return analyse(project, false) }
-
-// AnalyseBriefly is [Analyse] for a caller that needs only the order of the scopes that may win: see [vars.NewAnyHost].
-func AnalyseBriefly(project *ansible.Project) (*Analysis, *source.Error) {
-	return analyse(project, true)
+func Analyse(project *ansible.Project) (*Analysis, *source.Error) {
+	return Follow(xref.New(project), false)
 }
 
-func analyse(project *ansible.Project, brief bool) (*Analysis, *source.Error) {
-	a := &Analysis{
-		Project:    project,
-		Steps:      map[*ansible.Task][]*plan.Step{},
-		Plays:      map[*ansible.Play][]*plan.Play{},
-		Touched:    map[*ansible.Play]map[*varfile.File]bool{},
-		worlds:     map[*plan.Run]*vars.World{},
-		namespaces: map[string][]*plan.Load{},
-		siteIndex:  newSiteIndex(),
-		nameIndex:  nameIndex{names: map[string]*name{}, affected: map[*varfile.Set]nameSet{}},
-	}
-	var bare *plan.Run
-	var anyHost *vars.AnyHost
-	project.WhileFindingSites(func() {
-		a.Runs = plan.Distinct(project)
-		bare = plan.Of(project, project.PlaybookFor(nil, nil))
-		anyHost = vars.NewAnyHost(project, a.Runs, brief)
-		a.indexRuns()
-	})
-	if err := plan.Overflow(a.Runs); err != nil {
+// Follow is [Analyse] for a project that has its index already. With absentRoles, a role that is called and is not
+// there is taken to read every name. A migration must allow for that; a compile has the roles that its tree is to run.
+func Follow(index *xref.Index, absentRoles bool) (*Analysis, *source.Error) {
+	if err := plan.Overflow(index.Runs); err != nil {
 		return nil, err
 	}
-	var worlds []*vars.World
+	project := index.Project
+	a := &Analysis{
+		Index:     index,
+		Touched:   map[*ansible.Play]map[*varfile.File]bool{},
+		worlds:    map[*plan.Run]*vars.World{},
+		siteIndex: newSiteIndex(len(index.Sites)),
+		nameIndex: nameIndex{names: map[string]*name{}, affected: map[*varfile.Set]nameSet{}},
+		loadable:  sync.OnceValue(index.Loadable),
+	}
+	for play := range index.Plays {
+		a.Touched[play] = map[*varfile.File]bool{}
+	}
+	index.Verbatim.Hide(project)
+	bare := plan.Of(project, project.PlaybookFor(nil, nil))
 	var varies func(name string) bool
 	parallel.Do(func() {
-		worlds = parallel.Map(append(slices.Clip(a.Runs), bare), anyHost.World)
+		worlds := append(parallel.Map(index.Runs, index.World), index.AnyHost.World(bare))
 		varies = vars.Varying(worlds)
+		for _, world := range worlds {
+			a.worlds[world.Run] = world
+		}
 	}, func() {
-		a.Definitions = project.Definitions()
-		a.Verbatim = plan.FindVerbatim(project, a.Runs, a.Definitions)
-		a.Verbatim.Hide(project)
 		a.indexFiles(project.Files()...)
 	})
-	for _, world := range worlds {
-		a.worlds[world.Run] = world
-	}
 	a.setVarying(varies)
 	a.linkNames()
-	a.followRuns(bare.Plays[0].End)
+	a.followRuns(bare.Plays[0].End, absentRoles)
 	a.macros = sync.OnceValue(a.findMacros)
 	return a, nil
 }
-
-func (a *Analysis) indexRuns() {
-	noteLoad := func(load *plan.Load) {
-		a.namespaces[load.Namespace] = append(a.namespaces[load.Namespace], load)
-		for _, f := range load.Files {
-			for _, v := range f.Vars().All() {
-				a.loadable = append(a.loadable, v.Name)
-			}
-		}
-	}
-	for _, run := range a.Runs {
-		for _, play := range run.Plays {
-			a.Plays[play.Play] = append(a.Plays[play.Play], play)
-			a.Touched[play.Play] = map[*varfile.File]bool{}
-			for _, load := range play.Loads {
-				noteLoad(load)
-			}
-		}
-		for _, step := range run.Steps {
-			if step.Task != nil {
-				a.Steps[step.Task] = append(a.Steps[step.Task], step)
-			}
-			if step.Load != nil && len(a.Steps[step.Task]) == 1 {
-				noteLoad(step.Load)
-			}
-		}
-	}
-	delete(a.namespaces, "")
-	a.Reader = scoped.Reader{IsNamespace: func(name string) bool { return a.namespaces[name] != nil }}
-	a.loadable = slices.Compact(slices.Sorted(slices.Values(a.loadable)))
-}
-
-// LoadsInto lists the loads of a namespace.
-func (a *Analysis) LoadsInto(namespace string) []*plan.Load { return a.namespaces[namespace] }
 
 // IsMacro reports whether a template of the project defines or imports something of that name, which may then be
 // called.

@@ -22,10 +22,10 @@ type siteIndex struct {
 	oldValues map[*varfile.Var]*site
 }
 
-func newSiteIndex() siteIndex {
+func newSiteIndex(sites int) siteIndex {
 	return siteIndex{
-		sites:     map[*ansible.Site]*site{},
-		byScalar:  map[*yaml.Node]*site{},
+		sites:     make(map[*ansible.Site]*site, sites),
+		byScalar:  make(map[*yaml.Node]*site, sites),
 		built:     map[*yaml.Node]*site{},
 		ofFile:    map[*varfile.File][]*site{},
 		ofPlay:    map[*ansible.Play][]*site{},
@@ -56,9 +56,11 @@ func (a *Analysis) indexFiles(files ...*varfile.File) {
 func (a *Analysis) add(s *site) {
 	a.sites[s.Site] = s
 	for _, read := range s.reads {
-		read.name, read.Number, a.Reads = a.name(read.Name), len(a.Reads), append(a.Reads, read)
+		read.name = a.name(read.Name)
+		read.Number = len(a.Reads)
+		a.Reads = append(a.Reads, read)
 		read.ordinal = read.name.reads
-		read.name.reads = read.name.reads + 1
+		read.name.reads++
 	}
 	for _, text := range s.inHostvars {
 		a.name(text)
@@ -137,7 +139,8 @@ func (a *Analysis) oldValue(task *ansible.Task, assignment ansible.Assignment) *
 		text.Line = assignment.Line
 		text.Column = assignment.Value.Column
 		if s := a.build(task.File, text, ansible.Value); len(s.reads) > 0 {
-			s.Task, a.oldValues[assignment.Var] = task, s
+			s.Task = task
+			a.oldValues[assignment.Var] = s
 		}
 	}
 	return a.oldValues[assignment.Var]

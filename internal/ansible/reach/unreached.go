@@ -47,7 +47,7 @@ func (a *Analysis) findHomes() homes {
 
 // visitUnreached gives a context to the sites that nothing in the project is seen to evaluate: that in which they are
 // defined.
-func (f *follower) visitUnreached(nowhere *plan.Step) {
+func (f *walker) visitUnreached(nowhere *plan.Step) {
 	known := sync.OnceValue(f.findHomes)
 	homesOf := func(s *site) []home {
 		switch role := f.Project.RoleOf(s.File); {

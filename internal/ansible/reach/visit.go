@@ -12,30 +12,30 @@ import (
 
 // A visit is the evaluation of sites at one step.
 type visit struct {
-	*setting
+	*frame
 	world *vars.World
 	step  *plan.Step
-	// here is made when it is first needed. Most steps find all their answers in the setting.
+	// here is made when it is first needed. Most steps find all their answers in the frame.
 	here     *vars.Context
 	hostvars *visit
 }
 
-// A stretch is the steps of a run over which something stays the same.
-type stretch struct {
+// A stepRange is the steps of a run over which something stays the same.
+type stepRange struct {
 	run         *plan.Run
 	from, until int
 }
 
-func (s stretch) has(step *plan.Step) bool {
+func (s stepRange) has(step *plan.Step) bool {
 	return s.from <= step.Index && step.Index < s.until && s.run == step.Play.Run
 }
 
-func (v *visit) until(index int) stretch { return stretch{v.step.Play.Run, v.step.Index, index} }
+func (v *visit) until(index int) stepRange { return stepRange{v.step.Play.Run, v.step.Index, index} }
 
 func (v *visit) end() int { return v.step.Play.End.Index + 1 }
 
-func (f *follower) visitAt(step *plan.Step) *visit {
-	return &visit{setting: f.settingOf(step.Play, step.Use), world: f.world(step.Play.Run), step: step}
+func (f *walker) visitAt(step *plan.Step) *visit {
+	return &visit{frame: f.frameOf(step.Play, step.Use), world: f.world(step.Play.Run), step: step}
 }
 
 func (v *visit) context() *vars.Context {
@@ -58,7 +58,7 @@ func (v *visit) startPlay() {
 	}
 	for _, load := range play.Loads {
 		early := v.context().WhileLoading(load)
-		loading := &visit{setting: v.newSetting(early, loadingDepth), step: v.step, here: early}
+		loading := &visit{frame: v.newFrame(early, loadingDepth), step: v.step, here: early}
 		loading.sites(v.sitesOfValue(load.File, load.Node), nil)
 		for _, f := range load.Files {
 			v.touch(f)
@@ -81,7 +81,7 @@ func (v *visit) template(f *varfile.File) {
 	}
 	v.touch(f)
 	if v.entered == nil {
-		v.entered = map[*varfile.File]stretch{}
+		v.entered = map[*varfile.File]stepRange{}
 	}
 	v.entered[f] = v.until(v.step.Index + 1) // for one that includes itself
 	v.entered[f] = v.until(v.sites(sites, nil))
@@ -108,7 +108,7 @@ func (v *visit) site(s *site, from *plan.Load) (until int) {
 			known = v.answering(read.name).lookUp(read.name)
 		}
 		found := known.list
-		v.log(sighting{read, found, from, at})
+		v.log(hit{read, found, from, at})
 		until = min(until, v.finish(known))
 		if read.Chain == nil {
 			continue
@@ -119,7 +119,7 @@ func (v *visit) site(s *site, from *plan.Load) (until int) {
 		}
 	}
 	if s.renders || len(s.inHostvars) > 0 {
-		until = min(until, v.beyond(s))
+		until = min(until, v.indirect(s))
 	}
 	return until
 }
@@ -134,7 +134,7 @@ func (v *visit) finish(known *answer) (until int) {
 
 // A choice is a read whose scopes choose among the candidates.
 type choice struct {
-	by   *setting
+	by   *frame
 	read *Read
 	from *plan.Load
 }
@@ -184,7 +184,8 @@ func (v *visit) values(found *list) (until int) {
 
 // isEager reports whether a definition's value is settled before it is read.
 func (v *visit) isEager(c *vars.Candidate) bool {
-	return c.Level == vars.SetFact || c.Level == vars.Prompt || c.Level == vars.Fact || c.Value == nil || c.Value.Tag == "!static" ||
+	return c.Level == vars.SetFact || c.Level == vars.Prompt || c.Level == vars.Fact || c.Value == nil ||
+		c.Value.Tag == "!static" ||
 		c.Level == vars.BlockVars && c.Step.Task.Module == "include_role" ||
 		c.Load == nil && v.Reader.IsNamespace(c.Name)
 }
@@ -203,8 +204,8 @@ func (v *visit) lookUp(n *name) *answer {
 	return known
 }
 
-// beyond follows a site into hostvars and into other templates.
-func (v *visit) beyond(s *site) (until int) {
+// indirect follows a site into hostvars and into other templates.
+func (v *visit) indirect(s *site) (until int) {
 	until = v.end()
 	for _, text := range s.inHostvars {
 		known := v.inHostvars().lookUp(v.names[text])
@@ -243,12 +244,12 @@ func (v *visit) inHostvars() *visit {
 	if v.hostvars != nil {
 		return v.hostvars
 	}
-	play := cmp.Or(v.play, v.setting)
+	play := cmp.Or(v.play, v.frame)
 	if play.hostvars == nil {
-		play.hostvars = v.newSetting(play.at.InHostvars(), hostvarsDepth)
+		play.hostvars = v.newFrame(play.at.InHostvars(), hostvarsDepth)
 		play.hostvars.hostvars = play.hostvars
 	}
-	v.hostvars = &visit{setting: play.hostvars, step: v.step, here: v.context().InHostvars()}
+	v.hostvars = &visit{frame: play.hostvars, step: v.step, here: v.context().InHostvars()}
 	v.hostvars.hostvars = v.hostvars
 	return v.hostvars
 }

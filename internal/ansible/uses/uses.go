@@ -68,7 +68,7 @@ func New(project *ansible.Project) *Index {
 	}
 	project.WhileFindingSites(func() {
 		x.Runs = plan.Distinct(project)
-		x.anyHost = vars.NewAnyHost(project, x.Runs, true)
+		x.anyHost = vars.NewAnyHost(project, x.Runs)
 		x.indexRuns()
 	})
 	x.indexFiles()

@@ -47,7 +47,6 @@ type World struct {
 	plugins []ansible.VarsPlugin
 
 	roles    *roleNames
-	brief    bool
 	extra    []layer
 	renderer *render.Renderer
 	writers  writers

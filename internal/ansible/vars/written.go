@@ -66,20 +66,28 @@ func (c *Context) assigned(found []Candidate, name string) []Candidate {
 	return kept
 }
 
-// briefWriters is how many tasks a brief world looks back over. Without a limit, n tasks that may each set a name take
-// time in n².
-const briefWriters = 64
+// spelledOut is how many of the latest tasks that may have set a name are listed one by one, for messages to quote.
+const spelledOut = 16
 
 // assignedAnywhere leaves out what can never matter on any host: all before a task that surely ran, and the earlier
 // runs of a task that may not have. A role that is included a hundred times would otherwise give a hundred candidates.
+//
+// The tasks that only may have run all give a finished value in one scope, so the latest of them stand for the rest.
+// Past those it looks, however far back, only for one that surely ran: n such tasks would otherwise take time in n².
 func (c *Context) assignedAnywhere(found []Candidate, name string) []Candidate {
 	writers := c.world.writers.assigned[name]
 	first := len(found)
-	left := briefWriters
+	examined := 0
+	var shortcuts *shortcuts
 	for i := c.lastThatMayFollow(writers); i >= 0; i = c.lastThatMayFollow(writers[:i]) {
-		left--
-		if left < 0 && len(found) > first && c.world.brief && !c.world.Config.MergeHashes {
-			break
+		examined++
+		if shortcuts == nil && examined > spelledOut && len(found) > first {
+			shortcuts = c.world.shortcutsOf(name)
+		}
+		if shortcuts != nil {
+			if i = shortcuts.lastThatMayBeSure(c, writers[:i+1]); i < 0 {
+				break
+			}
 		}
 		step := writers[i].Step
 		repeated := false
@@ -95,7 +103,8 @@ func (c *Context) assignedAnywhere(found []Candidate, name string) []Candidate {
 		} else {
 			candidate = c.asAssigned(candidate, name)
 		}
-		if !repeated && !candidate.Never() || candidate.Always() {
+		listed := shortcuts == nil || step == c.Step
+		if listed && !repeated && !candidate.Never() || candidate.Always() {
 			found = append(found, candidate)
 		}
 		if candidate.Always() {

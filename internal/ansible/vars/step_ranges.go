@@ -26,6 +26,8 @@ type definers struct {
 	// borders holds the indexes at which a name's candidates may change, in order.
 	borders  map[string][]int
 	unsorted []int
+	// shortcuts holds, by name, what [World.shortcutsOf] has worked out.
+	shortcuts sync.Map
 }
 
 // Varying returns a function that reports whether, in any of some worlds, a name's candidates depend on more than the

@@ -10,17 +10,17 @@ import (
 	"github.com/varmigrate/varmigrate/internal/parallel"
 )
 
-// A sighting is a list that a read has found.
-type sighting struct {
+// A hit is a list that a read has found.
+type hit struct {
 	read *Read
 	list *list
 	from *plan.Load
 	at   *vars.Context
 }
 
-// log leaves out most of the sightings that it has already. Bits for all the reads of a name such as item would cost
+// log leaves out most of the hits that it has already. Bits for all the reads of a name such as item would cost
 // more than they save.
-func (f *follower) log(s sighting) {
+func (f *walker) log(s hit) {
 	const marked = 512
 	if s.from == nil && s.read.ordinal < marked {
 		word := entry(&s.list.foundBy, s.read.ordinal/64)
@@ -33,14 +33,14 @@ func (f *follower) log(s sighting) {
 	f.logged = append(f.logged, s)
 }
 
-// noteViews gives each read a view of each list that it has found, in an order that does not depend on which follower
+// noteViews gives each read a view of each list that it has found, in an order that does not depend on which walker
 // was quickest.
-func (a *Analysis) noteViews(followers []*follower) {
+func (a *Analysis) noteViews(walkers []*walker) {
 	shares := make([]lists, runtime.GOMAXPROCS(0))
 	parallel.Each(shares, func(share int, _ lists) {
 		all := lists{}
-		for _, f := range followers {
-			for _, s := range f.sightings {
+		for _, f := range walkers {
+			for _, s := range f.hits {
 				if s.read.name.number%len(shares) == share {
 					s.read.addView(all.share(s.list), s.from, s.at)
 				}

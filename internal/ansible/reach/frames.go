@@ -10,25 +10,25 @@ import (
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )
 
-// A setting is a play, or a role as a play calls it. Most names find the same definitions at all of its steps, in every
+// A frame is a play, or a role as a play calls it. Most names find the same definitions at all of its steps, in every
 // run, and are looked up once.
-type setting struct {
-	*follower
+type frame struct {
+	*walker
 	at    *vars.Context
 	table *table
-	// play is the setting outside any role, which answers for the names that the role leaves alone. It is nil for that
-	// setting itself.
-	play     *setting
+	// play is the frame outside any role, which answers for the names that the role leaves alone. It is nil for that
+	// frame itself.
+	play     *frame
 	affected nameSet
 	depth    int
 
 	touched     map[*varfile.File]bool
 	lastTouched *varfile.File
-	inner       map[call]*setting
-	hostvars    *setting
+	inner       map[call]*frame
+	hostvars    *frame
 	templates   map[*site][]*varfile.File
 	// entered says where each template need not be gone through again.
-	entered map[*varfile.File]stretch
+	entered map[*varfile.File]stepRange
 }
 
 type call struct {
@@ -37,16 +37,18 @@ type call struct {
 }
 
 // A table holds the answer for each name, by its number. The roles at one depth of a play share one, and each writes
-// over the answers of the one before it: a map for each setting would take most of the time.
+// over the answers of the one before it: a map for each frame would take most of the time.
 type table []answer
 
-// tables is the room that a follower works in, and then leaves to the next.
+// tables is the room that a walker works in, and then leaves to the next.
 type tables struct {
 	byDepth []*table
-	logged  []sighting
+	logged  []hit
+	// latest holds the list that each name was last found to have, by its number.
+	latest []*list
 }
 
-// The depths of the settings that are no roles.
+// The depths of the frames that are no roles.
 const (
 	hostvarsDepth = iota
 	loadingDepth
@@ -61,29 +63,29 @@ func entry[List ~[]T, T any](list *List, number int) *T {
 	return &(*list)[number]
 }
 
-func (f *follower) newSetting(at *vars.Context, depth int) *setting {
+func (f *walker) newFrame(at *vars.Context, depth int) *frame {
 	shared := entry(&f.byDepth, depth)
 	if *shared == nil {
 		*shared = new(make(table, len(f.names)))
 	}
-	return &setting{follower: f, at: at, table: *shared, depth: depth, touched: f.Touched[at.Step.Play.Play]}
+	return &frame{walker: f, at: at, table: *shared, depth: depth, touched: f.Touched[at.Step.Play.Play]}
 }
 
-func (s *setting) touch(f *varfile.File) {
+func (s *frame) touch(f *varfile.File) {
 	if f != s.lastTouched && s.touched != nil {
 		s.touched[f] = true
 		s.lastTouched = f
 	}
 }
 
-func (f *follower) settingOf(play *plan.Play, use *plan.Use) *setting {
+func (f *walker) frameOf(play *plan.Play, use *plan.Use) *frame {
 	if use == nil {
-		if f.settings[play.Play] == nil {
-			f.settings[play.Play] = f.newSetting(f.world(play.Run).Anywhere(play.End), playDepth)
+		if f.frames[play.Play] == nil {
+			f.frames[play.Play] = f.newFrame(f.world(play.Run).Anywhere(play.End), playDepth)
 		}
-		return f.settings[play.Play]
+		return f.frames[play.Play]
 	}
-	outer := f.settingOf(play, use.Parent)
+	outer := f.frameOf(play, use.Parent)
 	key := call{use.Call.Task, use.Role}
 	if s := outer.inner[key]; s != nil {
 		return s
@@ -93,37 +95,37 @@ func (f *follower) settingOf(play *plan.Play, use *plan.Use) *setting {
 	inside.Parent = use.Call
 	inside.Use = use
 	inside.Task = nil
-	s := f.newSetting(world.Anywhere(&inside), outer.depth+1)
+	s := f.newFrame(world.Anywhere(&inside), outer.depth+1)
 	s.play = cmp.Or(outer.play, outer)
 	s.affected = slices.Clone(f.ofAnyRole)
 	for _, set := range world.RoleSets(use) {
 		s.affected = s.affected.with(f.affected[set])
 	}
 	if outer.inner == nil {
-		outer.inner = map[call]*setting{}
+		outer.inner = map[call]*frame{}
 	}
 	outer.inner[key] = s
 	return s
 }
 
-// answering returns the setting that looks a name up for this one.
-func (s *setting) answering(n *name) *setting {
+// answering returns the frame that looks a name up for this one.
+func (s *frame) answering(n *name) *frame {
 	if s.play == nil || n.ofRole || s.affected.has(n) {
 		return s
 	}
 	return s.play
 }
 
-// An answer is what a setting last found for a name.
+// An answer is what a frame last found for a name.
 type answer struct {
-	owner *setting
+	owner *frame
 	list  *list
 	// holds says where a name that varies finds that list, and done where its values need not be gone through again.
-	holds, done stretch
+	holds, done stepRange
 }
 
 // lookUp answers for a name that does not vary.
-func (s *setting) lookUp(n *name) *answer {
+func (s *frame) lookUp(n *name) *answer {
 	known := entry(s.table, n.number)
 	if known.owner != s {
 		*known = answer{owner: s, list: s.candidates(s.at, n)}
@@ -131,7 +133,9 @@ func (s *setting) lookUp(n *name) *answer {
 	return known
 }
 
-func (f *follower) candidates(at *vars.Context, n *name) *list {
+func (f *walker) candidates(at *vars.Context, n *name) *list {
 	f.scratch = at.AppendCandidates(f.scratch[:0], n.text)
-	return f.lists.intern(n, f.scratch)
+	latest := entry(&f.latest, n.number)
+	*latest = f.lists.intern(n, f.scratch, *latest)
+	return *latest
 }

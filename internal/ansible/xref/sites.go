@@ -1,0 +1,119 @@
+package xref
+
+import (
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v4"
+
+	"github.com/varmigrate/varmigrate/internal/ansible"
+	"github.com/varmigrate/varmigrate/internal/ansible/plan"
+	"github.com/varmigrate/varmigrate/internal/source"
+	"github.com/varmigrate/varmigrate/internal/varfile"
+)
+
+func (x *Index) indexFiles() {
+	done := map[*varfile.File]bool{}
+	for files := x.Files(); len(done) < len(files); files = x.Files() { // a site may name more templates
+		for _, f := range files {
+			if !done[f] {
+				done[f] = true
+				x.addFile(f)
+			}
+		}
+	}
+}
+
+func (x *Index) addFile(f *varfile.File) {
+	x.Incomplete = x.Incomplete || x.Kind(f) == ansible.VarsFile && f.Vars().Sealed != nil
+	if x.Verbatim[f] == plan.OnlyText {
+		return
+	}
+	for _, site := range x.Project.Sites(f) {
+		x.addSite(site)
+	}
+	for _, task := range x.TasksIn(f) {
+		if task.BareOption() == "" || task.ModuleValue.Kind != yaml.ScalarNode {
+			continue
+		}
+		if site := x.BareArgument(task); site != nil {
+			x.addSite(site)
+		} else if bare := task.Arg(task.BareOption()); bare != nil && bare.Kind == yaml.ScalarNode {
+			site := x.SiteOf(f, bare, ansible.Condition)
+			site.Task = task
+			x.embeddedArguments = append(x.embeddedArguments, site)
+		}
+	}
+}
+
+func (x *Index) indexScalars() map[*yaml.Node]*ansible.Site {
+	byScalar := make(map[*yaml.Node]*ansible.Site, len(x.Sites))
+	for _, site := range x.Sites {
+		if site.Shift == 0 {
+			byScalar[site.Scalar] = site
+		}
+	}
+	return byScalar
+}
+
+// SitesInValue lists the sites at and below a node of a file.
+func (x *Index) SitesInValue(f *varfile.File, n *yaml.Node) []*ansible.Site {
+	switch n = source.Resolve(n); {
+	case n == nil || n.Tag == "!unsafe" || n.Tag == "!vault":
+	case n.Kind != yaml.ScalarNode:
+		var sites []*ansible.Site
+		for _, child := range n.Content {
+			sites = append(sites, x.SitesInValue(f, child)...)
+		}
+		return sites
+	case x.byScalar()[n] != nil:
+		return []*ansible.Site{x.byScalar()[n]}
+	case ansible.Templated(n.Value):
+		return []*ansible.Site{x.SiteOf(f, n, ansible.Value)}
+	}
+	return nil
+}
+
+func (x *Index) addSite(site *ansible.Site) {
+	x.Sites = append(x.Sites, site)
+	if len(plan.RenderedNames(site)) == 0 {
+		return
+	}
+	if step := x.near(site); step != nil {
+		for _, f := range step.TemplatesOf(site) {
+			x.Use(f, ansible.TemplateFile)
+			x.namedBy[f] = append(x.namedBy[f], site)
+		}
+	}
+}
+
+// near returns a step that looks for files where a site would.
+func (x *Index) near(site *ansible.Site) *plan.Step {
+	switch {
+	case len(x.Steps[site.Task]) > 0:
+		return x.Steps[site.Task][0]
+	case len(x.Plays[site.Play]) > 0:
+		return x.Plays[site.Play][0].Start
+	case len(x.renderedAt[site.File]) > 0:
+		return x.renderedAt[site.File][0]
+	case x.firstStep[x.RoleOf(site.File)] != nil:
+		return x.firstStep[x.RoleOf(site.File)]
+	case len(x.Runs) > 0 && len(x.Runs[0].Steps) > 0:
+		return x.Runs[0].Steps[0]
+	}
+	return nil
+}
+
+// Rendered reports whether a task or another template is seen to render a file, and not just any of several.
+func (x *Index) Rendered(f *varfile.File) bool {
+	return len(x.namedBy[f]) > 0 ||
+		slices.ContainsFunc(x.renderedAt[f], func(step *plan.Step) bool { return len(step.Renders) == 1 })
+}
+
+// OnlyIncluded reports whether a template is seen to be included by others, and rendered in no other way.
+func (x *Index) OnlyIncluded(f *varfile.File) bool {
+	return len(x.namedBy[f]) > 0 && len(x.renderedAt[f]) == 0 &&
+		!slices.ContainsFunc(x.namedBy[f], func(site *ansible.Site) bool {
+			return site.Form != ansible.WholeFile || strings.Contains(site.Text, "lookup")
+		})
+}

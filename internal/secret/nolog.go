@@ -9,8 +9,7 @@ import (
 
 	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/ansible/plan"
-	"github.com/varmigrate/varmigrate/internal/ansible/scoped"
-	"github.com/varmigrate/varmigrate/internal/lazy"
+	"github.com/varmigrate/varmigrate/internal/ansible/xref"
 	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )
@@ -28,10 +27,10 @@ const printedOften = 3
 
 // NoLog lists the variables that are secrets by their use: those that a task reads under no_log, whether that is its
 // own or comes from a block, role, include or play; the no_log options of argument specs; and all that these are
-// built from. runs are those of [plan.Distinct], and definitions those of [ansible.Project.Definitions].
-func NoLog(project *ansible.Project, runs []*plan.Run, definitions map[string][]*varfile.Var) []string {
-	u := newUsage(project, runs)
-	pending := noLogOptions(project)
+// built from.
+func NoLog(index *xref.Index) []string {
+	u := newUsage(index)
+	pending := noLogOptions(index.Project)
 	if len(pending) == 0 && len(u.hidden) == 0 {
 		return nil
 	}
@@ -47,8 +46,10 @@ func NoLog(project *ansible.Project, runs []*plan.Run, definitions map[string][]
 			continue
 		}
 		found[name] = true
-		for _, definition := range definitions[name] {
-			pending = append(pending, slices.DeleteFunc(u.readsOfValue(definition.Value), ordinary)...)
+		for _, definition := range index.Definitions[name] {
+			for _, site := range index.SitesInValue(definition.File, definition.Value) {
+				pending = append(pending, slices.DeleteFunc(u.namesIn(site), ordinary)...)
+			}
 		}
 	}
 	// Ansible's own names stand for something else at each place.
@@ -60,29 +61,14 @@ func NoLog(project *ansible.Project, runs []*plan.Run, definitions map[string][]
 
 // A usage holds a project's tasks, each with a step at which it runs under no_log, or else one at which it does not.
 type usage struct {
-	project        *ansible.Project
-	reader         scoped.Reader
+	index          *xref.Index
 	hidden, logged map[*ansible.Task]*plan.Step
 }
 
-func newUsage(project *ansible.Project, runs []*plan.Run) *usage {
-	namespaces := map[string]bool{}
-	u := &usage{
-		project: project,
-		reader:  scoped.Reader{IsNamespace: func(name string) bool { return namespaces[name] }},
-		hidden:  map[*ansible.Task]*plan.Step{},
-		logged:  map[*ansible.Task]*plan.Step{},
-	}
-	for _, run := range runs {
-		for _, play := range run.Plays {
-			for _, load := range play.Loads {
-				namespaces[load.Namespace] = true
-			}
-		}
+func newUsage(index *xref.Index) *usage {
+	u := &usage{index: index, hidden: map[*ansible.Task]*plan.Step{}, logged: map[*ansible.Task]*plan.Step{}}
+	for _, run := range index.Runs {
 		for _, step := range run.Steps {
-			if step.Load != nil {
-				namespaces[step.Load.Namespace] = true
-			}
 			switch {
 			case step.Task == nil:
 			case underNoLog(step):
@@ -117,23 +103,14 @@ func mayBeTrue(setting *yaml.Node) bool {
 
 // readers counts, for each name, those of some tasks that read it.
 func (u *usage) readers(tasks map[*ansible.Task]*plan.Step) map[string]int {
-	files := map[*varfile.File]bool{}
-	for task := range tasks {
-		files[task.File] = true
-	}
 	sites := map[*ansible.Task][]*ansible.Site{}
-	for f := range files {
-		for _, site := range u.project.Sites(f) {
-			if tasks[site.Task] != nil && !steers(site) {
-				sites[site.Task] = append(sites[site.Task], site)
-			}
+	for _, site := range u.index.Sites {
+		if tasks[site.Task] != nil && !steers(site) {
+			sites[site.Task] = append(sites[site.Task], site)
 		}
 	}
 	counts := map[string]int{}
 	for task, step := range tasks {
-		if bare := u.project.BareArgument(task); bare != nil {
-			sites[task] = append(sites[task], bare)
-		}
 		for name := range u.readsOfTask(step, sites[task]) {
 			counts[name]++
 		}
@@ -162,7 +139,7 @@ func (u *usage) readsOfTask(step *plan.Step, sites []*ansible.Site) map[string]b
 		for _, f := range templates {
 			if !rendered[f] {
 				rendered[f] = true
-				sites = append(sites, u.project.Sites(f)...)
+				sites = append(sites, u.index.Project.Sites(f)...)
 			}
 		}
 	}
@@ -176,53 +153,35 @@ func (u *usage) readsOfTask(step *plan.Step, sites []*ansible.Site) map[string]b
 		}) {
 			continue
 		}
-		for _, reference := range site.References(u.reader) {
-			names[reference.Name] = true
-		}
 		if hidden {
 			render(step.TemplatesOf(site))
-			for _, name := range quotedNames(site.Text) {
+			for _, name := range u.namesIn(site) {
 				names[name] = true
+			}
+			continue
+		}
+		for _, read := range u.index.ReadsIn(site) {
+			if read.Route == xref.Direct {
+				names[read.Name] = true
 			}
 		}
 	}
 	return names
 }
 
-func (u *usage) readsOfValue(value *yaml.Node) []string {
+// namesIn lists what a site reads by any route. A computed name stands for those that fit it, unless all do.
+func (u *usage) namesIn(site *ansible.Site) []string {
 	var names []string
-	for key, inner := range source.Pairs(value) {
-		names = slices.Concat(names, u.readsOfValue(key), u.readsOfValue(inner))
-	}
-	for _, item := range source.Items(value) {
-		names = append(names, u.readsOfValue(item)...)
-	}
-	text := source.Text(value)
-	if !ansible.Templated(text) {
-		return names
-	}
-	if template, err := u.project.Template(text); err == nil {
-		for _, reference := range u.reader.AllInTemplate(template) {
-			names = append(names, reference.Name)
+	for _, read := range u.index.ReadsIn(site) {
+		if !read.IsComputed() {
+			names = append(names, read.Name)
+		} else if strings.Trim(read.Name, ansible.Wildcard+"_") != "" {
+			for name := range u.index.Definitions {
+				if read.MayRead(name) {
+					names = append(names, name)
+				}
+			}
 		}
-	}
-	return append(names, quotedNames(text)...)
-}
-
-// indirectRead matches hostvars[h].x, hostvars[h]['x'], vars['x'], lookup('vars', 'x') and map('extract', hostvars,
-// 'x').
-var indirectRead = lazy.Regexp(
-	`(?:\bhostvars(?:\[(?:[^\[\]]|\[[^\[\]]*\])*\]|\.\w+)|\bvars)(?:\.|\[["'])(\w+)|(?:vars["']|\bhostvars)\s*,\s*\[?["'](\w+)`,
-)
-
-// quotedNames lists the variables that a text reads other than by their bare names.
-func quotedNames(text string) []string {
-	if !strings.Contains(text, "vars") {
-		return nil
-	}
-	var names []string
-	for _, match := range indirectRead().FindAllStringSubmatch(text, -1) {
-		names = append(names, match[1]+match[2])
 	}
 	return names
 }

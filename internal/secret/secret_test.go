@@ -10,7 +10,7 @@ import (
 	"golang.org/x/tools/txtar"
 
 	"github.com/varmigrate/varmigrate/internal/ansible"
-	"github.com/varmigrate/varmigrate/internal/ansible/plan"
+	"github.com/varmigrate/varmigrate/internal/ansible/xref"
 	"github.com/varmigrate/varmigrate/internal/hiera"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )
@@ -97,7 +97,7 @@ argument_specs: {main: {options: {option: {no_log: true}, other: {type: str}}}}
 	if err != nil {
 		t.Fatal(err)
 	}
-	got := NoLog(project, plan.Distinct(project), project.Definitions())
+	got := NoLog(xref.New(project))
 	want := strings.Fields("direct in_block in_play in_template option remote through")
 	if !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)

@@ -8,6 +8,7 @@ import (
 	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/ansible/plan"
 	"github.com/varmigrate/varmigrate/internal/ansible/vars"
+	"github.com/varmigrate/varmigrate/internal/ansible/xref"
 	"github.com/varmigrate/varmigrate/internal/lang/jinja"
 	"github.com/varmigrate/varmigrate/internal/lazy"
 	"github.com/varmigrate/varmigrate/internal/secret"
@@ -32,7 +33,7 @@ func (a *asker) maskSecrets() {
 	if !slices.ContainsFunc(a.Answers, func(answer *Answer) bool { return len(answer.Inputs)+len(answer.Others) > 0 }) {
 		return
 	}
-	used := secret.NoLog(a.project, append(plan.Distinct(a.project), a.run), a.project.Definitions())
+	used := secret.NoLog(xref.Over(a.project, append(plan.Distinct(a.project), a.run)))
 	names := secret.NewNames(a.project.Settings.Golden.Mask).With(used)
 	for _, answer := range a.Answers {
 		m := &masker{names: names, at: answer.at, inputs: map[*vars.Trace]maskedInput{}}

@@ -11,6 +11,7 @@ import (
 	"go.yaml.in/yaml/v4"
 
 	"github.com/varmigrate/varmigrate/internal/ansible"
+	"github.com/varmigrate/varmigrate/internal/ansible/plan"
 	"github.com/varmigrate/varmigrate/internal/ansible/reach"
 	"github.com/varmigrate/varmigrate/internal/ansible/xref"
 	"github.com/varmigrate/varmigrate/internal/lang/equivalence"
@@ -78,7 +79,7 @@ type migration struct {
 	byNode  map[*yaml.Node][]*naming
 	// contested holds, for a load, a read at which it is one of too many that may win.
 	contested map[*yaml.Node]*naming
-	// roles holds the role of each file, since the project cannot be asked by several goroutines.
+	// roles holds the role of each file.
 	roles map[*varfile.File]*ansible.Role
 	// kept says why each of some files takes no edit.
 	kept map[*varfile.File]*Refusal
@@ -98,7 +99,7 @@ type migration struct {
 
 // Plan works out the migration of a project. It writes nothing.
 func Plan(project *ansible.Project, options Options) *Result {
-	analysis, err := reach.Follow(xref.New(project), true)
+	analysis, err := reach.Follow(xref.Over(project, plan.Private(project)), true)
 	if err != nil {
 		return &Result{Errors: []error{err}}
 	}

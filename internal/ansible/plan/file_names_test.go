@@ -43,7 +43,7 @@ func TestNamesOfFilesDoNotBlowUp(t *testing.T) {
 				write(t, filepath.Join(dir, path), text+"\n")
 			}
 			project := open(t, dir)
-			found := plan.FindVerbatim(project, plan.Distinct(project), project.Definitions())
+			found := plan.VerbatimOf(project)
 			if found[project.Loader.Load(filepath.Join(dir, page))] == 0 {
 				t.Error("the file that is copied is not found")
 			}

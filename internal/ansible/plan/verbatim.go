@@ -19,11 +19,6 @@ const (
 	OnlyText
 )
 
-// FindVerbatim is [VerbatimOf].
-func FindVerbatim(project *ansible.Project, _ []*Run, _ map[string][]*varfile.Var) Verbatim {
-	return VerbatimOf(project)
-}
-
 // VerbatimIn finds the verbatim files of some runs, in a project that is not yet settled.
 func VerbatimIn(project *ansible.Project, runs []*Run) Verbatim {
 	return newUseFinder(project, runs, project.Definitions()).verbatim()

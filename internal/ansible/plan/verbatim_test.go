@@ -67,8 +67,7 @@ type expectation plan.TextUse
 func (use expectation) require(t *testing.T, dir, language string) {
 	t.Helper()
 	project := open(t, dir)
-	runs := plan.Distinct(project)
-	found := plan.FindVerbatim(project, runs, project.Definitions())
+	found := plan.VerbatimOf(project)
 	for path, want := range map[string]plan.TextUse{page: plan.TextUse(use), other: 0} {
 		if got := found[project.Loader.Load(filepath.Join(dir, path))]; got != want {
 			t.Errorf("%s, the use of %s is %d, want %d", language, path, got, want)

@@ -21,8 +21,6 @@ type walker struct {
 	// exclusive is set if no other is at work, so that it may add to the indexes. Without that, mustRerun is set if it
 	// had to.
 	exclusive, mustRerun bool
-	// searched is set if it has looked for templates.
-	searched bool
 
 	forks    map[*plan.Run]*vars.World
 	frames   map[*ansible.Play]*frame
@@ -73,20 +71,10 @@ func (a *Analysis) followRuns(nowhere *plan.Step, absentRoles bool) {
 	}
 	plays := a.distinctOccurrences()
 	walkers := make([]*walker, len(plays)+1)
-	for known := -1; known < len(a.Project.Files()); {
-		// A computed name stands only for files that are known to be templates, and a play may have come upon more of
-		// those.
-		known = len(a.Project.Files())
-		parallel.Each(longestFirst(plays), func(_, i int) {
-			if walkers[i] == nil || walkers[i].searched {
-				walkers[i] = follow(plays[i], false)
-			}
-		})
-		for i := range plays {
-			if walkers[i].mustRerun {
-				walkers[i] = follow(plays[i], true)
-			}
-			walkers[i].useTemplates()
+	parallel.Each(longestFirst(plays), func(_, i int) { walkers[i] = follow(plays[i], false) })
+	for i := range plays {
+		if walkers[i].mustRerun {
+			walkers[i] = follow(plays[i], true)
 		}
 	}
 	walkers[len(plays)] = work(true, func(f *walker) {
@@ -184,18 +172,11 @@ func (f *walker) sitesOfValue(file *varfile.File, n *yaml.Node) []*site {
 
 func (f *walker) sitesOfTemplate(file *varfile.File) []*site {
 	if f.exclusive {
-		f.Project.Use(file, ansible.TemplateFile)
 		f.indexFiles(file)
 	}
 	sites, known := f.ofFile[file]
 	f.mustRerun = f.mustRerun || !known
 	return sites
-}
-
-func (f *walker) useTemplates() {
-	for _, r := range f.rendered {
-		f.Project.Use(r.file, ansible.TemplateFile)
-	}
 }
 
 // inheritLocals passes the names that templates set on to those that they render, at any depth.

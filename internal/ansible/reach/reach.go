@@ -33,8 +33,6 @@ type Analysis struct {
 	nameIndex
 	loadable func() []string
 	macros   func() map[string]bool
-	// searching guards the project, which remembers where it has looked for files.
-	searching sync.Mutex
 }
 
 // A Read is one use of a name.
@@ -82,7 +80,6 @@ func Follow(index *xref.Index, absentRoles bool) (*Analysis, *source.Error) {
 	for play := range index.Plays {
 		a.Touched[play] = map[*varfile.File]bool{}
 	}
-	index.Verbatim.Hide(project)
 	bare := plan.Of(project, project.PlaybookFor(nil, nil))
 	var varies func(name string) bool
 	parallel.Do(func() {

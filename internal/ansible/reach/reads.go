@@ -87,6 +87,3 @@ func (s *site) inherit(names []string) (grew bool) {
 	}
 	return grew
 }
-
-// BoundIn is [xref.BoundIn].
-func BoundIn(site *ansible.Site) []string { return xref.BoundIn(site) }

@@ -61,20 +61,15 @@ func (f *walker) visitUnreached(nowhere *plan.Step) {
 			return []home{{step: cmp.Or(known().ofRole[role], nowhere)}}
 		}
 	}
-	for done := 0; done < len(f.Project.Files()); { // a visit may come upon more templates
-		files := f.Project.Files()
-		done = len(files)
-		f.indexFiles(files...)
-		for _, file := range files {
-			for _, s := range f.ofFile[file] {
-				if s.visited.Load() {
-					continue
-				}
-				for _, at := range homesOf(s) {
-					v := f.visitAt(at.step)
-					v.touch(file)
-					v.site(s, at.load)
-				}
+	for _, file := range f.Project.Files() {
+		for _, s := range f.ofFile[file] {
+			if s.visited.Load() {
+				continue
+			}
+			for _, at := range homesOf(s) {
+				v := f.visitAt(at.step)
+				v.touch(file)
+				v.site(s, at.load)
 			}
 		}
 	}

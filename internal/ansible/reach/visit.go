@@ -225,10 +225,7 @@ func (v *visit) templatesOf(s *site) []*varfile.File {
 	if known {
 		return files
 	}
-	v.searched = true
-	v.searching.Lock()
 	files = v.step.TemplatesOf(s.Site)
-	v.searching.Unlock()
 	if v.templates == nil {
 		v.templates = map[*site][]*varfile.File{}
 	}

@@ -11,7 +11,7 @@ import (
 	"github.com/varmigrate/varmigrate/internal/ansible/plan"
 	"github.com/varmigrate/varmigrate/internal/ansible/scoped"
 	"github.com/varmigrate/varmigrate/internal/ansible/types"
-	"github.com/varmigrate/varmigrate/internal/ansible/uses"
+	"github.com/varmigrate/varmigrate/internal/ansible/xref"
 	"github.com/varmigrate/varmigrate/internal/check"
 	"github.com/varmigrate/varmigrate/internal/lang/jinja"
 	"github.com/varmigrate/varmigrate/internal/lang/tree"
@@ -148,7 +148,7 @@ func isOnlyTested(site *ansibleSite, e check.Expression, n ast.Node) bool {
 // to keep null from it.
 func isTestedFirst(site *ansibleSite, x ast.Node) bool {
 	read := site.project.ReadAt(site.Site, ast.Unparen(x))
-	return read != nil && slices.ContainsFunc(site.project.Reads[read.Name], func(other *uses.Read) bool {
+	return read != nil && slices.ContainsFunc(site.project.Reads[read.Name], func(other *xref.Read) bool {
 		if other.Site != site.Site &&
 			(!site.IsConditional() || !other.Site.IsConditional() || other.Site.Task != site.Task) {
 			return false

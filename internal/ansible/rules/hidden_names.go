@@ -10,8 +10,8 @@ import (
 	"github.com/varmigrate/varmigrate/ast"
 	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/ansible/plan"
-	"github.com/varmigrate/varmigrate/internal/ansible/reach"
 	"github.com/varmigrate/varmigrate/internal/ansible/types"
+	"github.com/varmigrate/varmigrate/internal/ansible/xref"
 	"github.com/varmigrate/varmigrate/internal/check"
 	"github.com/varmigrate/varmigrate/internal/lang/tree"
 	"github.com/varmigrate/varmigrate/internal/lazy"
@@ -82,7 +82,7 @@ func (h *hiddenNames) encryptedAt(p *ansibleProject, steps []*plan.Step, name st
 // defines reports whether the project has a variable of some name, which then also hides Jinja's function of that name.
 func (site *ansibleSite) defines(name string) bool {
 	return len(site.project.Definitions[name]) > 0 ||
-		strings.Contains(site.Value, "{%") && slices.Contains(reach.BoundIn(site.Site), name)
+		strings.Contains(site.Value, "{%") && slices.Contains(xref.BoundIn(site.Site), name)
 }
 
 func (p *ansibleProject) findHidden() *hiddenNames {
@@ -108,7 +108,7 @@ func (h *hiddenNames) addTemplateVars(p *ansibleProject, site *ansible.Site) {
 		return
 	}
 	whole := check.Snippet{File: site.File, Scalar: site.Scalar, Value: site.Text, Shift: site.Shift}
-	names := reach.BoundIn(site)
+	names := xref.BoundIn(site)
 	for _, tag := range site.Tags() {
 		for _, root := range tag.Exprs {
 			for _, given := range templateVarsIn(root) {

@@ -12,7 +12,7 @@ import (
 	"github.com/varmigrate/varmigrate/internal/ansible/plan"
 	"github.com/varmigrate/varmigrate/internal/ansible/release"
 	"github.com/varmigrate/varmigrate/internal/ansible/types"
-	"github.com/varmigrate/varmigrate/internal/ansible/uses"
+	"github.com/varmigrate/varmigrate/internal/ansible/xref"
 	"github.com/varmigrate/varmigrate/internal/check"
 	"github.com/varmigrate/varmigrate/internal/parallel"
 	"github.com/varmigrate/varmigrate/internal/progress"
@@ -22,7 +22,7 @@ import (
 
 // An ansibleProject is the subject of the rules: one project, with the sites that Ansible evaluates.
 type ansibleProject struct {
-	*uses.Index
+	*xref.Index
 	kinds          *types.Inferrer
 	verbatim       plan.Verbatim
 	workspace      *workspace.Workspace
@@ -90,7 +90,7 @@ func addProject(s *check.Session, root workspace.Root, searches callerSearches) 
 			return fmt.Errorf("the inventory %s does not exist", name)
 		}
 	}
-	index := uses.New(opened)
+	index := xref.New(opened)
 	p := &ansibleProject{
 		Index:           index,
 		kinds:           types.New(index),
@@ -121,7 +121,7 @@ func addProject(s *check.Session, root workspace.Root, searches callerSearches) 
 }
 
 func (p *ansibleProject) findSites() {
-	p.verbatim = plan.FindVerbatim(p.Project, p.Runs, p.Definitions)
+	p.verbatim = p.Verbatim
 	evaluated := map[*varfile.File]bool{}
 	for _, f := range p.Files() {
 		isTemplate := p.Kind(f) == ansible.TemplateFile

@@ -97,5 +97,5 @@ func (p *ansibleProject) TemplateFiles() []*varfile.File {
 
 // SecretNames lists the names that are read under no_log.
 func (p *ansibleProject) SecretNames() []string {
-	return secret.NoLog(p.Project, p.Runs, p.Definitions)
+	return secret.NoLog(p.Index)
 }

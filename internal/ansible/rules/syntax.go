@@ -11,7 +11,7 @@ import (
 
 	"github.com/varmigrate/varmigrate/ast"
 	"github.com/varmigrate/varmigrate/internal/ansible"
-	"github.com/varmigrate/varmigrate/internal/ansible/reach"
+	"github.com/varmigrate/varmigrate/internal/ansible/xref"
 	"github.com/varmigrate/varmigrate/internal/check"
 	"github.com/varmigrate/varmigrate/internal/lang/jinjanames"
 	"github.com/varmigrate/varmigrate/internal/lang/tojinja"
@@ -74,7 +74,7 @@ func checkSites(p *check.Pass, project *ansibleProject) {
 		if macros == nil {
 			macros = []string{"caller", "loop", "super"}
 			for _, site := range project.sites {
-				macros = append(macros, reach.BoundIn(site.Site)...)
+				macros = append(macros, xref.BoundIn(site.Site)...)
 			}
 		}
 		return slices.Contains(macros, name)

@@ -11,8 +11,8 @@ import (
 	"github.com/varmigrate/varmigrate/internal/ansible/facts"
 	"github.com/varmigrate/varmigrate/internal/ansible/scoped"
 	"github.com/varmigrate/varmigrate/internal/ansible/types"
-	"github.com/varmigrate/varmigrate/internal/ansible/uses"
 	"github.com/varmigrate/varmigrate/internal/ansible/vars"
+	"github.com/varmigrate/varmigrate/internal/ansible/xref"
 	"github.com/varmigrate/varmigrate/internal/check"
 	"github.com/varmigrate/varmigrate/internal/lang/jinjanames"
 	"github.com/varmigrate/varmigrate/internal/lang/tree"
@@ -81,7 +81,7 @@ func isBuiltIn(name string) bool {
 	return !ok || !isSlip(name, near)
 }
 
-func isGuarded(read *uses.Read) bool { return read.MaybeLocal || isGuardedIn(read.Root, read.Node) }
+func isGuarded(read *xref.Read) bool { return read.MaybeLocal || isGuardedIn(read.Root, read.Node) }
 
 // isGuardedIn reports whether a part of an expression is under something that catches an undefined value.
 func isGuardedIn(root, part ast.Node) (guarded bool) {
@@ -179,7 +179,7 @@ func reportUndefined(p *check.Pass, project *ansibleProject, name string, known 
 	}
 }
 
-func misspeltScope(read *uses.Read) (string, bool) {
+func misspeltScope(read *xref.Read) (string, bool) {
 	var scopes []string
 	for _, scope := range scoped.Order {
 		scopes = append(scopes, string(scope))

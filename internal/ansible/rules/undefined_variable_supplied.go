@@ -9,8 +9,8 @@ import (
 	"go.yaml.in/yaml/v4"
 
 	"github.com/varmigrate/varmigrate/internal/ansible"
-	"github.com/varmigrate/varmigrate/internal/ansible/reach"
 	"github.com/varmigrate/varmigrate/internal/ansible/vars"
+	"github.com/varmigrate/varmigrate/internal/ansible/xref"
 	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 	"github.com/varmigrate/varmigrate/internal/workspace"
@@ -92,7 +92,7 @@ func (s *suppliedNames) addPassed(f *varfile.File) {
 // addSite adds what a template may hand to those that it includes.
 func (s *suppliedNames) addSite(site *ansible.Site) {
 	if strings.Contains(site.Text, "{%") || strings.Contains(site.Text, "template") {
-		for _, name := range reach.BoundIn(site) {
+		for _, name := range xref.BoundIn(site) {
 			s.names[name] = true
 		}
 	}

@@ -6,8 +6,8 @@ import (
 
 	"github.com/varmigrate/varmigrate/ast"
 	"github.com/varmigrate/varmigrate/internal/ansible/scoped"
-	"github.com/varmigrate/varmigrate/internal/ansible/uses"
 	"github.com/varmigrate/varmigrate/internal/ansible/vars"
+	"github.com/varmigrate/varmigrate/internal/ansible/xref"
 	"github.com/varmigrate/varmigrate/internal/check"
 	"github.com/varmigrate/varmigrate/internal/lang/tree"
 )
@@ -30,7 +30,7 @@ func (site *ansibleSite) hostvarsKey(n ast.Node) (name string, ok bool) {
 
 // wordsBesideHostvars gives every word of the expressions that mention hostvars. A name that is not among them is not
 // read that way.
-func wordsBesideHostvars(index *uses.Index) map[string]bool {
+func wordsBesideHostvars(index *xref.Index) map[string]bool {
 	words := map[string]bool{}
 	for _, read := range index.Reads["hostvars"] {
 		ast.Walk(read.Root, func(n ast.Node) bool {
@@ -49,10 +49,10 @@ func checkHostvarsReads(p *check.Pass, project *ansibleProject) {
 	project.eachNode(func(site *ansibleSite, e check.Expression, n ast.Node) {
 		name, ok := site.hostvarsKey(n)
 		levels := site.project.Levels[name]
-		if !ok || levels == 0 || levels&^(playLevels|uses.Of(vars.RoleDefaults)) != 0 || vars.MayBeBuiltIn(name) {
+		if !ok || levels == 0 || levels&^(playLevels|xref.Of(vars.RoleDefaults)) != 0 || vars.MayBeBuiltIn(name) {
 			return
 		}
-		guarded := isGuarded(&uses.Read{Reference: &scoped.Reference{Node: n, Root: e.Root}})
+		guarded := isGuarded(&xref.Read{Reference: &scoped.Reference{Node: n, Root: e.Root}})
 		// A guard shows that the author expects some hosts to have a value of their own.
 		if guarded && levels.Has(vars.RoleDefaults) {
 			return

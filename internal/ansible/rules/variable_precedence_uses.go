@@ -6,26 +6,27 @@ import (
 	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/ansible/release"
 	"github.com/varmigrate/varmigrate/internal/ansible/scoped"
-	"github.com/varmigrate/varmigrate/internal/ansible/uses"
 	"github.com/varmigrate/varmigrate/internal/ansible/vars"
+	"github.com/varmigrate/varmigrate/internal/ansible/xref"
 	"github.com/varmigrate/varmigrate/internal/check"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )
 
 var (
-	hidingLevels    = uses.Of(vars.PlayVars, vars.VarsFiles, vars.RoleVars, vars.IncludeVars)
-	parameterLevels = uses.Of(vars.RoleParams, vars.IncludeParams)
-	writtenLevels   = uses.Of(vars.SetFact, vars.Register, vars.IncludeVars)
+	hidingLevels    = xref.Of(vars.PlayVars, vars.VarsFiles, vars.RoleVars, vars.IncludeVars)
+	parameterLevels = xref.Of(vars.RoleParams, vars.IncludeParams)
+	writtenLevels   = xref.Of(vars.SetFact, vars.Register, vars.IncludeVars)
 	playLevels      = parameterLevels |
-		uses.Of(vars.PlayVars, vars.Prompt, vars.VarsFiles, vars.RoleVars, vars.BlockVars, vars.TaskVars)
+		xref.Of(vars.PlayVars, vars.Prompt, vars.VarsFiles, vars.RoleVars, vars.BlockVars, vars.TaskVars)
 )
 
 // A nameCheck follows the uses of one name.
 type nameCheck struct {
 	*check.Pass
 	*inventories
+	cursor *xref.Cursor
 	name   string
-	levels uses.Levels
+	levels xref.Levels
 	// onEntry is set if the vars of a role's entry define it.
 	onEntry bool
 	// reported holds the pairs of definitions that have a finding, and noted those whose winner changes.
@@ -48,10 +49,12 @@ func checkUses(p *check.Pass, all *inventories) {
 			!project.onEntries[name] && !mayConflict(project, name)
 	})
 	p.Go(func(p *check.Pass) {
+		cursor := project.NewCursor()
 		for _, name := range names {
 			c := &nameCheck{
 				Pass:        p,
 				inventories: all,
+				cursor:      cursor,
 				name:        name,
 				levels:      project.Levels[name],
 				onEntry:     project.onEntries[name],
@@ -85,11 +88,11 @@ func mayConflict(project *ansibleProject, name string) bool {
 type useKey struct {
 	play       *ansible.Play
 	call, task *ansible.Task
-	read       *uses.Read
+	read       *xref.Read
 }
 
 func (c *nameCheck) checkUses() {
-	byTask := c.levels&(writtenLevels|uses.Of(vars.TaskVars, vars.BlockVars, vars.IncludeParams)) != 0 || c.onEntry
+	byTask := c.levels&(writtenLevels|xref.Of(vars.TaskVars, vars.BlockVars, vars.IncludeParams)) != 0 || c.onEntry
 	done := map[useKey]bool{}
 	for use := range c.project.UsesOf(c.name) {
 		key := useKey{play: use.Step.Play.Play}
@@ -102,7 +105,7 @@ func (c *nameCheck) checkUses() {
 		if byTask {
 			key.task = use.Step.Task
 		}
-		if !done[key] && c.project.Sees(use) {
+		if !done[key] && c.cursor.Sees(use) {
 			done[key] = true
 			c.checkUse(use)
 		}
@@ -116,8 +119,8 @@ type useCandidates struct {
 }
 
 // candidatesAt fills the check's own lists, so its result lasts until the next.
-func (c *nameCheck) candidatesAt(use uses.Use, old bool) useCandidates {
-	at := c.project.At(use.Step, old)
+func (c *nameCheck) candidatesAt(use xref.Use, old bool) useCandidates {
+	at := c.cursor.At(use.Step, old)
 	c.candidates = at.AppendCandidates(c.candidates[:0], c.name)
 	c.pointers = c.pointers[:0]
 	for i := range c.candidates {
@@ -137,7 +140,7 @@ func (c *nameCheck) inForce(s useCandidates, chain []scoped.Source) []*vars.Cand
 	)
 }
 
-func (c *nameCheck) checkUse(use uses.Use) {
+func (c *nameCheck) checkUse(use xref.Use) {
 	if c.onEntry && use.Chain == nil {
 		c.checkReleases(use)
 	}
@@ -161,7 +164,7 @@ func (c *nameCheck) once(winner, loser *varfile.Var, d check.Diagnostic) {
 	}
 }
 
-func (c *nameCheck) readAt(use uses.Use) check.Related {
+func (c *nameCheck) readAt(use xref.Use) check.Related {
 	if site := c.project.siteOf[use.Site]; site != nil {
 		return site.At(use.Node.Range()).Labeled("it is read here")
 	}
@@ -169,7 +172,7 @@ func (c *nameCheck) readAt(use uses.Use) check.Related {
 }
 
 // namesOnRoleEntries gives the names in the vars of a role's entry, a dependency or an import_role.
-func namesOnRoleEntries(index *uses.Index) map[string]bool {
+func namesOnRoleEntries(index *xref.Index) map[string]bool {
 	names := map[string]bool{}
 	for task := range index.Steps {
 		if task.CallsRole() && !task.Dynamic() {

@@ -6,8 +6,8 @@ import (
 
 	"github.com/varmigrate/varmigrate/internal/ansible/plan"
 	"github.com/varmigrate/varmigrate/internal/ansible/scoped"
-	"github.com/varmigrate/varmigrate/internal/ansible/uses"
 	"github.com/varmigrate/varmigrate/internal/ansible/vars"
+	"github.com/varmigrate/varmigrate/internal/ansible/xref"
 	"github.com/varmigrate/varmigrate/internal/check"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )
@@ -22,7 +22,7 @@ func isSure(d *vars.Candidate, at *plan.Step) bool {
 		(d.Step == nil || d.Step.Play == at.Play && d.Step.Index < at.Index && d.Step.Keyword("when") == nil)
 }
 
-func (c *nameCheck) noteInventory(use uses.Use, all []*vars.Candidate) {
+func (c *nameCheck) noteInventory(use xref.Use, all []*vars.Candidate) {
 	above := slices.IndexFunc(all, func(other *vars.Candidate) bool { return isSure(other, use.Step) })
 	for i, d := range all {
 		switch {
@@ -105,7 +105,7 @@ func (c *nameCheck) checkParameter(all []*vars.Candidate) {
 	}
 }
 
-func (c *nameCheck) checkRoles(use uses.Use, all []*vars.Candidate) {
+func (c *nameCheck) checkRoles(use xref.Use, all []*vars.Candidate) {
 	if len(all) < 2 || !all[0].Leaked || !all[0].Always() || use.Chain != nil && !use.Naked() {
 		return
 	}
@@ -151,9 +151,9 @@ type winnerChange struct {
 	pair [2]*varfile.Var
 }
 
-func (c *nameCheck) checkWinnerChange(use uses.Use, seen useCandidates) {
+func (c *nameCheck) checkWinnerChange(use xref.Use, seen useCandidates) {
 	site := c.project.siteOf[use.Site]
-	if site == nil || c.levels&playLevels == 0 || c.levels&(writtenLevels|uses.Of(vars.HostLine)) == 0 {
+	if site == nil || c.levels&playLevels == 0 || c.levels&(writtenLevels|xref.Of(vars.HostLine)) == 0 {
 		return
 	}
 	today := c.inForce(seen, nil)
@@ -196,7 +196,7 @@ func (c *nameCheck) checkWinnerChange(use uses.Use, seen useCandidates) {
 }
 
 // checkReleases compares the winners under 2.14, where the vars of a role's entry reach the whole play, and under 2.20.
-func (c *nameCheck) checkReleases(use uses.Use) {
+func (c *nameCheck) checkReleases(use xref.Use) {
 	onOld := c.inForce(c.candidatesAt(use, true), nil)
 	if len(onOld) == 0 || !onOld[0].Always() {
 		return

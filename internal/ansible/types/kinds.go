@@ -10,8 +10,8 @@ import (
 	"github.com/varmigrate/varmigrate/ast"
 	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/ansible/scoped"
-	"github.com/varmigrate/varmigrate/internal/ansible/uses"
 	"github.com/varmigrate/varmigrate/internal/ansible/vars"
+	"github.com/varmigrate/varmigrate/internal/ansible/xref"
 	"github.com/varmigrate/varmigrate/internal/lang/jinja"
 	"github.com/varmigrate/varmigrate/internal/lang/tree"
 	"github.com/varmigrate/varmigrate/internal/source"
@@ -61,12 +61,12 @@ func (k Kind) String() string {
 
 // An Inferrer takes a name to have the kinds of all its definitions, wherever they are.
 type Inferrer struct {
-	index *uses.Index
+	index *xref.Index
 	names map[string]Kind
 }
 
 // New returns the inferrer of a project.
-func New(index *uses.Index) *Inferrer { return &Inferrer{index, map[string]Kind{}} }
+func New(index *xref.Index) *Inferrer { return &Inferrer{index, map[string]Kind{}} }
 
 // Of gives the kind of a part of a site.
 func (in *Inferrer) Of(site *ansible.Site, n ast.Node) Kind {

@@ -35,7 +35,7 @@ type Index struct {
 	// Plugins holds the vars plugins of all runs.
 	Plugins []ansible.VarsPlugin
 
-	// Sites holds those of every file that is not only text, with the bare expressions in key=value arguments.
+	// Sites holds those of every file, with the bare expressions in key=value arguments.
 	Sites    []*ansible.Site
 	Verbatim plan.Verbatim
 	// Reads holds the reads that are written as names. [Index.AllReads] adds those by other routes.
@@ -57,34 +57,41 @@ type Index struct {
 	worlds     map[*plan.Run]func() *vars.World
 }
 
-// New indexes a project, with its distinct runs and any others that are given.
-func New(project *ansible.Project, others ...*plan.Run) *Index {
+// New indexes a project over its distinct runs.
+func New(project *ansible.Project) *Index { return Over(project, plan.Distinct(project)) }
+
+// Over indexes a project over some runs.
+func Over(project *ansible.Project, runs []*plan.Run) *Index {
 	x := &Index{
-		Project:    project,
-		Steps:      map[*ansible.Task][]*plan.Step{},
-		Plays:      map[*ansible.Play][]*plan.Play{},
-		Levels:     map[string]Levels{},
-		Reads:      map[string][]*Read{},
-		indirect:   map[string][]*Read{},
-		loads:      map[string][]*plan.Load{},
-		renderedAt: map[*varfile.File][]*plan.Step{},
-		namedBy:    map[*varfile.File][]*ansible.Site{},
-		firstStep:  map[*ansible.Role]*plan.Step{},
-		worlds:     map[*plan.Run]func() *vars.World{},
+		Project:     project,
+		Runs:        runs,
+		Definitions: project.Definitions(),
+		Verbatim:    plan.VerbatimOf(project),
+		Steps:       map[*ansible.Task][]*plan.Step{},
+		Plays:       map[*ansible.Play][]*plan.Play{},
+		Levels:      map[string]Levels{},
+		Reads:       map[string][]*Read{},
+		indirect:    map[string][]*Read{},
+		loads:       map[string][]*plan.Load{},
+		renderedAt:  map[*varfile.File][]*plan.Step{},
+		namedBy:     map[*varfile.File][]*ansible.Site{},
+		firstStep:   map[*ansible.Role]*plan.Step{},
+		worlds:      map[*plan.Run]func() *vars.World{},
 	}
-	project.WhileFindingSites(func() {
-		x.Runs = append(plan.Distinct(project), others...)
-		x.AnyHost = vars.NewAnyHost(project, x.Runs)
-		for _, run := range x.Runs {
-			x.addRun(run)
-		}
-		x.Definitions = project.Definitions()
-	})
+	for _, run := range runs {
+		x.addRun(run)
+	}
 	x.Reader = scoped.Reader{IsNamespace: func(name string) bool { return name != "" && x.loads[name] != nil }}
 	x.byScalar = sync.OnceValue(x.indexScalars)
-	x.Verbatim = plan.FindVerbatim(project, x.Runs, x.Definitions)
-	x.indexFiles()
-	parallel.Do(x.indexReads, x.indexLevels)
+	parallel.Do(func() {
+		for _, f := range project.Files() {
+			x.addFile(f)
+		}
+		x.indexReads()
+	}, func() {
+		x.AnyHost = vars.NewAnyHost(project, runs)
+		x.indexLevels()
+	})
 	return x
 }
 

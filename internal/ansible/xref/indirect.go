@@ -21,14 +21,21 @@ type scanner struct {
 	narrowed []ast.Node
 }
 
-func (x *Index) indirectReads(site *ansible.Site, root ast.Node) []Read {
+func (x *Index) indirectReads(site *ansible.Site, root ast.Node, direct []Read) []Read {
 	if text := root.Range().In(site.Text); !strings.Contains(text, "var") && !strings.ContainsAny(text, `{\`) {
 		return nil
 	}
 	s := &scanner{index: x, site: site, root: root}
+	// A template may have a vars of its own.
+	readsVars := slices.ContainsFunc(direct, func(read Read) bool { return read.Name == "vars" })
+	readsHostvars := slices.ContainsFunc(direct, func(read Read) bool { return read.Name == "hostvars" })
 	ast.Walk(root, func(n ast.Node) bool {
-		s.visitVars(n)
-		s.visitHostvars(n)
+		if readsVars {
+			s.visitVars(n)
+		}
+		if readsHostvars {
+			s.visitHostvars(n)
+		}
 		s.visitLookup(n)
 		if literal, ok := n.(*ast.String); ok {
 			for _, name := range x.Embedded(literal) {

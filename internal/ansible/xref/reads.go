@@ -88,11 +88,12 @@ func (x *Index) scan(site *ansible.Site) []Read {
 	reads := make([]Read, 0, len(references))
 	for _, tag := range site.Tags() {
 		for _, root := range tag.Exprs {
+			first := len(reads)
 			for len(references) > 0 && references[0].Root == root {
 				reads = append(reads, Read{Reference: &references[0], Site: site})
 				references = references[1:]
 			}
-			reads = append(reads, x.indirectReads(site, root)...)
+			reads = append(reads, x.indirectReads(site, root, reads[first:])...)
 		}
 	}
 	return append(reads, x.computedDebugVar(site)...)

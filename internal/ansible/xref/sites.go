@@ -12,23 +12,8 @@ import (
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )
 
-func (x *Index) indexFiles() {
-	done := map[*varfile.File]bool{}
-	for files := x.Files(); len(done) < len(files); files = x.Files() { // a site may name more templates
-		for _, f := range files {
-			if !done[f] {
-				done[f] = true
-				x.addFile(f)
-			}
-		}
-	}
-}
-
 func (x *Index) addFile(f *varfile.File) {
 	x.Incomplete = x.Incomplete || x.Kind(f) == ansible.VarsFile && f.Vars().Sealed != nil
-	if x.Verbatim[f] == plan.OnlyText {
-		return
-	}
 	for _, site := range x.Project.Sites(f) {
 		x.addSite(site)
 	}
@@ -81,7 +66,6 @@ func (x *Index) addSite(site *ansible.Site) {
 	}
 	if step := x.near(site); step != nil {
 		for _, f := range step.TemplatesOf(site) {
-			x.Use(f, ansible.TemplateFile)
 			x.namedBy[f] = append(x.namedBy[f], site)
 		}
 	}

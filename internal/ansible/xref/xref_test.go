@@ -96,7 +96,7 @@ func TestABareArgumentBesideATagIsRead(t *testing.T) {
 var layered = map[string]string{
 	"site.yml": "- hosts: all\n  vars: {url: 'http://{{ host }}'}\n  tasks:\n" +
 		"    - template: {src: page.txt, dest: /x}\n    - copy: {src: raw.j2, dest: /y}\n    - ping:",
-	"templates/page.txt":   "{% set local = 1 %}{{ local }}{% from 'macros.txt' import link with context %}",
+	"templates/page.txt":   "{% set vars = {} %}{{ vars.local }}{% from 'macros.txt' import link with context %}",
 	"templates/macros.txt": "{% macro link(text) %}{{ url }}{{ text }}{% endmacro %}",
 	"files/raw.j2":         "{{ host }}",
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/varmigrate/varmigrate/internal/ansible/inventory"
 	"github.com/varmigrate/varmigrate/internal/ansible/plan"
 	"github.com/varmigrate/varmigrate/internal/ansible/vars"
+	"github.com/varmigrate/varmigrate/internal/ansible/xref"
 	"github.com/varmigrate/varmigrate/internal/golden/store"
 	"github.com/varmigrate/varmigrate/internal/secret"
 	"github.com/varmigrate/varmigrate/internal/source"
@@ -54,7 +55,7 @@ func (c *capture) addAnsible(ctx context.Context, found *workspace.Workspace, ro
 	}
 	p.inventories = vars.ReadInventories(opened)
 	p.definitions = p.Definitions()
-	c.maskToo(secret.NoLog(opened, plan.Distinct(opened), p.definitions))
+	c.maskToo(secret.NoLog(xref.New(opened)))
 	p.mask = c.maskFor(root.Dir)
 	var dirs []string
 	for _, run := range runs {

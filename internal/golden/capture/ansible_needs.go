@@ -8,7 +8,7 @@ import (
 
 	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/ansible/plan"
-	"github.com/varmigrate/varmigrate/internal/ansible/uses"
+	"github.com/varmigrate/varmigrate/internal/ansible/xref"
 )
 
 // needs knows which plays need each value of scoped source. A migration chooses a value's scopes for those plays alone.
@@ -16,7 +16,7 @@ type needs struct {
 	project *ansible.Project
 
 	mu    sync.Mutex
-	index *uses.Index
+	index *xref.Index
 	// variables holds the name that each scalar with expr in it is a part of.
 	variables map[*yaml.Node]string
 	plays     map[string]map[playOf]bool
@@ -32,7 +32,7 @@ func (n *needs) unneeded(scalar *yaml.Node, play *plan.Play) bool {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	if n.index == nil {
-		n.index = uses.New(n.project)
+		n.index = xref.New(n.project)
 		n.variables = map[*yaml.Node]string{}
 		n.plays = map[string]map[playOf]bool{}
 		for _, site := range n.index.Sites {

@@ -43,7 +43,7 @@ func (t *Task) readAssignments() []Assignment {
 	var assignments []Assignment
 	if t.Module == "set_fact" {
 		for _, v := range t.Args.All() {
-			if v.Name != "cacheable" {
+			if v.Name != "cacheable" && (v.Name != "module" || ShortModule(t.ModuleKey.Value) == t.Module) {
 				assignments = append(assignments, Assignment{Var: v})
 			}
 		}

@@ -65,8 +65,8 @@ func (p *Project) placesInCollections(name, playbookDir string, caller *Role, li
 func listedCollections(call *Task, play *Play, caller *Role) *yaml.Node {
 	isEntry := call != nil && call.Module == RoleModule
 	switch {
-	case call != nil && !isEntry && source.Get(call.Node, "collections") != nil:
-		return source.Get(call.Node, "collections")
+	case call != nil && !isEntry && call.collections() != nil:
+		return call.collections()
 	case caller == nil:
 		return source.Get(play.Node, "collections")
 	case isEntry || caller.Meta() == nil:

@@ -8,6 +8,7 @@ import (
 	"go.yaml.in/yaml/v4"
 
 	"github.com/varmigrate/varmigrate/internal/ansible/inventory"
+	"github.com/varmigrate/varmigrate/internal/ansible/keywords"
 	"github.com/varmigrate/varmigrate/internal/lazy"
 	"github.com/varmigrate/varmigrate/internal/parallel"
 	"github.com/varmigrate/varmigrate/internal/source"
@@ -171,7 +172,7 @@ func arePlays(plays []*yaml.Node) bool {
 // onlyKeywords tells a play from other data that happens to have the key hosts.
 func onlyKeywords(play *yaml.Node) bool {
 	for key := range source.Pairs(play) {
-		if !slices.Contains(playKeywords, key.Value) && !slices.Contains(taskKeywords, key.Value) {
+		if !keywords.Play.Has(key.Value) && !keywords.Task.Has(key.Value) {
 			return slices.ContainsFunc(
 				[]string{"tasks", "roles"},
 				func(section string) bool { return source.Get(play, section) != nil },

@@ -1,11 +1,12 @@
 package ansible
 
 import (
-	"slices"
 	"strings"
+
+	"github.com/varmigrate/varmigrate/internal/ansible/keywords"
 )
 
 // IsTaskKeyword reports whether a key of a task is a keyword, and so does not name its module.
 func IsTaskKeyword(key string) bool {
-	return slices.Contains(taskKeywords, key) || strings.HasPrefix(key, "with_")
+	return keywords.Task.Has(key) || strings.HasPrefix(key, "with_")
 }

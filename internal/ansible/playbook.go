@@ -28,11 +28,6 @@ type Play struct {
 	PreTasks, Roles, Tasks, PostTasks, Handlers []*Task
 }
 
-var playKeywords = strings.Fields(
-	`hosts gather_facts gather_subset gather_timeout fact_path vars_files vars_prompt validate_argspec roles
-	handlers pre_tasks post_tasks tasks force_handlers max_fail_percentage serial strategy order user scoped`,
-)
-
 func importedPlaybook(entry *yaml.Node) *yaml.Node {
 	return cmp.Or(
 		source.Get(entry, "import_playbook"),

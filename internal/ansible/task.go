@@ -8,6 +8,7 @@ import (
 	"go.yaml.in/yaml/v4"
 
 	"github.com/varmigrate/varmigrate/internal/ansible/keyvalue"
+	"github.com/varmigrate/varmigrate/internal/ansible/keywords"
 	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )
@@ -20,6 +21,8 @@ type Task struct {
 	Module string
 	// ModuleKey and ModuleValue are the entry that names the module.
 	ModuleKey, ModuleValue *yaml.Node
+	// UnknownKey is a key that neither is a keyword nor names the module, if there is one.
+	UnknownKey *yaml.Node
 	// Args holds the arguments however they are written. Free is the text among them that has no key.
 	Args *varfile.Set
 	Free string
@@ -33,6 +36,7 @@ type Task struct {
 
 	Block, Rescue, Always []*Task
 
+	parent      *Task
 	keywords    []keyword
 	assignments []Assignment
 	loopVars    []string
@@ -47,19 +51,7 @@ const (
 	RoleModule  = "(role)"
 )
 
-var (
-	sharedKeywords = strings.Fields(
-		`delegate_to delegate_facts collections tags when name connection port remote_user vars module_defaults
-		environment no_log run_once ignore_errors ignore_unreachable check_mode diff any_errors_fatal throttle timeout debugger
-		become become_method become_user become_flags become_exe`,
-	)
-	taskKeywords = slices.Concat(
-		sharedKeywords,
-		strings.Fields(`notify args async changed_when delay failed_when loop loop_control poll register
-		retries until listen static sudo sudo_user`),
-	)
-	freeFormModules = strings.Fields(`command shell script raw win_command win_shell`)
-)
+var freeFormModules = strings.Fields(`command shell script raw win_command win_shell`)
 
 // ShortModule returns the name of one of ansible-core's modules without its collection.
 func ShortModule(name string) string {
@@ -91,6 +83,9 @@ func newTask(f *varfile.File, node *yaml.Node) *Task {
 		t.Block = newTasks(f, t.Keyword("block"))
 		t.Rescue = newTasks(f, t.Keyword("rescue"))
 		t.Always = newTasks(f, t.Keyword("always"))
+		for _, child := range slices.Concat(t.Block, t.Rescue, t.Always) {
+			child.parent = t
+		}
 		return t
 	}
 	for key, value := range source.Pairs(node) {
@@ -100,9 +95,8 @@ func newTask(f *varfile.File, node *yaml.Node) *Task {
 		} else if key.Value == "loop" {
 			t.loopOver = value
 		}
-		if t.ModuleKey == nil && !slices.Contains(taskKeywords, key.Value) && !strings.HasPrefix(key.Value, "with_") {
-			t.ModuleKey = key
-			t.ModuleValue = value
+		if !IsTaskKeyword(key.Value) {
+			t.noteModule(key, value)
 		}
 	}
 	t.conditional = t.loopOver != nil && len(source.Items(t.loopOver)) == 0 ||
@@ -145,6 +139,27 @@ func newTask(f *varfile.File, node *yaml.Node) *Task {
 	return t
 }
 
+// noteModule takes a key that is no keyword for the module's name. Of several, the one that looks most like it counts.
+func (t *Task) noteModule(key, value *yaml.Node) {
+	if t.ModuleKey != nil && keywords.Options[key.Value] == nil && !strings.Contains(key.Value, ".") {
+		t.UnknownKey = key
+		return
+	}
+	t.UnknownKey = t.ModuleKey
+	t.ModuleKey = key
+	t.ModuleValue = value
+}
+
+// collections returns the collections keyword of the task, or else that of the nearest block around it.
+func (t *Task) collections() *yaml.Node {
+	for at := t; at != nil; at = at.parent {
+		if listed := at.Keyword("collections"); listed != nil {
+			return listed
+		}
+	}
+	return nil
+}
+
 func newRoleCalls(f *varfile.File, list *yaml.Node, scoped bool) []*Task {
 	var calls []*Task
 	for _, node := range source.Items(list) {
@@ -172,7 +187,7 @@ func newRoleCalls(f *varfile.File, list *yaml.Node, scoped bool) []*Task {
 				if !scoped { // where it is a parameter like any other
 					t.Params.Add(v)
 				}
-			case v.Name != "role" && !slices.Contains(sharedKeywords, v.Name):
+			case v.Name != "role" && !keywords.RoleEntry.Has(v.Name):
 				t.Params.Add(v)
 			}
 		}
@@ -193,11 +208,11 @@ type keyword struct {
 }
 
 func keywordsOf(node *yaml.Node) []keyword {
-	keywords := make([]keyword, 0, len(node.Content)/2)
+	all := make([]keyword, 0, len(node.Content)/2)
 	for key, value := range source.Pairs(node) {
-		keywords = append(keywords, keyword{key.Value, value})
+		all = append(all, keyword{key.Value, value})
 	}
-	return keywords
+	return all
 }
 
 // Keyword returns the value of one of the task's keys, or nil.

@@ -40,6 +40,15 @@ type Config struct {
 	// VarsPluginsFile is the file that enables them, or nil.
 	VarsPluginsFile *varfile.File
 
+	// Strategy is that of a play which names none. It is empty if it is not set.
+	Strategy string
+	// RunTags and SkipTags stand in for --tags and --skip-tags.
+	RunTags, SkipTags []string
+	// CachesFacts is set if facts outlast a run.
+	CachesFacts bool
+	// Doubts names the settings that may change any value, and are not followed.
+	Doubts []string
+
 	home         string
 	noPythonPath bool
 }

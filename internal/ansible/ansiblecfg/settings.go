@@ -142,6 +142,47 @@ var settings = []setting{
 		},
 		rule: func(c Config) any { return c.Precedence },
 	},
+	{
+		keys:      []string{"defaults.strategy"},
+		variables: []string{"ANSIBLE_STRATEGY"},
+		apply: func(c *Config, v value) error {
+			c.Strategy = unquote(v.text)
+			return nil
+		},
+	},
+	{
+		keys:      []string{"tags.run"},
+		variables: []string{"ANSIBLE_RUN_TAGS"},
+		apply: func(c *Config, v value) error {
+			c.RunTags = v.names(",")
+			return nil
+		},
+	},
+	{
+		keys:      []string{"tags.skip"},
+		variables: []string{"ANSIBLE_SKIP_TAGS"},
+		apply: func(c *Config, v value) error {
+			c.SkipTags = v.names(",")
+			return nil
+		},
+	},
+	{
+		keys:      []string{"defaults.fact_caching"},
+		variables: []string{"ANSIBLE_CACHE_PLUGIN"},
+		apply: func(c *Config, v value) error {
+			c.CachesFacts = !strings.HasSuffix(unquote(v.text), "memory")
+			return nil
+		},
+	},
+	doubted("defaults.force_valid_group_names", "ANSIBLE_TRANSFORM_INVALID_GROUP_CHARS", "never", "ignore"),
+	doubted("defaults.error_on_undefined_vars", "ANSIBLE_ERROR_ON_UNDEFINED_VARS", "true", "yes", "on", "1"),
+	doubted("defaults.run_vars_plugins", "ANSIBLE_RUN_VARS_PLUGINS", "demand"),
+	doubted("defaults.yaml_valid_extensions", "ANSIBLE_YAML_FILENAME_EXT"),
+	doubted("defaults.null_representation", "ANSIBLE_NULL_REPRESENTATION"),
+	doubted("jinja2.dont_type_filters", "ANSIBLE_STRING_TYPE_FILTERS"),
+	// Jinja's own extensions only add tags.
+	doubted("defaults.jinja2_extensions", "ANSIBLE_JINJA2_EXTENSIONS",
+		"jinja2.ext.do", "jinja2.ext.loopcontrols", "jinja2.ext.i18n", "jinja2.ext.debug", "jinja2.ext.with_"),
 }
 
 func applyIgnoredPatterns(c *Config, v value) error {

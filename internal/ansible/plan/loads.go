@@ -137,6 +137,7 @@ func (b *builder) taskLoad(step *Step) {
 		return
 	}
 	step.Load = &Load{File: task.File, Node: task.ModuleValue, Into: source.Text(task.Arg("name"))}
+	step.Load.Merges = source.Text(task.Arg("hash_behaviour")) == "merge" && !b.Config.MergeHashes
 	if dir := task.Arg("dir"); dir != nil {
 		b.folderLoad(step, b.Project.Pattern(step.Search(), dir.Value))
 	} else if target := task.Target(); target != nil {
@@ -189,10 +190,11 @@ func wantedInFolder(task *ansible.Task, name string) bool {
 	if extensions == nil {
 		extensions = []*yaml.Node{{Value: "yml"}, {Value: "yaml"}, {Value: "json"}}
 	}
+	ignored := ansible.Listed(task.Arg("ignore_files"))
+	for pattern := range strings.FieldsSeq(source.Text(task.Arg("ignore_files"))) { // a text stands for its words
+		ignored = append(ignored, varfile.String(pattern))
+	}
 	return matches(source.Text(task.Arg("files_matching"))) &&
 		slices.ContainsFunc(extensions, func(n *yaml.Node) bool { return "."+n.Value == filepath.Ext(name) }) &&
-		!slices.ContainsFunc(
-			ansible.Listed(task.Arg("ignore_files")),
-			func(n *yaml.Node) bool { return matches(n.Value + "$") },
-		)
+		!slices.ContainsFunc(ignored, func(n *yaml.Node) bool { return matches(n.Value + "$") })
 }

@@ -22,6 +22,8 @@ type Run struct {
 	Plays   []*Play
 	Steps   []*Step
 	Uses    []*Use
+	// Doubts holds what the steps may do that the model does not follow.
+	Doubts []*Doubt
 	// Invented is set for the run of a role or task file that no playbook reaches.
 	Invented bool
 	// overflowed is the place at which the run went past the limit of steps, if it did.
@@ -67,6 +69,8 @@ type Step struct {
 	Recursive bool
 
 	Load *Load
+	// Defaulted holds what module_defaults adds to the assignments of a set_fact.
+	Defaulted []ansible.Assignment
 	// Unread says why what the step includes is not known.
 	Unread string
 	// Renders holds the templates that the task may render.
@@ -164,6 +168,8 @@ type Load struct {
 	Computed bool
 	// Into is the name option of include_vars.
 	Into string
+	// Merges is set if the task asks for its mappings to be merged with those that it finds, and the settings do not.
+	Merges bool
 	// Namespace is the variable that the vars_file lookup is assigned to.
 	Namespace string
 	// Passed holds the names that the play passes on from the namespace, as x: "{{= Play.common.x }}" does. They are seen

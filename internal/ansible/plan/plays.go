@@ -8,6 +8,7 @@ import (
 	"go.yaml.in/yaml/v4"
 
 	"github.com/varmigrate/varmigrate/internal/ansible"
+	"github.com/varmigrate/varmigrate/internal/ansible/keywords"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )
 
@@ -91,6 +92,7 @@ func (b *builder) addPlay(play *Play) {
 	b.handlers = nil
 	b.Plays = append(b.Plays, play)
 	play.Start = b.add(Step{})
+	b.doubtUnknownKeys(play.Start, play.Node, keywords.Play)
 	b.playLoads()
 	var flushes []int
 	for _, section := range []struct {

@@ -33,6 +33,7 @@ func (b *builder) tasks(tasks []*ansible.Task, like Step) {
 		}
 		b.findTemplates(step)
 		step.Last = len(b.Steps) - 1
+		b.findDoubts(step)
 	}
 }
 

@@ -116,6 +116,7 @@ func init() {
 		{(*Context).loopVariable, false, false},
 		{(*Context).magicVariable, true, true},
 		{(*Context).extraVars, true, true},
+		{(*Context).unmodelled, true, true},
 		{(*Context).includeParams, false, false},
 		{(*Context).roleParams, false, false},
 		{(*Context).assigned, true, false},

@@ -89,6 +89,8 @@ func fromOtherModules(name string) string {
 		return "package_facts"
 	case name == "services":
 		return "service_facts"
+	case name == "mount_points" || name == "aggregate_mounts":
+		return "mount_facts"
 	case strings.HasPrefix(name, "getent_"):
 		return "getent"
 	}
@@ -112,6 +114,8 @@ func (c *Context) facts(found []Candidate, name string) []Candidate {
 			found = append(found, c.returnedBy(module, name)...)
 		}
 	}
+	found = c.guessedFacts(found, name)
+	found = c.addedToUnnamedHosts(found, name)
 	short, prefixed := strings.CutPrefix(name, "ansible_")
 	injected := c.world.Config.InjectFacts || name == scoped.LocalFacts
 	switch given := c.givenFacts().get(short); {
@@ -123,9 +127,11 @@ func (c *Context) facts(found []Candidate, name string) []Candidate {
 			Candidate{
 				Var:     &varfile.Var{Name: name, File: given.File, Line: given.Line, Value: given.Value},
 				Level:   Fact,
-				Verdict: yes,
+				Verdict: c.stillHolds(short),
 			},
 		)
+	case injected && !c.abstract() && c.world.writers.factModules[fromOtherModules(name)]:
+		return append(found, missingFact(name))
 	case IsFact(name) && injected && (c.abstract() || c.gathered()):
 		return append(found, missingFact(name))
 	}
@@ -203,7 +209,7 @@ func (c *Context) lastResort(found []Candidate, name string) []Candidate {
 	case !c.abstract() && IsFact(name) && c.world.Config.InjectFacts && !c.hostless && !c.gathered():
 		return append(found, missingFact(name)) // a cache may hold it
 	}
-	return found
+	return c.anyForeignFact(found, name)
 }
 
 func (c *Context) allFacts() any {
@@ -217,6 +223,15 @@ func (c *Context) allFacts() any {
 	}
 	for _, name := range given.order {
 		all.Set(name, literal(given.byName[name].Value))
+		if holds := c.stillHolds(name); !holds.Sure {
+			all.Set(name, jinja.Lazy(func() any { return unknown("%s", holds.Why) }))
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(c.world.writers.factSources.cacheable)) {
+		all.Set(name, jinja.Lazy(func() any { return unknown("a set_fact may store %s as a fact", name) }))
+	}
+	if foreign := c.world.writers.factSources.foreign; slices.ContainsFunc(foreign, c.mayFollow) {
+		c.world.tracing.doubt("a module of a collection may add facts")
 	}
 	return all
 }

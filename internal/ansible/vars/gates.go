@@ -86,22 +86,11 @@ func (c *Context) gatesOf(step *plan.Step) []gate {
 
 // approach lists what decides whether the host comes to the step at all.
 func (c *Context) approach() []gate {
-	var gates []gate
+	gates := c.tagGates()
 	for at := range c.Step.Lineage() {
 		parent := at.Parent
 		if at.Handler && (parent == nil || !parent.Handler) {
 			return append(gates, gate{Verdict: maybe(true, "it is a handler, which runs only if it is notified"), owner: at})
-		}
-		if tags := ansible.Listed(
-			at.Task.Keyword("tags"),
-		); slices.ContainsFunc(
-			tags,
-			func(n *yaml.Node) bool { return n.Value == "never" },
-		) {
-			gates = append(
-				gates,
-				gate{Verdict: maybe(false, "it has the tag never, and runs only if --tags asks for it"), owner: at},
-			)
 		}
 		if parent == nil {
 			break

@@ -22,6 +22,8 @@ type stage struct {
 	*inventory.Inventory
 	// unknown holds the groups whose members are known only at run time.
 	unknown []unknownGroup
+	// unnamed holds the add_host tasks that may have given their variables to any host.
+	unnamed []*plan.Step
 	groups  *jinja.Mapping
 	// provenance is that of the tasks that have changed it.
 	provenance eval.Provenance
@@ -35,7 +37,7 @@ func (w *World) stageAt(step *plan.Step) *stage {
 	wanted := sort.Search(len(changers), func(i int) bool { return changers[i].Index >= step.Earliest })
 	for len(w.stages) <= wanted {
 		last := w.stages[len(w.stages)-1]
-		next := &stage{Inventory: last.Clone(), unknown: slices.Clip(last.unknown)}
+		next := &stage{Inventory: last.Clone(), unknown: slices.Clip(last.unknown), unnamed: slices.Clip(last.unnamed)}
 		next.provenance = w.Track(func() { w.change(next, changers[len(w.stages)-1]) })
 		next.provenance.Add(last.provenance)
 		w.stages = append(w.stages, next)
@@ -60,10 +62,11 @@ func namesOf(hosts []*inventory.Host) []string {
 func (w *World) change(next *stage, step *plan.Step) {
 	task := step.Task
 	hosts := w.hostsOf(step.Play).names
+	known := true
 	if task.Module == "add_host" {
+		known = w.firstHostLeads(step)
 		hosts = hosts[:min(1, len(hosts))] // it runs once for the play
 	}
-	known := true
 	for _, host := range hosts {
 		at := w.At(host, step)
 		runs := at.Runs()
@@ -75,6 +78,9 @@ func (w *World) change(next *stage, step *plan.Step) {
 			inner := &Context{contextKey: at.contextKey, world: w, round: turn}
 			known = w.trace("", func() any { inner.join(next); return nil }).Certain() && known
 		}
+	}
+	if !known && task.Module == "add_host" {
+		next.unnamed = append(next.unnamed, step)
 	}
 	if !known {
 		for _, name := range ansible.Listed(task.Arg("key", "groups", "groupname", "group")) {
@@ -125,6 +131,20 @@ func (c *Context) join(next *stage) {
 		host := next.Join(name, names(task.Arg("groups", "groupname", "group"))...)
 		host.Vars = append(host.Vars, given)
 	}
+}
+
+// addedToUnnamedHosts appends the definitions of the add_host tasks of which it is not known what they did.
+func (c *Context) addedToUnnamedHosts(found []Candidate, name string) []Candidate {
+	if c.abstract() || len(c.world.writers.changers) == 0 || slices.Contains(ansible.AddHostOptions, name) {
+		return found
+	}
+	for _, step := range c.world.stageAt(c.Step).unnamed {
+		if given := step.Task.Args.Get(name); given != nil {
+			verdict := maybe(false, "only a run can tell which hosts the add_host at %s gives it to", placeOf(step))
+			found = append(found, Candidate{Var: given, Level: HostLine, Verdict: verdict, Guess: true})
+		}
+	}
+	return found
 }
 
 // A frozenKey is a variable that add_host gave to a host. Its value is that of the task, and not of the place where it

@@ -1,11 +1,16 @@
 package vars
 
 import (
+	"maps"
+	"slices"
+
 	"go.yaml.in/yaml/v4"
 
+	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/ansible/plan"
 	"github.com/varmigrate/varmigrate/internal/ansible/scoped"
 	"github.com/varmigrate/varmigrate/internal/lang/jinja"
+	"github.com/varmigrate/varmigrate/internal/source"
 )
 
 // replacing holds the levels at which a definition replaces another whatever hash_behaviour says, by the group that
@@ -59,14 +64,97 @@ func (e environment) merged(name string, chain []scoped.Source) any {
 		inForce = append(inForce, candidate)
 		last = candidate.Level
 	}
-	return e.mergeParts(inForce, chain, 0)
+	merged := e.mergeParts(inForce, chain, 0)
+	if merged != nil {
+		e.doubtMergedTemplates(merged, inForce)
+	}
+	return merged
 }
 
 // Merges reports whether a definition may be merged with those below it. Ansible merges before it evaluates, so a
 // template is not.
 func (c *Context) Merges(candidate Candidate) bool {
+	if candidate.Load != nil && candidate.Load.Merges {
+		return candidate.Load.Into != "" || candidate.Value != nil && candidate.Value.Kind == yaml.MappingNode
+	}
 	return c.world.Config.MergeHashes &&
 		(candidate.Level == SetFact || candidate.Value != nil && candidate.Value.Kind == yaml.MappingNode)
+}
+
+// mergedByTask gives a definition that an include_vars merges with the one that was in force when it ran.
+func (c *Context) mergedByTask(candidate Candidate, inExpr bool) any {
+	step := candidate.Step
+	plainLoad := *candidate.Load
+	plainLoad.Merges = false
+	plain := candidate
+	plain.Load = &plainLoad
+	value := c.give(plain, inExpr)
+	own, isMapping := value.(*jinja.Mapping)
+	if !isMapping || !c.Merges(candidate) {
+		return value
+	}
+	if step.Task.Loops() || step.Index >= c.Step.Index {
+		c.world.tracing.doubt(candidate.Name + " is merged in each round of the task at " + placeOf(step))
+		return own
+	}
+	below := environment{Context: c.performer(step)}.winner(candidate.Name, nil)
+	if below == nil || below.Level != SetFact && below.Value != nil && below.Value.Kind != yaml.MappingNode {
+		return own
+	}
+	if old, ok := c.give(*below, false).(*jinja.Mapping); ok {
+		merged := jinja.Merge(old, own)
+		c.doubtMergedTemplates(merged, []Candidate{candidate, *below})
+		return merged
+	}
+	return own
+}
+
+// doubtMergedTemplates doubts a merge in which a template that gives a mapping meets another definition of its key.
+// Ansible merges before it evaluates, so there one replaces the other.
+func (c *Context) doubtMergedTemplates(merged *jinja.Mapping, definitions []Candidate) {
+	written := map[string][]*yaml.Node{}
+	for _, definition := range definitions {
+		if load := definition.Load; load != nil && load.Into != "" {
+			for _, f := range load.Files {
+				addMembers(written, f.Root())
+			}
+		} else {
+			addMembers(written, definition.Value)
+		}
+	}
+	if len(definitions) > 1 && meetsTemplate(merged, written) {
+		c.world.tracing.doubt(definitions[0].Name + " is merged where a template gives a part of it")
+	}
+}
+
+func addMembers(members map[string][]*yaml.Node, mapping *yaml.Node) {
+	for key, value := range source.Pairs(mapping) {
+		members[key.Value] = append(members[key.Value], value)
+	}
+}
+
+func meetsTemplate(merged *jinja.Mapping, written map[string][]*yaml.Node) bool {
+	for _, key := range slices.Sorted(maps.Keys(written)) {
+		if len(written[key]) < 2 {
+			continue
+		}
+		value, _ := merged.Get(key)
+		inner, isMapping := value.(*jinja.Mapping)
+		if !isMapping {
+			continue
+		}
+		members := map[string][]*yaml.Node{}
+		for _, n := range written[key] {
+			if ansible.Templated(n.Value) {
+				return true
+			}
+			addMembers(members, n)
+		}
+		if meetsTemplate(inner, members) {
+			return true
+		}
+	}
+	return false
 }
 
 // mappingOf returns a definition's value if that is a mapping which is merged.

@@ -3,11 +3,9 @@ package vars
 import (
 	"slices"
 	"sort"
-	"strings"
 
 	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/ansible/plan"
-	"github.com/varmigrate/varmigrate/internal/source"
 )
 
 // mayFollow reports whether a step may have run by now. One that comes later in the text may have, in a loop or as a
@@ -72,7 +70,13 @@ func (c *Context) repeats(include *plan.Step) bool {
 }
 
 // ran says whether a step did its work for the host, given that the context's own step is running.
-func (c *Context) ran(step *plan.Step) Verdict { return c.unlessEnded(step, c.passed(step, true)) }
+func (c *Context) ran(step *plan.Step) Verdict {
+	verdict := c.unlessEnded(step, c.passed(step, true))
+	if verdict.Never() {
+		return verdict
+	}
+	return verdict.and(c.succeeded(step))
+}
 
 // reached says whether the host came to a step, even if its conditions then skipped it.
 func (c *Context) reached(step *plan.Step) Verdict { return c.unlessEnded(step, c.passed(step, false)) }
@@ -91,6 +95,10 @@ func (c *Context) passed(step *plan.Step, withConditions bool) Verdict {
 	if c.Step.Handler && !step.Handler && step.Index >= c.Step.Earliest {
 		verdict = verdict.and(maybe(false, "the handler may run before it or after it"))
 	}
+	if !c.performerKnown(step) {
+		return verdict.and(maybe(true, "it runs once, on whichever host comes to it first"))
+	}
+	verdict = verdict.and(c.notCutShort(step))
 	performer := c
 	if !c.abstract() {
 		performer = c.performer(step)
@@ -121,9 +129,7 @@ func (c *Context) inPlay(play *plan.Play) Verdict {
 		return maybe(true, "it depends on the hosts of an earlier play")
 	}
 	verdict := c.world.hostsOf(play).has(c.Host)
-	strategy := source.Text(source.Get(play.Node, "strategy"))
-	if play == c.Step.Play &&
-		(source.Get(play.Node, "serial") != nil || strings.Contains(strategy, "free") || strings.Contains(strategy, "pinned")) {
+	if play == c.Step.Play && !c.world.goesInStep(play) {
 		return verdict.and(maybe(true, "the play's hosts do not go in step"))
 	}
 	return verdict
@@ -135,19 +141,27 @@ func (c *Context) unlessEnded(step *plan.Step, verdict Verdict) Verdict {
 		if end.Play != step.Play || end.Index >= step.Index || verdict.Never() {
 			continue
 		}
-		if source.Text(end.Task.ModuleValue) == "end_role" && end.Use == step.Use && c.Step.Use != end.Use ||
-			step.Play != c.Step.Play {
+		if c.outlives(end, step) {
 			ended := c.passed(end, true).not()
-			ended.Why = "the " + source.Text(end.Task.ModuleValue) + " at " + placeOf(end) + " comes before it"
+			ended.Why = "the " + end.Task.Free + " at " + placeOf(end) + " comes before it"
 			verdict = verdict.and(ended)
 		}
 	}
 	return verdict
 }
 
+// outlives reports whether the context's own step may be reached although a meta task has left another out.
+func (c *Context) outlives(end, step *plan.Step) bool {
+	if end.Task.Free == "end_role" && end.Use != nil {
+		role := end.Use.Call
+		return role.Holds(step) && (!role.Holds(c.Step) || c.hostvars)
+	}
+	return step.Play != c.Step.Play || c.hostvars
+}
+
 // performer returns the context in which a step is carried out for this host. With run_once, that is the play's first.
 func (c *Context) performer(step *plan.Step) *Context {
-	if !c.abstract() && ansible.IsTrue(step.Keyword("run_once")) {
+	if !c.abstract() && runsOnce(step) {
 		if hosts := c.world.hostsOf(step.Play).names; len(hosts) > 0 {
 			return c.world.At(hosts[0], step)
 		}
@@ -192,6 +206,9 @@ func delegates(step *plan.Step) bool {
 // delegated says whether a step wrote to this host on behalf of another.
 func (c *Context) delegated(step *plan.Step) Verdict {
 	if c.abstract() || step.Index >= c.Step.Index {
+		return maybe(false, "it writes to the host that it is delegated to")
+	}
+	if !c.performerKnown(step) || checksResult(step.Task) && c.outlivesFailure(step) {
 		return maybe(false, "it writes to the host that it is delegated to")
 	}
 	_, verdict := c.delegator(step)

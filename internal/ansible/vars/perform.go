@@ -26,6 +26,8 @@ type outcome struct {
 	// rounds holds those that are not surely skipped.
 	rounds   []*round
 	anyRound Verdict
+	// succeeds says whether no round fails.
+	succeeds Verdict
 	// roundsKnown is set if the loop's items are, and namesKnown if all the names that the step computes are too.
 	roundsKnown, namesKnown bool
 	provenance              eval.Provenance
@@ -40,7 +42,7 @@ func (c *Context) perform() *outcome {
 		c.world.provenance.Add(c.outcome.provenance)
 		return c.outcome
 	}
-	done := &outcome{values: map[string]*Trace{}, roundsKnown: true, namesKnown: true}
+	done := &outcome{values: map[string]*Trace{}, succeeds: yes, roundsKnown: true, namesKnown: true}
 	c.outcome = done
 	defer c.world.track(&done.provenance)()
 	depth := c.world.depth
@@ -61,13 +63,18 @@ func (c *Context) perform() *outcome {
 		return done
 	}
 	none := no("its loop is empty").not()
+	breakWhen := source.Get(task.Node, "loop_control", "break_when")
+	goesOn := yes
 	for i, item := range jinja.Items(items.Value) {
 		turn := &round{names: maps.Clone(done.values)}
+		if len(done.rounds) > 0 {
+			c.addOwnResults(turn, done)
+		}
 		for j, name := range task.LoopVars() {
 			turn.names[name] = &Trace{Name: name, Value: []any{item, i}[j], Inputs: items.Inputs, Provenance: items.Provenance}
 		}
 		inner := &Context{contextKey: c.contextKey, world: c.world, round: turn}
-		verdict := yes
+		verdict := goesOn
 		for _, when := range conditions(c.Step) {
 			if !verdict.Never() {
 				verdict = verdict.and(inner.judge(when.node))
@@ -77,6 +84,15 @@ func (c *Context) perform() *outcome {
 		if !verdict.Never() {
 			done.rounds = append(done.rounds, turn)
 			inner.act(done, verdict)
+		}
+		if len(ansible.Listed(breakWhen)) == 0 {
+			continue
+		}
+		breaks := inner.afterRound(done, breakWhen)
+		breaks.Why = "break_when may end the loop at " + placeOf(c.Step)
+		goesOn = goesOn.and(breaks.not())
+		if goesOn.Never() {
+			break
 		}
 	}
 	done.anyRound = none.not()
@@ -94,7 +110,7 @@ func (c *Context) act(done *outcome, runs Verdict) {
 		return text
 	}
 	values := map[string]*Trace{}
-	for _, assignment := range task.Assignments() {
+	for _, assignment := range slices.Concat(task.Assignments(), step.Defaulted) {
 		if assignment.Lazy {
 			continue
 		}
@@ -120,6 +136,11 @@ func (c *Context) act(done *outcome, runs Verdict) {
 		if f := c.world.Project.Find(step.TaskSearch(), "tasks", name(task.Target())); f != nil {
 			done.branches = append(done.branches, f.Abs)
 		}
+	}
+	if len(values) > 0 || step.Load != nil {
+		succeeds := c.roundSucceeds(done, values)
+		succeeds.Sure = succeeds.Sure && (succeeds.Holds || runs.Sure)
+		done.succeeds = done.succeeds.and(succeeds)
 	}
 }
 
@@ -160,9 +181,10 @@ func loopVariableOf(step *plan.Step, name string) []Candidate {
 	if task == nil || !task.Loops() {
 		return nil
 	}
-	extended := name == "ansible_loop_var" ||
-		name == "ansible_loop" && source.Get(task.Node, "loop_control", "extended") != nil
-	if !extended && !slices.Contains(task.LoopVars(), name) {
+	control := task.Keyword("loop_control")
+	implied := name == "ansible_loop_var" || name == "ansible_index_var" && len(task.LoopVars()) > 1 ||
+		name == "ansible_loop" && mayBeTrue(source.Get(control, "extended"))
+	if !implied && !slices.Contains(task.LoopVars(), name) {
 		return nil
 	}
 	_, over := task.Loop()

@@ -187,6 +187,8 @@ func (c *Context) isComputed(candidate Candidate) bool {
 func (c *Context) compute(candidate Candidate, inExpr bool) any {
 	c.readFrom(candidate.File)
 	switch level := candidate.Level; {
+	case candidate.Load != nil && candidate.Load.Merges:
+		return c.mergedByTask(candidate, inExpr)
 	case level == Magic:
 		return c.magicValue(candidate.Name)
 	case level == LoopVar:

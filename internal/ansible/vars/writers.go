@@ -1,11 +1,10 @@
 package vars
 
 import (
-	"slices"
+	"strings"
 
 	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/ansible/plan"
-	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )
 
@@ -27,6 +26,7 @@ type writers struct {
 	delegating map[*plan.Step]bool
 	// factModules holds those of Ansible's own that the run uses, and that give facts without a prefix.
 	factModules map[string]bool
+	factSources factSources
 }
 
 // A writer is the part of a [Candidate] that is the same wherever it is seen from.
@@ -76,6 +76,13 @@ func (w *World) indexWriters() {
 				index.assigned[assignment.Name] = append(index.assigned[assignment.Name], written)
 			}
 		}
+		for _, assignment := range step.Defaulted {
+			index.computed = append(index.computed, writer{Var: assignment.Var, Level: SetFact, Step: step, Guess: true})
+			index.patterns = append(index.patterns, w.Project.Pattern(ansible.Search{}, assignment.Name))
+		}
+		if modules[task.Module] == nil {
+			index.factSources.add(step)
+		}
 		for _, registered := range registeredBy(task) {
 			index.assigned[registered.Name] = append(
 				index.assigned[registered.Name],
@@ -87,9 +94,9 @@ func (w *World) indexWriters() {
 			index.changers = append(index.changers, step)
 		case module == "setup" || module == "gather_facts":
 			index.gatherers = append(index.gatherers, step)
-		case module == "meta" && slices.Contains([]string{"end_host", "end_play", "end_batch", "end_role"}, source.Text(task.ModuleValue)):
+		case module == "meta" && strings.HasPrefix(task.Free, "end_"):
 			index.ends = append(index.ends, step)
-		case module == "package_facts" || module == "service_facts" || module == "getent":
+		case module == "package_facts" || module == "service_facts" || module == "mount_facts" || module == "getent":
 			index.factModules[module] = true
 		case modules[module] != nil:
 			index.modules = append(index.modules, localModule{step, modules[module]})

@@ -1,9 +1,11 @@
 package vars
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
+	"github.com/varmigrate/varmigrate/internal/ansible/eval"
 	"github.com/varmigrate/varmigrate/internal/ansible/plan"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )
@@ -87,4 +89,16 @@ func (c *Context) stillHolds(fact string) Verdict {
 		}
 	}
 	return yes
+}
+
+// digestOfFactSources tells apart the places at which the same given facts make another ansible_facts.
+func (c *Context) digestOfFactSources() eval.Digest {
+	sources := c.world.writers.factSources
+	digest := eval.OfTexts(slices.Sorted(maps.Keys(sources.cacheable)))
+	for _, step := range sources.outdating {
+		if c.mayFollow(step) {
+			digest = digest.Then(eval.Of(step.Task))
+		}
+	}
+	return digest
 }

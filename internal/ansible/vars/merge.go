@@ -88,7 +88,7 @@ func (c *Context) mergedByTask(candidate Candidate, inExpr bool) any {
 	plainLoad.Merges = false
 	plain := candidate
 	plain.Load = &plainLoad
-	value := c.give(plain, inExpr)
+	value := c.compute(plain, inExpr)
 	own, isMapping := value.(*jinja.Mapping)
 	if !isMapping || !c.Merges(candidate) {
 		return value

@@ -172,10 +172,12 @@ func (c *Context) digestOfComputed(candidate Candidate, inExpr bool) eval.Digest
 			step = candidate.Step
 		}
 		switch {
+		case candidate.Load != nil && candidate.Load.Merges: // its members may come from any definition
+			lazyParts = eval.Of(c.world).Then(eval.Of(c.contextKey))
 		case candidate.Level == Magic && (candidate.Name == "groups" || candidate.Name == "hostvars"):
 			lazyParts = c.world.stageAt(c.Step).digest()
 		case candidate.Level == Fact && candidate.Name == scoped.Facts:
-			lazyParts = c.givenFacts().digest()
+			lazyParts = c.givenFacts().digest().Then(c.digestOfFactSources())
 		case candidate.Level == Register && candidate.Step.Calls != nil && !mapping.Has("skip_reason"):
 			return jinja.NewList(mapping.Keys()...)
 		case load != nil:

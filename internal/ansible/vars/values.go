@@ -181,7 +181,7 @@ func (c *Context) isComputed(candidate Candidate) bool {
 		return c.world.frozen[frozenKey{candidate.Var, c.Host}] != nil
 	}
 	load, _ := c.loadInto(candidate)
-	return load != nil || candidate.Load != nil && candidate.Load.Into != ""
+	return load != nil || candidate.Load != nil && (candidate.Load.Into != "" || candidate.Load.Merges)
 }
 
 func (c *Context) compute(candidate Candidate, inExpr bool) any {

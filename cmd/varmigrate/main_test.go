@@ -11,7 +11,9 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 )
 
-func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"varmigrate": main}) }
+func TestMain(m *testing.M) {
+	testscript.Main(m, map[string]func(){"varmigrate": main, withoutReuse: mainWithoutReuse})
+}
 
 func TestScripts(t *testing.T) {
 	root, err := filepath.Abs("../..")

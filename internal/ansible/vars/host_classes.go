@@ -1,37 +1,101 @@
 package vars
 
 import (
+	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/varmigrate/varmigrate/internal/ansible/eval"
+	"github.com/varmigrate/varmigrate/internal/ansible/inventory"
 	"github.com/varmigrate/varmigrate/internal/ansible/plan"
+	"github.com/varmigrate/varmigrate/internal/source"
 )
 
 // HostClass is the same for hosts that have the same groups and plays throughout the run, and variables of their own
-// under the same names.
-// Such hosts get the same answer to any question whose provenance is not PerHost.
-func (w *World) HostClass(host string) string {
-	var key []string
+// under the same names. Such hosts get the same answer to any question whose provenance is not PerHost.
+func (w *World) HostClass(host string) eval.Digest {
+	class := w.classInInventory(host)
 	for _, play := range w.Plays {
-		key = append(key, strconv.FormatBool(w.hostsOf(play).member[host]))
+		class = class.Then(eval.Of(w.hostsOf(play).member[host]))
 	}
-	end := w.Steps[len(w.Steps)-1]
-	w.stageAt(end)
+	return class
+}
+
+type hostInInventory struct {
+	inventory *inventory.Inventory
+	host      string
+	settings  eval.Digest
+	folders   eval.Digest
+}
+
+func (w *World) classInInventory(host string) eval.Digest {
+	last := w.stageAt(w.Steps[len(w.Steps)-1])
+	shared := w.records() && len(w.stages) == 1
+	key := hostInInventory{last.Inventory, host, w.settings(), w.folders()}
+	if shared {
+		if class, ok := w.results.classes.Load(key); ok {
+			return class.(eval.Digest)
+		}
+	}
+	var parts []string
 	for _, now := range w.stages {
 		if known := now.Host(host); known != nil {
-			key = append(key, known.SourcePath)
+			parts = append(parts, known.SourcePath)
 			for _, group := range known.Groups() {
-				key = append(key, group.Name)
+				parts = append(parts, group.Name)
 			}
 		}
-		key = append(key, "")
+		parts = append(parts, "")
 	}
 	for _, own := range w.OwnVariables(host) {
-		key = append(key, own.Name, own.Level.String())
+		parts = append(parts, own.Name, own.Level.String())
 	}
-	return strings.Join(key, "\x00")
+	class := eval.OfTexts(parts)
+	if shared {
+		w.results.classes.Store(key, class)
+	}
+	return class
+}
+
+// folders digests those of the run's playbooks, which may hold host_vars.
+func (w *World) folders() eval.Digest {
+	var dirs []string
+	for _, play := range w.Plays {
+		if !slices.Contains(dirs, play.Book.Dir) {
+			dirs = append(dirs, play.Book.Dir)
+		}
+	}
+	return eval.OfTexts(dirs)
+}
+
+// History is the same for a play in all the runs that come to it through the same plays, and that agree on what holds
+// for a whole run. With one inventory, each host then has the same values in it, as far as Unneeded agrees.
+func (w *World) History(play *plan.Play) eval.Digest {
+	history := w.settings().Then(w.folders()).Then(eval.Of(slices.Index(w.Plays, play)))
+	history = history.Then(eval.OfTexts(slices.Sorted(maps.Keys(w.writers.factModules))))
+	for _, plugin := range w.plugins {
+		history = history.Then(eval.Of(plugin.Name)).Then(eval.Of(plugin.File))
+	}
+	until := play.End.Index
+	for _, step := range w.writers.changers {
+		if step.Task.Module == "add_host" { // which adds to OwnVariables, wherever it is
+			until = max(until, step.Index)
+		}
+	}
+	for _, earlier := range w.Plays {
+		if earlier.Start.Index > until {
+			break
+		}
+		history = history.Then(eval.Of(earlier.Play))
+		for _, entry := range earlier.Imports {
+			for key := range source.Pairs(entry.Node) {
+				if key.Value != "name" && !strings.HasSuffix(key.Value, "import_playbook") {
+					history = history.Then(eval.Of(entry))
+				}
+			}
+		}
+	}
+	return history
 }
 
 // OwnVariables lists the definitions that are for one host alone, weakest first. An encrypted file is one without a

@@ -3,6 +3,7 @@ package vars
 import (
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/varmigrate/varmigrate/internal/ansible/eval"
 	"github.com/varmigrate/varmigrate/internal/lang/render"
@@ -12,6 +13,7 @@ import (
 type Results struct {
 	store    eval.Store[question]
 	compiled render.Compiled
+	classes  sync.Map // of eval.Digest, by hostInInventory
 }
 
 // Share makes the world store its results, and use those of the others.

@@ -2,7 +2,6 @@ package capture
 
 import (
 	"context"
-	"maps"
 	"slices"
 
 	"github.com/varmigrate/varmigrate/internal/ansible"
@@ -22,18 +21,15 @@ const fewHosts = 4
 type resolver struct {
 	*ansibleProject
 	*texts
-	values *table
-	world  *vars.World
-	// plays holds those that have hosts.
-	plays   []*storedPlay
+	values  *table
+	world   *vars.World
 	reads   map[*varfile.File]map[*ansible.Task][]scoped.Reference
 	tainted map[*vars.Trace]bool
 }
 
-type storedPlay struct {
-	*plan.Play
-	// index is its place among the plays of the target.
-	index int
+// An askedPlay is a play with the questions that are the same for all its hosts.
+type askedPlay struct {
+	*storedPlay
 	inner []question
 	// ends holds the steps without a task at which questions are asked.
 	ends map[*plan.Step]bool
@@ -45,9 +41,8 @@ type playQuestion struct {
 	play int
 }
 
-// newResolver adds the plays of a run to the target.
 func (p *ansibleProject) newResolver(values *table, world *vars.World) *resolver {
-	r := &resolver{
+	return &resolver{
 		ansibleProject: p,
 		texts:          p.textsFor(world),
 		values:         values,
@@ -55,46 +50,30 @@ func (p *ansibleProject) newResolver(values *table, world *vars.World) *resolver
 		reads:          map[*varfile.File]map[*ansible.Task][]scoped.Reference{},
 		tainted:        map[*vars.Trace]bool{},
 	}
-	for _, play := range world.Plays {
-		named := p.playName(values.Target, play)
-		named.Hosts = values.SetOf(world.HostsOf(play))
-		if !named.Hosts.Empty() {
-			r.plays = append(r.plays, &storedPlay{Play: play, index: len(values.Plays)})
-			values.Plays = append(values.Plays, named)
-		}
-	}
-	return r
 }
 
-// resolve stops early if ctx is cancelled.
-func (r *resolver) resolve(ctx context.Context) {
-	var everyone store.Set
-	for _, play := range r.plays {
-		play.inner = r.innerQuestions(play.Play)
-		play.ends = map[*plan.Step]bool{play.End: true}
-		for _, q := range play.inner {
-			if q.chain == nil {
-				for _, step := range q.elsewhere {
-					play.ends[step] = true
+// resolve adds the values of some plays to the table. It stops early if ctx is cancelled.
+func (r *resolver) resolve(ctx context.Context, classes [][]int, plays []*storedPlay) {
+	asked := make([]askedPlay, len(plays))
+	for i, play := range plays {
+		asked[i] = askedPlay{play, r.innerQuestions(play.Play), map[*plan.Step]bool{play.End: true}}
+		for _, q := range asked[i].inner {
+			for _, step := range q.elsewhere {
+				if step.Task == nil {
+					asked[i].ends[step] = true
 				}
 			}
 		}
-		everyone = everyone.Or(r.values.Plays[play.index].Hosts)
 	}
-	classes := map[string][]int{}
-	for host := range everyone.All() {
-		class := r.world.HostClass(r.values.Hosts[host])
-		classes[class] = append(classes[class], host)
-	}
-	for _, class := range slices.Sorted(maps.Keys(classes)) {
-		r.askClass(ctx, classes[class])
+	for _, hosts := range classes {
+		r.askClass(ctx, hosts, asked)
 	}
 }
 
-func (r *resolver) askClass(ctx context.Context, hosts []int) {
+func (r *resolver) askClass(ctx context.Context, hosts []int, plays []askedPlay) {
 	first := r.values.Hosts[hosts[0]]
 	var perHost []playQuestion
-	for _, play := range r.plays {
+	for _, play := range plays {
 		if ctx.Err() != nil {
 			return
 		}

@@ -15,8 +15,6 @@ import (
 	"github.com/varmigrate/varmigrate/internal/ansible/vars"
 	"github.com/varmigrate/varmigrate/internal/golden/store"
 	"github.com/varmigrate/varmigrate/internal/lazy"
-	"github.com/varmigrate/varmigrate/internal/parallel"
-	"github.com/varmigrate/varmigrate/internal/progress"
 	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )
@@ -35,14 +33,21 @@ func (p *ansibleProject) addInventory(
 	target := &store.Target{Name: name, Groups: map[string]store.Set{}}
 	names := map[string]bool{}
 	var worlds []*vars.World
+	var all []*storedRun
 	results := &vars.Results{}
-	for _, run := range runs {
+	worldOf := func(run *plan.Run) *vars.World {
 		world := vars.NewWorld(run, hosts)
 		world.ForSnapshot = true
 		world.Unneeded = p.needs.unneeded
 		world.Share(results)
 		world.FactsOf = p.factsOf
 		world.Inventories = p.inventories
+		return world
+	}
+	for _, run := range runs {
+		world := worldOf(run)
+		stored := &storedRun{Run: run, unneeded: map[needQuestion]bool{}}
+		p.recordNeeds(world, stored.unneeded)
 		for _, play := range run.Plays {
 			if err := world.Overrun(play); err != nil {
 				p.fail(err)
@@ -53,6 +58,7 @@ func (p *ansibleProject) addInventory(
 			}
 		}
 		worlds = append(worlds, world)
+		all = append(all, stored)
 	}
 	target.Hosts = slices.SortedFunc(maps.Keys(names), store.CompareNames)
 	target.Own = make([]map[string]string, len(names))
@@ -69,16 +75,7 @@ func (p *ansibleProject) addInventory(
 		target.Groups[group] = target.SetOf(hosts)
 	}
 	values := newTable(target)
-	resolvers := make([]*resolver, len(worlds))
-	for i, world := range worlds {
-		resolvers[i] = p.newResolver(values, world)
-		worlds[i] = nil
-	}
-	parallel.Each(resolvers, func(i int, r *resolver) {
-		progress.Stage(ctx, "resolving playbook %d of %d, with %s", i+1, len(resolvers), name)
-		r.resolve(ctx)
-		resolvers[i] = nil // it holds much
-	})
+	p.resolveRuns(ctx, values, all, worlds, worldOf)
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}

@@ -16,6 +16,8 @@ type table struct {
 	// answers holds the cells that come together, which are far fewer than the cells.
 	answers map[string]*answered
 	none    *answered
+	// repeats holds, by play, the others that have the same hosts and values.
+	repeats map[int][]int
 }
 
 // An answered is some cells, which nobody may change, and where they hold.
@@ -34,7 +36,7 @@ type extent struct {
 type coverage map[int]store.Set
 
 func newTable(target *store.Target) *table {
-	return &table{Target: target, answers: map[string]*answered{}, none: &answered{}}
+	return &table{Target: target, answers: map[string]*answered{}, none: &answered{}, repeats: map[int][]int{}}
 }
 
 func keyOf(cells []store.Cell) string {
@@ -76,6 +78,13 @@ func (t *table) cover(play int, hosts store.Set, answers ...*answered) {
 
 func (t *table) add(cells []store.Cell, play int, hosts store.Set) {
 	t.cover(play, hosts, t.intern(cells))
+}
+
+// repeat records that a play has the hosts and values of another.
+func (t *table) repeat(original, play int) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.repeats[original] = append(t.repeats[original], play)
 }
 
 // setOwn records what a placeholder stands for on a host.
@@ -134,7 +143,7 @@ func (t *table) addRows(cell store.Cell, where coverage) {
 			var plays []int
 			for play, covered := range where {
 				if covered.Equal(hosts.And(t.Plays[play].Hosts)) {
-					plays = append(plays, play)
+					plays = append(append(plays, play), t.repeats[play]...)
 					delete(where, play)
 				}
 			}

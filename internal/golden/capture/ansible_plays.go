@@ -1,0 +1,151 @@
+package capture
+
+import (
+	"context"
+	"slices"
+
+	"go.yaml.in/yaml/v4"
+
+	"github.com/varmigrate/varmigrate/internal/ansible/eval"
+	"github.com/varmigrate/varmigrate/internal/ansible/plan"
+	"github.com/varmigrate/varmigrate/internal/ansible/vars"
+	"github.com/varmigrate/varmigrate/internal/golden/store"
+	"github.com/varmigrate/varmigrate/internal/parallel"
+	"github.com/varmigrate/varmigrate/internal/progress"
+)
+
+// A storedRun is a run with those of its plays that have hosts.
+type storedRun struct {
+	*plan.Run
+	plays []*storedPlay
+	// classes divides the hosts into those that nothing but their own names and variables tell apart.
+	classes [][]int
+	// unneeded holds what the run's values asked of [needs].
+	unneeded map[needQuestion]bool
+}
+
+type needQuestion struct {
+	scalar *yaml.Node
+	// position is that of the play in its run.
+	position int
+}
+
+type storedPlay struct {
+	*plan.Play
+	run *storedRun
+	// position is its place in the run, and index that among the plays of the target.
+	position, index int
+	key             eval.Digest
+	// original is the same play in an earlier run, which comes to it in the same state.
+	original *storedPlay
+}
+
+// addRun adds the plays of a run to the target.
+func (p *ansibleProject) addRun(target *store.Target, run *storedRun, world *vars.World) {
+	for position, play := range world.Plays {
+		named := p.playName(target, play)
+		named.Hosts = target.SetOf(world.HostsOf(play))
+		if !named.Hosts.Empty() {
+			run.plays = append(run.plays, &storedPlay{Play: play, run: run, position: position, index: len(target.Plays)})
+			target.Plays = append(target.Plays, named)
+		}
+	}
+}
+
+// classify finds the classes of a run, and the keys of its plays. Classes are part of a key, since they decide where a
+// snapshot has placeholders.
+func (run *storedRun) classify(target *store.Target, world *vars.World) {
+	var everyone store.Set
+	for _, play := range run.plays {
+		everyone = everyone.Or(target.Plays[play.index].Hosts)
+	}
+	places := map[eval.Digest]int{}
+	for host := range everyone.All() {
+		class := world.HostClass(target.Hosts[host])
+		if _, known := places[class]; !known {
+			places[class] = len(run.classes)
+			run.classes = append(run.classes, nil)
+		}
+		run.classes[places[class]] = append(run.classes[places[class]], host)
+	}
+	for _, play := range run.plays {
+		play.key = world.History(play.Play)
+		for _, hosts := range run.classes {
+			if len(hosts) > fewHosts && target.Plays[play.index].Hosts.Has(hosts[0]) {
+				play.key = play.key.Then(eval.Of(store.SetOf(hosts...).Key()))
+			}
+		}
+	}
+}
+
+// resolveRuns fills a table, on all cores. A play that several runs come to in the same state is worked out once.
+func (p *ansibleProject) resolveRuns(
+	ctx context.Context,
+	values *table,
+	runs []*storedRun,
+	worlds []*vars.World,
+	worldOf func(*plan.Run) *vars.World,
+) {
+	for i, world := range worlds {
+		p.addRun(values.Target, runs[i], world)
+	}
+	parallel.Each(runs, func(i int, run *storedRun) { run.classify(values.Target, worlds[i]) })
+	findOriginals(runs)
+
+	parallel.Each(runs, func(i int, run *storedRun) {
+		progress.Stage(ctx, "resolving playbook %d of %d, with %s", i+1, len(runs), values.Name)
+		originals := slices.DeleteFunc(slices.Clone(run.plays), func(play *storedPlay) bool { return play.original != nil })
+		p.newResolver(values, worlds[i]).resolve(ctx, run.classes, originals)
+		worlds[i] = nil // it holds much
+	})
+	parallel.Each(runs, func(_ int, run *storedRun) {
+		var differing []*storedPlay
+		for _, play := range run.plays {
+			switch {
+			case play.original == nil:
+			case p.needsTheSame(play):
+				values.repeat(play.original.index, play.index)
+			default:
+				differing = append(differing, play)
+			}
+		}
+		if len(differing) > 0 {
+			p.newResolver(values, worldOf(run.Run)).resolve(ctx, run.classes, differing)
+		}
+	})
+}
+
+func findOriginals(runs []*storedRun) {
+	if !eval.Reuses() {
+		return
+	}
+	first := map[eval.Digest]*storedPlay{}
+	for _, run := range runs {
+		for _, play := range run.plays {
+			play.original = first[play.key]
+			if play.original == nil {
+				first[play.key] = play
+			}
+		}
+	}
+}
+
+// recordNeeds makes a world note what it asks of [needs], which is all that later plays can change in an earlier one.
+func (p *ansibleProject) recordNeeds(world *vars.World, asked map[needQuestion]bool) {
+	world.Unneeded = func(scalar *yaml.Node, play *plan.Play) bool {
+		q := needQuestion{scalar, slices.Index(world.Plays, play)}
+		if _, known := asked[q]; !known {
+			asked[q] = p.needs.unneeded(scalar, play)
+		}
+		return asked[q]
+	}
+}
+
+func (p *ansibleProject) needsTheSame(play *storedPlay) bool {
+	for q, unneeded := range play.original.run.unneeded {
+		if q.position <= play.position && p.needs.unneeded(q.scalar, play.run.Plays[q.position]) != unneeded {
+			return false
+		}
+	}
+	return true
+}

@@ -17,7 +17,7 @@ var layers = []struct {
 	folders []string
 }{
 	{"trees and utilities", []string{
-		"ast", "lang/tree", "lang/syntax", "lang/jinjanames", "ansible/facts", "ansible/keywords", "ansible/release",
+		"ast", "lang/tree", "lang/syntax", "lang/jinjanames", "lang/pyliteral", "ansible/facts", "ansible/keywords", "ansible/release",
 		"lazy", "nearest", "parallel", "progress", "seeded", "golden/goldentest",
 	}},
 	{"parsers", []string{"parse", "ansible/keyvalue"}},

@@ -33,7 +33,8 @@ There is no fix where the project may hide the fact's name, since ´ansible_fact
 - It defines the name, or passes it with ´-e´. That is a note.
 - A script, a CI file or a file of variables that nothing loads may pass it with ´-e´.
 - ´template_vars´ or an including template gives it to a template. If the keys of a ´template_vars´ are computed, no template or value is fixed.
-- The play loads a wholly encrypted file above the facts: by ´vars_files´, ´include_vars´, a role's vars or ´-e´. One in an inventory loses to them.
+- The play loads a wholly encrypted file above the facts: by ´vars_files´, ´include_vars´, a role's vars or ´-e´. One in an inventory loses to them,
+  and the setting [´vault-names´](settings.md) rules such a file out.
 - It has a vars plugin other than sops', which may define the name where no facts are gathered.
 - It sets ´ansible_facts´ itself.`),
 	Example: `-- site.yml --

@@ -1,18 +1,18 @@
 package golden
 
 import (
+	"cmp"
 	"context"
 	"fmt"
-	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/golden/capture"
-	"github.com/varmigrate/varmigrate/internal/project"
 	"github.com/varmigrate/varmigrate/internal/source/gittree"
+	"github.com/varmigrate/varmigrate/internal/workspace"
 )
 
 func (t *tree) checkBase(ctx context.Context, options Options) (*Report, error) {
@@ -20,74 +20,27 @@ func (t *tree) checkBase(ctx context.Context, options Options) (*Report, error) 
 	if err != nil {
 		return nil, err
 	}
-	temp, err := os.MkdirTemp("", "varmigrate-base-")
+	revision, err := gittree.Open(ctx, top, options.Base, t.namedByFlags(options))
 	if err != nil {
 		return nil, err
 	}
-	defer func() { _ = os.RemoveAll(temp) }()
-	// The mark keeps a walk of the work tree out, should the temporary folder lie in it.
-	if err := os.WriteFile(filepath.Join(temp, project.CompiledMark), nil, 0o666); err != nil {
-		return nil, err
-	}
-	copied, err := gittree.Surround(top, t.files.Real(temp))
-	if err != nil {
-		return nil, err
-	}
-	if err := gittree.Extract(ctx, top, options.Base, copied); err != nil {
-		return nil, err
-	}
-	// inBase moves a path of the work tree into the copy, if the revision has it.
-	inBase := func(path string) string {
-		name, _ := filepath.Rel(top, t.files.Real(path))
-		if _, err := os.Stat(filepath.Join(copied, name)); err != nil || !ansible.Inside(t.files.Real(path), top) {
-			return path
-		}
-		return filepath.Join(copied, name)
-	}
-	rootName, _ := filepath.Rel(top, t.root) // both are absolute
-	old := t.captureOptions(filepath.Join(copied, rootName), options)
-	current := t.captureOptions(t.root, options)
-	old.Roots = append(old.Roots, t.root)
-	old.Inventories = nil
-	old.ExtraVars = nil
+	current := t.captureOptions(t.files.Files, options)
+	current.Parsed = &workspace.Parsed{}
+	old := t.captureOptions(revision.Files, options)
+	old.Parsed = current.Parsed
 	old.Screen.Today = current.Screen.Origins
-	old.Screen.InWorkTree = func(path string) string {
-		if !ansible.Inside(path, copied) {
-			return path
-		}
-		return filepath.Join(top, strings.TrimPrefix(path, copied))
-	}
-	for _, inventory := range options.Inventories {
-		old.Inventories = append(old.Inventories, inBase(inventory))
-	}
-	for _, extra := range options.ExtraVars {
-		if file, ok := strings.CutPrefix(extra, "@"); ok {
-			extra = "@" + inBase(file)
-		}
-		old.ExtraVars = append(old.ExtraVars, extra)
-	}
 	// What is masked today is masked in the past too.
 	for _, path := range current.Paths {
-		if settings, err := project.SettingsFor(path); err == nil {
+		if settings, err := t.files.SettingsFor(path); err == nil {
 			old.Mask = append(old.Mask, settings.Golden.Mask...)
 		}
 	}
 	var before, now *capture.Result
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() (err error) {
-		if before, err = capture.Tree(ctx, old); err != nil {
-			return fmt.Errorf(
-				"at %s: %s",
-				options.Base,
-				strings.NewReplacer(
-					t.files.Show(copied)+string(filepath.Separator),
-					"",
-					copied+string(filepath.Separator),
-					"",
-				).Replace(
-					err.Error(),
-				),
-			)
+		before, err = capture.Tree(ctx, old)
+		if err = cmp.Or(revision.Close(), err); err != nil {
+			return fmt.Errorf("at %s: %w", options.Base, err)
 		}
 		return nil
 	})
@@ -102,4 +55,22 @@ func (t *tree) checkBase(ctx context.Context, options Options) (*Report, error) 
 	report.Base = options.Base
 	report.compare(before.State, now.State, t.show)
 	return report, nil
+}
+
+// namedByFlags lists the paths that -i and -e name, with the targets of those that are links.
+// A run at the base needs them too, even if they are newer than it.
+func (t *tree) namedByFlags(options Options) (paths []string) {
+	named := slices.Clone(options.Inventories)
+	for _, extra := range options.ExtraVars {
+		if file, ok := strings.CutPrefix(extra, "@"); ok {
+			named = append(named, file)
+		}
+	}
+	for _, path := range named {
+		abs := t.files.Abs(path)
+		if t.files.Files.Has(abs) {
+			paths = append(paths, filepath.Join(t.files.Real(filepath.Dir(abs)), filepath.Base(abs)), t.files.Real(abs))
+		}
+	}
+	return paths
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 
@@ -12,8 +11,8 @@ import (
 	"github.com/varmigrate/varmigrate/internal/golden/capture"
 	"github.com/varmigrate/varmigrate/internal/golden/store"
 	"github.com/varmigrate/varmigrate/internal/hiera"
-	"github.com/varmigrate/varmigrate/internal/project"
 	"github.com/varmigrate/varmigrate/internal/source"
+	"github.com/varmigrate/varmigrate/internal/source/vfs"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )
 
@@ -30,7 +29,7 @@ type tree struct {
 func locate(paths []string) (*tree, error) {
 	t := &tree{files: varfile.NewLoader(nil)}
 	for _, path := range paths {
-		if _, err := os.Stat(path); err != nil {
+		if _, err := t.files.Files.Stat(path); err != nil {
 			return nil, source.SystemError(path, "cannot be read", err)
 		}
 		whole := t.projectOf(t.files.Real(path))
@@ -57,8 +56,8 @@ func locate(paths []string) (*tree, error) {
 }
 
 // upwards returns the nearest folder, from dir to the top of its repository, that has one of some entries.
-func upwards(dir string, entries ...string) string {
-	has := func(entry string) bool { _, err := os.Lstat(filepath.Join(dir, entry)); return err == nil }
+func (t *tree) upwards(dir string, entries ...string) string {
+	has := func(entry string) bool { return t.files.Files.Has(filepath.Join(dir, entry)) }
 	for ; !slices.ContainsFunc(entries, has); dir = filepath.Dir(dir) {
 		if has(".git") || dir == filepath.Dir(dir) {
 			return ""
@@ -80,16 +79,16 @@ func (t *tree) projectOf(path string) string {
 	if root := ansible.FindRoot(t.files, dir); root != dir || ansible.HasPlaybook(t.files, dir) {
 		return root
 	}
-	return cmp.Or(upwards(dir, hiera.ConfigName), path)
+	return cmp.Or(t.upwards(dir, hiera.ConfigName), path)
 }
 
 func (t *tree) findRoot(path string) error {
 	dir := t.dirOf(path)
-	settings, err := project.SettingsFor(dir)
+	settings, err := t.files.SettingsFor(dir)
 	if err != nil {
 		return err
 	}
-	t.root = cmp.Or(settings.Golden.Root, upwards(dir, defaultFolder, ".git"), settings.Dir)
+	t.root = cmp.Or(settings.Golden.Root, t.upwards(dir, defaultFolder, ".git"), settings.Dir)
 	if t.root == "" {
 		// So that one file is found again when its folder is checked, and the other way round.
 		t.root = t.files.Real(".")
@@ -106,16 +105,18 @@ func (t *tree) show(name string) string {
 	return filepath.ToSlash(t.files.Show(filepath.Join(t.root, name)))
 }
 
-func (t *tree) captureOptions(root string, options Options) capture.Options {
+func (t *tree) captureOptions(files *vfs.FS, options Options) capture.Options {
 	chosen := capture.Options{
-		Roots:          []string{root},
+		TreeRoot:       t.root,
+		Files:          files,
 		Inventories:    options.Inventories,
 		ExtraVars:      options.ExtraVars,
 		AnsibleVersion: options.AnsibleVersion,
 	}
-	chosen.Screen = &varfile.Screen{Origins: varfile.NewOrigins(root)}
+	chosen.Screen = &varfile.Screen{Origins: varfile.NewOrigins(files, t.root)}
 	for _, name := range t.scope {
-		if path := filepath.Join(root, name); t.files.IsDir(path) || t.files.IsFile(path) {
+		path := filepath.Join(t.root, name)
+		if _, err := files.Stat(path); err == nil {
 			chosen.Paths = append(chosen.Paths, t.files.Show(path))
 		}
 	}
@@ -123,5 +124,5 @@ func (t *tree) captureOptions(root string, options Options) capture.Options {
 }
 
 func (t *tree) capture(ctx context.Context, options Options) (*capture.Result, error) {
-	return capture.Tree(ctx, t.captureOptions(t.root, options))
+	return capture.Tree(ctx, t.captureOptions(t.files.Files, options))
 }

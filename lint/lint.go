@@ -11,8 +11,8 @@ import (
 
 	ansiblerules "github.com/varmigrate/varmigrate/internal/ansible/rules"
 	"github.com/varmigrate/varmigrate/internal/check"
+	"github.com/varmigrate/varmigrate/internal/pass"
 	"github.com/varmigrate/varmigrate/internal/project"
-	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/workspace"
 	"github.com/varmigrate/varmigrate/rewrite"
 )
@@ -139,6 +139,5 @@ func (o Options) validate() error {
 }
 
 func fileError(err error) rewrite.FileError {
-	placed := source.Placed(err)
-	return rewrite.FileError{File: placed.Path, Line: placed.Line, Column: placed.Column, Message: placed.Message}
+	return rewrite.FileError(pass.NewFileError("", err))
 }

@@ -30,12 +30,16 @@ type Options struct {
 
 // Open reads the project at root. Its faults are in [Project.Problems].
 func Open(root string, options Options) (*Project, error) {
-	settings, err := project.SettingsFor(root)
+	loader := options.Loader
+	if loader == nil {
+		loader = varfile.NewLoader(nil)
+	}
+	settings, err := loader.SettingsFor(root)
 	if err != nil {
 		return nil, err
 	}
 	p := &Project{
-		Loader:      cmp.Or(options.Loader, varfile.NewLoader(nil)),
+		Loader:      loader,
 		kinds:       map[*varfile.File]Kind{},
 		onlyText:    map[*varfile.File]bool{},
 		roles:       map[string]*Role{},
@@ -60,7 +64,7 @@ func Open(root string, options Options) (*Project, error) {
 	entries := options.Entries
 	if entries == nil {
 		var errs []error
-		entries, _, errs = project.DiscoverAll([]string{root}, func(string) bool { return true }, p.Loader.Know)
+		entries, _, errs = project.DiscoverAll(loader.Files, []string{root}, func(string) bool { return true }, loader.Know)
 		for _, err := range errs {
 			p.Report(err)
 		}

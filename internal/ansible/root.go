@@ -1,6 +1,7 @@
 package ansible
 
 import (
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -56,13 +57,13 @@ func FindRoot(loader *varfile.Loader, path string) string {
 
 // HasPlaybook reports whether a playbook lies directly in a folder.
 func HasPlaybook(loader *varfile.Loader, dir string) bool {
-	entries, _ := os.ReadDir(dir) // what cannot be read holds none
-	return slices.ContainsFunc(entries, func(entry os.DirEntry) bool {
+	entries, _ := loader.ReadDir(dir) // what cannot be read holds none
+	return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool {
 		return isYAML(entry.Name()) && MayBePlaybook(loader.Load(filepath.Join(dir, entry.Name())).Text)
 	})
 }
 
-// IsCompiled reports whether compile made a folder.
+// IsCompiled reports whether compile made a folder on disk.
 func IsCompiled(dir string) bool {
 	_, err := os.Lstat(filepath.Join(dir, project.CompiledMark))
 	return err == nil

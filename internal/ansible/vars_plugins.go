@@ -1,7 +1,6 @@
 package ansible
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -60,7 +59,7 @@ func (p *Project) activePluginsIn(dir string) []*varfile.File {
 
 func (p *Project) findActivePlugins(dir string) []*varfile.File {
 	var files []*varfile.File
-	entries, _ := os.ReadDir(dir) // Ansible finds none in a folder that it cannot read
+	entries, _ := p.Loader.ReadDir(dir) // Ansible finds none in a folder that it cannot read
 	for _, entry := range entries {
 		if filepath.Ext(entry.Name()) != ".py" || entry.Name() == "__init__.py" {
 			continue

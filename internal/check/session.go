@@ -59,7 +59,7 @@ func NewSession(ctx context.Context, found *workspace.Workspace, options Options
 	}
 	s.groups = [][]any{{s}}
 	if options.Piped != nil {
-		s.asked[varfile.NewLoader(nil).Real(options.Piped.Name)] = true
+		s.asked[s.Loader.Real(options.Piped.Name)] = true
 	}
 	for _, path := range options.Paths {
 		if path != workspace.Stdin {
@@ -104,7 +104,7 @@ func (s *Session) UseSettings(dir string, settings *project.Settings) { s.settin
 func (s *Session) SettingsOf(f *varfile.File) *project.Settings {
 	dir := filepath.Dir(f.Abs)
 	if s.settings[dir] == nil {
-		s.settings[dir], _ = project.SettingsFor(dir)
+		s.settings[dir], _ = s.Loader.SettingsFor(dir)
 		if s.settings[dir] == nil {
 			s.settings[dir] = &project.Settings{} // the walk has reported the fault
 		}

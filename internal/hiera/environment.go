@@ -2,7 +2,6 @@ package hiera
 
 import (
 	"cmp"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -118,7 +117,7 @@ func (e *environment) absent(name string) bool { return e.declared[name] && e.mo
 func (e *environment) configs() []*config {
 	all := []*config{e.top}
 	for _, folder := range e.modulePath {
-		children, _ := os.ReadDir(folder) // Puppet too passes over a folder that it cannot read
+		children, _ := e.loader.ReadDir(folder) // Puppet too passes over a folder that it cannot read
 		for _, child := range children {
 			if c := e.module(child.Name()); c != nil && !slices.Contains(all, c) {
 				all = append(all, c)

@@ -1,7 +1,6 @@
 package hiera
 
 import (
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -22,7 +21,7 @@ func (e *environment) glob(dir, pattern string) []string {
 		base, rest := doublestar.SplitPattern(choice)
 		base = under(dir, base)
 		// In Ruby too, a bad pattern matches nothing.
-		matches, _ := doublestar.Glob(os.DirFS(base), rest, doublestar.WithNoHidden(), doublestar.WithNoFollow())
+		matches, _ := doublestar.Glob(e.loader.Files.Sub(base), rest, doublestar.WithNoHidden(), doublestar.WithNoFollow())
 		slices.SortFunc(
 			matches,
 			func(a, b string) int { return slices.Compare(strings.Split(a, "/"), strings.Split(b, "/")) },

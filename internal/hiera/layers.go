@@ -2,7 +2,6 @@ package hiera
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -116,7 +115,7 @@ func (e *environment) isElsewhere(c *config, l *level) bool {
 	if e.loader.IsDir(dir) {
 		return false
 	}
-	_, notLink := os.Readlink(dir)
+	_, notLink := e.loader.Files.ReadLink(dir)
 	installed := slices.ContainsFunc(strings.Split(fixed, "/"), func(part string) bool { return e.declared[part] })
 	return !filepath.IsLocal(fixed) || notLink == nil || installed
 }

@@ -20,8 +20,7 @@ func (e *environment) readModulePath() {
 		case known && e.loader.IsDir(folder):
 			e.modulePath = append(e.modulePath, folder)
 		case known && strings.Contains(folder, "*"):
-			matches, _ := filepath.Glob(folder) // a bad pattern names nothing
-			e.modulePath = append(e.modulePath, matches...)
+			e.modulePath = append(e.modulePath, e.loader.Files.Glob(folder)...)
 		case match != nil && (!known || filepath.IsAbs(written)):
 			e.serverPath = written
 		}

@@ -3,13 +3,13 @@ package project
 import (
 	"io/fs"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/source/journal"
+	"github.com/varmigrate/varmigrate/internal/source/vfs"
 )
 
 // CompiledMark is the file that compile leaves in a tree that it made. Such a tree is passed over unless it is named.
@@ -31,19 +31,20 @@ type Entry struct {
 // link. Links met on the way lead nowhere that the walk does not go anyway.
 //
 // Each error is a [*source.Error], and the rest is still done.
-func Discover(paths []string, wanted func(path string) bool) ([]Entry, []error) {
-	entries, _, errs := DiscoverAll(paths, wanted, func(string, []fs.DirEntry) {})
+func Discover(files *vfs.FS, paths []string, wanted func(path string) bool) ([]Entry, []error) {
+	entries, _, errs := DiscoverAll(files, paths, wanted, func(string, []fs.DirEntry) {})
 	return entries, errs
 }
 
 // DiscoverAll is [Discover], and also lists the files whether or not they are wanted.
 // It gives listed the real path and the children of each folder, before it asks about those.
 func DiscoverAll(
+	files *vfs.FS,
 	paths []string,
 	wanted func(path string) bool,
 	listed func(dir string, children []fs.DirEntry),
 ) (entries, all []Entry, errs []error) {
-	loader, err := newSettingsLoader()
+	loader, err := newSettingsLoader(files)
 	if err != nil {
 		return nil, nil, []error{err}
 	}
@@ -51,7 +52,7 @@ func DiscoverAll(
 		settingsLoader: loader,
 		wanted:         wanted,
 		listed:         listed,
-		files:          map[string]candidate{},
+		found:          map[string]candidate{},
 		reported:       map[string]bool{},
 		links:          map[string][]string{},
 		realDirs:       map[string]string{},
@@ -60,19 +61,19 @@ func DiscoverAll(
 		w.start(path)
 	}
 	for _, target := range w.linked {
-		if file, ok := w.files[target]; ok {
+		if file, ok := w.found[target]; ok {
 			file.wanted = true
-			w.files[target] = file
+			w.found[target] = file
 		}
 	}
-	for path, file := range w.files {
+	for path, file := range w.found {
 		file.Aliases = w.aliasesOf(path)
 		if file.Aliases != nil {
-			w.files[path] = file
+			w.found[path] = file
 		}
 	}
 	byPath := func(a, b candidate) int { return strings.Compare(filepath.ToSlash(a.Path), filepath.ToSlash(b.Path)) }
-	for _, file := range slices.SortedFunc(maps.Values(w.files), byPath) {
+	for _, file := range slices.SortedFunc(maps.Values(w.found), byPath) {
 		all = append(all, file.Entry)
 		if file.wanted {
 			entries = append(entries, file.Entry)
@@ -86,7 +87,7 @@ type walker struct {
 	wanted   func(path string) bool
 	listed   func(dir string, children []fs.DirEntry)
 	named    string               // the folder that the walk started from
-	files    map[string]candidate // by real path
+	found    map[string]candidate // by real path
 	linked   []string             // the targets of links with a wanted name
 	links    map[string][]string  // all that were met, by their real targets
 	realDirs map[string]string
@@ -100,21 +101,21 @@ type candidate struct {
 }
 
 func (w *walker) start(path string) {
-	info, err := os.Lstat(path)
+	info, err := w.files.Lstat(path)
 	isLink := err == nil && !info.IsDir() && !info.Mode().IsRegular()
 	if isLink {
-		info, err = os.Stat(path)
+		info, err = w.files.Stat(path)
 	}
 	if err != nil {
 		w.report(source.SystemError(path, "cannot be read", err))
 		return
 	}
 	if info.IsDir() {
-		target := realPath(path)
+		target := w.files.Real(path)
 		if _, ok := w.admit(target, target, true); ok {
 			w.named = target
 			w.reportUnfinished(target)
-			w.walk(target, ignoreRulesAt(target))
+			w.walk(target, ignoreRulesAt(w.files, target))
 		}
 		return
 	}
@@ -125,20 +126,20 @@ func (w *walker) start(path string) {
 		if _, ok := w.admit(dir, link, false); !ok {
 			return
 		}
-		target = realPath(path)
+		target = w.files.Real(path)
 		if target != link {
 			w.links[target] = append(w.links[target], link)
 		}
 	}
 	if settings, ok := w.admit(filepath.Dir(target), target, false); ok {
-		w.files[target] = candidate{Entry{Path: relative(w.workDir, target), Settings: settings, Named: true}, true}
+		w.found[target] = candidate{Entry{Path: relative(w.workDir, target), Settings: settings, Named: true}, true}
 	}
 }
 
 // realDir remembers its answers, since a hook may name thousands of files.
 func (w *walker) realDir(dir string) string {
 	if w.realDirs[dir] == "" {
-		w.realDirs[dir] = realPath(dir)
+		w.realDirs[dir] = w.files.Real(dir)
 		w.reportUnfinished(w.realDirs[dir])
 	}
 	return w.realDirs[dir]
@@ -156,7 +157,7 @@ func (w *walker) admit(dir, path string, isDir bool) (*Settings, bool) {
 
 func (w *walker) walk(dir string, ignored ignoreRules) {
 	shownDir := relative(w.workDir, dir)
-	children, unreadable := os.ReadDir(dir)
+	children, unreadable := w.files.ReadDir(dir)
 	has := func(name string) bool {
 		return slices.ContainsFunc(children, func(child fs.DirEntry) bool { return child.Name() == name })
 	}
@@ -178,9 +179,9 @@ func (w *walker) walk(dir string, ignored ignoreRules) {
 	case has(CompiledMark), IsPythonEnvironment(dir, has):
 		return
 	case has(".git"):
-		ignored = ignoreRulesAt(dir)
+		ignored = ignoreRulesAt(w.files, dir)
 	case has(".gitignore"):
-		ignored = ignored.withFileIn(dir)
+		ignored = ignored.withFileIn(w.files, dir)
 	}
 	for _, child := range children {
 		path := childOf(dir, child.Name())
@@ -195,19 +196,19 @@ func (w *walker) walk(dir string, ignored ignoreRules) {
 		case child.IsDir():
 			w.walk(path, ignored)
 		case child.Type()&fs.ModeSymlink != 0:
-			target := realPath(path)
+			target := w.files.Real(path)
 			w.links[target] = append(w.links[target], path)
 			if w.wanted(shown) {
 				w.linked = append(w.linked, target)
 			}
-		case child.Type().IsRegular() && !w.files[path].Named:
-			w.files[path] = candidate{Entry{Path: shown, Settings: settings}, w.wanted(shown)}
+		case child.Type().IsRegular() && !w.found[path].Named:
+			w.found[path] = candidate{Entry{Path: shown, Settings: settings}, w.wanted(shown)}
 		}
 	}
 }
 
 func (w *walker) reportUnfinished(dir string) {
-	if err := Unfinished(dir); err != nil {
+	if err := Unfinished(w.files, dir); err != nil {
 		w.report(err)
 	}
 }

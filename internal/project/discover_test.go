@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/varmigrate/varmigrate/internal/source/vfs"
 )
 
 // tree makes files in a new working directory. A text of "-> x" makes a link.
@@ -37,7 +39,7 @@ func isYML(path string) bool { return filepath.Ext(path) == ".yml" }
 // check compares what is found with want, where ! marks a named file.
 func check(t *testing.T, paths, want string, wantErrors ...string) {
 	t.Helper()
-	entries, errs := Discover(strings.Fields(paths), isYML)
+	entries, errs := Discover(vfs.Disk(), strings.Fields(paths), isYML)
 	var got []string
 	for _, e := range entries {
 		got = append(got, filepath.ToSlash(e.Path)+map[bool]string{true: "!"}[e.Named])
@@ -113,7 +115,7 @@ func TestDiscoverAgreesWithGit(t *testing.T) {
 			// Without a PATH there is no git, and the patterns decide.
 			for _, programs := range []string{"", os.Getenv("PATH")} {
 				t.Setenv("PATH", programs)
-				entries, errs := Discover([]string{path}, isYML)
+				entries, errs := Discover(vfs.Disk(), []string{path}, isYML)
 				if !slices.EqualFunc(
 					entries,
 					want,

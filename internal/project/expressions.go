@@ -24,12 +24,12 @@ var (
 	placeDialects = []string{"govaluate", "govaluate-casbin", "pongo2"}
 )
 
-// PlacesIn returns the places that apply to a file.
+// PlacesIn returns the places that apply to a file, given by its real path.
 func (s *Settings) PlacesIn(path string) []Place {
 	if len(s.places) == 0 {
 		return nil
 	}
-	return Alias{realPath(path), s}.Places()
+	return Alias{path, s}.Places()
 }
 
 // A nodeError is a fault in one part of a setting's value.

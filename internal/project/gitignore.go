@@ -1,12 +1,11 @@
 package project
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/varmigrate/varmigrate/internal/source/gitfiles"
+	"github.com/varmigrate/varmigrate/internal/source/vfs"
 )
 
 // gitToDoublestar keeps braces literal and spells out the named classes.
@@ -18,9 +17,9 @@ var gitToDoublestar = strings.NewReplacer(
 
 // ignoredAbove returns the patterns that reach dir from the folders between it
 // and the root of its repository. Outside a repository there are none.
-func ignoredAbove(dir string) patterns {
+func ignoredAbove(files *vfs.FS, dir string) patterns {
 	var parents []string
-	for !gitfiles.IsTop(dir) {
+	for !files.IsTop(dir) {
 		if filepath.Dir(dir) == dir {
 			return nil
 		}
@@ -29,25 +28,25 @@ func ignoredAbove(dir string) patterns {
 	}
 	var ignored patterns
 	for _, parent := range slices.Backward(parents) {
-		ignored = ignoredIn(parent, ignored)
+		ignored = ignoredIn(files, parent, ignored)
 	}
 	return ignored
 }
 
 // ignoredIn adds the patterns of dir to those from above. A repository, even
 // one inside another, starts afresh.
-func ignoredIn(dir string, above patterns) patterns {
-	if gitfiles.IsTop(dir) {
-		above = readIgnoreFile(dir, filepath.Join(gitDir(dir), "info", "exclude"))
+func ignoredIn(files *vfs.FS, dir string, above patterns) patterns {
+	if files.IsTop(dir) {
+		above = readIgnoreFile(files, dir, filepath.Join(gitDir(files, dir), "info", "exclude"))
 	}
-	return append(slices.Clip(above), readIgnoreFile(dir, filepath.Join(dir, ".gitignore"))...)
+	return append(slices.Clip(above), readIgnoreFile(files, dir, filepath.Join(dir, ".gitignore"))...)
 }
 
 // gitDir follows the files by which a submodule or a worktree names its repository.
-func gitDir(root string) string {
+func gitDir(files *vfs.FS, root string) string {
 	dir := filepath.Join(root, ".git")
 	follow := func(base, file, prefix string) {
-		if target := strings.TrimSpace(strings.TrimPrefix(readIfRegular(file), prefix)); filepath.IsAbs(target) {
+		if target := strings.TrimSpace(strings.TrimPrefix(readIfRegular(files, file), prefix)); filepath.IsAbs(target) {
 			dir = target
 		} else if target != "" {
 			dir = filepath.Join(base, target)
@@ -58,8 +57,8 @@ func gitDir(root string) string {
 	return dir
 }
 
-func readIgnoreFile(dir, path string) (found patterns) {
-	for line := range strings.Lines(strings.TrimPrefix(readIfRegular(path), "\ufeff")) {
+func readIgnoreFile(files *vfs.FS, dir, path string) (found patterns) {
+	for line := range strings.Lines(strings.TrimPrefix(readIfRegular(files, path), "\ufeff")) {
 		line = strings.TrimRight(line, "\r\n")
 		trimmed := strings.TrimRight(line, " ")
 		if strings.HasSuffix(trimmed, `\`) && trimmed != line {
@@ -77,10 +76,12 @@ func readIgnoreFile(dir, path string) (found patterns) {
 }
 
 // readIfRegular passes over links and unreadable files, as git does for .gitignore.
-func readIfRegular(path string) string {
-	if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() {
+func readIfRegular(files *vfs.FS, path string) string {
+	if info, err := files.Lstat(path); err != nil || !info.Mode().IsRegular() {
 		return ""
 	}
-	data, _ := os.ReadFile(path)
-	return string(data)
+	if file, _ := files.Read(path); file != nil { // git takes any encoding
+		return file.Text
+	}
+	return ""
 }

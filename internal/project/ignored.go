@@ -1,6 +1,6 @@
 package project
 
-import "github.com/varmigrate/varmigrate/internal/source/gitfiles"
+import "github.com/varmigrate/varmigrate/internal/source/vfs"
 
 // ignoreRules tell what git ignores in a folder of the walk.
 type ignoreRules struct {
@@ -10,17 +10,17 @@ type ignoreRules struct {
 }
 
 // ignoreRulesAt returns the rules for a folder at which a walk starts, or a repository does.
-func ignoreRulesAt(dir string) ignoreRules {
-	if listed, err := gitfiles.Ignored(dir); err == nil {
+func ignoreRulesAt(files *vfs.FS, dir string) ignoreRules {
+	if listed, err := files.Ignored(dir); err == nil {
 		return ignoreRules{listed: listed}
 	}
-	return ignoreRules{patterns: ignoredIn(dir, ignoredAbove(dir))}
+	return ignoreRules{patterns: ignoredIn(files, dir, ignoredAbove(files, dir))}
 }
 
 // withFileIn adds the .gitignore of a folder further down.
-func (r ignoreRules) withFileIn(dir string) ignoreRules {
+func (r ignoreRules) withFileIn(files *vfs.FS, dir string) ignoreRules {
 	if r.listed == nil {
-		r.patterns = ignoredIn(dir, r.patterns)
+		r.patterns = ignoredIn(files, dir, r.patterns)
 	}
 	return r
 }

@@ -5,6 +5,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"testing"
+
+	"github.com/varmigrate/varmigrate/internal/source/vfs"
 )
 
 func TestGitDecidesInARepository(t *testing.T) {
@@ -16,7 +18,7 @@ func TestGitDecidesInARepository(t *testing.T) {
 		"monitor": "#!/bin/sh\ntouch ran\n",
 	}, "a.yml", "a.local.yml", "out/kept.yml", "out/x.yml", "mine/x.yml", "only/mine.yml", "d/mine.yml", "d/e.yml",
 		"inner/a.local.yml", "inner/b.yml", "inner/mine.yml")
-	here := realPath(".")
+	here := vfs.Disk().Real(".")
 	t.Setenv("GIT_CONFIG_GLOBAL", filepath.Join(here, "config"))
 	if err := os.WriteFile(
 		"config",

@@ -2,17 +2,18 @@ package project
 
 import (
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 
 	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/source/journal"
+	"github.com/varmigrate/varmigrate/internal/source/vfs"
 )
 
 // Leftovers returns the real paths of what killed runs have left at, below or above some paths:
 // journals, and the scratch folders of single writes.
 func Leftovers(paths []string) (journals, scratch []string) {
+	files := vfs.Disk()
 	listed := map[string]bool{}
 	note := func(dir string, children []fs.DirEntry) {
 		if listed[dir] {
@@ -28,11 +29,11 @@ func Leftovers(paths []string) (journals, scratch []string) {
 			}
 		}
 	}
-	walk := func(paths ...string) { DiscoverAll(paths, func(string) bool { return false }, note) }
+	walk := func(paths ...string) { DiscoverAll(files, paths, func(string) bool { return false }, note) }
 	walk(paths...)
 	asked := map[string]bool{}
 	for _, path := range paths {
-		dir := realPath(path)
+		dir := files.Real(path)
 		if !listed[dir] {
 			dir = filepath.Dir(dir)
 		}
@@ -41,7 +42,7 @@ func Leftovers(paths []string) (journals, scratch []string) {
 		}
 		asked[dir] = true
 		if !listed[dir] {
-			children, _ := os.ReadDir(dir) // the command itself reports what cannot be read
+			children, _ := files.ReadDir(dir) // the command itself reports what cannot be read
 			note(dir, children)
 		}
 		if found := journal.Above(dir); found != "" && !slices.Contains(journals, found) {
@@ -54,10 +55,10 @@ func Leftovers(paths []string) (journals, scratch []string) {
 }
 
 // Unfinished returns an error for the migration that was cut off in a project that holds a path, or nil.
-func Unfinished(path string) error {
-	found := journal.Above(realPath(path))
+func Unfinished(files *vfs.FS, path string) error {
+	found := journal.Above(files.Real(path))
 	if found == "" {
 		return nil
 	}
-	return journal.Unfinished(relative(realPath("."), filepath.Dir(found)))
+	return journal.Unfinished(relative(files.Real("."), filepath.Dir(found)))
 }

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/varmigrate/varmigrate/internal/source/vfs"
 )
 
 // TestSettingsPage holds that the page has a row for each key that is read and for no other, and that its example is
@@ -26,7 +28,7 @@ func TestSettingsPage(t *testing.T) {
 	)
 	for parent, text := range map[string]string{"golden": "golden: {zzzzzzzzzzzz: 1}", "expressions": "expressions: [{zzzzzzzzzzzz: 1}]"} {
 		tree(t, map[string]string{settingsFile: text})
-		if _, err = SettingsFor("."); err == nil {
+		if _, err = SettingsFor(vfs.Disk(), "."); err == nil {
 			t.Fatalf("%s is accepted", text)
 		}
 		_, known, _ := strings.Cut(err.Error(), "the settings are ")
@@ -43,7 +45,7 @@ func TestSettingsPage(t *testing.T) {
 	_, example, _ := strings.Cut(string(page), "```yaml\n")
 	example, _, _ = strings.Cut(example, "```")
 	tree(t, map[string]string{settingsFile: example})
-	if settings, err := SettingsFor("."); err != nil || len(settings.exclude) == 0 {
+	if settings, err := SettingsFor(vfs.Disk(), "."); err != nil || len(settings.exclude) == 0 {
 		t.Errorf("the example is not read: %v", err)
 	}
 }

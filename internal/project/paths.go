@@ -1,29 +1,11 @@
 package project
 
 import (
-	"os"
 	"path/filepath"
 	"strings"
 )
 
 const separator = string(filepath.Separator)
-
-// realPath returns path as an absolute one, with links resolved as far as it exists.
-func realPath(path string) string {
-	if !filepath.IsAbs(path) {
-		// The working directory is resolved first, or .. would undo a link to it.
-		if workDir, err := os.Getwd(); err == nil {
-			path = filepath.Join(realPath(workDir), path)
-		}
-	}
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	if parent := filepath.Dir(path); parent != path {
-		return filepath.Join(realPath(parent), filepath.Base(path))
-	}
-	return path
-}
 
 func relative(base, path string) string {
 	if rel, err := filepath.Rel(base, path); err == nil {

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -16,6 +15,7 @@ import (
 	"github.com/varmigrate/varmigrate/internal/argo"
 	"github.com/varmigrate/varmigrate/internal/nearest"
 	"github.com/varmigrate/varmigrate/internal/source"
+	"github.com/varmigrate/varmigrate/internal/source/vfs"
 )
 
 // settingsFile is the name of the file that holds a project's settings.
@@ -80,29 +80,30 @@ func (s *Settings) keys() map[string]func(*yaml.Node) error {
 }
 
 // SettingsFor returns the settings for a file or folder, which need not exist.
-func SettingsFor(path string) (*Settings, error) {
-	loader, err := newSettingsLoader()
+func SettingsFor(files *vfs.FS, path string) (*Settings, error) {
+	loader, err := newSettingsLoader(files)
 	if err != nil {
 		return nil, err
 	}
-	dir := realPath(path)
-	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+	dir := files.Real(path)
+	if info, err := files.Stat(dir); err != nil || !info.IsDir() {
 		dir = filepath.Dir(dir)
 	}
 	return loader.forDir(dir)
 }
 
 // Excludes reports whether the settings exclude path or a folder above it.
-func (s *Settings) Excludes(path string) bool {
+func (s *Settings) Excludes(files *vfs.FS, path string) bool {
 	if s == nil || len(s.excluded) == 0 {
 		return false
 	}
-	info, err := os.Stat(path)
-	return s.excluded.matchWithParents(realPath(path), err == nil && info.IsDir())
+	info, err := files.Stat(path)
+	return s.excluded.matchWithParents(files.Real(path), err == nil && info.IsDir())
 }
 
 // A settingsLoader reads each settings file once.
 type settingsLoader struct {
+	files   *vfs.FS
 	workDir string
 	byDir   map[string]loaded
 }
@@ -112,12 +113,12 @@ type loaded struct {
 	err      error
 }
 
-func newSettingsLoader() (*settingsLoader, error) {
-	workDir, err := os.Getwd()
+func newSettingsLoader(files *vfs.FS) (*settingsLoader, error) {
+	workDir, err := files.WorkDir()
 	if err != nil {
 		return nil, source.SystemError(".", "cannot be read", err)
 	}
-	return &settingsLoader{workDir: realPath(workDir), byDir: map[string]loaded{}}, nil
+	return &settingsLoader{files: files, workDir: workDir, byDir: map[string]loaded{}}, nil
 }
 
 func (l *settingsLoader) forDir(dir string) (*Settings, error) {
@@ -128,8 +129,8 @@ func (l *settingsLoader) forDir(dir string) (*Settings, error) {
 			result.settings, result.err = l.forDir(parent)
 		}
 		path := filepath.Join(dir, settingsFile)
-		if _, err := os.Lstat(path); result.err == nil && err == nil {
-			result.settings, result.err = readSettings(relative(l.workDir, path), dir, *result.settings)
+		if result.err == nil && l.files.Has(path) {
+			result.settings, result.err = readSettings(l.files, relative(l.workDir, path), dir, *result.settings)
 		}
 		l.byDir[dir] = result
 	}
@@ -137,8 +138,8 @@ func (l *settingsLoader) forDir(dir string) (*Settings, error) {
 }
 
 // readSettings lays the file at path over the inherited settings s.
-func readSettings(path, dir string, s Settings) (*Settings, error) {
-	file, err := source.Read(path)
+func readSettings(files *vfs.FS, path, dir string, s Settings) (*Settings, error) {
+	file, err := files.Read(path)
 	if err != nil {
 		return nil, err
 	}

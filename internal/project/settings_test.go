@@ -3,6 +3,8 @@ package project
 import (
 	"strings"
 	"testing"
+
+	"github.com/varmigrate/varmigrate/internal/source/vfs"
 )
 
 func TestSettingsAreFoundUpwards(t *testing.T) {
@@ -15,13 +17,13 @@ func TestSettingsAreFoundUpwards(t *testing.T) {
 		"docs/a.yml": true, "docs/x/a.yml": false, "x/out/a.yml": true, "x/out": false,
 		"sub/own.yml": true, "own.yml": false, "sub/a.gen.json": true,
 	} {
-		s, err := SettingsFor(path)
+		s, err := SettingsFor(vfs.Disk(), path)
 		if err != nil {
 			t.Fatal(err)
 		}
-		if s.ArgoVersion != "3.10" || s.Excludes(path) != want ||
+		if s.ArgoVersion != "3.10" || s.Excludes(vfs.Disk(), path) != want ||
 			strings.HasSuffix(s.Dir, "sub") != strings.HasPrefix(path, "sub/") {
-			t.Errorf("%s: excluded %v, version %q, from %s", path, s.Excludes(path), s.ArgoVersion, s.Dir)
+			t.Errorf("%s: excluded %v, version %q, from %s", path, s.Excludes(vfs.Disk(), path), s.ArgoVersion, s.Dir)
 		}
 	}
 }
@@ -29,7 +31,7 @@ func TestSettingsAreFoundUpwards(t *testing.T) {
 func TestNoSettingsAreNeeded(t *testing.T) {
 	for _, files := range []map[string]string{nil, {settingsFile: ""}, {settingsFile: "---\n# none\n"}, {settingsFile: "exclude:\n"}} {
 		tree(t, files)
-		if s, err := SettingsFor("."); err != nil || s.Excludes("a.yml") || (s.Dir == "") != (files == nil) {
+		if s, err := SettingsFor(vfs.Disk(), "."); err != nil || s.Excludes(vfs.Disk(), "a.yml") || (s.Dir == "") != (files == nil) {
 			t.Errorf("%q: got %+v, %v", files, s, err)
 		}
 	}
@@ -47,7 +49,7 @@ func TestBrokenSettings(t *testing.T) {
 		"exclude:\n- a\n- *.yml\n": ":3:",
 	} {
 		tree(t, map[string]string{settingsFile: text})
-		if _, err := SettingsFor("a.yml"); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := SettingsFor(vfs.Disk(), "a.yml"); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", text, err, want)
 		}
 	}

@@ -3,17 +3,20 @@ package project
 import (
 	"path/filepath"
 	"strings"
+
+	"github.com/varmigrate/varmigrate/internal/source/vfs"
 )
 
 // Ignores answers for paths below a folder, whether or not they exist yet.
 type Ignores struct {
+	files *vfs.FS
 	root  string
 	byDir map[string]patterns
 }
 
 // NewIgnores returns the answers for a real path.
-func NewIgnores(root string) *Ignores {
-	return &Ignores{root, map[string]patterns{root: ignoredIn(root, ignoredAbove(root))}}
+func NewIgnores(files *vfs.FS, root string) *Ignores {
+	return &Ignores{files, root, map[string]patterns{root: ignoredIn(files, root, ignoredAbove(files, root))}}
 }
 
 // Outermost returns the highest folder above a path that git would ignore, or else the path if git would ignore it
@@ -30,7 +33,7 @@ func (g *Ignores) Outermost(path string) string {
 			return child
 		}
 		if _, known := g.byDir[child]; !known {
-			g.byDir[child] = ignoredIn(child, g.byDir[dir])
+			g.byDir[child] = ignoredIn(g.files, child, g.byDir[dir])
 		}
 		dir = child
 	}

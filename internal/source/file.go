@@ -5,6 +5,7 @@ package source
 import (
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"strings"
 	"sync"
@@ -35,7 +36,12 @@ func New(path, text string) *File {
 // [ErrNotUTF8], the file is returned too, with its bytes as they are.
 func Read(path string) (*File, error) {
 	// Opening a named pipe would otherwise wait for ever.
-	in, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	return ReadWith(path, func() (fs.File, error) { return os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0) })
+}
+
+// ReadWith is [Read] for the file that open gives, shown as path.
+func ReadWith(path string, open func() (fs.File, error)) (*File, error) {
+	in, err := open()
 	if err != nil {
 		return nil, SystemError(path, "cannot be read", err)
 	}

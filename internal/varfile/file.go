@@ -19,12 +19,16 @@ type File struct {
 	// file.
 	Err error
 	Raw string
+	// Executable is set for such a file if its mode lets it run.
+	Executable bool
 
 	dir                 string
 	parseOnce, varsOnce sync.Once
 	parsed              *source.YAML
 	parseErr            error
 	vars                *Set
+	// sharedParse, if it is set, gives the tree that [Parses] keeps for this text.
+	sharedParse func() (*source.YAML, error)
 
 	origins     *Origins
 	privacyOnce sync.Once
@@ -42,8 +46,12 @@ func (f *File) Vaulted() bool { return f.Withheld() || strings.HasPrefix(f.Text,
 // YAML parses the file, once.
 func (f *File) YAML() (*source.YAML, error) {
 	f.parseOnce.Do(func() {
-		f.parseErr = f.Err
-		if f.Err == nil {
+		switch {
+		case f.Err != nil:
+			f.parseErr = f.Err
+		case f.sharedParse != nil:
+			f.parsed, f.parseErr = f.sharedParse()
+		default:
 			f.parsed, f.parseErr = source.ParseYAML(f.File)
 		}
 	})

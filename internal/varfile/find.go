@@ -1,7 +1,6 @@
 package varfile
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -30,7 +29,7 @@ func (l *Loader) below(dir string, seen map[string]bool) []*File {
 	}
 	seen[l.Real(dir)] = true
 	var files []*File
-	entries, _ := os.ReadDir(dir) // an unreadable folder has nothing to load
+	entries, _ := l.ReadDir(dir) // an unreadable folder has nothing to load
 	for _, entry := range entries {
 		path := filepath.Join(dir, entry.Name())
 		extension := filepath.Ext(entry.Name())

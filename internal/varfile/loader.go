@@ -2,6 +2,7 @@
 package varfile
 
 import (
+	"errors"
 	"io/fs"
 	"maps"
 	"os"
@@ -11,11 +12,16 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/varmigrate/varmigrate/internal/project"
 	"github.com/varmigrate/varmigrate/internal/source"
+	"github.com/varmigrate/varmigrate/internal/source/vfs"
 )
 
 // A Loader reads files. It is safe for concurrent use.
 type Loader struct {
+	// Files is where it reads from.
+	Files *vfs.FS
+
 	workDir string
 	mu      sync.Mutex
 	// entries holds each path as it was asked for, and listings the children of the folders that a walk has read, by real
@@ -25,26 +31,43 @@ type Loader struct {
 	overlay  map[string]string
 	origins  *Origins
 	screen   *Screen
+	parses   *Parses
 }
 
-// NewLoader returns a loader. The texts in overlay, by real path, stand in for those on disk.
-func NewLoader(overlay map[string]string) *Loader {
-	workDir, _ := os.Getwd() // without one, paths are shown whole
-	l := &Loader{overlay: overlay, entries: map[string]*entry{}, listings: map[string][]fs.DirEntry{}}
-	l.origins = NewOrigins()
-	if workDir != "" {
-		l.workDir = l.Real(workDir)
+// Options say what a loader reads. The zero value reads the disk.
+type Options struct {
+	Files *vfs.FS
+	// Overlay holds texts, by real path, that stand in for those of Files.
+	Overlay map[string]string
+	// Screen, if it is set, keeps back the text of private files.
+	Screen *Screen
+	// Parses may be shared with the loader of another version of the files.
+	Parses *Parses
+}
+
+// NewLoader returns a loader of the disk. The texts in overlay, by real path, stand in for those there.
+func NewLoader(overlay map[string]string) *Loader { return Options{Overlay: overlay}.NewLoader() }
+
+// NewLoader returns a loader that has read nothing yet.
+func (o Options) NewLoader() *Loader {
+	if o.Files == nil {
+		o.Files = vfs.Disk()
 	}
-	return l
+	workDir, _ := o.Files.WorkDir() // without one, paths are shown whole
+	return &Loader{
+		Files:    o.Files.WithTexts(o.Overlay),
+		workDir:  workDir,
+		entries:  map[string]*entry{},
+		listings: map[string][]fs.DirEntry{},
+		overlay:  o.Overlay,
+		origins:  NewOrigins(o.Files),
+		screen:   o.Screen,
+		parses:   o.Parses,
+	}
 }
 
 // Abs joins a path to the working directory, and resolves no link in it.
-func (l *Loader) Abs(path string) string {
-	if filepath.IsAbs(path) {
-		return filepath.Clean(path)
-	}
-	return filepath.Join(l.workDir, path)
-}
+func (l *Loader) Abs(path string) string { return l.Files.Abs(path) }
 
 // Know notes the children that a walk has found in a folder, which saves asking the system about them. They are in
 // order.
@@ -103,20 +126,17 @@ func (l *Loader) look(abs string) *entry {
 	}
 	mode, exists := l.modeOf(abs, dir, name)
 	if exists && mode&(fs.ModeSymlink|fs.ModeIrregular) != 0 {
-		if resolved, broken := filepath.EvalSymlinks(abs); broken == nil && resolved != abs {
+		if resolved, broken := l.Files.Resolve(abs); broken == nil && resolved != abs {
 			return l.find(resolved)
 		}
-		info, err := os.Stat(abs)
+		info, err := l.Files.Stat(abs)
 		exists = err == nil
 		if exists {
 			mode = info.Mode()
 		}
 	}
-	return &entry{
-		real:   abs,
-		isDir:  exists && mode.IsDir(),
-		isFile: exists && mode.IsRegular(),
-	} // what cannot be seen is not there
+	// What cannot be seen is not there.
+	return &entry{real: abs, isDir: exists && mode.IsDir(), isFile: exists && mode.IsRegular()}
 }
 
 func (l *Loader) modeOf(abs, dir, name string) (mode fs.FileMode, exists bool) {
@@ -131,7 +151,7 @@ func (l *Loader) modeOf(abs, dir, name string) (mode fs.FileMode, exists bool) {
 	if listed && runtime.GOOS == "linux" { // elsewhere a name may match in another case
 		return 0, false
 	}
-	info, err := os.Lstat(abs)
+	info, err := l.Files.Lstat(abs)
 	if err != nil {
 		return 0, false
 	}
@@ -143,11 +163,8 @@ func (l *Loader) Real(path string) string { return l.entryAt(path).real }
 
 // Show returns a path as it is shown to the user.
 func (l *Loader) Show(abs string) string {
-	if rest, ok := strings.CutPrefix(
-		abs,
-		l.workDir,
-	); ok && l.workDir != "" && len(rest) > 1 &&
-		os.IsPathSeparator(rest[0]) {
+	rest, ok := strings.CutPrefix(abs, l.workDir)
+	if ok && l.workDir != "" && len(rest) > 1 && os.IsPathSeparator(rest[0]) {
 		return rest[1:]
 	}
 	if shown, err := filepath.Rel(l.workDir, abs); err == nil {
@@ -170,22 +187,45 @@ func (l *Loader) Load(path string) *File {
 }
 
 func (l *Loader) read(abs string) *File {
-	if text, ok := l.overlay[abs]; ok {
-		return NewFile(source.New(l.Show(abs), text), abs)
+	shown := l.Show(abs)
+	text, err := l.Files.Read(shown)
+	f := FromRead(shown, abs, text, err)
+	if errors.Is(f.Err, source.ErrNotUTF8) {
+		info, err := l.Files.Stat(abs)
+		f.Executable = err == nil && info.Mode()&0o111 != 0
 	}
-	text, err := source.Read(l.Show(abs))
-	return FromRead(l.Show(abs), abs, text, err)
+	if l.parses != nil && err == nil {
+		l.parses.share(f)
+	}
+	return f
+}
+
+// ReadDir lists a folder, in order. The caller must not change the result.
+func (l *Loader) ReadDir(dir string) ([]fs.DirEntry, error) {
+	l.mu.Lock()
+	children, listed := l.listings[l.find(dir).real]
+	l.mu.Unlock()
+	if listed {
+		return children, nil
+	}
+	return l.Files.ReadDir(dir)
+}
+
+// SettingsFor returns the settings for a file or folder, which need not exist.
+func (l *Loader) SettingsFor(path string) (*project.Settings, error) {
+	return project.SettingsFor(l.Files, path)
+}
+
+// Discover is [project.Discover] for the loader's files.
+func (l *Loader) Discover(paths []string, wanted func(path string) bool) ([]project.Entry, []error) {
+	return project.Discover(l.Files, paths, wanted)
 }
 
 // IsDir reports whether path is a folder, or a link to one.
 func (l *Loader) IsDir(path string) bool { return l.entryAt(path).isDir }
 
 // IsFile reports whether path is a regular file, or a link to one.
-func (l *Loader) IsFile(path string) bool {
-	found := l.entryAt(path)
-	_, standsIn := l.overlay[found.real]
-	return found.isFile || standsIn && !found.isDir
-}
+func (l *Loader) IsFile(path string) bool { return l.entryAt(path).isFile }
 
 // IsRepository reports whether a folder is the root of a git repository or submodule.
 func (l *Loader) IsRepository(dir string) bool {

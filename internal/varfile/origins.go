@@ -1,7 +1,6 @@
 package varfile
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -11,11 +10,14 @@ import (
 
 	"github.com/varmigrate/varmigrate/internal/project"
 	"github.com/varmigrate/varmigrate/internal/source/gitfiles"
+	"github.com/varmigrate/varmigrate/internal/source/vfs"
 )
 
 // Origins knows how files stand to the repositories that are worked on. It asks git about each repository once.
 // Its paths are real ones. It is safe for concurrent use.
 type Origins struct {
+	files *vfs.FS
+
 	mu sync.Mutex
 	// homes holds the top of each project's repository, or its folder if it has none.
 	homes []string
@@ -24,8 +26,8 @@ type Origins struct {
 }
 
 // NewOrigins returns the origins of files as some projects see them.
-func NewOrigins(projectDirs ...string) *Origins {
-	o := &Origins{tops: map[string]string{}, trees: map[string]*workTree{}}
+func NewOrigins(files *vfs.FS, projectDirs ...string) *Origins {
+	o := &Origins{files: files, tops: map[string]string{}, trees: map[string]*workTree{}}
 	for _, dir := range projectDirs {
 		o.addProject(dir, true)
 	}
@@ -49,7 +51,7 @@ func (o *Origins) addProject(path string, isDir bool) {
 func (o *Origins) topOf(dir string) string {
 	top, known := o.tops[dir]
 	if !known {
-		top = gitfiles.Top(dir)
+		top = o.files.Top(dir)
 		o.tops[dir] = top
 	}
 	return top
@@ -92,7 +94,7 @@ func (o *Origins) locate(path string) (Privacy, gitfiles.Filtered) {
 			top = home
 		}
 		if o.trees[top] == nil {
-			o.trees[top] = askAbout(top)
+			o.trees[top] = askAbout(o.files, top)
 		}
 		if o.trees[top].ignores(part) {
 			return Ignored, gitfiles.Filtered{}
@@ -110,6 +112,7 @@ func (o *Origins) locate(path string) (Privacy, gitfiles.Filtered) {
 
 // A workTree holds git's answers. Where git gives none they are nil, and the patterns in its files decide.
 type workTree struct {
+	files    *vfs.FS
 	top      string
 	ignored  map[string]bool
 	filtered map[string]gitfiles.Filtered
@@ -118,12 +121,17 @@ type workTree struct {
 	filterPatterns map[string][]string
 }
 
-func askAbout(top string) *workTree {
-	tree := &workTree{top: top, patterns: project.NewIgnores(top), filterPatterns: map[string][]string{}}
-	if gitfiles.IsTop(top) {
+func askAbout(files *vfs.FS, top string) *workTree {
+	tree := &workTree{
+		files:          files,
+		top:            top,
+		patterns:       project.NewIgnores(files, top),
+		filterPatterns: map[string][]string{},
+	}
+	if files.IsTop(top) {
 		var asking sync.WaitGroup
-		asking.Go(func() { tree.ignored, _ = gitfiles.Ignored(top) })
-		tree.filtered, _ = gitfiles.Filters(top)
+		asking.Go(func() { tree.ignored, _ = files.Ignored(top) })
+		tree.filtered, _ = files.Filters(top)
 		asking.Wait()
 	}
 	return tree
@@ -135,21 +143,21 @@ func (t *workTree) ignores(path string) bool {
 			return true
 		}
 	}
-	if _, err := os.Lstat(path); err == nil && t.ignored != nil {
+	if t.ignored != nil && t.files.Has(path) {
 		return false
 	}
 	return t.patterns.Outermost(path) != ""
 }
 
 func (t *workTree) filterOf(path string) gitfiles.Filtered {
-	if t.filtered != nil || !gitfiles.IsTop(t.top) {
+	if t.filtered != nil || !t.files.IsTop(t.top) {
 		return t.filtered[path]
 	}
 	// Without git, a pattern that takes a filter away is not heeded, which errs towards privacy.
 	for dir := path; dir != t.top; {
 		dir = filepath.Dir(dir)
 		if _, read := t.filterPatterns[dir]; !read {
-			t.filterPatterns[dir] = readFilterPatterns(dir)
+			t.filterPatterns[dir] = readFilterPatterns(t.files, dir)
 		}
 		name, _ := filepath.Rel(dir, path) // both are absolute
 		for _, pattern := range t.filterPatterns[dir] {
@@ -161,9 +169,12 @@ func (t *workTree) filterOf(path string) gitfiles.Filtered {
 	return gitfiles.Filtered{}
 }
 
-func readFilterPatterns(dir string) (patterns []string) {
-	text, _ := os.ReadFile(filepath.Join(dir, ".gitattributes")) // most folders have none
-	for line := range strings.Lines(string(text)) {
+func readFilterPatterns(files *vfs.FS, dir string) (patterns []string) {
+	attributes, _ := files.Read(filepath.Join(dir, ".gitattributes")) // most folders have none
+	if attributes == nil {
+		return nil
+	}
+	for line := range strings.Lines(attributes.Text) {
 		if !strings.Contains(line, "filter=") {
 			continue
 		}

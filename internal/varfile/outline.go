@@ -3,7 +3,6 @@ package varfile
 import (
 	"fmt"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -13,6 +12,7 @@ import (
 
 	"github.com/varmigrate/varmigrate/internal/lazy"
 	"github.com/varmigrate/varmigrate/internal/source"
+	"github.com/varmigrate/varmigrate/internal/source/vfs"
 )
 
 const outlineStart = "# the outline of private tasks\n"
@@ -22,7 +22,7 @@ var plainName = lazy.Regexp(`^[A-Za-z_]\w*$`)
 // outlineOf returns what stands for a private file of tasks, or "" if the file is none or sets nothing.
 // It keeps the names that the tasks may set, and the files that they include, so that a public value
 // which they override is not taken for certain.
-func outlineOf(f *File) string {
+func outlineOf(files *vfs.FS, f *File) string {
 	names := map[string]bool{}
 	includes := map[string]bool{}
 	var visit func(tasks *yaml.Node)
@@ -57,7 +57,7 @@ func outlineOf(f *File) string {
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(includes)) {
-		if info, err := os.Stat(filepath.Join(f.Dir(), name)); err == nil && info.Mode().IsRegular() {
+		if info, err := files.Stat(filepath.Join(f.Dir(), name)); err == nil && info.Mode().IsRegular() {
 			text.WriteString("- {include_tasks: " + strconv.Quote(name) + ", when: now()}\n")
 		}
 	}

@@ -6,7 +6,9 @@ import "maps"
 // read, so none is parsed again.
 func (l *Loader) With(files []*File) *Loader {
 	standIns := make(map[string]*entry, len(files))
+	texts := make(map[string]string, len(files))
 	for _, f := range files {
+		texts[f.Abs] = f.Text
 		f.origins = l.origins
 		standIn := &entry{real: f.Abs, isFile: true}
 		standIn.readOnce.Do(func() { standIn.file = f })
@@ -22,7 +24,13 @@ func (l *Loader) With(files []*File) *Loader {
 	}
 	maps.Copy(entries, standIns)
 	return &Loader{
-		workDir: l.workDir, entries: entries, listings: maps.Clone(l.listings), overlay: l.overlay,
-		origins: l.origins, screen: l.screen,
+		Files:    l.Files.WithTexts(texts),
+		workDir:  l.workDir,
+		entries:  entries,
+		listings: maps.Clone(l.listings),
+		overlay:  l.overlay,
+		origins:  l.origins,
+		screen:   l.screen,
+		parses:   l.parses,
 	}
 }

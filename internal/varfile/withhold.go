@@ -2,7 +2,6 @@ package varfile
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"io/fs"
 	"maps"
@@ -19,27 +18,12 @@ import (
 // What was never seen cannot show in a result, however that was computed. It is safe for concurrent use.
 type Screen struct {
 	*Origins
-	// Today is set for a run on the copy of a revision, and InWorkTree then gives the path that a file of the copy has
-	// today. What is private there is private in the copy too, and is read there, so that both sides see the same.
-	Today      *Origins
-	InWorkTree func(path string) string
+	// Today is set for a run on a past revision, and is the work tree's. What is private there is private in the past
+	// too, and is read there, so that both sides see the same.
+	Today *Origins
 
 	mu       sync.Mutex
 	withheld map[string]Privacy
-}
-
-type screenKey struct{}
-
-// WithScreen returns a context for a run behind a screen.
-func WithScreen(ctx context.Context, screen *Screen) context.Context {
-	return context.WithValue(ctx, screenKey{}, screen)
-}
-
-// NewLoaderFor is [NewLoader] behind the screen of a run, if it has one.
-func NewLoaderFor(ctx context.Context, overlay map[string]string) *Loader {
-	l := NewLoader(overlay)
-	l.screen, _ = ctx.Value(screenKey{}).(*Screen)
-	return l
 }
 
 // Withheld returns the files that have been withheld so far, by real path.
@@ -55,19 +39,12 @@ var layoutFiles = []string{"ansible.cfg", "hiera.yaml", "environment.conf"}
 // pass returns a file, or what stands for it if it is private.
 func (s *Screen) pass(f *File) *File {
 	f.origins = s.Origins
-	today := f.Abs
-	if s.Today != nil {
-		today = s.InWorkTree(f.Abs)
-		if today == f.Abs {
-			f.origins = s.Today
-		}
-	}
 	privacy := f.Privacy()
 	named := f
-	if today != f.Abs && (privacy == Filtered || s.Today.Of(today) != Public) {
-		if text, err := source.Read(today); err == nil {
+	if s.Today != nil && (privacy == Filtered || s.Today.Of(f.Abs) != Public) {
+		if text, err := s.Today.files.Read(f.Abs); err == nil {
 			named = NewFile(source.New(f.Path, text.Text), f.Abs)
-			privacy = cmp.Or(s.Today.Of(today), privacy)
+			privacy = cmp.Or(s.Today.Of(f.Abs), privacy)
 			named.privacy = privacy
 		}
 	}
@@ -84,7 +61,7 @@ func (s *Screen) pass(f *File) *File {
 	}
 	s.withheld[f.Abs] = privacy
 	s.mu.Unlock()
-	if outline := outlineOf(named); outline != "" {
+	if outline := outlineOf(s.files, named); outline != "" {
 		standIn := NewFile(source.New(f.Path, outline), f.Abs)
 		standIn.privacy = privacy
 		return standIn

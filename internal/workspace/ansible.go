@@ -79,7 +79,7 @@ func (w *Workspace) AnsibleRoots(others ...string) []Root {
 // All callers with the same options get the same project, unless they bring another loader.
 func (w *Workspace) Open(root Root, options ansible.Options) (*ansible.Project, error) {
 	options.Loader = cmp.Or(options.Loader, w.Loader)
-	options.Templates = &w.templates
+	options.Templates = w.templates
 	if root.Holds(root.Dir) {
 		options.Entries = w.Entries
 	}
@@ -99,13 +99,26 @@ func (w *Workspace) Open(root Root, options ansible.Options) (*ansible.Project, 
 		version:   options.Version,
 		onMachine: options.OnMachine,
 	}
-	w.mu.Lock()
-	if w.projects[key] == nil {
-		w.projects[key] = open
+	return w.projects.first(key, open)()
+}
+
+// An opener opens a project at its first call.
+type opener func() (*ansible.Project, error)
+
+// projects holds those that a workspace has been asked for.
+type projects struct {
+	mu    sync.Mutex
+	byKey map[projectKey]opener
+}
+
+// first returns the opener that was first offered for a key.
+func (p *projects) first(key projectKey, offered opener) opener {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.byKey[key] == nil {
+		p.byKey[key] = offered
 	}
-	open = w.projects[key]
-	w.mu.Unlock()
-	return open()
+	return p.byKey[key]
 }
 
 // A projectKey holds all that a project depends on, besides the workspace's files.

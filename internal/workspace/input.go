@@ -36,7 +36,7 @@ type Input struct {
 func (in *Input) load(loader *varfile.Loader, options Options) {
 	var places []project.Place
 	if options.Places && (IsData(in.Path) || in.Named) {
-		places = in.Settings.PlacesIn(in.Path)
+		places = in.Settings.PlacesIn(loader.Real(in.Path))
 		for _, alias := range in.Aliases {
 			if len(places) == 0 {
 				places = alias.Places() // so that the rules are reported, though they cannot be edited
@@ -59,7 +59,8 @@ func (in *Input) load(loader *varfile.Loader, options Options) {
 			(len(places) > 0 || argo.Resembles(readable) || IsData(in.Path) && ansible.MayBePlaybook(readable)) {
 			in.Err = err
 		}
-	case errors.Is(err, source.ErrTooLarge) && !in.Named && in.Chart == "" && len(places) == 0 && !mayHaveHost(in.File.Abs):
+	case errors.Is(err, source.ErrTooLarge) && !in.Named && in.Chart == "" && len(places) == 0 &&
+		!mayHaveHost(loader.Files, in.File.Abs):
 		// A host that reads it as data reports it.
 	case err != nil:
 		in.Err = err
@@ -99,7 +100,9 @@ var helmAction = lazy.Regexp(
 
 func (in *Input) withHelmHint(err error) error {
 	if placed, ok := errors.AsType[*source.Error](err); ok && in.Chart == "" && helmAction().MatchString(in.File.Text) {
-		placed.Message += " (this looks like a Helm template, but no Chart.yaml stands beside a templates folder above it)"
+		hinted := *placed // the error is shared by all that ask for the file
+		hinted.Message += " (this looks like a Helm template, but no Chart.yaml stands beside a templates folder above it)"
+		return &hinted
 	}
 	return err
 }

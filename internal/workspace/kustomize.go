@@ -8,7 +8,6 @@ import (
 	"go.yaml.in/yaml/v4"
 
 	"github.com/varmigrate/varmigrate/internal/argo/kustomize"
-	"github.com/varmigrate/varmigrate/internal/project"
 )
 
 // Overlays gives the Kustomize patches that may apply to the workflows among the inputs.
@@ -34,7 +33,7 @@ func (w *Workspace) readOverlays() *kustomize.Overlays {
 	entries := w.Entries
 	if len(roots) > 0 {
 		// The caller has reported the faults of its own paths, and the others are not its concern.
-		outside, _ := project.Discover(
+		outside, _ := w.Loader.Discover(
 			roots,
 			func(path string) bool { return IsData(path) || kustomize.IsKustomization(path) },
 		)

@@ -4,15 +4,15 @@ import (
 	"bufio"
 	"errors"
 	"io"
-	"os"
 
 	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/argo"
+	"github.com/varmigrate/varmigrate/internal/source/vfs"
 )
 
 // mayHaveHost reports whether a file that is too large to load may hold a workflow or plays. It holds little in memory.
-func mayHaveHost(path string) bool {
-	file, err := os.Open(path)
+func mayHaveHost(files *vfs.FS, path string) bool {
+	file, err := files.Open(path)
 	if err != nil {
 		return true
 	}

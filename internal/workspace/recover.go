@@ -7,6 +7,7 @@ import (
 	"github.com/varmigrate/varmigrate/internal/project"
 	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/source/journal"
+	"github.com/varmigrate/varmigrate/internal/source/vfs"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )
 
@@ -37,7 +38,7 @@ func Recover(paths []string) (notes []string, err error) {
 func Unfinished(paths []string) error {
 	journals, _ := project.Leftovers(paths)
 	for _, path := range journals {
-		if err := project.Unfinished(filepath.Dir(path)); err != nil {
+		if err := project.Unfinished(vfs.Disk(), filepath.Dir(path)); err != nil {
 			return err
 		}
 	}
@@ -45,4 +46,4 @@ func Unfinished(paths []string) error {
 }
 
 // UnfinishedAround is [Unfinished] for the project that holds one path. It needs no walk.
-func UnfinishedAround(path string) error { return project.Unfinished(path) }
+func UnfinishedAround(path string) error { return project.Unfinished(vfs.Disk(), path) }

@@ -1,21 +1,18 @@
 package workspace
 
 import (
-	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 
 	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/ansible/ansiblecfg"
 	"github.com/varmigrate/varmigrate/internal/project"
-	"github.com/varmigrate/varmigrate/internal/source/gitfiles"
 )
 
 // Surroundings returns the folder in which other projects may lie beside the one at root, and the files in it.
 // That is the repository. Without one, it is the paths that were given and the neighbours that point at the project.
 func (w *Workspace) Surroundings(root string) (top string, entries []project.Entry) {
-	top = gitfiles.Top(root)
+	top = w.Loader.Files.Top(root)
 	paths := []string{top}
 	if top == "" {
 		top = root
@@ -27,13 +24,13 @@ func (w *Workspace) Surroundings(root string) (top string, entries []project.Ent
 	if top == root {
 		return top, nil
 	}
-	_, entries, _ = project.DiscoverAll(paths, func(string) bool { return false }, func(string, []fs.DirEntry) {})
+	_, entries, _ = project.DiscoverAll(w.Loader.Files, paths, func(string) bool { return false }, w.Loader.Know)
 	return top, entries
 }
 
 // neighbours returns the folders beside root whose ansible.cfg has a path into it.
 func (w *Workspace) neighbours(root string) (found []string) {
-	children, _ := os.ReadDir(filepath.Dir(root)) // what cannot be read holds none
+	children, _ := w.Loader.ReadDir(filepath.Dir(root)) // what cannot be read holds none
 	for _, child := range children {
 		path := filepath.Join(filepath.Dir(root), child.Name(), "ansible.cfg")
 		if !child.IsDir() || !w.Loader.IsFile(path) {

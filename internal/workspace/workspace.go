@@ -16,6 +16,7 @@ import (
 	"github.com/varmigrate/varmigrate/internal/progress"
 	"github.com/varmigrate/varmigrate/internal/project"
 	"github.com/varmigrate/varmigrate/internal/source"
+	"github.com/varmigrate/varmigrate/internal/source/vfs"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )
 
@@ -28,8 +29,21 @@ type Options struct {
 	Go, Places bool
 	// Piped is the text of the path [Stdin], as [ReadStdin] gives it.
 	Piped *Piped
-	// Overlay holds texts, by real path, that stand in for those on disk.
+	// Files is where to read from, if that is not the disk.
+	Files *vfs.FS
+	// Screen, if it is set, keeps the text of private files from all that uses the workspace.
+	Screen *varfile.Screen
+	// Parsed may be shared with the workspace of another version of the same files.
+	Parsed *Parsed
+	// Overlay holds texts, by real path, that stand in for those of Files.
 	Overlay map[string]string
+}
+
+// Parsed holds what workspaces have parsed, so that another version of the files parses only the texts that differ.
+// The zero value is empty, and it is safe for concurrent use.
+type Parsed struct {
+	files     varfile.Parses
+	templates ansible.Templates
 }
 
 // Piped is what was read from standard input.
@@ -70,10 +84,9 @@ type Workspace struct {
 	// installed holds the answer of [Workspace.Installed] for each folder.
 	installed sync.Map
 	overlays  func() *kustomize.Overlays
-	templates ansible.Templates
-
-	mu       sync.Mutex
-	projects map[projectKey]func() (*ansible.Project, error)
+	options   Options
+	templates *ansible.Templates
+	projects  *projects
 }
 
 // IsData reports whether a file's name is that of YAML or JSON.
@@ -86,10 +99,18 @@ func IsGo(path string) bool { return filepath.Ext(path) == ".go" }
 
 // Load reads the files on all cores. The error is the context's.
 func Load(ctx context.Context, paths []string, options Options) (*Workspace, error) {
+	reading := varfile.Options{Files: options.Files, Overlay: options.Overlay, Screen: options.Screen}
+	templates := &ansible.Templates{}
+	if options.Parsed != nil {
+		reading.Parses = &options.Parsed.files
+		templates = &options.Parsed.templates
+	}
 	w := &Workspace{
-		projects: map[projectKey]func() (*ansible.Project, error){},
-		Loader:   varfile.NewLoaderFor(ctx, options.Overlay),
-		paths:    slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return path == Stdin }),
+		templates: templates,
+		projects:  &projects{byKey: map[projectKey]opener{}},
+		options:   options,
+		Loader:    reading.NewLoader(),
+		paths:     slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return path == Stdin }),
 	}
 	for _, path := range w.paths {
 		w.Loader.AddProject(path)
@@ -98,7 +119,7 @@ func Load(ctx context.Context, paths []string, options Options) (*Workspace, err
 	if len(w.paths) > 0 {
 		var entries []project.Entry
 		ahead := w.readAhead()
-		entries, w.Entries, w.Problems = project.DiscoverAll(w.paths, func(path string) bool {
+		entries, w.Entries, w.Problems = project.DiscoverAll(w.Loader.Files, w.paths, func(path string) bool {
 			ahead.offer(path)
 			return IsData(path) || options.Go && IsGo(path) || chartOf(w.Loader, path) != ""
 		}, w.Loader.Know)
@@ -114,10 +135,10 @@ func Load(ctx context.Context, paths []string, options Options) (*Workspace, err
 		}
 	}
 	if piped := options.Piped; piped != nil {
-		switch settings, err := project.SettingsFor(piped.Name); {
+		switch settings, err := w.Loader.SettingsFor(piped.Name); {
 		case err != nil:
 			w.Problems = append(w.Problems, err)
-		case !settings.Excludes(piped.Name):
+		case !settings.Excludes(w.Loader.Files, piped.Name):
 			w.Inputs = append(
 				w.Inputs,
 				&Input{Entry: project.Entry{Path: piped.Name, Settings: settings, Named: true}, Piped: piped},
@@ -125,6 +146,30 @@ func Load(ctx context.Context, paths []string, options Options) (*Workspace, err
 		}
 	}
 	return w, InParallel(ctx, w.Inputs, func(_ int, in *Input) { in.load(w.Loader, options) })
+}
+
+// Unlinked returns a workspace that shares all that this one has read and opened, but has workflows of its own, since
+// [Link] may be called only once for those.
+func (w *Workspace) Unlinked() *Workspace {
+	twin := &Workspace{
+		Loader:    w.Loader,
+		Entries:   w.Entries,
+		Inputs:    slices.Clone(w.Inputs),
+		Problems:  slices.Clone(w.Problems),
+		paths:     w.paths,
+		linked:    w.linked,
+		options:   w.options,
+		templates: w.templates,
+		projects:  w.projects,
+	}
+	twin.overlays = sync.OnceValue(twin.readOverlays)
+	parallel.Each(w.Inputs, func(i int, in *Input) {
+		if in.Manifest != nil || in.Template != nil {
+			twin.Inputs[i] = &Input{Entry: in.Entry, Piped: in.Piped}
+			twin.Inputs[i].load(w.Loader, w.options)
+		}
+	})
+	return twin
 }
 
 // InParallel does some work for each file, on all cores, until the context ends.

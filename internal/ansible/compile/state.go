@@ -23,7 +23,7 @@ var (
 // findState finds the paths in the project that a run may write to.
 func (t *compiledTree) findState() {
 	t.state = slices.Concat(t.Project.Settings.State, t.ignoredByName())
-	ignores := project.NewIgnores(t.root)
+	ignores := project.NewIgnores(t.Project.Loader.Files, t.root)
 	t.addScriptUses(ignores)
 	for _, u := range t.allUses {
 		// What is there already is judged when the tree is laid out.

@@ -3,7 +3,6 @@ package inventory
 import (
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -66,7 +65,7 @@ func (r *reader) readDir(l *varfile.Loader, dir string, outer []string) {
 	if slices.Contains(outer, l.Real(dir)) {
 		return // a link leads back
 	}
-	entries, err := os.ReadDir(dir)
+	entries, err := l.ReadDir(dir)
 	if err != nil {
 		r.errs = append(r.errs, source.SystemError(l.Show(dir), "not read", err))
 	}
@@ -122,8 +121,7 @@ func (r *reader) readFile(f *varfile.File, path string) {
 
 func isProgram(f *varfile.File) bool {
 	if errors.Is(f.Err, source.ErrNotUTF8) {
-		info, err := os.Stat(f.Abs)
-		return err == nil && info.Mode()&0o111 != 0
+		return f.Executable
 	}
 	return strings.HasPrefix(f.Text, "#!")
 }

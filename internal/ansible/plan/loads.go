@@ -161,16 +161,13 @@ func (b *builder) folderLoad(step *Step, name string) {
 	}
 	depth := cmp.Or(source.Text(task.Arg("depth")), "0")
 	var paths []string
-	_ = filepath.WalkDir(
-		root+string(filepath.Separator),
-		func(path string, entry fs.DirEntry, err error) error { // what cannot be read holds nothing
-			if err == nil && !entry.IsDir() && wantedInFolder(task, entry.Name()) &&
-				(depth != "1" || filepath.Dir(path) == root) {
-				paths = append(paths, path)
-			}
-			return nil
-		},
-	)
+	// What cannot be read holds nothing.
+	_ = fs.WalkDir(b.Project.Loader.Files.Sub(root), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() && wantedInFolder(task, entry.Name()) && (depth != "1" || name == entry.Name()) {
+			paths = append(paths, filepath.Join(root, name))
+		}
+		return nil
+	})
 	slices.SortStableFunc(paths, func(x, y string) int { return cmp.Compare(filepath.Dir(x), filepath.Dir(y)) })
 	for _, path := range paths {
 		load.Files = append(load.Files, b.Project.Loader.Load(path))

@@ -83,7 +83,7 @@ func (c *capture) addAnsible(ctx context.Context, found *workspace.Workspace, ro
 }
 
 func (p *ansibleProject) runs() ([]*plan.Run, error) {
-	named, err := matching(p.Settings.Golden.Playbooks, "playbooks")
+	named, err := p.matching(p.Settings.Golden.Playbooks, "playbooks")
 	var runs []*plan.Run
 	for _, path := range named {
 		f := p.Loader.Load(path)
@@ -112,7 +112,7 @@ func (p *ansibleProject) runs() ([]*plan.Run, error) {
 
 func (p *ansibleProject) choices() ([][]string, error) {
 	if named := p.Settings.Golden.Inventories; len(named) > 0 && len(p.capture.Inventories) == 0 {
-		sources, err := matching(named, "inventories")
+		sources, err := p.matching(named, "inventories")
 		return slices.Collect(slices.Chunk(sources, 1)), err
 	}
 	if note := p.Assumption(); note != "" {

@@ -217,9 +217,7 @@ func (r *resolver) leavesOf(t *vars.Trace, name string, winner vars.Candidate) (
 		}
 		l.secret = l.secret || secrets.reach(written)
 		text := l.text
-		for _, root := range r.Roots {
-			l.text = strings.ReplaceAll(l.text, strings.Trim(spell(root), `"`), rootMark)
-		}
+		l.text = strings.ReplaceAll(l.text, strings.Trim(spell(r.TreeRoot), `"`), rootMark)
 		// What is made of a ciphertext's digest, or of a part of a path, is not the real value.
 		if fromVault && !strings.Contains(text, "(vaulted ") && len(leaves) == 1 ||
 			located && l.text == text && (len(leaves) == 1 || r.outsideIn(text)) {
@@ -238,7 +236,7 @@ var locations = []string{"playbook_dir", "role_path", "inventory_dir", "inventor
 
 // outsideIn reports whether a text holds the path of a folder above the tree, or of an inventory outside it.
 func (r *resolver) outsideIn(text string) bool {
-	return slices.ContainsFunc(append(slices.Clone(r.Inventories), r.Roots[0]), func(path string) bool {
+	return slices.ContainsFunc(append(slices.Clone(r.Inventories), r.TreeRoot), func(path string) bool {
 		above := filepath.Dir(r.Loader.Real(path))
 		return len(above) > 1 && strings.Contains(text, above)
 	})

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -129,7 +128,7 @@ func (p *ansibleProject) hasPrivateSource(hosts *inventory.Inventory) bool {
 
 // ownersIn lists the groups or hosts that have public variables in a folder.
 func (p *ansibleProject) ownersIn(dir string) (owners []string) {
-	entries, _ := os.ReadDir(dir) // it need not exist
+	entries, _ := p.Loader.ReadDir(dir) // it need not exist
 	for _, entry := range entries {
 		owner := entry.Name()
 		if extension := filepath.Ext(owner); slices.Contains(varfile.Extensions, extension) {

@@ -4,7 +4,6 @@ package capture
 
 import (
 	"context"
-	"os"
 	"path/filepath"
 	"slices"
 
@@ -14,7 +13,10 @@ import (
 	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/golden/store"
 	"github.com/varmigrate/varmigrate/internal/lazy"
+	"github.com/varmigrate/varmigrate/internal/pass"
+	"github.com/varmigrate/varmigrate/internal/pass/driver"
 	"github.com/varmigrate/varmigrate/internal/source"
+	"github.com/varmigrate/varmigrate/internal/source/vfs"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 	"github.com/varmigrate/varmigrate/internal/workspace"
 	"github.com/varmigrate/varmigrate/lint"
@@ -23,9 +25,11 @@ import (
 
 // Options say what to capture.
 type Options struct {
-	// Roots holds the real path of the tree's root, and then those of any trees that its links lead into and that stand
-	// for it.
-	Roots []string
+	// Files is the version of the tree to capture, and TreeRoot the real path of its root.
+	Files    *vfs.FS
+	TreeRoot string
+	// Parsed may be shared with the capture of another version.
+	Parsed *workspace.Parsed
 	// Paths hold whole projects.
 	Paths []string
 	// Mask adds to the patterns of the settings.
@@ -61,39 +65,33 @@ type capture struct {
 // Tree captures the files at and below some paths. The error is for bad options or settings, or a cancelled context.
 func Tree(ctx context.Context, options Options) (*Result, error) {
 	c := &capture{Options: options, masks: map[string]*mask{}}
-	c.Result = Result{State: &store.State{}, PartlyRead: map[string]bool{}, root: c.Roots[0], origins: c.Screen.Origins}
+	c.Result = Result{State: &store.State{}, PartlyRead: map[string]bool{}, root: c.TreeRoot, origins: c.Screen.Origins}
 	if len(c.Paths) == 0 {
 		return &c.Result, nil
 	}
+	found, err := workspace.Load(ctx, c.Paths, workspace.Options{
+		Go:     true,
+		Places: true,
+		Files:  c.Files,
+		Screen: c.Screen,
+		Parsed: c.Parsed,
+	})
+	if err != nil {
+		return nil, err
+	}
+	c.loader = found.Loader
 	var (
-		migrated *rewrite.Result
+		migrated *pass.Result
 		linted   *lint.Result
 	)
-	group, ctx := errgroup.WithContext(varfile.WithScreen(ctx, c.Screen))
+	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() (err error) {
-		migrated, err = rewrite.Paths(ctx, c.Paths, rewrite.Options{
-			Scoped:         true,
-			IgnoreMachine:  true,
-			Inventories:    c.Inventories,
-			ExtraVars:      c.ExtraVars,
-			AnsibleVersion: c.AnsibleVersion,
-		})
-		if err != nil {
-			return err
+		if migrated, err = c.migrate(ctx, found.Unlinked()); err == nil {
+			linted, err = c.lint(ctx, found.Unlinked())
 		}
-		linted, err = lint.Paths(
-			ctx,
-			c.Paths,
-			lint.Options{
-				NoBaseline:     true,
-				Inventories:    c.Inventories,
-				ExtraVars:      c.ExtraVars,
-				AnsibleVersion: c.AnsibleVersion,
-			},
-		)
 		return err
 	})
-	group.Go(func() error { return c.addValues(ctx) })
+	group.Go(func() error { return c.addValues(ctx, found) })
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
@@ -103,12 +101,30 @@ func Tree(ctx context.Context, options Options) (*Result, error) {
 	return &c.Result, nil
 }
 
-func (c *capture) addValues(ctx context.Context) error {
-	found, err := workspace.Load(ctx, c.Paths, workspace.Options{})
-	if err != nil {
-		return err
+func (c *capture) migrate(ctx context.Context, found *workspace.Workspace) (*pass.Result, error) {
+	options := pass.Options{
+		Scoped:         true,
+		IgnoreMachine:  true,
+		Inventories:    c.Inventories,
+		ExtraVars:      c.ExtraVars,
+		AnsibleVersion: c.AnsibleVersion,
 	}
-	c.loader = found.Loader
+	if err := driver.Validate(options); err != nil {
+		return nil, err
+	}
+	return driver.Run(ctx, found, options)
+}
+
+func (c *capture) lint(ctx context.Context, found *workspace.Workspace) (*lint.Result, error) {
+	return lint.Loaded(ctx, found, c.Paths, lint.Options{
+		NoBaseline:     true,
+		Inventories:    c.Inventories,
+		ExtraVars:      c.ExtraVars,
+		AnsibleVersion: c.AnsibleVersion,
+	})
+}
+
+func (c *capture) addValues(ctx context.Context, found *workspace.Workspace) error {
 	c.addCiphertexts(found.Entries)
 	c.addManifests(found.Inputs)
 	for _, root := range found.AnsibleRoots() {
@@ -128,11 +144,9 @@ func (c *capture) name(path string) string {
 		return ""
 	}
 	abs := c.loader.Real(path)
-	for _, root := range c.Roots {
-		if ansible.Inside(abs, root) {
-			name, _ := filepath.Rel(root, abs) // it is inside
-			return filepath.ToSlash(name)
-		}
+	if ansible.Inside(abs, c.TreeRoot) {
+		name, _ := filepath.Rel(c.TreeRoot, abs) // it is inside
+		return filepath.ToSlash(name)
 	}
 	return outside + lastParts().FindString(filepath.ToSlash(abs))
 }
@@ -140,28 +154,30 @@ func (c *capture) name(path string) string {
 var lastParts = lazy.Regexp(`((group|host)_vars/([^/]*/)?)?[^/]*$`)
 
 func (c *capture) fail(err error) {
-	placed := source.Placed(err)
-	failure := rewrite.FileError{File: placed.Path, Line: placed.Line, Column: placed.Column, Message: placed.Message}
+	failure := rewrite.FileError(pass.NewFileError("", err))
 	if !slices.Contains(c.Errors, failure) {
 		c.Errors = append(c.Errors, failure)
 	}
 }
 
 // matching expands the paths of a setting, each of which must name something.
-func matching(patterns []string, setting string) (paths []string, err error) {
+func (c *capture) matching(patterns []string, setting string) (paths []string, err error) {
 	for _, pattern := range patterns {
-		found, err := doublestar.FilepathGlob(pattern)
-		if _, missing := os.Stat(pattern); missing == nil {
-			found = []string{pattern}
-			err = nil
+		if _, err := c.Files.Stat(pattern); err == nil {
+			paths = append(paths, pattern)
+			continue
 		}
+		dir, rest := doublestar.SplitPattern(filepath.ToSlash(filepath.Clean(pattern)))
+		found, err := doublestar.Glob(c.Files.Sub(dir), rest)
 		if err != nil || len(found) == 0 {
 			return nil, &source.Error{
 				Path:    pattern,
 				Message: "there is no such file, but the setting golden." + setting + " names it",
 			}
 		}
-		paths = append(paths, found...)
+		for _, name := range found {
+			paths = append(paths, filepath.Join(dir, name))
+		}
 	}
 	return paths, nil
 }

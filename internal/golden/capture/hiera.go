@@ -3,7 +3,6 @@ package capture
 import (
 	"errors"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -41,12 +40,12 @@ func (c *capture) addHiera(entries []project.Entry) error {
 		}) {
 			continue
 		}
-		files, err := matching(config.Settings.Golden.HieraFacts, "hiera-facts")
+		files, err := c.matching(config.Settings.Golden.HieraFacts, "hiera-facts")
 		if err != nil {
 			return err
 		}
 		for i := 0; i < len(usualFacts) && len(config.Settings.Golden.HieraFacts) == 0; i++ {
-			found, _ := doublestar.Glob(os.DirFS(dir), usualFacts[i]) // the pattern is valid
+			found, _ := doublestar.Glob(c.loader.Files.Sub(dir), usualFacts[i]) // the pattern is valid
 			for _, name := range found {
 				files = append(files, filepath.Join(dir, name))
 			}

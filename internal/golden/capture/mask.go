@@ -25,7 +25,7 @@ func (c *capture) maskFor(path string) *mask {
 		dir = filepath.Dir(path)
 	}
 	if c.masks[dir] == nil {
-		settings, _ := project.SettingsFor(dir) // the walk has reported a fault of theirs
+		settings, _ := c.loader.SettingsFor(dir) // the walk has reported a fault of theirs
 		patterns := slices.Concat(cmp.Or(settings, &project.Settings{}).Golden.Mask, c.Mask)
 		c.masks[dir] = &mask{secret.NewNames(patterns).With(c.usedAsSecrets)}
 	}

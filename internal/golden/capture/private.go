@@ -9,7 +9,6 @@ import (
 	"github.com/varmigrate/varmigrate/internal/ansible/vars"
 	"github.com/varmigrate/varmigrate/internal/golden/store"
 	"github.com/varmigrate/varmigrate/internal/project"
-	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 	"github.com/varmigrate/varmigrate/internal/workspace"
 )
@@ -53,7 +52,7 @@ func (c *capture) ciphertextOf(path string) (ciphertext string, ok bool) {
 	if f := c.loader.Load(path); !f.Withheld() || f.Privacy() != varfile.Encrypted {
 		return "", false
 	}
-	text, err := source.Read(path)
+	text, err := c.loader.Files.Read(path)
 	if err != nil {
 		c.fail(err)
 		return "", false

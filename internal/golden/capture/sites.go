@@ -9,12 +9,12 @@ import (
 
 	"github.com/varmigrate/varmigrate/internal/golden/store"
 	"github.com/varmigrate/varmigrate/internal/lazy"
+	"github.com/varmigrate/varmigrate/internal/pass"
 	"github.com/varmigrate/varmigrate/internal/secret"
 	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 	"github.com/varmigrate/varmigrate/internal/workspace"
 	"github.com/varmigrate/varmigrate/lint"
-	"github.com/varmigrate/varmigrate/rewrite"
 )
 
 var (
@@ -24,7 +24,7 @@ var (
 	anyTag   = lazy.Regexp(`(?s)\{\{.*?\}\}|\{%.*?%\}`)
 )
 
-func (c *capture) addSites(sites []rewrite.Site, findings []lint.Finding) {
+func (c *capture) addSites(sites []pass.Site, findings []lint.Finding) {
 	outlines := map[string]*outline{}
 	outlineOf := func(file string) *outline {
 		if outlines[file] == nil {
@@ -33,7 +33,7 @@ func (c *capture) addSites(sites []rewrite.Site, findings []lint.Finding) {
 		return outlines[file]
 	}
 	for _, site := range sites {
-		if site.Dialect == rewrite.AnsibleConstruct {
+		if site.Dialect == pass.AnsibleConstruct {
 			continue
 		}
 		in := outlineOf(site.File)
@@ -51,7 +51,7 @@ func (c *capture) addSites(sites []rewrite.Site, findings []lint.Finding) {
 			Text:  text,
 			Place: store.Place{File: in.name, Line: site.Line},
 		}
-		if site.Status == rewrite.Skipped {
+		if site.Status == pass.Skipped {
 			found.Skipped = "skipped"
 		}
 		c.Expressions = append(c.Expressions, found)

@@ -2,7 +2,6 @@ package rules
 
 import (
 	"io/fs"
-	"os"
 	"path"
 	"path/filepath"
 	"strings"
@@ -26,7 +25,7 @@ func (c *customFacts) readDir(loader *varfile.Loader, dir string, isModulePath b
 	if isModulePath {
 		pattern = "*/" + pattern
 	}
-	return doublestar.GlobWalk(os.DirFS(dir), pattern, func(name string, _ fs.DirEntry) error {
+	return doublestar.GlobWalk(loader.Files.Sub(dir), pattern, func(name string, _ fs.DirEntry) error {
 		f := loader.Load(filepath.Join(dir, name))
 		if path.Ext(name) == ".rb" && !strings.Contains(name, "facts.d/") {
 			c.ruby = append(c.ruby, f)

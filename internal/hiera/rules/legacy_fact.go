@@ -3,7 +3,6 @@ package rules
 import (
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -84,7 +83,7 @@ func (b *bindings) read(loader *varfile.Loader, project *hierarchy) {
 		if i > 0 {
 			pattern = "*/{manifests,functions}/**/*.pp"
 		}
-		err := doublestar.GlobWalk(os.DirFS(dir), pattern, func(path string, _ fs.DirEntry) error {
+		err := doublestar.GlobWalk(loader.Files.Sub(dir), pattern, func(path string, _ fs.DirEntry) error {
 			f := loader.Load(filepath.Join(dir, path))
 			b.facts.addManifest(f)
 			manifest, err := puppet.Read(f.File)

@@ -1,7 +1,7 @@
 package rules
 
 import (
-	"os"
+	"io/fs"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -57,7 +57,7 @@ func saltPaths(s *check.Session) []string {
 		}
 	}
 	if len(trees) > 0 {
-		around, _ := project.Discover(trees, func(string) bool { return true }) // what was asked for has been reported
+		around, _ := s.Loader.Discover(trees, func(string) bool { return true }) // what was asked for has been reported
 		entries = slices.Concat(entries, around)
 	}
 	paths := s.Loader.Overlaid()
@@ -76,10 +76,10 @@ func stateTreeAround(s *check.Session, path string, holdsStates map[string]bool)
 	root := s.RepositoryOf(path)
 	for dir := filepath.Dir(path); ansible.Inside(dir, root) && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		if _, seen := holdsStates[dir]; !seen {
-			children, _ := os.ReadDir(dir) // what cannot be read holds none
+			children, _ := s.Loader.ReadDir(dir) // what cannot be read holds none
 			holdsStates[dir] = slices.ContainsFunc(
 				children,
-				func(child os.DirEntry) bool { return salt.IsState(child.Name()) },
+				func(child fs.DirEntry) bool { return salt.IsState(child.Name()) },
 			)
 		}
 		if holdsStates[dir] && !s.Asked(root) && (!s.Loader.IsDir(path) || !ansible.Inside(root, path)) {

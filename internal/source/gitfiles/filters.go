@@ -1,6 +1,9 @@
 package gitfiles
 
 import (
+	"iter"
+	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 )
@@ -30,8 +33,12 @@ func Filters(top string) (map[string]Filtered, error) {
 		}
 		names.WriteString(name + "\x00")
 	}
-	ask := command(top, []string{"check-attr", "-z", "--stdin", "filter"})
-	ask.Stdin = strings.NewReader(names.String())
+	return askFilters(command(top, []string{"check-attr", "-z", "--stdin", "filter"}), names.String(), blobs)
+}
+
+// askFilters runs git check-attr for some names, each of which ends with a zero byte.
+func askFilters(ask *exec.Cmd, names string, blobs map[string]string) (map[string]Filtered, error) {
+	ask.Stdin = strings.NewReader(names)
 	answers, err := ask.Output()
 	if err != nil {
 		return nil, err
@@ -39,24 +46,50 @@ func Filters(top string) (map[string]Filtered, error) {
 	filtered := map[string]Filtered{}
 	for fields := strings.Split(string(answers), "\x00"); len(fields) > 2; fields = fields[3:] {
 		if name, filter := fields[0], fields[2]; filter != "unspecified" && filter != "unset" {
-			filtered[filepath.Join(top, name)] = Filtered{Filter: filter, Blob: blobs[name]}
+			filtered[filepath.Join(ask.Dir, name)] = Filtered{Filter: filter, Blob: blobs[name]}
 		}
 	}
 	return filtered, nil
 }
 
-// Init makes a new repository of a copy of some revision, so that git can be asked about its files.
-// entries is that revision as `git ls-tree -r -z` lists it. The repository gets no objects.
-func Init(dir, entries string) error {
-	args := []string{"init", "--quiet", "--template="}
-	const sha256Digits = 64
-	if first := strings.Fields(entries[:min(len(entries), 100)]); len(first) > 2 && len(first[2]) == sha256Digits {
-		args = append(args, "--object-format=sha256")
+// A TreeEntry is a file or submodule of a revision.
+type TreeEntry struct{ Mode, ID, Name string }
+
+// TreeEntries reads what `git ls-tree -r -z` prints.
+func TreeEntries(listing string) iter.Seq[TreeEntry] {
+	return func(yield func(TreeEntry) bool) {
+		for line := range strings.SplitSeq(listing, "\x00") {
+			about, name, found := strings.Cut(line, "\t")
+			if fields := strings.Fields(about); found && !yield(TreeEntry{Mode: fields[0], ID: fields[2], Name: name}) {
+				return
+			}
+		}
 	}
-	if err := command(dir, args).Run(); err != nil {
-		return err
+}
+
+// FiltersInTree is [Filters] for a revision, as `git ls-tree -r -z` lists it.
+func FiltersInTree(top, listing string) (map[string]Filtered, error) {
+	// Before 2.40, git reads a revision's attributes only through an index. This one holds names, and no text.
+	temp, err := os.MkdirTemp("", "varmigrate-index-")
+	if err != nil {
+		return nil, err
 	}
-	stage := command(dir, []string{"update-index", "-z", "--index-info"})
-	stage.Stdin = strings.NewReader(entries)
-	return stage.Run()
+	defer func() { _ = os.RemoveAll(temp) }()
+	withIndex := func(args ...string) *exec.Cmd {
+		cmd := command(top, append([]string{"-c", "core.splitIndex=false", "-c", "core.sparseCheckout=false"}, args...))
+		cmd.Env = append(cmd.Env, "GIT_INDEX_FILE="+filepath.Join(temp, "index"))
+		return cmd
+	}
+	stage := withIndex("update-index", "-z", "--index-info")
+	stage.Stdin = strings.NewReader(listing)
+	if err := stage.Run(); err != nil {
+		return nil, err
+	}
+	blobs := map[string]string{}
+	var names strings.Builder
+	for entry := range TreeEntries(listing) {
+		blobs[entry.Name] = entry.ID
+		names.WriteString(entry.Name + "\x00")
+	}
+	return askFilters(withIndex("check-attr", "--cached", "-z", "--stdin", "filter"), names.String(), blobs)
 }

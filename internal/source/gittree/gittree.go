@@ -1,38 +1,18 @@
-// Package gittree copies a revision out of git. It touches neither the work tree nor the index, and runs no filter, so
-// nothing is decrypted.
+// Package gittree reads a revision out of git, in place of the work tree. It touches neither the work tree nor the
+// index, and runs no filter, so nothing is decrypted.
 package gittree
 
 import (
-	"bufio"
-	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"maps"
-	"os"
-	"os/exec"
+	"io/fs"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/varmigrate/varmigrate/internal/source/gitfiles"
+	"github.com/varmigrate/varmigrate/internal/source/vfs"
 )
-
-func command(ctx context.Context, dir string, args ...string) *exec.Cmd {
-	cmd := exec.CommandContext(ctx, "git", append([]string{"-c", "core.fsmonitor=false"}, args...)...)
-	cmd.Dir = dir
-	return cmd
-}
-
-func git(ctx context.Context, dir string, args ...string) (string, error) {
-	out, err := command(ctx, dir, args...).Output()
-	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
-		err = errors.New(cmp.Or(strings.TrimSpace(string(exit.Stderr)), exit.Error()))
-	}
-	return string(out), err
-}
 
 // Top returns the top of the work tree that a folder is in.
 func Top(ctx context.Context, dir string) (string, error) {
@@ -43,38 +23,52 @@ func Top(ctx context.Context, dir string) (string, error) {
 	return filepath.EvalSymlinks(strings.TrimSuffix(top, "\n"))
 }
 
-// Extract writes a revision of the repository at top into an empty folder. What git ignores in the work tree,
-// such as installed roles and private inventories, is linked to, since no revision changes it.
-func Extract(ctx context.Context, top, revision, dir string) error {
-	tree, err := git(ctx, top, "rev-parse", "--verify", "--quiet", "--end-of-options", revision+"^{tree}")
-	if err != nil {
-		return fmt.Errorf("git knows no revision %q; in a shallow clone, fetch it first", revision)
-	}
-	into, err := os.OpenRoot(dir)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = into.Close() }()
-	var entries strings.Builder
-	if err := extract(ctx, top, strings.TrimSpace(tree), into, ".", &entries); err != nil {
-		return err
-	}
-	if err := gitfiles.Init(dir, entries.String()); err != nil {
-		return fmt.Errorf("git cannot index the copy of %s: %w", revision, err)
-	}
-	return nil
+// A Revision is the machine's files as they would be if a revision were checked out. No revision changes what lies
+// outside the repository, nor what git ignores, such as installed roles and private inventories, so those are the disk's.
+type Revision struct {
+	Files *vfs.FS
+
+	top   string
+	layer *vfs.Layer
+	// repositories holds the repository and its submodules, by their tops.
+	repositories map[string]*repository
+	// fromDisk holds the files and whole folders below top that show through.
+	fromDisk map[string]bool
 }
 
-// linkIgnored links to what a repository ignores. The revision's own file stays, if it has one of that name.
-func linkIgnored(repository string, into *os.Root, prefix string) error {
-	ignored, err := gitfiles.Ignored(repository)
-	for _, path := range slices.Sorted(maps.Keys(ignored)) {
-		name := filepath.Join(prefix, strings.TrimPrefix(path, repository))
-		if into.MkdirAll(filepath.Dir(name), 0o700) == nil {
-			_ = into.Symlink(path, name)
-		}
+type repository struct {
+	blobs    *blobReader
+	filtered map[string]gitfiles.Filtered
+	ignored  map[string]bool
+}
+
+// Open lays a revision over the repository at top. A file is read from git when it is opened.
+// The disk supplies those of the real paths in needed that the revision lacks.
+func Open(ctx context.Context, top, revision string, needed []string) (*Revision, error) {
+	tree, err := git(ctx, top, "rev-parse", "--verify", "--quiet", "--end-of-options", revision+"^{tree}")
+	if err != nil {
+		return nil, fmt.Errorf("git knows no revision %q; in a shallow clone, fetch it first", revision)
 	}
-	return err
+	r := &Revision{top: top, repositories: map[string]*repository{}, fromDisk: map[string]bool{}}
+	r.layer = vfs.NewLayer(vfs.Disk(), r.hides)
+	if err := r.addRepository(ctx, top, strings.TrimSpace(tree)); err != nil {
+		return nil, errors.Join(err, r.Close())
+	}
+	for _, path := range needed {
+		r.showThrough(path)
+	}
+	r.Files = vfs.New(r.layer, r)
+	return r, nil
+}
+
+// Close ends git. It fails if git could not give a file that was asked for, since what was made of the rest is then
+// incomplete.
+func (r *Revision) Close() error {
+	var errs []error
+	for _, repository := range r.repositories {
+		errs = append(errs, repository.blobs.close())
+	}
+	return errors.Join(errs...)
 }
 
 // The modes by which git tells a link and a submodule from a file.
@@ -84,89 +78,96 @@ const (
 	programMode   = "100755"
 )
 
-type entry struct{ mode, id, name string }
+func fileMode(gitMode string) fs.FileMode {
+	switch gitMode {
+	case linkMode:
+		return fs.ModeSymlink | 0o777
+	case programMode: // which makes an inventory a dynamic one
+		return 0o755
+	}
+	return 0o644
+}
 
-// extract copies a tree with its submodules, and adds its files to entries as ls-tree lists them.
-func extract(
-	ctx context.Context,
-	repository, tree string,
-	into *os.Root,
-	prefix string,
-	entries *strings.Builder,
-) error {
-	listing, err := git(ctx, repository, "ls-tree", "-r", "-z", "--full-tree", tree)
-	if err != nil && prefix != "." {
-		return fmt.Errorf(
-			"its commit at the base is not in this clone; fetch it with 'git -C %s fetch --depth=1 origin %s'",
-			repository,
-			tree,
-		)
+func (r *Revision) addRepository(ctx context.Context, top, tree string) error {
+	listing, err := git(ctx, top, "ls-tree", "-r", "-z", "--full-tree", tree)
+	if err != nil && top != r.top {
+		const advice = "its commit at the base is not in this clone; fetch it with 'git -C %s fetch --depth=1 origin %s'"
+		return fmt.Errorf(advice, top, tree)
 	}
 	if err != nil {
 		return err
 	}
-	var (
-		blobs  []entry
-		wanted bytes.Buffer
-	)
-	for line := range strings.SplitSeq(listing, "\x00") {
-		about, name, ok := strings.Cut(line, "\t")
-		switch fields := strings.Fields(about); {
-		case !ok:
-		case fields[0] != submoduleMode:
-			blobs = append(blobs, entry{fields[0], fields[2], filepath.Join(prefix, name)})
-			entries.WriteString(about + "\t" + filepath.ToSlash(filepath.Join(prefix, name)) + "\x00")
-			wanted.WriteString(fields[2] + "\n")
-		case checkedOut(filepath.Join(repository, name)):
-			if err := extract(
-				ctx,
-				filepath.Join(repository, name),
-				fields[2],
-				into,
-				filepath.Join(prefix, name),
-				entries,
-			); err != nil {
-				return fmt.Errorf("the submodule %s: %w", name, err)
+	// This needs a temporary folder, which may lie in the work tree, so it is done before anything walks that.
+	filtered, err := gitfiles.FiltersInTree(top, listing)
+	if err != nil {
+		return fmt.Errorf("git cannot tell which files of %s are filtered: %w", tree, err)
+	}
+	blobs, err := startBlobReader(ctx, top)
+	if err != nil {
+		return err
+	}
+	r.repositories[top] = &repository{blobs: blobs, filtered: filtered}
+	r.layer.AddFolder(top)
+	for entry := range gitfiles.TreeEntries(listing) {
+		path := filepath.Join(top, entry.Name)
+		switch {
+		case !filepath.IsLocal(entry.Name):
+			return fmt.Errorf("the revision has a file outside its repository: %q", entry.Name)
+		case entry.Mode != submoduleMode:
+			r.layer.Add(path, fileMode(entry.Mode), func() (string, error) { return blobs.read(entry.ID, entry.Name) })
+		case gitfiles.IsTop(path): // it is checked out
+			if err := r.addRepository(ctx, path, entry.ID); err != nil {
+				return fmt.Errorf("the submodule %s: %w", entry.Name, err)
 			}
 		}
 	}
-	ctx, cancel := context.WithCancel(ctx)
-	cmd := command(ctx, repository, "cat-file", "--batch")
-	defer func() { cancel(); _ = cmd.Wait() }()
-	cmd.Stdin = &wanted
-	out, err := cmd.StdoutPipe()
-	if err := cmp.Or(err, cmd.Start()); err != nil {
-		return err
-	}
-	contents := bufio.NewReader(out)
-	for _, blob := range blobs {
-		if err := write(into, blob, contents); err != nil {
-			return fmt.Errorf("%s cannot be copied from git: %w", blob.name, err)
+	return r.addIgnored(top)
+}
+
+// addIgnored lets what a repository ignores show through. The revision's own file stays, if it has one of that name.
+func (r *Revision) addIgnored(top string) error {
+	ignored, err := gitfiles.Ignored(top)
+	for path := range ignored {
+		if !r.showThrough(path) {
+			delete(ignored, path)
 		}
 	}
-	return linkIgnored(repository, into, prefix)
+	r.repositories[top].ignored = ignored
+	r.fromDisk[filepath.Join(top, ".git")] = true
+	return err
 }
 
-func checkedOut(submodule string) bool {
-	_, err := os.Lstat(filepath.Join(submodule, ".git"))
-	return err == nil
+// showThrough takes a file or folder from the disk, and reports whether the revision leaves room for it.
+func (r *Revision) showThrough(path string) bool {
+	if !r.hides(path) {
+		return true
+	}
+	r.fromDisk[path] = !r.layer.Holds(path) && r.layer.AddFolder(filepath.Dir(path))
+	return r.fromDisk[path]
 }
 
-func write(into *os.Root, blob entry, contents *bufio.Reader) error {
-	var size int64
-	if _, err := fmt.Fscanf(contents, blob.id+" blob %d\n", &size); err != nil {
-		return err
+// hides reports whether only the revision can have something at a real path.
+func (r *Revision) hides(path string) bool {
+	for ; path != r.top; path = filepath.Dir(path) {
+		if r.fromDisk[path] || path == filepath.Dir(path) {
+			return false
+		}
 	}
-	data, err := io.ReadAll(io.LimitReader(contents, size))
-	_, cut := contents.Discard(1)
-	if err := cmp.Or(err, cut, into.MkdirAll(filepath.Dir(blob.name), 0o700)); err != nil {
-		return err
+	return true
+}
+
+// Ignored implements [vfs.Git].
+func (r *Revision) Ignored(dir string) (map[string]bool, error) {
+	if repository := r.repositories[r.Files.Top(dir)]; repository != nil && r.hides(dir) {
+		return repository.ignored, nil
 	}
-	switch blob.mode {
-	case linkMode:
-		return into.Symlink(string(data), blob.name)
-	case programMode: // which makes an inventory a dynamic one
-		return into.WriteFile(blob.name, data, 0o700)
+	return gitfiles.Ignored(dir)
+}
+
+// Filters implements [vfs.Git].
+func (r *Revision) Filters(top string) (map[string]gitfiles.Filtered, error) {
+	if repository := r.repositories[top]; repository != nil {
+		return repository.filtered, nil
 	}
-	return into.WriteFile(blob.name, data, 0o600)
+	return gitfiles.Filters(top)
 }

@@ -11,8 +11,8 @@ import (
 
 	ansiblerules "github.com/varmigrate/varmigrate/internal/ansible/rules"
 	"github.com/varmigrate/varmigrate/internal/check"
+	"github.com/varmigrate/varmigrate/internal/config"
 	"github.com/varmigrate/varmigrate/internal/pass"
-	"github.com/varmigrate/varmigrate/internal/project"
 	"github.com/varmigrate/varmigrate/internal/workspace"
 	"github.com/varmigrate/varmigrate/rewrite"
 )
@@ -133,8 +133,8 @@ func (o Options) validate() error {
 	return cmp.Or(
 		checkNames(slices.Concat(o.Only, o.Skip)),
 		ansiblerules.CheckVersion(o.AnsibleVersion),
-		project.CheckWhitespace(o.Whitespace),
-		project.CheckWhitespaceFix(o.WhitespaceFix),
+		config.CheckWhitespace(o.Whitespace),
+		config.CheckWhitespaceFix(o.WhitespaceFix),
 	)
 }
 

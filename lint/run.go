@@ -10,7 +10,7 @@ import (
 	"slices"
 
 	"github.com/varmigrate/varmigrate/internal/check"
-	"github.com/varmigrate/varmigrate/internal/project"
+	"github.com/varmigrate/varmigrate/internal/config"
 	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 	"github.com/varmigrate/varmigrate/internal/workspace"
@@ -92,7 +92,7 @@ func (r *run) lint(ctx context.Context, found *workspace.Workspace) (*Result, er
 	result := &Result{Findings: []Finding{}, asked: s.Asked}
 	settings := s.AllSettings()
 	rules := slices.DeleteFunc(slices.Clone(checks), func(rule *check.Rule) bool {
-		return !slices.ContainsFunc(settings, func(one *project.Settings) bool { return r.levelOf(rule, one) != Off })
+		return !slices.ContainsFunc(settings, func(one *config.Settings) bool { return r.levelOf(rule, one) != Off })
 	})
 	masks := newMasker(s)
 	for i, found := range s.Check(rules) {
@@ -127,7 +127,7 @@ func (r *run) lint(ctx context.Context, found *workspace.Workspace) (*Result, er
 	return result, cmp.Or(ctx.Err(), r.applyBaselines(result, s))
 }
 
-func (r *run) levelOf(rule *check.Rule, settings *project.Settings) Severity {
+func (r *run) levelOf(rule *check.Rule, settings *config.Settings) Severity {
 	level := cmp.Or(Severity(settings.Rules[rule.Name].Level), Severity(rule.Severity))
 	switch {
 	case slices.Contains(r.Skip, rule.Name) || len(r.Only) > 0 && !slices.Contains(r.Only, rule.Name):

@@ -8,8 +8,8 @@ import (
 
 	"github.com/varmigrate/varmigrate/ast"
 	"github.com/varmigrate/varmigrate/internal/check"
+	"github.com/varmigrate/varmigrate/internal/config"
 	"github.com/varmigrate/varmigrate/internal/lazy"
-	"github.com/varmigrate/varmigrate/internal/project"
 	"github.com/varmigrate/varmigrate/internal/secret"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 	"github.com/varmigrate/varmigrate/rewrite"
@@ -19,7 +19,7 @@ import (
 // the lines of its place and of its related places. Any other value goes into the diagnostic's Quoted.
 type masker struct {
 	*check.Session
-	names map[*project.Settings]*secret.Names
+	names map[*config.Settings]*secret.Names
 	files map[*varfile.File]*maskedFile
 	// usedAsSecrets lists the names that the hosts' projects use as secrets.
 	usedAsSecrets func() []string
@@ -35,7 +35,7 @@ type maskedFile struct {
 func newMasker(s *round) *masker {
 	m := &masker{
 		Session: s.Session,
-		names:   map[*project.Settings]*secret.Names{},
+		names:   map[*config.Settings]*secret.Names{},
 		files:   map[*varfile.File]*maskedFile{},
 	}
 	m.usedAsSecrets = sync.OnceValue(m.findUsed)

@@ -23,7 +23,7 @@ var layers = []struct {
 	{"parsers", []string{"parse", "ansible/keyvalue"}},
 	{"languages and files", []string{"lang", "source", "exprlib", "rewrite/toexpr", "ansible/scoped"}},
 	{"what lies where, and each host's syntax", []string{
-		"config", "project", "varfile", "workspace", "lang/gosource",
+		"config", "varfile", "workspace", "lang/gosource",
 		"ansible", "ansible/ansiblecfg", "ansible/inventory", "ansible/plan", "argo", "helm", "hiera", "salt",
 	}},
 	{"the model", []string{"ansible/*", "lang/equivalence", "secret"}},

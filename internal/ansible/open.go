@@ -8,8 +8,8 @@ import (
 	"sync"
 
 	"github.com/varmigrate/varmigrate/internal/ansible/release"
+	"github.com/varmigrate/varmigrate/internal/config"
 	"github.com/varmigrate/varmigrate/internal/parallel"
-	"github.com/varmigrate/varmigrate/internal/project"
 	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )
@@ -25,7 +25,7 @@ type Options struct {
 	// Templates may hold what another version of the project has parsed.
 	Templates *Templates
 	// Entries holds the files of a walk that has covered the project, if there was one.
-	Entries []project.Entry
+	Entries []config.Entry
 }
 
 // Open reads the project at root. Its faults are in [Project.Problems].
@@ -64,7 +64,7 @@ func Open(root string, options Options) (*Project, error) {
 	entries := options.Entries
 	if entries == nil {
 		var errs []error
-		entries, _, errs = project.DiscoverAll(loader.Files, []string{root}, func(string) bool { return true }, loader.Know)
+		entries, _, errs = config.DiscoverAll(loader.Files, []string{root}, func(string) bool { return true }, loader.Know)
 		for _, err := range errs {
 			p.Report(err)
 		}

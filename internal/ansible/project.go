@@ -13,7 +13,7 @@ import (
 	"github.com/varmigrate/varmigrate/internal/ansible/ansiblecfg"
 	"github.com/varmigrate/varmigrate/internal/ansible/inventory"
 	"github.com/varmigrate/varmigrate/internal/ansible/release"
-	"github.com/varmigrate/varmigrate/internal/project"
+	"github.com/varmigrate/varmigrate/internal/config"
 	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )
@@ -26,7 +26,7 @@ import (
 type Project struct {
 	Root     string
 	Loader   *varfile.Loader
-	Settings *project.Settings
+	Settings *config.Settings
 	// Release is the one whose rules apply.
 	Release release.Release
 	// onMachine is [Options.OnMachine].

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/varmigrate/varmigrate/internal/project"
+	"github.com/varmigrate/varmigrate/internal/config"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )
 
@@ -65,6 +65,6 @@ func HasPlaybook(loader *varfile.Loader, dir string) bool {
 
 // IsCompiled reports whether compile made a folder on disk.
 func IsCompiled(dir string) bool {
-	_, err := os.Lstat(filepath.Join(dir, project.CompiledMark))
+	_, err := os.Lstat(filepath.Join(dir, config.CompiledMark))
 	return err == nil
 }

@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"github.com/varmigrate/varmigrate/internal/ansible"
-	"github.com/varmigrate/varmigrate/internal/project"
+	"github.com/varmigrate/varmigrate/internal/config"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 	"github.com/varmigrate/varmigrate/internal/workspace"
 )
@@ -42,7 +42,7 @@ type Session struct {
 	groups   [][]any
 	asked    map[string]bool
 	owned    map[string]bool
-	settings map[string]*project.Settings // by folder
+	settings map[string]*config.Settings // by folder
 }
 
 // NewSession starts a session whose only subject is itself, for a rule that runs once.
@@ -55,7 +55,7 @@ func NewSession(ctx context.Context, found *workspace.Workspace, options Options
 		Errors:    slices.Clone(found.Problems),
 		asked:     map[string]bool{},
 		owned:     map[string]bool{},
-		settings:  map[string]*project.Settings{},
+		settings:  map[string]*config.Settings{},
 	}
 	s.groups = [][]any{{s}}
 	if options.Piped != nil {
@@ -98,24 +98,24 @@ func (s *Session) Standalone() []*workspace.Input {
 }
 
 // UseSettings records the settings of a folder.
-func (s *Session) UseSettings(dir string, settings *project.Settings) { s.settings[dir] = settings }
+func (s *Session) UseSettings(dir string, settings *config.Settings) { s.settings[dir] = settings }
 
 // SettingsOf returns the settings that cover a file.
-func (s *Session) SettingsOf(f *varfile.File) *project.Settings {
+func (s *Session) SettingsOf(f *varfile.File) *config.Settings {
 	dir := filepath.Dir(f.Abs)
 	if s.settings[dir] == nil {
 		s.settings[dir], _ = s.Loader.SettingsFor(dir)
 		if s.settings[dir] == nil {
-			s.settings[dir] = &project.Settings{} // the walk has reported the fault
+			s.settings[dir] = &config.Settings{} // the walk has reported the fault
 		}
 	}
 	return s.settings[dir]
 }
 
 // AllSettings lists the settings that have been met, the outermost first.
-func (s *Session) AllSettings() []*project.Settings {
+func (s *Session) AllSettings() []*config.Settings {
 	all := slices.Collect(maps.Values(s.settings))
-	slices.SortFunc(all, func(a, b *project.Settings) int { return len(a.Dir) - len(b.Dir) })
+	slices.SortFunc(all, func(a, b *config.Settings) int { return len(a.Dir) - len(b.Dir) })
 	return slices.Compact(all)
 }
 

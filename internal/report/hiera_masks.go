@@ -4,9 +4,7 @@ import (
 	"strings"
 
 	"github.com/varmigrate/varmigrate/internal/hiera"
-	"github.com/varmigrate/varmigrate/internal/project"
 	"github.com/varmigrate/varmigrate/internal/secret"
-	"github.com/varmigrate/varmigrate/internal/source/vfs"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )
 
@@ -24,7 +22,7 @@ func (m LookupMasks) definition(a *hiera.Answer, d *hiera.Definition) *hiera.Val
 // MasksForLookup hides Sensitive in the value that was asked for, and every secret in the others.
 // config is the path of hiera.yaml.
 func MasksForLookup(loader *varfile.Loader, config string, answer *hiera.Answer) (LookupMasks, error) {
-	settings, err := project.SettingsFor(vfs.Disk(), config)
+	settings, err := loader.SettingsFor(config)
 	if err != nil {
 		return LookupMasks{}, err
 	}

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/varmigrate/varmigrate/internal/project"
+	"github.com/varmigrate/varmigrate/internal/config"
 	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/source/vfs"
 )
@@ -212,13 +212,13 @@ func (l *Loader) ReadDir(dir string) ([]fs.DirEntry, error) {
 }
 
 // SettingsFor returns the settings for a file or folder, which need not exist.
-func (l *Loader) SettingsFor(path string) (*project.Settings, error) {
-	return project.SettingsFor(l.Files, path)
+func (l *Loader) SettingsFor(path string) (*config.Settings, error) {
+	return config.SettingsFor(l.Files, path)
 }
 
-// Discover is [project.Discover] for the loader's files.
-func (l *Loader) Discover(paths []string, wanted func(path string) bool) ([]project.Entry, []error) {
-	return project.Discover(l.Files, paths, wanted)
+// Discover is [config.Discover] for the loader's files.
+func (l *Loader) Discover(paths []string, wanted func(path string) bool) ([]config.Entry, []error) {
+	return config.Discover(l.Files, paths, wanted)
 }
 
 // IsDir reports whether path is a folder, or a link to one.

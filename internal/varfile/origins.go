@@ -8,7 +8,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"github.com/varmigrate/varmigrate/internal/project"
+	"github.com/varmigrate/varmigrate/internal/config"
 	"github.com/varmigrate/varmigrate/internal/source/gitfiles"
 	"github.com/varmigrate/varmigrate/internal/source/vfs"
 )
@@ -116,7 +116,7 @@ type workTree struct {
 	top      string
 	ignored  map[string]bool
 	filtered map[string]gitfiles.Filtered
-	patterns *project.Ignores
+	patterns *config.Ignores
 	// filterPatterns holds those of each folder's .gitattributes that has been read.
 	filterPatterns map[string][]string
 }
@@ -125,7 +125,7 @@ func askAbout(files *vfs.FS, top string) *workTree {
 	tree := &workTree{
 		files:          files,
 		top:            top,
-		patterns:       project.NewIgnores(files, top),
+		patterns:       config.NewIgnores(files, top),
 		filterPatterns: map[string][]string{},
 	}
 	if files.IsTop(top) {

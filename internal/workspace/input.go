@@ -6,16 +6,16 @@ import (
 
 	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/argo"
+	"github.com/varmigrate/varmigrate/internal/config"
 	"github.com/varmigrate/varmigrate/internal/helm"
 	"github.com/varmigrate/varmigrate/internal/lazy"
-	"github.com/varmigrate/varmigrate/internal/project"
 	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )
 
 // An Input is one file, with what was found in it.
 type Input struct {
-	project.Entry
+	config.Entry
 	Piped *Piped // nil for a file on disk
 	File  *varfile.File
 
@@ -25,7 +25,7 @@ type Input struct {
 	Chart    string
 	Template *helm.Template
 	// Places holds those that the settings give the file, if it parses.
-	Places []project.Place
+	Places []config.Place
 	// Err is set if the file is of concern, and cannot be read or, with Malformed, parsed.
 	Err       error
 	Malformed bool
@@ -34,7 +34,7 @@ type Input struct {
 }
 
 func (in *Input) load(loader *varfile.Loader, options Options) {
-	var places []project.Place
+	var places []config.Place
 	if options.Places && (IsData(in.Path) || in.Named) {
 		places = in.Settings.PlacesIn(loader.Real(in.Path))
 		for _, alias := range in.Aliases {
@@ -71,7 +71,7 @@ func (in *Input) load(loader *varfile.Loader, options Options) {
 	}
 }
 
-func (in *Input) parse(places []project.Place) {
+func (in *Input) parse(places []config.Place) {
 	parsed, err := in.File.YAML()
 	if err == nil {
 		in.Manifest, err = argo.Recognise(parsed)

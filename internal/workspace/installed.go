@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/varmigrate/varmigrate/internal/ansible"
-	"github.com/varmigrate/varmigrate/internal/project"
+	"github.com/varmigrate/varmigrate/internal/config"
 )
 
 // Installed returns the folder of the installed role, collection or Python environment that holds a real path, or "".
@@ -49,7 +49,7 @@ func (w *Workspace) isInstallation(dir string) bool {
 		// ansible-test wants a collection's source at such a path too.
 		return !w.isChosen(dir)
 	}
-	return project.IsPythonEnvironment(dir, has) && (!has("pyvenv.cfg") && !has("conda-meta") || !w.isWorkedIn(dir))
+	return config.IsPythonEnvironment(dir, has) && (!has("pyvenv.cfg") && !has("conda-meta") || !w.isWorkedIn(dir))
 }
 
 func (w *Workspace) isWorkedIn(dir string) bool { return ansible.Inside(w.Loader.Real("."), dir) }

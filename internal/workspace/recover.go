@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"path/filepath"
 
-	"github.com/varmigrate/varmigrate/internal/project"
+	"github.com/varmigrate/varmigrate/internal/config"
 	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/source/journal"
 	"github.com/varmigrate/varmigrate/internal/source/vfs"
@@ -14,7 +14,7 @@ import (
 // Recover finishes or undoes each migration that was cut off at, below or above some paths,
 // and clears away what killed runs have left there. It returns a note for each migration.
 func Recover(paths []string) (notes []string, err error) {
-	journals, scratch := project.Leftovers(paths)
+	journals, scratch := config.Leftovers(paths)
 	show := varfile.NewLoader(nil).Show
 	for _, path := range scratch {
 		if err := source.RemoveScratch(path); err != nil {
@@ -36,9 +36,9 @@ func Recover(paths []string) (notes []string, err error) {
 
 // Unfinished returns an error if a migration was cut off at, below or above some paths. It writes nothing.
 func Unfinished(paths []string) error {
-	journals, _ := project.Leftovers(paths)
+	journals, _ := config.Leftovers(paths)
 	for _, path := range journals {
-		if err := project.Unfinished(vfs.Disk(), filepath.Dir(path)); err != nil {
+		if err := config.Unfinished(vfs.Disk(), filepath.Dir(path)); err != nil {
 			return err
 		}
 	}
@@ -46,4 +46,4 @@ func Unfinished(paths []string) error {
 }
 
 // UnfinishedAround is [Unfinished] for the project that holds one path. It needs no walk.
-func UnfinishedAround(path string) error { return project.Unfinished(vfs.Disk(), path) }
+func UnfinishedAround(path string) error { return config.Unfinished(vfs.Disk(), path) }

@@ -6,12 +6,12 @@ import (
 
 	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/ansible/ansiblecfg"
-	"github.com/varmigrate/varmigrate/internal/project"
+	"github.com/varmigrate/varmigrate/internal/config"
 )
 
 // Surroundings returns the folder in which other projects may lie beside the one at root, and the files in it.
 // That is the repository. Without one, it is the paths that were given and the neighbours that point at the project.
-func (w *Workspace) Surroundings(root string) (top string, entries []project.Entry) {
+func (w *Workspace) Surroundings(root string) (top string, entries []config.Entry) {
 	top = w.Loader.Files.Top(root)
 	paths := []string{top}
 	if top == "" {
@@ -24,7 +24,7 @@ func (w *Workspace) Surroundings(root string) (top string, entries []project.Ent
 	if top == root {
 		return top, nil
 	}
-	_, entries, _ = project.DiscoverAll(w.Loader.Files, paths, func(string) bool { return false }, w.Loader.Know)
+	_, entries, _ = config.DiscoverAll(w.Loader.Files, paths, func(string) bool { return false }, w.Loader.Know)
 	return top, entries
 }
 

@@ -12,9 +12,9 @@ import (
 
 	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/argo/kustomize"
+	"github.com/varmigrate/varmigrate/internal/config"
 	"github.com/varmigrate/varmigrate/internal/parallel"
 	"github.com/varmigrate/varmigrate/internal/progress"
-	"github.com/varmigrate/varmigrate/internal/project"
 	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/source/vfs"
 	"github.com/varmigrate/varmigrate/internal/varfile"
@@ -73,14 +73,14 @@ type Workspace struct {
 	Loader *varfile.Loader
 	// Entries holds every file at and below the paths, and Inputs those that were read: YAML, JSON, the templates of
 	// charts, and any that was named.
-	Entries []project.Entry
+	Entries []config.Entry
 	Inputs  []*Input
 	// Problems holds the paths that could not be walked, and faults of the settings.
 	Problems []error
 
 	paths []string
 	// linked holds the entries that have aliases, by real path.
-	linked map[string]project.Entry
+	linked map[string]config.Entry
 	// installed holds the answer of [Workspace.Installed] for each folder.
 	installed sync.Map
 	overlays  func() *kustomize.Overlays
@@ -117,14 +117,14 @@ func Load(ctx context.Context, paths []string, options Options) (*Workspace, err
 	}
 	w.overlays = sync.OnceValue(w.readOverlays)
 	if len(w.paths) > 0 {
-		var entries []project.Entry
+		var entries []config.Entry
 		ahead := w.readAhead()
-		entries, w.Entries, w.Problems = project.DiscoverAll(w.Loader.Files, w.paths, func(path string) bool {
+		entries, w.Entries, w.Problems = config.DiscoverAll(w.Loader.Files, w.paths, func(path string) bool {
 			ahead.offer(path)
 			return IsData(path) || options.Go && IsGo(path) || chartOf(w.Loader, path) != ""
 		}, w.Loader.Know)
 		ahead.stop()
-		w.linked = map[string]project.Entry{}
+		w.linked = map[string]config.Entry{}
 		for _, entry := range w.Entries {
 			if entry.Aliases != nil {
 				w.linked[w.Loader.Abs(entry.Path)] = entry
@@ -141,7 +141,7 @@ func Load(ctx context.Context, paths []string, options Options) (*Workspace, err
 		case !settings.Excludes(w.Loader.Files, piped.Name):
 			w.Inputs = append(
 				w.Inputs,
-				&Input{Entry: project.Entry{Path: piped.Name, Settings: settings, Named: true}, Piped: piped},
+				&Input{Entry: config.Entry{Path: piped.Name, Settings: settings, Named: true}, Piped: piped},
 			)
 		}
 	}

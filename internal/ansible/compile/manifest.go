@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/varmigrate/varmigrate/internal/project"
+	"github.com/varmigrate/varmigrate/internal/config"
 	"github.com/varmigrate/varmigrate/internal/source"
 )
 
@@ -38,7 +38,7 @@ func readManifest(out string) (manifest, error) {
 	if err != nil {
 		return m, source.SystemError(out, "cannot hold the compiled tree", err)
 	}
-	text, err := os.ReadFile(filepath.Join(out, project.CompiledMark))
+	text, err := os.ReadFile(filepath.Join(out, config.CompiledMark))
 	if err == nil {
 		err = json.Unmarshal(text, &m)
 	}
@@ -56,7 +56,7 @@ func writeManifest(out string, fingerprints map[string][]string) error {
 	if err != nil {
 		return err
 	}
-	return entry{mode: 0o644, text: string(text) + "\n"}.write(out, project.CompiledMark)
+	return entry{mode: 0o644, text: string(text) + "\n"}.write(out, config.CompiledMark)
 }
 
 func kindOf(mode fs.FileMode) string {

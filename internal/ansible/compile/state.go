@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/varmigrate/varmigrate/internal/ansible"
+	"github.com/varmigrate/varmigrate/internal/config"
 	"github.com/varmigrate/varmigrate/internal/lazy"
-	"github.com/varmigrate/varmigrate/internal/project"
 	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )
@@ -23,7 +23,7 @@ var (
 // findState finds the paths in the project that a run may write to.
 func (t *compiledTree) findState() {
 	t.state = slices.Concat(t.Project.Settings.State, t.ignoredByName())
-	ignores := project.NewIgnores(t.Project.Loader.Files, t.root)
+	ignores := config.NewIgnores(t.Project.Loader.Files, t.root)
 	t.addScriptUses(ignores)
 	for _, u := range t.allUses {
 		// What is there already is judged when the tree is laid out.
@@ -84,7 +84,7 @@ func (u use) makesFolder() bool { return source.Text(u.task.Arg("state")) == "di
 
 // addScriptUses gives a command the ignored paths that the project's scripts in it name. Such a script stays with
 // the source too, since it may look for them beside itself.
-func (t *compiledTree) addScriptUses(ignores *project.Ignores) {
+func (t *compiledTree) addScriptUses(ignores *config.Ignores) {
 	for _, u := range t.allUses {
 		if u.argument != "" {
 			continue

@@ -11,10 +11,10 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/varmigrate/varmigrate/internal/ansible"
+	"github.com/varmigrate/varmigrate/internal/config"
 	"github.com/varmigrate/varmigrate/internal/golden/store"
 	"github.com/varmigrate/varmigrate/internal/hiera"
 	"github.com/varmigrate/varmigrate/internal/lang/jinja"
-	"github.com/varmigrate/varmigrate/internal/project"
 	"github.com/varmigrate/varmigrate/internal/secret"
 )
 
@@ -25,32 +25,32 @@ var usualFacts = []string{
 	"{facts,spec/facts,spec/factsets,spec/fixtures/facts}/*.{json,yaml,yml}",
 }
 
-func (c *capture) addHiera(entries []project.Entry) error {
+func (c *capture) addHiera(entries []config.Entry) error {
 	configs := slices.DeleteFunc(
 		slices.Clone(entries),
-		func(entry project.Entry) bool { return filepath.Base(entry.Path) != hiera.ConfigName },
+		func(entry config.Entry) bool { return filepath.Base(entry.Path) != hiera.ConfigName },
 	)
-	for _, config := range configs {
-		dir := filepath.Dir(c.loader.Real(config.Path))
+	for _, entry := range configs {
+		dir := filepath.Dir(c.loader.Real(entry.Path))
 		// A module's data is looked up through its environment.
-		if slices.ContainsFunc(configs, func(other project.Entry) bool {
-			return other.Path != config.Path && ansible.Inside(dir, filepath.Dir(c.loader.Real(other.Path))) &&
+		if slices.ContainsFunc(configs, func(other config.Entry) bool {
+			return other.Path != entry.Path && ansible.Inside(dir, filepath.Dir(c.loader.Real(other.Path))) &&
 				c.loader.IsDir(filepath.Join(dir, "manifests")) &&
-				slices.Contains(hiera.Survey(c.loader, other.Path).Configs, c.loader.Load(config.Path))
+				slices.Contains(hiera.Survey(c.loader, other.Path).Configs, c.loader.Load(entry.Path))
 		}) {
 			continue
 		}
-		files, err := c.matching(config.Settings.Golden.HieraFacts, "hiera-facts")
+		files, err := c.matching(entry.Settings.Golden.HieraFacts, "hiera-facts")
 		if err != nil {
 			return err
 		}
-		for i := 0; i < len(usualFacts) && len(config.Settings.Golden.HieraFacts) == 0; i++ {
+		for i := 0; i < len(usualFacts) && len(entry.Settings.Golden.HieraFacts) == 0; i++ {
 			found, _ := doublestar.Glob(c.loader.Files.Sub(dir), usualFacts[i]) // the pattern is valid
 			for _, name := range found {
 				files = append(files, filepath.Join(dir, name))
 			}
 		}
-		c.addHierarchy(config.Path, files)
+		c.addHierarchy(entry.Path, files)
 	}
 	return nil
 }

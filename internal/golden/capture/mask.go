@@ -7,8 +7,8 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
+	"github.com/varmigrate/varmigrate/internal/config"
 	"github.com/varmigrate/varmigrate/internal/lazy"
-	"github.com/varmigrate/varmigrate/internal/project"
 	"github.com/varmigrate/varmigrate/internal/secret"
 	"github.com/varmigrate/varmigrate/internal/source"
 )
@@ -26,7 +26,7 @@ func (c *capture) maskFor(path string) *mask {
 	}
 	if c.masks[dir] == nil {
 		settings, _ := c.loader.SettingsFor(dir) // the walk has reported a fault of theirs
-		patterns := slices.Concat(cmp.Or(settings, &project.Settings{}).Golden.Mask, c.Mask)
+		patterns := slices.Concat(cmp.Or(settings, &config.Settings{}).Golden.Mask, c.Mask)
 		c.masks[dir] = &mask{secret.NewNames(patterns).With(c.usedAsSecrets)}
 	}
 	return c.masks[dir]

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/varmigrate/varmigrate/internal/ansible/vars"
+	"github.com/varmigrate/varmigrate/internal/config"
 	"github.com/varmigrate/varmigrate/internal/golden/store"
-	"github.com/varmigrate/varmigrate/internal/project"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 	"github.com/varmigrate/varmigrate/internal/workspace"
 )
@@ -25,7 +25,7 @@ func (r *Result) IsPrivate(name string) bool {
 }
 
 // addCiphertexts gives each file that is committed under a filter or sops one value, so that a change to it shows.
-func (c *capture) addCiphertexts(entries []project.Entry) {
+func (c *capture) addCiphertexts(entries []config.Entry) {
 	for _, entry := range entries {
 		ciphertext, ok := c.ciphertextOf(c.loader.Real(entry.Path))
 		if !ok {

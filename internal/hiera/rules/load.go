@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"github.com/varmigrate/varmigrate/internal/check"
+	"github.com/varmigrate/varmigrate/internal/config"
 	"github.com/varmigrate/varmigrate/internal/hiera"
 	"github.com/varmigrate/varmigrate/internal/hiera/puppet"
-	"github.com/varmigrate/varmigrate/internal/project"
 	"github.com/varmigrate/varmigrate/internal/secret"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 	"github.com/varmigrate/varmigrate/internal/workspace"
@@ -93,7 +93,7 @@ func Load(s *check.Session) error {
 }
 
 // hieraConfigs lists each hiera.yaml that is in the given paths, or above them in the repository.
-func hieraConfigs(s *check.Session, entries []project.Entry) []string {
+func hieraConfigs(s *check.Session, entries []config.Entry) []string {
 	paths := map[string]bool{}
 	visited := map[string]bool{}
 	for _, entry := range entries {
@@ -131,7 +131,7 @@ func (all *index) around(path string) (projects []*hierarchy) {
 	return projects
 }
 
-func addPuppetEntry(s *check.Session, all *index, entry project.Entry) {
+func addPuppetEntry(s *check.Session, all *index, entry config.Entry) {
 	extension := filepath.Ext(entry.Path)
 	if !isManifest(entry.Path) && !workspace.IsData(entry.Path) && extension != ".eyaml" && extension != "" {
 		return

@@ -8,10 +8,10 @@ import (
 
 	"github.com/varmigrate/varmigrate/internal/ansible/release"
 	"github.com/varmigrate/varmigrate/internal/argo"
+	"github.com/varmigrate/varmigrate/internal/config"
 	"github.com/varmigrate/varmigrate/internal/helm"
 	"github.com/varmigrate/varmigrate/internal/nearest"
 	"github.com/varmigrate/varmigrate/internal/pass"
-	"github.com/varmigrate/varmigrate/internal/project"
 )
 
 // Validate refuses an unknown pass, release or other bad value.
@@ -30,7 +30,7 @@ func Validate(o pass.Options) error {
 	}
 	_, badArgo := argo.ParseReleases(o.ArgoVersion)
 	_, badAnsible := release.Parse(o.AnsibleVersion)
-	return cmp.Or(badArgo, badAnsible, project.CheckQualify(o.Qualify))
+	return cmp.Or(badArgo, badAnsible, config.CheckQualify(o.Qualify))
 }
 
 func unknownName(what, name string, known []string) error {

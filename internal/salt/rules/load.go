@@ -8,7 +8,7 @@ import (
 
 	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/check"
-	"github.com/varmigrate/varmigrate/internal/project"
+	"github.com/varmigrate/varmigrate/internal/config"
 	"github.com/varmigrate/varmigrate/internal/salt"
 	"github.com/varmigrate/varmigrate/parse/jinja"
 )
@@ -61,7 +61,7 @@ func saltPaths(s *check.Session) []string {
 		entries = slices.Concat(entries, around)
 	}
 	paths := s.Loader.Overlaid()
-	if !slices.ContainsFunc(entries, func(entry project.Entry) bool { return salt.IsState(entry.Path) }) &&
+	if !slices.ContainsFunc(entries, func(entry config.Entry) bool { return salt.IsState(entry.Path) }) &&
 		!slices.ContainsFunc(paths, salt.IsState) {
 		return nil
 	}

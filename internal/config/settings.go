@@ -1,5 +1,5 @@
-// Package project finds the files to work on and the settings that apply to them.
-package project
+// Package config reads the settings, and finds the files that they and git leave to work on.
+package config
 
 import (
 	"cmp"

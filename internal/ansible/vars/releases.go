@@ -57,7 +57,7 @@ func before(b release.Behaviour) string { return "before ansible-core " + b.Sinc
 
 // Origin says how a variable has its value.
 func (e environment) Origin(name string, chain []scoped.Source) render.Origin {
-	if e.round != nil && e.round.names[name] != nil {
+	if e.inRound(name) {
 		return render.Stored
 	}
 	winner := e.winner(name, e.meant(chain))

@@ -137,6 +137,10 @@ type Context struct {
 	loaded   *loaded
 	given    **Facts
 
+	// unread holds the includes that may have set any name.
+	unread     []Candidate
+	unreadFrom eval.Provenance
+
 	// strongest holds the commonest answers, by name, and answers all the others.
 	strongest map[string]*answer
 	answers   map[topic]*answer

@@ -21,19 +21,6 @@ func (c *Context) earlier(found []Candidate, lists ...[]writer) []Candidate {
 
 func (c *Context) assigned(found []Candidate, name string) []Candidate {
 	var guesses []writer
-	for _, step := range c.world.writers.unread {
-		if !c.abstract() && c.mayFollow(step) && !step.Holds(c.Step) {
-			guesses = append(
-				guesses,
-				writer{
-					Var:   &varfile.Var{Name: name, File: step.Task.File, Line: step.Task.Node.Line},
-					Level: SetFact,
-					Step:  step,
-					Guess: true,
-				},
-			)
-		}
-	}
 	for i, pattern := range c.world.writers.patterns {
 		if MatchesPattern(pattern, name) {
 			guesses = append(guesses, c.world.writers.computed[i])
@@ -48,12 +35,6 @@ func (c *Context) assigned(found []Candidate, name string) []Candidate {
 	kept := found[:first]
 	for _, candidate := range found[first:] {
 		switch {
-		case candidate.Step.Unread != "" && candidate.Guess:
-			candidate.Verdict = c.ran(
-				candidate.Step,
-			).and(
-				maybe(false, "what it includes may set it: %s", candidate.Step.Unread),
-			)
 		case candidate.Level == Register:
 			candidate.Verdict = c.reached(candidate.Step)
 		default:
@@ -63,7 +44,44 @@ func (c *Context) assigned(found []Candidate, name string) []Candidate {
 			kept = append(kept, candidate)
 		}
 	}
-	return kept
+	return c.withUnreadIncludes(kept, first, name)
+}
+
+// withUnreadIncludes adds, to the candidates from first on, a guess for each include whose tasks are not known.
+func (c *Context) withUnreadIncludes(found []Candidate, first int, name string) []Candidate {
+	if c.abstract() || len(c.world.writers.unread) == 0 {
+		return found
+	}
+	if c.unread == nil {
+		c.unreadFrom = c.world.Track(func() { c.unread = c.unreadIncludes() })
+	}
+	c.world.provenance.Add(c.unreadFrom)
+	written := len(found) - first
+	found = slices.Grow(found, len(c.unread))
+	names := make([]varfile.Var, len(c.unread))
+	for i, guess := range c.unread {
+		names[i] = varfile.Var{Name: name, File: guess.Step.Task.File, Line: guess.Step.Task.Node.Line}
+		guess.Var = &names[i]
+		found = append(found, guess)
+	}
+	if written > 0 {
+		slices.SortStableFunc(found[first:], func(a, b Candidate) int { return b.Step.Index - a.Step.Index })
+	}
+	return found
+}
+
+// unreadIncludes lists those that may have run, latest first. They are the same for every name.
+func (c *Context) unreadIncludes() []Candidate {
+	guesses := []Candidate{}
+	for _, step := range slices.Backward(c.world.writers.unread) {
+		if !c.mayFollow(step) || step.Holds(c.Step) {
+			continue
+		}
+		if verdict := c.ran(step).and(maybe(false, "what it includes may set it: %s", step.Unread)); !verdict.Never() {
+			guesses = append(guesses, Candidate{Verdict: verdict, Level: SetFact, Step: step, Guess: true})
+		}
+	}
+	return guesses
 }
 
 // spelledOut is how many of the latest tasks that may have set a name are listed one by one, for messages to quote.

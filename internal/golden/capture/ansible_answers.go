@@ -61,7 +61,8 @@ type plainCells struct {
 
 func (r *resolver) plainCells(at *vars.Context, name string) plainCells {
 	return vars.Remember(at, cellsKey{name: name}, func() plainCells {
-		return plainCells{r.values.intern(r.cells(at, name, "", nil)), hasPublicDefinition(at, name)}
+		cells := r.cells(at, name, "", nil)
+		return plainCells{r.values.intern(cells), len(cells) > 0 && hasPublicDefinition(at, name)}
 	})
 }
 

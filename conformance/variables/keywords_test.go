@@ -25,7 +25,7 @@ func unlisted(t *testing.T, lists []byte) string {
 
 func TestEveryKeywordOptionAndSettingIsInATable(t *testing.T) {
 	t.Parallel()
-	for _, release := range []ansible.Release{ansible.Old, ansible.Current} {
+	for _, release := range []ansible.Release{ansible.Old, ansible.FirstNative, ansible.Current} {
 		lists, err := release.Command(t, "python3", "testdata/lists.py").Output()
 		if err != nil || !bytes.Contains(lists, []byte(`"delegate_facts"`)) {
 			t.Fatalf("asking %s for its lists: %v\n%s", release.Series, err, lists)

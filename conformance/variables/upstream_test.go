@@ -18,7 +18,10 @@ import (
 	"github.com/varmigrate/varmigrate/conformance/internal/projects"
 )
 
-var targetsDir = flag.String("targets", "", "the folder test/integration/targets of a checkout of ansible/ansible")
+var (
+	targetsDir     = flag.String("targets", "", "the folder test/integration/targets of a checkout of ansible/ansible")
+	targetsRelease = flag.String("targets-release", "2.20", "the release that behaves as that checkout does")
+)
 
 var variableTargets = strings.Fields(`var_precedence var_blending var_inheritance var_templating include_vars set_fact
 	loop_control loops loop-until hash group_by add_host roles_var_inheritance include_import module_defaults roles
@@ -77,7 +80,7 @@ func copyOfTarget(t *testing.T, target string) (projects.Project, [][]string) {
 	script, _, _ = strings.Cut(script, "\nexport ANSIBLE_HASH")
 	var runs [][]string
 	for _, match := range plainRun.FindAllStringSubmatch(script, -1) {
-		run := []string{""}
+		run := []string{"", "--ansible-version=" + *targetsRelease}
 		words := strings.Fields(strings.ReplaceAll(match[1], "../../inventory", "shared.ini"))
 		for i, word := range words {
 			switch {

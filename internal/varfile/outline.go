@@ -20,9 +20,13 @@ const outlineStart = "# the outline of private tasks\n"
 var plainName = lazy.Regexp(`^[A-Za-z_]\w*$`)
 
 // outlineOf returns what stands for a private file of tasks, or "" if the file is none or sets nothing.
-// It keeps the names that the tasks may set, and the files that they include, so that a public value
+// It keeps the names that the tasks may set, and the files and roles that they load, so that a public value
 // which they override is not taken for certain.
 func outlineOf(files *vfs.FS, f *File) string {
+	if filepath.Base(f.Dir()) == "meta" {
+		return outlineOfMeta(files, f)
+	}
+	var loads []string
 	names := map[string]bool{}
 	includes := map[string]bool{}
 	var visit func(tasks *yaml.Node)
@@ -43,6 +47,10 @@ func outlineOf(files *vfs.FS, f *File) string {
 							names[name] = true
 						}
 					}
+				case "include_vars":
+					loads = append(loads, outlineOfLoad(files, f, value))
+				case "include_role", "import_role":
+					loads = append(loads, outlineOfCall(files, f, value, source.Get(task, "vars")))
 				case "include_tasks", "import_tasks":
 					includes[source.Text(value)+source.Text(source.Get(value, "file"))] = true
 				}
@@ -61,6 +69,7 @@ func outlineOf(files *vfs.FS, f *File) string {
 			text.WriteString("- {include_tasks: " + strconv.Quote(name) + ", when: now()}\n")
 		}
 	}
+	text.WriteString(strings.Join(loads, ""))
 	if text.Len() == 0 {
 		return ""
 	}

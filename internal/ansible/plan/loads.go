@@ -187,11 +187,12 @@ func wantedInFolder(task *ansible.Task, name string) bool {
 	if extensions == nil {
 		extensions = []*yaml.Node{{Value: "yml"}, {Value: "yaml"}, {Value: "json"}}
 	}
+	extension := strings.TrimPrefix(filepath.Ext(name), ".")
 	ignored := ansible.Listed(task.Arg("ignore_files"))
 	for pattern := range strings.FieldsSeq(source.Text(task.Arg("ignore_files"))) { // a text stands for its words
 		ignored = append(ignored, varfile.String(pattern))
 	}
 	return matches(source.Text(task.Arg("files_matching"))) &&
-		slices.ContainsFunc(extensions, func(n *yaml.Node) bool { return "."+n.Value == filepath.Ext(name) }) &&
+		slices.ContainsFunc(extensions, func(n *yaml.Node) bool { return n.Value == extension }) &&
 		!slices.ContainsFunc(ignored, func(n *yaml.Node) bool { return matches(n.Value + "$") })
 }

@@ -114,6 +114,7 @@ func (c *Context) facts(found []Candidate, name string) []Candidate {
 			found = append(found, c.returnedBy(module, name)...)
 		}
 	}
+	found = c.ofFailedTask(found, name)
 	found = c.guessedFacts(found, name)
 	found = c.addedToUnnamedHosts(found, name)
 	short, prefixed := strings.CutPrefix(name, "ansible_")

@@ -153,7 +153,7 @@ func (c *Context) addOwnResults(turn *round, done *outcome) {
 			return unknown("%s comes from a round of the task at %s", name, placeOf(c.Step))
 		})
 	}
-	if registered := c.Step.Task.Registered; registered != nil {
+	for _, registered := range registeredBy(c.Step.Task) {
 		add(registered.Name)
 	}
 	if load := c.Step.Load; load != nil && load.Into != "" {
@@ -167,4 +167,17 @@ func (c *Context) addOwnResults(turn *round, done *outcome) {
 			}
 		}
 	}
+}
+
+// ofFailedTask appends the variables that a rescue section gets. The host keeps them afterwards.
+func (c *Context) ofFailedTask(found []Candidate, name string) []Candidate {
+	if name != "ansible_failed_task" && name != "ansible_failed_result" || c.abstract() {
+		return found
+	}
+	for _, step := range c.world.Steps {
+		if step.Rescue && (step.Holds(c.Step) || c.mayFollow(step)) {
+			return append(found, unwritten(name, Fact, maybe(true, "%s is set if a task of a block fails", name)))
+		}
+	}
+	return found
 }

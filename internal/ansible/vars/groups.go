@@ -64,7 +64,9 @@ func (w *World) change(next *stage, step *plan.Step) {
 	hosts := w.hostsOf(step.Play).names
 	known := true
 	if task.Module == "add_host" {
-		known = w.firstHostLeads(step)
+		name := task.Arg("name", "hostname", "host")
+		// A port after the name is not followed.
+		known = name != nil && !strings.Contains(name.Value, ":") && w.firstHostLeads(step)
 		hosts = hosts[:min(1, len(hosts))] // it runs once for the play
 	}
 	for _, host := range hosts {

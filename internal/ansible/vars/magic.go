@@ -73,6 +73,9 @@ func (c *Context) ofInventory(now *stage, name string) any {
 	if len(now.Dynamic) > 0 {
 		c.world.tracing.doubt(name + " depends on the dynamic inventory " + now.Dynamic[0])
 	}
+	if len(now.unnamed) > 0 && name != "group_names" {
+		c.world.tracing.doubt(name + " depends on the add_host at " + placeOf(now.unnamed[0]))
+	}
 	switch name {
 	case "group_names":
 		var names []string

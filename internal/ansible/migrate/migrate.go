@@ -94,7 +94,8 @@ type migration struct {
 	taken     map[string]string
 	inPlugins map[string]string
 	// trial counts the sets of loads that have been tried.
-	trial int
+	trial  int
+	doubts map[*varfile.File][]*plan.Doubt
 }
 
 // Plan works out the migration of a project. It writes nothing.

@@ -60,6 +60,8 @@ func refuseSetFact(task *ansible.Task) *Refusal {
 	switch refusal := refuseForm(task); {
 	case refusal != nil:
 		return refusal
+	case task.UnknownKey != nil:
+		return refuse("it has a keyword that is not known")
 	case len(names) == 0 || task.Free != "":
 		return refuse("one template gives all of its arguments; name the variables")
 	case len(names) < len(task.Assignments()):

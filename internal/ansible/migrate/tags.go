@@ -56,6 +56,7 @@ func (m *migration) eachTag(work func(*tag)) {
 }
 
 func (m *migration) findTags() {
+	m.doubts = m.findDoubts()
 	for _, f := range m.Project.Files() {
 		// A templates folder may also hold keys and pictures.
 		isBinary := errors.Is(f.Err, source.ErrNotUTF8) && m.Project.Kind(f) == ansible.TemplateFile &&
@@ -106,8 +107,8 @@ func (m *migration) addSite(f *fileTags, site *ansible.Site, listed bool) {
 		f.tags = append(f.tags, t)
 		t.refusal = m.Held[t.place()]
 		if t.refusal == nil && !found.Marks.Expr {
-			t.refusal = refusal
-			if refusal == nil {
+			t.refusal = cmp.Or(refusal, m.refuseInDoubt(t))
+			if t.refusal == nil {
 				t.refusal = m.translate(t)
 			}
 			if kept := m.kept[f.file]; kept != nil && m.Project.Owns(f.file) && m.Wanted(f.file) {

@@ -71,7 +71,12 @@ func (c *Context) perform() *outcome {
 			c.addOwnResults(turn, done)
 		}
 		for j, name := range task.LoopVars() {
-			turn.names[name] = &Trace{Name: name, Value: []any{item, i}[j], Inputs: items.Inputs, Provenance: items.Provenance}
+			turn.names[name] = &Trace{
+				Name:       name,
+				Value:      []any{item, i}[j],
+				Inputs:     items.Inputs,
+				Provenance: items.Provenance,
+			}
 		}
 		inner := &Context{contextKey: c.contextKey, world: c.world, round: turn}
 		verdict := goesOn

@@ -61,7 +61,8 @@ func (e environment) Origin(name string, chain []scoped.Source) render.Origin {
 		return render.Stored
 	}
 	winner := e.winner(name, e.meant(chain))
-	if winner == nil || winner.Value == nil || slices.Contains([]Level{SetFact, Register, LoopVar, Prompt}, winner.Level) {
+	if winner == nil || winner.Value == nil ||
+		slices.Contains([]Level{SetFact, Register, LoopVar, Prompt}, winner.Level) {
 		return render.Stored
 	}
 	if value := source.Resolve(winner.Value); value.Tag != "!unsafe" && isTemplate(value.Value) {

@@ -69,6 +69,9 @@ func (b *builder) findDoubts(step *Step) {
 		b.doubtUnknownKeys(step, task.Node, keywords.Block)
 		return
 	}
+	if task.ModuleKey == nil { // a role's entry, or the task of an invented playbook
+		return
+	}
 	if key := task.UnknownKey; key != nil {
 		b.doubt(step, key, "the keyword %s is not known, and may change it", key.Value)
 	}

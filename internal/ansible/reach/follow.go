@@ -49,7 +49,7 @@ func (a *Analysis) newWalker(exclusive bool) *walker {
 }
 
 // followRuns gives each read its views. nowhere is a step outside any play of the project.
-func (a *Analysis) followRuns(nowhere *plan.Step, absentRoles bool) {
+func (a *Analysis) followRuns(nowhere *plan.Step) {
 	a.indexSteps()
 	spare := sync.Pool{New: func() any { return &tables{} }}
 	work := func(exclusive bool, job func(*walker)) *walker {
@@ -79,7 +79,7 @@ func (a *Analysis) followRuns(nowhere *plan.Step, absentRoles bool) {
 	}
 	walkers[len(plays)] = work(true, func(f *walker) {
 		f.visitUnreached(nowhere)
-		if absentRoles {
+		if a.cautious {
 			f.visitAbsentRoles(plays)
 		}
 	})

@@ -28,7 +28,8 @@ type Analysis struct {
 	// Touched holds the files that each play may read.
 	Touched map[*ansible.Play]map[*varfile.File]bool
 
-	worlds map[*plan.Run]*vars.World
+	cautious bool
+	worlds   map[*plan.Run]*vars.World
 	siteIndex
 	nameIndex
 	loadable func() []string
@@ -62,15 +63,17 @@ func Analyse(project *ansible.Project) (*Analysis, *source.Error) {
 	return Follow(xref.New(project), false)
 }
 
-// Follow is [Analyse] for a project that has its index already. With absentRoles, a role that is called and is not
-// there is taken to read every name. A migration must allow for that; a compile has the roles that its tree is to run.
-func Follow(index *xref.Index, absentRoles bool) (*Analysis, *source.Error) {
+// Follow is [Analyse] for a project that has its index already. If it is cautious, a role that is called and is not
+// there, and a debug task whose var is computed, may read any name. A migration must allow for those. A compile has
+// the roles that its tree is to run, and does not fail over what debug may print.
+func Follow(index *xref.Index, cautious bool) (*Analysis, *source.Error) {
 	if err := plan.Overflow(index.Runs); err != nil {
 		return nil, err
 	}
 	project := index.Project
 	a := &Analysis{
 		Index:     index,
+		cautious:  cautious,
 		Touched:   map[*ansible.Play]map[*varfile.File]bool{},
 		worlds:    map[*plan.Run]*vars.World{},
 		siteIndex: newSiteIndex(len(index.Sites)),
@@ -93,7 +96,7 @@ func Follow(index *xref.Index, absentRoles bool) (*Analysis, *source.Error) {
 	})
 	a.setVarying(varies)
 	a.linkNames()
-	a.followRuns(bare.Plays[0].End, absentRoles)
+	a.followRuns(bare.Plays[0].End)
 	a.macros = sync.OnceValue(a.findMacros)
 	return a, nil
 }

@@ -45,7 +45,9 @@ func (a *Analysis) readSite(written *ansible.Site) *site {
 				s.inHostvars = append(s.inHostvars, read.Name)
 			}
 		case read.IsComputed():
-			reads = append(reads, a.guesses(read)...)
+			if a.cautious || read.Route != xref.DebugVar {
+				reads = append(reads, a.guesses(read)...)
+			}
 		default:
 			reads = append(reads, Read{Reference: *read.Reference, Site: written, Fixed: true})
 		}

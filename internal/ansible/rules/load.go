@@ -103,7 +103,7 @@ func addProject(s *check.Session, root workspace.Root, searches callerSearches) 
 	s.UseSettings(p.Root, p.Settings)
 	parallel.Do(p.findSites, func() {
 		p.defined = slices.Sorted(maps.Keys(index.Definitions))
-		p.inHostvars = wordsBesideHostvars(index)
+		p.inHostvars = namesReadInHostvars(index)
 		p.onEntries = namesOnRoleEntries(index)
 		for _, path := range p.Paths {
 			s.Own(path)

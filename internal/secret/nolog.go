@@ -47,9 +47,7 @@ func NoLog(index *xref.Index) []string {
 		}
 		found[name] = true
 		for _, definition := range index.Definitions[name] {
-			for _, site := range index.SitesInValue(definition.File, definition.Value) {
-				pending = append(pending, slices.DeleteFunc(u.namesIn(site), ordinary)...)
-			}
+			pending = append(pending, slices.DeleteFunc(index.NamesInValue(definition.Value), ordinary)...)
 		}
 	}
 	// Ansible's own names stand for something else at each place.
@@ -155,7 +153,7 @@ func (u *usage) readsOfTask(step *plan.Step, sites []*ansible.Site) map[string]b
 		}
 		if hidden {
 			render(step.TemplatesOf(site))
-			for _, name := range u.namesIn(site) {
+			for _, name := range u.index.NamesIn(site) {
 				names[name] = true
 			}
 			continue
@@ -163,23 +161,6 @@ func (u *usage) readsOfTask(step *plan.Step, sites []*ansible.Site) map[string]b
 		for _, read := range u.index.ReadsIn(site) {
 			if read.Route == xref.Direct {
 				names[read.Name] = true
-			}
-		}
-	}
-	return names
-}
-
-// namesIn lists what a site reads by any route. A computed name stands for those that fit it, unless all do.
-func (u *usage) namesIn(site *ansible.Site) []string {
-	var names []string
-	for _, read := range u.index.ReadsIn(site) {
-		if !read.IsComputed() {
-			names = append(names, read.Name)
-		} else if strings.Trim(read.Name, ansible.Wildcard+"_") != "" {
-			for name := range u.index.Definitions {
-				if read.MayRead(name) {
-					names = append(names, name)
-				}
 			}
 		}
 	}

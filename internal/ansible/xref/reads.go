@@ -53,10 +53,7 @@ func (r *Read) Position() (line, column int) {
 
 // lastWord returns the offset at which a text last has a word that is no part of a longer one, or -1.
 func lastWord(text, word string) int {
-	isLetter := func(at int) bool {
-		return at >= 0 && at < len(text) && (text[at] == '_' || unicode.IsLetter(rune(text[at])) ||
-			unicode.IsDigit(rune(text[at])))
-	}
+	isLetter := func(at int) bool { return at >= 0 && at < len(text) && isWordLetter(rune(text[at])) }
 	for at := len(text) - len(word); at >= 0; at-- {
 		if strings.HasPrefix(text[at:], word) && !isLetter(at-1) && !isLetter(at+len(word)) {
 			return at
@@ -64,6 +61,8 @@ func lastWord(text, word string) int {
 	}
 	return -1
 }
+
+func isWordLetter(r rune) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) }
 
 func (x *Index) indexReads() {
 	sites := slices.Concat(x.Sites, x.embeddedArguments)

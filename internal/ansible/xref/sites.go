@@ -8,7 +8,6 @@ import (
 
 	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/ansible/plan"
-	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )
 
@@ -39,24 +38,6 @@ func (x *Index) indexScalars() map[*yaml.Node]*ansible.Site {
 		}
 	}
 	return byScalar
-}
-
-// SitesInValue lists the sites at and below a node of a file.
-func (x *Index) SitesInValue(f *varfile.File, n *yaml.Node) []*ansible.Site {
-	switch n = source.Resolve(n); {
-	case n == nil || n.Tag == "!unsafe" || n.Tag == "!vault":
-	case n.Kind != yaml.ScalarNode:
-		var sites []*ansible.Site
-		for _, child := range n.Content {
-			sites = append(sites, x.SitesInValue(f, child)...)
-		}
-		return sites
-	case x.byScalar()[n] != nil:
-		return []*ansible.Site{x.byScalar()[n]}
-	case ansible.Templated(n.Value):
-		return []*ansible.Site{x.SiteOf(f, n, ansible.Value)}
-	}
-	return nil
 }
 
 func (x *Index) addSite(site *ansible.Site) {

@@ -43,7 +43,7 @@ func (c *capture) addAnsible(ctx context.Context, found *workspace.Workspace, ro
 	if err != nil {
 		return err
 	}
-	p := &ansibleProject{capture: c, Project: opened, needs: &needs{project: opened}}
+	p := &ansibleProject{capture: c, Project: opened}
 	runs, badRuns := p.runs()
 	choices, badChoices := p.choices()
 	if err := cmp.Or(badRuns, badChoices, p.readFacts()); err != nil {
@@ -55,7 +55,8 @@ func (c *capture) addAnsible(ctx context.Context, found *workspace.Workspace, ro
 	}
 	p.inventories = vars.ReadInventories(opened)
 	p.definitions = p.Definitions()
-	c.maskToo(secret.NoLog(xref.New(opened)))
+	p.needs = &needs{index: xref.New(opened)}
+	c.maskToo(secret.NoLog(p.needs.index))
 	p.mask = c.maskFor(root.Dir)
 	var dirs []string
 	for _, run := range runs {

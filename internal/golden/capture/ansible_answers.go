@@ -290,7 +290,7 @@ func (r *resolver) inputs(at *vars.Context, t *vars.Trace, may []vars.Candidate)
 			names = append(names, r.stepReads(candidate.Step)...)
 		}
 		if candidate.Load != nil {
-			names = append(names, r.readsIn(candidate.Load.Node, false)...)
+			names = append(names, r.readsIn(candidate.Load.Node)...)
 		}
 	}
 	names = slices.DeleteFunc(

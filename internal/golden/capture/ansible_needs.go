@@ -13,10 +13,9 @@ import (
 
 // needs knows which plays need each value of scoped source. A migration chooses a value's scopes for those plays alone.
 type needs struct {
-	project *ansible.Project
-
-	mu    sync.Mutex
 	index *xref.Index
+
+	mu sync.Mutex
 	// variables holds the name that each scalar with expr in it is a part of.
 	variables map[*yaml.Node]string
 	plays     map[string]map[playOf]bool
@@ -31,8 +30,7 @@ type playOf struct {
 func (n *needs) unneeded(scalar *yaml.Node, play *plan.Play) bool {
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	if n.index == nil {
-		n.index = xref.New(n.project)
+	if n.variables == nil {
 		n.variables = map[*yaml.Node]string{}
 		n.plays = map[string]map[playOf]bool{}
 		for _, site := range n.index.Sites {

@@ -100,7 +100,7 @@ func (r *resolver) read(n *yaml.Node) *written {
 	n = source.Resolve(n)
 	if n.Kind == yaml.ScalarNode && ansible.Templated(n.Value) {
 		w.templated = true
-		w.reads = r.readsIn(n, false)
+		w.reads = r.readsIn(n)
 		w.templates = n.Value
 		w.secret = r.mask.Mentioned(n.Value) || holdsShape(n)
 	}
@@ -134,31 +134,15 @@ func (w *written) at(keys []string) *written {
 	return nil
 }
 
-// readsIn lists the names that the scalars of a node read. A condition needs no braces.
-func (r *resolver) readsIn(n *yaml.Node, condition bool) (names []string) {
+// readsIn remembers the names that the scalars of a node read.
+func (r *resolver) readsIn(n *yaml.Node) []string {
 	if n == nil {
 		return nil
 	}
 	if known, ok := r.namesRead.Load(n); ok {
 		return known.([]string)
 	}
-	for _, scalar := range source.Scalars(source.Resolve(n)) {
-		text := scalar.Value
-		if condition && !ansible.Templated(text) {
-			text = "{{ " + text + " }}"
-		}
-		if template, err := r.Template(text); err == nil {
-			for _, read := range r.references(template) {
-				// These lead to a variable by a key or a string.
-				names = append(names, read.Name)
-				if read.Name == "hostvars" || read.Name == "vars" || strings.Contains(text, `vars'`) ||
-					strings.Contains(text, `vars"`) {
-					names = append(names, word().FindAllString(text, -1)...)
-				}
-			}
-		}
-	}
-	names = slices.Clip(slices.Compact(slices.Sorted(slices.Values(names))))
+	names := r.needs.index.NamesInValue(n)
 	r.namesRead.Store(n, names)
 	return names
 }
@@ -177,9 +161,9 @@ func (r *resolver) stepReads(step *plan.Step) (names []string) {
 			_, over := at.Task.Loop()
 			names = slices.Concat(
 				names,
-				r.readsIn(at.Task.Keyword("when"), true),
-				r.readsIn(over, false),
-				r.readsIn(at.Task.Keyword("vars"), false),
+				r.readsIn(at.Task.Keyword("when")),
+				r.readsIn(over),
+				r.readsIn(at.Task.Keyword("vars")),
 			)
 		}
 	}

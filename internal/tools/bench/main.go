@@ -5,7 +5,7 @@
 //	go run ./internal/tools/bench [-runs N] [-scale] DIR [COMMAND...]
 //
 // A COMMAND is the arguments of varmigrate as one word. With -scale it also compares each on ten copies of DIR,
-// and lint on ten times the hosts and on a file ten times as long.
+// on ten times the hosts, on a file ten times as long, and on 200, 400 and 800 roles that load the same names.
 package main
 
 import (
@@ -77,6 +77,14 @@ func main() {
 			run("ten times the hosts", project(filepath.Join(temp, "wide"), 10_000, 1000), command),
 			run("ten times the tasks", project(filepath.Join(temp, "long"), 1000, 10_000), command))
 	}
+	for _, command := range commands {
+		var growing []job
+		for _, count := range []int{200, 400, 800} {
+			roles := manyRoles(filepath.Join(temp, fmt.Sprint("roles", count)), count)
+			growing = append(growing, run(fmt.Sprintf("%s, %d roles", command, count), roles, command))
+		}
+		compare(growing...)
+	}
 }
 
 func check(err error) {
@@ -100,10 +108,35 @@ func project(dir string, hosts, tasks int) string {
 			i,
 		)
 	}
-	check(os.MkdirAll(dir, 0o777))
-	check(os.WriteFile(filepath.Join(dir, "hosts.ini"), []byte(inventory.String()), 0o666))
-	check(os.WriteFile(filepath.Join(dir, "site.yml"), []byte(playbook.String()), 0o666))
+	write(filepath.Join(dir, "hosts.ini"), inventory.String())
+	write(filepath.Join(dir, "site.yml"), playbook.String())
 	return dir
+}
+
+// manyRoles writes one play whose roles all load the same names, each from files of its own.
+func manyRoles(dir string, count int) string {
+	const tasks = `- include_vars: "{{ ansible_facts.os_family }}.yml"
+- debug: {msg: "{{ package }} {{ service }}"}
+`
+	var playbook strings.Builder
+	playbook.WriteString("- hosts: all\n  roles:\n")
+	for i := range count {
+		name := fmt.Sprint("role", i)
+		fmt.Fprintf(&playbook, "    - %s\n", name)
+		role := filepath.Join(dir, "roles", name)
+		write(filepath.Join(role, "tasks", "main.yml"), tasks)
+		for _, file := range []string{"Debian.yml", "RedHat.yml"} {
+			write(filepath.Join(role, "vars", file), fmt.Sprintf("package: p%d\nservice: s%[1]d\n", i))
+		}
+	}
+	write(filepath.Join(dir, "hosts.ini"), "host\n")
+	write(filepath.Join(dir, "site.yml"), playbook.String())
+	return dir
+}
+
+func write(path, text string) {
+	check(os.MkdirAll(filepath.Dir(path), 0o777))
+	check(os.WriteFile(path, []byte(text), 0o666))
 }
 
 // compare prints each job's time and peak memory, and their ratios to those of the first.

@@ -94,17 +94,22 @@ func (r *run) lint(ctx context.Context, found *workspace.Workspace) (*Result, er
 	rules := slices.DeleteFunc(slices.Clone(checks), func(rule *check.Rule) bool {
 		return !slices.ContainsFunc(settings, func(one *config.Settings) bool { return r.levelOf(rule, one) != Off })
 	})
-	masks := newMasker(s)
+	var foundBy []*check.Rule
 	for i, found := range s.Check(rules) {
 		for _, d := range found {
 			if !s.concerns(d) {
 				continue
 			}
 			if finding := r.finding(rules[i], d, s); finding.Severity != Off && !s.suppressed(finding.Rule, d.Place) {
-				masks.mask(&finding, rules[i])
+				foundBy = append(foundBy, rules[i])
 				result.Findings = append(result.Findings, finding)
 			}
 		}
+	}
+	masks := newMasker(s)
+	masks.prepare(result.Findings)
+	for i, rule := range foundBy {
+		masks.mask(&result.Findings[i], rule)
 	}
 	slices.SortStableFunc(result.Findings, func(a, b Finding) int {
 		return cmp.Or(

@@ -1,6 +1,7 @@
 package lint
 
 import (
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -10,6 +11,7 @@ import (
 	"github.com/varmigrate/varmigrate/internal/check"
 	"github.com/varmigrate/varmigrate/internal/config"
 	"github.com/varmigrate/varmigrate/internal/lazy"
+	"github.com/varmigrate/varmigrate/internal/parallel"
 	"github.com/varmigrate/varmigrate/internal/secret"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 	"github.com/varmigrate/varmigrate/rewrite"
@@ -62,17 +64,36 @@ func (m *masker) findUsed() []string {
 }
 
 func (m *masker) file(f *varfile.File) *maskedFile {
-	if m.files[f] != nil {
-		return m.files[f]
+	if m.files[f] == nil {
+		m.files[f] = newMaskedFile(f, m.namesFor(f))
 	}
-	masked := &maskedFile{File: f, Layout: m.namesFor(f).LayoutOf(f)}
+	return m.files[f]
+}
+
+// prepare finds the secrets in the files of some findings, on all cores.
+func (m *masker) prepare(findings []Finding) {
+	names := map[*varfile.File]*secret.Names{}
+	for _, finding := range findings {
+		names[finding.from.File] = m.namesFor(finding.from.File)
+		for _, other := range finding.from.Related {
+			names[other.File] = m.namesFor(other.File)
+		}
+	}
+	longestFirst := slices.SortedFunc(maps.Keys(names), func(a, b *varfile.File) int { return len(b.Text) - len(a.Text) })
+	find := func(f *varfile.File) *maskedFile { return newMaskedFile(f, names[f]) }
+	for _, masked := range parallel.Map(longestFirst, find) {
+		m.files[masked.File] = masked
+	}
+}
+
+func newMaskedFile(f *varfile.File, names *secret.Names) *maskedFile {
+	masked := &maskedFile{File: f, Layout: names.LayoutOf(f)}
 	masked.lineStarts = []int{len(f.Text) - len(strings.TrimPrefix(f.Text, "\ufeff"))}
 	for i := range len(f.Text) {
 		if f.Text[i] == '\n' || f.Text[i] == '\r' && !strings.HasPrefix(f.Text[i:], "\r\n") {
 			masked.lineStarts = append(masked.lineStarts, i+1)
 		}
 	}
-	m.files[f] = masked
 	return masked
 }
 

@@ -54,9 +54,11 @@ func (n *Names) spansIn(text string) []ast.Span {
 				spans = append(spans, unquoted(text, ast.Span{Start: start + match[4], End: start + match[5]}))
 			}
 		}
-		for _, match := range mirrored().FindAllStringSubmatchIndex(line, -1) {
-			if n.Mentioned(group(line, match, 2)) {
-				spans = append(spans, unquoted(text, ast.Span{Start: start + match[2], End: start + match[3]}))
+		if strings.Contains(line, "==") || strings.Contains(line, "!=") { // far cheaper than the match
+			for _, match := range mirrored().FindAllStringSubmatchIndex(line, -1) {
+				if n.Mentioned(group(line, match, 2)) {
+					spans = append(spans, unquoted(text, ast.Span{Start: start + match[2], End: start + match[3]}))
+				}
 			}
 		}
 		named = mentions &&

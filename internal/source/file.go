@@ -97,7 +97,9 @@ func (f *File) checkEncoding() error {
 		}
 		offset += size
 	}
-	err := f.ErrorAt(offset, fmt.Sprintf("byte 0x%02X is not UTF-8; save the file as UTF-8", f.Text[offset]))
+	// The rest may be megabytes of an image, whose lines nobody will ask for.
+	start := New(f.Path, f.Text[:offset+1])
+	err := start.ErrorAt(offset, fmt.Sprintf("byte 0x%02X is not UTF-8; save the file as UTF-8", f.Text[offset]))
 	err.cause = ErrNotUTF8
 	return err
 }

@@ -179,12 +179,8 @@ func isCalled(root ast.Node, member *ast.Member) bool {
 }
 
 func (c *compiler) check(read *reach.Read) {
-	var scopes []string
-	for _, scope := range scoped.Order {
-		scopes = append(scopes, string(scope))
-	}
 	_, isScope := scoped.ScopeNamed(read.Name)
-	switch near, ok := nearest.Name(read.Name, scopes); {
+	switch {
 	case isScope && read.Naked():
 		c.failAt(
 			read.Site,
@@ -194,16 +190,8 @@ func (c *compiler) check(read *reach.Read) {
 		)
 	case read.Name == "Roles" && read.Chain[0].Scope == scoped.Play:
 		c.failAt(read.Site, read.Node.Range(), "Play.Roles needs a role and a name after it")
-	case c.UnknownScope(read) && ok:
-		c.failAt(read.Site, read.Node.Range(), "there is no scope %s; did you mean %s?", read.Name, near)
 	case c.UnknownScope(read):
-		c.failAt(
-			read.Site,
-			read.Node.Range(),
-			"there is no scope %s; the scopes are %s",
-			read.Name,
-			strings.Join(scopes, ", "),
-		)
+		c.failAt(read.Site, read.Node.Range(), "there is no scope %s; %s", read.Name, adviceOnScope(read.Name))
 	}
 	for _, from := range read.Chain {
 		if from.Role != "" &&
@@ -212,6 +200,17 @@ func (c *compiler) check(read *reach.Read) {
 		}
 	}
 	c.noteReturned(read)
+}
+
+func adviceOnScope(unknown string) string {
+	var scopes []string
+	for _, scope := range scoped.Order {
+		scopes = append(scopes, string(scope))
+	}
+	if near, ok := nearest.Name(unknown, scopes); ok {
+		return "did you mean " + near + "?"
+	}
+	return "the scopes are " + strings.Join(scopes, ", ")
 }
 
 // checkStrays warns of files that have expr tags and that nothing is seen to use as Ansible's.

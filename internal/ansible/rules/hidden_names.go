@@ -94,9 +94,7 @@ func (p *ansibleProject) findHidden() *hiddenNames {
 		h.addTemplateVars(p, site)
 	}
 	for _, path := range p.Paths {
-		if !p.Knows(path) {
-			h.addPassed(p, path)
-		}
+		h.addPassed(p, path)
 	}
 	h.addEncrypted(p)
 	return h
@@ -191,13 +189,14 @@ func (p *ansibleProject) keysOf(site *ansible.Site, n ast.Node) (keys []string, 
 
 var (
 	extraVarsOption = lazy.Regexp(`(?i)\s-e|extra[-_]?vars`)
-	assignedFact    = lazy.Regexp(`\b(ansible_\w+)\\?["']?\s*[=:]`)
+	assignedFact    = lazy.Regexp(`(ansible_\w+)\\?["']?\s*[=:]`)
+	endsInWord      = lazy.Regexp(`\w$`)
 	scriptTypes     = []string{"", ".sh", ".bash", ".mk", ".py", ".tf", ".hcl", ".groovy", ".ini", ".toml", ".ps1"}
 )
 
 func (h *hiddenNames) addPassed(p *ansibleProject, path string) {
 	isData := workspace.IsData(path)
-	if !isData && !slices.Contains(scriptTypes, filepath.Ext(path)) {
+	if !isData && !slices.Contains(scriptTypes, filepath.Ext(path)) || p.Knows(path) {
 		return
 	}
 	f := p.Loader.Load(path)
@@ -210,6 +209,10 @@ func (h *hiddenNames) addPassed(p *ansibleProject, path string) {
 	}
 	if extraVarsOption().MatchString(f.Text) {
 		for _, match := range assignedFact().FindAllStringSubmatchIndex(f.Text, -1) {
+			// A \b in the pattern would have it tried at every byte of the file.
+			if endsInWord().MatchString(f.Text[max(0, match[0]-1):match[0]]) {
+				continue
+			}
 			line, _ := f.Position(match[0])
 			add(f.Text[match[2]:match[3]], line)
 		}

@@ -75,6 +75,7 @@ func TestLimitsAreRefusedUnderACap(t *testing.T) {
 		"an alias bomb":      {play("&a0 [x, x]\n" + chain(60, "    a%[2]d: &a%[2]d [*a%[1]d, *a%[1]d]\n")), "lint", "aliases .* 2000000 nodes", "2,000,000;"},
 		"a host range":       {files{"hosts.ini": "[web]\nw[1:999999999]\n"}, "explain x -i hosts.ini", "ranges .* 100000 hosts", "| 100,000,"},
 		"doubling includes":  {includes, "lint", "200000 steps", "| 200,000 |"},
+		"steps in golden":    {includes, "golden update", "200000 steps", "| 200,000 |"},
 		"a huge range":       {play(`"{{ range(10**12) | list }}"`), explain, "10000000 items", "10,000,000 items"},
 		"a runaway pattern":  {play(`"{{ ('a' * 60 ~ '!') is match('(a+)+$') }}"`), explain, "the pattern .* limit", "5 seconds"},
 		"an endless macro":   {play(`"{% macro m() %}{{ m() }}{% endmacro %}{{ m() }}"`), explain, "100 deep", "macros nested 100 deep"},

@@ -21,6 +21,8 @@ type Config struct {
 	MergeHashes bool
 	// NativeJinja is jinja2_native.
 	NativeJinja bool
+	// AllowBrokenConditionals lets a condition give a value that is no boolean.
+	AllowBrokenConditionals bool
 	// PrivateRoleVars is nil if it is not set.
 	PrivateRoleVars *bool
 	// Precedence orders the sources of group variables, weakest first.

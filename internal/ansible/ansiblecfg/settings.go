@@ -107,6 +107,14 @@ var settings = []setting{
 		rule: func(c Config) any { return c.NativeJinja },
 	},
 	{
+		keys:      []string{"defaults.allow_broken_conditionals"},
+		variables: []string{"ANSIBLE_ALLOW_BROKEN_CONDITIONALS"},
+		apply: func(c *Config, v value) error {
+			c.AllowBrokenConditionals = v.flag()
+			return nil
+		},
+	},
+	{
 		keys:      []string{"defaults.playbook_vars_root"},
 		variables: []string{"ANSIBLE_PLAYBOOK_VARS_ROOT"},
 		apply: func(c *Config, v value) (err error) {

@@ -54,6 +54,8 @@ var (
 	HeaderAloneRenders = Behaviour{19}
 	// ConditionsRenderOnce stops a condition from being rendered as text before it is evaluated, unless it is one tag.
 	ConditionsRenderOnce = Behaviour{19}
+	// BooleanConditions fails a task whose condition gives no boolean, unless allow_broken_conditionals is set.
+	BooleanConditions = Behaviour{19}
 	// INIInInventoryFolder reads the .ini files in an inventory's folder.
 	INIInInventoryFolder = Behaviour{19}
 

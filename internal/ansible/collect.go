@@ -162,6 +162,10 @@ func (c *collector) task(t *Task) {
 		case t.Module == BlockModule && (key.Value == "block" || key.Value == "rescue" || key.Value == "always"):
 		case slices.Contains(conditionKeywords, key.Value) && t.Params.Get(key.Value) == nil:
 			c.conditions(value, at)
+		case key.Value == "register" && t.RegistersMapping():
+			for _, expression := range source.Pairs(value) {
+				c.conditions(expression, at)
+			}
 		case key.Value == "vars":
 			c.variables(value, at)
 		case t.Params.Get(key.Value) != nil:

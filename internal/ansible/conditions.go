@@ -33,10 +33,10 @@ func (t *Task) Conditionals() []Conditional {
 	return found
 }
 
-// IsConditional reports whether Ansible wants a boolean of the site. The var of debug is a bare expression too, but of
-// any type.
+// IsConditional reports whether Ansible wants a boolean of the site. The var of debug and the values of a register
+// mapping are bare expressions too, but of any type.
 func (s *Site) IsConditional() bool {
-	return s.Form == Condition &&
+	return s.Form == Condition && s.Keyword != "register" &&
 		(s.Task == nil || s.Task.Module != "debug" || s.Keyword != "args" && s.Keyword != s.Task.ModuleKey.Value)
 }
 

@@ -56,7 +56,10 @@ func (t *Task) written() *varfile.Set {
 	for _, assignment := range t.Assignments() {
 		set.Add(assignment.Var)
 	}
-	names := slices.Concat(t.LoopVars(), []string{source.Text(t.Keyword("register"))})
+	names := slices.Clone(t.LoopVars())
+	for _, registered := range t.RegisteredVars() {
+		names = append(names, registered.Name)
+	}
 	switch t.Module {
 	case "include_vars":
 		names = append(names, source.Text(t.Arg("name")))

@@ -58,6 +58,31 @@ func ShortModule(name string) string {
 	return strings.TrimPrefix(strings.TrimPrefix(name, "ansible.builtin."), "ansible.legacy.")
 }
 
+// RegistersMapping reports whether register maps several names to expressions, as it may from ansible-core 2.21 on.
+func (t *Task) RegistersMapping() bool {
+	return t.Registered != nil && source.Resolve(t.Keyword("register")).Kind == yaml.MappingNode
+}
+
+// RegisteredVars returns all the variables that register sets.
+func (t *Task) RegisteredVars() []*varfile.Var {
+	switch {
+	case t.Registered == nil:
+		return nil
+	case !t.RegistersMapping():
+		return []*varfile.Var{t.Registered}
+	}
+	var names []*varfile.Var
+	for key := range source.Pairs(t.Keyword("register")) {
+		names = append(names, &varfile.Var{Name: key.Value, File: t.File, Line: key.Line})
+	}
+	return names
+}
+
+// Registers reports whether register sets a name.
+func (t *Task) Registers(name string) bool {
+	return slices.ContainsFunc(t.RegisteredVars(), func(v *varfile.Var) bool { return v.Name == name })
+}
+
 // Tasks reads a file as a list of tasks, once.
 func (p *Project) Tasks(f *varfile.File) []*Task {
 	p.Use(f, TasksFile)

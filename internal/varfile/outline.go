@@ -38,6 +38,9 @@ func outlineOf(files *vfs.FS, f *File) string {
 					visit(value)
 				case "register":
 					names[value.Value] = true
+					for name := range source.Pairs(value) {
+						names[name.Value] = true
+					}
 				case "set_fact":
 					for name := range source.Pairs(value) {
 						names[name.Value] = true

@@ -9,7 +9,6 @@ import (
 	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/ansible/scoped"
 	"github.com/varmigrate/varmigrate/internal/nearest"
-	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )
 
@@ -87,7 +86,7 @@ func (c *compiler) checkLazy(task *ansible.Task, a ansible.Assignment, at *yaml.
 	}
 	for _, step := range c.Steps[task] {
 		for _, earlier := range step.Play.Run.Steps[:step.Index] {
-			if earlier.Task != nil && (source.Text(earlier.Task.Keyword("register")) == a.Name ||
+			if earlier.Task != nil && (earlier.Task.Registers(a.Name) ||
 				slices.ContainsFunc(earlier.Task.Assignments(), func(other ansible.Assignment) bool { return other.Name == a.Name && !other.Lazy })) {
 				c.fail(
 					task.File,

@@ -7,7 +7,6 @@ import (
 	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/ansible/plan"
 	"github.com/varmigrate/varmigrate/internal/ansible/xref"
-	"github.com/varmigrate/varmigrate/internal/source"
 )
 
 // A site is what an [ansible.Site] reads.
@@ -29,16 +28,13 @@ var seeOwnResult = []string{"until", "changed_when", "failed_when", "loop_contro
 // readSite changes nothing in the analysis, so that many sites can be read at once.
 func (a *Analysis) readSite(written *ansible.Site) *site {
 	s := &site{Site: written, renders: len(plan.RenderedNames(written)) > 0, bound: xref.BoundIn(written)}
-	var registered string
-	if s.Form == ansible.Condition && s.Task != nil && slices.Contains(seeOwnResult, s.Keyword) {
-		registered = source.Text(s.Task.Keyword("register"))
-	}
+	seesResult := s.Form == ansible.Condition && s.Task != nil && slices.Contains(seeOwnResult, s.Keyword)
 	indexed := a.ReadsIn(written)
 	reads := make([]Read, 0, len(indexed))
 	for _, read := range indexed {
 		switch {
 		case read.Route == xref.Direct:
-			own := registered != "" && read.Name == registered
+			own := seesResult && s.Task.Registers(read.Name)
 			reads = append(reads, Read{Reference: *read.Reference, Site: written, Own: own})
 		case read.Route == xref.Hostvars:
 			if !read.IsComputed() {

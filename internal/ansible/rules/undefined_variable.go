@@ -72,7 +72,8 @@ var commonBuiltIns = strings.Fields(
 // isBuiltIn takes any name with Ansible's prefix for its own, unless it is a slip away from a common one.
 func isBuiltIn(name string) bool {
 	if !vars.MayBeBuiltIn(name) {
-		return name == "item" || name == "self" || strings.HasPrefix(name, "molecule_")
+		// From ansible-core 2.21 on, _task holds the result that a register mapping takes apart.
+		return name == "item" || name == "self" || name == "_task" || strings.HasPrefix(name, "molecule_")
 	}
 	if facts.IsMagic(name) || vars.IsFact(name) {
 		return true

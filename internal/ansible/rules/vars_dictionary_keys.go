@@ -73,8 +73,8 @@ func (site *ansibleSite) mayNameTransient(pattern string) bool {
 	var names []string
 	if site.Task != nil {
 		names = slices.Clone(site.Task.LoopVars())
-		if register := site.Task.Keyword("register"); register != nil {
-			names = append(names, register.Value)
+		for _, registered := range site.Task.RegisteredVars() {
+			names = append(names, registered.Name)
 		}
 	}
 	if site.Task == nil || site.Variable != "" {

@@ -153,7 +153,7 @@ func (c *Context) addOwnResults(turn *round, done *outcome) {
 			return unknown("%s comes from a round of the task at %s", name, placeOf(c.Step))
 		})
 	}
-	for _, registered := range registeredBy(c.Step.Task) {
+	for _, registered := range c.Step.Task.RegisteredVars() {
 		add(registered.Name)
 	}
 	if load := c.Step.Load; load != nil && load.Into != "" {

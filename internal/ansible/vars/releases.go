@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v4"
-
 	"github.com/varmigrate/varmigrate/ast"
 	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/ansible/release"
@@ -138,23 +136,4 @@ func (c *Context) bareCondition(n ast.Node, isExpr bool) any {
 		env.Doubt(before(release.PlainBareConditions) + "the text of a variable in a condition is evaluated in turn")
 	}
 	return value
-}
-
-// registeredBy returns the variables that a task registers. From 2.21 on, register may map several names to expressions.
-func registeredBy(task *ansible.Task) []*varfile.Var {
-	switch {
-	case task.Registered == nil:
-		return nil
-	case !projectsResult(task):
-		return []*varfile.Var{task.Registered}
-	}
-	var names []*varfile.Var
-	for key := range source.Pairs(task.Keyword("register")) {
-		names = append(names, &varfile.Var{Name: key.Value, File: task.File, Line: key.Line})
-	}
-	return names
-}
-
-func projectsResult(task *ansible.Task) bool {
-	return source.Resolve(task.Keyword("register")).Kind == yaml.MappingNode
 }

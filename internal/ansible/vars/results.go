@@ -36,7 +36,7 @@ func (c *Context) writtenValue(candidate Candidate, inExpr bool) any {
 // result gives what the context's task registers.
 func (c *Context) result(name string, inExpr bool) any {
 	step := c.Step
-	if c.Runs().Never() && !step.Task.Loops() && !projectsResult(step.Task) {
+	if c.Runs().Never() && !step.Task.Loops() && !step.Task.RegistersMapping() {
 		for _, when := range conditions(step) {
 			if c.judge(when.node).Never() {
 				result := jinja.NewMapping("changed", false, "skipped", true, "skip_reason", "Conditional result was False")

@@ -83,7 +83,7 @@ func (w *World) indexWriters() {
 		if modules[task.Module] == nil {
 			index.factSources.add(step)
 		}
-		for _, registered := range registeredBy(task) {
+		for _, registered := range task.RegisteredVars() {
 			index.assigned[registered.Name] = append(
 				index.assigned[registered.Name],
 				writer{Var: registered, Level: Register, Step: step},

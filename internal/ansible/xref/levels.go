@@ -117,8 +117,8 @@ func (l levelIndexer) addTask(task *ansible.Task) {
 	for _, name := range task.LoopVars() {
 		l.Levels[name] |= Of(vars.LoopVar)
 	}
-	if name := task.Keyword("register"); name != nil {
-		l.Levels[name.Value] |= Of(vars.Register)
+	for _, registered := range task.RegisteredVars() {
+		l.Levels[registered.Name] |= Of(vars.Register)
 	}
 }
 

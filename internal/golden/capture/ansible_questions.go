@@ -7,7 +7,6 @@ import (
 	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/ansible/plan"
 	"github.com/varmigrate/varmigrate/internal/ansible/scoped"
-	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 	"github.com/varmigrate/varmigrate/rewrite/toexpr"
 )
@@ -100,9 +99,9 @@ func (r *resolver) scopedReads(step *plan.Step) (reads []scoped.Reference) {
 			reads = append(reads, r.reads[f][nil]...)
 		}
 	}
-	registered := source.Text(step.Task.Keyword("register")) // which the task's own conditions read after it has run
+	// The task's own conditions read what it registers after it has run.
 	return slices.DeleteFunc(reads, func(read scoped.Reference) bool {
-		return read.Chain == nil || read.Name == registered || read.MaybeLocal || !r.defined(read.Name) ||
+		return read.Chain == nil || step.Task.Registers(read.Name) || read.MaybeLocal || !r.defined(read.Name) ||
 			r.world.Reader().IsNamespace(read.Name)
 	})
 }

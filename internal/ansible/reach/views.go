@@ -23,7 +23,7 @@ type View struct {
 // all if they may be merged.
 // Extra vars win under any rules, and files that cannot be read are taken to hide nothing, so both are left out.
 func (v View) Winners(candidates []*vars.Candidate) []*vars.Candidate {
-	winners := v.appendWinners(make([]*vars.Candidate, 0, 32), candidates)
+	winners := v.appendWinners(slices.Grow(make([]*vars.Candidate, 0, 32), len(candidates)), candidates)
 	if slices.Equal(winners, candidates[:len(winners)]) {
 		return candidates[:len(winners):len(winners)]
 	}
@@ -77,10 +77,9 @@ func (v View) Under(name string, chain []scoped.Source) []*vars.Candidate {
 	return v.Winners(v.At.Select(v.All, name, chain, v.From))
 }
 
-// Gives reports whether [View.Under] is the [Same] as some winners. It is asked often enough to have to do without the
-// heap.
+// Gives reports whether [View.Under] is the [Same] as some winners.
 func (v View) Gives(name string, chain []scoped.Source, winners []*vars.Candidate) bool {
-	chosen := v.At.AppendSelected(slices.Grow(make([]*vars.Candidate, 0, 32), len(v.All)), v.All, name, chain, v.From)
+	chosen := v.At.AppendSelected(make([]*vars.Candidate, 0, len(v.All)), v.All, name, chain, v.From)
 	return Same(v.appendWinners(chosen[:0], chosen), winners)
 }
 

@@ -16,6 +16,8 @@ type Editor struct {
 	parents           map[*yaml.Node]*yaml.Node
 	edits             []Edit
 	dropped, extended map[*yaml.Node]bool
+	// keys is made when it is first needed.
+	keys map[keyPlace]*yaml.Node
 	// KeepLines leaves empty lines in place of those that are removed.
 	KeepLines bool
 }
@@ -136,17 +138,34 @@ func (e *Editor) DropExcept(n, kept *yaml.Node) {
 
 // KeyAt returns the key on a line that has a name and a value.
 func (e *Editor) KeyAt(name string, line int, value *yaml.Node) *yaml.Node {
-	var found *yaml.Node
-	for n, parent := range e.parents {
-		if n.Line != line || n.Value != name || parent == nil || parent.Kind != yaml.MappingNode ||
-			slices.Index(parent.Content, n)%2 == 1 {
+	if e.keys == nil {
+		e.indexKeys()
+	}
+	return e.keys[keyPlace{name, line, value}]
+}
+
+// A keyPlace is what [Editor.KeyAt] finds a key by.
+type keyPlace struct {
+	name  string
+	line  int
+	value *yaml.Node
+}
+
+// indexKeys keeps the leftmost of the keys that are alike.
+func (e *Editor) indexKeys() {
+	e.keys = map[keyPlace]*yaml.Node{}
+	for n := range e.parents {
+		if n.Kind != yaml.MappingNode {
 			continue
 		}
-		if Resolve(e.valueOf(n)) == value && (found == nil || n.Column < found.Column) {
-			found = n
+		for pair := range slices.Chunk(n.Content, 2) {
+			key := pair[0]
+			place := keyPlace{key.Value, key.Line, Resolve(pair[1])}
+			if known := e.keys[place]; known == nil || key.Column < known.Column {
+				e.keys[place] = key
+			}
 		}
 	}
-	return found
 }
 
 // Extended reports whether an entry has been added to a collection.

@@ -10,6 +10,8 @@ import (
 type Report struct {
 	// Base is the revision that was compared with, if any.
 	Base   string        `json:"base,omitempty"`
+	Files  []FileChange  `json:"files"`
+	Tasks  []TaskChange  `json:"tasks"`
 	Values []ValueChange `json:"values"`
 	// Unknown holds the values that cannot be known, and may have changed.
 	Unknown          []UnknownChange    `json:"unknown"`
@@ -17,6 +19,8 @@ type Report struct {
 	Expressions      []ExpressionChange `json:"expressions"`
 	NewFindings      []Finding          `json:"new_findings"`
 	ResolvedFindings []Finding          `json:"resolved_findings"`
+	// NotCompared holds the changed files that a run reads, and whose effect is not known.
+	NotCompared []NotCompared `json:"not_compared"`
 	// Compared counts the distinct values that are certain, and NotKnown the variables that are not.
 	Compared int `json:"compared"`
 	NotKnown int `json:"not_known"`
@@ -40,6 +44,60 @@ type Where struct {
 	Hosts []string `json:"hosts,omitempty"`
 	// Plays is empty unless there are others in which those hosts keep the old value.
 	Plays []string `json:"plays,omitempty"`
+}
+
+// The words in [FileChange.Status].
+const (
+	FileChanged = "changed"
+	FileAdded   = "added"
+	FileRemoved = "removed"
+)
+
+// A FileChange is a file that a run would write with another text, or only before or after the change.
+type FileChange struct {
+	Dest string `json:"dest"`
+	// Source is the template or the copied file, or else the file of the task that holds the text.
+	Source string `json:"source"`
+	Status string `json:"status"`
+	// Diff holds the hunks of a unified diff, without the two lines that name the file. A part that is masked or
+	// unknown is marked in place. Where the hosts differ in the lines around a change, those of the first are shown.
+	Diff string `json:"diff"`
+	// Certain is false if only a run can tell the whole text, or whether it is written.
+	Certain bool `json:"certain"`
+	Where
+}
+
+// The words in [TaskChange.Argument] that name no argument.
+const (
+	// TaskRuns has "yes", "no", "(no such task)", or "if" and the condition that only a run can decide.
+	TaskRuns = "(runs)"
+	// TaskModule has the names of the modules.
+	TaskModule = "(module)"
+	// TaskOrder has the name of the task that it follows.
+	TaskOrder = "(order)"
+	// TaskRounds has the number of rounds of its loop.
+	TaskRounds = "(rounds)"
+)
+
+// A TaskChange is one thing that a task or handler does differently.
+type TaskChange struct {
+	// Name is the task's, or else its module. A task that is gone has no Line, and its File may be a folder.
+	Name    string `json:"name"`
+	File    string `json:"file"`
+	Line    int    `json:"line,omitempty"`
+	Handler bool   `json:"handler,omitempty"`
+	// Argument is one of the module's, a keyword in brackets such as (become), or one of the words such as [TaskRuns].
+	Argument string `json:"argument"`
+	// Before and After are as in a [ValueChange]. For a loop whose rounds differ they list the value of each round.
+	Before string `json:"before"`
+	After  string `json:"after"`
+	Where
+}
+
+// A NotCompared is a changed file, with why nothing can be said about what the change does.
+type NotCompared struct {
+	File   string `json:"file"`
+	Reason string `json:"reason"`
 }
 
 // A ValueChange is a variable, or a key in one, that has another value.
@@ -95,6 +153,9 @@ type Finding struct {
 
 func newReport(now *capture.Result) *Report {
 	return &Report{
+		Files:            []FileChange{},
+		Tasks:            []TaskChange{},
+		NotCompared:      []NotCompared{},
 		Values:           []ValueChange{},
 		Unknown:          []UnknownChange{},
 		Hosts:            []HostsChange{},
@@ -111,25 +172,10 @@ func newReport(now *capture.Result) *Report {
 
 // Differs reports whether anything changed, or any snapshot needs an update.
 func (r *Report) Differs() bool {
-	return len(
-		r.Values,
-	)+len(
-		r.Unknown,
-	)+len(
-		r.Hosts,
-	)+len(
-		r.Expressions,
-	)+len(
-		r.NewFindings,
-	)+len(
-		r.ResolvedFindings,
-	)+len(
-		r.Missing,
-	)+len(
-		r.Outdated,
-	)+len(
-		r.Stale,
-	) > 0
+	effects := len(r.Files) + len(r.Tasks) + len(r.Values) + len(r.Unknown) + len(r.Hosts)
+	source := len(r.Expressions) + len(r.NewFindings) + len(r.ResolvedFindings) + len(r.NotCompared)
+	snapshots := len(r.Missing) + len(r.Outdated) + len(r.Stale)
+	return effects+source+snapshots > 0
 }
 
 func (r *Report) compare(before, now *store.State, show func(string) string) {

@@ -16,10 +16,25 @@ var layers = []struct {
 	name    string
 	folders []string
 }{
-	{"trees and utilities", []string{
-		"ast", "lang/tree", "lang/syntax", "lang/jinjanames", "lang/pyliteral", "ansible/facts", "ansible/keywords", "ansible/release",
-		"lazy", "nearest", "parallel", "progress", "seeded", "golden/goldentest",
-	}},
+	{
+		"trees and utilities",
+		[]string{
+			"ast",
+			"lang/tree",
+			"lang/syntax",
+			"lang/jinjanames",
+			"lang/pyliteral",
+			"ansible/facts",
+			"ansible/keywords",
+			"ansible/release",
+			"lazy",
+			"nearest",
+			"parallel",
+			"progress",
+			"seeded",
+			"golden/goldentest",
+		},
+	},
 	{"parsers", []string{"parse", "ansible/keyvalue"}},
 	{"languages and files", []string{"lang", "source", "exprlib", "rewrite/toexpr", "ansible/scoped"}},
 	{"what lies where, and each host's syntax", []string{

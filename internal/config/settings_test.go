@@ -31,7 +31,11 @@ func TestSettingsAreFoundUpwards(t *testing.T) {
 func TestNoSettingsAreNeeded(t *testing.T) {
 	for _, files := range []map[string]string{nil, {settingsFile: ""}, {settingsFile: "---\n# none\n"}, {settingsFile: "exclude:\n"}} {
 		tree(t, files)
-		if s, err := SettingsFor(vfs.Disk(), "."); err != nil || s.Excludes(vfs.Disk(), "a.yml") || (s.Dir == "") != (files == nil) {
+		if s, err := SettingsFor(
+			vfs.Disk(),
+			".",
+		); err != nil || s.Excludes(vfs.Disk(), "a.yml") ||
+			(s.Dir == "") != (files == nil) {
 			t.Errorf("%q: got %+v, %v", files, s, err)
 		}
 	}

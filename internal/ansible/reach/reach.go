@@ -23,6 +23,7 @@ import (
 // An Analysis is the costly half of the cross-reference index: each read with the definitions that it may find.
 type Analysis struct {
 	*xref.Index
+	Project *ansible.Project
 	// Reads holds every read, those that no edit can change too.
 	Reads []*Read
 	// Touched holds the files that each play may read.
@@ -73,6 +74,7 @@ func Follow(index *xref.Index, cautious bool) (*Analysis, *source.Error) {
 	project := index.Project
 	a := &Analysis{
 		Index:     index,
+		Project:   project,
 		cautious:  cautious,
 		Touched:   map[*ansible.Play]map[*varfile.File]bool{},
 		worlds:    map[*plan.Run]*vars.World{},

@@ -36,7 +36,11 @@ func Parse(version string) (Release, error) {
 	}
 	minor, _ := strconv.Atoi(match[1]) // the pattern allows only a small number
 	if Release(minor) > Newest {
-		return 0, fmt.Errorf("ansible-core %s is not known to this varmigrate; the newest that it knows is %s", version, Newest)
+		return 0, fmt.Errorf(
+			"ansible-core %s is not known to this varmigrate; the newest that it knows is %s",
+			version,
+			Newest,
+		)
 	}
 	return Release(minor), nil
 }

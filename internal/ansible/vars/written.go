@@ -34,10 +34,9 @@ func (c *Context) assigned(found []Candidate, name string) []Candidate {
 	found = c.earlier(found, c.world.writers.assigned[name], guesses)
 	kept := found[:first]
 	for _, candidate := range found[first:] {
-		switch {
-		case candidate.Level == Register:
+		if candidate.Level == Register {
 			candidate.Verdict = c.reached(candidate.Step)
-		default:
+		} else {
 			candidate = c.asAssigned(candidate, name)
 		}
 		if !candidate.Guess || !candidate.Never() {

@@ -15,6 +15,9 @@ type State struct {
 	Targets     []*Target
 	Expressions []Expression
 	Findings    []Finding
+	Digests     []Digest
+	// Format1 holds the sources whose snapshots have format 1, which knows no tasks, digests or written forms.
+	Format1 []string
 }
 
 // A Target is what values are resolved for: an inventory, a hiera.yaml or an Argo manifest.
@@ -72,7 +75,14 @@ type Value struct {
 // An Expression is the migrated form of one. Label says whose it is, and Skipped why it has its old form.
 type Expression struct {
 	Home, Label, Text, Skipped string
+	// Written is how its author wrote it, or empty if that is Text.
+	Written string
 	Place
+}
+
+// A Digest stands for a Part of a public file that a run reads, so that a change to it shows. Part may be empty.
+type Digest struct {
+	File, Part, Sum string
 }
 
 // A Finding is one of lint's.
@@ -153,6 +163,12 @@ func (s *State) Split(scope Scope) (in, out *State) {
 	for _, f := range s.Findings {
 		side(f.Home).Findings = append(side(f.Home).Findings, f)
 	}
+	for _, d := range s.Digests {
+		side(d.File).Digests = append(side(d.File).Digests, d)
+	}
+	for _, source := range s.Format1 {
+		side(source).Format1 = append(side(source).Format1, source)
+	}
 	return in, out
 }
 
@@ -160,9 +176,11 @@ func (s *State) Split(scope Scope) (in, out *State) {
 func (s *State) With(other *State) *State {
 	others := slices.DeleteFunc(slices.Clone(other.Targets), func(t *Target) bool { return s.Target(t.Name) != nil })
 	return &State{
-		slices.Concat(s.Targets, others),
-		slices.Concat(s.Expressions, other.Expressions),
-		slices.Concat(s.Findings, other.Findings),
+		Targets:     slices.Concat(s.Targets, others),
+		Expressions: slices.Concat(s.Expressions, other.Expressions),
+		Findings:    slices.Concat(s.Findings, other.Findings),
+		Digests:     slices.Concat(s.Digests, other.Digests),
+		Format1:     slices.Concat(s.Format1, other.Format1),
 	}
 }
 

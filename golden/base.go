@@ -3,6 +3,7 @@ package golden
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -24,9 +25,16 @@ func (t *tree) checkBase(ctx context.Context, options Options) (*Report, error) 
 	if err != nil {
 		return nil, err
 	}
+	changed, err := revision.Changed()
+	if err != nil {
+		return nil, errors.Join(err, revision.Close())
+	}
+	changed = append([]string{}, changed...) // nil would say that there is no other version
 	current := t.captureOptions(t.files.Files, options)
 	current.Parsed = &workspace.Parsed{}
 	old := t.captureOptions(revision.Files, options)
+	current.Changed = changed
+	old.Changed = changed
 	old.Parsed = current.Parsed
 	old.Screen.Today = current.Screen.Origins
 	// What is masked today is masked in the past too.

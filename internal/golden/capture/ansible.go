@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"github.com/varmigrate/varmigrate/internal/ansible"
+	"github.com/varmigrate/varmigrate/internal/ansible/impact"
 	"github.com/varmigrate/varmigrate/internal/ansible/inventory"
 	"github.com/varmigrate/varmigrate/internal/ansible/plan"
 	"github.com/varmigrate/varmigrate/internal/ansible/vars"
@@ -33,6 +34,8 @@ type ansibleProject struct {
 	inventories              *vars.Inventories
 	definitions              map[string][]*varfile.Var
 	textsByNamespaces, homes sync.Map
+	// impact says what can differ from the other version. Nothing else need be worked out.
+	impact *impact.Impact
 }
 
 func (c *capture) addAnsible(ctx context.Context, found *workspace.Workspace, root workspace.Root) error {

@@ -26,7 +26,7 @@ type question struct {
 func (r *resolver) playQuestions(host string, play *plan.Play) (all []question) {
 	all = append(all, question{end: play.End})
 	for _, name := range r.world.At(host, play.End).Names() {
-		if name != "" && !r.world.Reader().IsNamespace(name) {
+		if name != "" && r.impact.ReachesName(name) && !r.world.Reader().IsNamespace(name) {
 			all = append(all, question{name: name, end: play.End})
 		}
 	}
@@ -37,6 +37,9 @@ func (r *resolver) playQuestions(host string, play *plan.Play) (all []question) 
 func (r *resolver) innerQuestions(play *plan.Play) (all []question) {
 	byName := map[[2]string]*question{}
 	add := func(name, suffix string, chain []scoped.Source, step *plan.Step) {
+		if !r.impact.ReachesName(name) {
+			return
+		}
 		key := [2]string{name, suffix}
 		if byName[key] == nil {
 			byName[key] = &question{name: name, suffix: suffix, end: play.End, chain: chain}

@@ -30,6 +30,8 @@ type Options struct {
 	TreeRoot string
 	// Parsed may be shared with the capture of another version.
 	Parsed *workspace.Parsed
+	// Changed lists, in order, the real paths at which the two versions differ. It is nil without another version.
+	Changed []string
 	// Paths hold whole projects.
 	Paths []string
 	// Mask adds to the patterns of the settings.

@@ -97,3 +97,8 @@ func command(top string, args []string) *exec.Cmd {
 		"GIT_LITERAL_PATHSPECS=1", "GIT_NO_LAZY_FETCH=1", "GIT_OPTIONAL_LOCKS=0")
 	return cmd
 }
+
+// Unignored lists the absolute paths of the files that a work tree tracks or could add. Some may have been deleted.
+func Unignored(top string) ([]string, error) {
+	return list(top, "--cached", "--others", "--exclude-standard")
+}

@@ -40,6 +40,8 @@ type repository struct {
 	blobs    *blobReader
 	filtered map[string]gitfiles.Filtered
 	ignored  map[string]bool
+	// entries holds the revision's files and links, by real path.
+	entries map[string]gitfiles.TreeEntry
 }
 
 // Open lays a revision over the repository at top. A file is read from git when it is opened.
@@ -106,7 +108,7 @@ func (r *Revision) addRepository(ctx context.Context, top, tree string) error {
 	if err != nil {
 		return err
 	}
-	r.repositories[top] = &repository{blobs: blobs, filtered: filtered}
+	r.repositories[top] = &repository{blobs: blobs, filtered: filtered, entries: map[string]gitfiles.TreeEntry{}}
 	r.layer.AddFolder(top)
 	for entry := range gitfiles.TreeEntries(listing) {
 		path := filepath.Join(top, entry.Name)
@@ -114,6 +116,7 @@ func (r *Revision) addRepository(ctx context.Context, top, tree string) error {
 		case !filepath.IsLocal(entry.Name):
 			return fmt.Errorf("the revision has a file outside its repository: %q", entry.Name)
 		case entry.Mode != submoduleMode:
+			r.repositories[top].entries[path] = entry
 			r.layer.Add(path, fileMode(entry.Mode), func() (string, error) { return blobs.read(entry.ID, entry.Name) })
 		case gitfiles.IsTop(path): // it is checked out
 			if err := r.addRepository(ctx, path, entry.ID); err != nil {

@@ -35,47 +35,6 @@ func pairOff[T any, K comparable](before, now []T, key func(T) K, paired func(be
 	return gone, added
 }
 
-func (r *Report) compareExpressions(before, now []store.Expression, show func(string) string) {
-	type expression = store.Expression
-	add := func(old, e expression) {
-		change := ExpressionChange{File: show(cmp.Or(e.File, old.Home)), Line: e.Line, Label: cmp.Or(e.Label, old.Label)}
-		change.Before, change.After = shown(old.Text, e.Text)
-		r.Expressions = append(r.Expressions, change)
-	}
-	digest := func(e expression) string { return store.Masked("", e.Text) }
-	before, now = pairOff(before, now, func(e expression) [3]string { return [3]string{e.Home, e.Label, digest(e)} }, nil)
-	// Those that keep their label are changed, before any is taken to have moved: two tasks may have swapped their
-	// conditions.
-	labelOf := func(e expression) [2]string { return [2]string{e.Home, e.Label} }
-	kept := map[[2]string]bool{}
-	pairOff(before, now, labelOf, func(e, _ expression) { kept[labelOf(e)] = true })
-	before, now = pairOff(before, now, func(e expression) [3]string {
-		if kept[labelOf(e)] {
-			return [3]string{e.Home, e.Label, digest(e)}
-		}
-		return [3]string{e.Home, "", digest(e)}
-	}, nil)
-	byText := func(a, b expression) int { return cmp.Compare(a.Text, b.Text) }
-	slices.SortStableFunc(before, byText)
-	slices.SortStableFunc(now, byText)
-	before, now = pairOff(before, now, labelOf, add)
-	for _, e := range before {
-		add(e, expression{})
-	}
-	for _, e := range now {
-		add(expression{}, e)
-	}
-	slices.SortFunc(r.Expressions, func(a, b ExpressionChange) int {
-		return cmp.Or(
-			cmp.Compare(a.File, b.File),
-			a.Line-b.Line,
-			cmp.Compare(a.Label, b.Label),
-			cmp.Compare(a.Before, b.Before),
-			cmp.Compare(a.After, b.After),
-		)
-	})
-}
-
 // shown prepares two texts for a report. If either is masked, both are.
 func shown(before, after string) (string, string) {
 	if secret.Shaped(before) { // the first release stored these as they are
@@ -94,8 +53,30 @@ func findingKey(f store.Finding) [3]string {
 	return [3]string{f.Home, f.Rule, store.Masked("", f.Subject)}
 }
 
-func (r *Report) compareFindings(before, now []store.Finding, show func(string) string) {
-	before, now = pairOff(before, now, findingKey, nil)
+func (r *Report) compareSites(before, now *store.State, show func(string) string) {
+	pairs := pairExpressions(before.Expressions, now.Expressions)
+	r.addExpressions(pairs, show)
+	gone, added := pairOff(before.Findings, now.Findings, findingKey, nil)
+	gone, added = pairs.withoutRespelt(gone, added)
+	r.addFindings(gone, added, show)
+}
+
+// withoutRespelt leaves out the findings that an expression had before it was respelt, and those that it still has.
+func (p *expressionPairs) withoutRespelt(before, now []store.Finding) (gone, added []store.Finding) {
+	var respelt []store.Finding
+	for _, f := range before {
+		if form, ok := p.respelt[formIn{f.Home, f.In}]; ok {
+			f.In = form
+			respelt = append(respelt, f)
+		} else {
+			gone = append(gone, f)
+		}
+	}
+	_, added = pairOff(respelt, now, func(f store.Finding) [3]string { return [3]string{f.Home, f.Rule, f.In} }, nil)
+	return gone, added
+}
+
+func (r *Report) addFindings(before, now []store.Finding, show func(string) string) {
 	for _, f := range now {
 		r.NewFindings = append(
 			r.NewFindings,
@@ -105,7 +86,7 @@ func (r *Report) compareFindings(before, now []store.Finding, show func(string) 
 	for _, f := range before {
 		r.ResolvedFindings = append(
 			r.ResolvedFindings,
-			Finding{Rule: f.Rule, File: show(f.Home), Subject: secret.MaskShapes(store.WithoutDigests(f.Subject))},
+			Finding{Rule: f.Rule, File: show(cmp.Or(f.File, f.Home)), Subject: secret.MaskShapes(store.WithoutDigests(f.Subject))},
 		)
 	}
 	slices.SortFunc(r.ResolvedFindings, func(a, b Finding) int {

@@ -5,6 +5,7 @@ package golden
 import (
 	"context"
 
+	"github.com/varmigrate/varmigrate/internal/golden/capture"
 	"github.com/varmigrate/varmigrate/internal/golden/store"
 	"github.com/varmigrate/varmigrate/rewrite"
 )
@@ -90,11 +91,13 @@ func Check(ctx context.Context, paths []string, options Options) (*Report, error
 	if err != nil {
 		return nil, err
 	}
-	now, err := t.capture(ctx, options)
+	before, others := stored.Split(t.scope)
+	wanted := t.captureOptions(t.files.Files, options)
+	wanted.Migrated = hasMigratedForms(before.Expressions)
+	now, err := capture.Tree(ctx, wanted)
 	if err != nil {
 		return nil, err
 	}
-	before, others := stored.Split(t.scope)
 	plan, err := folder.Plan(now.With(others))
 	if err != nil {
 		return nil, err
@@ -103,6 +106,7 @@ func Check(ctx context.Context, paths []string, options Options) (*Report, error
 	if leaked {
 		now.Notes = append(now.Notes, leakFound)
 	}
+	before.Expressions, now.Expressions = alignFormats(before.Expressions, now.Expressions, now.Migrated)
 	report := newReport(now)
 	report.NoSnapshots = folder.Empty() && len(plan.Missing) > 0
 	if !report.NoSnapshots {

@@ -24,6 +24,8 @@ type Report struct {
 	// Compared counts the distinct values that are certain, and NotKnown the variables that are not.
 	Compared int `json:"compared"`
 	NotKnown int `json:"not_known"`
+	// Respelt counts the expressions that are written another way, and mean the same.
+	Respelt int `json:"respelt"`
 
 	// Missing, Outdated and Stale hold the snapshots that [Update] would add, write again and remove.
 	Missing  []string `json:"missing"`
@@ -131,7 +133,8 @@ type HostsChange struct {
 	Removed []string `json:"removed,omitempty"`
 }
 
-// An ExpressionChange holds migrated forms. Before is empty for a new expression, and After for one that is gone.
+// An ExpressionChange holds the texts that the author wrote. Before is empty for a new expression, and After for one
+// that is gone. A snapshot of format 1 gives Before in expr.
 type ExpressionChange struct {
 	File string `json:"file"`
 	Line int    `json:"line,omitempty"`
@@ -180,6 +183,5 @@ func (r *Report) Differs() bool {
 
 func (r *Report) compare(before, now *store.State, show func(string) string) {
 	r.compareTargets(before, now, show)
-	r.compareExpressions(before.Expressions, now.Expressions, show)
-	r.compareFindings(before.Findings, now.Findings, show)
+	r.compareSites(before, now, show)
 }

@@ -129,6 +129,14 @@ func Loaded(ctx context.Context, found *workspace.Workspace, paths []string, opt
 	return newRun(paths, options).lint(ctx, found)
 }
 
+// FixOf is for varmigrate's own commands, like [Loaded]. It returns nil for a finding without a fix.
+func FixOf(f Finding) *check.Fix {
+	if !f.Fixable {
+		return nil
+	}
+	return f.from.Fix
+}
+
 func (o Options) validate() error {
 	return cmp.Or(
 		checkNames(slices.Concat(o.Only, o.Skip)),

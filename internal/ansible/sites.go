@@ -124,6 +124,13 @@ func (p *Project) SiteOf(f *varfile.File, n *yaml.Node, form Form) *Site {
 	return c.sites[0]
 }
 
+// WithText returns what a site would be if it had another text. It has no places, and cannot be edited.
+func (p *Project) WithText(s *Site, text string) *Site {
+	c := p.newCollector(s.File)
+	c.add(Site{Scalar: s.Scalar, Text: text, Form: s.Form, Task: s.Task, Variable: s.Variable, built: true})
+	return c.sites[0]
+}
+
 // BareArgument returns the site of debug's var or assert's that, if it is a part of key=value arguments that have no
 // tag.
 func (p *Project) BareArgument(t *Task) *Site {

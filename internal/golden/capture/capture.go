@@ -1,5 +1,4 @@
-// Package capture works out what a tree means: its expressions in their migrated form, its findings, and its resolved
-// values.
+// Package capture works out what a tree means: its expressions, its findings, and its resolved values.
 package capture
 
 import (
@@ -14,7 +13,6 @@ import (
 	"github.com/varmigrate/varmigrate/internal/golden/store"
 	"github.com/varmigrate/varmigrate/internal/lazy"
 	"github.com/varmigrate/varmigrate/internal/pass"
-	"github.com/varmigrate/varmigrate/internal/pass/driver"
 	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/source/vfs"
 	"github.com/varmigrate/varmigrate/internal/varfile"
@@ -32,6 +30,8 @@ type Options struct {
 	Parsed *workspace.Parsed
 	// Changed lists, in order, the real paths at which the two versions differ. It is nil without another version.
 	Changed []string
+	// Migrated asks for the expressions as a snapshot of format 1 holds them, too.
+	Migrated bool
 	// Paths hold whole projects.
 	Paths []string
 	// Mask adds to the patterns of the settings.
@@ -50,6 +50,8 @@ type Result struct {
 	Notes  []string
 	// PartlyRead holds the targets that have a private inventory or private facts.
 	PartlyRead map[string]bool
+	// Migrated holds the expressions with the forms of format 1, if those were asked for.
+	Migrated []store.Expression
 
 	root    string
 	origins *varfile.Origins
@@ -83,13 +85,13 @@ func Tree(ctx context.Context, options Options) (*Result, error) {
 	}
 	c.loader = found.Loader
 	var (
-		migrated *pass.Result
-		linted   *lint.Result
+		written *sites
+		linted  *lint.Result
 	)
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() (err error) {
-		if migrated, err = c.migrate(ctx, found.Unlinked()); err == nil {
-			linted, err = c.lint(ctx, found.Unlinked())
+		if linted, err = c.lint(ctx, found.Unlinked()); err == nil {
+			written, err = c.findSites(ctx, found, linted.Findings)
 		}
 		return err
 	})
@@ -98,23 +100,9 @@ func Tree(ctx context.Context, options Options) (*Result, error) {
 		return nil, err
 	}
 	c.Errors = append(c.Errors, linted.Errors...)
-	c.addSites(migrated.Sites, linted.Findings)
+	c.addSites(written)
 	c.noteWithheld()
 	return &c.Result, nil
-}
-
-func (c *capture) migrate(ctx context.Context, found *workspace.Workspace) (*pass.Result, error) {
-	options := pass.Options{
-		Scoped:         true,
-		IgnoreMachine:  true,
-		Inventories:    c.Inventories,
-		ExtraVars:      c.ExtraVars,
-		AnsibleVersion: c.AnsibleVersion,
-	}
-	if err := driver.Validate(options); err != nil {
-		return nil, err
-	}
-	return driver.Run(ctx, found, options)
 }
 
 func (c *capture) lint(ctx context.Context, found *workspace.Workspace) (*lint.Result, error) {

@@ -2,16 +2,18 @@ package capture
 
 import (
 	"cmp"
+	"context"
+	"maps"
 	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v4"
-
+	"github.com/varmigrate/varmigrate/internal/ansible"
+	"github.com/varmigrate/varmigrate/internal/check"
+	"github.com/varmigrate/varmigrate/internal/golden/forms"
 	"github.com/varmigrate/varmigrate/internal/golden/store"
 	"github.com/varmigrate/varmigrate/internal/lazy"
-	"github.com/varmigrate/varmigrate/internal/pass"
+	"github.com/varmigrate/varmigrate/internal/parallel"
 	"github.com/varmigrate/varmigrate/internal/secret"
-	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 	"github.com/varmigrate/varmigrate/internal/workspace"
 	"github.com/varmigrate/varmigrate/lint"
@@ -21,138 +23,156 @@ var (
 	lineBreak = lazy.Regexp(`\s*\n\s*`)
 	// A bare name holds no secret, even where it is the name of one.
 	bareName = lazy.Regexp(`^(\{\{-?=?)?\s*[A-Za-z_][\w.]*\s*(-?\}\})?$`)
-	anyTag   = lazy.Regexp(`(?s)\{\{.*?\}\}|\{%.*?%\}`)
 )
 
-func (c *capture) addSites(sites []pass.Site, findings []lint.Finding) {
-	outlines := map[string]*outline{}
-	outlineOf := func(file string) *outline {
-		if outlines[file] == nil {
-			outlines[file] = c.outline(file)
+// sites holds the expressions of files, by path, and the findings. They wait for the masks, which values add to.
+type sites struct {
+	written, migrated map[*varfile.File][]forms.Expression
+	findings          []lint.Finding
+}
+
+// findSites takes each expression from its own site. Only [Options.Migrated] needs a migration of the whole tree.
+func (c *capture) findSites(ctx context.Context, found *workspace.Workspace, findings []lint.Finding) (*sites, error) {
+	s := &sites{written: map[*varfile.File][]forms.Expression{}, findings: findings}
+	fixes := map[*varfile.File][]*check.Fix{}
+	for _, finding := range findings {
+		if fix := lint.FixOf(finding); fix != nil {
+			f := c.loader.Load(finding.File)
+			fixes[f] = append(fixes[f], fix)
 		}
-		return outlines[file]
 	}
-	for _, site := range sites {
-		if site.Dialect == pass.AnsibleConstruct {
-			continue
-		}
-		in := outlineOf(site.File)
-		if in.private {
-			continue
-		}
-		label, masked := in.at(site.Line, site.Column)
-		text := lineBreak().ReplaceAllString(strings.TrimSpace(cmp.Or(site.After, site.Before)), " ")
-		if (masked || in.mask.Mentioned(text) || secret.Shaped(text)) && !bareName().MatchString(text) {
-			text = store.Masked("", text)
-		}
-		found := store.Expression{
-			Home:  store.Home(in.name),
-			Label: secret.MaskShapes(label),
-			Text:  text,
-			Place: store.Place{File: in.name, Line: site.Line},
-		}
-		if site.Status == pass.Skipped {
-			found.Skipped = "skipped"
-		}
-		c.Expressions = append(c.Expressions, found)
+	wanted := func(f *varfile.File) bool {
+		_, changed := slices.BinarySearch(c.Changed, c.loader.Real(f.Path))
+		return changed || c.Changed == nil
 	}
-	for _, f := range findings {
-		in := outlineOf(f.File)
-		if in.private {
+	unlinked := found.Unlinked()
+	inputs := slices.Clone(unlinked.Inputs)
+	for _, root := range found.AnsibleRoots() {
+		options := ansible.Options{Inventories: c.Inventories, ExtraVars: c.ExtraVars, Version: c.AnsibleVersion}
+		project, err := found.Open(root, options)
+		if err != nil {
+			return nil, err
+		}
+		if project.Empty() {
 			continue
 		}
-		_, masked := in.at(f.Line, f.Column)
-		found := store.Finding{
-			Home: store.Home(
-				in.name,
-			),
-			Rule:     f.Rule,
-			Subject:  f.Subject,
-			Place:    store.Place{File: in.name, Line: f.Line},
-			Severity: string(f.Severity),
-			Message:  f.Message,
+		files := slices.DeleteFunc(slices.Clone(project.Files()), func(f *varfile.File) bool {
+			return !project.Owns(f) || !root.Holds(f.Abs) || !wanted(f)
+		})
+		expressions := forms.OfAnsible(project)
+		s.add(files, func(i int) []forms.Expression { return expressions.In(files[i], fixes[files[i]]) })
+		inputs = slices.DeleteFunc(inputs, func(in *workspace.Input) bool {
+			return len(in.Places) == 0 && project.Kind(in.File) != 0
+		})
+	}
+	workspace.Link(inputs)
+	inputs = slices.DeleteFunc(inputs, func(in *workspace.Input) bool { return !wanted(in.File) })
+	var files []*varfile.File
+	for _, in := range inputs {
+		files = append(files, in.File)
+	}
+	s.add(files, func(i int) []forms.Expression { return forms.Standalone(unlinked, inputs[i]) })
+	var err error
+	if c.Options.Migrated {
+		s.migrated, err = c.migrate(ctx, found.Unlinked())
+	}
+	return s, cmp.Or(err, ctx.Err())
+}
+
+func (s *sites) add(files []*varfile.File, find func(i int) []forms.Expression) {
+	found := make([][]forms.Expression, len(files))
+	parallel.Each(files, func(i int, _ *varfile.File) { found[i] = find(i) })
+	for i, f := range files {
+		if len(found[i]) > 0 {
+			s.written[f] = append(s.written[f], found[i]...)
+			slices.SortStableFunc(s.written[f], comparePlaces)
 		}
-		if masked || in.mask.Mentioned(f.Subject+" "+f.Message) {
-			found.Subject = store.Masked("", f.Subject)
-			found.Message = "it concerns a masked value; varmigrate lint shows it"
-		}
-		c.Findings = append(c.Findings, found)
 	}
 }
 
-// An outline says what each place in a file belongs to.
-type outline struct {
-	name    string
-	file    *source.File
-	mask    *mask
-	scalars []labelled
-	private bool
-}
+func comparePlaces(a, b forms.Expression) int { return cmp.Or(a.Line-b.Line, a.Column-b.Column) }
 
-type labelled struct {
-	*yaml.Node
-	label  string
-	masked bool
-}
-
-func (c *capture) outline(path string) *outline {
-	f := c.loader.Load(path)
-	o := &outline{name: c.name(path), file: f.File, mask: c.maskFor(path)}
-	o.private = f.Hidden() || f.Private() && f.Privacy() != varfile.Encrypted
-	if !workspace.IsData(path) && strings.Contains(o.name, "templates/") {
-		return o
+func (c *capture) addSites(s *sites) {
+	outlines := map[*varfile.File]*outline{}
+	outlineOf := func(f *varfile.File) *outline {
+		if outlines[f] == nil {
+			outlines[f] = c.outline(f.Path)
+		}
+		return outlines[f]
 	}
-	if parsed, err := f.YAML(); err == nil {
-		for _, root := range parsed.Documents {
-			if root.Kind != yaml.ScalarNode {
-				o.walk(root, "", "", false)
+	stored := func(byFile map[*varfile.File][]forms.Expression) (all []store.Expression) {
+		byPath := func(a, b *varfile.File) int { return cmp.Compare(a.Path, b.Path) }
+		for _, f := range slices.SortedFunc(maps.Keys(byFile), byPath) {
+			if in := outlineOf(f); !in.private {
+				for _, e := range byFile[f] {
+					all = append(all, in.expression(e))
+				}
+			}
+		}
+		return all
+	}
+	c.Expressions = stored(s.written)
+	c.Result.Migrated = stored(s.migrated)
+	for _, finding := range s.findings {
+		f := c.loader.Load(finding.File)
+		if in := outlineOf(f); !in.private {
+			c.Findings = append(c.Findings, in.finding(finding, s.written[f]))
+		}
+	}
+}
+
+func oneLine(text string) string { return lineBreak().ReplaceAllString(strings.TrimSpace(text), " ") }
+
+func (o *outline) expression(e forms.Expression) store.Expression {
+	label, masked := o.at(e.Line, e.Column)
+	found := store.Expression{
+		Home:  store.Home(o.name),
+		Label: secret.MaskShapes(label),
+		Text:  oneLine(e.Text),
+		Place: store.Place{File: o.name, Line: e.Line},
+	}
+	if (masked || o.mask.Mentioned(found.Text) || secret.Shaped(found.Text)) && !bareName().MatchString(found.Text) {
+		found.Text = store.Masked("", found.Text)
+	}
+	for _, form := range e.Forms {
+		found.Forms = append(found.Forms, store.FormDigest(form))
+	}
+	return found
+}
+
+func (o *outline) finding(f lint.Finding, expressions []forms.Expression) store.Finding {
+	found := store.Finding{
+		Home:     store.Home(o.name),
+		Rule:     f.Rule,
+		Subject:  f.Subject,
+		Place:    store.Place{File: o.name, Line: f.Line},
+		Severity: string(f.Severity),
+		Message:  f.Message,
+	}
+	if e := expressionAt(expressions, f.Line, f.Column); e != nil {
+		found.In = store.FormDigest(e.Forms[0])
+	}
+	if _, masked := o.at(f.Line, f.Column); masked || o.mask.Mentioned(f.Subject+" "+f.Message) {
+		found.Subject = store.Masked("", f.Subject)
+		found.Message = "it concerns a masked value; varmigrate lint shows it"
+	}
+	return found
+}
+
+// expressionAt returns the expression that a place is in or, failing that, the next on its line. It may be nil.
+func expressionAt(expressions []forms.Expression, line, column int) *forms.Expression {
+	next, _ := slices.BinarySearchFunc(expressions, forms.Expression{Line: line, Column: column + 1}, comparePlaces)
+	if next > 0 {
+		// YAML may have folded its lines, so each blank may have been a line break.
+		last := &expressions[next-1]
+		if last.Line == line || next == len(expressions) || expressions[next].Line > line {
+			if line-last.Line < len(strings.Fields(last.Text)) {
+				return last
 			}
 		}
 	}
-	return o
-}
-
-// walk labels a scalar by the innermost thing with a name that holds it, and by its keys below that.
-func (o *outline) walk(n *yaml.Node, owner, keys string, masked bool) {
-	if n.Kind == yaml.ScalarNode {
-		o.scalars = append(
-			o.scalars,
-			labelled{n, strings.TrimPrefix(owner+": "+keys, ": "), masked || secret.Shaped(n.Value)},
-		)
+	if next < len(expressions) && expressions[next].Line == line {
+		return &expressions[next]
 	}
-	for i, child := range n.Content {
-		if masked {
-			o.walk(child, owner, keys, true)
-		} else if n.Kind != yaml.MappingNode {
-			name, below := owner, keys
-			if own := source.Text(source.Get(child, "name")); own != "" {
-				name = strings.Join(strings.Fields(anyTag().ReplaceAllString(own, "…")), " ")
-				below = ""
-			}
-			o.walk(child, name, below, false)
-		} else if key := n.Content[i&^1].Value; i%2 == 0 {
-			o.walk(child, owner, keys, o.mask.Covers(key))
-		} else {
-			o.walk(
-				child,
-				owner,
-				strings.TrimPrefix(keys+"."+anyTag().ReplaceAllString(key, "…"), "."),
-				o.mask.CoversIn(n, key),
-			)
-		}
-	}
-}
-
-func (o *outline) at(line, column int) (label string, masked bool) {
-	after, _ := slices.BinarySearchFunc(
-		o.scalars,
-		[2]int{line, column + 1},
-		func(s labelled, place [2]int) int { return cmp.Or(s.Line-place[0], s.Column-place[1]) },
-	)
-	masked = o.mask.Mentioned(o.file.Line(line)) || secret.Shaped(o.file.Line(line))
-	if after > 0 {
-		return o.scalars[after-1].label, masked || o.scalars[after-1].masked
-	}
-	// Outside YAML, the name of a value is often on the line above it.
-	return "", masked || strings.Contains(o.file.Line(line), "value") && o.mask.Mentioned(o.file.Line(max(1, line-1)))
+	return nil
 }

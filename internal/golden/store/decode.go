@@ -123,18 +123,11 @@ type sectionReader struct {
 func (r *sectionReader) read(fields []string) error {
 	switch r.kind {
 	case "expressions":
+		return r.readExpression(fields)
+	case "findings":
 		texts, err := unfields(fields, 2, 3)
 		if err == nil {
-			r.Expressions = append(
-				r.Expressions,
-				Expression{Home: r.home, Label: texts[0], Text: texts[1], Skipped: texts[2]},
-			)
-		}
-		return err
-	case "findings":
-		texts, err := unfields(fields, 2, 2)
-		if err == nil {
-			r.Findings = append(r.Findings, Finding{Home: r.home, Rule: texts[0], Subject: texts[1]})
+			r.Findings = append(r.Findings, Finding{Home: r.home, Rule: texts[0], Subject: texts[1], In: texts[2]})
 		}
 		return err
 	case "hosts":
@@ -158,6 +151,21 @@ func (r *sectionReader) read(fields []string) error {
 		return r.readCell(fields)
 	}
 	return r.readValues(fields)
+}
+
+func (r *sectionReader) readExpression(fields []string) error {
+	texts, err := unfields(fields, 2, 3)
+	if err != nil {
+		return err
+	}
+	e := Expression{Home: r.home, Label: texts[0], Text: texts[1]}
+	// Format 1 has no third field, or the word skipped.
+	e.Migrated = texts[2] == "" || texts[2] == "skipped"
+	if !e.Migrated {
+		e.Forms = strings.Split(texts[2], ",")
+	}
+	r.Expressions = append(r.Expressions, e)
+	return nil
 }
 
 func newTarget(name string, hosts map[string][]string) *Target {

@@ -84,14 +84,10 @@ func (s sections) add(kind, home, heading string, lines ...string) {
 func (s *State) encode() map[string]string {
 	all := sections{}
 	for _, e := range s.Expressions {
-		text := line(e.Label, e.Text)
-		if e.Skipped != "" {
-			text += "\t" + field(e.Skipped)
-		}
-		all.add("expressions", e.Home, "", text)
+		all.add("expressions", e.Home, "", strings.TrimSuffix(line(e.Label, e.Text)+"\t"+strings.Join(e.Forms, ","), "\t"))
 	}
 	for _, f := range s.Findings {
-		all.add("findings", f.Home, "", line(f.Rule, f.Subject))
+		all.add("findings", f.Home, "", strings.TrimSuffix(line(f.Rule, f.Subject)+"\t"+f.In, "\t"))
 	}
 	for _, t := range s.Targets {
 		t.encode(all)

@@ -72,11 +72,13 @@ type Value struct {
 	Plays, Hosts Set
 }
 
-// An Expression is the migrated form of one. Label says whose it is, and Skipped why it has its old form.
+// An Expression is a tag or a condition as its author wrote it. Label says whose it is.
 type Expression struct {
-	Home, Label, Text, Skipped string
-	// Written is how its author wrote it, or empty if that is Text.
-	Written string
+	Home, Label, Text string
+	// Forms holds a [FormDigest] of each form that it is compared by, its own first.
+	Forms []string
+	// Migrated is set for one of format 1, which has no forms. Its text is what rewrite made of it.
+	Migrated bool
 	Place
 }
 
@@ -88,6 +90,8 @@ type Digest struct {
 // A Finding is one of lint's.
 type Finding struct {
 	Home, Rule, Subject string
+	// In is the first form of the expression that it is in, if any.
+	In string
 	Place
 	Severity, Message string // not stored
 }

@@ -34,6 +34,11 @@ func Masked(name, text string) string {
 	return fmt.Sprintf("%s%x)", maskStart, digest[:4])
 }
 
+// FormDigest stands for a form of an expression. A text and its mask have the same.
+func FormDigest(form string) string {
+	return strings.TrimSuffix(strings.TrimPrefix(Masked("", form), maskStart), ")")
+}
+
 // IsMasked reports whether a text is one that [Masked] gives.
 func IsMasked(text string) bool { return strings.HasPrefix(text, maskStart) }
 

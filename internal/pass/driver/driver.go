@@ -36,7 +36,7 @@ func Run(ctx context.Context, found *workspace.Workspace, options pass.Options) 
 	workspace.Link(inputs)
 	files := make([]pass.FileResult, len(inputs))
 	err = workspace.InParallel(ctx, inputs, func(i int, in *workspace.Input) {
-		files[i] = unlessProtected(found, in, rewriteInput(found, in, options))
+		files[i] = unlessProtected(found, in, RewriteInput(found, in, options))
 	})
 	if err != nil {
 		return nil, err

@@ -10,8 +10,8 @@ import (
 	"github.com/varmigrate/varmigrate/internal/workspace"
 )
 
-// rewriteInput runs the passes that look at one file alone.
-func rewriteInput(found *workspace.Workspace, in *workspace.Input, options pass.Options) pass.FileResult {
+// RewriteInput runs the passes that look at one file alone.
+func RewriteInput(found *workspace.Workspace, in *workspace.Input, options pass.Options) pass.FileResult {
 	switch {
 	case in.Err != nil:
 		return pass.FileResult{Err: in.Err}

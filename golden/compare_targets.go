@@ -44,6 +44,7 @@ func (r *Report) compareTargets(before, now *store.State, show func(string) stri
 		p.match()
 		p.compareValues()
 		p.followInputs()
+		p.compareTasks()
 	}
 }
 
@@ -140,21 +141,23 @@ func (h *hostChanges) add(play store.Play, before, now []string) {
 	h.all[i].Plays = append(h.all[i].Plays, playLabel(play))
 }
 
+// renumbering turns sets of earlier indexes into those of later ones. old gives the earlier index of each later one.
+func renumbering(old map[int]int) func(store.Set) store.Set {
+	done := map[string]store.Set{}
+	indexes := slices.Collect(maps.Keys(old))
+	return func(set store.Set) store.Set {
+		key := set.Key()
+		if _, ok := done[key]; !ok {
+			done[key] = store.SetOf(slices.DeleteFunc(slices.Clone(indexes), func(i int) bool { return !set.Has(old[i]) })...)
+		}
+		return done[key]
+	}
+}
+
 // renumbered gives the earlier values in the later indexes, without what the later side lacks.
 func (p *pair) renumbered() []store.Value {
-	converter := func(old map[int]int) func(store.Set) store.Set {
-		done := map[string]store.Set{}
-		indexes := slices.Collect(maps.Keys(old))
-		return func(set store.Set) store.Set {
-			if _, ok := done[set.Key()]; !ok {
-				done[set.Key()] = store.SetOf(
-					slices.DeleteFunc(slices.Clone(indexes), func(i int) bool { return !set.Has(old[i]) })...)
-			}
-			return done[set.Key()]
-		}
-	}
-	hosts := converter(p.oldHost)
-	plays := converter(p.oldPlay)
+	hosts := renumbering(p.oldHost)
+	plays := renumbering(p.oldPlay)
 	values := slices.Clone(p.before.Values)
 	for i, v := range values {
 		values[i].Hosts, values[i].Plays = hosts(v.Hosts), plays(v.Plays)

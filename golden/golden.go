@@ -112,6 +112,12 @@ func Check(ctx context.Context, paths []string, options Options) (*Report, error
 	if !report.NoSnapshots {
 		report.compare(before, now.State, t.show)
 	}
+	if !report.Differs() && !report.NoSnapshots && !leaked && folder.OnlyRespelt(plan) {
+		if len(plan.Missing)+len(plan.Outdated)+len(plan.Stale) > 0 {
+			report.Notes = append(report.Notes, respeltNote(before))
+		}
+		return report, nil
+	}
 	addPaths := func(paths, names []string) []string {
 		for _, name := range names {
 			paths = append(paths, folder.Path(name))
@@ -122,4 +128,13 @@ func Check(ctx context.Context, paths []string, options Options) (*Report, error
 	report.Stale = addPaths(report.Stale, plan.Stale)
 	report.Outdated = addPaths(report.Outdated, plan.Outdated)
 	return report, nil
+}
+
+// respeltNote says why [Update] would write snapshots that mean what the tree does.
+func respeltNote(stored *store.State) string {
+	if len(stored.Format1) > 0 {
+		return "the snapshots have format 1, so tasks and rendered files were not compared; " +
+			"'varmigrate golden update' adds them"
+	}
+	return "the snapshots mean the same, but are spelt otherwise; 'varmigrate golden update' writes them anew"
 }

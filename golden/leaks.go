@@ -1,6 +1,7 @@
 package golden
 
 import (
+	"cmp"
 	"maps"
 	"path"
 	"slices"
@@ -27,6 +28,10 @@ func withoutLeaks(stored *store.State, now *capture.Result) (clean *store.State,
 		Findings: slices.DeleteFunc(slices.Clone(stored.Findings), func(f store.Finding) bool {
 			return now.IsPrivate(f.Home)
 		}),
+		Digests: slices.DeleteFunc(slices.Clone(stored.Digests), func(d store.Digest) bool {
+			return now.IsPrivate(d.File)
+		}),
+		Format1: stored.Format1,
 	}
 	leaked = len(clean.Expressions) < len(stored.Expressions) || len(clean.Findings) < len(stored.Findings)
 	for _, target := range stored.Targets {
@@ -75,6 +80,9 @@ func leaks(old *store.Target, now *capture.Result) bool {
 	) {
 		return true
 	}
+	if hasPrivateTasks(old, now) {
+		return true
+	}
 	// extra and doubted hold the variables that are now public extra vars, and those that now cannot be known.
 	extra := map[string]bool{}
 	doubted := map[string]bool{}
@@ -104,6 +112,27 @@ func leaks(old *store.Target, now *capture.Result) bool {
 	return false
 }
 
+// hasPrivateTasks reports whether a stored target has tasks or rendered files from a private source.
+func hasPrivateTasks(old *store.Target, now *capture.Result) bool {
+	sources := map[string]bool{}
+	seen := map[*store.Part]bool{}
+	for _, play := range old.Plays {
+		for _, part := range play.Parts {
+			if seen[part] {
+				continue
+			}
+			seen[part] = true
+			sources[part.Home] = true
+			for _, task := range part.Tasks {
+				for _, row := range task.Rows {
+					sources[cmp.Or(row.From, part.Home)] = true
+				}
+			}
+		}
+	}
+	return slices.ContainsFunc(slices.Collect(maps.Keys(sources)), now.IsPrivate)
+}
+
 // confirmed keeps those names and texts of a target that today's public files also give. It is nil if even the hosts
 // or plays are others. A snapshot does not say what each value was built from, so no other text can be shown.
 func confirmed(old *store.Target, now *capture.Result) *store.Target {
@@ -121,6 +150,7 @@ func confirmed(old *store.Target, now *capture.Result) *store.Target {
 	clean := *old
 	clean.Own = current.Own
 	clean.Values = nil
+	clean.HasTasks = false
 	for _, v := range old.Values {
 		if texts[v.Name] == nil {
 			continue

@@ -41,6 +41,7 @@ type section struct {
 	path, kind, home string
 	line             int
 	data             string
+	inFormat1        bool
 }
 
 func damaged(path string, line int, cause error) error {
@@ -52,7 +53,11 @@ func damaged(path string, line int, cause error) error {
 }
 
 // sectionOrder puts what others refer to first.
-var sectionOrder = []string{"hosts", "plays", "values", "parameters", "expressions", "findings"}
+var sectionOrder = []string{
+	"hosts", "plays", "values", "parameters", "texts", "tasks", "order", "expressions", "findings", "digests",
+}
+
+func isFormat1(text string) bool { return strings.HasPrefix(text, header+"1\n") }
 
 func split(path, text string) (sections []section, err error) {
 	archive := txtar.Parse([]byte(text))
@@ -68,7 +73,7 @@ func split(path, text string) (sections []section, err error) {
 		if home, err = unfield(home); err != nil || !slices.Contains(sectionOrder, kind) {
 			return nil, damaged(path, line, errLine)
 		}
-		sections = append(sections, section{path, kind, home, line, string(file.Data)})
+		sections = append(sections, section{path, kind, home, line, string(file.Data), isFormat1(text)})
 		line += 1 + strings.Count(string(file.Data), "\n")
 	}
 	return nil, damaged(path, line-1, errors.New("its end is missing"))
@@ -77,25 +82,32 @@ func split(path, text string) (sections []section, err error) {
 // decode reads snapshots, given by the paths that are shown for them.
 func decode(files map[string]string) (*State, error) {
 	var all []section
+	state := &State{}
 	for _, path := range slices.Sorted(maps.Keys(files)) {
 		sections, err := split(path, files[path])
 		if err != nil {
 			return nil, err
 		}
 		all = append(all, sections...)
+		if len(sections) > 0 && sections[0].inFormat1 {
+			state.Format1 = append(state.Format1, sourceOf(sections[0].home))
+		}
 	}
 	slices.SortStableFunc(
 		all,
 		func(a, b section) int { return slices.Index(sectionOrder, a.kind) - slices.Index(sectionOrder, b.kind) },
 	)
-	state, hostCount := &State{}, 0
+	hostCount := 0
+	texts := &textReader{lines: map[textName][]string{}, cellTexts: map[placedText]string{}}
+	tasks := &taskReader{State: state, texts: texts, parts: map[partName]*Part{}}
 	for _, s := range all {
-		r := &sectionReader{State: state, section: s, hosts: map[string][]string{}}
+		r := &sectionReader{State: state, section: s, hosts: map[string][]string{}, tasks: tasks}
+		tasks.startSection()
 		for i, text := range strings.Split(s.data, "\n") {
 			if text == "" {
 				continue
 			}
-			if err := r.read(strings.Split(text, "\t")); err != nil {
+			if err := r.read(text); err != nil {
 				return nil, damaged(s.path, s.line+1+i, err)
 			}
 			if hostCount+len(r.hosts) > maxRange {
@@ -104,7 +116,9 @@ func decode(files map[string]string) (*State, error) {
 		}
 		hostCount += len(r.hosts)
 		if s.kind == "hosts" {
-			state.Targets = append(state.Targets, newTarget(s.home, r.hosts))
+			target := newTarget(s.home, r.hosts)
+			target.HasTasks = !s.inFormat1
+			state.Targets = append(state.Targets, target)
 		}
 	}
 	return state, nil
@@ -118,10 +132,25 @@ type sectionReader struct {
 	// target and where are those of the block of values.
 	target *Target
 	where  Value
+	tasks  *taskReader
 }
 
-func (r *sectionReader) read(fields []string) error {
+func (r *sectionReader) read(text string) error {
+	if r.kind == "texts" {
+		return r.tasks.texts.read(r.home, text)
+	}
+	fields := strings.Split(text, "\t")
 	switch r.kind {
+	case "tasks":
+		return r.tasks.readTasks(r.home, fields)
+	case "order":
+		return r.tasks.readOrder(r.home, fields)
+	case "digests":
+		texts, err := unfields(fields, 2, 2)
+		if err == nil {
+			r.Digests = append(r.Digests, Digest{File: r.home, Part: texts[0], Sum: texts[1]})
+		}
+		return err
 	case "expressions":
 		return r.readExpression(fields)
 	case "findings":
@@ -200,7 +229,7 @@ func (r *sectionReader) readPlay(fields []string) error {
 		return err
 	}
 	hosts, err := t.matchHosts(fields[2:])
-	t.Plays = append(t.Plays, Play{texts[0], texts[1], hosts})
+	t.Plays = append(t.Plays, Play{Book: texts[0], Name: texts[1], Hosts: hosts})
 	return err
 }
 
@@ -225,15 +254,25 @@ func (r *sectionReader) readValues(fields []string) error {
 	case fields[0] != "in":
 		return errLine
 	}
-	texts, err := unfields(fields[1:], 1, len(fields)-1)
-	for i, play := range r.target.Plays {
-		named := err == nil && play.Book == texts[0] &&
-			(slices.Contains(fields[2:], everyPlay) || slices.Contains(texts[1:], play.Name))
-		if (named || fields[1] == everyPlay) && !play.Hosts.And(r.where.Hosts).Empty() {
-			r.where.Plays = r.where.Plays.Or(SetOf(i))
+	plays, err := r.target.matchPlays(fields[1:], r.where.Hosts)
+	r.where.Plays = r.where.Plays.Or(plays)
+	return err
+}
+
+// matchPlays reads the fields of one line that spellPlays wrote.
+func (t *Target) matchPlays(fields []string, hosts Set) (Set, error) {
+	texts, err := unfields(fields, 1, len(fields))
+	if err != nil {
+		return Set{}, err
+	}
+	var plays []int
+	for i, play := range t.Plays {
+		named := play.Book == texts[0] && (slices.Contains(fields[1:], everyPlay) || slices.Contains(texts[1:], play.Name))
+		if (named || fields[0] == everyPlay) && !play.Hosts.And(hosts).Empty() {
+			plays = append(plays, i)
 		}
 	}
-	return err
+	return SetOf(plays...), nil
 }
 
 func (r *sectionReader) readCell(fields []string) error {

@@ -16,8 +16,8 @@ import (
 	"github.com/varmigrate/varmigrate/internal/lazy"
 )
 
-// formatVersion is that of the format.
-const formatVersion = 1
+// formatVersion is that of the format that is written.
+const formatVersion = 2
 
 const (
 	header    = "varmigrate golden snapshot, format "
@@ -65,6 +65,9 @@ func fileName(source string) string {
 	return name + extension
 }
 
+// orderedSections are those whose lines are not sorted. The order of plays is how a renamed one is recognised.
+var orderedSections = []string{"plays", "texts", "tasks", "order"}
+
 // sections holds blocks of lines by source, section and the heading of the block.
 type sections map[string]map[string]map[string][]string
 
@@ -89,16 +92,27 @@ func (s *State) encode() map[string]string {
 	for _, f := range s.Findings {
 		all.add("findings", f.Home, "", strings.TrimSuffix(line(f.Rule, f.Subject)+"\t"+f.In, "\t"))
 	}
-	for _, t := range s.Targets {
-		t.encode(all)
+	for _, d := range s.Digests {
+		all.add("digests", d.File, "", line(d.Part, d.Sum))
 	}
+	texts := &textIndex{names: map[string]textName{}, bySource: map[string][]string{}}
+	byName := func(a, b *Target) int { return cmp.Compare(a.Name, b.Name) }
+	for _, t := range slices.SortedFunc(slices.Values(s.Targets), byName) {
+		t.encode(all)
+		t.encodeTasks(all, texts)
+	}
+	texts.encode(all)
 	files := map[string]string{}
 	for source, named := range all {
-		archive := &txtar.Archive{Comment: fmt.Appendf(nil, "%s%d\n", header, formatVersion)}
+		version := formatVersion
+		if slices.Contains(s.Format1, source) { // an update of other paths leaves it without its tasks
+			version = 1
+		}
+		archive := &txtar.Archive{Comment: fmt.Appendf(nil, "%s%d\n", header, version)}
 		for _, name := range slices.Sorted(maps.Keys(named)) {
 			var data []byte
 			for _, heading := range slices.Sorted(maps.Keys(named[name])) {
-				if !strings.HasPrefix(name, "plays ") { // their order is how a renamed one is recognised
+				if kind, _, _ := strings.Cut(name, " "); !slices.Contains(orderedSections, kind) {
 					slices.Sort(named[name][heading])
 				}
 				data = fmt.Appendf(data, "%s%s\n\n", heading, strings.Join(named[name][heading], "\n"))
@@ -130,7 +144,8 @@ func (t *Target) encode(all sections) {
 	for _, v := range t.Values {
 		key := [2]string{v.Plays.Key(), v.Hosts.Key()}
 		if headings[key] == "" {
-			headings[key] = "for\t" + field(t.Name) + "\t" + t.spellHosts(v.Hosts) + "\n" + t.spellPlays(v.Plays, v.Hosts)
+			plays := t.spellPlays(v.Plays, v.Hosts, func(int) bool { return true })
+			headings[key] = "for\t" + field(t.Name) + "\t" + t.spellHosts(v.Hosts) + "\n" + plays
 		}
 		all.add("values", v.From, headings[key], "\t"+v.line())
 	}
@@ -159,13 +174,14 @@ func (t *Target) hostLines() (lines []string) {
 	return lines
 }
 
-func (t *Target) spellPlays(plays, hosts Set) string {
+// spellPlays tells some plays from the others that count and run on the hosts.
+func (t *Target) spellPlays(plays, hosts Set, counts func(play int) bool) string {
 	chosen := map[string][]string{}
 	partly := map[string]bool{}
 	for i, play := range t.Plays {
 		if plays.Has(i) {
 			chosen[play.Book] = append(chosen[play.Book], play.Name)
-		} else if !play.Hosts.And(hosts).Empty() {
+		} else if counts(i) && !play.Hosts.And(hosts).Empty() {
 			partly[play.Book] = true
 		}
 	}

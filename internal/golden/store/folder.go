@@ -11,6 +11,8 @@ import (
 	"strconv"
 	"strings"
 
+	"golang.org/x/tools/txtar"
+
 	"github.com/varmigrate/varmigrate/internal/source"
 )
 
@@ -109,6 +111,30 @@ func (f *Folder) Plan(state *State) (*Plan, error) {
 		}
 	}
 	return plan, nil
+}
+
+// valueSections are those that no respelling of the source changes, and that both formats have.
+var valueSections = []string{"hosts", "plays", "values", "parameters"}
+
+// OnlyRespelt reports whether a plan leaves the sections of hosts, plays and values as they are. The rest may differ
+// through the format, or through how and where tasks and expressions are written.
+func (f *Folder) OnlyRespelt(plan *Plan) bool {
+	for _, name := range slices.Concat(plan.Missing, plan.Outdated, plan.Stale) {
+		if valuesIn(f.texts[name]) != valuesIn(plan.wanted[name]) {
+			return false
+		}
+	}
+	return true
+}
+
+func valuesIn(snapshot string) string {
+	var values strings.Builder
+	for _, file := range txtar.Parse([]byte(snapshot)).Files {
+		if kind, _, _ := strings.Cut(file.Name, " "); slices.Contains(valueSections, kind) {
+			values.WriteString(file.Name + "\n" + string(file.Data))
+		}
+	}
+	return values.String()
 }
 
 // Apply writes and removes snapshots. Each is replaced in one step.

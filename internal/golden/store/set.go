@@ -20,6 +20,12 @@ func SetOf(indexes ...int) Set {
 	return Set{all}
 }
 
+// firstOf returns the set of the indexes below n.
+func firstOf(n int) Set {
+	one := big.NewInt(1)
+	return Set{new(big.Int).Sub(new(big.Int).Lsh(one, uint(n)), one)}
+}
+
 func (s Set) number() *big.Int {
 	if s.bits == nil {
 		return noBits

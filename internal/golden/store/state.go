@@ -30,6 +30,8 @@ type Target struct {
 	Own    []map[string]string
 	Plays  []Play
 	Values []Value
+	// HasTasks is set if the parts of its plays are known, as they are not in format 1.
+	HasTasks bool
 }
 
 // NewManifest returns a target whose values do not depend on a host.
@@ -44,6 +46,8 @@ func (t *Target) IsManifest() bool { return len(t.Hosts) == 1 && t.Hosts[0] == "
 type Play struct {
 	Book, Name string
 	Hosts      Set
+	// Parts holds its tasks and then its handlers, in order.
+	Parts []*Part
 }
 
 // A Kind says how well a value is known. It is also the sign between a name and its text.

@@ -50,6 +50,12 @@ var (
 // WithoutDigests leaves the digests of masked values out of a text, for a report that others may read.
 func WithoutDigests(text string) string { return anyMask().ReplaceAllLiteralString(text, "(masked)") }
 
+// BeforeMask returns what a text has before its first masked part, and whether there is one.
+func BeforeMask(text string) (start string, masked bool) {
+	start, _, masked = strings.Cut(text, maskStart)
+	return start, masked
+}
+
 // Placeholder spells what stands for each host's own value of a variable.
 func Placeholder(name string) string { return "«" + name + "»" }
 

@@ -1,0 +1,303 @@
+package golden
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/varmigrate/varmigrate/internal/golden/store"
+)
+
+// What [TaskRuns] says of a task that has no cells, and [TaskOrder] of one that follows none.
+const (
+	neverRuns  = "no"
+	noSuchTask = "(no such task)"
+	firstTask  = "(first)"
+)
+
+// A playedTask is a task in one play, with its rows there. Their hosts are in the later side's indexes.
+type playedTask struct {
+	*store.Task
+	home string
+	rows []store.Value
+}
+
+func (t *playedTask) label() string { return cmp.Or(t.Name, t.Module) }
+
+func (t *playedTask) doesTheSame(other *playedTask) bool {
+	return t.Module == other.Module && t.Handler == other.Handler &&
+		slices.EqualFunc(t.rows, other.rows, func(a, b store.Value) bool {
+			return a.Name == b.Name && a.Text == b.Text && a.Hosts.Equal(b.Hosts)
+		})
+}
+
+// A taskComparison collects what the plays of a target do differently, so that each change is reported once.
+type taskComparison struct {
+	*pair
+	tasks map[taskStep]store.Set
+	files map[fileStep]*fileSighting
+	diffs map[[2]string]fileDiff
+	// newOwn holds the hosts on which a placeholder stands for another text than it did.
+	newOwn store.Set
+	// renumber turns a set of earlier hosts into one of later hosts.
+	renumber func(store.Set) store.Set
+}
+
+// A taskStep is a change without its hosts.
+type taskStep struct {
+	store.Place
+	name, argument, before, after string
+	handler                       bool
+}
+
+func (p *pair) compareTasks() {
+	if !p.before.HasTasks || !p.now.HasTasks {
+		return
+	}
+	c := &taskComparison{
+		pair:     p,
+		tasks:    map[taskStep]store.Set{},
+		files:    map[fileStep]*fileSighting{},
+		diffs:    map[[2]string]fileDiff{},
+		newOwn:   p.hostsWithNewOwn(),
+		renumber: renumbering(p.oldHost),
+	}
+	for _, play := range slices.Sorted(maps.Keys(p.shared)) {
+		c.comparePlay(play)
+	}
+	c.reportTasks()
+	c.reportFiles()
+}
+
+func (p *pair) hostsWithNewOwn() store.Set {
+	var hosts []int
+	for host, old := range p.oldHost {
+		for name, text := range p.now.Own[host] {
+			if was, had := p.before.Own[old][name]; had && was != text {
+				hosts = append(hosts, host)
+			}
+		}
+	}
+	return store.SetOf(hosts...)
+}
+
+func tasksOf(target *store.Target, play int, hostsOf func(store.Set) store.Set) (tasks []*playedTask) {
+	for _, part := range target.Plays[play].Parts {
+		for _, task := range part.Tasks {
+			played := &playedTask{Task: task, home: part.Home}
+			for _, row := range task.Rows {
+				if !row.Plays.Has(play) {
+					continue
+				}
+				if row.Hosts = hostsOf(row.Hosts); !row.Hosts.Empty() {
+					played.rows = append(played.rows, row)
+				}
+			}
+			slices.SortFunc(played.rows, func(a, b store.Value) int {
+				return cmp.Or(store.CompareNames(a.Name, b.Name), cmp.Compare(a.Text, b.Text))
+			})
+			tasks = append(tasks, played)
+		}
+	}
+	return tasks
+}
+
+// comparePlay compares what each host is given to do. So it does not count how that is spread over tasks and files.
+func (c *taskComparison) comparePlay(play int) {
+	hosts := c.shared[play]
+	before := tasksOf(c.before, c.oldPlay[play], func(old store.Set) store.Set { return c.renumber(old).And(hosts) })
+	now := tasksOf(c.now, play, hosts.And)
+	start, end := 0, 0
+	if c.newOwn.And(hosts).Empty() {
+		shortest := min(len(before), len(now))
+		for start < shortest && before[start].doesTheSame(now[start]) {
+			start++
+		}
+		for start+end < shortest && before[len(before)-1-end].doesTheSame(now[len(now)-1-end]) {
+			end++
+		}
+	}
+	old := newTaskList(before, start, end)
+	current := newTaskList(now, start, end)
+	for _, alike := range alikeIn(slices.Concat(old.differing, current.differing), hosts) {
+		c.compareHosts(old, current, alike)
+	}
+}
+
+// alikeIn divides hosts into the sets that have the same rows in some tasks.
+func alikeIn(tasks []*playedTask, hosts store.Set) []store.Set {
+	if len(tasks) == 0 || hosts.Empty() {
+		return nil
+	}
+	sets := []store.Set{hosts}
+	seen := map[string]bool{}
+	for _, task := range tasks {
+		for _, row := range task.rows {
+			if seen[row.Hosts.Key()] {
+				continue
+			}
+			seen[row.Hosts.Key()] = true
+			for i, set := range sets {
+				if inside := set.And(row.Hosts); !inside.Empty() && !inside.Equal(set) {
+					sets[i] = inside
+					sets = append(sets, set.Minus(inside))
+				}
+			}
+		}
+	}
+	return sets
+}
+
+func firstOf(hosts store.Set) int {
+	for host := range hosts.All() {
+		return host
+	}
+	return 0
+}
+
+func (c *taskComparison) compareHosts(old, current *taskList, hosts store.Set) {
+	host := firstOf(hosts)
+	before := old.actions(host, func(text string) string { return c.before.Fill(text, c.oldHost[host]) })
+	now := current.actions(host, func(text string) string { return c.now.Fill(text, host) })
+	gone, added := matchActions(before, now, old, current)
+	for _, action := range gone {
+		if namesake := current.idleNamesake(action, host); namesake != nil {
+			c.add(namesake, TaskRuns, action.cell(store.Runs).Text, neverRuns, hosts)
+		} else {
+			removed := &store.Task{Name: action.Name, Module: action.Module, Handler: action.Handler}
+			removed.File = action.File
+			c.add(&playedTask{Task: removed, home: action.home}, TaskRuns, action.cell(store.Runs).Text, noSuchTask, hosts)
+		}
+	}
+	for _, action := range added {
+		was := noSuchTask
+		if old.idleNamesake(action, host) != nil {
+			was = neverRuns
+		}
+		c.add(action.playedTask, TaskRuns, was, action.cell(store.Runs).Text, hosts)
+	}
+	for _, action := range now {
+		if action.other != nil {
+			c.compareAction(action.other, action, hosts)
+		}
+	}
+	for _, action := range moved(before, now) {
+		c.add(action.playedTask, TaskOrder, action.other.follows, action.follows, hosts)
+	}
+	c.compareFiles(before, now, hosts)
+}
+
+func (c *taskComparison) compareAction(before, now *action, hosts store.Set) {
+	if before.Module != now.Module {
+		c.add(now.playedTask, TaskModule, before.Module, now.Module, hosts)
+	}
+	var names []string
+	for _, row := range slices.Concat(before.cells, now.cells) {
+		if !row.IsFile() && !slices.Contains(names, row.Name) {
+			names = append(names, row.Name)
+		}
+	}
+	for _, name := range names {
+		for texts, where := range c.differences(before.cell(name), now.cell(name), hosts) {
+			old, current := shownRounds(name, texts[0], texts[1])
+			c.add(now.playedTask, name, old, current, where)
+		}
+	}
+}
+
+// differences gives the texts that differ on some hosts. They keep their placeholders where one pair then tells the
+// change for many hosts.
+func (c *taskComparison) differences(before, now store.Value, hosts store.Set) map[[2]string]store.Set {
+	stored := [2]string{before.Text, now.Text}
+	if before.Text == now.Text {
+		hosts = hosts.And(c.newOwn)
+	}
+	if !store.HasPlaceholder(before.Text) && !store.HasPlaceholder(now.Text) {
+		if before.Text == now.Text {
+			return nil
+		}
+		return map[[2]string]store.Set{stored: hosts}
+	}
+	isGeneral := func(row store.Value) bool { return store.HasPlaceholder(row.Text) || row.Hosts.Len() != 1 }
+	general := isGeneral(before) && isGeneral(now)
+	members := map[[2]string][]int{}
+	for host := range hosts.All() {
+		texts := [2]string{c.before.Fill(before.Text, c.oldHost[host]), c.now.Fill(now.Text, host)}
+		if texts[0] == texts[1] {
+			continue
+		}
+		if general && !c.newOwn.Has(host) {
+			texts = stored
+		}
+		members[texts] = append(members[texts], host)
+	}
+	found := map[[2]string]store.Set{}
+	for texts, indexes := range members {
+		found[texts] = store.SetOf(indexes...)
+	}
+	return found
+}
+
+// shownRounds prepares two texts of a cell for a report. Of a loop it leaves out the rounds that both start and end with.
+func shownRounds(name, before, after string) (string, string) {
+	old := strings.Split(before, store.RoundSeparator)
+	current := strings.Split(after, store.RoundSeparator)
+	var opening, closing []string
+	for len(old) > 0 && len(current) > 0 && old[0] == current[0] {
+		old = old[1:]
+		current = current[1:]
+		opening = []string{"…"}
+	}
+	for len(old) > 0 && len(current) > 0 && old[len(old)-1] == current[len(current)-1] {
+		old = old[:len(old)-1]
+		current = current[:len(current)-1]
+		closing = []string{"…"}
+	}
+	if name != TaskRuns {
+		old, current = maskAlike(old, current), maskAlike(current, old)
+	}
+	spell := func(rounds []string) string {
+		return store.WithoutDigests(strings.Join(slices.Concat(opening, rounds, closing), ", "))
+	}
+	return spell(old), spell(current)
+}
+
+func (c *taskComparison) add(task *playedTask, argument, before, after string, hosts store.Set) {
+	step := taskStep{
+		Place:    store.Place{File: cmp.Or(task.File, task.home), Line: task.Line},
+		name:     task.label(),
+		argument: argument,
+		before:   store.WithoutDigests(before),
+		after:    store.WithoutDigests(after),
+		handler:  task.Handler,
+	}
+	c.tasks[step] = c.tasks[step].Or(hosts)
+}
+
+func (c *taskComparison) reportTasks() {
+	first := len(c.Tasks)
+	for step, hosts := range c.tasks {
+		c.Tasks = append(c.Tasks, TaskChange{
+			Name:     step.name,
+			File:     c.show(step.File),
+			Line:     step.Line,
+			Handler:  step.handler,
+			Argument: step.argument,
+			Before:   step.before,
+			After:    step.after,
+			Where:    c.where(hosts),
+		})
+	}
+	slices.SortFunc(c.Tasks[first:], func(a, b TaskChange) int {
+		return cmp.Or(
+			cmp.Compare(a.File, b.File),
+			a.Line-b.Line,
+			cmp.Compare(a.Name, b.Name),
+			cmp.Compare(a.Argument, b.Argument),
+			slices.CompareFunc(a.Hosts, b.Hosts, store.CompareNames),
+			cmp.Compare(a.Before, b.Before),
+			cmp.Compare(a.After, b.After),
+		)
+	})
+}

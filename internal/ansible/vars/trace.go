@@ -33,6 +33,8 @@ type Trace struct {
 	// asked holds the questions that went into a variable, for the evaluations that use it again.
 	asked        []*answer
 	inputsDigest eval.Digest
+	// byMember is set for a loop's item that is a mapping, each of whose members gives a new copy when it is read.
+	byMember bool
 }
 
 // Certain reports whether there is a value and nothing puts it in doubt.

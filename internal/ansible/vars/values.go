@@ -105,7 +105,11 @@ func (e environment) resolve(name string, chain []scoped.Source) *Trace {
 		(chain == nil || slices.Contains(chain, scoped.Source{}) || chain[0].Scope == scoped.Host) {
 		e.ask(topic{kind: loopRound, name: name})
 		given := *e.round.names[name]
-		given.Value = copied(given.Value)
+		if given.byMember {
+			given.Value = given.Value.(*jinja.Mapping).Clone()
+		} else {
+			given.Value = copied(given.Value)
+		}
 		return &given
 	}
 	plain := chain == nil && !e.world.lenient && eval.Reuses()

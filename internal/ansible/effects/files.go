@@ -1,0 +1,279 @@
+package effects
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/varmigrate/varmigrate/internal/ansible"
+	"github.com/varmigrate/varmigrate/internal/ansible/eval"
+	"github.com/varmigrate/varmigrate/internal/ansible/vars"
+	"github.com/varmigrate/varmigrate/internal/lang/render"
+	"github.com/varmigrate/varmigrate/internal/source"
+	"github.com/varmigrate/varmigrate/internal/varfile"
+)
+
+// A File is one that a round of template or copy writes.
+type File struct {
+	Dest *vars.Rendered
+	// Name is the file's name in Dest, should the host have a folder there. It is empty if that is no question.
+	Name string
+	// Text has the doubts of all that chooses it, and Err if the task fails. Its Source is nil for content.
+	Text *vars.Rendered
+	// Binary is set if the text is the bytes of a file that is not UTF-8.
+	Binary bool
+	// KeepsExisting is set if force may be false, so that a file that the host has is left alone.
+	KeepsExisting bool
+}
+
+func (e *Evaluator) filesOf(at *vars.Context, f *form, action *Action) []File {
+	if action.Module != "template" && action.Module != "copy" {
+		return nil
+	}
+	files := e.writtenBy(at, action)
+	for i, file := range files {
+		files[i].KeepsExisting = !isSurely(action.Argument("force"), true)
+		if f.private {
+			files[i].Text = withMark(file.Text, render.Private)
+		}
+	}
+	return files
+}
+
+func (e *Evaluator) writtenBy(at *vars.Context, action *Action) []File {
+	dest := action.Argument("dest")
+	src := action.Argument("src")
+	content := action.Argument("content")
+	only := func(written *vars.Rendered) []File { return []File{{Dest: dest, Text: written}} }
+	switch {
+	case dest == nil || dest.Err != nil:
+		failure := failing(errors.New("it has no dest"))
+		if dest != nil {
+			failure = dest
+		} else if spread := action.Argument("args"); spread != nil {
+			failure = chosenBy(unknown("args", "its arguments are not known"), spread)
+		}
+		return []File{{Dest: unknown("dest", "its dest is not known"), Text: failure}}
+	case action.Module == "copy" && content != nil && src == nil:
+		if strings.HasSuffix(dest.Text(), "/") {
+			return only(failing(errors.New("content cannot be written to a folder")))
+		}
+		return only(content)
+	case src == nil || content != nil && action.Module == "copy":
+		return only(failing(errors.New("it needs either src or content")))
+	case src.Err != nil:
+		return only(src)
+	}
+	var files []File
+	switch _, mark := render.Join(src.Parts); {
+	case action.Module == "copy" && !isSurely(action.Argument("remote_src"), false):
+		files = only(unknown("the host's "+src.Masked(), "src is a file on the host"))
+	case mark.Has(render.StandIn):
+		files = only(unknown("src", "the name of src is not known"))
+	case action.Module == "template":
+		files = only(e.templated(at, action))
+	default:
+		files = e.copied(at, action)
+	}
+	for i, file := range files {
+		files[i].Text = chosenBy(file.Text, src)
+		files[i] = placed(files[i], src)
+	}
+	return files
+}
+
+// placed puts a file into a dest that is a folder. Name is set already for one that is copied with its own folder.
+func placed(file File, src *vars.Rendered) File {
+	inFolder := file.Name != "" || strings.HasSuffix(file.Dest.Text(), "/")
+	name := textOf(src).withText(file.Name)
+	if file.Name == "" {
+		name = name.withText(filepath.Base(src.Text()))
+	}
+	if !inFolder {
+		file.Name = name.rendered().Masked()
+		return file
+	}
+	var dest text
+	dest.add(textOf(file.Dest))
+	if !strings.HasSuffix(file.Dest.Text(), "/") {
+		dest.write("/", 0)
+	}
+	dest.add(name)
+	file.Dest = dest.rendered()
+	file.Name = ""
+	return file
+}
+
+func failing(err error) *vars.Rendered { return &vars.Rendered{Err: err} }
+
+// chosenBy gives a text the doubts of an argument that bears on it. With those, a failure is no longer certain.
+func chosenBy(written, argument *vars.Rendered) *vars.Rendered {
+	if argument == nil || len(argument.Doubts) == 0 && !argument.Private {
+		return written
+	}
+	if written.Err != nil && len(argument.Doubts) > 0 {
+		written = unknown("src", "the task is likely to fail")
+	}
+	chosen := *written
+	chosen.Doubts = slices.Concat(written.Doubts, argument.Doubts)
+	chosen.Add(argument.Provenance)
+	return &chosen
+}
+
+func withMark(written *vars.Rendered, mark render.Mark) *vars.Rendered {
+	marked := *written
+	marked.Parts = textOf(written).marked(mark).parts
+	marked.Private = marked.Private || mark.Has(render.Private)
+	return &marked
+}
+
+// isSurely reports whether a boolean option certainly has the value that is also its default.
+func isSurely(option *vars.Rendered, usual bool) bool {
+	return option == nil || option.Certain() && isTrue(option) == usual
+}
+
+func isTrue(option *vars.Rendered) bool {
+	return option != nil && ansible.IsTrue(varfile.String(option.Text()))
+}
+
+type templateKey struct {
+	evaluator *Evaluator
+	src       string
+	options   vars.TemplateOptions
+}
+
+func (e *Evaluator) templated(at *vars.Context, action *Action) *vars.Rendered {
+	var given []*vars.Rendered
+	option := func(name string) string {
+		value := action.Argument(name)
+		if value == nil {
+			return ""
+		}
+		given = append(given, value)
+		return value.Text()
+	}
+	options := vars.TemplateOptions{
+		Dest:            action.Argument("dest").Text(),
+		VariableStart:   option("variable_start_string"),
+		VariableEnd:     option("variable_end_string"),
+		BlockStart:      option("block_start_string"),
+		BlockEnd:        option("block_end_string"),
+		CommentStart:    option("comment_start_string"),
+		CommentEnd:      option("comment_end_string"),
+		NoTrimBlocks:    option("trim_blocks") != "" && !isTrue(action.Argument("trim_blocks")),
+		LstripBlocks:    option("lstrip_blocks") != "" && isTrue(action.Argument("lstrip_blocks")),
+		NewlineSequence: option("newline_sequence"),
+		OutputEncoding:  option("output_encoding"),
+	}
+	src := action.Argument("src").Text()
+	written := vars.Remember(at, templateKey{e, src, options}, func() *vars.Rendered {
+		return at.RenderFile(src, options, e.secrets)
+	})
+	for _, value := range given {
+		if value.Err != nil {
+			return value
+		}
+		written = chosenBy(written, value)
+	}
+	if dest := action.Argument(
+		"dest",
+	); written.Source != nil &&
+		strings.Contains(written.Source.Text, "template_destpath") {
+		_, mark := render.Join(dest.Parts)
+		written = withMark(chosenBy(written, dest), mark&(render.Private|render.Secret))
+	}
+	return written
+}
+
+func (e *Evaluator) copied(at *vars.Context, action *Action) []File {
+	project := at.Step.Play.Run.Project
+	search := at.Step.Search()
+	src := action.Argument("src")
+	name := src.Text()
+	dest := action.Argument("dest")
+	holdsIt := func(dir string) bool { return ansible.Inside(name, dir) }
+	if strings.HasPrefix(name, "~") ||
+		filepath.IsAbs(name) && !holdsIt(project.Root) && !slices.ContainsFunc(search.Dirs, holdsIt) {
+		return []File{{Dest: dest, Text: unknown(src.Masked(), "src is outside the project")}}
+	}
+	if f := project.Find(search, "files", name); f != nil {
+		return []File{e.copyOf(f, action)}
+	}
+	dir := project.FindDir(search, "files", name)
+	if dir == "" {
+		// An earlier task may make it, as fetch does.
+		return []File{{Dest: dest, Text: unknown(src.Masked(), "src is not in the project")}}
+	}
+	below := ""
+	if !strings.HasSuffix(name, "/") {
+		below = filepath.Base(name) + "/"
+	}
+	return e.copiedFolder(project.Loader, action, []string{dir}, below)
+}
+
+// copiedFolder lists the files in the last of some nested folders. A link back to one of those is not followed.
+func (e *Evaluator) copiedFolder(loader *varfile.Loader, action *Action, dirs []string, below string) []File {
+	dir := dirs[len(dirs)-1]
+	entries, err := loader.ReadDir(dir)
+	if err != nil {
+		return []File{{Dest: action.Argument("dest"), Text: unknown("src", "a folder of src cannot be read")}}
+	}
+	var files []File
+	for _, entry := range entries {
+		path := filepath.Join(dir, entry.Name())
+		isOpen := func(dir string) bool { return ansible.Inside(loader.Real(dir), loader.Real(path)) }
+		switch {
+		case !entry.Type().IsRegular() && !entry.IsDir() && !isSurely(action.Argument("local_follow"), true):
+		case loader.IsFile(path):
+			file := e.copyOf(loader.Load(path), action)
+			file.Name = below + entry.Name()
+			files = append(files, file)
+		case loader.IsDir(path) && !slices.ContainsFunc(dirs, isOpen):
+			files = append(files, e.copiedFolder(loader, action, append(slices.Clip(dirs), path), below+entry.Name()+"/")...)
+		}
+	}
+	return files
+}
+
+func (e *Evaluator) copyOf(f *varfile.File, action *Action) File {
+	file := File{Dest: action.Argument("dest"), Binary: f.Raw != ""}
+	decrypt := action.Argument("decrypt")
+	if f.Vaulted() && !f.Withheld() && decrypt != nil && decrypt.Certain() && !isTrue(decrypt) {
+		file.Text = &vars.Rendered{Source: f, Parts: []render.Part{{Text: f.Text}}, Provenance: eval.FromFile(f)}
+		return file
+	}
+	known, ok := e.copies.Load(f)
+	if !ok {
+		known, _ = e.copies.LoadOrStore(f, e.contentsOf(f))
+	}
+	file.Text = known.(*vars.Rendered)
+	return file
+}
+
+func (e *Evaluator) contentsOf(f *varfile.File) *vars.Rendered {
+	var contents *vars.Rendered
+	switch {
+	case f.Hidden():
+		contents = withMark(unknown("src", vars.WithheldDoubt), render.Private)
+	case f.Vaulted():
+		contents = unknown(vars.VaultedAs(f.Text), "src is encrypted")
+	case f.Raw != "":
+		contents = &vars.Rendered{Parts: []render.Part{{Text: f.Raw}}}
+	case f.Err != nil:
+		why := f.Err.Error()
+		if placed, ok := errors.AsType[*source.Error](f.Err); ok {
+			why = placed.Message
+		}
+		contents = unknown("src", fmt.Sprintf("src cannot be read: %s", why))
+	default:
+		contents = literalText(f.Text, e.secrets).rendered()
+	}
+	if f.Private() && !f.Vaulted() {
+		contents = withMark(contents, render.Private)
+	}
+	contents.Source = f
+	contents.Add(eval.FromFile(f))
+	return contents
+}

@@ -27,6 +27,9 @@ func hasKey(v any, name string) bool {
 }
 
 func boundMethod(v any, name string) (Callable, bool) {
+	if mapping, ok := v.(*Mapping); ok && mapping.isObject {
+		return nil, false
+	}
 	method, ok := methods[TypeName(v)][name]
 	return func(c *Call) any {
 		c.Value = v

@@ -15,6 +15,8 @@ type Mapping struct {
 	index map[any]int
 	// source is set until all the keys are needed.
 	source Source
+	// isObject is set if its members are attributes, which no method of a dict hides.
+	isObject bool
 }
 
 const fewKeys = 8
@@ -206,4 +208,25 @@ func (m *Mapping) All() iter.Seq2[any, any] {
 func (m *Mapping) Clone() *Mapping {
 	m.fill()
 	return &Mapping{keys: slices.Clone(m.keys), values: slices.Clone(m.values), index: maps.Clone(m.index)}
+}
+
+// AsObject makes the mapping one like a namespace, whose member "items" is not the method of that name.
+func (m *Mapping) AsObject() *Mapping {
+	m.isObject = true
+	return m
+}
+
+// Evaluated yields the members without working any out. One that is still lazy is nil, and a view has none.
+func (m *Mapping) Evaluated() iter.Seq2[any, any] {
+	return func(yield func(any, any) bool) {
+		for i, member := range m.values {
+			switch member.(type) {
+			case Lazy, Live:
+				member = nil
+			}
+			if !yield(m.keys[i], member) {
+				return
+			}
+		}
+	}
 }

@@ -65,8 +65,17 @@ func New(reader scoped.Reader, rules Rules) *Renderer {
 	}
 }
 
-// Compiled holds programs by their text. It is safe for concurrent use.
-type Compiled struct{ programs sync.Map }
+// Compiled holds programs by their text, and template files as they were parsed. It is safe for concurrent use.
+type Compiled struct {
+	programs, units sync.Map
+	// inJinja holds the expressions of files, by [compiledKey]. Those in expr depend on a run's namespaces.
+	inJinja sync.Map
+}
+
+type compiledKey struct {
+	node  ast.Node
+	rules Rules
+}
 
 func (c *Compiled) of(text string) (*jinja.Program, error) {
 	if known, ok := c.programs.Load(text); ok {
@@ -84,8 +93,9 @@ type program struct {
 	err    error
 	isExpr bool
 	// reads holds what the names that stand for references ask for.
-	reads   map[string]read
-	mutates bool
+	reads map[string]read
+	// mutated holds what the expression may change in place.
+	mutated []ast.Node
 	// viewAsList is set if the expression may add to or index what keys, values or items gives.
 	viewAsList bool
 	rules      Rules
@@ -120,16 +130,13 @@ func (r *Renderer) compile(n ast.Node, isExpr bool, references []scoped.Referenc
 	written := n
 	p.orderUses = sync.OnceValue(func() orderUses { return findOrderUses(written, references) })
 	r.programs[n] = p
-	p.mutates = slices.ContainsFunc(ast.All[*ast.Call](n), func(call *ast.Call) bool {
-		method, ok := call.Func.(*ast.Member)
-		return ok && slices.Contains(mutators, method.Name)
-	})
+	p.mutated = mutatedIn(n)
 	if isExpr {
 		n = p.withoutScopes(n, references)
-	} else if n, _, p.err = toexpr.FromJinja(n); p.err != nil {
+	} else if n, _, p.err = toexpr.FromJinja(withSubject(n)); p.err != nil {
 		return p
 	}
-	p.Program, p.err = r.Compiled.of(toexpr.Print(n, toexpr.Style{}))
+	p.Program, p.err = r.Compiled.of(toexpr.Print(withLoopCalls(n), toexpr.Style{}))
 	return p
 }
 
@@ -165,11 +172,11 @@ func (r *Renderer) Expression(n ast.Node, isExpr bool, env Environment) any {
 	return p.run(&frame{}, env)
 }
 
-func (p *program) run(locals *frame, env Environment) any {
+func (p *program) run(locals scope, env Environment) any {
 	if p.err != nil {
 		GiveUp("the expression cannot be worked out here: %v", p.err)
 	}
-	if p.mutates {
+	if slices.ContainsFunc(p.mutated, func(n ast.Node) bool { return !locals.owns(n) }) {
 		env.Doubt("a template changes a value in place")
 	}
 	if p.viewAsList {
@@ -197,7 +204,7 @@ func (p *program) run(locals *frame, env Environment) any {
 
 type variables struct {
 	program *program
-	locals  *frame
+	locals  scope
 	env     Environment
 	rules   Rules
 	// order is the most that has been done with the order of an unordered list, and metUnordered is set if there was one.
@@ -209,10 +216,11 @@ type variables struct {
 
 func (v *variables) Lookup(name string) (any, bool) {
 	if wanted, ok := v.program.reads[name]; ok {
+		visible := !v.locals.isSealed()
 		if wanted.presence {
-			return v.env.Has(wanted.Name, wanted.Chain), true
+			return visible && v.env.Has(wanted.Name, wanted.Chain), true
 		}
-		if value, ok := v.read(wanted.Name, wanted.Chain); ok {
+		if value, ok := v.read(wanted.Name, wanted.Chain); ok && visible {
 			return value, true
 		}
 		return &jinja.Undefined{Reason: "'" + toexpr.Print(wanted.Node, toexpr.Style{}) + "' is undefined"}, true
@@ -226,17 +234,59 @@ func (v *variables) Lookup(name string) (any, bool) {
 		chain = []scoped.Source{{}}
 	}
 	if global, _ := jinjanames.IsGlobal(name); global && !v.env.Has(name, chain) {
-		return jinja.Callable(func(c *jinja.Call) any { return c.RestNamed() }), name == "namespace"
+		return jinja.Callable(func(c *jinja.Call) any { return c.RestNamed().AsObject() }), name == "namespace"
+	}
+	if v.locals.isSealed() {
+		return nil, false
 	}
 	return v.read(name, chain)
 }
 
-// withSubject puts a text at the start of the filters of a block.
-func withSubject(filters ast.Node, text string) ast.Node {
+// These names stand for the text of a filter block, and for a recursive loop as a function.
+const (
+	subjectName  = "_text_of_the_block"
+	loopCallName = "_loop_as_a_function"
+)
+
+// withSubject puts [subjectName] at the start of the filters of a block.
+func withSubject(filters ast.Node) ast.Node {
+	first, ok := filters.(*ast.Filter)
+	for ok && first.X != nil {
+		first, ok = first.X.(*ast.Filter)
+	}
+	if !ok {
+		return filters
+	}
 	return tree.Replace(filters, func(n ast.Node) ast.Node {
 		if filter, ok := n.(*ast.Filter); ok && filter.X == nil {
-			return &ast.Filter{X: &ast.String{Value: text}, Name: filter.Name, Args: filter.Args}
+			return &ast.Filter{X: &ast.Name{Name: subjectName}, Name: filter.Name, Args: filter.Args}
 		}
 		return nil
 	})
+}
+
+func withLoopCalls(root ast.Node) ast.Node {
+	isLoopCall := func(call *ast.Call) bool {
+		name, ok := call.Func.(*ast.Name)
+		return ok && name.Name == "loop"
+	}
+	if !slices.ContainsFunc(ast.All[*ast.Call](root), isLoopCall) {
+		return root
+	}
+	return tree.Replace(root, func(n ast.Node) ast.Node {
+		if call, ok := n.(*ast.Call); ok && isLoopCall(call) {
+			return &ast.Call{Func: &ast.Name{Name: loopCallName}, Args: call.Args}
+		}
+		return nil
+	})
+}
+
+// mutatedIn lists the lists and mappings on which a tree calls a method that changes them.
+func mutatedIn(root ast.Node) (receivers []ast.Node) {
+	for _, call := range ast.All[*ast.Call](root) {
+		if method, ok := call.Func.(*ast.Member); ok && slices.Contains(mutators, method.Name) {
+			receivers = append(receivers, method.X)
+		}
+	}
+	return receivers
 }

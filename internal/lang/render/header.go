@@ -1,6 +1,7 @@
 package render
 
 import (
+	"regexp"
 	"strings"
 
 	"github.com/varmigrate/varmigrate/internal/ansible/release"
@@ -17,6 +18,8 @@ type tagKind struct{ option, start, end, stockStart, stockEnd string }
 type header struct {
 	kinds                    []tagKind
 	trimBlocks, lstripBlocks bool
+	keepNewline bool
+	newline string
 }
 
 // HasHeader reports whether a text starts with a line of options for Jinja.
@@ -33,7 +36,10 @@ func (r Rules) WithoutHeader(text string) string {
 	if !found {
 		GiveUp("the #jinja2: header has no line after it")
 	}
-	h := parseHeader(line)
+	h := Syntax{}.header().with(line)
+	if h.keepNewline || h.newline != "" {
+		GiveUp("the newlines that the #jinja2: header asks for are not worked out here")
+	}
 	if at, _ := h.nextTag(body); at < 0 && !r.Has(release.HeaderAloneRenders) {
 		return escaped(text)
 	}
@@ -43,14 +49,14 @@ func (r Rules) WithoutHeader(text string) string {
 	return h.respell(body)
 }
 
-func parseHeader(line string) header {
-	h := header{trimBlocks: true, kinds: []tagKind{
-		{"variable", "{{", "}}", "{{", "}}"},
-		{"block", "{%", "%}", "{%", "%}"},
-		{"comment", "{#", "#}", "{#", "#}"},
-	}}
-	flags := map[string]*bool{"trim_blocks": &h.trimBlocks, "lstrip_blocks": &h.lstripBlocks}
-	delimiters := map[string]*string{}
+// with applies the options of a #jinja2: line.
+func (h header) with(line string) header {
+	flags := map[string]*bool{
+		"trim_blocks": &h.trimBlocks,
+		"lstrip_blocks": &h.lstripBlocks,
+		"keep_trailing_newline": &h.keepNewline,
+	}
+	delimiters := map[string]*string{"newline_sequence": &h.newline}
 	for i, kind := range h.kinds {
 		delimiters[kind.option+"_start_string"] = &h.kinds[i].start
 		delimiters[kind.option+"_end_string"] = &h.kinds[i].end
@@ -63,6 +69,8 @@ func parseHeader(line string) header {
 		switch {
 		case flags[key] != nil && (spelling == "True" || spelling == "False"):
 			*flags[key] = spelling == "True"
+		case flags[key] != nil && ok && parsed.Value.Tag == "!!str": // Python takes even "False" for true
+			*flags[key] = parsed.Value.Value != ""
 		case delimiters[key] != nil && ok && parsed.Value.Tag == "!!str" && parsed.Value.Value != "":
 			*delimiters[key] = parsed.Value.Value
 		default:
@@ -103,7 +111,13 @@ func (h header) respell(body string) string {
 		inside := kind.inside(body[at+len(kind.start):])
 		body = body[at+len(kind.start)+len(inside)+len(kind.end):]
 		if kind.option == "block" && rawTag().MatchString(inside) {
-			GiveUp("a raw block under a #jinja2: header is not worked out here")
+			raw, end, rest := kind.rawBlock(body)
+			out.WriteString(escaped(text) + "{%" + inside + "%}" + raw + "{%" + end + "%}")
+			if h.lstripBlocks || !h.trimBlocks {
+				GiveUp("a raw block under a #jinja2: header is not worked out here")
+			}
+			body = rest
+			continue
 		}
 		if kind.option == "comment" {
 			inside = strings.ReplaceAll(inside, "#}", "# }")
@@ -167,4 +181,14 @@ func escaped(text string) string {
 		}
 	}
 	return out.String()
+}
+
+// rawBlock splits what follows a raw tag into its text, the inside of its endraw tag, and the rest.
+func (k tagKind) rawBlock(text string) (raw, end, rest string) {
+	endRaw := regexp.MustCompile(regexp.QuoteMeta(k.start) + `([-+]?\s*endraw\s*[-+]?)` + regexp.QuoteMeta(k.end))
+	at := endRaw.FindStringSubmatchIndex(text)
+	if at == nil || strings.Contains(text[:at[0]], "endraw") {
+		GiveUp("the end of a raw block is not worked out here")
+	}
+	return text[:at[0]], text[at[2]:at[3]], text[at[1]:]
 }

@@ -50,6 +50,8 @@ type marked struct {
 	unknown bool
 	// parts is set for text that the template itself put together.
 	parts []Part
+	// around is what holds for all of the parts, where mark is what holds for any.
+	around Mark
 	// fresh is set for a list or mapping that the template made, and that no variable shares.
 	fresh bool
 }
@@ -87,7 +89,7 @@ func partsOf(out []any) []Part {
 	for _, item := range out {
 		m := asMarked(item)
 		for _, part := range m.parts {
-			add(Part{part.Text, part.Mark | m.mark})
+			add(Part{part.Text, part.Mark | m.around})
 		}
 		if m.parts == nil && m.value != nil {
 			add(Part{jinja.Str(m.value), m.mark})

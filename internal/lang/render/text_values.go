@@ -113,7 +113,7 @@ func (r *rendering) loneVariable(source string) (Origin, bool) {
 
 // originOf reports whether a part of the last output is a variable.
 func (r *rendering) originOf(n ast.Node) (Origin, bool) {
-	for _, reference := range r.references[r.template][r.lastOutput.X] {
+	for _, reference := range r.referencesIn(r.template)[r.lastOutput.X] {
 		if reference.Node == n && !reference.MaybeLocal && r.env.Has(reference.Name, reference.Chain) {
 			return r.env.Origin(reference.Name, reference.Chain), true
 		}

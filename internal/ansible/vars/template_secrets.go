@@ -1,0 +1,210 @@
+package vars
+
+import (
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v4"
+
+	"github.com/varmigrate/varmigrate/ast"
+	"github.com/varmigrate/varmigrate/internal/lang/jinja"
+	"github.com/varmigrate/varmigrate/internal/lazy"
+	"github.com/varmigrate/varmigrate/internal/source"
+)
+
+// A secretFinder follows the secrets through one rendering: by the names that are read, and by the texts that were
+// found under a secret's key.
+type secretFinder struct {
+	Secrets
+	texts  map[string]bool
+	traces map[*Trace]bool
+	holds  map[any]bool
+}
+
+func newSecretFinder(secrets Secrets) *secretFinder {
+	return &secretFinder{secrets, map[string]bool{}, map[*Trace]bool{}, map[any]bool{}}
+}
+
+var (
+	accessPath = lazy.Regexp(`\w+(?:\.\w+|\[\s*(?:'[^']*'|"[^"]*"|\d+)\s*\])*`)
+	accessKey  = lazy.Regexp(`[^.\['"\]\s]+`)
+	// onlyAccess matches an expression that picks a part of a value and makes nothing new of it.
+	onlyAccess = lazy.Regexp(`^[\w.\[\]'" -]+(?:\|\s*(?:default|d)\([^()|~+]*\))?$`)
+	// mapsFilter matches one that makes something new of each item.
+	mapsFilter = lazy.Regexp(`map\(\s*['"]|[~%]|to_|join|format`)
+)
+
+// inResult reports whether the result of an expression is built from a secret.
+func (s *secretFinder) inResult(expression string, t *Trace, locals map[string]any) bool {
+	secret := s.builtFromSecret(expression, t, locals)
+	if text, ok := t.Value.(string); ok && text != "" {
+		secret = secret || s.texts[text]
+		if secret {
+			s.texts[text] = true
+		}
+	}
+	return secret
+}
+
+func (s *secretFinder) inVariable(t *Trace) bool {
+	secret, known := s.traces[t]
+	if known {
+		return secret
+	}
+	s.traces[t] = false // against a cycle
+	var templates strings.Builder
+	if t.Winner != nil && t.Winner.Value != nil {
+		source.EachScalar(t.Winner.Value, func(n *yaml.Node) {
+			if isTemplate(n.Value) {
+				templates.WriteString(n.Value + "\n")
+			}
+		})
+	}
+	secret = s.Covers(t.Name) || len(t.Inputs) > 0 && s.inResult(templates.String(), t, nil)
+	s.traces[t] = secret
+	return secret
+}
+
+func (s *secretFinder) builtFromSecret(expression string, t *Trace, locals map[string]any) bool {
+	operands := map[string]any{}
+	for _, input := range t.Inputs {
+		if s.inVariable(input) {
+			return true
+		}
+		if s.holdsSecret(input.Value) {
+			operands[input.Name] = input.Value
+		}
+	}
+	for name, value := range locals {
+		if _, isMacro := value.(jinja.Callable); !isMacro && s.Covers(name) {
+			return true
+		}
+		if s.holdsSecret(value) {
+			operands[name] = value
+		}
+	}
+	touches := expression == "" && len(operands) > 0
+	for _, path := range accessPath().FindAllString(expression, -1) {
+		keys := accessKey().FindAllString(path, -1)
+		if slices.ContainsFunc(keys[1:], s.coversKey) || s.coversKey(keys[0]) && isQuotedIn(expression, keys[0]) {
+			return true
+		}
+		// In scoped source the name comes after its scope, and in hostvars after the host.
+		for i, key := range keys {
+			if value, ok := operands[key]; ok {
+				touches = touches || s.holdsSecret(partOf(value, keys[i+1:]))
+			}
+		}
+	}
+	switch t.Value.(type) {
+	case string:
+		return touches && !onlyAccess().MatchString(expression)
+	case *jinja.List, *jinja.Mapping, jinja.Tuple, []any:
+		return touches && mapsFilter().MatchString(expression)
+	case int, float64:
+		return touches && s.texts[jinja.Str(t.Value)]
+	}
+	return false
+}
+
+func isQuotedIn(expression, word string) bool {
+	return strings.Contains(expression, word+"'") || strings.Contains(expression, word+`"`)
+}
+
+func (s *secretFinder) coversKey(key string) bool {
+	return s.CoversEntry(key, func(string) string { return "" })
+}
+
+// partOf follows keys as far as they name members, and works none out.
+func partOf(value any, keys []string) any {
+	mapping, ok := value.(*jinja.Mapping)
+	if !ok || len(keys) == 0 {
+		return value
+	}
+	for key, member := range mapping.Evaluated() {
+		if key == keys[0] {
+			return partOf(member, keys[1:])
+		}
+	}
+	return value
+}
+
+// holdsSecret reports whether a value is or has a secret, and learns the texts of those.
+func (s *secretFinder) holdsSecret(value any) (holds bool) {
+	switch value := value.(type) {
+	case string:
+		return s.texts[value] || s.Shaped(value)
+	case int, float64:
+		return s.texts[jinja.Str(value)]
+	case jinja.Tuple:
+		for _, item := range value {
+			holds = s.holdsSecret(item) || holds
+		}
+	case *jinja.List:
+		if known, ok := s.holds[value]; ok {
+			return known
+		}
+		s.holds[value] = false // against a cycle
+		holds = s.holdsSecret(jinja.Tuple(value.Items))
+		s.holds[value] = holds
+	case *jinja.Mapping:
+		if known, ok := s.holds[value]; ok && !known {
+			return false
+		}
+		s.holds[value] = false // one that holds a secret is looked at again, as more of it gets worked out
+		sibling := func(key string) string {
+			text, _ := partOf(value, []string{key}).(string)
+			return text
+		}
+		for key, member := range value.Evaluated() {
+			name, _ := key.(string)
+			_, isFlag := member.(bool)
+			if !isFlag && s.CoversEntry(name, sibling) {
+				s.learn(member, 0)
+				holds = true
+			} else {
+				holds = s.holdsSecret(member) || holds
+			}
+		}
+		s.holds[value] = holds
+	}
+	return holds
+}
+
+func (s *secretFinder) learn(value any, depth int) {
+	if depth > maxDepth {
+		return
+	}
+	switch value := value.(type) {
+	case string, int, float64:
+		s.texts[jinja.Str(value)] = value != ""
+	case *jinja.List:
+		for _, item := range value.Items {
+			s.learn(item, depth+1)
+		}
+	case *jinja.Mapping:
+		for _, member := range value.Evaluated() {
+			s.learn(member, depth+1)
+		}
+	}
+}
+
+// shortestSought is the length from which a secret's text is masked wherever it stands. A shorter one would match by chance.
+const shortestSought = 6
+
+// spansIn lists, by their starts, the secrets in a finished text.
+func (s *secretFinder) spansIn(text string) []ast.Span {
+	spans := s.Spans(text)
+	for secret, is := range s.texts {
+		for from := 0; is && len(secret) >= shortestSought; {
+			at := strings.Index(text[from:], secret)
+			if at < 0 {
+				break
+			}
+			spans = append(spans, ast.Span{Start: from + at, End: from + at + len(secret)})
+			from += at + len(secret)
+		}
+	}
+	slices.SortFunc(spans, func(a, b ast.Span) int { return a.Start - b.Start })
+	return spans
+}

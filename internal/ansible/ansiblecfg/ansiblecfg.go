@@ -21,6 +21,9 @@ type Config struct {
 	MergeHashes bool
 	// NativeJinja is jinja2_native.
 	NativeJinja bool
+	// JinjaExtensions is jinja2_extensions, and AnsibleManaged is empty unless ansible_managed is set.
+	JinjaExtensions []string
+	AnsibleManaged  string
 	// AllowBrokenConditionals lets a condition give a value that is no boolean.
 	AllowBrokenConditionals bool
 	// PrivateRoleVars is nil if it is not set.

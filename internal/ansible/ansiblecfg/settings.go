@@ -188,9 +188,26 @@ var settings = []setting{
 	doubted("defaults.yaml_valid_extensions", "ANSIBLE_YAML_FILENAME_EXT"),
 	doubted("defaults.null_representation", "ANSIBLE_NULL_REPRESENTATION"),
 	doubted("jinja2.dont_type_filters", "ANSIBLE_STRING_TYPE_FILTERS"),
-	// Jinja's own extensions only add tags.
-	doubted("defaults.jinja2_extensions", "ANSIBLE_JINJA2_EXTENSIONS",
-		"jinja2.ext.do", "jinja2.ext.loopcontrols", "jinja2.ext.i18n", "jinja2.ext.debug", "jinja2.ext.with_"),
+	jinjaExtensions(),
+	{
+		keys: []string{"defaults.ansible_managed"},
+		apply: func(c *Config, v value) error {
+			c.AnsibleManaged = unquote(v.text)
+			return nil
+		},
+	},
+}
+
+// jinjaExtensions doubts all but Jinja's own extensions, which only add tags.
+func jinjaExtensions() setting {
+	s := doubted("defaults.jinja2_extensions", "ANSIBLE_JINJA2_EXTENSIONS",
+		"jinja2.ext.do", "jinja2.ext.loopcontrols", "jinja2.ext.i18n", "jinja2.ext.debug", "jinja2.ext.with_")
+	doubt := s.apply
+	s.apply = func(c *Config, v value) error {
+		c.JinjaExtensions = v.names(",")
+		return doubt(c, v)
+	}
+	return s
 }
 
 func applyIgnoredPatterns(c *Config, v value) error {

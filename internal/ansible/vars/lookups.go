@@ -45,6 +45,10 @@ func (c *Context) lookup(name string, terms []any, options *jinja.Mapping) *jinj
 		switch name {
 		case "first_found":
 			return c.firstFound(terms, options)
+		case "file":
+			found.Items = append(found.Items, c.lookUpFile(jinja.Str(term), options))
+		case "template":
+			found.Items = append(found.Items, c.lookUpTemplate(jinja.Str(term), options))
 		case "list":
 			found.Items = append(found.Items, term)
 		case "items":

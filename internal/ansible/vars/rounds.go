@@ -286,4 +286,3 @@ func (r Round) unlessSkipped(rounds []Round) []Round {
 	}
 	return append(rounds, r)
 }
-

@@ -50,13 +50,16 @@ func (e environment) meant(chain []scoped.Source) []scoped.Source {
 func (e environment) Doubt(reason string) { e.world.tracing.doubt(reason) }
 
 func (e environment) Has(name string, chain []scoped.Source) bool {
-	if e.inRound(name) {
+	if e.inRound(name) || e.inTemplateVars(name, chain) {
 		return true
 	}
 	return e.winner(name, e.meant(chain)) != nil
 }
 
 func (e environment) Read(name string, chain []scoped.Source) (any, bool) {
+	if e.inTemplateVars(name, chain) {
+		return e.templateVars.Get(name)
+	}
 	t := e.resolve(name, e.meant(chain))
 	value := e.world.use(t)
 	return value, t.Winner != nil || t.Value != nil || e.inRound(name)

@@ -126,6 +126,8 @@ type Context struct {
 	world *World
 	// round is set inside the step's own loop.
 	round *round
+	// templateVars is set while a template file is rendered.
+	templateVars *jinja.Mapping
 
 	ownLayers, sharedLayers []layer
 	ownRole, publicRoles    *roleIndex

@@ -154,7 +154,7 @@ func (r *rendering) placed(err error, root string, headerLines int) error {
 	}
 	known, ok := errors.AsType[*Failure](err)
 	if !ok {
-		known = r.lastUnit.failure(ast.SpanOf(r.lastTag).Start, err.Error())
+		known = r.lastUnit.failure(r.lastTag.Range().Start, err.Error())
 	}
 	failure := *known
 	if failure.Path == root {

@@ -18,8 +18,8 @@ type tagKind struct{ option, start, end, stockStart, stockEnd string }
 type header struct {
 	kinds                    []tagKind
 	trimBlocks, lstripBlocks bool
-	keepNewline bool
-	newline string
+	keepNewline              bool
+	newline                  string
 }
 
 // HasHeader reports whether a text starts with a line of options for Jinja.
@@ -52,8 +52,8 @@ func (r Rules) WithoutHeader(text string) string {
 // with applies the options of a #jinja2: line.
 func (h header) with(line string) header {
 	flags := map[string]*bool{
-		"trim_blocks": &h.trimBlocks,
-		"lstrip_blocks": &h.lstripBlocks,
+		"trim_blocks":           &h.trimBlocks,
+		"lstrip_blocks":         &h.lstripBlocks,
 		"keep_trailing_newline": &h.keepNewline,
 	}
 	delimiters := map[string]*string{"newline_sequence": &h.newline}

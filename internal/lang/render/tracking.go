@@ -160,8 +160,7 @@ func (r *rendering) attempt(tag *ast.Statement, run func()) {
 }
 
 func (r *rendering) spelling(n ast.Node) string {
-	span := ast.SpanOf(n)
-	return r.text[span.Start:span.End]
+	return n.Range().In(r.text)
 }
 
 // showTag puts out a stand-in for a tag: one that opens an unknown block, or one that goes on with it.

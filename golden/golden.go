@@ -108,6 +108,7 @@ func Check(ctx context.Context, paths []string, options Options) (*Report, error
 	}
 	before.Expressions, now.Expressions = alignFormats(before.Expressions, now.Expressions, now.Migrated)
 	report := newReport(now)
+	report.Format1 = len(before.Format1) > 0
 	report.NoSnapshots = folder.Empty() && len(plan.Missing) > 0
 	if !report.NoSnapshots {
 		report.compare(before, now.State, t.show)

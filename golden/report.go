@@ -31,6 +31,8 @@ type Report struct {
 	Missing  []string `json:"missing"`
 	Outdated []string `json:"outdated"`
 	Stale    []string `json:"stale"`
+	// Format1 is set if some snapshots have format 1, so that their files and tasks could not be compared.
+	Format1 bool `json:"format_1,omitempty"`
 	// NoSnapshots is set if there was nothing to compare with.
 	NoSnapshots bool `json:"no_snapshots,omitempty"`
 

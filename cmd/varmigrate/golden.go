@@ -17,7 +17,7 @@ import (
 func goldenCommand() *cli.Command {
 	return &cli.Command{
 		Name:   "golden",
-		Usage:  "show a reviewer which values, expressions and findings a change alters",
+		Usage:  "show a reviewer what a change does to each host's files, tasks and values",
 		Action: unknownCommand,
 		Commands: []*cli.Command{
 			{
@@ -33,8 +33,8 @@ Nothing is stored from a private file or from -e. Committed secrets and cipherte
 				Name:      "check",
 				Usage:     "compare with the snapshots, or with a git revision",
 				ArgsUsage: "[PATH...]",
-				Description: `Lists the changed values with their hosts, then the changed expressions, then the new and resolved findings.
-Exit status: 0 no difference; 1 a difference; 2 wrong usage, or a file or snapshot that could not be read.`,
+				Description: `Gives a summary, then the diffs of rendered files, the changed tasks and values with their hosts, and what was not compared.
+Exit status: 0 no difference; 1 a difference, or a changed file that was not compared; 2 wrong usage, or a file or snapshot that could not be read.`,
 				Flags: append([]cli.Flag{
 					&cli.StringFlag{Name: "base", Usage: "compare with the git revision `REF`, and not with snapshots"},
 					&cli.StringFlag{Name: "format", Value: "text", Usage: "print text, markdown or json (`FORMAT`)"},

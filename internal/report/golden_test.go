@@ -1,6 +1,7 @@
 package report
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -9,11 +10,11 @@ import (
 
 func TestMarkdownFitsAndKeepsTextInFences(t *testing.T) {
 	r := &golden.Report{NewFindings: []golden.Finding{{Rule: "syntax", File: "last.yml", Message: "x"}}}
-	for range 5000 {
+	for i := range 5000 {
 		r.Values = append(
 			r.Values,
 			golden.ValueChange{
-				Name:   "````\n</details>",
+				Name:   fmt.Sprint("````\n</details>", i),
 				Before: `"@name | <b>"`,
 				After:  strings.Repeat("é", 500),
 				File:   "a.yml",
@@ -25,7 +26,7 @@ func TestMarkdownFitsAndKeepsTextInFences(t *testing.T) {
 		t.Fatal(err)
 	}
 	text := out.String()
-	if len(text) > commentLimit || len(text) < commentLimit*9/10 || !strings.Contains(text, "more are left out") ||
+	if len(text) > commentLimit || len(text) < commentLimit*9/10 || !strings.Contains(text, "more did not fit") ||
 		!strings.Contains(text, "last.yml") {
 		t.Errorf("%d bytes, which end in %s", len(text), text[len(text)-500:])
 	}

@@ -19,7 +19,7 @@ func oneLine(text string) string { return visible(strings.Join(strings.Fields(te
 func visible(text string) string {
 	var line strings.Builder
 	for _, r := range text {
-		if unicode.IsControl(r) {
+		if unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) {
 			line.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
 		} else {
 			line.WriteRune(r)

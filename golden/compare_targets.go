@@ -19,9 +19,11 @@ type pair struct {
 	shared map[int]store.Set
 	// changed holds the hosts on which each variable has another value.
 	changed map[string]store.Set
+	respelt *respellings
 }
 
 func (r *Report) compareTargets(before, now *store.State, show func(string) string) {
+	respelt := findRespellings(before.Expressions, now.Expressions)
 	var names []string
 	for _, t := range slices.Concat(before.Targets, now.Targets) {
 		names = append(names, t.Name)
@@ -39,6 +41,7 @@ func (r *Report) compareTargets(before, now *store.State, show func(string) stri
 			before:  cmp.Or(old, empty),
 			now:     cmp.Or(current, empty),
 			show:    show,
+			respelt: respelt,
 			changed: map[string]store.Set{},
 		}
 		p.match()

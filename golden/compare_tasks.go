@@ -82,7 +82,7 @@ func (p *pair) hostsWithNewOwn() store.Set {
 	return store.SetOf(hosts...)
 }
 
-func tasksOf(target *store.Target, play int, hostsOf func(store.Set) store.Set) (tasks []*playedTask) {
+func (p *pair) tasksOf(target *store.Target, play int, hostsOf func(store.Set) store.Set) (tasks []*playedTask) {
 	for _, part := range target.Plays[play].Parts {
 		for _, task := range part.Tasks {
 			played := &playedTask{Task: task, home: part.Home}
@@ -91,6 +91,7 @@ func tasksOf(target *store.Target, play int, hostsOf func(store.Set) store.Set) 
 					continue
 				}
 				if row.Hosts = hostsOf(row.Hosts); !row.Hosts.Empty() {
+					row.Text = p.respelt.unquote(row.Text)
 					played.rows = append(played.rows, row)
 				}
 			}
@@ -106,8 +107,8 @@ func tasksOf(target *store.Target, play int, hostsOf func(store.Set) store.Set) 
 // comparePlay compares what each host is given to do. So it does not count how that is spread over tasks and files.
 func (c *taskComparison) comparePlay(play int) {
 	hosts := c.shared[play]
-	before := tasksOf(c.before, c.oldPlay[play], func(old store.Set) store.Set { return c.renumber(old).And(hosts) })
-	now := tasksOf(c.now, play, hosts.And)
+	before := c.tasksOf(c.before, c.oldPlay[play], func(old store.Set) store.Set { return c.renumber(old).And(hosts) })
+	now := c.tasksOf(c.now, play, hosts.And)
 	start, end := 0, 0
 	if c.newOwn.And(hosts).Empty() {
 		shortest := min(len(before), len(now))
@@ -264,6 +265,10 @@ func shownRounds(name, before, after string) (string, string) {
 }
 
 func (c *taskComparison) add(task *playedTask, argument, before, after string, hosts store.Set) {
+	if argument == TaskRuns {
+		before = store.WithBareUnknown(before)
+		after = store.WithBareUnknown(after)
+	}
 	step := taskStep{
 		Place:    store.Place{File: cmp.Or(task.File, task.home), Line: task.Line},
 		name:     task.label(),

@@ -56,11 +56,37 @@ func BeforeMask(text string) (start string, masked bool) {
 	return start, masked
 }
 
+const unknownStart = "«unknown: "
+
+var unknownPart = lazy.Regexp(unknownStart + `[^«»\n]*»`)
+
+// UnknownPart spells what stands in a task or file for an expression that only a run can give.
+func UnknownPart(expression string) string { return unknownStart + expression + "»" }
+
+// HasUnknown reports whether a text has an [UnknownPart].
+func HasUnknown(text string) bool { return strings.Contains(text, unknownStart) }
+
+// ReplaceUnknown changes the expression in each [UnknownPart] of a text.
+func ReplaceUnknown(text string, replace func(expression string) string) string {
+	return unknownPart().ReplaceAllStringFunc(text, func(part string) string {
+		return UnknownPart(replace(strings.TrimSuffix(part[len(unknownStart):], "»")))
+	})
+}
+
+// WithBareUnknown gives each [UnknownPart] of a text as its expression alone.
+func WithBareUnknown(text string) string {
+	return unknownPart().ReplaceAllStringFunc(text, func(part string) string {
+		return strings.TrimSuffix(part[len(unknownStart):], "»")
+	})
+}
+
 // Placeholder spells what stands for each host's own value of a variable.
 func Placeholder(name string) string { return "«" + name + "»" }
 
 // HasPlaceholder reports whether a text differs from host to host.
-func HasPlaceholder(text string) bool { return strings.Contains(text, "«") }
+func HasPlaceholder(text string) bool {
+	return strings.Count(text, "«") > strings.Count(text, unknownStart)
+}
 
 // Fill replaces the placeholders in a text by a host's own values.
 func (t *Target) Fill(text string, host int) string {

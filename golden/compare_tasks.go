@@ -4,16 +4,16 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/varmigrate/varmigrate/internal/golden/store"
 )
 
-// What [TaskRuns] says of a task that has no cells, and [TaskOrder] of one that follows none.
+// What [TaskRuns] says of a task that has no cells.
 const (
 	neverRuns  = "no"
 	noSuchTask = "(no such task)"
-	firstTask  = "(first)"
 )
 
 // A playedTask is a task in one play, with its rows there. Their hosts are in the later side's indexes.
@@ -183,8 +183,13 @@ func (c *taskComparison) compareHosts(old, current *taskList, hosts store.Set) {
 			c.compareAction(action.other, action, hosts)
 		}
 	}
-	for _, action := range moved(before, now) {
-		c.add(action.playedTask, TaskOrder, action.other.follows, action.follows, hosts)
+	for _, m := range moves(before, now) {
+		was, is := "before ", "after "
+		if m.earlier {
+			was, is = is, was
+		}
+		past := strconv.Quote(m.past.label())
+		c.add(m.playedTask, TaskOrder, was+past, is+past, hosts)
 	}
 	c.compareFiles(before, now, hosts)
 }
@@ -199,10 +204,19 @@ func (c *taskComparison) compareAction(before, now *action, hosts store.Set) {
 			names = append(names, row.Name)
 		}
 	}
+	changes := 0
+	// The number of rounds comes last, and is told only if no argument shows it.
+	if i := slices.Index(names, store.Rounds); i >= 0 {
+		names = append(slices.Delete(names, i, i+1), store.Rounds)
+	}
 	for _, name := range names {
+		if name == store.Rounds && changes > 0 {
+			break
+		}
 		for texts, where := range c.differences(before.cell(name), now.cell(name), hosts) {
 			old, current := shownRounds(name, texts[0], texts[1])
 			c.add(now.playedTask, name, old, current, where)
+			changes++
 		}
 	}
 }

@@ -12,9 +12,9 @@ import (
 
 // A taskList is the tasks of a play on one side.
 type taskList struct {
-	// differing leaves out the tasks that both sides start and end with, and leading holds those that they start with.
-	leading, differing []*playedTask
-	byName             map[taskName][]*playedTask
+	// differing leaves out the tasks that both sides start and end with.
+	differing []*playedTask
+	byName    map[taskName][]*playedTask
 }
 
 type taskName struct {
@@ -25,7 +25,7 @@ type taskName struct {
 func (t *playedTask) name() taskName { return taskName{t.label(), t.Handler} }
 
 func newTaskList(tasks []*playedTask, start, end int) *taskList {
-	list := &taskList{leading: tasks[:start], differing: tasks[start : len(tasks)-end]}
+	list := &taskList{differing: tasks[start : len(tasks)-end]}
 	list.byName = map[taskName][]*playedTask{}
 	for _, task := range list.differing {
 		list.byName[task.name()] = append(list.byName[task.name()], task)
@@ -54,22 +54,13 @@ type action struct {
 	// texts holds those of the cells with the host's own values, and content is the same for actions that do the same.
 	texts   []string
 	content string
-	// follows names the action before it.
-	follows string
 	// other is the same action on the other side.
 	other *action
 }
 
 func (l *taskList) actions(host int, fill func(string) string) (actions []*action) {
-	follows := firstTask
-	for _, task := range slices.Backward(l.leading) {
-		if task.runsOn(host) {
-			follows = "after " + strconv.Quote(task.label())
-			break
-		}
-	}
 	for _, task := range l.differing {
-		a := &action{playedTask: task, follows: follows}
+		a := &action{playedTask: task}
 		for _, row := range task.rows {
 			if row.Hosts.Has(host) {
 				a.cells = append(a.cells, row)
@@ -79,7 +70,6 @@ func (l *taskList) actions(host int, fill func(string) string) (actions []*actio
 		if a.cells != nil {
 			a.content = task.Module + "\x00" + strconv.FormatBool(task.Handler) + "\x00" + strings.Join(a.texts, "\x00")
 			actions = append(actions, a)
-			follows = "after " + strconv.Quote(task.label())
 		}
 	}
 	return actions
@@ -91,6 +81,9 @@ func (a *action) cell(name string) store.Value {
 		if cell.Name == name {
 			return cell
 		}
+	}
+	if name == store.Rounds {
+		return store.Value{Cell: store.Cell{Name: name, Text: "1"}}
 	}
 	return store.Value{Cell: store.Cell{Name: name, Text: notSet}}
 }
@@ -202,21 +195,41 @@ func commonArguments(a, b *action) (common int) {
 	return common
 }
 
-// moved lists the fewest later actions whose moving explains the new order.
-func moved(before, now []*action) []*action {
+// A move is the first of some later actions that have changed places with others. past is the furthest of those.
+type move struct {
+	*action
+	past    *action
+	earlier bool
+}
+
+// moves explains the new order by as few moves as it can.
+func moves(before, now []*action) (found []move) {
 	isUnmatched := func(a *action) bool { return a.other == nil }
 	before = slices.DeleteFunc(slices.Clone(before), isUnmatched)
 	now = slices.DeleteFunc(slices.Clone(now), isUnmatched)
-	numbers := map[*action]string{}
+	was := map[*action]int{}
 	var oldOrder, newOrder []string
 	for i, a := range before {
-		numbers[a] = strconv.Itoa(i)
-		oldOrder = append(oldOrder, numbers[a])
+		was[a.other] = i
+		oldOrder = append(oldOrder, strconv.Itoa(i))
 	}
 	for _, a := range now {
-		newOrder = append(newOrder, numbers[a.other])
+		newOrder = append(newOrder, strconv.Itoa(was[a]))
 	}
 	stays := map[*action]bool{}
 	inCommon(oldOrder, newOrder, func(_, j int) { stays[now[j]] = true })
-	return slices.DeleteFunc(now, func(a *action) bool { return stays[a] })
+	staying := slices.DeleteFunc(slices.Clone(now), func(a *action) bool { return !stays[a] })
+	passed := 0
+	for i, a := range now {
+		switch {
+		case stays[a]:
+			passed++
+		case i > 0 && !stays[now[i-1]] && was[now[i-1]] == was[a]-1: // it moved along with that one
+		case passed < len(staying) && was[staying[passed]] < was[a]:
+			found = append(found, move{a, staying[passed], true})
+		case passed > 0:
+			found = append(found, move{a, staying[passed-1], false})
+		}
+	}
+	return found
 }

@@ -77,7 +77,7 @@ const (
 	TaskRuns = "(runs)"
 	// TaskModule has the names of the modules.
 	TaskModule = "(module)"
-	// TaskOrder has the name of the task that it follows.
+	// TaskOrder has "before" or "after", and the name of a task that it has changed places with.
 	TaskOrder = "(order)"
 	// TaskRounds has the number of rounds of its loop.
 	TaskRounds = "(rounds)"

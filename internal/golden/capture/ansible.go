@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"github.com/varmigrate/varmigrate/internal/ansible"
+	"github.com/varmigrate/varmigrate/internal/ansible/effects"
 	"github.com/varmigrate/varmigrate/internal/ansible/impact"
 	"github.com/varmigrate/varmigrate/internal/ansible/inventory"
 	"github.com/varmigrate/varmigrate/internal/ansible/plan"
@@ -34,6 +35,8 @@ type ansibleProject struct {
 	inventories              *vars.Inventories
 	definitions              map[string][]*varfile.Var
 	textsByNamespaces, homes sync.Map
+	fileNames                sync.Map
+	effects                  *effects.Evaluator
 	// impact says what can differ from the other version. Nothing else need be worked out.
 	impact *impact.Impact
 }
@@ -61,6 +64,7 @@ func (c *capture) addAnsible(ctx context.Context, found *workspace.Workspace, ro
 	p.needs = &needs{index: xref.New(opened)}
 	c.maskToo(secret.NoLog(p.needs.index))
 	p.mask = c.maskFor(root.Dir)
+	p.effects = effects.New(p.mask.Names)
 	var dirs []string
 	for _, run := range runs {
 		dirs = append(dirs, run.Book.Dir)

@@ -24,6 +24,9 @@ const rootMark = "(root)"
 type cellsKey struct{ name, suffix string }
 
 func (r *resolver) answer(host string, q question) *answered {
+	if q.task != nil {
+		return r.taskAnswer(host, q)
+	}
 	end := r.world.At(host, q.end)
 	switch {
 	case q.name == "":

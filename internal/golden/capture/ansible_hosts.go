@@ -21,10 +21,11 @@ const fewHosts = 4
 type resolver struct {
 	*ansibleProject
 	*texts
-	values  *table
-	world   *vars.World
-	reads   map[*varfile.File]map[*ansible.Task][]scoped.Reference
-	tainted map[*vars.Trace]bool
+	values      *table
+	world       *vars.World
+	reads       map[*varfile.File]map[*ansible.Task][]scoped.Reference
+	tainted     map[*vars.Trace]bool
+	lastEffects map[*storedTask]lastEffect
 }
 
 // An askedPlay is a play with the questions that are the same for all its hosts.
@@ -49,6 +50,7 @@ func (p *ansibleProject) newResolver(values *table, world *vars.World) *resolver
 		world:          world,
 		reads:          map[*varfile.File]map[*ansible.Task][]scoped.Reference{},
 		tainted:        map[*vars.Trace]bool{},
+		lastEffects:    map[*storedTask]lastEffect{},
 	}
 }
 
@@ -57,6 +59,7 @@ func (r *resolver) resolve(ctx context.Context, classes [][]int, plays []*stored
 	asked := make([]askedPlay, len(plays))
 	for i, play := range plays {
 		asked[i] = askedPlay{play, r.innerQuestions(play.Play), map[*plan.Step]bool{play.End: true}}
+		asked[i].inner = append(asked[i].inner, taskQuestions(play)...)
 		for _, q := range asked[i].inner {
 			for _, step := range q.elsewhere {
 				if step.Task == nil {

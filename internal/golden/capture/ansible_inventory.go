@@ -73,12 +73,16 @@ func (p *ansibleProject) addInventory(
 	for group, hosts := range members {
 		target.Groups[group] = target.SetOf(hosts)
 	}
+	for i, world := range worlds {
+		p.addRun(target, all[i], world)
+	}
+	tasks := p.layOutTasks(target, all)
 	values := newTable(target)
 	p.resolveRuns(ctx, values, all, worlds, worldOf)
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
-	p.Targets = append(p.Targets, values.finish())
+	p.Targets = append(p.Targets, tasks.takeRows(values.finish()))
 	return nil
 }
 

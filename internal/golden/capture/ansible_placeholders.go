@@ -41,7 +41,7 @@ func (r *resolver) withPlaceholders(cell store.Cell, host int, own []ownValue) s
 	if folder, file, ok := strings.Cut(cell.From, "host_vars/"); ok && strings.HasPrefix(file, name) {
 		cell.From = folder + "host_vars/" + store.Placeholder(store.HostName) + file[len(name):]
 	}
-	if cell.Kind == store.Doubt || strings.HasPrefix(cell.Text, "(") {
+	if cell.Kind == store.Doubt || strings.HasPrefix(cell.Text, "(") && !strings.Contains(cell.Name, prefixEnd) {
 		return cell
 	}
 	var pairs []string

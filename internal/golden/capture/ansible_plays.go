@@ -38,6 +38,8 @@ type storedPlay struct {
 	key             eval.Digest
 	// original is the same play in an earlier run, which comes to it in the same state.
 	original *storedPlay
+	// tasks holds the steps whose effects are wanted.
+	tasks []taskStep
 }
 
 // addRun adds the plays of a run to the target.
@@ -86,9 +88,6 @@ func (p *ansibleProject) resolveRuns(
 	worlds []*vars.World,
 	worldOf func(*plan.Run) *vars.World,
 ) {
-	for i, world := range worlds {
-		p.addRun(values.Target, runs[i], world)
-	}
 	parallel.Each(runs, func(i int, run *storedRun) { run.classify(values.Target, worlds[i]) })
 	findOriginals(runs)
 

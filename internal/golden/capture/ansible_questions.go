@@ -20,6 +20,8 @@ type question struct {
 	// chain is set for a read in scoped source. That is another value if its scopes choose another definition than
 	// Ansible would.
 	chain []scoped.Source
+	// task is set if the question is what the step end does.
+	task *storedTask
 }
 
 // playQuestions asks for every variable that the project gives a host.

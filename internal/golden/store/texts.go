@@ -101,7 +101,10 @@ func (t *Target) Fill(text string, host int) string {
 			short, _, _ := strings.Cut(t.Hosts[host], ".")
 			return short
 		default:
-			return t.Own[host][name]
+			if own, ok := t.Own[host][name]; ok {
+				return own
+			}
+			return whole // a rendered file may have such a word in it
 		}
 	})
 }

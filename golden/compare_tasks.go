@@ -161,7 +161,7 @@ func (c *taskComparison) compareHosts(old, current *taskList, hosts store.Set) {
 	host := firstOf(hosts)
 	before := old.actions(host, func(text string) string { return c.before.Fill(text, c.oldHost[host]) })
 	now := current.actions(host, func(text string) string { return c.now.Fill(text, host) })
-	gone, added := matchActions(before, now, old, current)
+	gone, added := matchActions(before, now, old, current, host)
 	for _, action := range gone {
 		if namesake := current.idleNamesake(action, host); namesake != nil {
 			c.add(namesake, TaskRuns, action.cell(store.Runs).Text, neverRuns, hosts)

@@ -99,7 +99,7 @@ func unmatched(actions []*action) []*action {
 
 // matchActions joins the actions that are the same task, and returns the others. What they do counts before their
 // names, and their files hardly count, so a task may be renamed and moved.
-func matchActions(before, now []*action, old, current *taskList) (gone, added []*action) {
+func matchActions(before, now []*action, old, current *taskList, host int) (gone, added []*action) {
 	contents := func(actions []*action) (all []string) {
 		for _, a := range actions {
 			all = append(all, a.content)
@@ -113,13 +113,16 @@ func matchActions(before, now []*action, old, current *taskList) (gone, added []
 		taskName
 		module, home string
 	}
+	// Without a name or a common argument, one may as well have stopped running and another have started.
+	isSameTask := func(a, b *action, common int) bool {
+		return a.Name != "" || common > 0 || current.idleNamesake(a, host) == nil && old.idleNamesake(b, host) == nil
+	}
 	for _, keyOf := range []func(*action) key{
 		func(a *action) key { return key{a.name(), a.Module, a.home} },
 		func(a *action) key { return key{a.name(), a.Module, ""} },
 		func(a *action) key { return key{a.name(), "", a.home} },
 	} {
-		// Without a name, only a common argument shows that two are the same task.
-		joinMostAlike(gone, added, keyOf, func(a, b *action, common int) bool { return a.Name != "" || common > 0 })
+		joinMostAlike(gone, added, keyOf, isSameTask)
 		gone = unmatched(gone)
 		added = unmatched(added)
 	}

@@ -113,7 +113,7 @@ func (r *resolver) runsText(round effects.Round) string {
 	}
 	var conditions, reasons []string
 	for _, when := range round.When {
-		conditions = append(conditions, store.UnknownPart(r.quoted(when.Value)))
+		conditions = append(conditions, store.UnknownPart(r.quoted(when.Value, false)))
 	}
 	for _, reason := range round.Open {
 		if quotesCondition := strings.Contains(reason, ": "); !quotesCondition {
@@ -133,9 +133,10 @@ func (r *resolver) runsText(round effects.Round) string {
 var markSigns = strings.NewReplacer("«", "<", "»", ">")
 
 // quoted gives an expression as it may stand in an unknown part.
-func (r *resolver) quoted(expression string) string {
+func (r *resolver) quoted(expression string, givesSecret bool) string {
 	expression = markSigns.Replace(strings.Join(strings.Fields(expression), " "))
-	if (r.mask.Mentioned(expression) || secret.Shaped(expression)) && !bareName().MatchString(expression) {
+	isPlain := bareName().MatchString(expression) || sealedText().MatchString(`"`+expression+`"`)
+	if (givesSecret || r.mask.Mentioned(expression) || secret.Shaped(expression)) && !isPlain {
 		return store.Masked("", expression)
 	}
 	return expression
@@ -161,13 +162,10 @@ func (r *resolver) expressionsText(written *vars.Rendered) string {
 	var texts []string
 	for _, item := range items {
 		text, isExpression := item.(string)
-		switch {
-		case !isExpression:
-			text = r.quoted(fmt.Sprint(item))
-		case written.Masked() != written.Text():
-			text = store.UnknownPart(store.Masked("", text))
-		default:
-			text = store.UnknownPart(r.quoted(text))
+		if isExpression {
+			text = store.UnknownPart(r.quoted(text, written.Masked() != written.Text()))
+		} else {
+			text = r.quoted(fmt.Sprint(item), false)
 		}
 		texts = append(texts, text)
 	}
@@ -186,7 +184,18 @@ func (r *resolver) shownText(name string, rendered *vars.Rendered) string {
 	if len(text) > longestFile {
 		return sizeAndDigest(r.forDigest(text))
 	}
-	return store.ReplaceUnknown(r.withoutRoot(text), r.quoted)
+	if !store.HasUnknown(text) {
+		return r.withoutRoot(text)
+	}
+	// An expression may spell out a part of the secret that its argument or its line names.
+	var shown strings.Builder
+	for line := range strings.Lines(r.withoutRoot(text)) {
+		givesSecret := store.HasUnknown(line) && (r.mask.Mentioned(name) || r.mask.Mentioned(line))
+		shown.WriteString(store.ReplaceUnknown(line, func(expression string) string {
+			return r.quoted(expression, givesSecret)
+		}))
+	}
+	return shown.String()
 }
 
 func (r *resolver) withoutRoot(text string) string {

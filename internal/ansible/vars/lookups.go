@@ -40,6 +40,9 @@ func (e environment) Supply(kind, name string) jinja.Callable {
 }
 
 func (c *Context) lookup(name string, terms []any, options *jinja.Mapping) *jinja.List {
+	if combine := listLookups[name]; combine != nil && len(terms) > 0 {
+		return jinja.NewList(combine(terms)...)
+	}
 	found := jinja.NewList()
 	for _, term := range terms {
 		switch name {
@@ -49,6 +52,8 @@ func (c *Context) lookup(name string, terms []any, options *jinja.Mapping) *jinj
 			found.Items = append(found.Items, c.lookUpFile(jinja.Str(term), options))
 		case "template":
 			found.Items = append(found.Items, c.lookUpTemplate(jinja.Str(term), options))
+		case "fileglob":
+			found.Items = append(found.Items, c.lookUpGlob(jinja.Str(term))...)
 		case "list":
 			found.Items = append(found.Items, term)
 		case "items":

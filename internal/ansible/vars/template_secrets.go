@@ -96,9 +96,10 @@ func (s *secretFinder) builtFromSecret(expression string, t *Trace, locals map[s
 			}
 		}
 	}
-	switch t.Value.(type) {
+	switch value := t.Value.(type) {
 	case string:
-		return touches && !onlyAccess().MatchString(expression)
+		printsWhole := strings.ContainsAny(value[:min(1, len(value))], "[{(")
+		return touches && (printsWhole || !onlyAccess().MatchString(expression))
 	case *jinja.List, *jinja.Mapping, jinja.Tuple, []any:
 		return touches && mapsFilter().MatchString(expression)
 	case int, float64:

@@ -173,7 +173,7 @@ func (r *rendering) importNames(tag *ast.Statement, locals *frame) {
 
 func moduleOf(top *frame) marked {
 	members := jinja.NewMapping().AsObject()
-	module := marked{value: members}
+	module := marked{value: members, module: top}
 	for name, m := range top.names {
 		if !strings.HasPrefix(name, "_") {
 			members.Set(name, m.asMember(name))

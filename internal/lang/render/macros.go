@@ -77,11 +77,44 @@ func (r *rendering) callBlock(block *ast.Block, locals *frame) {
 		r.emit(result)
 		return
 	}
+	r.showBody(block, locals, true)
+}
+
+// A definedMacro is a macro with the names that it sees.
+type definedMacro struct {
+	definition
+	locals *frame
+	// showing is set while its body is being shown.
+	showing bool
+}
+
+// showMacro puts out the body of a macro whose call is unknown, so that a change to its text still shows.
+func (r *rendering) showMacro(n ast.Node, locals *frame) {
+	call, ok := n.(*ast.Call)
+	if !ok {
+		return
+	}
+	called, _ := locals.find(rootName(call.Func))
+	if member, ok := call.Func.(*ast.Member); ok && called.module != nil {
+		called = called.module.names[member.Name]
+	}
+	if macro := called.macro; macro != nil && !macro.showing {
+		macro.showing = true
+		defer func() { macro.showing = false }()
+		defer r.enter(macro.unit)()
+		defer r.under(marked{mark: macro.mark})()
+		r.showBody(macro.block, macro.locals, false)
+	}
+}
+
+// showBody puts out a macro or call block, with unknown parameters, between stand-ins for its tags.
+func (r *rendering) showBody(block *ast.Block, locals *frame, opens bool) {
+	tag := block.Clauses[0].Tag
 	inner := &frame{parent: locals}
 	for _, parameter := range tag.Binds {
 		r.assign(parameter, marked{unknown: true}, inner)
 	}
-	r.showTag(tag, true)
+	r.showTag(tag, opens)
 	r.unsurely(block, 0, inner)
 	r.showTag(block.End, false)
 }

@@ -52,6 +52,10 @@ type marked struct {
 	parts []Part
 	// around is what holds for all of the parts, where mark is what holds for any.
 	around Mark
+	// macro is set for a name that a macro tag defines.
+	macro *definedMacro
+	// module is set for a name that an import tag defines.
+	module *frame
 	// fresh is set for a list or mapping that the template made, and that no variable shares.
 	fresh bool
 }

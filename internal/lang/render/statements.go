@@ -49,7 +49,10 @@ func (r *rendering) block(block *ast.Block, locals *frame) (jump string) {
 	case "set", "filter":
 		r.filterBlock(block, locals)
 	case "macro":
-		locals.set(tag.Name, marked{value: r.macro(block, tag.Exprs, locals)})
+		locals.set(tag.Name, marked{
+value: r.macro(block, tag.Exprs, locals),
+macro: &definedMacro{definition{r.unit, block}, locals, false},
+})
 	case "call":
 		r.callBlock(block, locals)
 	case "block":

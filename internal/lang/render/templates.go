@@ -145,11 +145,25 @@ func (r *rendering) emit(m marked) {
 }
 
 func (r *rendering) print(n ast.Node, marks ast.Marks, locals *frame) {
-	m := r.evaluate(n, marks, locals, r.printable)
+	var data any
+	m := r.evaluate(n, marks, locals, func(value any) any {
+		data = r.printable(value)
+		if r.observer != nil && isCollection(data) { // the observer must see it as the text that it becomes
+			return jinja.Str(data)
+		}
+		return data
+	})
+	m.value = data
 	if m.unknown {
-		m = marked{value: UnknownText(r.spelling(n)), mark: m.mark&Private | StandIn}
+		r.emit(marked{value: UnknownText(r.spelling(n)), mark: m.mark&Private | StandIn})
+		r.showMacro(n, locals)
+	} else {
+		r.emit(m)
 	}
-	r.emit(m)
+}
+
+func isCollection(value any) bool {
+	return jinja.TypeName(value) == "list" || jinja.TypeName(value) == "dict"
 }
 
 // printable works out all of a value that is put into text, so that a failure comes at its tag.

@@ -1,0 +1,34 @@
+package render
+
+import (
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/varmigrate/varmigrate/conformance/internal/program"
+	"github.com/varmigrate/varmigrate/conformance/internal/projects"
+)
+
+// TestRecordedProjects renders each project as it is written, and again as scoped source.
+func TestRecordedProjects(t *testing.T) {
+	for _, name := range []string{"01-os-vars", "02-accumulate", "03-vars-files", "07-shared-defaults"} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			dir := projects.FromArchive(t, filepath.Join("../scoped/testdata/stock", name+".txtar")).Write(t)
+			want := projects.Outputs(t, dir)
+			stock := check(t, dir, want)
+			if stock.agreed == 0 {
+				t.Error("no file is certain")
+			}
+			migration := program.Run(t, dir, "", "rewrite", "-w", "--only", "ansible")
+			if !strings.Contains(strings.Join(slices.Collect(maps.Values(projects.Read(t, dir))), ""), "{{=") {
+				t.Fatalf("rewrite wrote no scoped source: %s", migration.Stderr)
+			}
+			if scoped := check(t, dir, want); scoped.agreed != stock.agreed {
+				t.Errorf("%d files agree in scoped source, want %d", scoped.agreed, stock.agreed)
+			}
+		})
+	}
+}

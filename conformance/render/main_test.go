@@ -57,12 +57,14 @@ func compare(t *testing.T, release ansible.Release, project projects.Project) co
 // bytes.
 func check(t *testing.T, dir string, want map[string]string, flags ...string) comparison {
 	t.Helper()
-	args := append([]string{"render", "--playbook", "site.yml", "-i", "inventory", "-e", "out=/out", "--show-secrets"}, flags...)
+	args := append(
+		[]string{"render", "--playbook", "site.yml", "-i", "inventory", "-e", "out=/out", "--show-secrets"},
+		flags...)
 	listed := program.Run(t, dir, "", append(args, "--format=json")...)
 	var report struct {
 		Files []struct {
-			Host, Dest    string
-			Certain bool
+			Host, Dest string
+			Certain    bool
 		}
 	}
 	if err := json.Unmarshal([]byte(listed.Stdout), &report); err != nil {

@@ -22,7 +22,7 @@ func TestRecordedProjects(t *testing.T) {
 			if stock.agreed == 0 {
 				t.Error("no file is certain")
 			}
-			migration := program.Run(t, dir, "", "rewrite", "-w", "--only", "ansible")
+			migration := program.Run(t, dir, "", "rewrite", "-w", "--scoped", "-i", "inventory")
 			if !strings.Contains(strings.Join(slices.Collect(maps.Values(projects.Read(t, dir))), ""), "{{=") {
 				t.Fatalf("rewrite wrote no scoped source: %s", migration.Stderr)
 			}

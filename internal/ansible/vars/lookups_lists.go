@@ -22,7 +22,9 @@ var listLookups = map[string]func(terms []any) []any{
 // maxCombinations bounds what the lookup nested gives.
 const maxCombinations = 100_000
 
-func isSequence(value any) bool { return jinja.TypeName(value) == "list" || jinja.TypeName(value) == "tuple" }
+func isSequence(value any) bool {
+	return jinja.TypeName(value) == "list" || jinja.TypeName(value) == "tuple"
+}
 
 // spread puts the items of each list in its place, one level deep.
 func spread(terms ...any) (items []any) {

@@ -259,7 +259,10 @@ func (r Round) ownRounds() []Round {
 		before := len(rounds)
 		rounds = turn.unlessSkipped(rounds)
 		if len(rounds) > before && len(task.Assignments()) > 0 {
-			turn.act(earlier, Verdict{Holds: true, Sure: len(rounds[before].Open) == len(open), Why: "a round may be skipped"})
+			turn.act(
+				earlier,
+				Verdict{Holds: true, Sure: len(rounds[before].Open) == len(open), Why: "a round may be skipped"},
+			)
 		}
 		if len(ansible.Listed(breakWhen)) > 0 {
 			goesOn := turn.afterRound(earlier, breakWhen).not()

@@ -49,7 +49,7 @@ func renderMarked(t *testing.T, template string) *vars.Rendered {
 	if err != nil {
 		t.Fatal(err)
 	}
-	project, err := ansible.Open(".", ansible.Options{Extra: []string{"typed=on"}})
+	project, err := ansible.Open(".", ansible.Options{ExtraVars: []string{"typed=on"}})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -61,17 +61,17 @@ func renderMarked(t *testing.T, template string) *vars.Rendered {
 func TestUnknownPartsAreMarkedInPlace(t *testing.T) {
 	for template, want := range map[string]string{
 		"{{ port }} {{ run.stdout | trim }} x\n":                        "80 «unknown: run.stdout | trim» x\n",
-		"{% if run.rc %}\na {{ port }}\n{% else %}\nb\n{% endif %}\n":   "«unknown: if run.rc»\na 80\n«else»\nb\n«endif»\n",
-		"{% for l in run.lines %}<{{ l }}>{% endfor %}":                 "«unknown: for l in run.lines»<«unknown: l»>«endfor»",
-		"{% set a = 1 %}{% if run %}{% set a = 2 %}{% endif %}{{ a }}":  "«unknown: if run»«endif»«unknown: a»",
+		"{% if run.rc %}\na {{ port }}\n{% else %}\nb\n{% endif %}\n":   "«unknown: if run.rc»\na 80\n«unknown: else»\nb\n«unknown: endif»\n",
+		"{% for l in run.lines %}<{{ l }}>{% endfor %}":                 "«unknown: for l in run.lines»<«unknown: l»>«unknown: endfor»",
+		"{% set a = 1 %}{% if run %}{% set a = 2 %}{% endif %}{{ a }}":  "«unknown: if run»«unknown: endif»«unknown: a»",
 		"{% set l = [] %}{% set _ = l.append(run) %}{{ l }}":            "«unknown: l»",
-		"{% if run %}{{ missing }}{% endif %}":                          "«unknown: if run»«unknown: missing»«endif»",
+		"{% if run %}{{ missing }}{% endif %}":                          "«unknown: if run»«unknown: missing»«unknown: endif»",
 		"{% macro m() %}a {{ run }}{% endmacro %}{{ m() }}":             "a «unknown: run»",
 		"{% macro m() %}a {{ run }}{% endmacro %}{{ m() | b64encode }}": "«unknown: m() | b64encode»",
-		"{% macro m(x) %}a {{ x }}{% endmacro %}{{ m(run) }}":           "«unknown: m(run)»«macro m(x)»a «unknown: x»«endmacro»",
-		"{% filter b64encode %}a {{ run }}{% endfilter %}":              "«unknown: filter b64encode»a «unknown: run»«endfilter»",
+		"{% macro m(x) %}a {{ x }}{% endmacro %}{{ m(run) }}":           "«unknown: m(run)»«unknown: macro m(x)»a «unknown: x»«unknown: endmacro»",
+		"{% filter b64encode %}a {{ run }}{% endfilter %}":              "«unknown: filter b64encode»a «unknown: run»«unknown: endfilter»",
 		"{% include run.name %} b":                                      "«unknown: include run.name» b",
-		"{% if pin == '' %}a{% endif %}":                                "«unknown: if pin == ''»a«endif»",
+		"{% if pin == '' %}a{% endif %}":                                "«unknown: if pin == ''»a«unknown: endif»",
 		"{{ lookup('file', '/no/such/folder/f') }} {{ template_host }}": "«unknown: lookup('file', '/no/such/folder/f')» " +
 			"«unknown: template_host»",
 	} {
@@ -83,20 +83,20 @@ func TestUnknownPartsAreMarkedInPlace(t *testing.T) {
 
 func TestSecretAndPrivatePartsAreMarked(t *testing.T) {
 	for template, want := range map[string]string{
-		"a {{ db_password }} b {{ encoded }} {{ summary }}":               "a «masked» b «masked» db1:80",
-		"{{ db.host }} {{ db.password }} {{ db.dsn }} {{ db | to_json }}": "db1 «masked» «masked» «masked»",
-		"{{ users }} {{ users[0] }}":                                      "«masked» «masked»",
-		"{% for u in users %}{{ u.name }} {{ u.password }}{% endfor %}":   "u1 «masked»",
-		"{% for k, v in users[0].items() %}{{ v | upper }} {% endfor %}":  "U1 «masked» ",
-		"{% macro m(x) %}<{{ x }}>{% endmacro %}{{ m(db_password) }}":     "«masked»",
-		"{% macro m() %}<{{ db_password }}>{% endmacro %}{{ m() }}":       "<«masked»>",
-		"{% set l = [] %}{% set _ = l.append(db_password) %}{{ l[0] }}":   "«masked»",
-		"password = written\nport = {{ port }}\n":                         "password = «masked»\nport = 80\n",
-		"a {{ pin }} {{ typed }} b":                                       "a «private» «private» b",
-		"a{% if typed == 'on' %}x{% endif %}b":                            "a«private»b",
-		"a{% if typed == 'no' %}x{% endif %}b":                            "a«private»b",
+		"a {{ db_password }} b {{ encoded }} {{ summary }}":                   "a «masked» b «masked» db1:80",
+		"{{ db.host }} {{ db.password }} {{ db.dsn }} {{ db | to_json }}":     "db1 «masked» «masked» «masked»",
+		"{{ users }}\n{{ users[0] }}":                                         "«masked»\n«masked»",
+		"{% for u in users %}{{ u.name }} {{ u.password }}{% endfor %}":       "u1 «masked»",
+		"{% for k, v in users[0].items() %}{{ v | upper }} {% endfor %}":      "U1 «masked» ",
+		"{% macro m(x) %}<{{ x }}>{% endmacro %}{{ m(db_password) }}":         "«masked»",
+		"{% macro m() %}<{{ db_password }}>{% endmacro %}{{ m() }}":           "<«masked»>",
+		"{% set l = [] %}{% set _ = l.append(db_password) %}{{ l[0] }}":       "«masked»",
+		"password = written\nport = {{ port }}\n":                             "password = «masked»\nport = 80\n",
+		"a {{ pin }} {{ typed }} b":                                           "a «private» «private» b",
+		"a{% if typed == 'on' %}x{% endif %}b":                                "a«private»b",
+		"a{% if typed == 'no' %}x{% endif %}b":                                "a«private»b",
 		"{% set a = 1 %}{% if not typed %}{% set a = 2 %}{% endif %} {{ a }}": "«private» «private»",
-		"a {% include 'sealed.j2' %}": "a «unknown: include 'sealed.j2'»",
+		"a {% include 'sealed.j2' %}":                                         "a «unknown: include 'sealed.j2'»",
 	} {
 		if got := renderMarked(t, template); got.Masked() != want {
 			t.Errorf("%s gives %q, error %v; want %q", template, got.Masked(), got.Err, want)
@@ -106,11 +106,11 @@ func TestSecretAndPrivatePartsAreMarked(t *testing.T) {
 
 func TestCertainFailuresHaveTheirPlace(t *testing.T) {
 	for template, want := range map[string]string{
-		"a\n{{ missing }}":                            "templates/t.j2:2: 'missing' is undefined",
+		"a\n{{ missing }}": "templates/t.j2:2: 'missing' is undefined",
 		"#jinja2:trim_blocks:False\na\n{{ missing }}": "templates/t.j2:3: 'missing' is undefined",
 		"\n\n{% include 'none.j2' %}":                 "templates/t.j2:3: there is no template 'none.j2'",
 		"\n{% if port %}":                             "templates/t.j2:2: this if is never closed; expected endif",
-		"{% do 1 %}": "templates/t.j2:1: {% do %} needs an extension that jinja2_extensions does not name",
+		"{% do 1 %}":                                  "templates/t.j2:1: {% do %} needs an extension that jinja2_extensions does not name",
 	} {
 		if got := renderMarked(t, template); got.Err == nil || got.Err.Error() != want {
 			t.Errorf("%q gives %q, error %v; want %s", template, got.Text(), got.Err, want)

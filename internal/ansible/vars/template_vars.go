@@ -58,5 +58,6 @@ func (c *Context) inTemplateVars(name string, chain []scoped.Source) bool {
 	if c.templateVars == nil || !c.templateVars.Has(name) {
 		return false
 	}
-	return len(chain) == 0 || chain[0] == scoped.Source{} || name == "ansible_managed" || strings.HasPrefix(name, "template_")
+	return len(chain) == 0 || chain[0] == scoped.Source{} || name == "ansible_managed" ||
+		strings.HasPrefix(name, "template_")
 }

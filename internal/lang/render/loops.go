@@ -58,9 +58,9 @@ func (r *rendering) loop(block *ast.Block, over marked, locals *frame, depth int
 		}
 		r.parts++
 		if current.passes.unknown {
-			r.showTag(tag, true)
+			r.showTag(tag)
 			r.unsurely(block, 0, inner)
-			r.showTag(block.End, false)
+			r.showTag(block.End)
 		} else if r.clause(block, 0, inner) == "break" {
 			break
 		}
@@ -83,7 +83,8 @@ func findLoopless(template *ast.Template) map[*ast.Block]bool {
 		ast.Walk(block, func(n ast.Node) bool {
 			name, _ := n.(*ast.Name)
 			tag, _ := n.(*ast.Statement)
-			needs = needs || name != nil && name.Name == "loop" || tag != nil && len(tag.Options) > 0 && tag.Keyword != "include"
+			needs = needs || name != nil && name.Name == "loop" ||
+				tag != nil && len(tag.Options) > 0 && tag.Keyword != "include"
 			return !needs
 		})
 		loopless[block] = !needs
@@ -97,10 +98,10 @@ func (r *rendering) showLoop(block *ast.Block, locals *frame) {
 	r.assign(block.Clauses[0].Tag.Binds[0], marked{unknown: true}, inner)
 	inner.set("loop", marked{unknown: true})
 	for i, clause := range block.Clauses {
-		r.showTag(clause.Tag, i == 0)
+		r.showTag(clause.Tag)
 		r.unsurely(block, i, inner)
 	}
-	r.showTag(block.End, false)
+	r.showTag(block.End)
 }
 
 func (r *rendering) recursion(block *ast.Block, mark Mark, locals *frame, depth int) jinja.Callable {

@@ -77,7 +77,7 @@ func (r *rendering) callBlock(block *ast.Block, locals *frame) {
 		r.emit(result)
 		return
 	}
-	r.showBody(block, locals, true)
+	r.showBody(block, locals)
 }
 
 // A definedMacro is a macro with the names that it sees.
@@ -103,18 +103,18 @@ func (r *rendering) showMacro(n ast.Node, locals *frame) {
 		defer func() { macro.showing = false }()
 		defer r.enter(macro.unit)()
 		defer r.under(marked{mark: macro.mark})()
-		r.showBody(macro.block, macro.locals, false)
+		r.showBody(macro.block, macro.locals)
 	}
 }
 
 // showBody puts out a macro or call block, with unknown parameters, between stand-ins for its tags.
-func (r *rendering) showBody(block *ast.Block, locals *frame, opens bool) {
+func (r *rendering) showBody(block *ast.Block, locals *frame) {
 	tag := block.Clauses[0].Tag
 	inner := &frame{parent: locals}
 	for _, parameter := range tag.Binds {
 		r.assign(parameter, marked{unknown: true}, inner)
 	}
-	r.showTag(tag, opens)
+	r.showTag(tag)
 	r.unsurely(block, 0, inner)
-	r.showTag(block.End, false)
+	r.showTag(block.End)
 }

@@ -37,9 +37,12 @@ type Observer interface {
 
 const unknownStart = "«unknown: "
 
+// markSigns keeps an expression from ending its own stand-in.
+var markSigns = strings.NewReplacer("«", "<", "»", ">")
+
 // UnknownText stands where only a run can give what an expression does.
 func UnknownText(expression string) string {
-	return unknownStart + strings.Join(strings.Fields(expression), " ") + "»"
+	return unknownStart + markSigns.Replace(strings.Join(strings.Fields(expression), " ")) + "»"
 }
 
 // A marked is a value, in a frame or in the output, with what it was built from.

@@ -39,7 +39,8 @@ func takesViewAsList(root ast.Node) (found bool) {
 		case *ast.Slice:
 			found = found || isView(n.X)
 		case *ast.Binary:
-			found = found || slices.Contains([]ast.Op{ast.Add, ast.Equal, ast.NotEqual}, n.Op) && (isView(n.Left) || isView(n.Right))
+			found = found ||
+				slices.Contains([]ast.Op{ast.Add, ast.Equal, ast.NotEqual}, n.Op) && (isView(n.Left) || isView(n.Right))
 		}
 		return !found
 	})
@@ -66,7 +67,11 @@ func (v *variables) readInRelease(name string, chain []scoped.Source) (value any
 	switch {
 	case isUndefined && !undefined.Broken():
 		if !v.rules.Has(release.LazyUndefined) {
-			doubtBefore(v.env, release.LazyUndefined, "it may be an error to name "+name+", which needs an undefined variable")
+			doubtBefore(
+				v.env,
+				release.LazyUndefined,
+				"it may be an error to name "+name+", which needs an undefined variable",
+			)
 		}
 		return undefined, true
 	case isUnknown && read:

@@ -20,7 +20,7 @@ func (r *rendering) statement(s *ast.Statement, locals *frame) (jump string) {
 		if r.unsure == 0 {
 			return s.Keyword
 		}
-		r.showTag(s, false)
+		r.showTag(s)
 	case "include":
 		r.include(s, locals)
 	case "import", "from":
@@ -50,9 +50,9 @@ func (r *rendering) block(block *ast.Block, locals *frame) (jump string) {
 		r.filterBlock(block, locals)
 	case "macro":
 		locals.set(tag.Name, marked{
-value: r.macro(block, tag.Exprs, locals),
-macro: &definedMacro{definition{r.unit, block}, locals, false},
-})
+			value: r.macro(block, tag.Exprs, locals),
+			macro: &definedMacro{definition{r.unit, block}, locals, false},
+		})
 	case "call":
 		r.callBlock(block, locals)
 	case "block":
@@ -95,10 +95,10 @@ func (r *rendering) branch(block *ast.Block, i int, locals *frame) (jump string)
 func (r *rendering) showBranches(block *ast.Block, first int, locals *frame) {
 	var set []string
 	for i := first; i < len(block.Clauses); i++ {
-		r.showTag(block.Clauses[i].Tag, i == first)
+		r.showTag(block.Clauses[i].Tag)
 		set = append(set, r.unsurely(block, i, locals)...)
 	}
-	r.showTag(block.End, false)
+	r.showTag(block.End)
 	for _, name := range set {
 		locals.set(name, marked{unknown: true})
 	}
@@ -118,9 +118,9 @@ func (r *rendering) filterBlock(block *ast.Block, locals *frame) {
 	case tag.Keyword == "set":
 		r.assign(tag.Binds[0], result, locals)
 	case result.unknown:
-		r.showTag(tag, true)
+		r.showTag(tag)
 		r.emit(body)
-		r.showTag(block.End, false)
+		r.showTag(block.End)
 	default:
 		r.emit(result)
 	}

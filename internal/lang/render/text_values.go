@@ -143,7 +143,11 @@ func (r *rendering) dataIn(text string) any {
 	if len(r.out) == 1 && r.lastOutput != nil {
 		staysText, known := r.staysText(r.lastOutput.X)
 		if !known {
-			doubtBefore(r.env, release.NativeValues, "text that looks like data becomes data, unless to_json or its like made it")
+			doubtBefore(
+				r.env,
+				release.NativeValues,
+				"text that looks like data becomes data, unless to_json or its like made it",
+			)
 		} else if staysText {
 			return text
 		}

@@ -155,7 +155,7 @@ func (r *rendering) attempt(tag *ast.Statement, run func()) {
 		run()
 	} else if err := jinja.Catch(run); err != nil {
 		r.tolerate(err, 0)
-		r.showTag(tag, true)
+		r.showTag(tag)
 	}
 }
 
@@ -163,14 +163,10 @@ func (r *rendering) spelling(n ast.Node) string {
 	return n.Range().In(r.text)
 }
 
-// showTag puts out a stand-in for a tag: one that opens an unknown block, or one that goes on with it.
-func (r *rendering) showTag(tag *ast.Statement, opens bool) {
+// showTag puts out a stand-in for a tag.
+func (r *rendering) showTag(tag *ast.Statement) {
 	inside := strings.Trim(r.text[tag.Start+2:tag.End-2], "-+= \t\r\n")
-	text := UnknownText(inside)
-	if !opens {
-		text = "«" + strings.TrimPrefix(text, unknownStart)
-	}
-	r.emit(marked{value: text, mark: StandIn})
+	r.emit(marked{value: UnknownText(inside), mark: StandIn})
 	if rest := r.text[tag.End:]; !r.syntax.NoTrimBlocks && strings.HasPrefix(strings.TrimPrefix(rest, "\r"), "\n") {
 		r.emit(marked{value: r.syntax.newline()})
 	}

@@ -35,6 +35,7 @@ func (t *tree) checkBase(ctx context.Context, options Options) (*Report, error) 
 	old := t.captureOptions(revision.Files, options)
 	current.Changed = changed
 	old.Changed = changed
+	old.Submodules = revision.Absent
 	old.Parsed = current.Parsed
 	old.Screen.Today = current.Screen.Origins
 	// What is masked today is masked in the past too.

@@ -28,8 +28,8 @@ func withoutLeaks(stored *store.State, now *capture.Result) (clean *store.State,
 		Findings: slices.DeleteFunc(slices.Clone(stored.Findings), func(f store.Finding) bool {
 			return now.IsPrivate(f.Home)
 		}),
-		Digests: slices.DeleteFunc(slices.Clone(stored.Digests), func(d store.Digest) bool {
-			return now.IsPrivate(d.File)
+		Sources: slices.DeleteFunc(slices.Clone(stored.Sources), func(s store.Source) bool {
+			return now.IsPrivate(s.Name)
 		}),
 		Format1: stored.Format1,
 	}

@@ -186,4 +186,5 @@ func (r *Report) Differs() bool {
 func (r *Report) compare(before, now *store.State, show func(string) string) {
 	r.compareTargets(before, now, show)
 	r.compareSites(before, now, show)
+	r.compareSources(before, now, show)
 }

@@ -30,6 +30,8 @@ type Options struct {
 	Parsed *workspace.Parsed
 	// Changed lists, in order, the real paths at which the two versions differ. It is nil without another version.
 	Changed []string
+	// Submodules holds, for a revision, the commit of each submodule that is not checked out, by real path.
+	Submodules map[string]string
 	// Migrated asks for the expressions as a snapshot of format 1 holds them, too.
 	Migrated bool
 	// Paths hold whole projects.
@@ -101,6 +103,9 @@ func Tree(ctx context.Context, options Options) (*Result, error) {
 	}
 	c.Errors = append(c.Errors, linted.Errors...)
 	c.addSites(written)
+	if err := c.addSources(found); err != nil {
+		return nil, err
+	}
 	c.noteWithheld()
 	return &c.Result, nil
 }

@@ -54,7 +54,7 @@ func damaged(path string, line int, cause error) error {
 
 // sectionOrder puts what others refer to first.
 var sectionOrder = []string{
-	"hosts", "plays", "values", "parameters", "texts", "tasks", "order", "expressions", "findings", "digests",
+	"hosts", "plays", "values", "parameters", "texts", "tasks", "order", "expressions", "findings", "source",
 }
 
 func isFormat1(text string) bool { return strings.HasPrefix(text, header+"1\n") }
@@ -145,12 +145,8 @@ func (r *sectionReader) read(text string) error {
 		return r.tasks.readTasks(r.home, fields)
 	case "order":
 		return r.tasks.readOrder(r.home, fields)
-	case "digests":
-		texts, err := unfields(fields, 2, 2)
-		if err == nil {
-			r.Digests = append(r.Digests, Digest{File: r.home, Part: texts[0], Sum: texts[1]})
-		}
-		return err
+	case "source":
+		return r.readSource(fields)
 	case "expressions":
 		return r.readExpression(fields)
 	case "findings":

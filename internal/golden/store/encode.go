@@ -92,8 +92,8 @@ func (s *State) encode() map[string]string {
 	for _, f := range s.Findings {
 		all.add("findings", f.Home, "", strings.TrimSuffix(line(f.Rule, f.Subject)+"\t"+f.In, "\t"))
 	}
-	for _, d := range s.Digests {
-		all.add("digests", d.File, "", line(d.Part, d.Sum))
+	for _, file := range s.Sources {
+		file.encode(all)
 	}
 	texts := &textIndex{names: map[string]textName{}, bySource: map[string][]string{}}
 	byName := func(a, b *Target) int { return cmp.Compare(a.Name, b.Name) }

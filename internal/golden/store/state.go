@@ -15,7 +15,7 @@ type State struct {
 	Targets     []*Target
 	Expressions []Expression
 	Findings    []Finding
-	Digests     []Digest
+	Sources     []Source
 	// Format1 holds the sources whose snapshots have format 1, which knows no tasks, digests or written forms.
 	Format1 []string
 }
@@ -84,11 +84,6 @@ type Expression struct {
 	// Migrated is set for one of format 1, which has no forms. Its text is what rewrite made of it.
 	Migrated bool
 	Place
-}
-
-// A Digest stands for a Part of a public file that a run reads, so that a change to it shows. Part may be empty.
-type Digest struct {
-	File, Part, Sum string
 }
 
 // A Finding is one of lint's.
@@ -171,8 +166,8 @@ func (s *State) Split(scope Scope) (in, out *State) {
 	for _, f := range s.Findings {
 		side(f.Home).Findings = append(side(f.Home).Findings, f)
 	}
-	for _, d := range s.Digests {
-		side(d.File).Digests = append(side(d.File).Digests, d)
+	for _, file := range s.Sources {
+		side(file.Name).Sources = append(side(file.Name).Sources, file)
 	}
 	for _, source := range s.Format1 {
 		side(source).Format1 = append(side(source).Format1, source)
@@ -187,7 +182,7 @@ func (s *State) With(other *State) *State {
 		Targets:     slices.Concat(s.Targets, others),
 		Expressions: slices.Concat(s.Expressions, other.Expressions),
 		Findings:    slices.Concat(s.Findings, other.Findings),
-		Digests:     slices.Concat(s.Digests, other.Digests),
+		Sources:     slices.Concat(s.Sources, other.Sources),
 		Format1:     slices.Concat(s.Format1, other.Format1),
 	}
 }

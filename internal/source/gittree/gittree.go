@@ -27,6 +27,8 @@ func Top(ctx context.Context, dir string) (string, error) {
 // outside the repository, nor what git ignores, such as installed roles and private inventories, so those are the disk's.
 type Revision struct {
 	Files *vfs.FS
+	// Absent holds the commit of each submodule that is not checked out, and so has no files here, by real path.
+	Absent map[string]string
 
 	top   string
 	layer *vfs.Layer
@@ -52,6 +54,7 @@ func Open(ctx context.Context, top, revision string, needed []string) (*Revision
 		return nil, fmt.Errorf("git knows no revision %q; in a shallow clone, fetch it first", revision)
 	}
 	r := &Revision{top: top, repositories: map[string]*repository{}, fromDisk: map[string]bool{}}
+	r.Absent = map[string]string{}
 	r.layer = vfs.NewLayer(vfs.Disk(), r.hides)
 	if err := r.addRepository(ctx, top, strings.TrimSpace(tree)); err != nil {
 		return nil, errors.Join(err, r.Close())
@@ -122,6 +125,8 @@ func (r *Revision) addRepository(ctx context.Context, top, tree string) error {
 			if err := r.addRepository(ctx, path, entry.ID); err != nil {
 				return fmt.Errorf("the submodule %s: %w", entry.Name, err)
 			}
+		default:
+			r.Absent[path] = entry.ID
 		}
 	}
 	return r.addIgnored(top)

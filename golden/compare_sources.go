@@ -1,0 +1,217 @@
+package golden
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/varmigrate/varmigrate/internal/golden/store"
+)
+
+// mostReasons is how many of a file's changes are named.
+const mostReasons = 4
+
+// compareSources lists each file with a change that the rest of the report does not explain, and so comes last.
+func (r *Report) compareSources(before, now *store.State, show func(string) string) {
+	if len(before.Format1) > 0 {
+		return // it has no digests to compare with
+	}
+	told := newExplanations(r)
+	compare := func(old, current store.Source) {
+		c := sourceChange{explanations: told, before: old, now: current, file: show(cmp.Or(current.Name, old.Name))}
+		reasons := c.reasons()
+		if len(reasons) > mostReasons {
+			reasons = append(reasons[:mostReasons], fmt.Sprintf("and %d more", len(reasons)-mostReasons))
+		}
+		if len(reasons) > 0 {
+			r.NotCompared = append(r.NotCompared, NotCompared{File: c.file, Reason: strings.Join(reasons, "; ")})
+		}
+	}
+	gone, added := pairOff(before.Sources, now.Sources, func(s store.Source) string { return s.Name }, compare)
+	for _, s := range gone {
+		compare(s, store.Source{})
+	}
+	for _, s := range added {
+		compare(store.Source{}, s)
+	}
+	slices.SortStableFunc(r.NotCompared, func(a, b NotCompared) int { return cmp.Compare(a.File, b.File) })
+}
+
+// A sourceChange is one file on both sides. It has no name on a side that lacks it.
+type sourceChange struct {
+	*explanations
+	before, now store.Source
+	file        string
+}
+
+func (c sourceChange) kind() store.SourceKind { return cmp.Or(c.now.Kind, c.before.Kind) }
+
+func (c sourceChange) verb() string {
+	switch {
+	case c.before.Name == "":
+		return "is new"
+	case c.now.Name == "":
+		return "is gone"
+	}
+	return "changed"
+}
+
+func (c sourceChange) reasons() []string {
+	reasons := c.fileReasons()
+	if c.before.Kind != "" && c.now.Kind != "" && c.before.Kind != c.now.Kind && len(reasons) > 0 {
+		return reasons
+	}
+	switch c.kind() {
+	case store.TemplateSource:
+		return append(reasons, c.branchReasons()...)
+	case store.VariablesSource:
+		return append(reasons, c.variableReasons()...)
+	}
+	return append(reasons, c.pieceReasons()...)
+}
+
+func changedKeys(before, now store.Digests) []string {
+	keys := slices.Concat(slices.Collect(maps.Keys(before)), slices.Collect(maps.Keys(now)))
+	slices.Sort(keys)
+	return slices.DeleteFunc(slices.Compact(keys), func(key string) bool { return before[key] == now[key] })
+}
+
+func (c sourceChange) fileReasons() (reasons []string) {
+	onBothSides := c.before.Name != "" && c.now.Name != ""
+	for _, key := range changedKeys(c.before.File, c.now.File) {
+		switch {
+		case key == store.ContentKey && !c.explainsContent():
+			reasons = append(reasons, fmt.Sprintf("it %s, and is %s", c.verb(), c.kind()))
+		case key == store.LinkKey && onBothSides:
+			reasons = append(reasons, "it is a link, and its target changed")
+		case key == store.LinkKey:
+			reasons = append(reasons, "it is a link, and "+c.verb())
+		case key == store.ExecutableKey && onBothSides:
+			reasons = append(reasons, "its executable bit changed")
+		case key == store.ExpressionOrderKey && onlyReordered(c.before.File[key], c.now.File[key]):
+			if !c.rendered[c.file] && !c.taskFiles[c.file] {
+				reasons = append(reasons, "its expressions changed places")
+			}
+		}
+	}
+	return reasons
+}
+
+// onlyReordered takes two values of [store.ExpressionOrderKey] that differ.
+func onlyReordered(before, now string) bool {
+	before, _, _ = strings.Cut(before, "/")
+	now, _, _ = strings.Cut(now, "/")
+	return before == now
+}
+
+func (c sourceChange) explainsContent() bool {
+	switch c.kind() {
+	case store.CopiedSource, store.TemplateSource:
+		return c.rendered[c.file]
+	case store.EncryptedSource:
+		return c.valueFiles[c.file]
+	}
+	return false
+}
+
+func wholePiece(p store.Piece) [2]string { return [2]string{p.Label, p.Digests.String()} }
+
+func pieceLabel(p store.Piece) string { return p.Label }
+
+func (c sourceChange) variableReasons() (reasons []string) {
+	add := func(p store.Piece) {
+		if !c.variables[p.Label] {
+			reasons = append(reasons, p.Label+" changed, but no known host takes it from here")
+		}
+	}
+	before, now := pairOff(c.before.Pieces, c.now.Pieces, wholePiece, nil)
+	gone, added := pairOff(before, now, pieceLabel, func(_, p store.Piece) { add(p) })
+	// A variable has a piece only while no host takes it, so one may come or go although its text is the same.
+	for _, p := range slices.Concat(gone, added) {
+		if !c.variables[p.Label] && len(c.Hosts) == 0 {
+			add(p)
+		}
+	}
+	return reasons
+}
+
+func (c sourceChange) branchReasons() []string {
+	if c.before.Name == "" || c.now.Name == "" {
+		if c.rendered[c.file] || len(c.before.Pieces)+len(c.now.Pieces) == 0 {
+			return nil
+		}
+		return []string{"it " + c.verb() + ", and is a template that no host is seen to get"}
+	}
+	if slices.EqualFunc(c.before.Pieces, c.now.Pieces, func(a, b store.Piece) bool { return wholePiece(a) == wholePiece(b) }) {
+		return nil
+	}
+	_, changed := pairOff(c.before.Pieces, c.now.Pieces, wholePiece, nil)
+	// Where several have changed, each must show in a diff.
+	unseen := slices.DeleteFunc(slices.Clone(changed), func(p store.Piece) bool {
+		return c.rendered[c.file] && (len(changed) == 1 || p.Label == "text") || c.showsAny(p.Texts)
+	})
+	if len(unseen) == 0 && (len(changed) > 0 || c.rendered[c.file]) {
+		return nil
+	}
+	if len(unseen) > 0 && unseen[0].Label == "text" {
+		return []string{"its text changed, and no file that a host is seen to get shows that"}
+	}
+	return []string{"text changed in a branch that no host takes for certain"}
+}
+
+// pieceReasons is for plays and tasks, and for the documents and templates of a manifest.
+func (c sourceChange) pieceReasons() (reasons []string) {
+	// A pair holds an index into the pieces of each side.
+	var pairs [][2]int
+	all := slices.Concat(c.before.Pieces, c.now.Pieces)
+	indexes := make([]int, len(all))
+	for i := range indexes {
+		indexes[i] = i
+	}
+	gone := indexes[:len(c.before.Pieces)]
+	added := indexes[len(c.before.Pieces):]
+	pairBy := func(key func(store.Piece) [2]string) {
+		gone, added = pairOff(gone, added, func(i int) [2]string { return key(all[i]) }, func(old, current int) {
+			pairs = append(pairs, [2]int{old, current})
+		})
+	}
+	pairBy(wholePiece)
+	pairBy(func(p store.Piece) [2]string { return [2]string{p.Label, ""} })
+	pairBy(func(p store.Piece) [2]string { return [2]string{"", p.Digests.String()} }) // only renamed
+	slices.SortFunc(pairs, func(a, b [2]int) int { return a[1] - b[1] })
+	for _, pair := range pairs {
+		reasons = append(reasons, c.keyReasons(all[pair[0]], all[pair[1]])...)
+	}
+	inOrder := slices.IsSortedFunc(pairs, func(a, b [2]int) int { return a[0] - b[0] })
+	if !inOrder && c.kind() == store.TasksSource && !c.arguments[TaskOrder] {
+		reasons = append(reasons, "the order of its plays, roles or tasks changed")
+	}
+	for _, i := range added {
+		if !c.explainsNew(c.file, all[i]) {
+			reasons = append(reasons, all[i].Label+" is new")
+		}
+	}
+	for _, i := range gone {
+		if !c.explainsGone(all[i]) {
+			reasons = append(reasons, all[i].Label+" is gone")
+		}
+	}
+	return reasons
+}
+
+func (c sourceChange) keyReasons(before, now store.Piece) []string {
+	var names []string
+	for _, key := range changedKeys(before.Digests, now.Digests) {
+		// A migration turns prompts into variables.
+		migrated := key == "vars_prompt" && now.Digests[key] == "" && now.Label == before.Label
+		if !migrated && (c.kind() != store.TasksSource || !c.explainsKey(c.file, now, key)) {
+			names = append(names, cmp.Or(strings.Trim(strings.TrimPrefix(key, store.ArgumentPrefix), "()"), "argument"))
+		}
+	}
+	if len(names) == 0 {
+		return nil
+	}
+	return []string{fmt.Sprintf("%s changed in %s", strings.Join(names, ", "), now.Label)}
+}

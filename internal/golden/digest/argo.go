@@ -20,7 +20,8 @@ var (
 
 // WithoutArgoTags is a [YAML.Blank] for Argo's tags and conditions. Braces that are not Argo's stay.
 func WithoutArgoTags(key, text string) string {
-	if key == "when" && argoTag().MatchString(text) {
+	isExpression := key == "when" || key == "expression" || key == "fromExpression"
+	if isExpression && (argoTag().MatchString(text) || key != "when") {
 		return "{{}}"
 	}
 	var out strings.Builder

@@ -19,8 +19,10 @@ func (r *Report) compareSources(before, now *store.State, show func(string) stri
 		return // it has no digests to compare with
 	}
 	told := newExplanations(r)
+	moved := findMovedTasks(before.Sources, now.Sources)
 	compare := func(old, current store.Source) {
 		c := sourceChange{explanations: told, before: old, now: current, file: show(cmp.Or(current.Name, old.Name))}
+		c.moved = moved[store.Home(cmp.Or(current.Name, old.Name))]
 		reasons := c.reasons()
 		if len(reasons) > mostReasons {
 			reasons = append(reasons[:mostReasons], fmt.Sprintf("and %d more", len(reasons)-mostReasons))
@@ -44,6 +46,7 @@ type sourceChange struct {
 	*explanations
 	before, now store.Source
 	file        string
+	moved       movedTasks
 }
 
 func (c sourceChange) kind() store.SourceKind { return cmp.Or(c.now.Kind, c.before.Kind) }
@@ -189,12 +192,12 @@ func (c sourceChange) pieceReasons() (reasons []string) {
 		reasons = append(reasons, "the order of its plays, roles or tasks changed")
 	}
 	for _, i := range added {
-		if !c.explainsNew(c.file, all[i]) {
+		if !c.moved.explain(all[i]) && !c.explainsNew(c.file, all[i]) {
 			reasons = append(reasons, all[i].Label+" is new")
 		}
 	}
 	for _, i := range gone {
-		if !c.explainsGone(all[i]) {
+		if !c.moved.explain(all[i]) && !c.explainsGone(all[i]) {
 			reasons = append(reasons, all[i].Label+" is gone")
 		}
 	}
@@ -212,6 +215,9 @@ func (c sourceChange) keyReasons(before, now store.Piece) []string {
 	}
 	if len(names) == 0 {
 		return nil
+	}
+	if now.Digests[store.ContentKey] != "" {
+		return []string{now.Label + " changed"}
 	}
 	return []string{fmt.Sprintf("%s changed in %s", strings.Join(names, ", "), now.Label)}
 }

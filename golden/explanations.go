@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/varmigrate/varmigrate/internal/golden/digest"
 	"github.com/varmigrate/varmigrate/internal/golden/store"
 )
 
@@ -69,7 +70,7 @@ func (e *explanations) explainsNew(file string, p store.Piece) bool {
 	if p.Holder {
 		return e.arguments[TaskRuns] || isPlay(p) && len(e.Hosts) > 0
 	}
-	return p.Line > 0 && len(e.ofTask[store.Place{File: file, Line: p.Line}]) > 0
+	return e.setsReported(p) || p.Line > 0 && len(e.ofTask[store.Place{File: file, Line: p.Line}]) > 0
 }
 
 func (e *explanations) explainsGone(p store.Piece) bool {
@@ -80,7 +81,18 @@ func (e *explanations) explainsGone(p store.Piece) bool {
 	if kind == "play" || kind == "role" || kind == "block" || kind == "include" {
 		return len(e.goneTasks) > 0 || e.arguments[TaskRuns]
 	}
-	return e.goneTasks[withoutTags(name)] || name == "set" && e.goneTasks["set_fact"]
+	return e.goneTasks[withoutTags(name)] || e.setsReported(p)
+}
+
+// setsReported reports whether a task only defines variables, and the report has their values. A load has no arguments
+// here, since its variables are its file's.
+func (e *explanations) setsReported(p store.Piece) bool {
+	for key := range p.Digests {
+		if name, isArgument := strings.CutPrefix(key, store.ArgumentPrefix); isArgument && !e.variables[name] {
+			return false
+		}
+	}
+	return p.Digests[store.ModuleKey] == digest.Text(digest.SetModule) && len(e.Values) > 0
 }
 
 // explainsKey is for a keyword or argument of a play or task that is on both sides.

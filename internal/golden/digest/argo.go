@@ -20,8 +20,8 @@ var (
 
 // WithoutArgoTags is a [YAML.Blank] for Argo's tags and conditions. Braces that are not Argo's stay.
 func WithoutArgoTags(key, text string) string {
-	isExpression := key == "when" || key == "expression" || key == "fromExpression"
-	if isExpression && (argoTag().MatchString(text) || key != "when") {
+	wholeWithTag := key == "when" || key == "parameter"
+	if key == "expression" || key == "fromExpression" || wholeWithTag && argoTag().MatchString(text) {
 		return "{{}}"
 	}
 	var out strings.Builder
@@ -37,6 +37,13 @@ func WithoutArgoTags(key, text string) string {
 		out.WriteString(text[:at[0]] + "{{}}")
 		text = text[end:]
 	}
+}
+
+func asMigrated(parent, key string) string {
+	if parent == "valueFrom" && (key == "parameter" || key == "expression") {
+		return "expression"
+	}
+	return ""
 }
 
 // tagEnd returns the offset after the brace that closes the one at start, or -1.
@@ -58,8 +65,9 @@ func tagEnd(text string, start int) int {
 // Manifest splits a file of Argo's into its documents and their templates. The values in compared are left out.
 func Manifest(parsed *source.YAML, compared map[*yaml.Node]bool) (pieces []store.Piece) {
 	values := YAML{
-		Blank: WithoutArgoTags,
-		Omit:  func(_ string, value *yaml.Node) bool { return compared[source.Resolve(value)] },
+		Blank:  WithoutArgoTags,
+		Rename: asMigrated,
+		Omit:   func(_ string, value *yaml.Node) bool { return compared[source.Resolve(value)] },
 	}
 	add := func(digests store.Digests, mapping *yaml.Node, except string) {
 		for key, value := range source.Pairs(mapping) {

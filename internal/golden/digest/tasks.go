@@ -15,6 +15,9 @@ import (
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )
 
+// SetModule stands for each module that defines variables.
+const SetModule = "set"
+
 var (
 	// The lists of a play or block have pieces of their own. The variables of a play and a role are compared as values,
 	// and a migration respells how they are loaded.
@@ -144,7 +147,7 @@ func (a *Ansible) task(t *ansible.Task, place string) store.Piece {
 	module := t.Module
 	// A migration turns the first two into the third.
 	if module == "set_fact" || module == "include_vars" || t.IsSet() {
-		module = "set"
+		module = SetModule
 	}
 	digests := store.Digests{store.ModuleKey: Text(module), store.PlaceKey: Text(place)}
 	a.addKeywords(digests, t)

@@ -38,6 +38,8 @@ type YAML struct {
 	Blank func(key, text string) string
 	// Omit tells the entries of mappings that have no meaning, or are compared elsewhere.
 	Omit func(key string, value *yaml.Node) bool
+	// Rename gives one name to the keys below a parent that a migration turns into each other, and "" to the rest.
+	Rename func(parent, key string) string
 	// Ordered keeps the order of keys.
 	Ordered bool
 
@@ -84,7 +86,11 @@ func (y *YAML) spell(key string, n *yaml.Node) string {
 	switch n.Kind {
 	case yaml.MappingNode:
 		for name, value := range source.Pairs(n) {
-			if y.Omit == nil || !y.Omit(name.Value, value) {
+			switch {
+			case y.Omit != nil && y.Omit(name.Value, value):
+			case y.Rename != nil && y.Rename(key, name.Value) != "":
+				members = append(members, y.Rename(key, name.Value)+":"+y.Of(name.Value, value))
+			default:
 				members = append(members, y.Of("", name)+":"+y.Of(name.Value, value))
 			}
 		}

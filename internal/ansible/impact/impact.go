@@ -1,32 +1,123 @@
 // Package impact finds what a change to some files of a project can reach, without evaluating anything. What it does
 // not reach has the same value before and after, on every host.
+//
+// It goes by names, as package xref does, over both versions at once. What it cannot follow counts as reached, and a
+// change to the project's structure reaches everything.
 package impact
 
 import (
-	"go.yaml.in/yaml/v4"
+	"maps"
+	"slices"
 
+	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/ansible/plan"
+	"github.com/varmigrate/varmigrate/internal/ansible/vars"
+	"github.com/varmigrate/varmigrate/internal/ansible/xref"
+	"github.com/varmigrate/varmigrate/internal/parallel"
 )
+
+// A Version is a project before or after a change, with the runs that are to be evaluated.
+type Version struct {
+	Index *xref.Index
+	Runs  []*plan.Run
+}
 
 // An Impact holds the variables and tasks that a change may alter, in both versions of a project.
 // The nil Impact reaches everything.
 type Impact struct {
-	names map[string]bool
-	tasks map[*yaml.Node]bool
+	reached map[node]bool
+	// patterns holds those of the computed names that are set.
+	patterns []string
+	sides    [2]*side
+}
+
+// Of returns the impact of a change to the files at some real paths.
+func Of(before, now Version, changed []string) *Impact {
+	sides := [2]*side{newSide(before), newSide(now)}
+	if len(changed) == 0 {
+		return &Impact{sides: sides}
+	}
+	seeds, followed := differences(sides, changed)
+	if !followed {
+		return nil
+	}
+	parallel.Do(sides[0].addProject, sides[1].addProject)
+	if !slices.Equal(sides[0].outline, sides[1].outline) {
+		return nil
+	}
+	// A value of scoped source is read in another way in the plays that never need it, and any read may change those.
+	if (sides[0].hasExpr || sides[1].hasExpr) && !maps.Equal(sides[0].linked, sides[1].linked) {
+		return nil
+	}
+	found := &Impact{reached: map[node]bool{}, sides: sides}
+	found.spread(append(seeds, anyChange))
+	if found.reached[everything] {
+		return nil
+	}
+	return found
 }
 
 // ReachesName reports whether a variable may have another value anywhere.
-func (i *Impact) ReachesName(name string) bool { return i == nil || i.names[name] }
+func (i *Impact) ReachesName(name string) bool {
+	return i == nil || i.reached[variable(name)] ||
+		slices.ContainsFunc(i.patterns, func(pattern string) bool { return vars.MatchesPattern(pattern, name) })
+}
 
-// ReachesStep reports whether a step may run elsewhere, get other arguments or write other files.
+// ReachesStep reports whether a step may run elsewhere, get other arguments or write other files. The answer is the
+// same in both versions. A handler is always reached, since any task may notify it.
 func (i *Impact) ReachesStep(step *plan.Step) bool {
-	if i == nil {
-		return true
+	if i == nil || step.Task == nil {
+		return i == nil
 	}
-	for at := range step.Lineage() {
-		if at.Task != nil && i.tasks[at.Task.Node] {
-			return true
+	own := i.sides[0]
+	if step.Play.Run.Project != own.Project {
+		own = i.sides[1]
+	}
+	return step.Handler && len(i.reached) > 0 || i.reached[own.work(step.Task)]
+}
+
+// spread marks all that some nodes lead to.
+func (i *Impact) spread(pending []node) {
+	for len(pending) > 0 && !i.reached[everything] {
+		next := pending[0]
+		pending = pending[1:]
+		if i.reached[next] {
+			continue
+		}
+		i.reached[next] = true
+		for _, s := range i.sides {
+			pending = append(pending, s.edges[next]...)
+			pending = append(pending, s.byPattern(next)...)
+		}
+		if next.kind == writtenPattern {
+			i.patterns = append(i.patterns, next.name)
 		}
 	}
-	return false
+}
+
+// byPattern lists the nodes that one leads to through a computed name.
+func (s *side) byPattern(from node) (found []node) {
+	switch from.kind {
+	case variableValue:
+		for pattern := range s.readPatterns {
+			if vars.MatchesPattern(pattern, from.name) {
+				found = append(found, node{kind: readPattern, name: pattern})
+			}
+		}
+	case writtenPattern:
+		for read := range s.edges {
+			if read.kind == readPattern || read.kind == variableValue && vars.MatchesPattern(from.name, read.name) {
+				found = append(found, read)
+			}
+		}
+	}
+	return found
+}
+
+// written returns the node of a name that a task sets, which may be a template.
+func (s *side) written(name string) node {
+	if ansible.Templated(name) {
+		return node{kind: writtenPattern, name: s.Pattern(ansible.Search{}, name)}
+	}
+	return variable(name)
 }

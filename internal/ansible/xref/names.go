@@ -71,3 +71,11 @@ func (x *Index) sitesInValue(n *yaml.Node) []*ansible.Site {
 	}
 	return nil
 }
+
+// SiteAt returns the site that a scalar is when it is read in some form, which an alias may do anywhere.
+func (x *Index) SiteAt(f *varfile.File, scalar *yaml.Node, form ansible.Form) *ansible.Site {
+	if site := x.byScalar()[scalar]; site != nil && site.Form == form && site.Text == scalar.Value {
+		return site
+	}
+	return x.SiteOf(f, scalar, form)
+}

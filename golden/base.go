@@ -1,7 +1,6 @@
 package golden
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,6 +10,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/golden/capture"
 	"github.com/varmigrate/varmigrate/internal/source/gittree"
 	"github.com/varmigrate/varmigrate/internal/workspace"
@@ -44,26 +44,56 @@ func (t *tree) checkBase(ctx context.Context, options Options) (*Report, error) 
 			old.Mask = append(old.Mask, settings.Golden.Mask...)
 		}
 	}
-	var before, now *capture.Result
-	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() (err error) {
-		before, err = capture.Tree(ctx, old)
-		if err = cmp.Or(revision.Close(), err); err != nil {
-			return fmt.Errorf("at %s: %w", options.Base, err)
-		}
-		return nil
-	})
-	group.Go(func() (err error) {
-		now, err = capture.Tree(ctx, current)
-		return err
-	})
-	if err := group.Wait(); err != nil {
+	before, now, err := captureBoth(ctx, old, current, t.files.Real(t.folder), options.Base)
+	if closing := revision.Close(); closing != nil {
+		err = fmt.Errorf("at %s: %w", options.Base, closing)
+	}
+	if err != nil {
 		return nil, err
 	}
 	report := newReport(now)
 	report.Base = options.Base
 	report.compare(before.State, now.State, t.show)
 	return report, nil
+}
+
+// captureBoth captures two versions side by side, and of their Ansible projects only what may differ.
+func captureBoth(
+	ctx context.Context,
+	old, current capture.Options,
+	snapshots, base string,
+) (before, now *capture.Result, err error) {
+	onBoth := func(work func(ctx context.Context, side int) error) error {
+		group, ctx := errgroup.WithContext(ctx)
+		group.Go(func() error {
+			if err := work(ctx, 0); err != nil {
+				return fmt.Errorf("at %s: %w", base, err)
+			}
+			return nil
+		})
+		group.Go(func() error { return work(ctx, 1) })
+		return group.Wait()
+	}
+	options := [2]capture.Options{old, current}
+	var opened [2]*capture.Opened
+	err = onBoth(func(ctx context.Context, side int) (err error) {
+		opened[side], err = capture.Open(ctx, options[side])
+		return err
+	})
+	if err != nil {
+		return nil, nil, err
+	}
+	changed := slices.DeleteFunc(
+		slices.Clone(current.Changed),
+		func(path string) bool { return ansible.Inside(path, snapshots) },
+	)
+	capture.Narrow(opened[0], opened[1], changed)
+	var results [2]*capture.Result
+	err = onBoth(func(ctx context.Context, side int) (err error) {
+		results[side], err = opened[side].Finish(ctx)
+		return err
+	})
+	return results[0], results[1], err
 }
 
 // namedByFlags lists the paths that -i and -e name, with the targets of those that are links.

@@ -31,7 +31,7 @@ func (s *side) addTask(task *ansible.Task) {
 	gate := s.gate(task)
 	work := s.work(task)
 	s.link(gate, work)
-	if task.File.Path != "" && s.Kind(task.File) == 0 { // so its variables are not among the definitions
+	if task.File.Path != "" && len(s.TasksIn(task.File)) == 0 { // so its variables are not among the definitions
 		s.link(anyChange, everything)
 	}
 	s.addKeywords(task)

@@ -37,27 +37,30 @@ type ansibleProject struct {
 	textsByNamespaces, homes sync.Map
 	fileNames                sync.Map
 	effects                  *effects.Evaluator
+	chosenRuns               []*plan.Run
+	chosenInventories        [][]string
 	// impact says what can differ from the other version. Nothing else need be worked out.
 	impact *impact.Impact
 }
 
-func (c *capture) addAnsible(ctx context.Context, found *workspace.Workspace, root workspace.Root) error {
+// openAnsible returns nil for a project that is too large to follow, which is among the errors of the result.
+func (c *capture) openAnsible(found *workspace.Workspace, root workspace.Root) (*ansibleProject, error) {
 	opened, err := found.Open(
 		root,
 		ansible.Options{Inventories: c.Inventories, ExtraVars: c.ExtraVars, Version: c.AnsibleVersion},
 	)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	p := &ansibleProject{capture: c, Project: opened}
 	runs, badRuns := p.runs()
 	choices, badChoices := p.choices()
 	if err := cmp.Or(badRuns, badChoices, p.readFacts()); err != nil {
-		return err
+		return nil, err
 	}
 	if overflow := plan.Overflow(runs); overflow != nil {
 		p.fail(overflow)
-		return nil
+		return nil, nil
 	}
 	p.inventories = vars.ReadInventories(opened)
 	p.definitions = p.Definitions()
@@ -65,6 +68,15 @@ func (c *capture) addAnsible(ctx context.Context, found *workspace.Workspace, ro
 	c.maskToo(secret.NoLog(p.needs.index))
 	p.mask = c.maskFor(root.Dir)
 	p.effects = effects.New(p.mask.Names)
+	p.chosenRuns = runs
+	p.chosenInventories = choices
+	return p, nil
+}
+
+// addInventories evaluates each inventory with the runs that it is for.
+func (p *ansibleProject) addInventories(ctx context.Context) error {
+	runs := p.chosenRuns
+	choices := p.chosenInventories
 	var dirs []string
 	for _, run := range runs {
 		dirs = append(dirs, run.Book.Dir)
@@ -87,7 +99,7 @@ func (c *capture) addAnsible(ctx context.Context, found *workspace.Workspace, ro
 	if len(unpaired) == 0 && (len(choices) > 0 || !p.Loader.IsDir(filepath.Join(p.Root, "group_vars"))) {
 		return nil
 	}
-	return p.addInventory(ctx, path.Join(c.name(p.Root), "no-inventory"), p.LoadInventory(nil), unpaired)
+	return p.addInventory(ctx, path.Join(p.name(p.Root), "no-inventory"), p.LoadInventory(nil), unpaired)
 }
 
 func (p *ansibleProject) runs() ([]*plan.Run, error) {

@@ -70,10 +70,26 @@ type capture struct {
 
 // Tree captures the files at and below some paths. The error is for bad options or settings, or a cancelled context.
 func Tree(ctx context.Context, options Options) (*Result, error) {
+	opened, err := Open(ctx, options)
+	if err != nil {
+		return nil, err
+	}
+	return opened.Finish(ctx)
+}
+
+// An Opened is a tree that has been read, and whose Ansible projects have not yet been evaluated.
+type Opened struct {
+	capture  *capture
+	found    *workspace.Workspace
+	projects []*ansibleProject
+}
+
+// Open is the first half of [Tree], after which [Narrow] may be called.
+func Open(ctx context.Context, options Options) (*Opened, error) {
 	c := &capture{Options: options, masks: map[string]*mask{}}
 	c.Result = Result{State: &store.State{}, PartlyRead: map[string]bool{}, root: c.TreeRoot, origins: c.Screen.Origins}
 	if len(c.Paths) == 0 {
-		return &c.Result, nil
+		return &Opened{capture: c}, nil
 	}
 	found, err := workspace.Load(ctx, c.Paths, workspace.Options{
 		Go:     true,
@@ -86,6 +102,28 @@ func Tree(ctx context.Context, options Options) (*Result, error) {
 		return nil, err
 	}
 	c.loader = found.Loader
+	c.addCiphertexts(found.Entries)
+	c.addManifests(found.Inputs)
+	opened := &Opened{capture: c, found: found}
+	for _, root := range found.AnsibleRoots() {
+		project, err := c.openAnsible(found, root)
+		if err != nil {
+			return nil, err
+		}
+		if project != nil {
+			opened.projects = append(opened.projects, project)
+		}
+	}
+	return opened, nil
+}
+
+// Finish is the second half of [Tree].
+func (o *Opened) Finish(ctx context.Context) (*Result, error) {
+	c := o.capture
+	found := o.found
+	if found == nil {
+		return &c.Result, nil
+	}
 	var (
 		written *sites
 		linted  *lint.Result
@@ -97,7 +135,7 @@ func Tree(ctx context.Context, options Options) (*Result, error) {
 		}
 		return err
 	})
-	group.Go(func() error { return c.addValues(ctx, found) })
+	group.Go(func() error { return o.addValues(ctx) })
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
@@ -119,15 +157,13 @@ func (c *capture) lint(ctx context.Context, found *workspace.Workspace) (*lint.R
 	})
 }
 
-func (c *capture) addValues(ctx context.Context, found *workspace.Workspace) error {
-	c.addCiphertexts(found.Entries)
-	c.addManifests(found.Inputs)
-	for _, root := range found.AnsibleRoots() {
-		if err := c.addAnsible(ctx, found, root); err != nil {
+func (o *Opened) addValues(ctx context.Context) error {
+	for _, project := range o.projects {
+		if err := project.addInventories(ctx); err != nil {
 			return err
 		}
 	}
-	return c.addHiera(found.Entries)
+	return o.capture.addHiera(o.found.Entries)
 }
 
 // outside starts the name of a file that is not in the tree.

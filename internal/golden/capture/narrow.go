@@ -1,0 +1,46 @@
+package capture
+
+import (
+	"slices"
+
+	"github.com/varmigrate/varmigrate/internal/ansible/eval"
+	"github.com/varmigrate/varmigrate/internal/ansible/impact"
+)
+
+// Narrow makes two versions of a tree leave out the Ansible variables and tasks that a change to the files at some real
+// paths cannot reach. Their results are then good only for a comparison with each other.
+func Narrow(before, now *Opened, changed []string) {
+	// What is masked shows in any value.
+	if !eval.Reuses() || !slices.Equal(before.capture.usedAsSecrets, now.capture.usedAsSecrets) {
+		return
+	}
+	for _, current := range now.projects {
+		i := slices.IndexFunc(before.projects, func(old *ansibleProject) bool { return old.Root == current.Root })
+		if i < 0 || !current.isIndexed(changed) || !before.projects[i].isIndexed(changed) {
+			continue
+		}
+		old := before.projects[i]
+		current.impact = impact.Of(old.version(), current.version(), changed)
+		old.impact = current.impact
+	}
+}
+
+func (p *ansibleProject) version() impact.Version {
+	return impact.Version{Index: p.needs.index, Runs: p.chosenRuns}
+}
+
+// isIndexed reports whether the project's index covers what the settings of golden add to it.
+func (p *ansibleProject) isIndexed(changed []string) bool {
+	for _, given := range p.Settings.Golden.Facts {
+		if slices.Contains(changed, p.Loader.Real(given.Path)) {
+			return false
+		}
+	}
+	for _, path := range slices.Concat(p.chosenInventories...) {
+		isThat := func(known string) bool { return p.Loader.Real(known) == p.Loader.Real(path) }
+		if !slices.ContainsFunc(p.Project.Inventories, isThat) {
+			return false
+		}
+	}
+	return true
+}

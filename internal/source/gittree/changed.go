@@ -31,7 +31,7 @@ func (r *Revision) Changed() ([]string, error) {
 			return nil, fmt.Errorf("git cannot list the files of %s: %w", top, err)
 		}
 		for _, path := range present {
-			if !r.layer.Holds(path) && r.hides(path) && disk.Has(path) {
+			if _, held := repository.entries[path]; !held && r.hides(path) && disk.Has(path) {
 				changed = append(changed, path)
 			}
 		}
@@ -44,6 +44,9 @@ func (r *Revision) Changed() ([]string, error) {
 		paths := slices.Collect(maps.Keys(repository.entries))
 		same := parallel.Map(paths, func(path string) bool {
 			entry := repository.entries[path]
+			if entry.Mode == submoduleMode { // whose files are compared in their turn, if it is checked out
+				return true
+			}
 			if now := staged[path]; now.Filter != "" && now.Filter == repository.filtered[path].Filter {
 				return now.Blob == entry.ID && disk.Has(path)
 			}

@@ -42,7 +42,7 @@ type repository struct {
 	blobs    *blobReader
 	filtered map[string]gitfiles.Filtered
 	ignored  map[string]bool
-	// entries holds the revision's files and links, by real path.
+	// entries holds the revision's files, links and submodules, by real path.
 	entries map[string]gitfiles.TreeEntry
 }
 
@@ -115,11 +115,11 @@ func (r *Revision) addRepository(ctx context.Context, top, tree string) error {
 	r.layer.AddFolder(top)
 	for entry := range gitfiles.TreeEntries(listing) {
 		path := filepath.Join(top, entry.Name)
+		r.repositories[top].entries[path] = entry
 		switch {
 		case !filepath.IsLocal(entry.Name):
 			return fmt.Errorf("the revision has a file outside its repository: %q", entry.Name)
 		case entry.Mode != submoduleMode:
-			r.repositories[top].entries[path] = entry
 			r.layer.Add(path, fileMode(entry.Mode), func() (string, error) { return blobs.read(entry.ID, entry.Name) })
 		case gitfiles.IsTop(path): // it is checked out
 			if err := r.addRepository(ctx, path, entry.ID); err != nil {

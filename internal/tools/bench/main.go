@@ -3,9 +3,13 @@
 // Command bench times varmigrate beside the floor, in turns, so that both meet the same machine:
 //
 //	go run ./internal/tools/bench [-runs N] [-scale] DIR [COMMAND...]
+//	go run ./internal/tools/bench [-runs N] -golden [-edit 'FILE|OLD|NEW'] DIR
 //
 // A COMMAND is the arguments of varmigrate as one word. With -scale it also compares each on ten copies of DIR,
 // on ten times the hosts, on a file ten times as long, and on 200, 400 and 800 roles that load the same names.
+//
+// With -golden it times golden check --base and golden update on a copy of the repository DIR, after an edit. The DIR
+// "generated" stands for one with 300 playbooks, 200 roles and 1,000 hosts in 150 groups, and needs no -edit.
 package main
 
 import (
@@ -23,13 +27,17 @@ import (
 )
 
 var (
-	runs  = flag.Int("runs", 7, "how often to run each command; the median counts")
-	scale = flag.Bool("scale", false, "also measure growth")
+	runs   = flag.Int("runs", 7, "how often to run each command; the median counts")
+	scale  = flag.Bool("scale", false, "also measure growth")
+	golden = flag.Bool("golden", false, "measure the commands of golden")
+	edit   = flag.String("edit", "", "the edit for -golden, as `FILE|OLD|NEW`")
 )
 
 type job struct {
 	name, dir string
 	command   []string
+	// leaves is a folder that the command writes, which is removed after each run.
+	leaves string
 }
 
 func main() {
@@ -45,21 +53,26 @@ func main() {
 	check(build.Run())
 
 	dir := flag.Arg(0)
+	if *golden {
+		compareGolden(temp, dir, *edit)
+		return
+	}
 	commands := flag.Args()[1:]
 	if len(commands) == 0 {
 		commands = []string{"lint", "rewrite --scoped"}
 	}
 	run := func(name, dir, command string) job {
-		return job{name, dir, append([]string{filepath.Join(temp, "varmigrate")}, strings.Fields(command)...)}
+		words := append([]string{filepath.Join(temp, "varmigrate")}, strings.Fields(command)...)
+		return job{name: name, dir: dir, command: words}
 	}
 	floor := []string{filepath.Join(temp, "floor")}
-	jobs := []job{{"floor", dir, floor}}
+	jobs := []job{{name: "floor", dir: dir, command: floor}}
 	for _, command := range commands {
 		jobs = append(jobs, run(command, dir, command))
 	}
 	compare(jobs...)
 	small := project(filepath.Join(temp, "small"), 1, 1)
-	compare(job{"floor, one small playbook", small, floor}, run("lint", small, "lint"))
+	compare(job{name: "floor, one small playbook", dir: small, command: floor}, run("lint", small, "lint"))
 	if !*scale {
 		return
 	}
@@ -173,9 +186,11 @@ func (j job) measure() (seconds, mebibytes float64) {
 	if err := cmd.Run(); err != nil && cmd.ProcessState.ExitCode() != 1 { // 1 is for findings
 		log.Fatalf("%s: %v", j.name, err)
 	}
+	seconds = time.Since(started).Seconds()
+	check(os.RemoveAll(j.leaves))
 	mebibytes = float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) / 1024
 	if runtime.GOOS == "darwin" { // which counts bytes
 		mebibytes /= 1024
 	}
-	return time.Since(started).Seconds(), mebibytes
+	return seconds, mebibytes
 }

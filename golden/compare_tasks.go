@@ -16,6 +16,9 @@ const (
 	noSuchTask = "(no such task)"
 )
 
+// noSuchRound stands where only the other side of a loop has rounds.
+const noSuchRound = "(no such round)"
+
 // A playedTask is a task in one play, with its rows there. Their hosts are in the later side's indexes.
 type playedTask struct {
 	*store.Task
@@ -273,6 +276,9 @@ func shownRounds(name, before, after string) (string, string) {
 		old, current = maskAlike(old, current), maskAlike(current, old)
 	}
 	spell := func(rounds []string) string {
+		if len(rounds) == 0 {
+			rounds = []string{noSuchRound}
+		}
 		return store.WithoutDigests(strings.Join(slices.Concat(opening, rounds, closing), ", "))
 	}
 	return spell(old), spell(current)

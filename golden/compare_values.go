@@ -19,8 +19,12 @@ func (p *pair) compareValues() {
 	certain := map[[2]string]bool{}
 	doubted := map[string]bool{}
 	before := p.renumbered()
-	maskAsToday(before, p.now.Values)
-	for side, values := range [][]store.Value{before, p.now.Values} {
+	now := p.now.Values
+	if p.now.HasTasks && !p.before.HasTasks {
+		before, now = withoutNewlyKnown(before, now)
+	}
+	maskAsToday(before, now)
+	for side, values := range [][]store.Value{before, now} {
 		for _, v := range values {
 			switch {
 			case v.Kind == store.Doubt:

@@ -46,7 +46,7 @@ func (r *resolver) taskAnswer(host string, q question) *answered {
 	if last := r.lastEffects[q.task]; slices.EqualFunc(last.rounds, rounds, sameRound) {
 		return last.answer
 	}
-	cells := append(r.argumentCells(rounds), r.fileCells(rounds, q.task.home)...)
+	cells := append(r.argumentCells(rounds, q.task.Handler), r.fileCells(rounds, q.task.home)...)
 	for i := range cells {
 		cells[i].Name = q.task.prefix + cells[i].Name
 	}
@@ -61,7 +61,7 @@ func sameRound(a, b effects.Round) bool {
 }
 
 // argumentCells gives one cell for each argument. It has one text, or one for each round if those differ.
-func (r *resolver) argumentCells(rounds []effects.Round) (cells []store.Cell) {
+func (r *resolver) argumentCells(rounds []effects.Round, handler bool) (cells []store.Cell) {
 	texts := map[string][]string{}
 	doubted := map[string]bool{}
 	set := func(name string, round int, text string) {
@@ -71,7 +71,7 @@ func (r *resolver) argumentCells(rounds []effects.Round) (cells []store.Cell) {
 		texts[name][round] = text
 	}
 	for i, round := range rounds {
-		set(store.Runs, i, r.runsText(round))
+		set(store.Runs, i, r.runsText(round, handler))
 		for _, argument := range round.Arguments {
 			name := secret.MaskShapes(withoutTags(argument.Name))
 			if argument.Keyword {
@@ -107,16 +107,20 @@ func kindOf(certain bool) store.Kind {
 var placeInReason = lazy.Regexp(`\S+:\d+`)
 
 // runsText says what is still to decide whether a round runs, without any place, so that lines can move.
-func (r *resolver) runsText(round effects.Round) string {
+func (r *resolver) runsText(round effects.Round, handler bool) string {
 	if len(round.Open) == 0 {
 		return store.Always
 	}
 	var conditions, reasons []string
+	if handler {
+		conditions = []string{"notified"}
+	}
 	for _, when := range round.When {
 		conditions = append(conditions, store.UnknownPart(r.quoted(when.Value, false)))
 	}
 	for _, reason := range round.Open {
-		if quotesCondition := strings.Contains(reason, ": "); !quotesCondition {
+		isTold := strings.Contains(reason, ": ") || handler && strings.Contains(reason, "notified")
+		if !isTold {
 			reasons = append(reasons, placeInReason().ReplaceAllString(reason, "a task"))
 		}
 	}

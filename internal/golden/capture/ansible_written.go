@@ -13,6 +13,7 @@ import (
 	"github.com/varmigrate/varmigrate/internal/ansible/scoped"
 	"github.com/varmigrate/varmigrate/internal/ansible/vars"
 	"github.com/varmigrate/varmigrate/internal/lang/jinja"
+	"github.com/varmigrate/varmigrate/internal/lazy"
 	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )
@@ -94,6 +95,9 @@ func (r *resolver) withoutTags(n *yaml.Node) (any, bool) {
 	return text.String(), true
 }
 
+// readsAFile matches the file lookup, by which keys and tokens are often read into variables of any name.
+var readsAFile = lazy.Regexp(`\b(lookup|query|q)\(\s*['"](ansible\.\w+\.)?file['"]`)
+
 func (r *resolver) read(n *yaml.Node) *written {
 	w := &written{node: n, members: map[string]*written{}}
 	parts := source.Items(n)
@@ -102,7 +106,7 @@ func (r *resolver) read(n *yaml.Node) *written {
 		w.templated = true
 		w.reads = r.readsIn(n)
 		w.templates = n.Value
-		w.secret = r.mask.Mentioned(n.Value) || holdsShape(n)
+		w.secret = r.mask.Mentioned(n.Value) || holdsShape(n) || readsAFile().MatchString(n.Value)
 	}
 	add := func(part *written) *written {
 		w.templated = w.templated || part.templated

@@ -120,17 +120,27 @@ var valueSections = []string{"hosts", "plays", "values", "parameters"}
 // through the format, or through how and where tasks and expressions are written.
 func (f *Folder) OnlyRespelt(plan *Plan) bool {
 	for _, name := range slices.Concat(plan.Missing, plan.Outdated, plan.Stale) {
-		if valuesIn(f.texts[name]) != valuesIn(plan.wanted[name]) {
+		// The release that wrote format 1 knew fewer values, so only a comparison can tell that one has changed.
+		stored := f.texts[name]
+		kinds := valueSections
+		if isFormat1(stored) || stored == "" && f.hasFormat1() {
+			kinds = []string{"hosts", "plays"}
+		}
+		if sectionsIn(stored, kinds) != sectionsIn(plan.wanted[name], kinds) {
 			return false
 		}
 	}
 	return true
 }
 
-func valuesIn(snapshot string) string {
+func (f *Folder) hasFormat1() bool {
+	return slices.ContainsFunc(slices.Collect(maps.Values(f.texts)), isFormat1)
+}
+
+func sectionsIn(snapshot string, kinds []string) string {
 	var values strings.Builder
 	for _, file := range txtar.Parse([]byte(snapshot)).Files {
-		if kind, _, _ := strings.Cut(file.Name, " "); slices.Contains(valueSections, kind) {
+		if kind, _, _ := strings.Cut(file.Name, " "); slices.Contains(kinds, kind) {
 			values.WriteString(file.Name + "\n" + string(file.Data))
 		}
 	}

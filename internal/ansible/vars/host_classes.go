@@ -129,6 +129,9 @@ func (w *World) Track(work func()) (provenance eval.Provenance) {
 	return provenance
 }
 
+// Note adds to the provenance of the work that is being tracked, as [World.Track] within it does not.
+func (w *World) Note(provenance eval.Provenance) { w.provenance.Add(provenance) }
+
 // track collects the provenance of the work up to the call of its result. What keeps that work for later must keep this
 // too, and add it to the world's whenever the work is reused.
 func (w *World) track(into *eval.Provenance) func() {

@@ -39,7 +39,9 @@ func taskQuestions(play *storedPlay) (all []question) {
 
 // taskAnswer gives the cells of a task on a host. It has none if the task does not run there.
 func (r *resolver) taskAnswer(host string, q question) *answered {
-	rounds := r.effects.Of(r.world, host, q.end).Rounds
+	effect := r.effects.Of(r.world, host, q.end)
+	r.world.Note(effect.Provenance)
+	rounds := effect.Rounds
 	if len(rounds) == 0 {
 		return r.values.none
 	}

@@ -30,8 +30,7 @@ func formKeys(e store.Expression) []string { return e.Forms }
 func pairExpressions(before, now []store.Expression) *expressionPairs {
 	p := &expressionPairs{gone: before, added: now, respelt: map[formIn]string{}}
 	ownLabel := func(e store.Expression) string { return e.Label }
-	p.pair(ownLabel, textKey)
-	p.pair(ownLabel, formKeys)
+	p.pairBy(ownLabel)
 	// Those that keep their label are changed, before any is taken to have moved: two tasks may have swapped their
 	// conditions.
 	stays := map[[2]string]bool{}
@@ -42,9 +41,15 @@ func pairExpressions(before, now []store.Expression) *expressionPairs {
 		}
 		return ""
 	}
-	p.pair(labelIfItStays, textKey)
-	p.pair(labelIfItStays, formKeys)
+	p.pairBy(labelIfItStays)
 	return p
+}
+
+// pairBy takes the closest partners first. One text may have other forms in another place, or once other files change.
+func (p *expressionPairs) pairBy(label func(store.Expression) string) {
+	p.pair(label, func(e store.Expression) []string { return []string{textKey(e)[0] + e.Forms[0]} })
+	p.pair(label, formKeys)
+	p.pair(label, textKey)
 }
 
 func labelIn(e store.Expression) [2]string { return [2]string{e.Home, e.Label} }

@@ -56,13 +56,22 @@ func findingKey(f store.Finding) [3]string {
 func (r *Report) compareSites(before, now *store.State, show func(string) string) {
 	pairs := pairExpressions(before.Expressions, now.Expressions)
 	r.addExpressions(pairs, show)
-	gone, added := pairOff(before.Findings, now.Findings, findingKey, nil)
-	gone, added = pairs.withoutRespelt(gone, added)
+	gone, added := pairs.pairFindings(before.Findings, now.Findings)
+	if len(before.Format1) > 0 { // whose digests are of subjects that still had their secrets in them
+		gone, added = pairOff(gone, added, func(f store.Finding) [3]string {
+			return [3]string{f.Home, f.Rule, store.WithoutDigests(f.Subject)}
+		}, nil)
+	}
 	r.addFindings(gone, added, show)
 }
 
-// withoutRespelt leaves out the findings that an expression had before it was respelt, and those that it still has.
-func (p *expressionPairs) withoutRespelt(before, now []store.Finding) (gone, added []store.Finding) {
+// pairFindings returns the findings that only one side has. Those of an expression that was only respelt are not gone.
+func (p *expressionPairs) pairFindings(before, now []store.Finding) (gone, added []store.Finding) {
+	type placedKey struct {
+		key [3]string
+		in  string
+	}
+	before, now = pairOff(before, now, func(f store.Finding) placedKey { return placedKey{findingKey(f), f.In} }, nil)
 	var respelt []store.Finding
 	for _, f := range before {
 		if form, ok := p.respelt[formIn{f.Home, f.In}]; ok {
@@ -72,8 +81,8 @@ func (p *expressionPairs) withoutRespelt(before, now []store.Finding) (gone, add
 			gone = append(gone, f)
 		}
 	}
-	_, added = pairOff(respelt, now, func(f store.Finding) [3]string { return [3]string{f.Home, f.Rule, f.In} }, nil)
-	return gone, added
+	_, now = pairOff(respelt, now, func(f store.Finding) [3]string { return [3]string{f.Home, f.Rule, f.In} }, nil)
+	return pairOff(gone, now, findingKey, nil)
 }
 
 func (r *Report) addFindings(before, now []store.Finding, show func(string) string) {

@@ -178,7 +178,10 @@ func newReport(now *capture.Result) *Report {
 // Differs reports whether anything changed, or any snapshot needs an update.
 func (r *Report) Differs() bool {
 	effects := len(r.Files) + len(r.Tasks) + len(r.Values) + len(r.Unknown) + len(r.Hosts)
-	source := len(r.Expressions) + len(r.NewFindings) + len(r.ResolvedFindings) + len(r.NotCompared)
+	source := len(r.Expressions) + len(r.NewFindings) + len(r.NotCompared)
+	if r.Respelt == 0 { // a migration may resolve a finding about a definition, and still mean the same
+		source += len(r.ResolvedFindings)
+	}
 	snapshots := len(r.Missing) + len(r.Outdated) + len(r.Stale)
 	return effects+source+snapshots > 0
 }

@@ -71,7 +71,7 @@ func (c *capture) findSites(ctx context.Context, found *workspace.Workspace, fin
 	for _, in := range inputs {
 		files = append(files, in.File)
 	}
-	s.add(files, func(i int) []forms.Expression { return forms.Standalone(unlinked, inputs[i]) })
+	s.add(files, func(i int) []forms.Expression { return forms.Standalone(unlinked, inputs[i], fixes[files[i]]) })
 	var err error
 	if c.Options.Migrated {
 		s.migrated, err = c.migrate(ctx, found.Unlinked())

@@ -30,12 +30,13 @@ func (c *capture) migrate(ctx context.Context, found *workspace.Workspace) (map[
 			continue
 		}
 		f := c.loader.Load(site.File)
-		migrated := oneLine(cmp.Or(site.After, site.Before))
+		// What is only suggested today may have been rewritten then.
+		migrated := oneLine(cmp.Or(site.After, site.Suggestion, site.Before))
 		byFile[f] = append(byFile[f], forms.Expression{
 			Line:   site.Line,
 			Column: site.Column,
 			Text:   site.Before,
-			Forms:  []string{migrated, forms.OfMigrated(migrated)},
+			Forms:  []string{migrated, forms.AsFirstRelease(migrated), forms.OfMigrated(migrated)},
 		})
 	}
 	return byFile, nil

@@ -39,7 +39,7 @@ func (a *Ansible) In(f *varfile.File, fixes []*check.Fix) (all []Expression) {
 	byScalar := fixesByScalar(fixes)
 	for _, site := range a.project.Sites(f) {
 		parts := a.partsOf(site)
-		if text, ok := fixedText(site, byScalar[site.Scalar]); ok {
+		if text, ok := fixedText(site.Text, site.Shift, byScalar[site.Scalar]); ok {
 			if fixed := a.partsOf(a.project.WithText(site, text)); len(fixed) == len(parts) {
 				for i := range parts {
 					parts[i].forms = append(parts[i].forms, fixed[i].forms...)

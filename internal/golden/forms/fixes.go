@@ -3,10 +3,10 @@ package forms
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"go.yaml.in/yaml/v4"
 
-	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/check"
 	"github.com/varmigrate/varmigrate/internal/source"
 )
@@ -22,8 +22,23 @@ func fixesByScalar(fixes []*check.Fix) map[*yaml.Node][]*check.Fix {
 	return byScalar
 }
 
-// fixedText makes all the fixes of a site at once. lint takes several rounds for those that lie inside each other.
-func fixedText(site *ansible.Site, fixes []*check.Fix) (string, bool) {
+// fixedValues gives the fixed text for the text of each scalar that has fixes.
+func fixedValues(fixes []*check.Fix) map[string]string {
+	fixed := map[string]string{}
+	for scalar, own := range fixesByScalar(fixes) {
+		if scalar == nil {
+			continue
+		}
+		if text, ok := fixedText(scalar.Value, 0, own); ok {
+			fixed[strings.TrimSpace(scalar.Value)] = strings.TrimSpace(text)
+		}
+	}
+	return fixed
+}
+
+// fixedText makes all the fixes of a text at once. The text starts at the offset shift of its scalar.
+// lint takes several rounds for those that lie inside each other.
+func fixedText(text string, shift int, fixes []*check.Fix) (string, bool) {
 	type nestedEdit struct {
 		source.Edit
 		// rank orders the insertions at one offset: inner fixes close first, and then outer ones open first.
@@ -34,10 +49,10 @@ func fixedText(site *ansible.Site, fixes []*check.Fix) (string, bool) {
 		last := len(fix.Edits) - 1
 		size := fix.Edits[last].End - fix.Edits[0].Start
 		for i, edit := range fix.Edits {
-			if edit.Start < site.Shift || edit.End > site.Shift+len(site.Text) {
+			if edit.Start < shift || edit.End > shift+len(text) {
 				return "", false
 			}
-			rank := 2*len(site.Text) - size
+			rank := 2*len(text) - size
 			if i == last && last > 0 {
 				rank = size
 			}
@@ -51,6 +66,6 @@ func fixedText(site *ansible.Site, fixes []*check.Fix) (string, bool) {
 	for _, edit := range nested {
 		edits = append(edits, edit.Edit)
 	}
-	text, err := source.ApplyWithin(site.Text, site.Shift, edits)
-	return text, err == nil && len(edits) > 0
+	fixed, err := source.ApplyWithin(text, shift, edits)
+	return fixed, err == nil && len(edits) > 0
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/varmigrate/varmigrate/ast"
 	"github.com/varmigrate/varmigrate/internal/argo"
+	"github.com/varmigrate/varmigrate/internal/check"
 	"github.com/varmigrate/varmigrate/internal/lang/tree"
 	"github.com/varmigrate/varmigrate/internal/pass"
 	"github.com/varmigrate/varmigrate/internal/pass/driver"
@@ -17,7 +18,8 @@ import (
 
 // Standalone lists the expressions of a manifest, a chart's template, a file of rules or Go source. The form of each is
 // the expr that rewrite gives for it. The inputs must have been linked.
-func Standalone(found *workspace.Workspace, in *workspace.Input) (all []Expression) {
+func Standalone(found *workspace.Workspace, in *workspace.Input, fixes []*check.Fix) (all []Expression) {
+	fixed := fixedValues(fixes)
 	sites := append(expressionFields(in), driver.RewriteInput(found, in, pass.Options{}).Sites...)
 	slices.SortStableFunc(sites, func(a, b pass.Site) int { return cmp.Or(a.Line-b.Line, a.Column-b.Column) })
 	for len(sites) > 0 {
@@ -27,7 +29,11 @@ func Standalone(found *workspace.Workspace, in *workspace.Input) (all []Expressi
 		if site.Dialect == pass.ArgoWhen && site.Status == pass.Skipped {
 			migrated, sites = withTagsMigrated(site.Before, sites)
 		}
-		all = append(all, Expression{site.Line, site.Column, site.Before, []string{exprForm(migrated)}})
+		forms := []string{exprForm(migrated)}
+		if text, ok := fixed[site.Before]; ok && site.Status == pass.Skipped {
+			forms = append(forms, exprForm(text))
+		}
+		all = append(all, Expression{site.Line, site.Column, site.Before, forms})
 	}
 	return all
 }

@@ -73,6 +73,7 @@ left alone and reported with the reason.
 			rewriteCommand(),
 			compileCommand(),
 			explainCommand(),
+			renderCommand(),
 			goldenCommand(),
 			translateCommand(),
 			evalCommand(),

@@ -124,19 +124,20 @@ func plant(t *rapid.T, dir string, round int) (flags string) {
 	return fmt.Sprintf(` -e @../outside.yml -e '{"typed": %s}'`, value())
 }
 
-func playbookUsingPrivateValues(t *rapid.T) string {
+func playbookUsingPrivateValues(t *rapid.T, uses []string) string {
 	text := "-- site.yml --\n- hosts: all\n  vars_files: [vars/ignored.yml]\n  roles: [installed]\n  tasks:\n"
-	for i, use := range rapid.Permutation(privateUses).Draw(t, "uses") {
+	for i, use := range rapid.Permutation(uses).Draw(t, "uses") {
 		name := rapid.SampledFrom(slices.Sorted(maps.Keys(privatePlaces))).Draw(t, "place")
 		text += "    - " + strings.NewReplacer("@", name, "#", fmt.Sprint("built", i)).Replace(use) + "\n"
 	}
 	return text
 }
 
+const commitPublicFiles = `git init -q && git config filter.scramble.clean base64 && echo excluded.yml >.git/info/exclude &&
+	ln -s ../../../linked.yml group_vars/all/linked.yml &&
+	git add -A && git -c user.name=a -c user.email=a@example.org commit -qm first`
+
 func TestNothingPrivateIsShown(t *testing.T) {
-	const commit = `git init -q && git config filter.scramble.clean base64 && echo excluded.yml >.git/info/exclude &&
-		ln -s ../../../linked.yml group_vars/all/linked.yml &&
-		git add -A && git -c user.name=a -c user.email=a@example.org commit -qm first`
 	commands := []string{
 		"golden check", "golden check --base HEAD", "golden check --base HEAD --format markdown",
 		"golden check --base HEAD --format json", "lint", "lint --format json", "lint --format sarif",
@@ -152,9 +153,9 @@ func TestNothingPrivateIsShown(t *testing.T) {
 			}
 			return output
 		}
-		layOut(r, dir, publicFiles+playbookUsingPrivateValues(r))
+		layOut(r, dir, publicFiles+playbookUsingPrivateValues(r, privateUses))
 		flags := plant(r, dir, 1)
-		run(commit, 0)
+		run(commitPublicFiles, 0)
 		run("varmigrate golden update"+flags, 0)
 		first := run("cat .varmigrate/golden/* && ls .varmigrate/golden", 0)
 
@@ -171,6 +172,45 @@ func TestNothingPrivateIsShown(t *testing.T) {
 			if strings.HasPrefix(command, "golden") && !strings.Contains(output, "81") {
 				r.Fatalf("%s misses the public change:\n%s", command, output)
 			}
+		}
+	})
+}
+
+// privateWrites is like privateUses, for tasks that write a file.
+var privateWrites = []string{
+	`{copy: {content: "{{ @ }}", dest: /#}}`,
+	`{copy: {content: {k: "a {{ @ | string }}"}, dest: "/#/{{ @ | string }}"}, delegate_to: "h{{ @ | string }}"}`,
+	`{copy: {src: "{{ @ | string }}", dest: /#/}}`,
+	`{copy: {content: "{{ {}[@ | string] }}", dest: /#}}`,
+	`{copy: {content: "{{ item }}", dest: "/#{{ item }}"}, loop: "{{ [@] | flatten }}"}`,
+	`{copy: {content: "{{ item.v }}", dest: /#}, loop: [{v: "{{ @ }}"}]}`,
+	`{copy: {content: "{{ item }}", dest: /#}, loop: "{{ [{(@ | string): 1}] }}"}`,
+	`{copy: {content: "{{ built0 | default }} {{ built1 | default }} {{ built2 | default }}", dest: /#}}`,
+	`{template: {src: all.j2, dest: /#}, vars: {shown: "{{ @ }}"}}`,
+	`{template: {src: "{{ @ | string }}", dest: /#}}`,
+	`{copy: {src: vars/ignored.yml, dest: /#}}`,
+	`{template: {src: vars/ignored.yml, dest: /#}}`,
+	`{import_role: {name: installed, tasks_from: write}}`,
+}
+
+const filesToRender = `-- templates/all.j2 --
+port {{ port }} {{ shown }} {% for part in [shown] | flatten %}{{ part }}{% endfor %}
+-- roles/installed/tasks/write.yml --
+- {copy: {content: zebra, dest: /zebra}, when: "ansible_kernel == 'zebra'"}
+`
+
+func TestRenderShowsNothingPrivate(t *testing.T) {
+	const render = "varmigrate render --playbook site.yml -i hosts.ini --host h1"
+	seeded.Check(t, 12, func(r *rapid.T) {
+		dir := filepath.Join(t.TempDir(), "project")
+		layOut(r, dir, publicFiles+filesToRender+playbookUsingPrivateValues(r, slices.Concat(privateUses, privateWrites)))
+		command := render + plant(r, dir, 1)
+		line := fmt.Sprintf("%s; %s; %[2]s --format json; %[2]s -o ../out; grep -r '' ../out", commitPublicFiles, command)
+		if output, _ := shell(t, dir, line); strings.Contains(output, marker) || !strings.Contains(output, "port 80") {
+			r.Fatalf("render prints:\n%s", output)
+		}
+		if output, _ := shell(t, dir, command+" --format json --show-secrets"); !strings.Contains(output, marker) {
+			r.Fatalf("render --show-secrets prints:\n%s", output)
 		}
 	})
 }

@@ -25,7 +25,7 @@ func recoverKilledRuns(ctx context.Context, paths []string) error {
 
 // refuseHalfProject stops a command whose result would be wrong for a project that is migrated in part.
 func refuseHalfProject(ctx context.Context, c *cli.Command) (context.Context, error) {
-	if c.Name == "explain" {
+	if c.Name == "explain" || c.Name == "render" {
 		return ctx, workspace.UnfinishedAround(cmp.Or(c.String("playbook"), "."))
 	}
 	return ctx, workspace.Unfinished(

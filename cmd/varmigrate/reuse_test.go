@@ -28,6 +28,7 @@ func mainWithoutReuse() {
 var everyCommand = []string{
 	"lint --format json .",
 	"explain --format json --playbook site.yml x",
+	"render --format json --playbook site.yml",
 	"golden update",
 	"rewrite --scoped -w .",
 	"golden check --format json",
@@ -56,7 +57,7 @@ func TestGeneratedProjectsNeedNoReuse(t *testing.T) {
 	for seed := range uint64(40) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
-			commands := []string{"golden update"}
+			commands := []string{"golden update", "render --format json --playbook site.yml"}
 			if seed%8 == 0 {
 				commands = everyCommand
 			}
@@ -190,6 +191,9 @@ func (g *tangler) tasks() string {
 			fmt.Sprintf(`set_fact: {%s: "{{ item }}"}, loop: [1, %s]`, tangledNames[rank], g.value(rank)),
 			`include_vars: "{{ playbook_dir }}/vars/{{ (a == 1) | int }}.yml"`,
 			"command: date, register: result",
+			fmt.Sprintf(`copy: {content: %s, dest: /%d}`, g.value(rank), g.IntN(9)),
+			fmt.Sprintf(`copy: {content: "{{ item.v }}", dest: "/{{ item.k }}"}, loop: [{u: "{{ result }}", k: %d, v: %s}]`,
+				g.IntN(9), g.value(rank)),
 		)
 		keyword := g.pick("", "", ", when: b == 1", ", when: c == 0", `, when: "'db' in group_names"`, ", run_once: true")
 		tasks = append(tasks, "{"+action+keyword+"}")

@@ -1,6 +1,7 @@
 package effects
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -18,14 +19,19 @@ import (
 // A File is one that a round of template or copy writes.
 type File struct {
 	Dest *vars.Rendered
-	// Name is the file's name in Dest, should the host have a folder there. It is empty if that is no question.
-	Name string
+	// Name is the file's name in Dest, should the host have a folder there. It is nil if that is no question.
+	Name *vars.Rendered
 	// Text has the doubts of all that chooses it, and Err if the task fails. Its Source is nil for content.
 	Text *vars.Rendered
+	// SourceMasked is set if the name of the source is built from what is private or secret.
+	SourceMasked bool
 	// Binary is set if the text is the bytes of a file that is not UTF-8.
 	Binary bool
 	// KeepsExisting is set if force may be false, so that a file that the host has is left alone.
-	KeepsExisting bool
+	KeepsExisting, SurelyKeepsExisting bool
+
+	// below is the file's path in a folder that is copied whole.
+	below string
 }
 
 func (e *Evaluator) filesOf(at *vars.Context, f *form, action *Action) []File {
@@ -35,8 +41,10 @@ func (e *Evaluator) filesOf(at *vars.Context, f *form, action *Action) []File {
 	files := e.writtenBy(at, action)
 	for i, file := range files {
 		files[i].KeepsExisting = !isSurely(action.Argument("force"), true)
+		files[i].SurelyKeepsExisting = files[i].KeepsExisting && action.Argument("force").Certain()
 		if f.private {
 			files[i].Text = withMark(file.Text, render.Private)
+			files[i].SourceMasked = true
 		}
 	}
 	return files
@@ -67,7 +75,8 @@ func (e *Evaluator) writtenBy(at *vars.Context, action *Action) []File {
 		return only(src)
 	}
 	var files []File
-	switch _, mark := render.Join(src.Parts); {
+	_, mark := render.Join(src.Parts)
+	switch {
 	case action.Module == "copy" && !isSurely(action.Argument("remote_src"), false):
 		files = only(unknown("the host's "+src.Masked(), "src is a file on the host"))
 	case mark.Has(render.StandIn):
@@ -79,31 +88,37 @@ func (e *Evaluator) writtenBy(at *vars.Context, action *Action) []File {
 	}
 	for i, file := range files {
 		files[i].Text = chosenBy(file.Text, src)
+		files[i].SourceMasked = mark.Has(render.Private | render.Secret)
+		if mark.Has(render.Private) || mark.Has(render.Secret) && file.Text.Source == nil { // a stand-in has the name
+			files[i].Text = withMark(files[i].Text, mark&(render.Private|render.Secret))
+		}
 		files[i] = placed(files[i], src)
 	}
 	return files
 }
 
-// placed puts a file into a dest that is a folder. Name is set already for one that is copied with its own folder.
+// placed puts a file into a dest that is surely a folder.
 func placed(file File, src *vars.Rendered) File {
-	inFolder := file.Name != "" || strings.HasSuffix(file.Dest.Text(), "/")
-	name := textOf(src).withText(file.Name)
-	if file.Name == "" {
-		name = name.withText(filepath.Base(src.Text()))
+	name := textOf(src).withText(cmp.Or(file.below, filepath.Base(src.Text()))).rendered()
+	if _, mark := render.Join(src.Parts); mark.Has(render.StandIn) {
+		name = unknown("src", "the name of src is not known")
 	}
-	if !inFolder {
-		file.Name = name.rendered().Masked()
-		return file
+	if file.below == "" && !strings.HasSuffix(file.Dest.Text(), "/") {
+		file.Name = name
+	} else {
+		file.Dest = joined(file.Dest, name)
 	}
+	return file
+}
+
+func joined(folder, name *vars.Rendered) *vars.Rendered {
 	var dest text
-	dest.add(textOf(file.Dest))
-	if !strings.HasSuffix(file.Dest.Text(), "/") {
+	dest.add(textOf(folder))
+	if !strings.HasSuffix(folder.Text(), "/") {
 		dest.write("/", 0)
 	}
-	dest.add(name)
-	file.Dest = dest.rendered()
-	file.Name = ""
-	return file
+	dest.add(textOf(name))
+	return dest.rendered()
 }
 
 func failing(err error) *vars.Rendered { return &vars.Rendered{Err: err} }
@@ -228,7 +243,7 @@ func (e *Evaluator) copiedFolder(loader *varfile.Loader, action *Action, dirs []
 		case !entry.Type().IsRegular() && !entry.IsDir() && !isSurely(action.Argument("local_follow"), true):
 		case loader.IsFile(path):
 			file := e.copyOf(loader.Load(path), action)
-			file.Name = below + entry.Name()
+			file.below = below + entry.Name()
 			files = append(files, file)
 		case loader.IsDir(path) && !slices.ContainsFunc(dirs, isOpen):
 			files = append(files, e.copiedFolder(loader, action, append(slices.Clip(dirs), path), below+entry.Name()+"/")...)

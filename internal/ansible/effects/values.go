@@ -1,9 +1,10 @@
 package effects
 
 import (
-	"encoding/json"
+	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf16"
 
 	"go.yaml.in/yaml/v4"
 
@@ -126,27 +127,10 @@ func (r reader) ofTemplate(n *yaml.Node) *value {
 	}
 	v := r.ofData(t.Value, like)
 	// What is masked in the text must be masked in the value too, which has no places that match the text's.
-	if mark.Has(render.Private) || mark.Has(render.Secret) && !v.masksAll(rendered.parts) {
+	if mark.Has(render.Private | render.Secret) {
 		return v.hidden(mark)
 	}
 	return v
-}
-
-// masksAll reports whether a value shows none of the secret parts of its own printed form.
-func (v *value) masksAll(printed []render.Part) bool {
-	var masked []string
-	for _, part := range v.json(false).parts {
-		if part.Mark.Has(render.Secret) {
-			masked = append(masked, part.Text)
-		}
-	}
-	return !slices.ContainsFunc(printed, func(part render.Part) bool {
-		at := slices.Index(masked, strings.Trim(part.Text, `'"`))
-		if part.Mark.Has(render.Secret) && at >= 0 {
-			masked = slices.Delete(masked, at, at+1)
-		}
-		return part.Mark.Has(render.Secret) && at < 0
-	})
 }
 
 // withoutOmit marks an omit that is only a part of a text, or only likely. What the former gives depends on the release.
@@ -240,12 +224,17 @@ func escaped(plain string, onlyASCII bool) string {
 		return plain
 	}
 	quoted := scalarJSON(plain)
+	inner := quoted[1 : len(quoted)-1]
 	if !onlyASCII {
-		var out strings.Builder
-		encoder := json.NewEncoder(&out)
-		encoder.SetEscapeHTML(false)
-		_ = encoder.Encode(plain) // a string cannot fail
-		quoted = strings.TrimSpace(out.String())
+		return inner
 	}
-	return quoted[1 : len(quoted)-1]
+	var out strings.Builder
+	for _, unit := range utf16.Encode([]rune(inner)) {
+		if unit > '~' {
+			fmt.Fprintf(&out, `\u%04x`, unit)
+		} else {
+			out.WriteRune(rune(unit))
+		}
+	}
+	return out.String()
 }

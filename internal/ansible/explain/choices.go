@@ -14,6 +14,7 @@ import (
 	"github.com/varmigrate/varmigrate/internal/ansible/vars"
 	"github.com/varmigrate/varmigrate/internal/nearest"
 	"github.com/varmigrate/varmigrate/internal/source"
+	"github.com/varmigrate/varmigrate/internal/varfile"
 )
 
 func notFound(what, name string, known []string) error {
@@ -127,8 +128,12 @@ func (w namedWorld) renewed() *vars.World {
 func (a *asker) worlds() ([]namedWorld, error) {
 	var given *vars.Facts
 	if a.Facts != "" {
+		f := a.project.Loader.Load(a.Facts)
+		if a.showsFacts && f.Err == nil {
+			f = varfile.NewFile(f.File, "")
+		}
 		var err error
-		if given, err = vars.ReadFacts(a.project.Loader.Load(a.Facts)); err != nil {
+		if given, err = vars.ReadFacts(f); err != nil {
 			return nil, err
 		}
 	}

@@ -41,6 +41,8 @@ type asker struct {
 	groups  map[outcome]*Answer
 
 	inventoryAlone bool
+	// showsFacts takes the file of facts for public wherever it lies, since it was given so that they are shown.
+	showsFacts bool
 }
 
 // Ask answers a question about the project of its playbook, or else that of the working directory.

@@ -296,17 +296,24 @@ func TestBranchesMerge(t *testing.T) {
 
 // The snapshots in the archive were written by the first release of their format, and must never be written again.
 func TestStoredFormatsOpen(t *testing.T) {
-	for _, dir := range must(filepath.Glob("testdata/format-*")) {
-		project := string(must(os.ReadFile("testdata/secrets.txtar")))
-		snapshots := os.DirFS(must(filepath.Abs(dir)))
-		t.Run(dir, func(t *testing.T) {
+	for _, c := range []struct{ format, project, old, new string }{
+		{"format-1", "secrets.txtar", "open1", "other"},
+		{"format-2", "tasks.txtar", "workers", "threads"},
+	} {
+		project := string(must(os.ReadFile(filepath.Join("testdata", c.project))))
+		snapshots := os.DirFS(must(filepath.Abs(filepath.Join("testdata", c.format))))
+		t.Run(c.format, func(t *testing.T) {
 			t.Chdir(t.TempDir())
 			write(t, project)
 			if err := os.CopyFS(folder, snapshots); err != nil {
 				t.Fatal(err)
 			}
-			if report := check(t); len(report.Values)+len(report.Hosts)+len(report.Missing) > 0 || report.Compared == 0 {
+			if report := check(t); report.Differs() || report.Compared == 0 {
 				t.Errorf("%+v", report)
+			}
+			write(t, strings.ReplaceAll(project, c.old, c.new))
+			if report := check(t); len(report.Values)+len(report.Files) == 0 {
+				t.Errorf("the change from %s is not reported: %+v", c.old, report)
 			}
 		})
 	}

@@ -35,16 +35,16 @@ func effects(report *golden.Report) (lines []string) {
 }
 
 const (
-	webTasks    = "-- roles/web/tasks/main.yml --\n"
-	webHandlers = "-- roles/web/handlers/main.yml --\n"
-	webDefaults = "-- roles/web/defaults/main.yml --\n"
-	webTemplate = "-- roles/web/templates/a.j2 --\n"
+	inTasks    = "-- roles/web/tasks/main.yml --\n"
+	inHandlers = "-- roles/web/handlers/main.yml --\n"
+	inDefaults = "-- roles/web/defaults/main.yml --\n"
+	inTemplate = "-- roles/web/templates/a.j2 --\n"
 
 	taskA    = "- {name: A, file: {path: /a, mode: '0600'}}\n"
 	taskB    = "- {name: B, command: b}\n"
 	taskC    = "- {name: C, command: c, register: out}\n"
 	renders  = "- {name: T, template: {src: a.j2, dest: /etc/a}}\n"
-	restarts = webHandlers + "- {name: restart, service: {name: a, state: restarted}}\n"
+	restarts = inHandlers + "- {name: restart, service: {name: a, state: restarted}}\n"
 )
 
 type effectCase struct {
@@ -68,74 +68,74 @@ func testEffects(t *testing.T, cases map[string]effectCase) {
 func TestTaskChanges(t *testing.T) {
 	testEffects(t, map[string]effectCase{
 		"an argument from a variable": {
-			webDefaults + "m: '0600'\n" + webTasks + "- {name: A, file: {path: /a, mode: '{{ m }}'}}",
+			inDefaults + "m: '0600'\n" + inTasks + "- {name: A, file: {path: /a, mode: '{{ m }}'}}",
 			"-- host_vars/w3.yml --\nm: '0644'",
 			[]string{`A mode: "0600" -> "0644" on w3`},
 		},
 		"a keyword of the play": {
-			webTasks + taskB,
+			inTasks + taskB,
 			"-- site.yml --\n- {name: Web, hosts: web, become: true, roles: [web]}",
 			[]string{"B (become): (not set) -> true on 9"},
 		},
 		"a role that several playbooks run": {
-			webTasks + taskB + "-- more.yml --\n- {hosts: all, roles: [web]}\n- {hosts: db, roles: [web]}",
-			webTasks + "- {name: B, command: bb}",
+			inTasks + taskB + "-- more.yml --\n- {hosts: all, roles: [web]}\n- {hosts: db, roles: [web]}",
+			inTasks + "- {name: B, command: bb}",
 			[]string{`B cmd: "b" -> "bb" on 10`},
 		},
 		"the second use of a role": {
-			webTasks + "- {name: B, command: '{{ n }}'}\n" +
+			inTasks + "- {name: B, command: '{{ n }}'}\n" +
 				"-- site.yml --\n- {hosts: db, roles: [{role: web, n: a}, {role: web, n: b}]}",
 			"-- site.yml --\n- {hosts: db, roles: [{role: web, n: a}, {role: web, n: c}]}",
 			[]string{`B cmd: "b" -> "c" on d1`},
 		},
 		"it stops on one host": {
-			webTasks + "- {name: B, command: b, when: wanted | default(true)}",
+			inTasks + "- {name: B, command: b, when: wanted | default(true)}",
 			"-- host_vars/w2.yml --\nwanted: false",
 			[]string{"B (runs): yes -> no on w2"},
 		},
 		"added and removed": {
-			webTasks + taskA + taskB,
-			webTasks + taskB + taskC,
+			inTasks + taskA + taskB,
+			inTasks + taskB + taskC,
 			[]string{"A (runs): yes -> (no such task) on 9", "C (runs): (no such task) -> yes on 9"},
 		},
 		"reordered": {
-			webTasks + taskA + taskB + taskC,
-			webTasks + taskC + taskA + taskB,
+			inTasks + taskA + taskB + taskC,
+			inTasks + taskC + taskA + taskB,
 			[]string{`C (order): after "A" -> before "A" on 9`},
 		},
 		"another open condition": {
-			webTasks + taskC + "- {name: B, command: b, when: out.rc == 0}",
-			webTasks + taskC + "- {name: B, command: b, when: out.rc == 1}",
+			inTasks + taskC + "- {name: B, command: b, when: out.rc == 0}",
+			inTasks + taskC + "- {name: B, command: b, when: out.rc == 1}",
 			[]string{"B (runs): if out.rc == 0 -> if out.rc == 1 on 9"},
 		},
 		"a handler is no longer notified": {
-			restarts + webTasks + "- {name: B, command: b, notify: restart}",
-			webTasks + taskB,
+			restarts + inTasks + "- {name: B, command: b, notify: restart}",
+			inTasks + taskB,
 			[]string{"restart (runs): if notified -> no on 9", `B (notify): "restart" -> (not set) on 9`},
 		},
 		"an item of a loop": {
-			webTasks + "- {name: L, command: '{{ item }}', loop: [a, b, c]}",
-			webTasks + "- {name: L, command: '{{ item }}', loop: [a, x, b, c]}",
+			inTasks + "- {name: L, command: '{{ item }}', loop: [a, b, c]}",
+			inTasks + "- {name: L, command: '{{ item }}', loop: [a, x, b, c]}",
 			[]string{`L cmd: …, (no such round), … -> …, "x", … on 9`},
 		},
 		"renamed and changed": {
-			webTasks + taskA + taskB,
-			webTasks + "- {name: New, file: {path: /a, mode: '0644'}}\n" + taskB,
+			inTasks + taskA + taskB,
+			inTasks + "- {name: New, file: {path: /a, mode: '0644'}}\n" + taskB,
 			[]string{`New mode: "0600" -> "0644" on 9`},
 		},
 		"one of two without a name": {
-			webTasks + "- command: a\n- command: b",
-			webTasks + "- command: a\n- command: c",
+			inTasks + "- command: a\n- command: b",
+			inTasks + "- command: a\n- command: c",
 			[]string{`command cmd: "b" -> "c" on 9`},
 		},
 		"another module": {
-			webTasks + taskB,
-			webTasks + "- {name: B, shell: b}",
+			inTasks + taskB,
+			inTasks + "- {name: B, shell: b}",
 			[]string{"B (module): command -> shell on 9"},
 		},
 		"an argument with the host's name": {
-			webTasks + "- {name: B, command: 'a {{ inventory_hostname }}'}",
-			webTasks + "- {name: B, command: 'b {{ inventory_hostname }}'}",
+			inTasks + "- {name: B, command: 'a {{ inventory_hostname }}'}",
+			inTasks + "- {name: B, command: 'b {{ inventory_hostname }}'}",
 			[]string{`B cmd: "a «inventory_hostname»" -> "b «inventory_hostname»" on 9`},
 		},
 	})
@@ -146,28 +146,28 @@ func TestWhatIsNoChangeToTasks(t *testing.T) {
 	const openInExpr = "- name: B\n  command: 'b {{= trim(out.stdout) }}'\n" +
 		"  when: '{{= out.rc > 0 && !x }}'\n  changed_when: '{{= !x }}'\n"
 	testEffects(t, map[string]effectCase{
-		"moved lines": {files: webTasks + taskC + taskA, edit: webTasks + "# why\n\n" + taskC + "\n" + taskA},
-		"a new name":  {files: webTasks + taskA + taskB, edit: webTasks + taskA + "- {name: New, command: b}"},
+		"moved lines": {files: inTasks + taskC + taskA, edit: inTasks + "# why\n\n" + taskC + "\n" + taskA},
+		"a new name":  {files: inTasks + taskA + taskB, edit: inTasks + taskA + "- {name: New, command: b}"},
 		"another file": {
-			files: webTasks + taskA + taskB,
-			edit:  webTasks + taskA + "- include_tasks: b.yml\n-- roles/web/tasks/b.yml --\n" + taskB,
+			files: inTasks + taskA + taskB,
+			edit:  inTasks + taskA + "- include_tasks: b.yml\n-- roles/web/tasks/b.yml --\n" + taskB,
 		},
 		"another role": {
-			files: webTasks + taskA + taskB,
-			edit:  webTasks + taskA + "- import_role: {name: b}\n-- roles/b/tasks/main.yml --\n" + taskB,
+			files: inTasks + taskA + taskB,
+			edit:  inTasks + taskA + "- import_role: {name: b}\n-- roles/b/tasks/main.yml --\n" + taskB,
 		},
 		"a condition moves to a block": {
-			files: webTasks + taskC + "- {name: B, command: b, when: out.rc == 0}",
-			edit:  webTasks + taskC + "- {block: [{name: B, command: b}], when: out.rc == 0}",
+			files: inTasks + taskC + "- {name: B, command: b, when: out.rc == 0}",
+			edit:  inTasks + taskC + "- {block: [{name: B, command: b}], when: out.rc == 0}",
 		},
 		"one task becomes two for different hosts": {
-			files: webTasks + taskB,
-			edit: webTasks + "- {command: b, when: inventory_hostname == 'w1'}\n" +
+			files: inTasks + taskB,
+			edit: inTasks + "- {command: b, when: inventory_hostname == 'w1'}\n" +
 				"- {command: b, when: inventory_hostname != 'w1'}",
 		},
 		"expr for Jinja": {
-			files: webDefaults + "x: false\n" + webTasks + taskC + open,
-			edit:  webTasks + taskC + openInExpr,
+			files: inDefaults + "x: false\n" + inTasks + taskC + open,
+			edit:  inTasks + taskC + openInExpr,
 		},
 	})
 }
@@ -175,50 +175,50 @@ func TestWhatIsNoChangeToTasks(t *testing.T) {
 func TestFileChanges(t *testing.T) {
 	testEffects(t, map[string]effectCase{
 		"hosts that differ in other lines": {
-			webTasks + renders + webTemplate + "name {{ inventory_hostname | upper }}\nport 1\n",
-			webTemplate + "name {{ inventory_hostname | upper }}\nport 2\n",
+			inTasks + renders + inTemplate + "name {{ inventory_hostname | upper }}\nport 1\n",
+			inTemplate + "name {{ inventory_hostname | upper }}\nport 2\n",
 			[]string{"/etc/a changed on 9: -port 1|+port 2"},
 		},
 		"a new line with the host's name": {
-			webTasks + renders + webTemplate + "port 1\n",
-			webTemplate + "port 1\nname {{ inventory_hostname }}\n",
+			inTasks + renders + inTemplate + "port 1\n",
+			inTemplate + "port 1\nname {{ inventory_hostname }}\n",
 			[]string{"/etc/a changed on 9: +name «inventory_hostname»"},
 		},
 		"one host's own value": {
-			webTasks + renders + webTemplate + "{{ ip }}\n" +
+			inTasks + renders + inTemplate + "{{ ip }}\n" +
 				"-- hosts.ini --\n[web]\na ip=1.1.1.1\nb ip=1.1.1.2\nc ip=1.1.1.3\nd ip=1.1.1.4\ne ip=1.1.1.5",
 			"-- hosts.ini --\n[web]\na ip=1.1.1.1\nb ip=1.1.1.2\nc ip=1.1.1.9\nd ip=1.1.1.4\ne ip=1.1.1.5",
 			[]string{"/etc/a changed on c: -1.1.1.3|+1.1.1.9"},
 		},
 		"an unknown part": {
-			webTasks + renders + webTemplate + "listen {{ ansible_fqdn }}\n",
-			webTemplate + "listen {{ ansible_hostname }}\n",
+			inTasks + renders + inTemplate + "listen {{ ansible_fqdn }}\n",
+			inTemplate + "listen {{ ansible_hostname }}\n",
 			[]string{"/etc/a changed on 9: -listen «unknown: ansible_fqdn»|+listen «unknown: ansible_hostname»"},
 		},
 		"a secret": {
-			webDefaults + "db_password: one\n" + webTasks + renders + webTemplate + "login {{ db_password }}\n",
-			webDefaults + "db_password: two\n",
+			inDefaults + "db_password: one\n" + inTasks + renders + inTemplate + "login {{ db_password }}\n",
+			inDefaults + "db_password: two\n",
 			[]string{"/etc/a changed on 9: -login (masked)|+login (masked)"},
 		},
 		"a secret that was not masked before": {
-			webDefaults + "pin: one\n" + webTasks + renders + webTemplate + "login {{ pin }}\n",
-			webDefaults + "pin: two\n-- .varmigrate.yaml --\ngolden: {mask: [pin]}",
+			inDefaults + "pin: one\n" + inTasks + renders + inTemplate + "login {{ pin }}\n",
+			inDefaults + "pin: two\n-- .varmigrate.yaml --\ngolden: {mask: [pin]}",
 			[]string{"/etc/a changed on 9: -login (masked)|+login (masked)"},
 		},
 		"it appears": {
-			webTasks + taskB + webTemplate + "a\n",
-			webTasks + taskB + renders,
+			inTasks + taskB + inTemplate + "a\n",
+			inTasks + taskB + renders,
 			[]string{"T (runs): (no such task) -> yes on 9", "/etc/a added on 9: +a"},
 		},
 		"it vanishes on one host": {
-			webTasks + "- {name: T, copy: {content: a, dest: /a}, when: wanted | default(true)}",
+			inTasks + "- {name: T, copy: {content: a, dest: /a}, when: wanted | default(true)}",
 			"-- host_vars/w2.yml --\nwanted: false",
 			[]string{"T (runs): yes -> no on w2", "/a removed on w2: -a"},
 		},
 	})
 }
 
-const rendering = site + webTasks + renders + webTemplate + "# a line of its own\n1\n2\n3\n4\n{{ inventory_hostname }}\n" +
+const rendering = site + inTasks + renders + inTemplate + "# a line of its own\n1\n2\n3\n4\n{{ inventory_hostname }}\n" +
 	"{{ group_names }}\n{{ playbook_dir }}\n"
 
 func TestEachTextIsStoredOnce(t *testing.T) {
@@ -241,7 +241,7 @@ func TestRenderedFilesAreTheSameAnywhere(t *testing.T) {
 }
 
 func TestATemplateThatBecomesPrivateIsNotShown(t *testing.T) {
-	start(t, site+webTasks+renders+webTemplate+"HUSH\n")
+	start(t, site+inTasks+renders+inTemplate+"HUSH\n")
 	write(t, "-- .gitignore --\na.j2\n")
 	if report := check(t); !report.Differs() || strings.Contains(fmt.Sprintf("%+v", report), "HUSH") {
 		t.Errorf("%+v", report)

@@ -2,7 +2,7 @@ package projects
 
 import "fmt"
 
-// OutVariable names the folder that a project of [GenerateWriting] writes into. Only a run is given it.
+// OutVariable names the folder that a project of [GenerateWriting] writes into. A run overrides it.
 const OutVariable = "out"
 
 const writingPlay = `- hosts: h1
@@ -63,6 +63,7 @@ func GenerateWriting(seed uint64) Project {
 	g.project()
 	g.Files[Playbook] += fmt.Sprintf(writingPlay, 1000+g.random.IntN(9000))
 	g.write("roles/writer/defaults/main.yml", lines{
+		OutVariable + ": out",
 		"user: " + g.unique("v"),
 		"secure: " + g.pick("true", "false"),
 		"with_motd: " + g.pick("true", "true", "false"),

@@ -64,7 +64,8 @@ func (c sourceChange) verb() string {
 func (c sourceChange) reasons() []string {
 	reasons := c.fileReasons()
 	if c.before.Kind != "" && c.now.Kind != "" && c.before.Kind != c.now.Kind && len(reasons) > 0 {
-		return reasons
+		// The digests of two kinds cannot be compared.
+		return []string{fmt.Sprintf("it was taken for %s, and is now taken for %s", c.before.Kind, c.now.Kind)}
 	}
 	switch c.kind() {
 	case store.TemplateSource:
@@ -204,13 +205,29 @@ func (c sourceChange) pieceReasons() (reasons []string) {
 	return reasons
 }
 
+// migratedAway reports whether a key has changed as it does when a migration turns a load or prompt into a variable.
+func migratedAway(key string, before, now store.Piece) bool {
+	switch {
+	case !now.Migrated:
+		return false
+	case strings.HasPrefix(key, store.LoadPrefix):
+		return before.Digests[key] != ""
+	}
+	return now.Digests[key] == "" && (key == "vars_prompt" || key == store.LoadKey)
+}
+
+func keyName(key string) string {
+	if strings.HasPrefix(key, store.LoadPrefix) {
+		return "vars_files"
+	}
+	return cmp.Or(strings.Trim(strings.TrimPrefix(key, store.ArgumentPrefix), "()"), "argument")
+}
+
 func (c sourceChange) keyReasons(before, now store.Piece) []string {
 	var names []string
 	for _, key := range changedKeys(before.Digests, now.Digests) {
-		// A migration turns prompts into variables.
-		migrated := key == "vars_prompt" && now.Digests[key] == "" && now.Label == before.Label
-		if !migrated && (c.kind() != store.TasksSource || !c.explainsKey(c.file, now, key)) {
-			names = append(names, cmp.Or(strings.Trim(strings.TrimPrefix(key, store.ArgumentPrefix), "()"), "argument"))
+		if !migratedAway(key, before, now) && (c.kind() != store.TasksSource || !c.explainsKey(c.file, now, key)) {
+			names = append(names, keyName(key))
 		}
 	}
 	if len(names) == 0 {
@@ -219,5 +236,5 @@ func (c sourceChange) keyReasons(before, now store.Piece) []string {
 	if now.Digests[store.ContentKey] != "" {
 		return []string{now.Label + " changed"}
 	}
-	return []string{fmt.Sprintf("%s changed in %s", strings.Join(names, ", "), now.Label)}
+	return []string{fmt.Sprintf("%s changed in %s", strings.Join(slices.Compact(names), ", "), now.Label)}
 }

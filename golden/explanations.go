@@ -105,6 +105,10 @@ func (e *explanations) explainsKey(file string, p store.Piece, key string) bool 
 	switch {
 	case key == "hosts":
 		return len(e.Hosts) > 0
+	case strings.HasPrefix(key, store.VariablePrefix), strings.HasPrefix(key, store.LoadPrefix):
+		return len(e.Hosts) > 0 // they have keys only while their play has no hosts
+	case key == store.LoadKey:
+		return len(e.Values) > 0
 	case key == "when":
 		return has(TaskRuns)
 	case key == store.ModuleKey:

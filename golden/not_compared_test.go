@@ -95,8 +95,8 @@ func notCompared(report *golden.Report) string {
 }
 
 const (
-	webTasks    = "roles/web/tasks/main.yml"
-	webTemplate = "roles/web/templates/app.j2"
+	tasksFile    = "roles/web/tasks/main.yml"
+	templateFile = "roles/web/templates/app.j2"
 )
 
 func TestChangesThatAreNotCompared(t *testing.T) {
@@ -118,10 +118,13 @@ func TestChangesThatAreNotCompared(t *testing.T) {
 		{"argument_specs", []edit{{"roles/web/meta/main.yml", "int", "str"}}},
 		{"dynamic inventory", []edit{{"inventory/cloud.py", "{}", "{ }"}}},
 		{"no known host", []edit{{"group_vars/absent.yml", "81", "82"}}},
+		{"no known host", []edit{{"roles/db/defaults/main.yml", "5432", "5433"}}},
+		{"vars.port changed in play", []edit{{"site.yml", "port: 7", "port: 8"}}},
+		{"vars_files changed in play", []edit{{"site.yml", "one.yml, vars/two", "two.yml, vars/one"}}},
 		{"serial changed in play", []edit{{"site.yml", "serial: 1", "serial: 2"}}},
-		{"tags changed in task render", []edit{{webTasks, "[conf]", "[never]"}, {webTasks, "0600", "0644"}}},
-		{"branch", []edit{{webTemplate, "unused text", "other text"}}},
-		{"branch", []edit{{webTemplate, "unused text", "other text"}, {webTemplate, "first", "start"}}},
+		{"tags changed in task render", []edit{{tasksFile, "[conf]", "[never]"}, {tasksFile, "0600", "0644"}}},
+		{"branch", []edit{{templateFile, "unused text", "other text"}}},
+		{"branch", []edit{{templateFile, "unused text", "other text"}, {templateFile, "first", "start"}}},
 		{"container changed in template main", []edit{{"argo/flow.yaml", "tools:1", "tools:2"}}},
 		{"Helm", []edit{{"chart/values.yaml", "1", "2"}}},
 		{"Helm", []edit{{"chart/templates/map.yaml", ".Values.size", ".Values.other"}}},
@@ -149,11 +152,11 @@ func TestChangesThatAreNotCompared(t *testing.T) {
 func TestReportedChangesAreNotListedAgain(t *testing.T) {
 	commitReadFiles(t)
 	edits := []edit{
-		{webTemplate, "first", "start"},
-		{webTemplate, "port is", "port was"},
-		{webTasks, "0600", "0644"},
-		{webTasks, "", "- name: new\n  ping:\n"},
-		{webTasks, "- name: greet\n  debug: {msg: hello}\n", ""},
+		{templateFile, "first", "start"},
+		{templateFile, "port is", "port was"},
+		{tasksFile, "0600", "0644"},
+		{tasksFile, "", "- name: new\n  ping:\n"},
+		{tasksFile, "- name: greet\n  debug: {msg: hello}\n", ""},
 		{"roles/web/files/motd", "hello", "bye"},
 		{"roles/web/defaults/main.yml", "80", "8080"},
 		{"argo/flow.yaml", "value: small", "value: large"},
@@ -179,10 +182,10 @@ func TestChangesWithoutMeaning(t *testing.T) {
 		{"requirements.yml", "{name: a.b, version: '1.0'}", `{version: "1.0", name: a.b}`},
 		{"roles/web/meta/main.yml", "The port", "A port"},
 		{"site.yml", "  serial: 1\n  gather_facts: false", "  gather_facts: no # Quicker.\n  serial: 1"},
-		{webTasks, "debug: {msg: hello}", "ansible.builtin.debug: msg=hello"},
-		{webTasks, "[conf]", "conf"},
-		{webTemplate, "first\n", "first\n{# A note. #}\n"},
-		{webTemplate, "{{ port }}", "{{port}}"},
+		{tasksFile, "debug: {msg: hello}", "ansible.builtin.debug: msg=hello"},
+		{tasksFile, "[conf]", "conf"},
+		{templateFile, "first\n", "first\n{# A note. #}\n"},
+		{templateFile, "{{ port }}", "{{port}}"},
 		{"argo/flow.yaml", "{{inputs.parameters.size}}", "{{=inputs.parameters.size}}"},
 		{"chart/values.yaml", "", "# A note.\n"},
 		{"puppet/manifests/site.pp", "notify {", "# A note.\nnotify   {"},

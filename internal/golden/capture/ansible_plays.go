@@ -48,6 +48,7 @@ func (p *ansibleProject) addRun(target *store.Target, run *storedRun, world *var
 		named := p.playName(target, play)
 		named.Hosts = target.SetOf(world.HostsOf(play))
 		if !named.Hosts.Empty() {
+			p.withHosts[play.Play] = true
 			run.plays = append(run.plays, &storedPlay{Play: play, run: run, position: position, index: len(target.Plays)})
 			target.Plays = append(target.Plays, named)
 		}

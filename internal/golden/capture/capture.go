@@ -66,6 +66,8 @@ type capture struct {
 	masks  map[string]*mask // by folder
 	// usedAsSecrets holds the names that no_log or Sensitive shows to be secrets.
 	usedAsSecrets []string
+	// withHosts holds the plays that run on a host of some inventory.
+	withHosts map[*ansible.Play]bool
 }
 
 // Tree captures the files at and below some paths. The error is for bad options or settings, or a cancelled context.
@@ -86,7 +88,7 @@ type Opened struct {
 
 // Open is the first half of [Tree], after which [Narrow] may be called.
 func Open(ctx context.Context, options Options) (*Opened, error) {
-	c := &capture{Options: options, masks: map[string]*mask{}}
+	c := &capture{Options: options, masks: map[string]*mask{}, withHosts: map[*ansible.Play]bool{}}
 	c.Result = Result{State: &store.State{}, PartlyRead: map[string]bool{}, root: c.TreeRoot, origins: c.Screen.Origins}
 	if len(c.Paths) == 0 {
 		return &Opened{capture: c}, nil

@@ -46,7 +46,9 @@ type ansibleSources struct {
 	verbatim plan.Verbatim
 	// codeFolders holds what ansible.cfg names, and inventories the sources of hosts.
 	codeFolders, inventories store.Scope
-	mentioned                func() mentions
+	// idle holds the files of variables that only plays without hosts load.
+	idle      map[*varfile.File]bool
+	mentioned func() mentions
 }
 
 func newAnsibleSources(s *sourceFinder, project *ansible.Project) *ansibleSources {
@@ -54,7 +56,7 @@ func newAnsibleSources(s *sourceFinder, project *ansible.Project) *ansibleSource
 		sourceFinder: s,
 		project:      project,
 		root:         s.name(project.Root),
-		pieces:       digest.NewAnsible(project),
+		pieces:       digest.NewAnsible(project, s.withHosts),
 		known:        map[string]*varfile.File{},
 		verbatim:     plan.VerbatimOf(project),
 	}
@@ -75,8 +77,42 @@ func newAnsibleSources(s *sourceFinder, project *ansible.Project) *ansibleSource
 			}
 		}
 	}
+	a.findIdle()
 	a.mentioned = sync.OnceValue(a.findMentions)
 	return a
+}
+
+func (a *ansibleSources) findIdle() {
+	a.idle = map[*varfile.File]bool{}
+	note := func(play *plan.Play, f *varfile.File) {
+		idle, seen := a.idle[f]
+		a.idle[f] = (idle || !seen) && !a.withHosts[play.Play]
+	}
+	noteLoad := func(play *plan.Play, load *plan.Load) {
+		for _, f := range load.Files {
+			note(play, f)
+		}
+	}
+	for _, run := range plan.All(a.project) {
+		for _, play := range run.Plays {
+			for _, load := range play.Loads {
+				noteLoad(play, load)
+			}
+		}
+		for _, step := range run.Steps {
+			if step.Load != nil {
+				noteLoad(step.Play, step.Load)
+			}
+			if step.Calls == nil {
+				continue
+			}
+			for _, set := range slices.Concat(step.Calls.Defaults, step.Calls.Vars) {
+				for _, v := range set.All() {
+					note(step.Play, v.File)
+				}
+			}
+		}
+	}
 }
 
 func (a *ansibleSources) findMentions() mentions {
@@ -109,7 +145,7 @@ func (a *ansibleSources) knownReading(name string) (reading, bool) {
 	case ansible.TemplateFile:
 		return reading{store.TemplateSource, a.splitTemplate}, true
 	case ansible.VarsFile:
-		reached := a.ownerIsKnown(name)
+		reached := a.ownerIsKnown(name) && !a.idle[f]
 		compared := func(variable string) bool { return reached && a.taken[[2]string{variable, ""}] }
 		return asVariables(compared, a.pieces.Value), true
 	case ansible.InventoryFile:

@@ -3,6 +3,7 @@ package digest
 import (
 	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v4"
@@ -31,14 +32,15 @@ var (
 
 // Ansible splits the YAML files of one project.
 type Ansible struct {
-	project *ansible.Project
-	values  YAML
-	pieces  []store.Piece
+	project   *ansible.Project
+	withHosts map[*ansible.Play]bool
+	values    YAML
+	pieces    []store.Piece
 }
 
-// NewAnsible returns the splitter of a project.
-func NewAnsible(project *ansible.Project) *Ansible {
-	a := &Ansible{project: project}
+// NewAnsible returns the splitter of a project. The variables of the plays with hosts are compared as values.
+func NewAnsible(project *ansible.Project, withHosts map[*ansible.Play]bool) *Ansible {
+	a := &Ansible{project: project, withHosts: withHosts}
 	a.values.Blank = func(_, text string) string {
 		if !ansible.Templated(text) {
 			return text
@@ -88,12 +90,32 @@ func (a *Ansible) addPlay(play *ansible.Play) {
 		}
 	}
 	name := label("play", cmp.Or(source.Get(play.Node, "name"), play.Import))
-	a.pieces = append(a.pieces, store.Piece{Label: name, Digests: digests, Line: play.Node.Line, Holder: true})
+	if !a.withHosts[play] {
+		a.addVariables(digests, play)
+	}
+	piece := store.Piece{Label: name, Digests: digests, Line: play.Node.Line, Holder: true}
+	piece.Migrated = source.Get(play.Node, "scoped") != nil
+	a.pieces = append(a.pieces, piece)
 	a.addTasks(play.PreTasks, "pre_tasks")
 	a.addTasks(play.Roles, "roles")
 	a.addTasks(play.Tasks, "tasks")
 	a.addTasks(play.PostTasks, "post_tasks")
 	a.addTasks(play.Handlers, "handlers")
+}
+
+func (a *Ansible) addVariables(digests store.Digests, play *ansible.Play) {
+	// What is one tag is compared as an expression, and a migration adds such variables.
+	oneTag := a.Value(varfile.String("{{ x }}"))
+	for _, v := range play.Vars.All() {
+		if value := a.Value(v.Value); value != oneTag {
+			digests[store.VariablePrefix+v.Name] = value
+		}
+	}
+	if files := source.Get(play.Node, "vars_files"); files != nil {
+		for i, entry := range ansible.Listed(files) {
+			digests[store.LoadPrefix+a.Value(entry)] = strconv.Itoa(i)
+		}
+	}
 }
 
 func (a *Ansible) addMeta(f *varfile.File) {
@@ -154,6 +176,7 @@ func (a *Ansible) task(t *ansible.Task, place string) store.Piece {
 	a.addArguments(digests, t)
 	piece := store.Piece{Label: "task " + module, Digests: digests, Line: t.Node.Line}
 	piece.Holder = t.CallsRole() || t.Module == ansible.BlockModule || strings.HasSuffix(t.Module, "_tasks")
+	piece.Migrated = t.IsSet()
 	name := t.Keyword("name")
 	switch {
 	case t.Module == ansible.RoleModule:
@@ -202,6 +225,7 @@ func (a *Ansible) addArguments(digests store.Digests, t *ansible.Task) {
 		return
 	}
 	if t.Module == "include_vars" {
+		digests[store.LoadKey] = a.Value(t.ModuleValue)
 		return
 	}
 	for _, arg := range t.Args.All() {

@@ -31,6 +31,11 @@ const (
 	ExpressionOrderKey = "(expressions)"
 
 	ArgumentPrefix = "."
+	// VariablePrefix and LoadPrefix start the keys of the vars and vars_files of a play without hosts.
+	VariablePrefix = "vars."
+	LoadPrefix     = "vars_files."
+	// LoadKey is the arguments of include_vars.
+	LoadKey = "(load)"
 )
 
 // A Source is a file that a run reads. It has digests of all in it that may have a meaning, but for its expressions and
@@ -54,6 +59,8 @@ type Piece struct {
 	// The rest is not stored. Holder is set for a play, block, include or role entry.
 	Line   int
 	Holder bool
+	// Migrated is set for a play or task that may have taken over how variables were loaded.
+	Migrated bool
 	// Texts holds the literals of a branch's text that no other branch has.
 	Texts []string
 }

@@ -14,6 +14,9 @@ import (
 	"github.com/varmigrate/varmigrate/conformance/internal/projects"
 )
 
+// failing counts the templates that only the old release takes.
+const failing = 2
+
 var escape = regexp.MustCompile(`‹.*?›`)
 
 func TestFeatures(t *testing.T) {
@@ -37,8 +40,8 @@ func TestFeatures(t *testing.T) {
 		t.Run(release.Series, func(t *testing.T) {
 			t.Parallel()
 			result := compare(t, release, project)
-			if result.agreed < strings.Count(tasks, "- template:")-2 {
-				t.Errorf("only %d files are certain and agree", result.agreed)
+			if result.agreed < result.written || result.written < strings.Count(tasks, "- template:")-failing {
+				t.Errorf("Ansible wrote %d files, of which %d are certain and agree", result.written, result.agreed)
 			}
 		})
 	}

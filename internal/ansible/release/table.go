@@ -56,6 +56,8 @@ var (
 	ConditionsRenderOnce = Behaviour{19}
 	// BooleanConditions fails a task whose condition gives no boolean, unless allow_broken_conditionals is set.
 	BooleanConditions = Behaviour{19}
+	// StrictHeaders refuses a string for a boolean in a #jinja2: line, and keeps its newline_sequence off the last lines.
+	StrictHeaders = Behaviour{19}
 	// OwnAnsibleManaged lets a variable named ansible_managed win over the setting in a template.
 	OwnAnsibleManaged = Behaviour{19}
 	// INIInInventoryFolder reads the .ini files in an inventory's folder.

@@ -16,7 +16,6 @@ var listLookups = map[string]func(terms []any) []any{
 	"nested":        nested,
 	"together":      together,
 	"indexed_items": indexedItems,
-	"flattened":     flattened,
 }
 
 // maxCombinations bounds what the lookup nested gives.
@@ -62,7 +61,7 @@ func subelements(terms []any) (pairs []any) {
 		if skipped, _ := mustBe[*jinja.Mapping](owner).Get("skipped"); jinja.Truth(skipped) {
 			continue
 		}
-		member, found := memberAt(owner, strings.Split(jinja.Str(terms[1]), "."))
+		rest, member, found := takeMember(owner, strings.Split(jinja.Str(terms[1]), "."))
 		if !found && skipMissing {
 			continue
 		}
@@ -70,23 +69,27 @@ func subelements(terms []any) (pairs []any) {
 			panic(fmt.Errorf("subelements finds no key %s in an item", jinja.Str(terms[1])))
 		}
 		for _, item := range listItems(member) {
-			pairs = append(pairs, jinja.Tuple{owner, item})
+			pairs = append(pairs, jinja.Tuple{rest, item})
 		}
 	}
 	return pairs
 }
 
-func memberAt(value any, keys []string) (any, bool) {
-	for _, key := range keys {
-		mapping, ok := value.(*jinja.Mapping)
-		if !ok {
-			return nil, false
-		}
-		if value, ok = mapping.Get(key); !ok {
-			return nil, false
-		}
+// takeMember gives the member that some keys lead to, and a copy of the value without it.
+func takeMember(value any, keys []string) (rest, member any, found bool) {
+	mapping, ok := value.(*jinja.Mapping)
+	if !ok || !mapping.Has(keys[0]) {
+		return nil, nil, false
 	}
-	return value, true
+	mapping = mapping.Clone()
+	member, _ = mapping.Get(keys[0])
+	if len(keys) == 1 {
+		mapping.Delete(keys[0])
+		return mapping, member, true
+	}
+	rest, member, found = takeMember(member, keys[1:])
+	mapping.Set(keys[0], rest)
+	return mapping, member, found
 }
 
 func nested(terms []any) []any {
@@ -132,20 +135,6 @@ func indexedItems(terms []any) (pairs []any) {
 		pairs = append(pairs, jinja.Tuple{i, item})
 	}
 	return pairs
-}
-
-func flattened(terms []any) (items []any) {
-	for _, term := range terms {
-		switch term = jinja.Snapshot(term); {
-		case isSequence(term):
-			items = append(items, flattened(jinja.Items(term))...)
-		case term == nil || term == "None" || term == "null":
-			unknown("the flattened lookup is given a null")
-		default:
-			items = append(items, term)
-		}
-	}
-	return items
 }
 
 // lookUpGlob is the fileglob lookup. It gives the matches in the first folder that has any.

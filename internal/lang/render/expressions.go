@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 
 	"github.com/varmigrate/varmigrate/ast"
@@ -133,7 +134,7 @@ func (r *Renderer) compile(n ast.Node, isExpr bool, references []scoped.Referenc
 	p.mutated = mutatedIn(n)
 	if isExpr {
 		n = p.withoutScopes(n, references)
-	} else if n, _, p.err = toexpr.FromJinja(withSubject(n)); p.err != nil {
+	} else if n, p.err = translated(withSubject(n)); p.err != nil {
 		return p
 	}
 	p.Program, p.err = r.Compiled.of(toexpr.Print(withLoopCalls(n), toexpr.Style{}))
@@ -215,6 +216,7 @@ type variables struct {
 }
 
 func (v *variables) Lookup(name string) (any, bool) {
+	name = strings.TrimPrefix(name, macroPrefix)
 	if wanted, ok := v.program.reads[name]; ok {
 		visible := !v.locals.isSealed()
 		if wanted.presence {
@@ -247,6 +249,29 @@ const (
 	subjectName  = "_text_of_the_block"
 	loopCallName = "_loop_as_a_function"
 )
+
+// macroPrefix sets a macro apart from a function of expr that has its name.
+const macroPrefix = "_macro_named_"
+
+func translated(root ast.Node) (ast.Node, error) {
+	result, _, err := toexpr.FromJinja(root)
+	if err == nil {
+		return result, nil
+	}
+	callees := map[ast.Node]bool{}
+	for _, call := range ast.All[*ast.Call](root) {
+		callees[call.Func] = true
+	}
+	result, _, err = toexpr.FromJinja(tree.Replace(root, func(n ast.Node) ast.Node {
+		if name, ok := n.(*ast.Name); ok && callees[n] && !jinjanames.IsLookup(name.Name) {
+			if global, _ := jinjanames.IsGlobal(name.Name); !global {
+				return &ast.Name{Name: macroPrefix + name.Name}
+			}
+		}
+		return nil
+	}))
+	return result, err
+}
 
 // withSubject puts [subjectName] at the start of the filters of a block.
 func withSubject(filters ast.Node) ast.Node {

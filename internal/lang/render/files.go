@@ -109,12 +109,19 @@ func (r *Renderer) File(file File, syntax Syntax, files Files, env Environment) 
 	run.files = files
 	source := file.Text
 	headerLines := 0
+	lastNewline := syntax.newline()
 	if HasHeader(source) {
 		line, body, found := strings.Cut(strings.TrimPrefix(source, headerStart), "\n")
 		if !found {
 			panic(&Failure{file.Path, 1, "the #jinja2: header has no line after it"})
 		}
-		syntax = syntax.header().with(line).syntax()
+		h := syntax.header().with(line)
+		syntax = h.syntax()
+		if !r.rules.Has(release.StrictHeaders) {
+			lastNewline = syntax.newline()
+		} else if h.quotedFlag != "" {
+			panic(&Failure{file.Path, 1, h.quotedFlag + " must be True or False, without quotes"})
+		}
 		file.Text = body
 		headerLines = 1
 	} else if at, _ := syntax.header().nextTag(source); at < 0 && r.rules.Has(release.NativeValues) {
@@ -129,7 +136,7 @@ func (r *Renderer) File(file File, syntax Syntax, files Files, env Environment) 
 	if err != nil {
 		panic(run.placed(err, file.Path, headerLines))
 	}
-	return run.finish(source)
+	return run.finish(source, lastNewline)
 }
 
 // Text is [Renderer.File] for a value, which was parsed from source.
@@ -137,7 +144,7 @@ func (r *Renderer) Text(template *ast.Template, source string, observer Observer
 	run := r.start(observer)
 	run.unit = &unit{template: template, text: source}
 	run.body(template.Parts, &frame{}, nil, nil)
-	return run.finish(source)
+	return run.finish(source, "\n")
 }
 
 func (r *Renderer) start(env Environment) *rendering {
@@ -167,17 +174,14 @@ func (r *rendering) placed(err error, root string, headerLines int) error {
 }
 
 // finish gives the parts. Ansible puts back the newlines at the end of the source, if the result is text.
-func (r *rendering) finish(source string) []Part {
+func (r *rendering) finish(source, newline string) []Part {
 	parts := partsOf(r.out)
-	if r.rules.Has(release.NativeValues) {
-		values := slices.DeleteFunc(r.out, func(item any) bool { return asMarked(item).value == nil })
-		if len(values) == 0 || len(values) == 1 && jinja.TypeName(asMarked(values[0]).value) != "str" {
-			return parts
-		}
+	if value, ok := r.onlyValue(); ok && jinja.TypeName(value) != "str" {
+		return parts
 	}
 	text, _ := Join(parts)
 	if missing := finalNewlines(source) - finalNewlines(text); missing > 0 {
-		parts = append(parts, Part{Text: strings.Repeat(r.syntax.newline(), missing)})
+		parts = append(parts, Part{Text: strings.Repeat(newline, missing)})
 	}
 	return parts
 }

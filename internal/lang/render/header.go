@@ -20,6 +20,8 @@ type header struct {
 	trimBlocks, lstripBlocks bool
 	keepNewline              bool
 	newline                  string
+	// quotedFlag names an option that is given a string in place of a boolean.
+	quotedFlag string
 }
 
 // HasHeader reports whether a text starts with a line of options for Jinja.
@@ -37,8 +39,8 @@ func (r Rules) WithoutHeader(text string) string {
 		GiveUp("the #jinja2: header has no line after it")
 	}
 	h := Syntax{}.header().with(line)
-	if h.keepNewline || h.newline != "" {
-		GiveUp("the newlines that the #jinja2: header asks for are not worked out here")
+	if h.keepNewline || h.newline != "" || h.quotedFlag != "" && r.Has(release.StrictHeaders) {
+		GiveUp("an option of the #jinja2: header is not worked out here")
 	}
 	if at, _ := h.nextTag(body); at < 0 && !r.Has(release.HeaderAloneRenders) {
 		return escaped(text)
@@ -71,6 +73,7 @@ func (h header) with(line string) header {
 			*flags[key] = spelling == "True"
 		case flags[key] != nil && ok && parsed.Value.Tag == "!!str": // Python takes even "False" for true
 			*flags[key] = parsed.Value.Value != ""
+			h.quotedFlag = key
 		case delimiters[key] != nil && ok && parsed.Value.Tag == "!!str" && parsed.Value.Value != "":
 			*delimiters[key] = parsed.Value.Value
 		default:

@@ -51,7 +51,7 @@ func (r *rendering) run(u *unit, top *frame) {
 		for _, block := range u.blocks {
 			name := block.Clauses[0].Tag.Name
 			current.blocks[name] = append(current.blocks[name], definition{u, block})
-			self.Set(name, r.producer(func(*jinja.Call) { r.runDefinition(current.blocks[name], top) }))
+			self.Set(name, r.producer(func(*jinja.Call) { r.callDefinition(current.blocks[name], top) }))
 			top.set("self", marked{value: self})
 		}
 		defer r.under(marked{mark: u.mark})()
@@ -77,12 +77,17 @@ func (r *rendering) namedBlock(block *ast.Block, locals *frame) {
 	r.runDefinition(definitions, locals)
 }
 
+func (r *rendering) callDefinition(definitions []definition, locals *frame) {
+	r.doubtUndefinedIn(definitions[0].block)
+	r.runDefinition(definitions, locals)
+}
+
 // runDefinition runs the first definition of a block, to which the next is super.
 func (r *rendering) runDefinition(definitions []definition, locals *frame) {
 	defer r.enter(definitions[0].unit)()
 	inner := &frame{parent: locals}
 	if len(definitions) > 1 {
-		inner.set("super", marked{value: r.producer(func(*jinja.Call) { r.runDefinition(definitions[1:], locals) })})
+		inner.set("super", marked{value: r.producer(func(*jinja.Call) { r.callDefinition(definitions[1:], locals) })})
 	}
 	r.clause(definitions[0].block, 0, inner)
 }

@@ -106,6 +106,7 @@ func (r *rendering) showLoop(block *ast.Block, locals *frame) {
 
 func (r *rendering) recursion(block *ast.Block, mark Mark, locals *frame, depth int) jinja.Callable {
 	return r.producer(func(c *jinja.Call) {
+		r.doubtUndefinedIn(block)
 		r.loop(block, marked{value: r.itemsOf(c.Arg(0, "iterable", nil)), mark: mark}, locals, depth)
 	})
 }

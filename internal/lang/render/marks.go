@@ -100,6 +100,8 @@ func partsOf(out []any) []Part {
 		}
 		if m.parts == nil && m.value != nil {
 			add(Part{jinja.Str(m.value), m.mark})
+		} else if m.parts == nil && m.mark.Has(Private) {
+			add(Part{Mark: Private})
 		}
 	}
 	flush()

@@ -126,3 +126,24 @@ func (v *variables) applyInRelease(kind, name string, c *jinja.Call, apply func(
 	}
 	return result
 }
+
+// doubtUndefinedIn is for a block that runs inside a call of loop, super or self. Ansible takes those for plugins, in which
+// even to test an undefined value is an error.
+func (r *rendering) doubtUndefinedIn(block *ast.Block) {
+	if !r.rules.Has(release.UndefinedPassesFilters) {
+		return
+	}
+	expects := func(name string) bool {
+		return slices.Contains(filtersOfUndefined, name) || slices.Contains(testsOfUndefined, name)
+	}
+	ast.Walk(block, func(n ast.Node) bool {
+		name, _ := applied(n)
+		if test, ok := n.(*ast.Test); ok {
+			name = test.Name
+		}
+		if expects(name) {
+			r.env.Doubt("inside loop(), super() and self, Ansible may fail on an undefined value, even under " + name)
+		}
+		return true
+	})
+}

@@ -197,16 +197,28 @@ func (r *rendering) captured(run func()) marked {
 	defer func() { r.out = outer }()
 	defer r.unmuted()()
 	run()
-	if r.files != nil && r.rules.Has(release.NativeValues) && len(r.out) == 1 && asMarked(r.out[0]).value != nil {
-		return asMarked(r.out[0])
-	}
-	if r.observer == nil {
+	if r.observer == nil && r.files == nil {
 		return marked{value: joined(r.out)}
 	}
-	parts := partsOf(r.out)
-	text, mark := Join(parts)
+	result := marked{parts: partsOf(r.out)}
+	result.value, result.mark = Join(result.parts)
 	for _, item := range r.out {
-		mark |= asMarked(item).mark & Doubted
+		result.mark |= asMarked(item).mark & Doubted
 	}
-	return marked{value: text, mark: mark, parts: parts}
+	if value, ok := r.onlyValue(); ok {
+		result.value = value
+	}
+	return result
+}
+
+// onlyValue gives the output if it keeps its type, because it is one value or none.
+func (r *rendering) onlyValue() (only any, ok bool) {
+	for _, item := range r.out {
+		if value := asMarked(item).value; value != nil && only != nil {
+			return nil, false
+		} else if value != nil {
+			only = value
+		}
+	}
+	return only, r.rules.Has(release.NativeValues)
 }

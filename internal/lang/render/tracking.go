@@ -200,6 +200,6 @@ func (r *rendering) markChanged(block *ast.Block, mark Mark) {
 		}
 	}
 	if mark.Has(Private) {
-		r.emit(marked{value: "", mark: Private})
+		r.emit(marked{mark: Private})
 	}
 }

@@ -50,7 +50,7 @@ func (p *pathFinder) escapes(anchors []anchor, uses []use) []escape {
 	}
 	for _, term := range p.lookupTerms("(") {
 		if slices.Contains(fileLookups, term.plugin) {
-			s.inNames(term.site.File, term.site.ErrorAt(term.node.Range().Start, ""), p.pathsOfTerm(term), term.plugin)
+			s.inTerm(term)
 		}
 	}
 	for _, f := range p.Project.Files() {
@@ -87,6 +87,20 @@ func (s *escapeSearch) inAnchor(a anchor) {
 	}
 	for _, path := range paths {
 		s.add(a.site.ErrorAt(a.node.Range().Start, ""), path)
+	}
+}
+
+func (s *escapeSearch) inTerm(term lookupTerm) {
+	at := term.site.ErrorAt(term.node.Range().Start, "")
+	paths := s.pathsOfTerm(term)
+	s.inNames(term.site.File, at, paths, term.plugin)
+	// A path may start at the project without an anchor, as one from $PWD does.
+	for _, path := range paths {
+		way, leaves := s.above(passwordOption().ReplaceAllString(path, ""))
+		isKnown := func(e escape) bool { return e.path == way }
+		if leaves && s.isReached(term.site.File) && !slices.ContainsFunc(s.found, isKnown) {
+			s.found = append(s.found, escape{at, way})
+		}
 	}
 }
 

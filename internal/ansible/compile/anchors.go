@@ -18,6 +18,9 @@ type anchor struct {
 	dirs, tails []string
 }
 
+// magicFiles holds the magic variables that name a file of the project. The folder of one is an anchor too.
+var magicFiles = []string{"inventory_file", "ansible_config_file"}
+
 func (a anchor) paths() []string { return product(a.dirs, a.tails) }
 
 func (p *pathFinder) findAnchored() map[string]bool {
@@ -30,7 +33,8 @@ func (p *pathFinder) findAnchored() map[string]bool {
 		}
 	}
 	anchored := map[string]bool{}
-	for queue := []string{"playbook_dir", "inventory_dir", "role_path"}; len(queue) > 0; queue = queue[1:] {
+	folders := []string{"playbook_dir", "inventory_dir", "role_path"}
+	for queue := slices.Concat(folders, magicFiles); len(queue) > 0; queue = queue[1:] {
 		if !anchored[queue[0]] {
 			anchored[queue[0]] = true
 			queue = append(queue, readers[queue[0]]...)
@@ -87,6 +91,8 @@ func (s *anchorSearch) in(n ast.Node, tails []string) {
 		s.in(output.X, tails)
 	case parts != nil:
 		s.inParts(parts, separator, tails)
+	case name == "dirname" && len(args) == 1 && slices.Contains(magicFiles, s.nameOf(args[0])):
+		s.found = append(s.found, anchor{s.site, n, s.pathsOf(s.at, n), slices.Clone(tails)})
 	case passesPath && len(args) == 1:
 		s.in(args[0], product([]string{suffix}, tails))
 	case len(args) > 1 && (name == "default" || name == "d"):

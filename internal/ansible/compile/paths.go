@@ -3,6 +3,7 @@ package compile
 import (
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"go.yaml.in/yaml/v4"
 
@@ -87,10 +88,46 @@ func applied(n ast.Node) (name string, args []ast.Node) {
 	return tree.Called(n)
 }
 
-// joined gives the parts of a + b, a ~ b or [a, b] | path_join, and what stands between them.
+// formatted gives the parts of "%s/b" % a or "%s/b" | format(a), or nil.
+func formatted(n ast.Node) []ast.Node {
+	name, args := applied(n)
+	if operation, ok := n.(*ast.Binary); ok && operation.Op == ast.Modulo {
+		args = []ast.Node{operation.Left, operation.Right}
+		if values, ok := ast.Unparen(operation.Right).(*ast.Tuple); ok {
+			args = append(args[:1], values.Items...)
+		}
+	} else if name != "format" || len(args) == 0 {
+		return nil
+	}
+	format, _ := tree.Text(args[0])
+	texts := strings.Split(format, "%s")
+	if len(texts) != len(args) || strings.Count(format, "%") != len(args)-1 {
+		return nil
+	}
+	parts := []ast.Node{&ast.Text{Value: texts[0]}}
+	for i := 1; i < len(args); i++ {
+		parts = append(parts, args[i], &ast.Text{Value: texts[i]})
+	}
+	return parts
+}
+
+// readsWorkDir reports whether a call is lookup('env', 'PWD').
+func readsWorkDir(name string, args []ast.Node) bool {
+	if name != "lookup" || len(args) != 2 {
+		return false
+	}
+	plugin, _ := tree.Text(args[0])
+	variable, _ := tree.Text(args[1])
+	return jinjanames.Short(plugin) == "env" && variable == "PWD"
+}
+
+// joined gives the parts of a + b, a ~ b, a format or [a, b] | path_join, and what stands between them.
 func joined(n ast.Node) (parts []ast.Node, separator string) {
 	if sum, ok := n.(*ast.Binary); ok && (sum.Op == ast.Add || sum.Op == ast.Concat) {
 		return []ast.Node{sum.Left, sum.Right}, ""
+	}
+	if parts := formatted(n); parts != nil {
+		return parts, ""
 	}
 	if name, args := applied(n); name == "path_join" && len(args) == 1 {
 		switch list := ast.Unparen(args[0]).(type) {
@@ -131,6 +168,9 @@ func (p *pathFinder) pathsOf(at place, n ast.Node) []string {
 	}
 	if len(args) > 1 && (name == "default" || name == "d") {
 		return slices.Concat(p.pathsOf(at, args[0]), p.pathsOf(at, args[1]))
+	}
+	if readsWorkDir(name, args) {
+		return []string{p.root}
 	}
 	paths := p.pathsOfMagic(at, p.nameOf(n))
 	for _, value := range p.valuesOf(at, n) {
@@ -200,12 +240,31 @@ func (p *pathFinder) pathsOfMagic(at place, name string) []string {
 		return []string{anyHost}
 	case "inventory_dir":
 		return p.inventoryDirs()
+	case "inventory_file":
+		return p.inventoryFiles()
+	case "ansible_config_file":
+		if path := filepath.Join(p.root, "ansible.cfg"); exists(path) {
+			return []string{path}
+		}
 	case "role_path":
 		if role := p.Project.RoleOf(at.file); role != nil {
 			return []string{role.Dir}
 		}
 	}
 	return nil
+}
+
+// inventoryFiles gives a folder of inventories one file, since only the way from there to the folder matters.
+func (p *pathFinder) inventoryFiles() []string {
+	var files []string
+	for _, name := range p.Project.Inventories {
+		path := p.Project.Loader.Real(name)
+		if p.Project.Loader.IsDir(path) {
+			path = filepath.Join(path, "hosts")
+		}
+		files = append(files, path)
+	}
+	return files
 }
 
 func (p *pathFinder) inventoryDirs() []string {

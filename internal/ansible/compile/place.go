@@ -15,7 +15,9 @@ import (
 	"github.com/varmigrate/varmigrate/internal/source"
 )
 
-var dirnameOfAnchor = lazy.Regexp(`(playbook_dir|inventory_dir|role_path)\s*\|\s*[\w.]*dirname`)
+var dirnameOfAnchor = lazy.Regexp(
+	`(playbook_dir|inventory_dir|role_path|inventory_file|ansible_config_file)\s*\|\s*[\w.]*dirname`,
+)
 
 // holdsIn reports whether the escape leads from a tree at out to what it leads to from the project.
 // A path that comes back into the project must come back into that tree.

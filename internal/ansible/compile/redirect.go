@@ -76,6 +76,7 @@ func (t *compiledTree) redirect() error {
 			r.redirectAnchor(a)
 		}
 	}
+	r.redirectSearches()
 	if len(t.computed) > 0 {
 		r.redirectLookups()
 	}
@@ -158,6 +159,14 @@ func (r *redirection) redirectAnchor(a anchor) {
 	)
 }
 
+func (r *redirection) redirectAnchorsIn(arg argument) {
+	for _, a := range r.allAnchors {
+		if at := a.site.Shift + a.node.Range().Start; a.site.Scalar == arg.scalar && arg.Start <= at && at < arg.End {
+			r.redirectAnchor(a)
+		}
+	}
+}
+
 // redirectLookups finds the relative names of state that has no link, since its name is computed.
 func (r *redirection) redirectLookups() {
 	for _, term := range r.lookupTerms("(") {
@@ -229,12 +238,7 @@ func (r *redirection) runInSource(task *ansible.Task) {
 	case written != nil && slices.ContainsFunc(r.pathsOfText(placeOf(task), written.Value), isRelative):
 		r.redirectArgument(task, "chdir")
 	case written != nil:
-		arg := argumentOf(task, "chdir")
-		for _, a := range r.allAnchors {
-			if at := a.site.Shift + a.node.Range().Start; a.site.Scalar == arg.scalar && arg.Start <= at && at < arg.End {
-				r.redirectAnchor(a)
-			}
-		}
+		r.redirectAnchorsIn(argumentOf(task, "chdir"))
 	case task.Free != "":
 		at := strings.LastIndex(task.ModuleValue.Value, task.Free)
 		if at >= 0 {

@@ -1,6 +1,7 @@
 package compile
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -17,7 +18,9 @@ import (
 var (
 	passwordOption = lazy.Regexp(` +(length|chars|encrypt|ident|seed)=.*| +$`)
 	// shellFolder matches a folder that a script works out, which is most often its own.
-	shellFolder = lazy.Regexp(`\$(\(.*\)|\{.*?\}|\w+)"?/`)
+	shellFolder      = lazy.Regexp(`\$(\(.*\)|\{.*?\}|\w+)"?/`)
+	makesFolders     = lazy.Regexp(`mkdir|makedirs`)
+	scriptExtensions = []string{".sh", ".bash", ".py", ".rb", ".pl"}
 )
 
 // findState finds the paths in the project that a run may write to.
@@ -31,7 +34,7 @@ func (t *compiledTree) findState() {
 			t.keep(ignored)
 		}
 		if written := u.written(); written != "" && !t.keep(written) {
-			t.warnings = append(t.warnings, u.task.File.ErrorAt(u.task.Arg(u.argument),
+			t.warnings = append(t.warnings, u.task.File.ErrorAt(cmp.Or(u.task.Arg(u.argument), u.task.ModuleKey),
 				"this may write over a compiled file, so it writes into the compiled tree; "+
 					"give it a folder of its own, which compile then links to the source"))
 		}
@@ -56,6 +59,8 @@ func (t *compiledTree) findState() {
 func (u use) written() string {
 	task := u.task
 	switch {
+	case u.created:
+		return u.path
 	case !slices.Contains(writtenArguments, u.argument),
 		task.Module == "stat",
 		task.Module == "slurp",
@@ -107,6 +112,9 @@ func (t *compiledTree) addScriptUses(ignores *config.Ignores) {
 
 func (t *compiledTree) scriptOf(word use) *varfile.File {
 	paths := []string{filepath.Clean(word.path)}
+	if filepath.Base(word.path) == "make" {
+		paths = append(paths, filepath.Join(filepath.Dir(word.path), "Makefile"))
+	}
 	if word.task.Module == "script" {
 		name := filepath.Base(word.path)
 		paths = append(paths, filepath.Join(filepath.Dir(word.path), "files", name))
@@ -118,7 +126,8 @@ func (t *compiledTree) scriptOf(word use) *varfile.File {
 		if _, owned := slices.BinarySearch(t.Project.Paths, path); !owned {
 			continue
 		}
-		if f := t.Project.Loader.Load(path); strings.HasPrefix(f.Text, "#!") || filepath.Ext(path) == ".sh" {
+		isScript := slices.Contains(scriptExtensions, filepath.Ext(path)) || filepath.Base(path) == "Makefile"
+		if f := t.Project.Loader.Load(path); isScript || strings.HasPrefix(f.Text, "#!") {
 			return f
 		}
 	}
@@ -132,7 +141,7 @@ func pathsInScript(text string) []string {
 			if strings.HasPrefix(word, "#") {
 				break
 			}
-			if isRelative(word) && (strings.ContainsAny(word, "/.") || strings.Contains(line, "mkdir")) {
+			if isRelative(word) && (strings.ContainsAny(word, "/.") || makesFolders().MatchString(line)) {
 				paths = append(paths, word)
 			}
 		}

@@ -13,6 +13,7 @@ import (
 	"github.com/varmigrate/varmigrate/internal/ansible/reach"
 	"github.com/varmigrate/varmigrate/internal/lang/jinjanames"
 	"github.com/varmigrate/varmigrate/internal/lang/tree"
+	"github.com/varmigrate/varmigrate/internal/lazy"
 	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )
@@ -36,6 +37,8 @@ type use struct {
 	path     string
 	// relative is set if the path starts at the folder that the task runs in.
 	relative bool
+	// created is set for a word that a command line plainly writes to.
+	created bool
 }
 
 // A locality says whether a task runs on the controller, where a relative path starts at the playbook's folder.
@@ -135,15 +138,20 @@ func (p *pathFinder) usesOf(task *ansible.Task) []use {
 	add := func(argument, pattern string, dirs []string) {
 		for _, path := range under(dirs, pattern) {
 			if ansible.Inside(path, p.root) {
-				found = append(found, use{task, argument, path, isRelative(pattern)})
+				found = append(found, use{task: task, argument: argument, path: path, relative: isRelative(pattern)})
 			}
 		}
 	}
 	workDirs := p.workDirs(task)
 	addCommand := func(text string) {
 		for _, line := range p.pathsOfText(placeOf(task), text) {
+			created := createdBy(line)
 			for _, word := range words(line) {
+				first := len(found)
 				add("", word, workDirs)
+				for i := first; i < len(found); i++ {
+					found[i].created = slices.Contains(created, word)
+				}
 			}
 		}
 	}
@@ -170,6 +178,30 @@ func (p *pathFinder) usesOf(task *ansible.Task) []use {
 		}
 	}
 	return found
+}
+
+var (
+	creatingCommand = lazy.Regexp(`(?:(?:^|\s)\d?>>?|\b(?:tee|touch|mkdir)(?: +-[ap])? )\s*["']?([^\s"'<>;|&()]+)`)
+	// quotedCode matches a quoted text. One with a space may be a program, as for awk, in which > compares.
+	quotedCode = lazy.Regexp(`"[^"]*"|'[^']*'`)
+	changesDir = lazy.Regexp(`\b(cd|pushd) `)
+)
+
+// createdBy lists the words of a command line that it redirects output to, or gives to tee, touch or mkdir.
+func createdBy(line string) []string {
+	line = quotedCode().ReplaceAllStringFunc(line, func(quoted string) string {
+		if strings.Contains(quoted, " ") {
+			return "''"
+		}
+		return quoted
+	})
+	var created []string
+	for _, match := range creatingCommand().FindAllStringSubmatch(line, -1) {
+		if !isRelative(match[1]) || !changesDir().MatchString(line) {
+			created = append(created, match[1])
+		}
+	}
+	return created
 }
 
 // A lookupTerm is an argument of a lookup.

@@ -9,8 +9,11 @@ import (
 	"github.com/varmigrate/varmigrate/internal/source"
 )
 
+// InstalledRolesKey is the keyword of a scoped play that lists roles which come from elsewhere.
+const InstalledRolesKey = "installed_roles"
+
 // Installed reports whether the role comes from elsewhere: it is outside the project's own files, Galaxy has put it
-// there, or a file of requirements asks for it.
+// there, or a file of requirements or a play lists it.
 func (r *Role) Installed() bool { return r.installed() }
 
 func (r *Role) findInstalled() bool {
@@ -25,9 +28,20 @@ func (r *Role) findInstalled() bool {
 	return p.Loader.IsFile(filepath.Join(r.Dir, "meta", ".galaxy_install_info")) || p.requiredRoles()[r.Name]
 }
 
-// findRequiredRoles gives the names under which ansible-galaxy installs what the project's files of requirements list.
+// RequiresRole reports whether a role of this name counts as installed, wherever it is put.
+func (p *Project) RequiresRole(name string) bool { return p.requiredRoles()[name] }
+
+// findRequiredRoles gives the names that plays list as installed, and those under which ansible-galaxy installs what
+// the project's files of requirements list.
 func (p *Project) findRequiredRoles() map[string]bool {
 	names := map[string]bool{}
+	for _, book := range p.Playbooks {
+		for _, play := range book.Plays {
+			for _, name := range Listed(source.Get(play.Node, InstalledRolesKey)) {
+				names[name.Value] = true
+			}
+		}
+	}
 	for _, file := range p.Paths {
 		base := filepath.Base(file)
 		if !isYAML(base) || !strings.Contains(base, "requirements") {

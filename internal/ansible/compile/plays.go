@@ -88,7 +88,8 @@ func (c *compiler) compilePlay(play *ansible.Play) {
 		removed = append(removed, v)
 	}
 	c.playEdits = append(c.playEdits, func() {
-		if len(removed)+len(c.preTasks[play]) == 0 && source.Get(play.Node, "scoped") == nil {
+		marked := source.Get(play.Node, "scoped") != nil || source.Get(play.Node, ansible.InstalledRolesKey) != nil
+		if len(removed)+len(c.preTasks[play]) == 0 && !marked {
 			return
 		}
 		c.restructure(play.Book.File, func(e *source.Editor) {
@@ -106,6 +107,9 @@ func writePlay(e *source.Editor, play *ansible.Play, removed []*varfile.Var, add
 	var free, other []*yaml.Node
 	if key, _ := source.Key(play.Node, "scoped"); key != nil {
 		free = append(free, key)
+	}
+	if key, _ := source.Key(play.Node, ansible.InstalledRolesKey); key != nil {
+		other = append(other, key)
 	}
 	all := play.Vars.All()
 	prepended := 0

@@ -61,10 +61,10 @@ var LoopControl = Table{}.
 	with(Modelled, `loop_var index_var extended break_when`).
 	with(Harmless, `label pause extended_allitems`)
 
-// Play holds the keywords of a play. The last that is modelled is the scoped language's.
+// Play holds the keywords of a play. The last two that are modelled are the scoped language's.
 var Play = common.
 	with(Modelled, `hosts vars_files vars_prompt gather_facts serial strategy order
-		pre_tasks roles tasks post_tasks handlers scoped`).
+		pre_tasks roles tasks post_tasks handlers scoped installed_roles`).
 	// Which facts are gathered. A fact is unknown unless it is given.
 	with(Harmless, `gather_subset gather_timeout fact_path`).
 	// A check that sets no default, and what happens once a host has failed.

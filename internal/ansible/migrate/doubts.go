@@ -2,7 +2,10 @@ package migrate
 
 import (
 	"fmt"
+	"math"
 	"slices"
+
+	"go.yaml.in/yaml/v4"
 
 	"github.com/varmigrate/varmigrate/internal/ansible/plan"
 	"github.com/varmigrate/varmigrate/internal/ansible/vars"
@@ -13,7 +16,7 @@ import (
 func (m *migration) findDoubts() map[*varfile.File][]*plan.Doubt {
 	doubts := map[*varfile.File][]*plan.Doubt{}
 	for _, run := range m.Runs {
-		for _, doubt := range run.Doubts {
+		for _, doubt := range slices.Concat(run.Doubts, defaultedNames(run)) {
 			for _, play := range run.Plays {
 				if doubt.ValuesOnly || doubt.First > play.End.Index || doubt.Last < play.Start.Index {
 					continue
@@ -22,6 +25,29 @@ func (m *migration) findDoubts() map[*varfile.File][]*plan.Doubt {
 					doubts[f] = append(doubts[f], doubt)
 				}
 			}
+		}
+	}
+	return doubts
+}
+
+// defaultedNames gives a doubt for each variable that module_defaults adds to a set_fact, since no scope shows it.
+func defaultedNames(run *plan.Run) []*plan.Doubt {
+	var doubts []*plan.Doubt
+	seen := map[*yaml.Node]bool{}
+	for _, step := range run.Steps {
+		for _, assignment := range step.Defaulted {
+			if seen[assignment.Value] {
+				continue
+			}
+			seen[assignment.Value] = true
+			doubts = append(doubts, &plan.Doubt{
+				File:  assignment.File,
+				Line:  assignment.Line,
+				Why:   "module_defaults gives it to set_fact",
+				Names: []string{assignment.Name},
+				First: step.Index,
+				Last:  math.MaxInt,
+			})
 		}
 	}
 	return doubts

@@ -7,6 +7,7 @@ package migrate
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"go.yaml.in/yaml/v4"
 
@@ -185,7 +186,12 @@ func (m *migration) markPlays() {
 			}
 			if reaches && source.Get(play.Node, "scoped") == nil && m.takesEdits(book.File) {
 				_, hosts := source.Key(play.Node, "hosts")
-				mark := func(e *source.Editor) { e.Add(play.Node, hosts, "scoped: true") }
+				mark := func(e *source.Editor) {
+					e.Add(play.Node, hosts, "scoped: true")
+					if absent := m.absentRoles(play); len(absent) > 0 {
+						e.Add(play.Node, hosts, ansible.InstalledRolesKey+": ["+strings.Join(absent, ", ")+"]")
+					}
+				}
 				m.structural[book.File] = slices.Insert(m.structural[book.File], 0, mark)
 			}
 		}

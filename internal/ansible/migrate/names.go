@@ -92,6 +92,19 @@ func (n *naming) isSurelyDefined() bool {
 	})
 }
 
+// hasPlayBehindSet reports whether a value of the play stands in where a task has not set the name. Every chain that
+// says so puts Host before Play, and with it the inventory.
+func (n *naming) hasPlayBehindSet() bool {
+	return slices.ContainsFunc(n.meanings, func(winners []*vars.Candidate) bool {
+		set := slices.IndexFunc(winners, func(c *vars.Candidate) bool {
+			return c.Level == vars.SetFact || c.Level == vars.Register
+		})
+		return set >= 0 && slices.ContainsFunc(winners[set:], func(c *vars.Candidate) bool {
+			return c.Level.Scope() == scoped.Play
+		})
+	})
+}
+
 // canRename reports whether the read's tag will be expr, and may be edited.
 func (n *naming) canRename() bool {
 	return n.tag != nil && n.tag.refusal == nil && n.tag.listed && !n.Fixed
@@ -255,6 +268,12 @@ func (m *migration) refuseUnnameable() {
 			}
 			if t.refusal == nil && !t.Marks.Expr && n.chain == nil && !m.stillHolds(n) {
 				t.refusal = m.whyUnnameable(n)
+			}
+			if t.refusal == nil && !t.Marks.Expr && len(m.Project.Inventories) == 0 && n.hasPlayBehindSet() {
+				t.refusal = &Refusal{
+					"a task may replace the play's value, and in expr the unseen inventory would too; name it with -i",
+					n.Name,
+				}
 			}
 		}
 	})

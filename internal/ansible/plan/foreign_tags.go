@@ -11,9 +11,11 @@ import (
 	"github.com/varmigrate/varmigrate/parse/jinja"
 )
 
-// argoTag is an expr tag that reads one of the variables of Argo Workflows.
+// argoTag is an expr tag that reads one of the variables of Argo Workflows, or is in one of its manifests and lacks
+// the space that rewrite puts after the sign.
 var argoTag = lazy.Regexp(`\{\{=([^}]*[^\w.}])?(sprig\.\w|(inputs|outputs|workflow)\.(parameters|artifacts)\b|` +
-	`workflow\.(name|namespace|uid|status)\b|(steps|tasks)[.\[][^\s}]*\.outputs\b)`)
+	`workflow\.(name|namespace|uid|status)\b|(steps|tasks)[.\[][^\s}]*\.outputs\b)|` +
+	`apiVersion: *["']?argoproj\.io/(?s:.*)\{\{=\S`)
 
 // exprSignIn returns the offset of the first {{= that compile would act on in a template, or -1.
 func exprSignIn(project *ansible.Project, f *varfile.File) int {

@@ -25,6 +25,11 @@ func (b *builder) callRole(step *Step, below Step) {
 		caller = step.Use.Role
 	}
 	if role := b.Project.FindCalledRole(task, name.Value, b.play.Play, caller); role != nil {
+		if children, err := b.Project.Loader.ReadDir(role.Dir); err == nil && len(children) == 0 {
+			// git leaves such a folder for a submodule that is not checked out.
+			step.Unread = "the folder of the role " + name.Value + " is empty"
+			return
+		}
 		b.useRole(step, role, below)
 		return
 	}

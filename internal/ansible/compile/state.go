@@ -20,6 +20,7 @@ var (
 	// shellFolder matches a folder that a script works out, which is most often its own.
 	shellFolder      = lazy.Regexp(`\$(\(.*\)|\{.*?\}|\w+)"?/`)
 	makesFolders     = lazy.Regexp(`mkdir|makedirs`)
+	factCacheSetting = lazy.Regexp(`(?m)^fact_caching_connection\s*[=:]\s*(\S+)`)
 	scriptExtensions = []string{".sh", ".bash", ".py", ".rb", ".pl"}
 )
 
@@ -32,6 +33,9 @@ func (t *compiledTree) findState() {
 		// What is there already is judged when the tree is laid out.
 		if ignored := ignores.Outermost(filepath.Clean(u.path)); ignored != "" && !exists(ignored) {
 			t.keep(ignored)
+		}
+		if u.created && u.relative && t.namesCompiledFile(u.task) {
+			continue // to write there it would have to run in the source, where that file is not compiled
 		}
 		if written := u.written(); written != "" && !t.keep(written) {
 			t.warnings = append(t.warnings, u.task.File.ErrorAt(cmp.Or(u.task.Arg(u.argument), u.task.ModuleKey),
@@ -53,6 +57,18 @@ func (t *compiledTree) findState() {
 			}
 		}
 	}
+}
+
+func (t *compiledTree) namesCompiledFile(task *ansible.Task) bool {
+	return slices.ContainsFunc(t.allUses, func(u use) bool {
+		return u.task == task && u.argument == "" && t.changesBelow(filepath.Clean(u.path))
+	})
+}
+
+// holdsFactCache reports whether the project's ansible.cfg keeps facts in a folder, or below it.
+func (t *compiledTree) holdsFactCache(dir string) bool {
+	setting := factCacheSetting().FindStringSubmatch(t.Project.Loader.Load(filepath.Join(t.root, "ansible.cfg")).Text)
+	return setting != nil && ansible.Inside(filepath.Join(t.root, setting[1]), dir)
 }
 
 // written gives the pattern of what a use may create or change, or "".

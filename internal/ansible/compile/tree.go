@@ -89,7 +89,9 @@ func (t *compiledTree) layout() (map[string]entry, error) {
 		for !exists(filepath.Dir(path)) { // nothing can be written through a link into a folder that is absent
 			path = filepath.Dir(path)
 		}
-		t.addAbsent(path, t.linkBack(path))
+		if !t.holdsFactCache(path) { // Ansible cannot make that folder through a link, and would cache nothing
+			t.addAbsent(path, t.linkBack(path))
+		}
 	}
 	if err := t.redirect(); err != nil {
 		return nil, err

@@ -43,7 +43,12 @@ type rendering struct {
 // Template evaluates a template, which was parsed from source.
 func (r *Renderer) Template(template *ast.Template, source string, env Environment) any {
 	run := &rendering{Renderer: r, unit: &unit{template: template, text: source}, env: env}
-	run.body(template.Parts, &frame{}, nil, nil)
+	if err := jinja.Catch(func() { run.body(template.Parts, &frame{}, nil, nil) }); err != nil {
+		if !r.rules.Has(release.NativeValues) {
+			panic(err)
+		}
+		return undefinedOrPanic(err) // as when a loop or a condition lacks its value
+	}
 	var result any
 	if r.rules.Has(release.NativeValues) {
 		result = run.nativeValue()

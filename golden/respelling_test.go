@@ -85,6 +85,7 @@ func TestChangedExpressionsAreShownAsWritten(t *testing.T) {
 		{play, "a | length > 0", "a | length > 1"},
 		{play, "a and (b or c)", "a and b or c"},
 		{play, "a", "a | bool"},
+		{play, "a | zip(*b)", "a | zip(**b)"},
 		{play, "a == 'x y'", "a == 'x  y'"},
 		{play, "{{ n }} == 3", "{{ n }} == 4"},
 		{play, "{{= Host.a }}", "{{= Play.a }}"},

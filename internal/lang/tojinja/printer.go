@@ -178,6 +178,11 @@ func (s Style) operand(n ast.Node) string {
 		return s.print(n.Func, postfixLevel) + "(" + s.list(n.Args...) + ")"
 	case *ast.Keyword:
 		return n.Name + "=" + s.list(n.Value)
+	case *ast.Spread:
+		if n.Keywords {
+			return "**" + s.list(n.X)
+		}
+		return "*" + s.list(n.X)
 	case *ast.List:
 		return "[" + s.list(n.Items...) + "]"
 	case *ast.Tuple:

@@ -50,6 +50,9 @@ func diffLines(diff string, limit int) []string {
 		lines = append(lines[:limit], fmt.Sprintf("… and %d more lines", len(lines)-limit))
 	}
 	for i := 0; i < len(lines); i++ {
+		if strings.HasPrefix(lines[i], " ") {
+			lines[i] = cutAt(lines[i], longestValue)
+		}
 		// A long line that is replaced is cut to where it differs.
 		if i+1 < len(lines) && strings.HasPrefix(lines[i], "-") && strings.HasPrefix(lines[i+1], "+") &&
 			max(len(lines[i]), len(lines[i+1])) > longestLine {

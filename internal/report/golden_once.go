@@ -24,6 +24,18 @@ func tasksUntold(r *golden.Report) []golden.TaskChange {
 	})
 }
 
+// valuesUntold leaves out the text of a definition where the variable's own value changes in the same way.
+func valuesUntold(r *golden.Report) []golden.ValueChange {
+	own := map[[4]string]bool{}
+	for _, v := range r.Values {
+		own[[4]string{v.Name, v.Before, v.After, v.File}] = true
+	}
+	return slices.DeleteFunc(slices.Clone(r.Values), func(v golden.ValueChange) bool {
+		name, _, isText := strings.Cut(v.Name, " (as written in ")
+		return isText && own[[4]string{name, v.Before, v.After, v.File}]
+	})
+}
+
 // isKnown reports whether a text in a report is a whole value, so that it shows all that its expression does.
 func isKnown(text string) bool {
 	return text != store.Unknown && text != store.Private && !strings.Contains(text, "«unknown")

@@ -31,7 +31,8 @@ func (e entry) text() string {
 // goldenText words a report.
 type goldenText struct {
 	*golden.Report
-	// tasks and expressions hold the changes that no other entry tells, and conditions those told with their tasks.
+	// These hold the changes that no other entry tells, and conditions those that are told with their tasks.
+	values         []golden.ValueChange
 	tasks          []golden.TaskChange
 	expressions    []golden.ExpressionChange
 	conditions     map[task][]golden.ExpressionChange
@@ -40,6 +41,7 @@ type goldenText struct {
 
 func newGoldenText(r *golden.Report) goldenText {
 	g := goldenText{Report: r, severalTargets: len(targetsIn(places(r))) > 1}
+	g.values = valuesUntold(r)
 	g.tasks = tasksUntold(r)
 	g.expressions, g.conditions = expressionsUntold(r)
 	return g
@@ -93,7 +95,7 @@ func (g goldenText) sections() []section {
 	all := []section{
 		{title: "Files", entries: mapped(grouped(g.Files, destOf), g.fileEntry), isDiff: true},
 		{title: "Tasks", entries: mapped(grouped(g.tasks, taskOf), g.taskEntry)},
-		{title: "Values", entries: mapped(grouped(g.Values, nameOfValue), g.valueEntry)},
+		{title: "Values", entries: mapped(grouped(g.values, nameOfValue), g.valueEntry)},
 		{title: "Not compared", entries: mapped(g.NotCompared, notComparedEntry)},
 		{title: "Values that cannot be known, with a changed input", entries: g.unknownEntries()},
 		{title: "Hosts and plays", entries: g.hostEntries()},

@@ -62,7 +62,7 @@ func (g goldenText) verdict() string {
 	changed := slices.Concat(
 		counted(len(grouped(g.Files, destOf)), "file"),
 		counted(len(grouped(g.tasks, taskOf)), "task"),
-		counted(len(grouped(g.Values, nameOfValue)), "value"),
+		counted(len(grouped(g.values, nameOfValue)), "value"),
 	)
 	if changed != nil {
 		changed = append(changed, counted(len(g.expressions), "expression")...)

@@ -23,12 +23,22 @@ func (g goldenText) taskEntry(changes []golden.TaskChange) entry {
 	if first.Handler {
 		lines[0] += " (handler)"
 	}
+	// The hosts are named once if all the changes have the same.
+	whereText := func(changes []golden.TaskChange) string {
+		at := mapped(changes, whereOfTask)
+		return onHosts(at) + g.within(at)
+	}
+	change := func(t golden.TaskChange) [3]string { return [3]string{t.Argument, t.Before, t.After} }
+	wheres := mapped(grouped(changes, change), whereText)
+	if len(wheres) > 1 && len(withoutRepeats(wheres)) == 1 {
+		lines[0] += "," + wheres[0]
+		whereText = func([]golden.TaskChange) string { return "" }
+	}
 	argumentOf := func(t golden.TaskChange) string { return t.Argument }
 	step := func(t golden.TaskChange) [2]string { return [2]string{t.Before, t.After} }
 	for _, argument := range grouped(changes, argumentOf) {
 		lines = append(lines, variants(grouped(argument, step), whereOfTask, func(alike []golden.TaskChange) []string {
-			at := mapped(alike, whereOfTask)
-			return []string{"  " + taskStep(alike[0]) + onHosts(at) + g.within(at)}
+			return []string{strings.TrimSuffix("  "+taskStep(alike[0])+whereText(alike), ",")}
 		})...)
 	}
 	for _, condition := range g.conditions[taskOf(first)] {

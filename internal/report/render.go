@@ -73,6 +73,8 @@ func FileTexts(w io.Writer, files []*explain.File) error {
 	return out.Flush()
 }
 
+const maxReasons = 6
+
 // FileNotes says why tasks fail and, with reasons, why texts are not certain. It says each thing once.
 func FileNotes(w io.Writer, files []*explain.File, reasons bool) error {
 	var notes bytes.Buffer
@@ -90,10 +92,13 @@ func FileNotes(w io.Writer, files []*explain.File, reasons bool) error {
 		case file.Error != "":
 			say(fmt.Sprintf("%s: the task fails if it runs: %s", placeOfTask(file), file.Error))
 		}
-		for _, reason := range file.DependsOn {
-			if reasons {
+		for i, reason := range file.DependsOn {
+			if reasons && i < maxReasons {
 				say("Not certain: " + reason)
 			}
+		}
+		if reasons && len(file.DependsOn) > maxReasons {
+			say("There are more reasons; --format json lists them all.")
 		}
 	}
 	if slices.ContainsFunc(files, func(file *explain.File) bool { return file.Masked }) {

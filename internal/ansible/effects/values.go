@@ -172,6 +172,9 @@ func (r reader) ofData(data any, like text) *value {
 		r.markByKey(v)
 	default:
 		v.scalar = data
+		if strings.HasPrefix(jinja.TypeName(data), "date") {
+			v.text.doubt("Ansible may fail on a date without quotes")
+		}
 		v.text.write(scalarJSON(data), 0)
 	}
 	return v

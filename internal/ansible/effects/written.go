@@ -100,7 +100,12 @@ func placeOf(step *plan.Step) string {
 
 func (d *disks) write(m *machine, w Written) {
 	dest := path.Clean(w.Dest.Text())
-	if w.Name != nil && (m.folders[dest] || slices.Contains(usualFolders, dest)) {
+	isFolder := m.folders[dest] || slices.Contains(usualFolders, dest)
+	if w.Name != nil && !isFolder && path.Ext(dest) == ".d" {
+		isFolder = true
+		w.doubt("its dest is taken for a folder by its name")
+	}
+	if w.Name != nil && isFolder {
 		w.Dest = joined(w.Dest, w.Name)
 		dest = path.Clean(w.Dest.Text())
 	}

@@ -73,7 +73,7 @@ func AskForFiles(q Question) (*Files, error) {
 	if err == nil && q.Ref != "" {
 		files, err = withDest(files, q.Ref)
 	}
-	return &Files{Files: files, Assumed: a.Assumed, Problems: project.Problems()}, err
+	return &Files{Files: files, Assumed: a.Assumed, Problems: a.Problems}, err
 }
 
 func (a *asker) files() ([]*File, error) {
@@ -85,6 +85,7 @@ func (a *asker) files() ([]*File, error) {
 		return nil, err
 	}
 	worlds, err := a.worlds()
+	a.Problems = slices.Clone(a.project.Problems()) // before the search for secrets reads the other playbooks
 	if err != nil {
 		return nil, err
 	}

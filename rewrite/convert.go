@@ -16,7 +16,8 @@ func newResult(found *pass.Result) *Result {
 		result.Errors = append(result.Errors, FileError(err))
 	}
 	for _, c := range found.Changes {
-		result.Changes = append(result.Changes, Change{Path: c.File.Path, Text: c.Text, Group: c.Group, file: c.File})
+		change := Change{Path: c.File.Path, Text: c.Text, Group: c.Group, Private: c.Private, file: c.File}
+		result.Changes = append(result.Changes, change)
 	}
 	return result
 }

@@ -87,6 +87,8 @@ type Change struct {
 	Text string
 	// Group is the same for changes that must be made all together or not at all. It is empty for one that stands alone.
 	Group string
+	// Private is set if git holds the file encrypted, so that its diff should not be shown.
+	Private bool
 	file  *source.File
 }
 

@@ -126,7 +126,7 @@ func runRewrite(ctx context.Context, c *cli.Command) error {
 	case c.Bool("write"):
 		summary.Unwritten = writeChanges(ctx, result)
 	case format != "json":
-		err = report.Diffs(os.Stdout, result.Changes)
+		err = report.Diffs(os.Stdout, showableRewrites(result))
 	}
 	if format == "json" {
 		err = report.JSON(os.Stdout, result)
@@ -142,4 +142,17 @@ func writeChanges(ctx context.Context, result *rewrite.Result) (unwritten []stri
 	ctx, stop := interruptible(ctx)
 	defer stop()
 	return result.Write(ctx)
+}
+
+// showableRewrites leaves out the changes of private files, and notes each.
+func showableRewrites(result *rewrite.Result) []rewrite.Change {
+	var showable []rewrite.Change
+	for _, change := range result.Changes {
+		if change.Private {
+			result.Notes = append(result.Notes, change.Path+" is private, so its diff is not shown; -w still rewrites it.")
+		} else {
+			showable = append(showable, change)
+		}
+	}
+	return showable
 }

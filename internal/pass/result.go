@@ -63,6 +63,8 @@ type Change struct {
 	File  *source.File
 	Text  string
 	Group string
+	// Private is set if its diff must not be shown.
+	Private bool
 }
 
 // A FileError is a file that could not be handled. It converts to rewrite.FileError.

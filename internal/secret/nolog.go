@@ -19,7 +19,7 @@ import (
 var steering = strings.Fields(
 	`when until changed_when failed_when no_log tags notify listen register run_once delegate_to
 	delegate_facts become become_user ignore_errors check_mode retries delay loop_control hosts
-	dest src chdir creates removes owner group mode state`,
+	dest path src chdir creates removes owner group mode state`,
 )
 
 // A name that so many tasks print, and more than hide it, is in every log. Such is the bin_dir of a no_log command.

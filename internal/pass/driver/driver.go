@@ -41,7 +41,9 @@ func Run(ctx context.Context, found *workspace.Workspace, options pass.Options) 
 	if err != nil {
 		return nil, err
 	}
-	return collect(result, files, found.Problems), nil
+	result = collect(result, files, found.Problems)
+	hidePrivate(found.Loader, result)
+	return result, nil
 }
 
 func collect(result *pass.Result, files []pass.FileResult, problems []error) *pass.Result {

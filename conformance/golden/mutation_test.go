@@ -24,6 +24,7 @@ import (
 
 var (
 	projectCount = flag.Int("projects", 1, "how many projects to mutate, each in every way")
+	firstSeed    = flag.Uint64("seed", 1, "the seed of the first project")
 	runAll       = flag.Bool("run-all", false, "run Ansible also on the mutants that are reported, to count them")
 )
 
@@ -38,16 +39,16 @@ const (
 
 func TestMutants(t *testing.T) {
 	counts := map[string]int{}
-	for seed := range uint64(*projectCount) {
-		project := projects.GenerateWriting(seed + 1)
+	for seed := *firstSeed; seed < *firstSeed+uint64(*projectCount); seed++ {
+		project := projects.GenerateWriting(seed)
 		original := sync.OnceValue(func() string {
 			result := resultOf(t, project, project.Write(t))
 			if !strings.Contains(result, "reloaded") || !strings.Contains(result, "app.conf -rw-r-----") {
-				t.Fatalf("project %d does not run to its end:\n%s", seed+1, result)
+				t.Fatalf("project %d does not run to its end:\n%s", seed, result)
 			}
 			return result
 		})
-		random := rand.New(rand.NewPCG(seed, 1))
+		random := rand.New(rand.NewPCG(seed-1, 1))
 		for _, mutation := range mutations {
 			m, ok := mutation.mutate(project.Files, random)
 			if !ok {
@@ -62,15 +63,15 @@ func TestMutants(t *testing.T) {
 				if result := resultOf(t, project, dir); result != original() {
 					did = "did something else"
 					if said == silent {
-						t.Errorf("project %d, %s: no report. Ansible gave\n%s\nand then\n%s", seed+1, m, original(), result)
+						t.Errorf("project %d, %s: no report. Ansible gave\n%s\nand then\n%s", seed, m, original(), result)
 					}
 				}
 			}
 			if m.name == "add a comment" && said != silent {
-				t.Errorf("project %d, %s: golden reports %s", seed+1, m, said)
+				t.Errorf("project %d, %s: golden reports %s", seed, m, said)
 			}
 			outcome := fmt.Sprintf("Ansible %s, and golden reports %s", did, said)
-			t.Logf("project %d, %s: %s", seed+1, m, outcome)
+			t.Logf("project %d, %s: %s", seed, m, outcome)
 			counts[outcome]++
 		}
 	}

@@ -167,11 +167,11 @@ func (c *taskComparison) compareHosts(old, current *taskList, hosts store.Set) {
 	gone, added := matchActions(before, now, old, current, host)
 	for _, action := range gone {
 		if namesake := current.idleNamesake(action, host); namesake != nil {
-			c.add(namesake, TaskRuns, action.cell(store.Runs).Text, neverRuns, hosts)
+			c.add(namesake, TaskRuns, action.runs(), neverRuns, hosts)
 		} else {
 			removed := &store.Task{Name: action.Name, Module: action.Module, Handler: action.Handler}
 			removed.File = action.File
-			c.add(&playedTask{Task: removed, home: action.home}, TaskRuns, action.cell(store.Runs).Text, noSuchTask, hosts)
+			c.add(&playedTask{Task: removed, home: action.home}, TaskRuns, action.runs(), noSuchTask, hosts)
 		}
 	}
 	for _, action := range added {
@@ -179,7 +179,7 @@ func (c *taskComparison) compareHosts(old, current *taskList, hosts store.Set) {
 		if old.idleNamesake(action, host) != nil {
 			was = neverRuns
 		}
-		c.add(action.playedTask, TaskRuns, was, action.cell(store.Runs).Text, hosts)
+		c.add(action.playedTask, TaskRuns, was, action.runs(), hosts)
 	}
 	for _, action := range now {
 		if action.other != nil {

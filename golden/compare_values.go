@@ -20,10 +20,10 @@ func (p *pair) compareValues() {
 	doubted := map[string]bool{}
 	before := p.renumbered()
 	now := p.now.Values
+	maskAsToday(before, now)
 	if p.now.HasTasks && !p.before.HasTasks {
 		before, now = withoutNewlyKnown(before, now)
 	}
-	maskAsToday(before, now)
 	for side, values := range [][]store.Value{before, now} {
 		for _, v := range values {
 			switch {

@@ -8,8 +8,8 @@ import (
 )
 
 // withoutNewlyKnown leaves out the variables that a snapshot of format 1 has as unknown, and that the same files still
-// define. Its release evaluated less, so a value that is known today need not have changed. Their expressions are
-// still compared.
+// define. Its release evaluated and masked less, so a value that is known today, or masked whole, need not have
+// changed. Their expressions are still compared.
 func withoutNewlyKnown(before, now []store.Value) (old, current []store.Value) {
 	type definition struct{ variable, file string }
 	of := func(v store.Value) definition { return definition{store.Variable(v.Name), v.From} }
@@ -22,7 +22,7 @@ func withoutNewlyKnown(before, now []store.Value) (old, current []store.Value) {
 	}
 	newlyKnown := map[string]bool{}
 	for _, v := range before {
-		wasUnknown := v.Kind == store.Likely && strings.Contains(v.Text, store.Unknown)
+		wasUnknown := v.Kind != store.Doubt && strings.Contains(v.Text, store.Unknown)
 		if wasUnknown && defined[of(v)] && !stillThere[sighting{v.Name, v.Text, v.Hosts.Key()}] {
 			newlyKnown[store.Variable(v.Name)] = true
 		}

@@ -134,7 +134,7 @@ func Check(ctx context.Context, paths []string, options Options) (*Report, error
 // respeltNote says why [Update] would write snapshots that mean what the tree does.
 func respeltNote(stored *store.State) string {
 	if len(stored.Format1) > 0 {
-		return "the snapshots have format 1, so tasks and rendered files were not compared; " +
+		return "the snapshots have format 1, so tasks, rendered files and some masked values were not compared; " +
 			"'varmigrate golden update' adds them"
 	}
 	return "the snapshots mean the same, but are spelt otherwise; 'varmigrate golden update' writes them anew"

@@ -88,6 +88,15 @@ func (a *action) cell(name string) store.Value {
 	return store.Value{Cell: store.Cell{Name: name, Text: notSet}}
 }
 
+// runs says how sure the action is to run. Of a loop it gives each distinct answer once.
+func (a *action) runs() string {
+	cell := a.cell(store.Runs)
+	if cell.Text == store.Always && cell.Kind == store.Likely {
+		return "probably"
+	}
+	return strings.Join(slices.Compact(strings.Split(cell.Text, store.RoundSeparator)), ", ")
+}
+
 func join(before, now *action) {
 	before.other = now
 	now.other = before

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/varmigrate/varmigrate/internal/golden/store"
+	"github.com/varmigrate/varmigrate/internal/lazy"
 )
 
 // respellings holds the expressions that a change spells otherwise and that keep their meaning, as in a migration.
@@ -49,12 +50,18 @@ func withFormIn(expressions, others []store.Expression) (texts []string) {
 
 // unquote takes the respelt expressions out of the unknown parts of a text.
 func (r *respellings) unquote(text string) string {
-	if r == nil || !store.HasUnknown(text) {
+	if r == nil || !store.HasUnknown(text) && !strings.Contains(text, "{{") {
 		return text
 	}
 	if _, known := r.done[text]; !known {
-		r.done[text] = store.ReplaceUnknown(text, func(quoted string) string {
-			if r.masked || len(r.texts.Lookup([]byte(quoted), 1)) > 0 {
+		withoutTags := keptTag().ReplaceAllStringFunc(text, func(tag string) string {
+			if r.holds(tag) {
+				return "{{ … }}"
+			}
+			return tag
+		})
+		r.done[text] = store.ReplaceUnknown(withoutTags, func(quoted string) string {
+			if r.masked || r.holds(quoted) {
 				return "…"
 			}
 			return quoted
@@ -62,3 +69,8 @@ func (r *respellings) unquote(text string) string {
 	}
 	return r.done[text]
 }
+
+// keptTag matches a tag that has stayed text, as one in the key of a mapping does.
+var keptTag = lazy.Regexp(`\{\{.*?\}\}`)
+
+func (r *respellings) holds(text string) bool { return len(r.texts.Lookup([]byte(text), 1)) > 0 }

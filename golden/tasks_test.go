@@ -165,6 +165,10 @@ func TestWhatIsNoChangeToTasks(t *testing.T) {
 			edit: inTasks + "- {command: b, when: inventory_hostname == 'w1'}\n" +
 				"- {command: b, when: inventory_hostname != 'w1'}",
 		},
+		"omit in its scope": {
+			files: inTasks + "- {file: {path: /a, mode: '{{ m | default(omit) }}'}}",
+			edit:  inTasks + "- {file: {path: /a, mode: '{{= default(m, Ansible.omit) }}'}}",
+		},
 		"expr for Jinja": {
 			files: inDefaults + "x: false\n" + inTasks + taskC + open,
 			edit:  inTasks + taskC + openInExpr,

@@ -12,6 +12,9 @@ import (
 	"github.com/varmigrate/varmigrate/internal/source"
 )
 
+// OtherItemsDoubt is among the reasons of [Round.Open] if the items of a loop are only likely.
+const OtherItemsDoubt = "its loop may have other items"
+
 // maxRounds is the most rounds that one step is followed through, those of the includes above it counted in.
 const maxRounds = 10_000
 
@@ -244,7 +247,7 @@ func (r Round) ownRounds() []Round {
 	if loop.Err != nil {
 		open, _ = openAmong(open, maybe(true, "the items of its loop are not known"))
 	} else if !loop.Certain() {
-		open, _ = openAmong(open, maybe(true, "its loop may have other items"))
+		open, _ = openAmong(open, maybe(true, OtherItemsDoubt))
 	}
 	breakWhen := source.Get(task.Node, "loop_control", "break_when")
 	earlier := &outcome{values: map[string]*Trace{}}

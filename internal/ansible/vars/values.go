@@ -105,7 +105,7 @@ func doubtOf(candidate Candidate) string {
 
 func (e environment) resolve(name string, chain []scoped.Source) *Trace {
 	if e.inRound(name) &&
-		(chain == nil || slices.Contains(chain, scoped.Source{}) || chain[0].Scope == scoped.Host) {
+		(chain == nil || slices.Contains(chain, scoped.Source{}) || chain[0].Scope == scoped.Host || name == "omit") {
 		e.ask(topic{kind: loopRound, name: name})
 		given := *e.round.names[name]
 		if given.byMember {

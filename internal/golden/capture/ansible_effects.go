@@ -74,6 +74,7 @@ func (r *resolver) argumentCells(rounds []effects.Round, handler bool) (cells []
 	}
 	for i, round := range rounds {
 		set(store.Runs, i, r.runsText(round, handler))
+		doubted[store.Runs] = doubted[store.Runs] || slices.Contains(round.Open, vars.OtherItemsDoubt)
 		for _, argument := range round.Arguments {
 			name := secret.MaskShapes(withoutTags(argument.Name))
 			if argument.Keyword {
@@ -110,7 +111,9 @@ var placeInReason = lazy.Regexp(`\S+:\d+`)
 
 // runsText says what is still to decide whether a round runs, without any place, so that lines can move.
 func (r *resolver) runsText(round effects.Round, handler bool) string {
-	if len(round.Open) == 0 {
+	// Items that are only likely put the arguments in doubt. That is no condition, and a migration may add to it.
+	open := slices.DeleteFunc(slices.Clone(round.Open), func(reason string) bool { return reason == vars.OtherItemsDoubt })
+	if len(open) == 0 {
 		return store.Always
 	}
 	var conditions, reasons []string
@@ -120,7 +123,7 @@ func (r *resolver) runsText(round effects.Round, handler bool) string {
 	for _, when := range round.When {
 		conditions = append(conditions, store.UnknownPart(r.quoted(when.Value, false)))
 	}
-	for _, reason := range round.Open {
+	for _, reason := range open {
 		isTold := strings.Contains(reason, ": ") || handler && strings.Contains(reason, "notified")
 		if !isTold {
 			reasons = append(reasons, placeInReason().ReplaceAllString(reason, "a task"))

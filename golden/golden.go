@@ -113,7 +113,9 @@ func Check(ctx context.Context, paths []string, options Options) (*Report, error
 	if !report.NoSnapshots {
 		report.compare(before, now.State, t.show)
 	}
-	if !report.Differs() && !report.NoSnapshots && !leaked && folder.OnlyRespelt(plan) {
+	// An older release, and a migration, may give a value that is the same another file or another certainty.
+	valuesCount := !report.Format1 && report.Respelt == 0
+	if !report.Differs() && !report.NoSnapshots && !leaked && folder.OnlyRespelt(plan, valuesCount) {
 		if len(plan.Missing)+len(plan.Outdated)+len(plan.Stale) > 0 {
 			report.Notes = append(report.Notes, respeltNote(before))
 		}

@@ -113,28 +113,19 @@ func (f *Folder) Plan(state *State) (*Plan, error) {
 	return plan, nil
 }
 
-// valueSections are those that no respelling of the source changes, and that both formats have.
-var valueSections = []string{"hosts", "plays", "values", "parameters"}
-
-// OnlyRespelt reports whether a plan leaves the sections of hosts, plays and values as they are. The rest may differ
-// through the format, or through how and where tasks and expressions are written.
-func (f *Folder) OnlyRespelt(plan *Plan) bool {
+// OnlyRespelt reports whether a plan leaves the sections of hosts and plays as they are, and those of values if they
+// count. The rest may differ through the format, or through how and where tasks and expressions are written.
+func (f *Folder) OnlyRespelt(plan *Plan, valuesCount bool) bool {
+	kinds := []string{"hosts", "plays"}
+	if valuesCount {
+		kinds = append(kinds, "values", "parameters")
+	}
 	for _, name := range slices.Concat(plan.Missing, plan.Outdated, plan.Stale) {
-		// The release that wrote format 1 knew fewer values, so only a comparison can tell that one has changed.
-		stored := f.texts[name]
-		kinds := valueSections
-		if isFormat1(stored) || stored == "" && f.hasFormat1() {
-			kinds = []string{"hosts", "plays"}
-		}
-		if sectionsIn(stored, kinds) != sectionsIn(plan.wanted[name], kinds) {
+		if sectionsIn(f.texts[name], kinds) != sectionsIn(plan.wanted[name], kinds) {
 			return false
 		}
 	}
 	return true
-}
-
-func (f *Folder) hasFormat1() bool {
-	return slices.ContainsFunc(slices.Collect(maps.Values(f.texts)), isFormat1)
 }
 
 func sectionsIn(snapshot string, kinds []string) string {

@@ -54,17 +54,17 @@ func (r *respellings) unquote(text string) string {
 		return text
 	}
 	if _, known := r.done[text]; !known {
-		withoutTags := keptTag().ReplaceAllStringFunc(text, func(tag string) string {
-			if r.holds(tag) {
-				return "{{ … }}"
-			}
-			return tag
-		})
-		r.done[text] = store.ReplaceUnknown(withoutTags, func(quoted string) string {
+		unquoted := store.ReplaceUnknown(text, func(quoted string) string {
 			if r.masked || r.holds(quoted) {
 				return "…"
 			}
 			return quoted
+		})
+		r.done[text] = keptTag().ReplaceAllStringFunc(unquoted, func(tag string) string {
+			if r.holds(tag) {
+				return "{{ … }}"
+			}
+			return tag
 		})
 	}
 	return r.done[text]

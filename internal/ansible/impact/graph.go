@@ -35,7 +35,7 @@ const (
 	// taskGate is whether a task runs, and for which items. taskWork is also what it does then.
 	taskGate
 	taskWork
-	// playHeader is the keywords of the plays of a playbook.
+	// playHeader is the keywords of the plays of a playbook or, with a place, the name of a file that one loads.
 	playHeader
 	special
 )

@@ -70,7 +70,7 @@ func (s *side) addPlay(play *plan.Play) {
 		s.link(own, variable(prompt.Name))
 	}
 	for _, load := range play.Loads {
-		s.addLoad(load, own)
+		s.addLoad(load, node{kind: playHeader, name: own.name, place: load.Node.Line})
 	}
 }
 
@@ -96,9 +96,7 @@ func (s *side) addLoad(load *plan.Load, chooser node) {
 		if f.Vars().Sealed != nil {
 			s.link(chooser, everything)
 		}
-		if s.Kind(f) != ansible.VarsFile { // so its variables are not among the definitions
-			s.link(anyChange, everything)
-		}
+		s.addUnlisted(f.Vars())
 		for _, whole := range wholes {
 			s.link(written, whole)
 		}
@@ -108,6 +106,19 @@ func (s *side) addLoad(load *plan.Load, chooser node) {
 				s.link(variable(v.Name), whole)
 			}
 		}
+	}
+}
+
+// addUnlisted adds the variables of a file that the project takes for something else, and so has not among its
+// definitions.
+func (s *side) addUnlisted(set *varfile.Set) {
+	all := set.All()
+	if len(all) == 0 || s.Kind(all[0].File) == ansible.VarsFile {
+		return
+	}
+	for _, v := range all {
+		s.link(node{kind: fileBytes, name: s.Loader.Real(v.File.Abs)}, variable(v.Name))
+		s.addValue(v.File, v.Value, variable(v.Name))
 	}
 }
 
@@ -159,9 +170,7 @@ func (s *side) addParent(step *plan.Step) {
 func (s *side) addRole(use *plan.Use) {
 	s.outline = append(s.outline, eval.Of(use.Role.Dir))
 	for _, set := range slices.Concat(use.Defaults, use.Vars) {
-		if all := set.All(); len(all) > 0 && s.Kind(all[0].File) != ansible.VarsFile {
-			s.link(anyChange, everything)
-		}
+		s.addUnlisted(set)
 	}
 	if use.Public && use.LoadedBy != nil {
 		s.addPublicVariables(use, s.work(use.LoadedBy.Task))

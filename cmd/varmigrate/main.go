@@ -39,8 +39,7 @@ func statusOf(trouble, findings bool) error {
 
 func main() {
 	if os.Getenv("GOGC") == "" {
-		// Most of the heap is syntax trees that stay in use, so frequent collections would free little.
-		debug.SetGCPercent(400)
+		debug.SetGCPercent(gcPercent(os.Args))
 	}
 	app := newApp()
 	err := app.Run(context.Background(), protectText(app, os.Args))
@@ -54,6 +53,15 @@ func main() {
 		fmt.Fprintln(os.Stderr, "varmigrate:", err)
 		os.Exit(int(exitTrouble))
 	}
+}
+
+// gcPercent is high, since most of the heap is syntax trees that stay in use and collections free little. golden keeps
+// and discards far more than the other commands.
+func gcPercent(args []string) int {
+	if len(args) > 1 && args[1] == "golden" {
+		return 150
+	}
+	return 400
 }
 
 func newApp() *cli.Command {

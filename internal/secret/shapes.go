@@ -1,9 +1,11 @@
 package secret
 
 import (
+	"math/bits"
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/varmigrate/varmigrate/ast"
 	"github.com/varmigrate/varmigrate/internal/lazy"
@@ -59,14 +61,40 @@ var shapes = []shape{
 // placeholder matches what only names a secret, such as {{ pin }}, %{lookup("pin")} or $PIN.
 var placeholder = lazy.Regexp(`^(?:\{\{[^{}]*(?:\}\})?|%\{[^{}]*\}?|\$\{\w+\}|\$[A-Z_]+)$`)
 
+type sign struct {
+	text  string
+	shape int
+}
+
+var signsByInitial = sync.OnceValue(func() *[256][]sign {
+	var byInitial [256][]sign
+	for i, s := range shapes {
+		for _, text := range s.signs {
+			byInitial[text[0]] = append(byInitial[text[0]], sign{text, i})
+		}
+	}
+	return &byInitial
+})
+
+// signedShapes has a bit for each shape of which a text has a sign. There are fewer than 64 shapes.
+func signedShapes(text string) (signed uint64) {
+	byInitial := signsByInitial()
+	lower := strings.ToLower(text)
+	for at := range len(lower) {
+		for _, s := range byInitial[lower[at]] {
+			if end := at + len(s.text); end <= len(lower) && lower[end-1] == s.text[len(s.text)-1] && lower[at:end] == s.text {
+				signed |= 1 << s.shape
+			}
+		}
+	}
+	return signed
+}
+
 // shapeSpans lists, in order, the parts of a text that are secrets by their shape.
 func shapeSpans(text string) []ast.Span {
 	var spans []ast.Span
-	lower := strings.ToLower(text)
-	for _, s := range shapes {
-		if !slices.ContainsFunc(s.signs, func(sign string) bool { return strings.Contains(lower, sign) }) {
-			continue
-		}
+	for signed := signedShapes(text); signed != 0; signed &= signed - 1 {
+		s := shapes[bits.TrailingZeros64(signed)]
 		for _, match := range s.pattern().FindAllStringSubmatchIndex(text, -1) {
 			span := ast.Span{Start: match[2], End: match[3]}
 			if part := span.In(text); part != Masked && !placeholder().MatchString(part) {

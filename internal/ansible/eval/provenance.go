@@ -13,6 +13,8 @@ type Provenance struct {
 	Private bool
 	// PerHost is set if some of it is the host's name, or a variable of that host alone.
 	PerHost bool
+	// PerClass is set if a remembered result may be another for a host with other groups.
+	PerClass bool
 
 	files *fileSet
 }
@@ -30,6 +32,7 @@ func FromFile(f *varfile.File) Provenance { return Provenance{files: &fileSet{fi
 func (p *Provenance) Add(input Provenance) {
 	p.Private = p.Private || input.Private
 	p.PerHost = p.PerHost || input.PerHost
+	p.PerClass = p.PerClass || input.PerClass
 	switch {
 	case p.files == nil:
 		p.files = input.files

@@ -58,14 +58,18 @@ func (c *Context) guessedFacts(found []Candidate, name string) []Candidate {
 		found = append(found, guessedFact(name, step, "may have left "+name+" in the fact cache in an earlier run"))
 	}
 	for _, step := range sources.foreign {
-		// By custom, the facts of ec2_metadata_facts start with ansible_ec2 or ec2.
-		module := step.Task.Module
-		subject, _, _ := strings.Cut(module[strings.LastIndex(module, ".")+1:], "_")
-		if strings.HasPrefix(strings.TrimPrefix(name, "ansible_"), subject) && c.mayFollow(step) {
+		if strings.HasPrefix(strings.TrimPrefix(name, "ansible_"), subjectOfFacts(step)) && c.mayFollow(step) {
 			found = append(found, guessedFact(name, step, "may return "+name+" as a fact"))
 		}
 	}
 	return found
+}
+
+// subjectOfFacts gives what a module's facts start with. By custom, that is ec2 or ansible_ec2 for ec2_metadata_facts.
+func subjectOfFacts(step *plan.Step) string {
+	module := step.Task.Module
+	subject, _, _ := strings.Cut(module[strings.LastIndex(module, ".")+1:], "_")
+	return subject
 }
 
 // anyForeignFact appends a guess for a name that nothing else defines.

@@ -70,6 +70,9 @@ func (c *Context) givenFacts() *Facts {
 	return *c.given
 }
 
+// Gives reports whether the facts hold a name, without its prefix.
+func (f *Facts) Gives(name string) bool { return f.get(name) != nil }
+
 func (f *Facts) get(name string) *varfile.Var {
 	if f == nil {
 		return nil

@@ -40,8 +40,7 @@ func (c *Context) inventoryVars(found []Candidate, name string) []Candidate {
 		return found
 	}
 	if c.ownLayers == nil {
-		c.ownLayers = c.hostLayers(now.Inventory, host)
-		c.sharedLayers = c.groupLayers(now.Inventory, host)
+		c.findLayers(now.Inventory, host)
 	}
 	if own := fromLayers(nil, c.ownLayers, name); len(own) > 0 {
 		found = append(found, own...)
@@ -60,13 +59,32 @@ func (c *Context) inventoryVars(found []Candidate, name string) []Candidate {
 	return fromLayers(found, c.sharedLayers, name)
 }
 
+type layersOfHost struct {
+	host        *inventory.Host
+	inventory   *inventory.Inventory
+	book        *ansible.Playbook
+	own, shared []layer
+}
+
+// findLayers gives the context its host's variables. The steps of a playbook mostly have the same.
+func (c *Context) findLayers(hosts *inventory.Inventory, host *inventory.Host) {
+	last := &c.world.lastLayers
+	book := c.Step.Play.Book
+	root := c.world.Config.PlaybookVarsRoot
+	if last.host != host || last.inventory != hosts || last.book != book || root == "bottom" || root == "all" {
+		*last = layersOfHost{host, hosts, book, c.hostLayers(hosts, host), c.groupLayers(hosts, host)}
+	}
+	c.ownLayers = last.own
+	c.sharedLayers = last.shared
+}
+
 // playbookDirs returns the folders beside the playbook whose group_vars and host_vars are read, weakest first.
 func (c *Context) playbookDirs() []string {
-	dirs := slices.Compact(c.Step.Search().Dirs)
 	switch c.world.Config.PlaybookVarsRoot {
 	case "bottom":
-		return dirs[:1]
+		return c.Step.Search().Dirs[:1]
 	case "all":
+		dirs := slices.Compact(c.Step.Search().Dirs)
 		slices.Reverse(dirs)
 		return dirs
 	}

@@ -25,6 +25,9 @@ type Inventories struct {
 // Named lists the definitions of a name.
 func (all *Inventories) Named(name string) []Candidate { return all.byName[name] }
 
+// MayDefine reports whether any of them defines a name, or cannot be read.
+func (all *Inventories) MayDefine(name string) bool { return len(all.sealed)+len(all.byName[name]) > 0 }
+
 var folderLevels = map[string]Level{"group_vars": InventoryGroupVars, "host_vars": InventoryHostVars}
 
 // ReadInventories reads every inventory of a project.

@@ -64,15 +64,25 @@ func (a *answer) digest() eval.Digest {
 	if a.sum != 0 {
 		return a.sum
 	}
+	if same := a.standIn(); same != nil {
+		a.sum = same.digest()
+		a.provenance = same.provenance
+	} else {
+		a.workOut()
+	}
+	return a.sum
+}
+
+func (a *answer) workOut() {
 	w := a.context.world
 	outer := w.provenance
 	start := len(w.asked)
 	w.provenance = eval.Provenance{}
 	a.sum = a.context.digestOf(a.topic).Then(eval.Of(w.provenance.Private))
 	a.provenance = w.provenance
+	a.provenance.PerClass = a.topic.kind != place && a.topic.kind != unneededScalar
 	w.provenance = outer
 	w.forgetAsked(start)
-	return a.sum
 }
 
 func (c *Context) digestOf(about topic) eval.Digest {

@@ -41,6 +41,7 @@ type stored[T any] struct {
 func Remember[K comparable, T any](c *Context, key K, evaluate func() T) T {
 	w := c.world
 	if !w.records() || c.abstract() {
+		w.provenance.PerClass = true
 		return evaluate()
 	}
 	fullKey := resultKey[K]{key, w.settings()}
@@ -65,6 +66,8 @@ func Remember[K comparable, T any](c *Context, key K, evaluate func() T) T {
 	if reads, portable := c.readsOf(answers); portable && w.budget <= maxEvaluations {
 		w.results.store.Add(fullKey, reads, stored[T]{value, provenance.Private})
 		w.noteAnswers(answers)
+	} else {
+		w.provenance.PerClass = true
 	}
 	return value
 }

@@ -42,7 +42,12 @@ type World struct {
 	// Inventories is read when it is first needed, unless the worlds of a project are given one to share.
 	Inventories *Inventories
 
+	// OfHosts, if set, reports whether the inventory or the given facts may define a name for any host. Results that
+	// read no such name can then be shared more widely.
+	OfHosts func(name string) bool
+
 	results *Results
+	common  *commonNames
 
 	plugins []ansible.VarsPlugin
 
@@ -60,7 +65,9 @@ type World struct {
 	contexts    map[string]map[contextKey]*Context // by host
 	roleIndexes map[roleKey]*roleIndex
 	groupLayers map[string][]layer
-	playHosts   map[*plan.Play]*playHosts
+	// lastLayers holds the inventory's variables of the host that was last asked about.
+	lastLayers layersOfHost
+	playHosts  map[*plan.Play]*playHosts
 
 	frozen map[frozenKey]*Context
 
@@ -146,6 +153,8 @@ type Context struct {
 	// strongest holds the commonest answers, by name, and answers all the others.
 	strongest map[string]*answer
 	answers   map[topic]*answer
+	// common holds those that it shares with other hosts and steps.
+	common map[string]*answer
 
 	gatesFrom, loadedFrom eval.Provenance
 

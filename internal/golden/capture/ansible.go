@@ -174,6 +174,16 @@ func (p *ansibleProject) readFacts() (err error) {
 	return nil
 }
 
+// ofHosts reports whether an inventory or the given facts may define a name.
+func (p *ansibleProject) ofHosts(name string) bool {
+	for _, given := range p.facts {
+		if given.Gives(name) {
+			return true
+		}
+	}
+	return p.inventories.MayDefine(name)
+}
+
 func (p *ansibleProject) factsOf(groups []*inventory.Group) (facts *vars.Facts) {
 	for _, group := range groups {
 		facts = p.facts[group.Name].Over(facts)

@@ -34,6 +34,8 @@ type askedPlay struct {
 	inner []question
 	// ends holds the steps without a task at which questions are asked.
 	ends map[*plan.Step]bool
+	// settled holds the variables, by name and suffix, whose answers have been found to hold for all its hosts.
+	settled map[cellsKey]bool
 }
 
 // A playQuestion is a question with the index of its play.
@@ -58,7 +60,7 @@ func (p *ansibleProject) newResolver(values *table, world *vars.World) *resolver
 func (r *resolver) resolve(ctx context.Context, classes [][]int, plays []*storedPlay) {
 	asked := make([]askedPlay, len(plays))
 	for i, play := range plays {
-		asked[i] = askedPlay{play, r.innerQuestions(play.Play), map[*plan.Step]bool{play.End: true}}
+		asked[i] = askedPlay{play, r.innerQuestions(play.Play), map[*plan.Step]bool{play.End: true}, map[cellsKey]bool{}}
 		asked[i].inner = append(asked[i].inner, taskQuestions(play)...)
 		for _, q := range asked[i].inner {
 			for _, step := range q.elsewhere {
@@ -83,16 +85,24 @@ func (r *resolver) askClass(ctx context.Context, hosts []int, plays []askedPlay)
 		if !r.values.Plays[play.index].Hosts.Has(hosts[0]) {
 			continue
 		}
-		var shared []*answered
+		var shared, common []*answered
 		for _, q := range append(r.playQuestions(first, play.Play), play.inner...) {
+			if play.settled[cellsKey{q.name, q.suffix}] {
+				continue
+			}
 			var answer *answered
 			provenance := r.world.Track(func() { answer = r.answer(first, q) })
-			if len(hosts) > 1 && (provenance.PerHost || !eval.Reuses()) {
+			switch {
+			case q.name != "" && q.chain == nil && !provenance.PerClass:
+				play.settled[cellsKey{q.name, q.suffix}] = true
+				common = append(common, answer)
+			case len(hosts) > 1 && (provenance.PerHost || !eval.Reuses()):
 				perHost = append(perHost, playQuestion{q, play.index})
-			} else {
+			default:
 				shared = append(shared, answer)
 			}
 		}
+		r.values.cover(play.index, r.values.Plays[play.index].Hosts, common...)
 		r.values.cover(play.index, store.SetOf(hosts...), shared...)
 		for step := range play.ends {
 			r.world.ForgetAt(first, step)

@@ -34,6 +34,7 @@ func (p *ansibleProject) addInventory(
 	var worlds []*vars.World
 	var all []*storedRun
 	results := &vars.Results{}
+	indexed := p.indexesInventories()
 	worldOf := func(run *plan.Run) *vars.World {
 		world := vars.NewWorld(run, hosts)
 		world.ForSnapshot = true
@@ -41,6 +42,9 @@ func (p *ansibleProject) addInventory(
 		world.Share(results)
 		world.FactsOf = p.factsOf
 		world.Inventories = p.inventories
+		if indexed {
+			world.OfHosts = p.ofHosts
+		}
 		return world
 	}
 	for _, run := range runs {

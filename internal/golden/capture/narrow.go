@@ -36,6 +36,11 @@ func (p *ansibleProject) isIndexed(changed []string) bool {
 			return false
 		}
 	}
+	return p.indexesInventories()
+}
+
+// indexesInventories reports whether the project itself knows each of the inventories that are evaluated.
+func (p *ansibleProject) indexesInventories() bool {
 	for _, path := range slices.Concat(p.chosenInventories...) {
 		isThat := func(known string) bool { return p.Loader.Real(known) == p.Loader.Real(path) }
 		if !slices.ContainsFunc(p.Project.Inventories, isThat) {

@@ -156,5 +156,15 @@ func (w *World) ForgetAt(host string, step *plan.Step) {
 	delete(w.contexts[host], contextKey{Host: host, Step: step})
 }
 
+// ForgetValuesAt frees the variables that have been worked out for a host at a step. Whether the step runs and what it
+// sets are kept, since later steps ask for those.
+func (w *World) ForgetValuesAt(host string, step *plan.Step) {
+	if c := w.contexts[host][contextKey{Host: host, Step: step}]; c != nil {
+		c.known = nil
+		c.strongest = nil
+		c.answers = nil
+	}
+}
+
 // Forget frees what has been worked out for a host.
 func (w *World) Forget(host string) { delete(w.contexts, host) }

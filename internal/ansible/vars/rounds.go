@@ -185,7 +185,7 @@ func (c *Context) entries() []Round {
 		return nil
 	}
 	var entries []Round
-	for _, outer := range c.at(include).roundsInPlay() {
+	for _, outer := range c.at(include).includeRounds() {
 		open, _ := openGates(outer.Open, gates)
 		if include.Recursive {
 			open, _ = openAmong(open, maybe(true, "its file includes itself, and only the first round is followed"))
@@ -195,6 +195,15 @@ func (c *Context) entries() []Round {
 		}
 	}
 	return entries
+}
+
+// includeRounds keeps the rounds of an include, since each step below it asks for them.
+func (c *Context) includeRounds() []Round {
+	if c.rounds == nil {
+		c.roundsFrom = c.world.Track(func() { c.rounds = append([]Round{}, c.roundsInPlay()...) })
+	}
+	c.world.provenance.Add(c.roundsFrom)
+	return c.rounds
 }
 
 // chooses says whether this round of an include gives a file or role.

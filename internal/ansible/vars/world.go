@@ -158,6 +158,10 @@ type Context struct {
 
 	gatesFrom, loadedFrom eval.Provenance
 
+	// rounds holds those of an include.
+	rounds     []Round
+	roundsFrom eval.Provenance
+
 	// visible holds the keys of the host in hostvars. hidesNames is set if it lacks some that are private.
 	visible     []string
 	visibleFrom eval.Provenance

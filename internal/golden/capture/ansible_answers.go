@@ -25,6 +25,7 @@ type cellsKey struct{ name, suffix string }
 
 func (r *resolver) answer(host string, q question) *answered {
 	if q.task != nil {
+		defer r.world.ForgetValuesAt(host, q.end)
 		return r.taskAnswer(host, q)
 	}
 	end := r.world.At(host, q.end)

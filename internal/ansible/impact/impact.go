@@ -6,14 +6,17 @@
 package impact
 
 import (
+	"cmp"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/ansible/plan"
 	"github.com/varmigrate/varmigrate/internal/ansible/vars"
 	"github.com/varmigrate/varmigrate/internal/ansible/xref"
 	"github.com/varmigrate/varmigrate/internal/parallel"
+	"github.com/varmigrate/varmigrate/internal/source"
 )
 
 // A Version is a project before or after a change, with the runs that are to be evaluated.
@@ -28,7 +31,9 @@ type Impact struct {
 	reached map[node]bool
 	// patterns holds those of the computed names that are set.
 	patterns []string
-	sides    [2]*side
+	// labels holds those of the tasks that are reached.
+	labels map[string]bool
+	sides  [2]*side
 }
 
 // Of returns the impact of a change to the files at some real paths.
@@ -54,7 +59,21 @@ func Of(before, now Version, changed []string) *Impact {
 	if found.reached[everything] {
 		return nil
 	}
+	found.labels = map[string]bool{}
+	for _, s := range sides {
+		for task := range s.tasksRead {
+			if found.reached[s.work(task)] {
+				found.labels[labelOf(task)] = true
+			}
+		}
+	}
 	return found
+}
+
+// labelOf gives the part of a task's name that is the same however its tags are spelt, or else its module.
+func labelOf(task *ansible.Task) string {
+	name, _, _ := strings.Cut(cmp.Or(source.Text(task.Keyword("name")), task.Module), "{")
+	return strings.Join(strings.Fields(name), " ")
 }
 
 // ReachesName reports whether a variable may have another value anywhere.
@@ -64,16 +83,13 @@ func (i *Impact) ReachesName(name string) bool {
 }
 
 // ReachesStep reports whether a step may run elsewhere, get other arguments or write other files. The answer is the
-// same in both versions. A handler is always reached, since any task may notify it.
+// same in both versions. A handler is always reached, since any task may notify it. So are the namesakes of a task,
+// since a comparison tells those apart by what they do.
 func (i *Impact) ReachesStep(step *plan.Step) bool {
 	if i == nil || step.Task == nil {
 		return i == nil
 	}
-	own := i.sides[0]
-	if step.Play.Run.Project != own.Project {
-		own = i.sides[1]
-	}
-	return step.Handler && len(i.reached) > 0 || i.reached[own.work(step.Task)]
+	return step.Handler && len(i.reached) > 0 || i.labels[labelOf(step.Task)]
 }
 
 // spread marks all that some nodes lead to.

@@ -21,7 +21,8 @@ type Report struct {
 	ResolvedFindings []Finding          `json:"resolved_findings"`
 	// NotCompared holds the changed files that a run reads, and whose effect is not known.
 	NotCompared []NotCompared `json:"not_compared"`
-	// Compared counts the distinct values that are certain, and NotKnown the variables that are not.
+	// Compared counts the distinct values that are certain, and NotKnown the variables that are not. With a Base, only
+	// those count that the change can reach.
 	Compared int `json:"compared"`
 	NotKnown int `json:"not_known"`
 	// Respelt counts the expressions that are written another way, and mean the same.

@@ -89,7 +89,7 @@ var buildTime = regexp.MustCompile(`time:[-\dT:]+Z`)
 // transcript gives what some commands print on a new copy of a project, and all the files that they leave.
 func transcript(t *testing.T, program string, project *txtar.Archive, commands []string) string {
 	t.Helper()
-	dir := t.TempDir()
+	dir := filepath.Join(t.TempDir(), "project") // where no other copy is its neighbour
 	files, err := txtar.FS(project)
 	if err == nil {
 		err = os.CopyFS(dir, files)

@@ -100,7 +100,12 @@ func newEditable(t *testing.T, seed uint64) *editable {
   roles: [base]
   tasks:
 `, g.name(3), g.condition(), g.condition(), g.value(3)), 2, func() string { return "    " + g.task() })
-	g.addFile("other.yml", "- hosts: db\n  roles: [base, two]\n  vars:\n", 2, func() string { return "    " + g.definition() })
+	g.addFile(
+		"other.yml",
+		"- hosts: db\n  roles: [base, two]\n  vars:\n",
+		2,
+		func() string { return "    " + g.definition() },
+	)
 	g.run("sh", "-ec", "git init -q; git add -A; git -c user.name=a -c user.email=a@example.org commit -qm first")
 	return g
 }

@@ -82,7 +82,10 @@ func signedShapes(text string) (signed uint64) {
 	lower := strings.ToLower(text)
 	for at := range len(lower) {
 		for _, s := range byInitial[lower[at]] {
-			if end := at + len(s.text); end <= len(lower) && lower[end-1] == s.text[len(s.text)-1] && lower[at:end] == s.text {
+			if end := at + len(
+				s.text,
+			); end <= len(lower) && lower[end-1] == s.text[len(s.text)-1] &&
+				lower[at:end] == s.text {
 				signed |= 1 << s.shape
 			}
 		}

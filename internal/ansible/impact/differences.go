@@ -205,7 +205,10 @@ func (c *comparison) digestsOfTasks(s *side, f *varfile.File) []eval.Digest {
 	}
 	var digests []eval.Digest
 	for _, task := range s.TasksIn(f) {
-		own := c.digestWithout(task.Node, func(key string) bool { return holdsTasks(key) && task.Module == ansible.BlockModule })
+		own := c.digestWithout(
+			task.Node,
+			func(key string) bool { return holdsTasks(key) && task.Module == ansible.BlockModule },
+		)
 		digests = append(digests, lists[task].Then(own).Then(eval.Of([2]bool{len(task.Rescue) > 0, len(task.Always) > 0})))
 	}
 	return digests

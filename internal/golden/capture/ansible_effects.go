@@ -112,7 +112,10 @@ var placeInReason = lazy.Regexp(`\S+:\d+`)
 // runsText says what is still to decide whether a round runs, without any place, so that lines can move.
 func (r *resolver) runsText(round effects.Round, handler bool) string {
 	// Items that are only likely put the arguments in doubt. That is no condition, and a migration may add to it.
-	open := slices.DeleteFunc(slices.Clone(round.Open), func(reason string) bool { return reason == vars.OtherItemsDoubt })
+	open := slices.DeleteFunc(
+		slices.Clone(round.Open),
+		func(reason string) bool { return reason == vars.OtherItemsDoubt },
+	)
 	if len(open) == 0 {
 		return store.Always
 	}

@@ -13,7 +13,10 @@ import (
 
 // migrate gives the expressions with the forms that format 1 holds. Of a masked one that has only a digest, which
 // nothing but the same migration can match.
-func (c *capture) migrate(ctx context.Context, found *workspace.Workspace) (map[*varfile.File][]forms.Expression, error) {
+func (c *capture) migrate(
+	ctx context.Context,
+	found *workspace.Workspace,
+) (map[*varfile.File][]forms.Expression, error) {
 	result, err := driver.Run(ctx, found, pass.Options{
 		Scoped:         true,
 		IgnoreMachine:  true,

@@ -151,7 +151,10 @@ func (a *ansibleSources) knownReading(name string) (reading, bool) {
 	case ansible.InventoryFile:
 		return a.inventory(f), true
 	}
-	return parsing(store.TasksSource, func(f *varfile.File, found *store.Source) { found.Pieces = a.pieces.Pieces(f) }), true
+	return parsing(
+		store.TasksSource,
+		func(f *varfile.File, found *store.Source) { found.Pieces = a.pieces.Pieces(f) },
+	), true
 }
 
 func (a *ansibleSources) splitTemplate(f *varfile.File, found *store.Source) {

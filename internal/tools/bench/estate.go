@@ -54,7 +54,10 @@ func estate(dir string) {
 }
 
 func estateRole(dir string, number int) {
-	defaults := fmt.Sprintf("ROLE_port: %d\nROLE_workers: 1\nROLE_url: \"https://{{ fqdn }}:{{ ROLE_port }}\"\n", 8000+number)
+	defaults := fmt.Sprintf(
+		"ROLE_port: %d\nROLE_workers: 1\nROLE_url: \"https://{{ fqdn }}:{{ ROLE_port }}\"\n",
+		8000+number,
+	)
 	for i := range 12 {
 		defaults += fmt.Sprintf("ROLE_option%d: \"{{ ROLE_workers }}/%[1]d\"\n", i)
 	}

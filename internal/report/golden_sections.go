@@ -129,14 +129,25 @@ func (g goldenText) valueEntry(changes []golden.ValueChange) entry {
 
 func notComparedEntry(n golden.NotCompared) entry { return entry{n.File + ": " + n.Reason} }
 
-func (g goldenText) unknownEntries() []entry {
+// unknownEntries gives one line to an input that many values read, such as an encrypted file.
+func (g goldenText) unknownEntries() (entries []entry) {
+	firstInput := func(v golden.UnknownChange) string { return some(v.Inputs[:min(1, len(v.Inputs))], "") }
 	reading := func(v golden.UnknownChange) [2]string {
 		return [2]string{v.Name + ": reads " + some(v.Inputs, ", "), v.File}
 	}
-	return mapped(grouped(g.Unknown, reading), func(alike []golden.UnknownChange) entry {
-		at := mapped(alike, whereOfUnknown)
-		return entry{reading(alike[0])[0] + onHosts(at) + " (" + alike[0].File + ")" + g.within(at)}
-	})
+	for _, readers := range grouped(g.Unknown, firstInput) {
+		names := withoutRepeats(mapped(readers, func(v golden.UnknownChange) string { return v.Name }))
+		if len(names) > mostVariants {
+			heading := fmt.Sprintf("%d values read %s", len(names), firstInput(readers[0]))
+			entries = append(entries, entry{heading + onHosts(mapped(readers, whereOfUnknown)), "  " + some(names, ", ")})
+			continue
+		}
+		for _, alike := range grouped(readers, reading) {
+			at := mapped(alike, whereOfUnknown)
+			entries = append(entries, entry{reading(alike[0])[0] + onHosts(at) + " (" + alike[0].File + ")" + g.within(at)})
+		}
+	}
+	return entries
 }
 
 func (g goldenText) hostEntries() (entries []entry) {

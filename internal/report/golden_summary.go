@@ -35,10 +35,16 @@ func (g goldenText) summary() (lines []string) {
 	if unread := g.unread(); unread > 0 && len(places(g.Report))+len(g.Hosts) > 0 {
 		lines = append(lines, count(unread, "file")+" could not be compared, so there may be more.")
 	}
+	if len(g.Hosts) > 0 && len(g.Files)+len(g.Tasks)+len(g.Values) > 0 {
+		lines = append(lines, "It also changes which plays run on "+count(len(g.movedHosts()), "host")+".")
+	}
 	if g.Format1 {
 		lines = append(lines, "Files and tasks were not compared, since snapshots of format 1 lack them.")
 	}
-	others := slices.Concat(counted(len(g.NewFindings), "new finding"), counted(len(g.ResolvedFindings), "resolved finding"))
+	others := slices.Concat(
+		counted(len(g.NewFindings), "new finding"),
+		counted(len(g.ResolvedFindings), "resolved finding"),
+	)
 	if others != nil {
 		lines = append(lines, "Lint has "+inWords(others)+".")
 	}
@@ -46,6 +52,14 @@ func (g goldenText) summary() (lines []string) {
 		lines = append(lines, "Only respelt: "+count(g.Respelt, "expression")+".")
 	}
 	return append(lines, fmt.Sprintf("Values: %d compared, %d could not be known.", g.Compared, g.NotKnown))
+}
+
+// movedHosts lists those that an inventory or a play gains or loses.
+func (g goldenText) movedHosts() (hosts []string) {
+	for _, change := range g.Hosts {
+		hosts = slices.Concat(hosts, change.Added, change.Removed)
+	}
+	return withoutRepeats(hosts)
 }
 
 // unread counts the files that were not compared, or could not be read at all.
@@ -68,8 +82,8 @@ func (g goldenText) verdict() string {
 		changed = append(changed, counted(len(g.expressions), "expression")...)
 	}
 	hosts := hostsIn(places(g.Report))
-	for _, change := range g.Hosts {
-		hosts = slices.Concat(hosts, change.Added, change.Removed)
+	if changed == nil {
+		hosts = append(hosts, g.movedHosts()...)
 	}
 	onHosts := ""
 	if len(hosts) > 0 {

@@ -74,3 +74,13 @@ func TestMarkdownFoldsTheTail(t *testing.T) {
 		t.Error(out.String())
 	}
 }
+
+func TestManyReadersOfOneInputShareAnEntry(t *testing.T) {
+	r := &golden.Report{}
+	for _, name := range strings.Fields("a b c d e") {
+		r.Unknown = append(r.Unknown, golden.UnknownChange{Name: name, Inputs: []string{"vault.yml"}})
+	}
+	if got := goldenTextOf(t, r); !strings.HasSuffix(got, ":\n5 values read vault.yml\n  a, b, c, d, e\n") {
+		t.Error(got)
+	}
+}

@@ -36,6 +36,13 @@ func newExplanations(r *Report) *explanations {
 	}
 	for _, change := range r.Tasks {
 		place := store.Place{File: change.File, Line: change.Line}
+		// A keyword that is a mapping is reported key by key, as (environment.PATH).
+		if keyword, _, nested := strings.Cut(change.Argument, "."); nested {
+			if strings.HasPrefix(keyword, "(") {
+				keyword += ")"
+			}
+			change.Argument = keyword
+		}
 		e.ofTask[place] = append(e.ofTask[place], change.Argument)
 		e.taskFiles[change.File] = true
 		e.arguments[change.Argument] = true
@@ -107,6 +114,8 @@ func (e *explanations) explainsKey(file string, p store.Piece, key string) bool 
 		return len(e.Hosts) > 0
 	case strings.HasPrefix(key, store.VariablePrefix), strings.HasPrefix(key, store.LoadPrefix):
 		return len(e.Hosts) > 0 // they have keys only while their play has no hosts
+	case key == store.ConnectionKey:
+		return false
 	case key == store.LoadKey:
 		return len(e.Values) > 0
 	case key == "when":

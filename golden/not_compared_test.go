@@ -121,6 +121,9 @@ func TestChangesThatAreNotCompared(t *testing.T) {
 		{"no known host", []edit{{"roles/db/defaults/main.yml", "5432", "5433"}}},
 		{"vars.port changed in play", []edit{{"site.yml", "port: 7", "port: 8"}}},
 		{"vars_files changed in play", []edit{{"site.yml", "one.yml, vars/two", "two.yml, vars/one"}}},
+		{": ansible_* vars changed in task render", []edit{
+			{tasksFile, "  tags:", "  environment: {A: b}\n  vars: {ansible_user: app}\n  tags:"},
+		}},
 		{"serial changed in play", []edit{{"site.yml", "serial: 1", "serial: 2"}}},
 		{"tags changed in task render", []edit{{tasksFile, "[conf]", "[never]"}, {tasksFile, "0600", "0644"}}},
 		{"branch", []edit{{templateFile, "unused text", "other text"}}},

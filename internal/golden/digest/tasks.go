@@ -206,6 +206,16 @@ func (a *Ansible) addKeywords(digests store.Digests, t *ansible.Task) {
 			delete(digests, condition.Key.Value)
 		}
 	}
+	var connection []string
+	for _, v := range t.Vars.All() {
+		if strings.HasPrefix(v.Name, "ansible_") {
+			connection = append(connection, v.Name+a.Value(v.Value))
+		}
+	}
+	if len(connection) > 0 {
+		slices.Sort(connection)
+		digests[store.ConnectionKey] = Text(strings.Join(connection, ","))
+	}
 	if t.Keyword("local_action") != nil {
 		digests["delegate_to"] = a.Value(varfile.String("localhost"))
 	}

@@ -34,6 +34,8 @@ const (
 	// VariablePrefix and LoadPrefix start the keys of the vars and vars_files of a play without hosts.
 	VariablePrefix = "vars."
 	LoadPrefix     = "vars_files."
+	// ConnectionKey is those vars of a task that Ansible itself reads, and that so show in no argument.
+	ConnectionKey = "(ansible_* vars)"
 	// LoadKey is the arguments of include_vars.
 	LoadKey = "(load)"
 )

@@ -22,7 +22,9 @@ const SetModule = "set"
 var (
 	// The lists of a play or block have pieces of their own. The variables of a play and a role are compared as values,
 	// and a migration respells how they are loaded.
-	playKeysElsewhere = strings.Fields("name pre_tasks roles tasks post_tasks handlers vars vars_files scoped")
+	playKeysElsewhere = strings.Fields(
+		"name pre_tasks roles tasks post_tasks handlers vars vars_files scoped installed_roles",
+	)
 	taskKeysElsewhere = strings.Fields("name block rescue always args action local_action role public")
 	// metaForPeople holds the keys of a role's meta files that no run reads.
 	metaForPeople = strings.Fields("galaxy_info dependencies description short_description author version_added")

@@ -43,6 +43,8 @@ const (
 var (
 	// anyChange leads to what reads something that cannot be told.
 	anyChange = node{kind: special, name: "any change"}
+	// notices is which handlers are notified.
+	notices = node{kind: special, name: "notices"}
 	// listing is which files there are.
 	listing    = node{kind: special, name: "listing"}
 	everything = node{kind: special, name: "everything"}

@@ -83,13 +83,13 @@ func (i *Impact) ReachesName(name string) bool {
 }
 
 // ReachesStep reports whether a step may run elsewhere, get other arguments or write other files. The answer is the
-// same in both versions. A handler is always reached, since any task may notify it. So are the namesakes of a task,
-// since a comparison tells those apart by what they do.
+// same in both versions. All handlers are reached if any notice may differ. So are the namesakes of a task, since a
+// comparison tells those apart by what they do.
 func (i *Impact) ReachesStep(step *plan.Step) bool {
 	if i == nil || step.Task == nil {
 		return i == nil
 	}
-	return step.Handler && len(i.reached) > 0 || i.labels[labelOf(step.Task)]
+	return step.Handler && i.reached[notices] || i.labels[labelOf(step.Task)]
 }
 
 // spread marks all that some nodes lead to.

@@ -71,7 +71,9 @@ func (a *Ansible) partsOf(site *ansible.Site) (parts []part) {
 		s.references = site.References(a.reader())
 	}
 	if names, ok := loadedNames(site); ok {
-		return s.partsOfNames(names)
+		return slices.DeleteFunc(s.partsOfNames(names), func(p part) bool {
+			return p.forms[0] == "item" && loopsOverFirstFound(site.Task)
+		})
 	}
 	if passesOn(site, s.references) || namesFirstFound(site) {
 		return nil
@@ -85,8 +87,8 @@ func (a *Ansible) partsOf(site *ansible.Site) (parts []part) {
 		parts = append(parts, part{tag.Span, forms})
 	}
 	// A condition that is a template is evaluated again, so its text counts as much as its tags.
-	_, isOneTag := scoped.WholeTag(site.Template)
-	if site.Form == ansible.Condition && site.Template != nil && !(isOneTag && site.HasExpr()) {
+	isOneExprTag := site.HasExpr() && len(parts) == 1 && parts[0].In(site.Text) == strings.TrimSpace(site.Text)
+	if site.Form == ansible.Condition && site.Template != nil && !isOneExprTag {
 		return []part{{whole, []string{joined(site.Text, parts)}}}
 	}
 	return parts

@@ -80,9 +80,13 @@ func passesOn(site *ansible.Site, references []scoped.Reference) bool {
 
 // namesFirstFound reports whether a site is the {{ item }} of an include_vars, which a lookup needs no more.
 func namesFirstFound(site *ansible.Site) bool {
-	if site.Task == nil || site.Task.Module != "include_vars" {
+	return loopsOverFirstFound(site.Task) && site.Task.Module == "include_vars" && strings.Trim(site.Text, "{}= ") == "item"
+}
+
+func loopsOverFirstFound(task *ansible.Task) bool {
+	if task == nil {
 		return false
 	}
-	kind, _ := site.Task.Loop()
-	return kind == "first_found" && strings.Trim(site.Text, "{}= ") == "item"
+	kind, _ := task.Loop()
+	return kind == "first_found"
 }

@@ -59,7 +59,7 @@ func main() {
 // and discards far more than the other commands.
 func gcPercent(args []string) int {
 	if len(args) > 1 && args[1] == "golden" {
-		return 150
+		return 125
 	}
 	return 400
 }

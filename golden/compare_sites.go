@@ -81,7 +81,9 @@ func (p *expressionPairs) pairFindings(before, now []store.Finding) (gone, added
 			gone = append(gone, f)
 		}
 	}
-	_, now = pairOff(respelt, now, func(f store.Finding) [3]string { return [3]string{f.Home, f.Rule, f.In} }, nil)
+	respelt, now = pairOff(respelt, now, func(f store.Finding) [3]string { return [3]string{f.Home, f.Rule, f.In} }, nil)
+	// A finding at a name may have shared its line with an expression that is now on another.
+	_, now = pairOff(respelt, now, findingKey, nil)
 	return pairOff(gone, now, findingKey, nil)
 }
 

@@ -39,6 +39,14 @@ func (t *Task) Entries() []*varfile.Set {
 // Assignments lists what a set_fact or set writes.
 func (t *Task) Assignments() []Assignment { return t.assignments }
 
+// Cacheable returns the option cacheable that applies to one of the task's assignments, or nil.
+func (t *Task) Cacheable(assignment Assignment) *yaml.Node {
+	if option := assignment.Entry.Get("cacheable"); option != nil {
+		return option.Value
+	}
+	return t.Arg("cacheable")
+}
+
 func (t *Task) readAssignments() []Assignment {
 	var assignments []Assignment
 	if t.Module == "set_fact" {

@@ -16,6 +16,9 @@ import (
 func (w *Workspace) Surroundings(root string) (top string, entries []config.Entry) {
 	top = w.Loader.Files.Top(root)
 	paths := []string{top}
+	if top == "" && w.options.Screen != nil {
+		return root, nil // without a repository, all that lies around the project is private
+	}
 	if top == "" {
 		top = root
 		paths = slices.Concat([]string{root}, w.paths, w.neighbours(root))

@@ -37,9 +37,9 @@ func (s *side) addTask(task *ansible.Task) {
 	s.addKeywords(task)
 	for _, assignment := range task.Assignments() {
 		s.link(work, s.written(assignment.Name))
-	}
-	if task.Arg("cacheable") != nil {
-		s.link(work, variable(scoped.Facts))
+		if task.Cacheable(assignment) != nil {
+			s.link(work, variable(scoped.Facts))
+		}
 	}
 	for _, registered := range task.RegisteredVars() {
 		s.link(gate, variable(registered.Name)) // only a run can tell more than that the task was skipped

@@ -29,13 +29,15 @@ func (s *factSources) add(step *plan.Step) {
 	case module == "package_facts" || module == "service_facts" || module == "mount_facts" || module == "gather_facts":
 	case strings.HasSuffix(module, "_facts") || strings.HasSuffix(module, "ohai") || strings.HasSuffix(module, "facter"):
 		s.foreign = append(s.foreign, step)
-	case module == "set_fact" && mayBeTrue(task.Arg("cacheable")):
+	}
+	for _, assignment := range task.Assignments() {
+		if !mayBeTrue(task.Cacheable(assignment)) {
+			continue
+		}
 		if s.cacheable == nil {
 			s.cacheable = map[string]*plan.Step{}
 		}
-		for _, assignment := range task.Assignments() {
-			s.cacheable[assignment.Name] = step
-		}
+		s.cacheable[assignment.Name] = step
 	}
 }
 

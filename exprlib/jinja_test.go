@@ -83,10 +83,7 @@ func TestJinjaInvokesAFunctionAmongTheVariables(t *testing.T) {
 		t.Fatal(err)
 	}
 	echo := func(args ...any) (any, error) { return args[0], nil }
-	if got, err := expr.Run(
-		program,
-		map[string]any{"salt": map[string]any{"test.echo": echo}},
-	); err != nil ||
+	if got, err := expr.Run(program, map[string]any{"salt": map[string]any{"test.echo": echo}}); err != nil ||
 		got != "ab" {
 		t.Errorf("got %v, %v; want ab", got, err)
 	}

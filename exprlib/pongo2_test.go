@@ -63,10 +63,7 @@ func TestPongo2KeepsStockResults(t *testing.T) {
 			for _, b := range values {
 				env := map[string]any{"a": a, "b": b}
 				want, failure := expr.Run(stock, env)
-				if got, err := expr.Run(
-					extended,
-					env,
-				); failure == nil &&
+				if got, err := expr.Run(extended, env); failure == nil &&
 					(err != nil || fmt.Sprintf("%T %#[1]v", got) != fmt.Sprintf("%T %#[1]v", want)) {
 					t.Errorf("%s with %#v: got %#v, %v; stock expr gives %#v", text, env, got, err, want)
 				}

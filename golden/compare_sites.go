@@ -97,7 +97,11 @@ func (r *Report) addFindings(before, now []store.Finding, show func(string) stri
 	for _, f := range before {
 		r.ResolvedFindings = append(
 			r.ResolvedFindings,
-			Finding{Rule: f.Rule, File: show(cmp.Or(f.File, f.Home)), Subject: secret.MaskShapes(store.WithoutDigests(f.Subject))},
+			Finding{
+				Rule:    f.Rule,
+				File:    show(cmp.Or(f.File, f.Home)),
+				Subject: secret.MaskShapes(store.WithoutDigests(f.Subject)),
+			},
 		)
 	}
 	slices.SortFunc(r.ResolvedFindings, func(a, b Finding) int {

@@ -148,7 +148,11 @@ func (c sourceChange) branchReasons() []string {
 		}
 		return []string{"it " + c.verb() + ", and is a template that no host is seen to get"}
 	}
-	if slices.EqualFunc(c.before.Pieces, c.now.Pieces, func(a, b store.Piece) bool { return wholePiece(a) == wholePiece(b) }) {
+	if slices.EqualFunc(
+		c.before.Pieces,
+		c.now.Pieces,
+		func(a, b store.Piece) bool { return wholePiece(a) == wholePiece(b) },
+	) {
 		return nil
 	}
 	_, changed := pairOff(c.before.Pieces, c.now.Pieces, wholePiece, nil)

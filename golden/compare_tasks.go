@@ -93,7 +93,8 @@ func (p *pair) tasksOf(target *store.Target, play int, hostsOf func(store.Set) s
 				if !row.Plays.Has(play) {
 					continue
 				}
-				if row.Hosts = hostsOf(row.Hosts); !row.Hosts.Empty() {
+				row.Hosts = hostsOf(row.Hosts)
+				if !row.Hosts.Empty() {
 					row.Text = p.respelt.unquote(row.Text)
 					played.rows = append(played.rows, row)
 				}
@@ -257,7 +258,8 @@ func (c *taskComparison) differences(before, now store.Value, hosts store.Set) m
 	return found
 }
 
-// shownRounds prepares two texts of a cell for a report. Of a loop it leaves out the rounds that both start and end with.
+// shownRounds prepares two texts of a cell for a report. Of a loop it leaves out the rounds that both start and end
+// with.
 func shownRounds(name, before, after string) (string, string) {
 	old := strings.Split(before, store.RoundSeparator)
 	current := strings.Split(after, store.RoundSeparator)

@@ -7,8 +7,8 @@ import (
 	"github.com/varmigrate/varmigrate/internal/golden/store"
 )
 
-// movedTasks holds the tasks of one folder that went unchanged into a new file, or out of one that is gone. The comparison
-// of tasks shows what that does to their order.
+// movedTasks holds the tasks of one folder that went unchanged into a new file, or out of one that is gone. The
+// comparison of tasks shows what that does to their order.
 type movedTasks map[[2]string]bool
 
 // findMovedTasks gives those of each folder of tasks.

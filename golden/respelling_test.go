@@ -46,7 +46,10 @@ func TestRespellingChangesNoExpression(t *testing.T) {
 			continue
 		}
 		archive := must(txtar.ParseFile(path))
-		archive.Files = slices.DeleteFunc(archive.Files, func(f txtar.File) bool { return strings.HasPrefix(f.Name, "want/") })
+		archive.Files = slices.DeleteFunc(
+			archive.Files,
+			func(f txtar.File) bool { return strings.HasPrefix(f.Name, "want/") },
+		)
 		for name, respell := range respellers {
 			t.Run(name+"/"+filepath.Base(path), func(t *testing.T) {
 				t.Chdir(t.TempDir())

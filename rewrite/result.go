@@ -89,7 +89,7 @@ type Change struct {
 	Group string
 	// Private is set if git holds the file encrypted, so that its diff should not be shown.
 	Private bool
-	file  *source.File
+	file    *source.File
 }
 
 // Diff returns the change as a unified diff that git apply accepts.

@@ -98,9 +98,7 @@ func explainKey(c *cli.Command, key, format string) error {
 	}
 	loader := varfile.NewLoader(nil)
 	node, err := hiera.Open(loader, c.String("hiera"), hiera.Options{
-		Facts: c.String(
-			"facts",
-		),
+		Facts:       c.String("facts"),
 		Environment: c.String("environment"),
 		ModulePath:  filepath.SplitList(c.String("modulepath")),
 	})

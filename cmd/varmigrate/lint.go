@@ -87,9 +87,7 @@ func runLint(ctx context.Context, c *cli.Command) error {
 	noteEnvironment(environmentIgnored)
 	given := ansibleOptions(c)
 	result, err := watched(ctx, lint.Paths, paths, lint.Options{
-		Only: c.StringSlice(
-			"only",
-		),
+		Only:           c.StringSlice("only"),
 		Skip:           c.StringSlice("skip"),
 		Fix:            c.Bool("fix") || preview,
 		Baseline:       c.String("baseline"),

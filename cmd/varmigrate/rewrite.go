@@ -95,15 +95,11 @@ func runRewrite(ctx context.Context, c *cli.Command) error {
 	stdin := io.TeeReader(os.Stdin, &piped)
 	given := ansibleOptions(c)
 	result, err := watched(ctx, rewrite.Paths, paths, rewrite.Options{
-		Only: c.StringSlice(
-			"only",
-		),
-		Skip:        c.StringSlice("skip"),
-		Unsafe:      c.Bool("unsafe"),
-		ArgoVersion: c.String("argo-version"),
-		Delims: c.String(
-			"delims",
-		),
+		Only:           c.StringSlice("only"),
+		Skip:           c.StringSlice("skip"),
+		Unsafe:         c.Bool("unsafe"),
+		ArgoVersion:    c.String("argo-version"),
+		Delims:         c.String("delims"),
 		Scoped:         c.Bool("scoped"),
 		Qualify:        c.String("qualify"),
 		ShortScopes:    c.Bool("short-scopes"),

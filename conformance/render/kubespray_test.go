@@ -17,7 +17,8 @@ import (
 
 var kubespray = flag.String("kubespray", "", "a checkout of kubernetes-sigs/kubespray, whose templates are rendered")
 
-// TestKubespray renders the templates of each role with its defaults. None of kubespray's own tasks or plugins is copied.
+// TestKubespray renders the templates of each role with its defaults. None of kubespray's own tasks or plugins is
+// copied.
 func TestKubespray(t *testing.T) {
 	if *kubespray == "" {
 		t.Skip("give a checkout with -kubespray")

@@ -53,8 +53,8 @@ func compare(t *testing.T, release ansible.Release, project projects.Project) co
 	return check(t, dir, projects.Read(t, out), "--ansible-version", release.Series)
 }
 
-// check renders a folder's site.yml. A file that is called certain must be among those that Ansible wrote, with the same
-// bytes.
+// check renders a folder's site.yml. A file that is called certain must be among those that Ansible wrote, with the
+// same bytes.
 func check(t *testing.T, dir string, want map[string]string, flags ...string) comparison {
 	t.Helper()
 	args := append(

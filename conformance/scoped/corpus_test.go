@@ -58,10 +58,7 @@ func TestKindsOfDifference(t *testing.T) {
 		"Listing",
 		"Membership",
 		"Spelling",
-	}; !slices.Equal(
-		got,
-		want,
-	) {
+	}; !slices.Equal(got, want) {
 		t.Errorf("it has %v, want %v", got, want)
 	}
 }

@@ -33,10 +33,7 @@ func TestWhatArrivesAfterTheMigration(t *testing.T) {
 		"rewrite",
 		"--scoped",
 		"-w",
-	); !strings.Contains(
-		result.Stderr,
-		" 0 skipped",
-	) {
+	); !strings.Contains(result.Stderr, " 0 skipped") {
 		t.Fatal(result.Stderr)
 	}
 	for name, text := range later {

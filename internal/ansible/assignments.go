@@ -71,10 +71,7 @@ func (t *Task) readAssignments() []Assignment {
 					Line:  entry.Get("varname").Line,
 					Value: value.Value,
 				},
-				Conflict: strings.TrimPrefix(
-					option("conflict"),
-					"overwrite",
-				),
+				Conflict:       strings.TrimPrefix(option("conflict"), "overwrite"),
 				KnockoutPrefix: option("knockout_prefix"),
 				Type:           option("type"),
 				Lazy:           option("mode") == "lazy",

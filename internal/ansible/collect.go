@@ -60,7 +60,8 @@ func (c *collector) add(site Site) {
 	form := site.Form
 	switch {
 	case form == Condition && !strings.Contains(site.Text, "{{") && !strings.Contains(site.Text, "{%"):
-	case form == Condition && !strings.HasPrefix(strings.TrimSpace(site.Text), "{") && c.project.parse(site.Text, Condition).err == nil:
+	case form == Condition && !strings.HasPrefix(strings.TrimSpace(site.Text), "{") &&
+		c.project.parse(site.Text, Condition).err == nil:
 		// The braces are inside a string.
 	case form != WholeFile:
 		form = Value
@@ -171,7 +172,8 @@ func (c *collector) task(t *Task) {
 		case t.Params.Get(key.Value) != nil:
 			at.Variable = key.Value
 			c.values(value, at)
-		case key == t.ModuleKey && value.Kind == yaml.ScalarNode && len(t.Args.All()) > len(varfile.FromNode(c.file, t.Keyword("args")).All()):
+		case key == t.ModuleKey && value.Kind == yaml.ScalarNode &&
+			len(t.Args.All()) > len(varfile.FromNode(c.file, t.Keyword("args")).All()):
 			at.Form = KeyValue
 			c.values(value, at)
 		default:

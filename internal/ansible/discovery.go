@@ -134,9 +134,11 @@ func (p *Project) kindOfLoose(path string, playbookDirs map[string]bool) Kind {
 	switch {
 	case besidePlaybook("templates"):
 		return TemplateFile
-	case isYAML(path) && (besidePlaybook("tasks") || besidePlaybook("handlers")) && len(source.Items(p.Loader.Load(path).Root())) > 0:
+	case isYAML(path) && (besidePlaybook("tasks") || besidePlaybook("handlers")) &&
+		len(source.Items(p.Loader.Load(path).Root())) > 0:
 		return TasksFile
-	case (isYAML(path) || slices.Contains([]string{"", ".ini", ".cfg"}, filepath.Ext(path))) && isInventory(p.Loader.Load(path)):
+	case (isYAML(path) || slices.Contains([]string{"", ".ini", ".cfg"}, filepath.Ext(path))) &&
+		isInventory(p.Loader.Load(path)):
 		return InventoryFile
 	}
 	return 0

@@ -21,8 +21,8 @@ import (
 // A Project is a folder of Ansible content.
 //
 // [Open] finds the files whose place or text shows what they are, and [Settle] adds those that the playbooks lead to.
-// Until then the project belongs to one goroutine. Afterwards it is immutable and safe for concurrent use, and no answer
-// depends on what was asked before.
+// Until then the project belongs to one goroutine. Afterwards it is immutable and safe for concurrent use, and no
+// answer depends on what was asked before.
 type Project struct {
 	Root     string
 	Loader   *varfile.Loader

@@ -42,9 +42,7 @@ var (
 		},
 		"false": {Kind: Boolean, Text: "false"},
 		"off":   {Kind: Boolean, Text: "false"},
-		".inf": floatValue(
-			math.Inf(1),
-		),
+		".inf":  floatValue(math.Inf(1)),
 		"+.inf": floatValue(math.Inf(1)),
 		"-.inf": floatValue(math.Inf(-1)),
 		".nan":  floatValue(math.NaN()),

@@ -38,7 +38,7 @@ func FuzzEnvironment(f *testing.F) {
 	f.Fuzz(func(t *testing.T, pick uint8, text string) {
 		name := names[int(pick)%len(names)]
 		loader := varfile.NewLoader(map[string]string{filepath.Join(dir, name): text})
-		Survey(loader, filepath.Join(dir, ConfigName))
+		OpenProject(loader, filepath.Join(dir, ConfigName))
 		node, err := Open(loader, filepath.Join(dir, ConfigName), Options{Facts: filepath.Join(dir, "facts.json")})
 		if err == nil {
 			node.Lookup("m::k", nil)

@@ -49,8 +49,8 @@ type DataFile struct {
 // Always reports whether every node reads the file.
 func (f *DataFile) Always() bool { return len(f.facts) == 0 }
 
-// Survey finds every file that a hiera.yaml, or that of one of its modules, names for some node.
-func Survey(loader *varfile.Loader, path string) *Project {
+// OpenProject finds every file that a hiera.yaml, or that of one of its modules, names for some node.
+func OpenProject(loader *varfile.Loader, path string) *Project {
 	p := &Project{
 		environment: openEnvironment(loader, path, nil),
 		defining:    map[string][]*DataFile{}, naming: map[string][]*DataFile{}, matching: map[string][]*DataFile{},

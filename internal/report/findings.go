@@ -16,10 +16,7 @@ import (
 )
 
 var severityColours = map[lint.Severity]*color.Color{
-	lint.Error: color.New(
-		color.FgRed,
-		color.Bold,
-	),
+	lint.Error:   color.New(color.FgRed, color.Bold),
 	lint.Warning: color.New(color.FgYellow, color.Bold),
 	lint.Note:    color.New(color.FgCyan),
 }

@@ -99,7 +99,8 @@ func (b block) write(out *strings.Builder, room int) (taken int) {
 		}
 		taken += len(text) + 1
 		fitting++
-		if lines += strings.Count(text, "\n"); lines <= openLines || fitting == 1 {
+		lines += strings.Count(text, "\n")
+		if lines <= openLines || fitting == 1 {
 			open = fitting
 		}
 	}

@@ -73,9 +73,7 @@ type hieraAnswer struct {
 
 func describeLookup(a *hiera.Answer, masks LookupMasks) hieraAnswer {
 	d := hieraAnswer{
-		Value: masks.Asked.Show(
-			a.Value,
-		),
+		Value:     masks.Asked.Show(a.Value),
 		Certain:   a.Certain(),
 		Winner:    hieraWinner(a),
 		Others:    []hieraPart{},

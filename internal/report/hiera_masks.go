@@ -26,6 +26,6 @@ func MasksForLookup(loader *varfile.Loader, config string, answer *hiera.Answer)
 	if err != nil {
 		return LookupMasks{}, err
 	}
-	names := secret.NewNames(settings.Golden.Mask).With(secret.SensitiveKeys(hiera.Survey(loader, config)))
+	names := secret.NewNames(settings.Golden.Mask).With(secret.SensitiveKeys(hiera.OpenProject(loader, config)))
 	return LookupMasks{Asked: secret.SensitiveIn(answer), Unasked: names.InLookups(answer)}, nil
 }

@@ -33,7 +33,8 @@ func WriteFiles(dir string, files []*explain.File) error {
 				continue
 			}
 			name := nameBelow(file)
-			if taken[name]++; taken[name] > 1 {
+			taken[name]++
+			if taken[name] > 1 {
 				name += fmt.Sprint("~", taken[name])
 			}
 			if err := writeBelow(root, name, file.Bytes()); err != nil {

@@ -114,7 +114,7 @@ b1: 1
 c: {x: 1}
 d: 1
 `)
-	got := SensitiveKeys(hiera.Survey(varfile.NewLoader(nil), filepath.Join(dir, "hiera.yaml")))
+	got := SensitiveKeys(hiera.OpenProject(varfile.NewLoader(nil), filepath.Join(dir, "hiera.yaml")))
 	if want := []string{"a", "b1", "c"}; !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}

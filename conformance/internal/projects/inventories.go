@@ -38,9 +38,7 @@ func (g *generator) inventory(dir, name string, first bool) string {
 	if first {
 		all.vars = append(
 			slices.DeleteFunc(all.vars, func(line string) bool { return line[0] == 'y' }),
-			"y: "+g.value(
-				"y",
-			),
+			"y: "+g.value("y"),
 			`ansible_connection: "local"`,
 			`flavour: "`+g.pick("red", "blue")+`"`,
 			"enabled: "+g.pick("True", "False"),

@@ -32,7 +32,8 @@ func (c *compiler) compilePlays() {
 		for _, task := range c.Project.TasksIn(f) {
 			var key *yaml.Node
 			switch {
-			case task.Module == ansible.RoleModule && task.Params.Get("public") == nil && !keepPublic && !c.callsAbsentRole(task):
+			case task.Module == ansible.RoleModule && task.Params.Get("public") == nil && !keepPublic &&
+				!c.callsAbsentRole(task):
 				key, _ = source.Key(task.Node, "public")
 			case task.Module == "import_role" && !c.Project.Release.Has(release.ImportRolePublic) &&
 				ansible.IsTrue(task.Arg("public")):

@@ -50,10 +50,7 @@ func playbook(t *rapid.T) (text string, comments []string) {
 	).Draw(
 		t,
 		"start",
-	) + "- hosts: all" + comment(
-		" ",
-		"",
-	) + "\n  tasks:\n" +
+	) + "- hosts: all" + comment(" ", "") + "\n  tasks:\n" +
 		item + "- ansible.builtin.set_fact:" + comment(
 		" ",
 		"",

@@ -158,12 +158,15 @@ func (c *compiler) twinOrder(read *reach.Read) (order []*vars.Candidate, reason 
 func (c *compiler) whyNoTwin(read *reach.Read, candidate *vars.Candidate) string {
 	place := fmt.Sprintf("the one at %s:%d", candidate.File.Path, candidate.Line)
 	switch {
-	case !viaHostvars(candidate) && (candidate.Value == nil || candidate.Level == vars.Prompt || !c.Project.Owns(candidate.File) || filepath.Ext(candidate.File.Abs) == ".json" || candidate.Value.Tag == staticTag):
+	case !viaHostvars(candidate) &&
+		(candidate.Value == nil || candidate.Level == vars.Prompt || !c.Project.Owns(candidate.File) ||
+			filepath.Ext(candidate.File.Abs) == ".json" || candidate.Value.Tag == staticTag):
 		return place + " cannot be written a second time"
 	case !viaHostvars(candidate):
 	case candidate.Level == vars.SetFact && candidate.Step.Task == read.Site.Task && candidate.Step.Task.Loops():
 		return "hostvars, which would serve, misses the earlier rounds of a loop"
-	case candidate.Level != vars.SetFact && c.dependsOn(candidate.File, candidate.Value, map[*yaml.Node]bool{}, scoped.Play, scoped.Defaults) != nil:
+	case candidate.Level != vars.SetFact &&
+		c.dependsOn(candidate.File, candidate.Value, map[*yaml.Node]bool{}, scoped.Play, scoped.Defaults) != nil:
 		return place + " needs a variable of the play, which hostvars does not have"
 	}
 	return ""

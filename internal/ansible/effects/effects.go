@@ -109,7 +109,8 @@ func (e *Evaluator) Of(world *vars.World, host string, step *plan.Step) Effect {
 	effect.Provenance = world.Track(func() {
 		rounds := world.At(host, step).Rounds()
 		if len(rounds) > 0 && step.Handler {
-			if effect.NotifiedBy = e.notifiersOf(world, host, step, nil); len(effect.NotifiedBy) == 0 {
+			effect.NotifiedBy = e.notifiersOf(world, host, step, nil)
+			if len(effect.NotifiedBy) == 0 {
 				return
 			}
 		}

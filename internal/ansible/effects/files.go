@@ -192,9 +192,7 @@ func (e *Evaluator) templated(at *vars.Context, action *Action) *vars.Rendered {
 		}
 		written = chosenBy(written, value)
 	}
-	if dest := action.Argument(
-		"dest",
-	); written.Source != nil &&
+	if dest := action.Argument("dest"); written.Source != nil &&
 		strings.Contains(written.Source.Text, "template_destpath") {
 		_, mark := render.Join(dest.Parts)
 		written = withMark(chosenBy(written, dest), mark&(render.Private|render.Secret))

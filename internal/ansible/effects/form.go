@@ -102,7 +102,8 @@ func holdsTemplate(n *yaml.Node) bool {
 }
 
 func (f *form) add(e entry) {
-	if e.value = source.Resolve(e.value); e.value != nil {
+	e.value = source.Resolve(e.value)
+	if e.value != nil {
 		f.entries = append(f.entries, e)
 	}
 }

@@ -133,7 +133,8 @@ func (r reader) ofTemplate(n *yaml.Node) *value {
 	return v
 }
 
-// withoutOmit marks an omit that is only a part of a text, or only likely. What the former gives depends on the release.
+// withoutOmit marks an omit that is only a part of a text, or only likely. What the former gives depends on the
+// release.
 func withoutOmit(t text) text {
 	if !slices.ContainsFunc(t.parts, func(part render.Part) bool { return strings.Contains(part.Text, vars.Omitted) }) {
 		return t

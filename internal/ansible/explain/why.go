@@ -15,7 +15,8 @@ func whyNot(at *vars.Context, loser vars.Candidate, winner *vars.Candidate, abov
 		return fmt.Sprintf("the scope %s comes after %s", loser.Level.Scope(), winner.Level.Scope())
 	case loser.Level != winner.Level && loser.Level > winner.Level && loser.Level.OfGroup():
 		return "the precedence setting of ansible.cfg puts it lower"
-	case loser.Level != winner.Level && (loser.Level == vars.SetFact || loser.Level == vars.Register) && (winner.Level == vars.SetFact || winner.Level == vars.Register):
+	case loser.Level != winner.Level && (loser.Level == vars.SetFact || loser.Level == vars.Register) &&
+		(winner.Level == vars.SetFact || winner.Level == vars.Register):
 		return "a later task sets it again"
 	case loser.Level != winner.Level:
 		return fmt.Sprintf("a lower level than %s", winner.Level)

@@ -229,7 +229,8 @@ func (c *comparison) digestWithout(n *yaml.Node, leftOut func(key string) bool) 
 
 // digest is the same for nodes that differ only in their places and comments.
 func (c *comparison) digest(n *yaml.Node) eval.Digest {
-	if n = source.Resolve(n); n == nil {
+	n = source.Resolve(n)
+	if n == nil {
 		return 0
 	}
 	if known, ok := c.digests[n]; ok {

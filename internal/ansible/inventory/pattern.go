@@ -109,9 +109,7 @@ func (inv *Inventory) matchName(name string) []*Host {
 		return hosts
 	}
 	hosts = inv.Members(name)
-	if h := inv.Host(
-		name,
-	); h != nil &&
+	if h := inv.Host(name); h != nil &&
 		(inv.groupByName[name] == nil || strings.Contains(name, ".") || len(hosts) == 0 && isLocal(name)) {
 		hosts = append(hosts, h)
 	}

@@ -53,7 +53,8 @@ func Resembles(f *varfile.File) bool {
 		(!named || slices.Contains([]string{".j2", ".py", ".sh", ".example", ".sample", ".tpl", ".tmpl"}, extension)) {
 		return false
 	}
-	marked := (strings.Contains(f.Text, "ansible_") || strings.Contains(f.Text, ":children]") || strings.Contains(f.Text, ":vars]")) &&
+	marked := (strings.Contains(f.Text, "ansible_") || strings.Contains(f.Text, ":children]") ||
+		strings.Contains(f.Text, ":vars]")) &&
 		inventoryLine().MatchString(f.Text)
 	if !named && runsPlaybook().MatchString(f.Text) {
 		return false

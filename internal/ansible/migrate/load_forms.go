@@ -68,9 +68,11 @@ func refusePlayForm(play *ansible.Play, keyword string) *Refusal {
 	_, own := source.Key(play.Node, "vars")
 	shared := func(n *yaml.Node) bool { return n.Kind == yaml.AliasNode || n.Anchor != "" }
 	switch {
-	case key == nil || shared(list) || slices.ContainsFunc(list.Content, shared) || own == nil && source.Get(play.Node, "vars") != nil || own != nil && shared(own):
+	case key == nil || shared(list) || slices.ContainsFunc(list.Content, shared) ||
+		own == nil && source.Get(play.Node, "vars") != nil || own != nil && shared(own):
 		return refuse("the play shares its variables through an anchor; write them out")
-	case play.Node.Style&yaml.FlowStyle != 0 || own != nil && (own.Kind != yaml.MappingNode || own.Style&yaml.FlowStyle != 0):
+	case play.Node.Style&yaml.FlowStyle != 0 ||
+		own != nil && (own.Kind != yaml.MappingNode || own.Style&yaml.FlowStyle != 0):
 		return refuse("the play's vars are not a block mapping; write one variable a line")
 	}
 	return nil

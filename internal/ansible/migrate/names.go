@@ -169,7 +169,8 @@ func (m *migration) fullChain(n *naming) []scoped.Source {
 	switch {
 	case everywhere && (somewhere || single):
 		return []scoped.Source{{Scope: scoped.Play}}
-	case somewhere && (n.role == nil || !n.role.Published()): // a published role is compiled without its users' inventories
+	case somewhere && (n.role == nil ||
+		!n.role.Published()): // a published role is compiled without its users' inventories
 		return []scoped.Source{{Scope: scoped.Play}, {}}
 	}
 	return nil

@@ -101,7 +101,8 @@ func (m *migration) stemOf(l *load) string {
 	case !l.Computed:
 		name := filepath.Base(l.files()[0].Abs)
 		stem = strings.TrimSuffix(name, filepath.Ext(name))
-	case perSystem().MatchString(written.String()) || l.task != nil && perSystem().MatchString(fmt.Sprint(scalarTexts(l.task.Node))):
+	case perSystem().MatchString(written.String()) ||
+		l.task != nil && perSystem().MatchString(fmt.Sprint(scalarTexts(l.task.Node))):
 	case len(tags) > 0 && len(tags[0].reads) > 0 && tags[0].reads[0].Name != "item":
 		stem = tags[0].reads[0].Name
 	default:

@@ -46,7 +46,9 @@ func refuseForm(task *ansible.Task) *Refusal {
 	switch {
 	case ansible.ShortModule(task.ModuleKey.Value) != task.Module || task.Keyword("args") != nil:
 		return refuse("its arguments are under action or args; write them under the module's name")
-	case key == nil || shared(value) || value.Anchor != "" || value.Kind == yaml.MappingNode && slices.ContainsFunc(slices.Collect(slices.Chunk(value.Content, 2)), func(pair []*yaml.Node) bool { return shared(pair[0]) }):
+	case key == nil || shared(value) || value.Anchor != "" ||
+		value.Kind == yaml.MappingNode &&
+			slices.ContainsFunc(slices.Collect(slices.Chunk(value.Content, 2)), func(pair []*yaml.Node) bool { return shared(pair[0]) }):
 		return refuse("its arguments are shared through an anchor; write them out")
 	}
 	return nil

@@ -56,7 +56,8 @@ func (e *evaluator) inside(template ast.Node) *evaluator {
 func (e *evaluator) search() ansible.Search { return e.step.Search() }
 
 func (e *evaluator) ofNode(n *yaml.Node) []value {
-	if n = source.Resolve(n); n == nil || n.Anchor == "" {
+	n = source.Resolve(n)
+	if n == nil || n.Anchor == "" {
 		return e.ofResolved(n)
 	}
 	if e.anchors == nil {

@@ -143,9 +143,7 @@ func TestScopedSourceMustKeepItsMeaning(t *testing.T) {
 		"- set:\n        varname: a\n        value: 1",
 		"{{ a",
 		"{{= a",
-	).Replace(
-		before,
-	)
+	).Replace(before)
 	if got := faultsOf(t, "site.yml", before, right); got != nil {
 		t.Errorf("the faults are at %v, want none", got)
 	}

@@ -161,13 +161,11 @@ func (r Reader) whole(n ast.Node, bound *bindings) (Reference, bool) {
 		parts[0] = hostAliases[parts[0]]
 	}
 	return Reference{
-			Node:       n,
-			Name:       parts[0],
-			Chain:      []Source{from},
-			MaybeLocal: bound.of(parts[0]) == maybeLocal,
-		}, len(
-			parts,
-		) == 1
+		Node:       n,
+		Name:       parts[0],
+		Chain:      []Source{from},
+		MaybeLocal: bound.of(parts[0]) == maybeLocal,
+	}, len(parts) == 1
 }
 
 // InExpression lists the references of one expression, which is expr or else Jinja.

@@ -98,7 +98,8 @@ func (a *answer) standIn() *answer {
 func (c *Context) commonAnswer(about topic) *answer {
 	if c.common == nil {
 		key := roleKey{c.Step.Use, c.Step.Play}
-		if c.common = c.world.common.answers[key]; c.common == nil {
+		c.common = c.world.common.answers[key]
+		if c.common == nil {
 			c.common = map[string]*answer{}
 			c.world.common.answers[key] = c.common
 		}

@@ -170,9 +170,7 @@ func (c *Context) returnedBy(module localModule, name string) []Candidate {
 	}
 	candidate.Verdict = c.ran(
 		module.step,
-	).and(
-		maybe(true, "the module %s may return it as a fact", module.step.Task.Module),
-	)
+	).and(maybe(true, "the module %s may return it as a fact", module.step.Task.Module))
 	return []Candidate{candidate}
 }
 

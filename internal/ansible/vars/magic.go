@@ -18,7 +18,8 @@ func (c *Context) magicVariable(found []Candidate, name string) []Candidate {
 	ofPlay := ofRole || strings.Contains(name, "play_") || strings.Contains(name, "role_") || name == "hostvars" ||
 		name == "vars"
 	switch {
-	case slices.Contains(ofHost, name) || name == "ansible_managed" || ofRole && c.Step.Use == nil || ofPlay && c.hostvars:
+	case slices.Contains(ofHost, name) || name == "ansible_managed" || ofRole && c.Step.Use == nil ||
+		ofPlay && c.hostvars:
 		return found
 	case strings.HasPrefix(name, "ansible_parent_role") || name == "ansible_limit" || name == "ansible_delegated_vars":
 		return append(found, unwritten(name, Magic, maybe(true, "Ansible defines %s only in some runs", name)))

@@ -177,7 +177,8 @@ func (e environment) mergeParts(definitions []Candidate, chain []scoped.Source, 
 				size++
 			}
 			below = e.mergeParts(definitions[:size], chain, depth+1)
-		} else if below = e.mappingOf(first, chain); below == nil && first.Use != nil && (first.Use.Parent != nil || first.Use.Dependencies != nil) {
+		} else if below = e.mappingOf(first, chain); below == nil && first.Use != nil &&
+			(first.Use.Parent != nil || first.Use.Dependencies != nil) {
 			e.Doubt(first.Name + " is merged across a definition that is no mapping, among roles that depend on each other")
 		}
 		switch {

@@ -48,8 +48,8 @@ func chain(use *plan.Use) []*plan.Use {
 	return append(chain(use.Parent), use)
 }
 
-// addExported appends what a role shows of its defaults or vars, weakest first. Before 2.15 that includes the vars of its
-// entry.
+// addExported appends what a role shows of its defaults or vars, weakest first. Before 2.15 that includes the vars of
+// its entry.
 func (w *World) addExported(layers []layer, use *plan.Use, level Level) []layer {
 	all := dependencies(use)
 	for i, dependency := range all {

@@ -24,7 +24,8 @@ func (c *Context) items() (items []*Trace, loop *Trace) {
 		c = c.WithOmit()
 	}
 	plain := kind == "" || kind == "list" || kind == "items"
-	if over = source.Resolve(over); plain && over.Kind == yaml.SequenceNode {
+	over = source.Resolve(over)
+	if plain && over.Kind == yaml.SequenceNode {
 		return c.writtenItems(over, kind == "items")
 	}
 	loop = w.trace("", func() any {

@@ -120,7 +120,8 @@ func openGates(open []string, gates []gate) (wider []string, runs bool) {
 		if g.like != nil && len(g.owner.Task.Rescue) > 0 && !g.like.Rescue {
 			continue
 		}
-		if open, runs = openAmong(open, g.Verdict); !runs {
+		open, runs = openAmong(open, g.Verdict)
+		if !runs {
 			return nil, false
 		}
 	}
@@ -280,7 +281,8 @@ func (r Round) ownRounds() []Round {
 			goesOn := turn.afterRound(earlier, breakWhen).not()
 			goesOn.Why = "break_when may end the loop"
 			var runs bool
-			if open, runs = openAmong(open, goesOn); !runs {
+			open, runs = openAmong(open, goesOn)
+			if !runs {
 				break
 			}
 		}
@@ -295,7 +297,8 @@ func (r Round) ownRounds() []Round {
 func (r Round) unlessSkipped(rounds []Round) []Round {
 	for _, when := range conditions(r.Step) {
 		var runs bool
-		if r.Open, runs = openAmong(r.Open, r.judge(when.node)); !runs {
+		r.Open, runs = openAmong(r.Open, r.judge(when.node))
+		if !runs {
 			return rounds
 		}
 	}

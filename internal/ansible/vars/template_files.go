@@ -79,7 +79,8 @@ func (o TemplateOptions) syntax() render.Syntax {
 	}
 }
 
-// findInProject returns the path at which the task finds a file. A link in it is not followed, as Ansible leaves it too.
+// findInProject returns the path at which the task finds a file. A link in it is not followed, as Ansible leaves it
+// too.
 func (c *Context) findInProject(folder, name string) string {
 	project := c.world.Project
 	if strings.HasPrefix(name, "~") || filepath.IsAbs(name) && !ansible.Inside(filepath.Clean(name), project.Root) {

@@ -190,7 +190,8 @@ func (s *secretFinder) learn(value any, depth int) {
 	}
 }
 
-// shortestSought is the length from which a secret's text is masked wherever it stands. A shorter one would match by chance.
+// shortestSought is the length from which a secret's text is masked wherever it stands. A shorter one would match by
+// chance.
 const shortestSought = 6
 
 // spansIn lists, by their starts, the secrets in a finished text.

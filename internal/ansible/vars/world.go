@@ -31,8 +31,8 @@ type World struct {
 	Release release.Release
 	// FactsOf gives what the setup module would gather on a host with some groups. It may be nil, and may give nil.
 	FactsOf func(groups []*inventory.Group) *Facts
-	// ForSnapshot asks for values that do not depend on how they are spelt: a vaulted one is a digest of its ciphertext, and
-	// an unknown part is [Unresolved].
+	// ForSnapshot asks for values that do not depend on how they are spelt: a vaulted one is a digest of its ciphertext,
+	// and an unknown part is [Unresolved].
 	// A source that cannot be read is then taken to hide no definition, and a private role shows its variables as a stock
 	// one does.
 	ForSnapshot bool

@@ -102,7 +102,8 @@ func (c *Context) assignedAnywhere(found []Candidate, name string) []Candidate {
 			shortcuts = c.world.shortcutsOf(name)
 		}
 		if shortcuts != nil {
-			if i = shortcuts.lastThatMayBeSure(c, writers[:i+1]); i < 0 {
+			i = shortcuts.lastThatMayBeSure(c, writers[:i+1])
+			if i < 0 {
 				break
 			}
 		}

@@ -47,7 +47,8 @@ func (r *resolver) answer(host string, q question) *answered {
 			all = append(all, r.innerCells(at, q))
 		}
 	}
-	if all = slices.Compact(all); len(all) == 1 {
+	all = slices.Compact(all)
+	if len(all) == 1 {
 		return all[0]
 	}
 	var cells []store.Cell

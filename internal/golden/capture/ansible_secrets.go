@@ -27,7 +27,8 @@ func (r *resolver) secretsOf(t *vars.Trace) secrets {
 	}
 	for _, input := range t.Inputs {
 		switch {
-		case r.mask.Covers(input.Name) || r.builtFromSecret(input) || input.Winner != nil && r.writtenOf(*input.Winner).shaped:
+		case r.mask.Covers(input.Name) || r.builtFromSecret(input) ||
+			input.Winner != nil && r.writtenOf(*input.Winner).shaped:
 			s.whole = append(s.whole, input.Name)
 		case input.Winner != nil && r.writtenOf(*input.Winner).keyed:
 			if s.partly == nil {

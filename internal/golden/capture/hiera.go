@@ -36,7 +36,7 @@ func (c *capture) addHiera(entries []config.Entry) error {
 		if slices.ContainsFunc(configs, func(other config.Entry) bool {
 			return other.Path != entry.Path && ansible.Inside(dir, filepath.Dir(c.loader.Real(other.Path))) &&
 				c.loader.IsDir(filepath.Join(dir, "manifests")) &&
-				slices.Contains(hiera.Survey(c.loader, other.Path).Configs, c.loader.Load(entry.Path))
+				slices.Contains(hiera.OpenProject(c.loader, other.Path).Configs, c.loader.Load(entry.Path))
 		}) {
 			continue
 		}
@@ -56,7 +56,7 @@ func (c *capture) addHiera(entries []config.Entry) error {
 }
 
 func (c *capture) addHierarchy(config string, files []string) {
-	c.maskToo(secret.SensitiveKeys(hiera.Survey(c.loader, config)))
+	c.maskToo(secret.SensitiveKeys(hiera.OpenProject(c.loader, config)))
 	given := len(files)
 	files = slices.DeleteFunc(files, func(file string) bool { return c.loader.Load(file).Withheld() })
 	c.PartlyRead[c.name(config)] = len(files) < given

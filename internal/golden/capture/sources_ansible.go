@@ -72,7 +72,8 @@ func newAnsibleSources(s *sourceFinder, project *ansible.Project) *ansibleSource
 	settings := s.loader.Load(filepath.Join(project.Root, "ansible.cfg"))
 	for _, match := range codeSetting().FindAllStringSubmatch(settings.Text, -1) {
 		for folder := range strings.SplitSeq(match[1], ":") {
-			if folder = strings.TrimSpace(folder); path.Clean(folder) != "." {
+			folder = strings.TrimSpace(folder)
+			if path.Clean(folder) != "." {
 				a.codeFolders = append(a.codeFolders, path.Join(a.root, folder))
 			}
 		}

@@ -59,7 +59,8 @@ func NewAnsible(project *ansible.Project, withHosts map[*ansible.Play]bool) *Ans
 // Value returns the digest of a variable's value.
 func (a *Ansible) Value(n *yaml.Node) string { return a.values.Of("", n) }
 
-// Pieces lists the plays, role entries, blocks and tasks of a playbook, a file of tasks or a role's meta file, in order.
+// Pieces lists the plays, role entries, blocks and tasks of a playbook, a file of tasks or a role's meta file, in
+// order.
 func (a *Ansible) Pieces(f *varfile.File) []store.Piece {
 	a.pieces = nil
 	switch a.project.Kind(f) {

@@ -102,7 +102,8 @@ func branchPieces(branches []*branch) []store.Piece {
 	for i, b := range branches {
 		pieces[i] = store.Piece{Label: b.label, Digests: store.Digests{store.ContentKey: Text(b.text.String())}}
 		for _, literal := range textBreak().Split(b.text.String(), -1) {
-			if literal = strings.Trim(literal, " \t\r}"); len(literal) >= leastLength {
+			literal = strings.Trim(literal, " \t\r}")
+			if len(literal) >= leastLength {
 				pieces[i].Texts = append(pieces[i].Texts, literal)
 			}
 		}

@@ -80,7 +80,8 @@ func passesOn(site *ansible.Site, references []scoped.Reference) bool {
 
 // namesFirstFound reports whether a site is the {{ item }} of an include_vars, which a lookup needs no more.
 func namesFirstFound(site *ansible.Site) bool {
-	return loopsOverFirstFound(site.Task) && site.Task.Module == "include_vars" && strings.Trim(site.Text, "{}= ") == "item"
+	return loopsOverFirstFound(site.Task) && site.Task.Module == "include_vars" &&
+		strings.Trim(site.Text, "{}= ") == "item"
 }
 
 func loopsOverFirstFound(task *ansible.Task) bool {

@@ -138,7 +138,8 @@ func (r *textReader) add(lines ...string) error {
 }
 
 func (r *textReader) spend(bytes int) error {
-	if r.size += bytes; r.size > maxTextBytes {
+	r.size += bytes
+	if r.size > maxTextBytes {
 		return errTooMuchText
 	}
 	return nil

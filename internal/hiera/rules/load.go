@@ -67,7 +67,7 @@ func Load(s *check.Session) error {
 			continue
 		}
 		s.Loader.AddProject(path)
-		p := hiera.Survey(s.Loader, path)
+		p := hiera.OpenProject(s.Loader, path)
 		for _, config := range p.Configs {
 			loaded[config] = true
 		}

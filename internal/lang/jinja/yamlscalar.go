@@ -139,9 +139,7 @@ func readYAMLFloat(text string) float64 {
 		"inf",
 		".nan",
 		"nan",
-	).Replace(
-		strings.ToLower(strings.TrimLeft(text, "+-")),
-	)
+	).Replace(strings.ToLower(strings.TrimLeft(text, "+-")))
 	total := 0.0
 	weight := 1.0
 	for _, digits := range slices.Backward(strings.Split(unsigned, ":")) {

@@ -102,8 +102,8 @@ func (u *unit) failure(offset int, message string) *Failure {
 	return &Failure{u.path, strings.Count(u.text[:offset], "\n") + 1, message}
 }
 
-// File renders a template as the template module does. If env is an [Observer], the parts are marked, and one that only a
-// run can give is a stand-in.
+// File renders a template as the template module does. If env is an [Observer], the parts are marked, and one that only
+// a run can give is a stand-in.
 func (r *Renderer) File(file File, syntax Syntax, files Files, env Environment) []Part {
 	run := r.start(env)
 	run.files = files
@@ -186,7 +186,8 @@ func (r *rendering) finish(source, newline string) []Part {
 	return parts
 }
 
-// AsData gives the result of the template lookup. Before [release.NativeValues], text that looks like data becomes that.
+// AsData gives the result of the template lookup. Before [release.NativeValues], text that looks like data becomes
+// that.
 func (r *Renderer) AsData(text string, env Environment) any {
 	if r.rules.Has(release.NativeValues) {
 		return text

@@ -83,7 +83,8 @@ func partsOf(out []any) []Part {
 		text.Reset()
 	}
 	add := func(part Part) {
-		if part.Mark &^= Doubted; part.Mark != mark {
+		part.Mark &^= Doubted
+		if part.Mark != mark {
 			flush()
 			mark = part.Mark
 		}

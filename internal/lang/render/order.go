@@ -12,8 +12,8 @@ import (
 	"github.com/varmigrate/varmigrate/internal/lang/tree"
 )
 
-// The set filters give the order of a Python set, which changes from run to run. We keep the order of the input, so that
-// results can be compared, and give one of these doubts. A reader that ignores the order drops the first.
+// The set filters give the order of a Python set, which changes from run to run. We keep the order of the input, so
+// that results can be compared, and give one of these doubts. A reader that ignores the order drops the first.
 const (
 	unorderedDoubt = "union, intersect and difference give their items in no fixed order; add | sort"
 	orderUsedDoubt = "it depends on the order of a list from union, intersect or difference, which is not fixed; add | sort"

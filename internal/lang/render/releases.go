@@ -127,8 +127,8 @@ func (v *variables) applyInRelease(kind, name string, c *jinja.Call, apply func(
 	return result
 }
 
-// doubtUndefinedIn is for a block that runs inside a call of loop, super or self. Ansible takes those for plugins, in which
-// even to test an undefined value is an error.
+// doubtUndefinedIn is for a block that runs inside a call of loop, super or self. Ansible takes those for plugins, in
+// which even to test an undefined value is an error.
 func (r *rendering) doubtUndefinedIn(block *ast.Block) {
 	if !r.rules.Has(release.UndefinedPassesFilters) {
 		return

@@ -53,17 +53,11 @@ func TestEveryLineEndBecomesALineFeed(t *testing.T) {
 }
 
 func TestCycleNeedsItems(t *testing.T) {
-	if got, err := rendered(
-		t,
-		"{% for i in [1, 2, 3] %}{{ loop.cycle('a', 'b') }}{% endfor %}",
-	); err != nil ||
+	if got, err := rendered(t, "{% for i in [1, 2, 3] %}{{ loop.cycle('a', 'b') }}{% endfor %}"); err != nil ||
 		got != "aba" {
 		t.Errorf("got %#v, %v; want aba", got, err)
 	}
-	if _, err := rendered(
-		t,
-		"{% for i in [1] %}{{ loop.cycle() }}{% endfor %}",
-	); err == nil ||
+	if _, err := rendered(t, "{% for i in [1] %}{{ loop.cycle() }}{% endfor %}"); err == nil ||
 		!strings.Contains(err.Error(), "loop.cycle needs") {
 		t.Errorf("got %v; want an error that names loop.cycle", err)
 	}

@@ -185,7 +185,8 @@ func (r *rendering) unsurely(block *ast.Block, i int, locals *frame) (set []stri
 
 // markChanged marks all that a block may set or change, since it tells of the block's condition even if it does not.
 func (r *rendering) markChanged(block *ast.Block, mark Mark) {
-	if mark &= Private | Doubted; mark == 0 {
+	mark &= Private | Doubted
+	if mark == 0 {
 		return
 	}
 	changed := mutatedIn(block)

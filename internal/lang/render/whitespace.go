@@ -77,7 +77,8 @@ func (s Syntax) trimmed(text string, left, right ast.Node) string {
 	case left == nil:
 	case marksOf(left).Right == '-':
 		text = strings.TrimLeftFunc(text, unicode.IsSpace)
-	case !s.NoTrimBlocks && !afterOutput && marksOf(left).Right != '+' && (statement == nil || statement.Keyword != "raw"):
+	case !s.NoTrimBlocks && !afterOutput && marksOf(left).Right != '+' &&
+		(statement == nil || statement.Keyword != "raw"):
 		text = strings.TrimPrefix(text, "\n")
 	}
 	return strings.ReplaceAll(text, "\n", s.newline())

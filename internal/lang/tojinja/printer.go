@@ -170,10 +170,7 @@ func (s Style) operand(n ast.Node) string {
 			postfixLevel,
 		) + "[" + s.list(
 			n.From,
-		) + ":" + strings.TrimSuffix(
-			s.list(n.To)+":"+s.list(n.Step),
-			":",
-		) + "]"
+		) + ":" + strings.TrimSuffix(s.list(n.To)+":"+s.list(n.Step), ":") + "]"
 	case *ast.Call:
 		return s.print(n.Func, postfixLevel) + "(" + s.list(n.Args...) + ")"
 	case *ast.Keyword:

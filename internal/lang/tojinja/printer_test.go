@@ -24,10 +24,7 @@ func bracketed(t *rapid.T, depth int) string {
 	if depth == 0 {
 		return rapid.SampledFrom(
 			[]string{"a", "b", "1", "2.5", "true", "none", `'s'`, `"it's"`, `'a\\b\n'`},
-		).Draw(
-			t,
-			"leaf",
-		)
+		).Draw(t, "leaf")
 	}
 	text := ""
 	for i, part := range strings.Split(rapid.SampledFrom(forms).Draw(t, "form"), "_") {

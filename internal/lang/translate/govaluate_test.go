@@ -26,10 +26,7 @@ func TestTheExecutedCheckCancelsAPastedGovaluateRule(t *testing.T) {
 			t.Fatal(err)
 		}
 		draft.After = pasted
-		if _, err := acceptGovaluate(
-			draft,
-			pass.Options{},
-		); err == nil ||
+		if _, err := acceptGovaluate(draft, pass.Options{}); err == nil ||
 			!strings.Contains(err.Error(), "the original gives") {
 			t.Errorf("%s as %s: got %v", text, pasted, err)
 		}

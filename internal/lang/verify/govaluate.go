@@ -168,7 +168,5 @@ func (h *govaluateHost) describe() string {
 		"nil",
 		"<nil>",
 		"nil",
-	).Replace(
-		strings.Join(parts, ", "),
-	)
+	).Replace(strings.Join(parts, ", "))
 }

@@ -58,7 +58,8 @@ func Pongo2(original string, tree ast.Node, translation string, library bool) (*
 			continue
 		}
 		old := Attempt(func() (any, error) { return template.Execute(context) })
-		if failure = old; old.Err != nil {
+		failure = old
+		if old.Err != nil {
 			continue
 		}
 		answered = true

@@ -228,16 +228,16 @@ func (w *walker) nextRound(body []ast.Node, after, before []state) []state {
 }
 
 func distinct(states []state) []state {
-	type likeness struct {
+	type stateKey struct {
 		context
 		want, got string
 	}
 	shape := func(blanks string) string {
 		return strings.Repeat("\n", min(2, strings.Count(blanks, "\n"))) + lastLine(blanks)
 	}
-	seen := map[likeness]bool{}
+	seen := map[stateKey]bool{}
 	states = slices.DeleteFunc(states, func(s state) bool {
-		key := likeness{s.context, shape(s.want), shape(s.got)}
+		key := stateKey{s.context, shape(s.want), shape(s.got)}
 		key.line = ""
 		if s.inBlock {
 			key.want = s.want

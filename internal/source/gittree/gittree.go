@@ -24,7 +24,8 @@ func Top(ctx context.Context, dir string) (string, error) {
 }
 
 // A Revision is the machine's files as they would be if a revision were checked out. No revision changes what lies
-// outside the repository, nor what git ignores, such as installed roles and private inventories, so those are the disk's.
+// outside the repository, nor what git ignores, such as installed roles and private inventories, so those are the
+// disk's.
 type Revision struct {
 	Files *vfs.FS
 	// Absent holds the commit of each submodule that is not checked out, and so has no files here, by real path.

@@ -24,7 +24,8 @@ type FS struct {
 // git may be nil, and the ignore files themselves then say what is ignored.
 func New(root fs.FS, git Git) *FS {
 	files := &FS{root: root, git: git}
-	if files.workDir, files.workDirErr = os.Getwd(); files.workDirErr == nil {
+	files.workDir, files.workDirErr = os.Getwd()
+	if files.workDirErr == nil {
 		// It is resolved first, or .. would undo a link to it.
 		files.workDir = files.Real(files.workDir)
 	}

@@ -43,7 +43,7 @@ func (p *ansibleProject) isIndexed(changed []string) bool {
 func (p *ansibleProject) indexesInventories() bool {
 	for _, path := range slices.Concat(p.chosenInventories...) {
 		isThat := func(known string) bool { return p.Loader.Real(known) == p.Loader.Real(path) }
-		if !slices.ContainsFunc(p.Project.Inventories, isThat) {
+		if !slices.ContainsFunc(p.Inventories, isThat) {
 			return false
 		}
 	}

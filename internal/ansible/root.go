@@ -36,6 +36,7 @@ func FindRoot(loader *varfile.Loader, path string) string {
 	}
 	root := start
 	ofInventory := false
+	var below []string
 	for dir := start; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		if loader.IsFile(filepath.Join(dir, "ansible.cfg")) || loader.IsFile(filepath.Join(dir, "galaxy.yml")) {
 			return dir
@@ -47,12 +48,34 @@ func FindRoot(loader *varfile.Loader, path string) string {
 		if loader.IsRepository(dir) {
 			break
 		}
+		if isNamesake(loader, dir, below) {
+			return root
+		}
+		below = append(below, dir)
 		if slices.Contains(innerFolders, filepath.Base(dir)) {
 			root = filepath.Dir(dir)
 			ofInventory = strings.HasSuffix(dir, "_vars")
 		}
 	}
 	return root
+}
+
+var foldersOfRoles = []string{"tasks", "handlers", "defaults", "vars", "meta", "templates"}
+
+// isNamesake reports whether a folder such as ~/tasks only has the name of one of Ansible's: a project with a playbook
+// lies below it, and nothing above it is a sign of a wider one.
+func isNamesake(loader *varfile.Loader, dir string, below []string) bool {
+	if !slices.Contains(foldersOfRoles, filepath.Base(dir)) || len(below) == 0 {
+		return false
+	}
+	for above := filepath.Dir(dir); above != filepath.Dir(above); above = filepath.Dir(above) {
+		if loader.IsRepository(above) || filepath.Base(above) == "roles" ||
+			loader.IsFile(filepath.Join(above, "ansible.cfg")) || loader.IsFile(filepath.Join(above, "galaxy.yml")) {
+			return false
+		}
+	}
+	hasPlaybook := func(dir string) bool { return HasPlaybook(loader, dir) }
+	return slices.ContainsFunc(below, hasPlaybook) && !hasPlaybook(filepath.Dir(dir))
 }
 
 // HasPlaybook reports whether a playbook lies directly in a folder.

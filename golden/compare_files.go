@@ -18,6 +18,8 @@ type writtenFile struct {
 	// dest and text have the host's own values in them.
 	dest, text, source string
 	certain            bool
+	// noLog is that keyword of its task.
+	noLog string
 }
 
 // A fileStep is a change without its hosts, and without the lines around it, in which those may differ.
@@ -39,6 +41,7 @@ func filesOf(actions []*action) (files []writtenFile) {
 				continue
 			}
 			file := writtenFile{Value: cell, source: cell.From, certain: cell.Kind == store.Certain}
+			file.noLog = a.noLog()
 			file.dest, file.text = store.SplitFile(strings.TrimPrefix(a.texts[i], cell.Name+"\x00"))
 			if file.source == a.home { // the task holds the text
 				file.source = cmp.Or(a.File, a.home)
@@ -71,6 +74,10 @@ func (c *taskComparison) addFile(before, now writtenFile, status string, hosts s
 		dest, current := store.SplitFile(texts[1])
 		if status == FileChanged && old == current {
 			continue // the task's dest is reported
+		}
+		if status == FileChanged && (store.SameButForMasks("file", old, current) ||
+			hiddenByOne(before.noLog, now.noLog, [2]string{old, current})) {
+			continue
 		}
 		diff := c.diff(old, current)
 		step := fileStep{store.WithoutDigests(cmp.Or(dest, oldDest)), now.source, status, diff.changedLines}

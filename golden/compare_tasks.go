@@ -181,6 +181,9 @@ func (c *taskComparison) compareHosts(old, current *taskList, hosts store.Set) {
 			was = neverRuns
 		}
 		c.add(action.playedTask, TaskRuns, was, action.runs(), hosts)
+		if was == noSuchTask {
+			c.addArguments(action, hosts)
+		}
 	}
 	for _, action := range now {
 		if action.other != nil {
@@ -218,9 +221,36 @@ func (c *taskComparison) compareAction(before, now *action, hosts store.Set) {
 			break
 		}
 		for texts, where := range c.differences(before.cell(name), now.cell(name), hosts) {
+			if store.SameButForMasks(name, texts[0], texts[1]) || hiddenByOne(before.noLog(), now.noLog(), texts) {
+				continue
+			}
 			old, current := shownRounds(name, texts[0], texts[1])
 			c.add(now.playedTask, name, old, current, where)
 			changes++
+		}
+	}
+}
+
+const noLogKeyword = "(no_log)"
+
+func (a *action) noLog() string { return a.cell(noLogKeyword).Text }
+
+// hiddenByOne reports whether no_log has come or gone, and masks one of two texts whole. They cannot be compared then.
+// An edit that comes with it shows in the values, or as a file that is not compared.
+func hiddenByOne(oldNoLog, noLog string, texts [2]string) bool {
+	isSet := !slices.Contains(texts[:], notSet) && !slices.Contains(texts[:], "")
+	return oldNoLog != noLog && isSet && (store.IsMasked(texts[0]) || store.IsMasked(texts[1]))
+}
+
+// addArguments says what a new task is given.
+func (c *taskComparison) addArguments(added *action, hosts store.Set) {
+	for _, row := range added.cells {
+		if row.IsFile() || row.Name == TaskRuns || row.Name == store.Rounds {
+			continue
+		}
+		for texts, where := range c.differences(store.Value{Cell: store.Cell{Text: notSet}}, row, hosts) {
+			_, shown := shownRounds(row.Name, notSet, texts[1])
+			c.add(added.playedTask, row.Name, noSuchTask, shown, where)
 		}
 	}
 }

@@ -107,7 +107,9 @@ func (e *explanations) explainsKey(file string, p store.Piece, key string) bool 
 	own := e.ofTask[store.Place{File: file, Line: p.Line}]
 	// What is written on a play, block, role or include is reported for the tasks in it.
 	has := func(argument string) bool { return slices.Contains(own, argument) || p.Holder && e.arguments[argument] }
-	hasEffect := len(own) > 0 || len(e.Files) > 0 || p.Holder && len(e.Tasks)+len(e.Values) > 0
+	// A no_log that comes or goes keeps the arguments from being compared, so it accounts for none.
+	actsOtherwise := len(own) > 0 && !slices.Contains(own, noLogKeyword)
+	hasEffect := actsOtherwise || len(e.Files) > 0 || p.Holder && len(e.Tasks)+len(e.Values) > 0
 	argument, isArgument := strings.CutPrefix(key, store.ArgumentPrefix)
 	switch {
 	case key == "hosts":
@@ -135,5 +137,5 @@ func (e *explanations) explainsKey(file string, p store.Piece, key string) bool 
 	case argument == "src" || argument == "dest":
 		return len(e.Files) > 0 || has(argument)
 	}
-	return has(argument) || has(TaskModule) || e.variables[argument] || argument == "" && len(own) > 0
+	return has(argument) || has(TaskModule) || e.variables[argument] || argument == "" && actsOtherwise
 }

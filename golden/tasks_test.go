@@ -96,7 +96,11 @@ func TestTaskChanges(t *testing.T) {
 		"added and removed": {
 			inTasks + taskA + taskB,
 			inTasks + taskB + taskC,
-			[]string{"A (runs): yes -> (no such task) on 9", "C (runs): (no such task) -> yes on 9"},
+			[]string{
+				"A (runs): yes -> (no such task) on 9",
+				"C (runs): (no such task) -> yes on 9",
+				`C cmd: (no such task) -> "c" on 9`,
+			},
 		},
 		"reordered": {
 			inTasks + taskA + taskB + taskC,
@@ -212,7 +216,12 @@ func TestFileChanges(t *testing.T) {
 		"it appears": {
 			inTasks + taskB + inTemplate + "a\n",
 			inTasks + taskB + renders,
-			[]string{"T (runs): (no such task) -> yes on 9", "/etc/a added on 9: +a"},
+			[]string{
+				"T (runs): (no such task) -> yes on 9",
+				`T dest: (no such task) -> "/etc/a" on 9`,
+				`T src: (no such task) -> "a.j2" on 9`,
+				"/etc/a added on 9: +a",
+			},
 		},
 		"it vanishes on one host": {
 			inTasks + "- {name: T, copy: {content: a, dest: /a}, when: wanted | default(true)}",

@@ -64,5 +64,8 @@ func taskStep(t golden.TaskChange) string {
 			return "stops running"
 		}
 	}
+	if t.Before == noSuchTask && t.Argument != golden.TaskRuns {
+		return t.Argument + ": " + after
+	}
 	return t.Argument + ": " + before + " -> " + after
 }

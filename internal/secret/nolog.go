@@ -26,8 +26,8 @@ var steering = strings.Fields(
 const printedOften = 3
 
 // NoLog lists the variables that are secrets by their use: those that a task reads under no_log, whether that is its
-// own or comes from a block, role, include or play; the no_log options of argument specs; and all that these are
-// built from.
+// own or comes from a block, role, include or play; the facts that it sets; the no_log options of argument
+// specs; and all that these are built from.
 func NoLog(index *xref.Index) []string {
 	u := newUsage(index)
 	pending := noLogOptions(index.Project)
@@ -38,6 +38,16 @@ func NoLog(index *xref.Index) []string {
 	printing := u.readers(u.logged)
 	ordinary := func(name string) bool { return printing[name] >= printedOften && printing[name] > hiding[name] }
 	pending = append(pending, slices.DeleteFunc(slices.Collect(maps.Keys(hiding)), ordinary)...)
+	for task := range u.hidden {
+		if task.Module != "set_fact" {
+			continue
+		}
+		for _, fact := range task.Args.All() {
+			if fact.Name != "cacheable" && !ordinary(fact.Name) {
+				pending = append(pending, fact.Name)
+			}
+		}
+	}
 	found := map[string]bool{}
 	for len(pending) > 0 {
 		name := pending[0]

@@ -39,6 +39,14 @@ var shapes = []shape{
 		lazy.Regexp(`(?i)authorization["']?[:=][ \t]*["']?(?:basic|bearer|token)[ \t]+([\w.~+/=-]+)`),
 	},
 	{[]string{"basic "}, lazy.Regexp(`^Basic ([A-Za-z0-9+/]{6,}[A-Z0-9][A-Za-z0-9+/]*={0,2})$`)},
+	{[]string{"curl "}, lazy.Regexp(`\bcurl (?:[^\n|;]* )?(?:-u|--user)[ =]?["']?[^\s:"']+:([^\s"']+)`)},
+	// Passwords in SQL, and in the settings of Redis and OpenLDAP, whose names do not tell.
+	{[]string{"identified "}, lazy.Regexp(`(?i)\bidentified (?:with \w+ )?by '([^'\n]+)'`)},
+	{[]string{"password '"}, lazy.Regexp(`(?i)\b(?:create|alter) (?:user|role) [^\n;]*\bpassword '([^'\n]+)'`)},
+	{
+		[]string{"requirepass", "masterauth", "bindpw", "rootpw"},
+		lazy.Regexp(`(?m)^[ \t]*(?:requirepass|masterauth|bindpw|rootpw)[ \t]+["']?([^\s"'{-][^\r\n"']*)`),
+	},
 	// Tokens with a prefix that their issuer chose so that they can be found.
 	{
 		[]string{"ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"},

@@ -17,6 +17,10 @@ var (
 	comparison = lazy.Regexp(`([\w.-]+)["'\]} ]*(?:[=!]=|\?\?|\b(?:not )?in\b|\|\s*(?:default|d)\()\s*(` +
 		quotedPattern + `|\[[^\]\n]+\]|\d{3,})`)
 	mirrored = lazy.Regexp(`(` + quotedPattern + `)\s*[=!]=["'{ ]*([\w.-]+)`)
+	// directive matches a line such as "password x", and pair define('DB_PASSWORD', 'x').
+	directive = lazy.Regexp(`(?i)(?:^\s*|\blogin\s+\S+\s+)([\w.-]*(?:password|passphrase|secret|token|auth_pass))` +
+		`[ \t]+(` + quotedPattern + `|[^\s=:{]\S*);?\s*$`)
+	pair = lazy.Regexp(`(?i)\b(?:define|setenv|put|set)\(\s*["']([\w.-]+)["']\s*,\s*(` + quotedPattern + `)`)
 
 	quoted       = lazy.Regexp(quotedPattern)
 	leadingValue = lazy.Regexp(`^(?:` + quotedPattern + `|(?:\{\{.*?\}\}|\S)+)`)
@@ -51,6 +55,11 @@ func (n *Names) spansIn(text string) []ast.Span {
 		}
 		for _, match := range comparison().FindAllStringSubmatchIndex(line, -1) {
 			if n.Mentioned(group(line, match, 1)) {
+				spans = append(spans, unquoted(text, ast.Span{Start: start + match[4], End: start + match[5]}))
+			}
+		}
+		for _, match := range [][]int{directive().FindStringSubmatchIndex(line), pair().FindStringSubmatchIndex(line)} {
+			if match != nil && n.Covers(group(line, match, 1)) {
 				spans = append(spans, unquoted(text, ast.Span{Start: start + match[4], End: start + match[5]}))
 			}
 		}

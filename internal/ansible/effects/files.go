@@ -42,12 +42,46 @@ func (e *Evaluator) filesOf(at *vars.Context, f *form, action *Action) []File {
 	for i, file := range files {
 		files[i].KeepsExisting = !isSurely(action.Argument("force"), true)
 		files[i].SurelyKeepsExisting = files[i].KeepsExisting && action.Argument("force").Certain()
+		if f.noLog || e.isSecretFile(file) {
+			files[i].Text = hiddenWhole(file.Text)
+		}
 		if f.private {
-			files[i].Text = withMark(file.Text, render.Private)
+			files[i].Text = withMark(files[i].Text, render.Private)
 			files[i].SourceMasked = true
 		}
 	}
 	return files
+}
+
+// isSecretFile reports whether the name of a file, here or on the host, makes all of it a secret.
+func (e *Evaluator) isSecretFile(file File) bool {
+	if file.Text.Private || len(file.Text.Parts) != 1 { // such a file has no parts to tell apart
+		return false
+	}
+	text := file.Text.Parts[0].Text
+	return e.secrets.CoversFile(file.Dest.Text(), text) ||
+		file.Text.Source != nil && e.secrets.CoversFile(file.Text.Source.Path, text)
+}
+
+// hiddenWhole makes one secret of all that stands between the private parts of a text. Those stay apart, so that a
+// change to the rest still shows.
+func hiddenWhole(written *vars.Rendered) *vars.Rendered {
+	hidden := *written
+	hidden.Parts = nil
+	for rest := written.Parts; len(rest) > 0; {
+		end := slices.IndexFunc(rest, func(part render.Part) bool { return part.Mark.Has(render.Private) })
+		switch end {
+		case 0:
+			hidden.Parts = append(hidden.Parts, rest[0])
+			rest = rest[1:]
+			continue
+		case -1:
+			end = len(rest)
+		}
+		hidden.Parts = append(hidden.Parts, text{parts: rest[:end]}.marked(render.Secret).parts...)
+		rest = rest[end:]
+	}
+	return &hidden
 }
 
 func (e *Evaluator) writtenBy(at *vars.Context, action *Action) []File {
@@ -186,6 +220,9 @@ func (e *Evaluator) templated(at *vars.Context, action *Action) *vars.Rendered {
 	written := vars.Remember(at, templateKey{e, src, options}, func() *vars.Rendered {
 		return at.RenderFile(src, options, e.secrets)
 	})
+	if written.Source != nil && isWithheldOutside(written.Source) {
+		return unknown(action.Argument("src").Masked(), "src is outside the project")
+	}
 	for _, value := range given {
 		if value.Err != nil {
 			return value
@@ -200,6 +237,10 @@ func (e *Evaluator) templated(at *vars.Context, action *Action) *vars.Rendered {
 	return written
 }
 
+// isWithheldOutside reports whether a file is to be taken for absent, so that it does not count whether this machine
+// has it.
+func isWithheldOutside(f *varfile.File) bool { return f.Withheld() && f.Privacy() == varfile.Outside }
+
 func (e *Evaluator) copied(at *vars.Context, action *Action) []File {
 	project := at.Step.Play.Run.Project
 	search := at.Step.Search()
@@ -211,11 +252,11 @@ func (e *Evaluator) copied(at *vars.Context, action *Action) []File {
 		filepath.IsAbs(name) && !holdsIt(project.Root) && !slices.ContainsFunc(search.Dirs, holdsIt) {
 		return []File{{Dest: dest, Text: unknown(src.Masked(), "src is outside the project")}}
 	}
-	if f := project.Find(search, "files", name); f != nil {
+	if f := project.Find(search, "files", name); f != nil && !isWithheldOutside(f) {
 		return []File{e.copyOf(f, action)}
 	}
 	dir := project.FindDir(search, "files", name)
-	if dir == "" {
+	if dir == "" || isWithheldOutside(project.Loader.Load(dir)) {
 		// An earlier task may make it, as fetch does.
 		return []File{{Dest: dest, Text: unknown(src.Masked(), "src is not in the project")}}
 	}
@@ -239,6 +280,8 @@ func (e *Evaluator) copiedFolder(loader *varfile.Loader, action *Action, dirs []
 		isOpen := func(dir string) bool { return ansible.Inside(loader.Real(dir), loader.Real(path)) }
 		switch {
 		case !entry.Type().IsRegular() && !entry.IsDir() && !isSurely(action.Argument("local_follow"), true):
+		case loader.IsFile(path) && loader.Load(path).Withheld() && loader.Privacy(path) == varfile.Ignored:
+			// Its name is private too, and other machines do not have it.
 		case loader.IsFile(path):
 			file := e.copyOf(loader.Load(path), action)
 			file.below = below + entry.Name()

@@ -91,7 +91,11 @@ func (r reader) markByKey(v *value) {
 		return named
 	}
 	for i, m := range v.members {
-		if v.isMapping && r.secrets.CoversEntry(m.key, sibling) && !m.value.harmless() {
+		// A header of any scheme holds credentials. One in which they were found keeps its scheme readable.
+		_, mark := render.Join(m.value.text.parts)
+		authorizes := strings.EqualFold(m.key, "authorization") && m.value.isString &&
+			!mark.Has(render.Secret|render.Private)
+		if v.isMapping && (authorizes || r.secrets.CoversEntry(m.key, sibling)) && !m.value.harmless() {
 			v.members[i].value = m.value.hidden(render.Secret)
 		}
 	}

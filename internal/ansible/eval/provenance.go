@@ -15,6 +15,8 @@ type Provenance struct {
 	PerHost bool
 	// PerClass is set if a remembered result may be another for a host with other groups.
 	PerClass bool
+	// Located is set if a rendered text has a path that is made from where the project lies on this machine.
+	Located bool
 
 	files *fileSet
 }
@@ -33,6 +35,7 @@ func (p *Provenance) Add(input Provenance) {
 	p.Private = p.Private || input.Private
 	p.PerHost = p.PerHost || input.PerHost
 	p.PerClass = p.PerClass || input.PerClass
+	p.Located = p.Located || input.Located
 	switch {
 	case p.files == nil:
 		p.files = input.files

@@ -15,6 +15,8 @@ type Secrets interface {
 	Spans(text string) []ast.Span
 	// Shaped reports whether a part of a text is a secret by its shape.
 	Shaped(text string) bool
+	// CoversFile reports whether all of a file is a secret.
+	CoversFile(name, text string) bool
 }
 
 // TemplateOptions are the arguments of the template module that bear on the text. The zero value has the defaults.

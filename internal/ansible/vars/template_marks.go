@@ -68,6 +68,9 @@ func (o *observer) Observe(expression string, locals map[string]any, evaluate fu
 		mark |= render.StandIn
 	}
 	text, _ := t.Value.(string)
+	if (text == "" || strings.Contains(text, "/")) && t.ReadsLocation() {
+		w.provenance.Located = true
+	}
 	if t.Private || o.privateTexts[text] {
 		o.private = true
 		o.privateTexts[text] = text != ""

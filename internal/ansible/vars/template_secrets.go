@@ -10,6 +10,7 @@ import (
 	"github.com/varmigrate/varmigrate/internal/lang/jinja"
 	"github.com/varmigrate/varmigrate/internal/lazy"
 	"github.com/varmigrate/varmigrate/internal/source"
+	"github.com/varmigrate/varmigrate/internal/varfile"
 )
 
 // A secretFinder follows the secrets through one rendering: by the names that are read, and by the texts that were
@@ -36,7 +37,7 @@ var (
 
 // inResult reports whether the result of an expression is built from a secret.
 func (s *secretFinder) inResult(expression string, t *Trace, locals map[string]any) bool {
-	secret := s.builtFromSecret(expression, t, locals)
+	secret := s.builtFromSecret(expression, t, locals) || s.disguisesSecret(expression, t)
 	if text, ok := t.Value.(string); ok && text != "" {
 		secret = secret || s.texts[text]
 		if secret {
@@ -44,6 +45,49 @@ func (s *secretFinder) inResult(expression string, t *Trace, locals map[string]a
 		}
 	}
 	return secret
+}
+
+var fileLookup = lazy.Regexp(`\b(?:lookup|query|q)\(\s*['"](?:ansible\.\w+\.)?(?:file|template)['"]`)
+
+func looksUpFile(expression string) bool {
+	return strings.Contains(expression, "(") && fileLookup().MatchString(expression)
+}
+
+// disguisesSecret reports whether an expression takes a text with a secret in it, and gives one in which that can no
+// longer be found, as lookup('file', 'id_rsa') | b64encode does.
+func (s *secretFinder) disguisesSecret(expression string, t *Trace) bool {
+	takesSecret := strings.Contains(expression, "b64encode") && slices.ContainsFunc(t.Inputs, func(input *Trace) bool {
+		text, _ := input.Value.(string)
+		return len(s.Spans(text)) > 0
+	})
+	if looksUpFile(expression) {
+		for _, f := range t.Files() {
+			if f.Private() || definesInput(f, t, map[*Trace]bool{}) {
+				continue
+			}
+			if s.CoversFile(f.Path, f.Text) {
+				return true
+			}
+			takesSecret = takesSecret || len(s.Spans(f.Text)) > 0
+		}
+	}
+	if !takesSecret {
+		return false
+	}
+	switch value := t.Value.(type) {
+	case string:
+		return len(s.Spans(value)) == 0
+	case *jinja.List:
+		return true
+	}
+	return false
+}
+
+// definesInput tells the files of variables from those that a lookup has read.
+func definesInput(f *varfile.File, t *Trace, seen map[*Trace]bool) bool {
+	seen[t] = true
+	return t.Winner != nil && t.Winner.Var != nil && t.Winner.File == f ||
+		slices.ContainsFunc(t.Inputs, func(input *Trace) bool { return !seen[input] && definesInput(f, input, seen) })
 }
 
 func (s *secretFinder) inVariable(t *Trace) bool {
@@ -60,7 +104,8 @@ func (s *secretFinder) inVariable(t *Trace) bool {
 			}
 		})
 	}
-	secret = s.Covers(t.Name) || len(t.Inputs) > 0 && s.inResult(templates.String(), t, nil)
+	isBuilt := len(t.Inputs) > 0 || looksUpFile(templates.String())
+	secret = s.Covers(t.Name) || isBuilt && s.inResult(templates.String(), t, nil)
 	s.traces[t] = secret
 	return secret
 }

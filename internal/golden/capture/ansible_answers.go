@@ -213,7 +213,7 @@ func (r *resolver) leavesOf(t *vars.Trace, name string, winner vars.Candidate) (
 		return leaves, known
 	}
 	secrets := r.secretsOf(t)
-	located := readsAny(t, locations, map[*vars.Trace]bool{})
+	located := t.ReadsLocation()
 	fromVault := slices.Contains(t.Doubts, vars.VaultDoubt)
 	for i := range leaves {
 		l := &leaves[i]
@@ -223,7 +223,7 @@ func (r *resolver) leavesOf(t *vars.Trace, name string, winner vars.Candidate) (
 		}
 		l.secret = l.secret || secrets.reach(written)
 		text := l.text
-		l.text = strings.ReplaceAll(l.text, strings.Trim(spell(r.TreeRoot), `"`), rootMark)
+		l.text = replacePath(l.text, strings.Trim(spell(r.TreeRoot), `"`), rootMark)
 		// What is made of a ciphertext's digest, or of a part of a path, is not the real value.
 		if fromVault && !strings.Contains(text, "(vaulted ") && len(leaves) == 1 ||
 			located && l.text == text && (len(leaves) == 1 || r.outsideIn(text)) {
@@ -238,20 +238,11 @@ func (r *resolver) leavesOf(t *vars.Trace, name string, winner vars.Candidate) (
 	}), known
 }
 
-var locations = []string{"playbook_dir", "role_path", "inventory_dir", "inventory_file"}
-
 // outsideIn reports whether a text holds the path of a folder above the tree, or of an inventory outside it.
 func (r *resolver) outsideIn(text string) bool {
 	return slices.ContainsFunc(append(slices.Clone(r.Inventories), r.TreeRoot), func(path string) bool {
 		above := filepath.Dir(r.Loader.Real(path))
 		return len(above) > 1 && strings.Contains(text, above)
-	})
-}
-
-func readsAny(t *vars.Trace, names []string, seen map[*vars.Trace]bool) bool {
-	seen[t] = true
-	return slices.ContainsFunc(t.Inputs, func(input *vars.Trace) bool {
-		return slices.Contains(names, input.Name) || !seen[input] && readsAny(input, names, seen)
 	})
 }
 

@@ -192,6 +192,9 @@ func (r *resolver) shownText(name string, rendered *vars.Rendered) string {
 	case rendered.Err != nil:
 		return store.Fails
 	}
+	if rendered.Located {
+		rendered = r.withoutFoldersAbove(rendered)
+	}
 	text := rendered.MaskedWith(func(hidden string) string { return store.Masked(name, r.forDigest(hidden)) })
 	if len(text) > longestFile {
 		return sizeAndDigest(r.forDigest(text))
@@ -208,10 +211,6 @@ func (r *resolver) shownText(name string, rendered *vars.Rendered) string {
 		}))
 	}
 	return shown.String()
-}
-
-func (r *resolver) withoutRoot(text string) string {
-	return strings.ReplaceAll(text, r.TreeRoot, rootMark)
 }
 
 // forDigest leaves out the expressions that a text quotes, since a migration respells them.

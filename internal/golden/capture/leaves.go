@@ -2,10 +2,12 @@ package capture
 
 import (
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
 
+	"github.com/varmigrate/varmigrate/ast"
 	"github.com/varmigrate/varmigrate/internal/ansible/vars"
 	"github.com/varmigrate/varmigrate/internal/golden/store"
 	"github.com/varmigrate/varmigrate/internal/lang/jinja"
@@ -47,6 +49,7 @@ func (m *mask) leaves(value any, above leaf, found []leaf) []leaf {
 	mapping, ok := value.(*jinja.Mapping)
 	if !ok || mapping.Len() == 0 || above.secret {
 		above.text = spell(m.hideNested(value))
+		above.secret = above.secret || m.assignsSecret(value)
 		return append(found, above)
 	}
 	for key, member := range mapping.All() {
@@ -62,6 +65,26 @@ func (m *mask) leaves(value any, above leaf, found []leaf) []leaf {
 		found = m.leaves(member, below, found)
 	}
 	return found
+}
+
+// assignsSecret reports whether a text, or one in a list, has a secret written into it, as in password=x.
+func (m *mask) assignsSecret(value any) bool {
+	switch value := value.(type) {
+	case string:
+		return strings.ContainsAny(value, "=: >") && slices.ContainsFunc(m.Spans(value), func(span ast.Span) bool {
+			part := strings.Trim(span.In(value), `"' …`)
+			return part != "" && !strings.HasPrefix(part, "/") // a path only says where a secret is
+		})
+	case *jinja.List:
+		return slices.ContainsFunc(value.Items, m.assignsSecret)
+	case *jinja.Mapping:
+		for key, member := range value.All() {
+			if !m.coversMember(value, key) && m.assignsSecret(member) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // hidingKeys makes one masked leaf of those whose keys may be secret.

@@ -16,6 +16,9 @@ import (
 
 var anyTag = lazy.Regexp(`(?s)\{\{.*?\}\}|\{%.*?%\}`)
 
+// stringInTag matches a tag with a string in it that is neither a key nor empty.
+var stringInTag = lazy.Regexp(`\{[{%](?:[^}'"]*[^}'"\[])?(?:'[^']|"[^"])`)
+
 // An outline says what each place in a file belongs to.
 type outline struct {
 	name    string
@@ -23,6 +26,8 @@ type outline struct {
 	mask    *mask
 	scalars []labelled
 	private bool
+	// unlogged is set while the walk is below a no_log.
+	unlogged bool
 }
 
 type labelled struct {
@@ -50,7 +55,14 @@ func (c *capture) outline(path string) *outline {
 
 // walk labels a scalar by the innermost thing with a name that holds it, and by its keys below that.
 func (o *outline) walk(n *yaml.Node, owner, keys string, masked bool) {
+	if n.Kind == yaml.MappingNode && !o.unlogged && secret.SetsNoLog(n) {
+		o.unlogged = true
+		defer func() { o.unlogged = false }()
+	}
 	if n.Kind == yaml.ScalarNode {
+		if o.unlogged && !secret.Steers(keys[strings.LastIndex(keys, ".")+1:]) {
+			masked = masked || stringInTag().MatchString(n.Value)
+		}
 		o.scalars = append(
 			o.scalars,
 			labelled{n, strings.TrimPrefix(owner+": "+keys, ": "), masked || secret.Shaped(n.Value)},

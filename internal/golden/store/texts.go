@@ -3,6 +3,7 @@ package store
 import (
 	"crypto/sha256"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/varmigrate/varmigrate/internal/lazy"
@@ -107,4 +108,38 @@ func (t *Target) Fill(text string, host int) string {
 			return whole // a rendered file may have such a word in it
 		}
 	})
+}
+
+// SameButForMasks reports whether two texts differ only in parts that one of them masks, and the other shows.
+func SameButForMasks(name, a, b string) bool {
+	left := strings.Split(a, "\n")
+	right := strings.Split(b, "\n")
+	return anyMask().MatchString(a+b) && slices.EqualFunc(left, right, func(a, b string) bool {
+		return a == b || masksPartsOf(name, a, b) || masksPartsOf(name, b, a)
+	})
+}
+
+// longestUnmasked bounds the search for what a mask stands for.
+const longestUnmasked = 1024
+
+// masksPartsOf reports whether a line is another with some more of its parts masked.
+func masksPartsOf(name, masked, shown string) bool {
+	at := anyMask().FindStringIndex(masked)
+	if at == nil {
+		return masked == shown
+	}
+	rest, found := strings.CutPrefix(shown, masked[:at[0]])
+	if !found {
+		return false
+	}
+	mask := masked[at[0]:at[1]]
+	if after, same := strings.CutPrefix(rest, mask); same {
+		return masksPartsOf(name, masked[at[1]:], after)
+	}
+	for end := 1; end <= min(len(rest), longestUnmasked); end++ {
+		if Masked(name, rest[:end]) == mask {
+			return masksPartsOf(name, masked[at[1]:], rest[end:])
+		}
+	}
+	return false
 }

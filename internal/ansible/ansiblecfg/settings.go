@@ -9,6 +9,8 @@ import (
 
 // A setting is one of Ansible's, with the spellings that its config/base.yml gives.
 type setting struct {
+	// name is Ansible's own for it, and is needed only for one that no environment variable sets.
+	name string
 	// keys are written section.key. A later key or variable beats an earlier one, and any variable beats any key.
 	keys, variables []string
 	apply           func(*Config, value) error
@@ -190,6 +192,7 @@ var settings = []setting{
 	doubted("jinja2.dont_type_filters", "ANSIBLE_STRING_TYPE_FILTERS"),
 	jinjaExtensions(),
 	{
+		name: "DEFAULT_MANAGED_STR",
 		keys: []string{"defaults.ansible_managed"},
 		apply: func(c *Config, v value) error {
 			c.AnsibleManaged = unquote(v.text)

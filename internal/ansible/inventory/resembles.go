@@ -56,7 +56,7 @@ func Resembles(f *varfile.File) bool {
 	marked := (strings.Contains(f.Text, "ansible_") || strings.Contains(f.Text, ":children]") ||
 		strings.Contains(f.Text, ":vars]")) &&
 		inventoryLine().MatchString(f.Text)
-	if !named && runsPlaybook().MatchString(f.Text) {
+	if !named && strings.Contains(f.Text, "ansible-playbook") && runsPlaybook().MatchString(f.Text) {
 		return false
 	}
 	if !marked && !named && !stageName().MatchString(stem) && !inventoryName().MatchString(folder) {

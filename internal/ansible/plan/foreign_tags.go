@@ -45,7 +45,7 @@ func readsScope(project *ansible.Project, f *varfile.File) bool {
 // argoManifests lists the templates whose expr tags are Argo's, unless Ansible turns out to render them.
 func argoManifests(project *ansible.Project) []*varfile.File {
 	return slices.DeleteFunc(slices.Clone(project.Files()), func(f *varfile.File) bool {
-		return exprSignIn(project, f) < 0 || !argoTag().MatchString(f.Text) || readsScope(project, f)
+		return exprSignIn(project, f) < 0 || readsScope(project, f) || !argoTag().MatchString(f.Text)
 	})
 }
 

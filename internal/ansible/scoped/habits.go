@@ -22,7 +22,7 @@ func Parse(text string, options jinja.Options) (*ast.Template, error) {
 	if err != nil {
 		return nil, withExprForm(text, options, err)
 	}
-	if !exprOpening().MatchString(text) {
+	if !strings.Contains(text, "=") {
 		return template, nil
 	}
 	for _, tag := range jinja.Tags(template) {
@@ -50,6 +50,9 @@ var (
 
 // checkComments accepts only the comments that lie within an expression and cannot be a division.
 func checkComments(text string, options jinja.Options, tag jinja.Tag) error {
+	if !strings.Contains(tag.In(text), "//") && !strings.Contains(tag.In(text), "/*") {
+		return nil
+	}
 	for _, found := range stringOrComment().FindAllStringIndex(tag.In(text), -1) {
 		at := ast.Span{Start: tag.Start + found[0], End: tag.Start + found[1]}
 		comment := at.In(text)

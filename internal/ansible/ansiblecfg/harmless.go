@@ -36,7 +36,8 @@ var harmless = []string{
 // Lists reports whether a setting is read or is known to be harmless, given its name and its environment variables.
 func Lists(name string, variables []string) bool {
 	for _, s := range settings {
-		if s.name == name || slices.ContainsFunc(s.variables, func(v string) bool { return slices.Contains(variables, v) }) {
+		if s.name == name ||
+			slices.ContainsFunc(s.variables, func(v string) bool { return slices.Contains(variables, v) }) {
 			return true
 		}
 	}

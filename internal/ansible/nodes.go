@@ -27,3 +27,8 @@ func Listed(n *yaml.Node) []*yaml.Node {
 	}
 	return []*yaml.Node{n}
 }
+
+// MayBeTrue reports whether a flag is true, or is a template that may make it so.
+func MayBeTrue(flag *yaml.Node) bool {
+	return flag != nil && (IsTrue(flag) || Templated(flag.Value))
+}

@@ -8,6 +8,7 @@ import (
 	"go.yaml.in/yaml/v4"
 
 	"github.com/varmigrate/varmigrate/ast"
+	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/hiera"
 	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/varfile"
@@ -83,7 +84,7 @@ func (w *walker) walk(n *yaml.Node, level exposure) {
 	for _, item := range source.Items(n) {
 		w.walk(item, level)
 	}
-	noLog := level == unlogged || mayBeTrue(source.Get(n, "no_log"))
+	noLog := level == unlogged || ansible.MayBeTrue(source.Get(n, "no_log"))
 	for key, value := range source.Pairs(n) {
 		name := key.Value
 		switch {

@@ -97,16 +97,11 @@ func underNoLog(step *plan.Step) bool {
 		}
 		for _, setting := range []*yaml.Node{source.Get(at.Task.Arg("apply"), "no_log"), at.Task.Keyword("no_log")} {
 			if setting != nil {
-				return mayBeTrue(setting)
+				return ansible.MayBeTrue(setting)
 			}
 		}
 	}
-	return mayBeTrue(source.Get(step.Play.Node, "no_log"))
-}
-
-// mayBeTrue takes a template for true, since it is a switch for debugging as a rule.
-func mayBeTrue(setting *yaml.Node) bool {
-	return setting != nil && (ansible.IsTrue(setting) || ansible.Templated(setting.Value))
+	return ansible.MayBeTrue(source.Get(step.Play.Node, "no_log"))
 }
 
 // readers counts, for each name, those of some tasks that read it.
@@ -196,5 +191,5 @@ func hasNoLog(option *yaml.Node) bool {
 			return true
 		}
 	}
-	return mayBeTrue(source.Get(option, "no_log"))
+	return ansible.MayBeTrue(source.Get(option, "no_log"))
 }

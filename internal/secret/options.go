@@ -5,6 +5,7 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
+	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/ansible/plan"
 	"github.com/varmigrate/varmigrate/internal/source"
 )
@@ -16,4 +17,4 @@ func UnderNoLog(step *plan.Step) bool { return underNoLog(step) }
 func Steers(option string) bool { return slices.Contains(steering, option) }
 
 // SetsNoLog reports whether a task, block or play, as it is written, may turn no_log on.
-func SetsNoLog(mapping *yaml.Node) bool { return mayBeTrue(source.Get(mapping, "no_log")) }
+func SetsNoLog(mapping *yaml.Node) bool { return ansible.MayBeTrue(source.Get(mapping, "no_log")) }

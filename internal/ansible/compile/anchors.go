@@ -8,6 +8,7 @@ import (
 	"github.com/varmigrate/varmigrate/ast"
 	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/ansible/reach"
+	"github.com/varmigrate/varmigrate/internal/lang/tree"
 )
 
 // An anchor is a read of playbook_dir, inventory_dir, role_path or a variable made of one, at the start of a path.
@@ -83,7 +84,7 @@ func (s *anchorSearch) inParts(parts []ast.Node, separator string, tails []strin
 
 func (s *anchorSearch) in(n ast.Node, tails []string) {
 	n = ast.Unparen(n)
-	name, args := applied(n)
+	name, args := tree.Applied(n)
 	suffix, passesPath := pathSuffixes[name]
 	parts, separator := joined(n)
 	switch output, isOutput := n.(*ast.Output); {

@@ -80,17 +80,9 @@ func (p *pathFinder) pathsOfAll(at place, parts []ast.Node, separator string) []
 	return paths
 }
 
-// applied gives a filter or a function by its short name, with what it works on as the first argument.
-func applied(n ast.Node) (name string, args []ast.Node) {
-	if filter, ok := n.(*ast.Filter); ok {
-		return jinjanames.Short(filter.Name), append([]ast.Node{filter.X}, filter.Args...)
-	}
-	return tree.Called(n)
-}
-
 // formatted gives the parts of "%s/b" % a or "%s/b" | format(a), or nil.
 func formatted(n ast.Node) []ast.Node {
-	name, args := applied(n)
+	name, args := tree.Applied(n)
 	if operation, ok := n.(*ast.Binary); ok && operation.Op == ast.Modulo {
 		args = []ast.Node{operation.Left, operation.Right}
 		if values, ok := ast.Unparen(operation.Right).(*ast.Tuple); ok {
@@ -129,7 +121,7 @@ func joined(n ast.Node) (parts []ast.Node, separator string) {
 	if parts := formatted(n); parts != nil {
 		return parts, ""
 	}
-	if name, args := applied(n); name == "path_join" && len(args) == 1 {
+	if name, args := tree.Applied(n); name == "path_join" && len(args) == 1 {
 		switch list := ast.Unparen(args[0]).(type) {
 		case *ast.List:
 			return list.Items, "/"
@@ -162,7 +154,7 @@ func (p *pathFinder) pathsOf(at place, n ast.Node) []string {
 	if parts, separator := joined(n); parts != nil {
 		return p.pathsOfAll(at, parts, separator)
 	}
-	name, args := applied(n)
+	name, args := tree.Applied(n)
 	if suffix, known := pathSuffixes[name]; known && len(args) == 1 {
 		return product(p.pathsOf(at, args[0]), []string{suffix})
 	}

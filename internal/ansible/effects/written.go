@@ -2,7 +2,6 @@ package effects
 
 import (
 	"cmp"
-	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -94,10 +93,6 @@ func (d *disks) follow(round Round, like Written) {
 	}
 }
 
-func placeOf(step *plan.Step) string {
-	return fmt.Sprintf("%s:%d", step.Task.File.Path, step.Task.Node.Line)
-}
-
 func (d *disks) write(m *machine, w Written) {
 	dest := path.Clean(w.Dest.Text())
 	isFolder := m.folders[dest] || slices.Contains(usualFolders, dest)
@@ -121,7 +116,7 @@ func (d *disks) write(m *machine, w Written) {
 		w.Doubts = append(w.Doubts, "with force off, a file that the host has is kept")
 	} else if w.KeepsExisting {
 		if !w.SurelyKeepsExisting {
-			earlier.doubt("the task at " + placeOf(w.Step) + " may replace it")
+			earlier.doubt("the task at " + plan.PlaceOf(w.Step) + " may replace it")
 		}
 		return
 	}
@@ -131,7 +126,7 @@ func (d *disks) write(m *machine, w Written) {
 		return
 	}
 	if len(w.Open) > 0 && earlier.Step != w.Step {
-		w.Doubts = append(w.Doubts, "the task at "+placeOf(earlier.Step)+" writes it too")
+		w.Doubts = append(w.Doubts, "the task at "+plan.PlaceOf(earlier.Step)+" writes it too")
 	}
 	if !w.Dest.Certain() {
 		w.Doubts = append(w.Doubts, "it may have another dest")
@@ -157,7 +152,7 @@ func (m *machine) doubtMatches(w Written) {
 	}
 	for dest, earlier := range m.files {
 		if matches, _ := path.Match(pattern.String(), dest); matches { // the pattern is valid
-			earlier.doubt("the task at " + placeOf(w.Step) + " may write it too")
+			earlier.doubt("the task at " + plan.PlaceOf(w.Step) + " may write it too")
 		}
 	}
 }
@@ -186,12 +181,12 @@ func (m *machine) edit(round Round, step *plan.Step) {
 		m.noteFolder(target)
 	case round.Module != "file" || state == "link" || state == "hard":
 		if earlier := m.files[target]; earlier != nil {
-			earlier.doubt("the task at " + placeOf(step) + " may change it later")
+			earlier.doubt("the task at " + plan.PlaceOf(step) + " may change it later")
 		}
 	case state != "" && state != "file" && state != "touch":
 		for dest, earlier := range m.files {
 			if dest == target || strings.HasPrefix(dest, target+"/") {
-				earlier.doubt("the task at " + placeOf(step) + " may remove it later")
+				earlier.doubt("the task at " + plan.PlaceOf(step) + " may remove it later")
 				earlier.removed = true
 			}
 		}

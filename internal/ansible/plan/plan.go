@@ -4,6 +4,7 @@
 package plan
 
 import (
+	"fmt"
 	"iter"
 
 	"go.yaml.in/yaml/v4"
@@ -175,4 +176,9 @@ type Load struct {
 	// Passed holds the names that the play passes on from the namespace, as x: "{{= Play.common.x }}" does. They are seen
 	// without it too.
 	Passed map[string]bool
+}
+
+// PlaceOf gives the file and line of a step's task, for a message.
+func PlaceOf(step *Step) string {
+	return fmt.Sprintf("%s:%d", step.Task.File.Path, step.Task.Node.Line)
 }

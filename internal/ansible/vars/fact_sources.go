@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/ansible/eval"
 	"github.com/varmigrate/varmigrate/internal/ansible/plan"
 	"github.com/varmigrate/varmigrate/internal/varfile"
@@ -31,7 +32,7 @@ func (s *factSources) add(step *plan.Step) {
 		s.foreign = append(s.foreign, step)
 	}
 	for _, assignment := range task.Assignments() {
-		if !mayBeTrue(task.Cacheable(assignment)) {
+		if !ansible.MayBeTrue(task.Cacheable(assignment)) {
 			continue
 		}
 		if s.cacheable == nil {
@@ -44,7 +45,7 @@ func (s *factSources) add(step *plan.Step) {
 func guessedFact(name string, step *plan.Step, why string) Candidate {
 	return Candidate{
 		Var:     &varfile.Var{Name: name, File: step.Task.File, Line: step.Task.Node.Line},
-		Verdict: maybe(false, "%s at %s %s", step.Task.Module, placeOf(step), why),
+		Verdict: maybe(false, "%s at %s %s", step.Task.Module, plan.PlaceOf(step), why),
 		Level:   Fact,
 		Guess:   true,
 	}
@@ -91,7 +92,7 @@ func (c *Context) stillHolds(fact string) Verdict {
 	for _, step := range c.world.writers.factSources.outdating {
 		changes := step.Task.Module == "meta" || slices.Contains([]string{"hostname", "nodename", "fqdn", "domain"}, fact)
 		if changes && c.mayFollow(step) {
-			return maybe(true, "the task at %s may change the fact %s", placeOf(step), fact)
+			return maybe(true, "the task at %s may change the fact %s", plan.PlaceOf(step), fact)
 		}
 	}
 	return yes

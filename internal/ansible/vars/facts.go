@@ -142,9 +142,6 @@ func (c *Context) facts(found []Candidate, name string) []Candidate {
 	return found
 }
 
-// InjectsFacts reports whether each fact is also a variable of its own.
-func (c *Context) InjectsFacts() bool { return c.world.Config.InjectFacts }
-
 func missingFact(name string) Candidate {
 	return unwritten(name, Fact, maybe(true, "%s is a fact, which --facts can supply", name))
 }

@@ -38,7 +38,7 @@ func holdsTemplate(n *yaml.Node) bool {
 
 // outlivesFailure reports whether the host would come to the context's own step even if another had failed.
 func (c *Context) outlivesFailure(step *plan.Step) bool {
-	if mayBeTrue(step.Keyword("ignore_errors")) {
+	if ansible.MayBeTrue(step.Keyword("ignore_errors")) {
 		return true
 	}
 	for at := step; at.Parent != nil; at = at.Parent {
@@ -54,10 +54,6 @@ func (c *Context) outlivesFailure(step *plan.Step) bool {
 		}
 	}
 	return false
-}
-
-func mayBeTrue(flag *yaml.Node) bool {
-	return flag != nil && (ansible.IsTrue(flag) || ansible.Templated(flag.Value))
 }
 
 func (c *Context) inAlwaysOf(block *plan.Step) bool {
@@ -150,7 +146,7 @@ func (c *Context) afterRound(done *outcome, conditions *yaml.Node) Verdict {
 func (c *Context) addOwnResults(turn *round, done *outcome) {
 	add := func(name string) {
 		turn.names[name] = c.world.trace(name, func() any {
-			return unknown("%s comes from a round of the task at %s", name, placeOf(c.Step))
+			return unknown("%s comes from a round of the task at %s", name, plan.PlaceOf(c.Step))
 		})
 	}
 	for _, registered := range c.Step.Task.RegisteredVars() {

@@ -44,10 +44,6 @@ func sectionOf(step *plan.Step) string {
 	return "block"
 }
 
-func placeOf(step *plan.Step) string {
-	return fmt.Sprintf("%s:%d", step.Task.File.Path, step.Task.Node.Line)
-}
-
 // gates lists what decides whether the step runs. It stops at the first that surely fails.
 func (c *Context) gates() []gate {
 	if c.gateList != nil || c.Step.Task == nil {
@@ -155,9 +151,9 @@ func (c *Context) chose(include *plan.Step, branch string) Verdict {
 	if done := c.at(include).perform(); done.namesKnown && slices.Contains(done.branches, branch) {
 		return yes
 	} else if done.namesKnown {
-		return no("the include at %s gives another name", placeOf(include))
+		return no("the include at %s gives another name", plan.PlaceOf(include))
 	}
-	return maybe(true, "the name that %s includes is computed", placeOf(include))
+	return maybe(true, "the name that %s includes is computed", plan.PlaceOf(include))
 }
 
 type condition struct {

@@ -89,7 +89,7 @@ func (w *World) change(next *stage, step *plan.Step) {
 			for pattern := range strings.SplitSeq(w.Project.Pattern(ansible.Search{}, name.Value), ",") {
 				next.unknown = append(
 					next.unknown,
-					unknownGroup{strings.TrimSpace(pattern), "the " + task.Module + " at " + placeOf(step)},
+					unknownGroup{strings.TrimSpace(pattern), "the " + task.Module + " at " + plan.PlaceOf(step)},
 				)
 			}
 		}
@@ -142,7 +142,7 @@ func (c *Context) addedToUnnamedHosts(found []Candidate, name string) []Candidat
 	}
 	for _, step := range c.world.stageAt(c.Step).unnamed {
 		if given := step.Task.Args.Get(name); given != nil {
-			verdict := maybe(false, "only a run can tell which hosts the add_host at %s gives it to", placeOf(step))
+			verdict := maybe(false, "only a run can tell which hosts the add_host at %s gives it to", plan.PlaceOf(step))
 			found = append(found, Candidate{Var: given, Level: HostLine, Verdict: verdict, Guess: true})
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/varmigrate/varmigrate/internal/ansible/facts"
+	"github.com/varmigrate/varmigrate/internal/ansible/plan"
 	"github.com/varmigrate/varmigrate/internal/lang/jinja"
 	"github.com/varmigrate/varmigrate/internal/source"
 )
@@ -75,7 +76,7 @@ func (c *Context) ofInventory(now *stage, name string) any {
 		c.world.tracing.doubt(name + " depends on the dynamic inventory " + now.Dynamic[0])
 	}
 	if len(now.unnamed) > 0 && name != "group_names" {
-		c.world.tracing.doubt(name + " depends on the add_host at " + placeOf(now.unnamed[0]))
+		c.world.tracing.doubt(name + " depends on the add_host at " + plan.PlaceOf(now.unnamed[0]))
 	}
 	switch name {
 	case "group_names":

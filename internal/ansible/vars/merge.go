@@ -94,7 +94,7 @@ func (c *Context) mergedByTask(candidate Candidate, inExpr bool) any {
 		return value
 	}
 	if step.Task.Loops() || step.Index >= c.Step.Index {
-		c.world.tracing.doubt(candidate.Name + " is merged in each round of the task at " + placeOf(step))
+		c.world.tracing.doubt(candidate.Name + " is merged in each round of the task at " + plan.PlaceOf(step))
 		return own
 	}
 	below := environment{Context: c.performer(step)}.winner(candidate.Name, nil)

@@ -143,7 +143,7 @@ func (c *Context) unlessEnded(step *plan.Step, verdict Verdict) Verdict {
 		}
 		if c.outlives(end, step) {
 			ended := c.passed(end, true).not()
-			ended.Why = "the " + end.Task.Free + " at " + placeOf(end) + " comes before it"
+			ended.Why = "the " + end.Task.Free + " at " + plan.PlaceOf(end) + " comes before it"
 			verdict = verdict.and(ended)
 		}
 	}
@@ -195,7 +195,7 @@ func (w *World) anyRuns(hosts []string, include *plan.Step) Verdict {
 		}
 	}
 	verdict := none.not()
-	verdict.Why = "it is loaded only if a host runs the include at " + placeOf(include)
+	verdict.Why = "it is loaded only if a host runs the include at " + plan.PlaceOf(include)
 	return verdict
 }
 

@@ -94,7 +94,7 @@ func (c *Context) perform() *outcome {
 			continue
 		}
 		breaks := inner.afterRound(done, breakWhen)
-		breaks.Why = "break_when may end the loop at " + placeOf(c.Step)
+		breaks.Why = "break_when may end the loop at " + plan.PlaceOf(c.Step)
 		goesOn = goesOn.and(breaks.not())
 		if goesOn.Never() {
 			break
@@ -188,7 +188,7 @@ func loopVariableOf(step *plan.Step, name string) []Candidate {
 	}
 	control := task.Keyword("loop_control")
 	implied := name == "ansible_loop_var" || name == "ansible_index_var" && len(task.LoopVars()) > 1 ||
-		name == "ansible_loop" && mayBeTrue(source.Get(control, "extended"))
+		name == "ansible_loop" && ansible.MayBeTrue(source.Get(control, "extended"))
 	if !implied && !slices.Contains(task.LoopVars(), name) {
 		return nil
 	}
@@ -206,10 +206,12 @@ func (c *Context) loopVariable(found []Candidate, name string) []Candidate {
 func (c *Context) loopValue(candidate Candidate) any {
 	done := c.at(candidate.Step).perform()
 	if len(done.rounds) == 0 || done.rounds[0].names[candidate.Name] == nil || !done.roundsKnown {
-		return unknown("%s is set by the loop at %s", candidate.Name, placeOf(candidate.Step))
+		return unknown("%s is set by the loop at %s", candidate.Name, plan.PlaceOf(candidate.Step))
 	}
 	if len(done.rounds) > 1 {
-		c.world.tracing.doubt(candidate.Name + " takes each value of the loop at " + placeOf(candidate.Step) + " in turn")
+		c.world.tracing.doubt(
+			candidate.Name + " takes each value of the loop at " + plan.PlaceOf(candidate.Step) + " in turn",
+		)
 	}
 	return done.rounds[0].names[candidate.Name].Value
 }

@@ -3,6 +3,7 @@ package vars
 import (
 	"slices"
 
+	"github.com/varmigrate/varmigrate/internal/ansible/plan"
 	"github.com/varmigrate/varmigrate/internal/ansible/release"
 	"github.com/varmigrate/varmigrate/internal/lang/jinja"
 )
@@ -22,11 +23,11 @@ func (c *Context) writtenValue(candidate Candidate, inExpr bool) any {
 	}
 	written := at.perform().values[candidate.Name]
 	if written == nil {
-		return unknown("the name that %s sets is computed", placeOf(step))
+		return unknown("the name that %s sets is computed", plan.PlaceOf(step))
 	}
 	for at := range step.Lineage() {
 		if at != step && c.repeats(at) {
-			c.world.tracing.doubt(candidate.Name + " is set in each round of the loop at " + placeOf(at))
+			c.world.tracing.doubt(candidate.Name + " is set in each round of the loop at " + plan.PlaceOf(at))
 		}
 	}
 	c.world.tracing.Inputs = written.Inputs
@@ -48,7 +49,7 @@ func (c *Context) result(name string, inExpr bool) any {
 		}
 	}
 	if step.Calls == nil || !inExpr {
-		return unknown("%s is the result of the task at %s", name, placeOf(step))
+		return unknown("%s is the result of the task at %s", name, plan.PlaceOf(step))
 	}
 	// In scoped source, a role returns its vars as they are when it ends.
 	end := c.world.EndOf(step.Calls)

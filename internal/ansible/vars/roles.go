@@ -190,7 +190,11 @@ func (c *Context) choseFileOf(use *plan.Use) Verdict {
 	}
 	verdict := c.chose(use.LoadedBy, branch)
 	if verdict.Never() && len(c.world.hostsOf(use.LoadedBy.Play).names) > 1 {
-		return maybe(false, "it is loaded only if the include at %s gives its file for some host", placeOf(use.LoadedBy))
+		return maybe(
+			false,
+			"it is loaded only if the include at %s gives its file for some host",
+			plan.PlaceOf(use.LoadedBy),
+		)
 	}
 	return verdict
 }

@@ -6,6 +6,7 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
+	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/ansible/eval"
 	"github.com/varmigrate/varmigrate/internal/ansible/release"
 	"github.com/varmigrate/varmigrate/internal/lang/jinja"
@@ -151,9 +152,9 @@ func (c *Context) loopNames(items []*Trace, index int) map[string]*Trace {
 		give("ansible_index_var", loopVars[1])
 	}
 	control := c.Step.Task.Keyword("loop_control")
-	if mayBeTrue(source.Get(control, "extended")) {
+	if ansible.MayBeTrue(source.Get(control, "extended")) {
 		allItems := source.Get(control, "extended_allitems")
-		loop := c.world.extendedLoop(items, index, allItems == nil || mayBeTrue(allItems))
+		loop := c.world.extendedLoop(items, index, allItems == nil || ansible.MayBeTrue(allItems))
 		names["ansible_loop"] = c.world.item(loop, &Trace{})
 		names["ansible_loop"].Name = "ansible_loop"
 	}

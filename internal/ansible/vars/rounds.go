@@ -89,7 +89,7 @@ func (c *Context) arrival() []Verdict {
 		goesOn.Why = "an earlier " + end.Task.Free + " may leave it out"
 		verdicts = append(verdicts, goesOn)
 	}
-	if !mayBeTrue(step.Keyword("run_once")) || len(hosts.names) < 2 ||
+	if !ansible.MayBeTrue(step.Keyword("run_once")) || len(hosts.names) < 2 ||
 		slices.ContainsFunc(c.gates(), func(g gate) bool { return g.Never() }) {
 		return verdicts
 	}

@@ -56,5 +56,5 @@ func (c *Context) performerKnown(step *plan.Step) bool {
 	if runsOnce(step) {
 		return c.world.firstHostLeads(step)
 	}
-	return !mayBeTrue(step.Keyword("run_once"))
+	return !ansible.MayBeTrue(step.Keyword("run_once"))
 }

@@ -43,14 +43,6 @@ var (
 	}
 )
 
-// applied returns the name of the filter or function that n applies and its arguments, the subject first.
-func applied(n ast.Node) (name string, args []ast.Node) {
-	if filter, ok := n.(*ast.Filter); ok {
-		return jinjanames.Short(filter.Name), append([]ast.Node{filter.X}, filter.Args...)
-	}
-	return tree.Called(n)
-}
-
 // orderUses holds the most that an expression does with the order of each variable, and of its own set filters.
 // What it lacks is [orderUsed].
 type orderUses struct {
@@ -83,7 +75,7 @@ func findOrderUses(root ast.Node, references []scoped.Reference) orderUses {
 				uses.ofSets = orderUsed
 			}
 		}
-		if name, _ := applied(n); slices.Contains(setFilters, name) && !piped[n] {
+		if name, _ := tree.Applied(n); slices.Contains(setFilters, name) && !piped[n] {
 			uses.ofSets = max(uses.ofSets, useOf(n))
 		}
 		return true
@@ -133,7 +125,7 @@ func orderOfOperands(n ast.Node) (ignored, kept []ast.Node) {
 			return []ast.Node{n.X}, nil
 		}
 	}
-	switch name, args := applied(n); {
+	switch name, args := tree.Applied(n); {
 	case len(args) == 0:
 	case slices.Contains(setFilters, name):
 		return nil, args

@@ -8,6 +8,7 @@ import (
 	"github.com/varmigrate/varmigrate/internal/ansible/release"
 	"github.com/varmigrate/varmigrate/internal/ansible/scoped"
 	"github.com/varmigrate/varmigrate/internal/lang/jinja"
+	"github.com/varmigrate/varmigrate/internal/lang/tree"
 )
 
 // Rules say whose templates are evaluated.
@@ -137,7 +138,7 @@ func (r *rendering) doubtUndefinedIn(block *ast.Block) {
 		return slices.Contains(filtersOfUndefined, name) || slices.Contains(testsOfUndefined, name)
 	}
 	ast.Walk(block, func(n ast.Node) bool {
-		name, _ := applied(n)
+		name, _ := tree.Applied(n)
 		if test, ok := n.(*ast.Test); ok {
 			name = test.Name
 		}

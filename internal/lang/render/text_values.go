@@ -11,6 +11,7 @@ import (
 	"github.com/varmigrate/varmigrate/internal/ansible/scoped"
 	"github.com/varmigrate/varmigrate/internal/lang/jinja"
 	"github.com/varmigrate/varmigrate/internal/lang/pyliteral"
+	"github.com/varmigrate/varmigrate/internal/lang/tree"
 	"github.com/varmigrate/varmigrate/internal/lazy"
 )
 
@@ -185,7 +186,7 @@ func (r *rendering) staysText(n ast.Node) (stays, known bool) {
 		otherwise, knowsElse := r.staysText(n.Else)
 		return then, knowsThen && knowsElse && then == otherwise
 	}
-	name, _ := applied(n)
+	name, _ := tree.Applied(n)
 	if slices.Contains(stringFilters, name) {
 		return true, true
 	}

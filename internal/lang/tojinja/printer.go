@@ -41,36 +41,27 @@ var operators = map[ast.Op]struct {
 	token string
 	level int
 }{
-	ast.Or:  {"or", orLevel},
-	ast.And: {"and", andLevel},
-	ast.Not: {"not ", notLevel},
-	ast.Equal: {
-		"==",
-		compareLevel,
-	},
-	ast.NotEqual: {"!=", compareLevel},
-	ast.In:       {"in", compareLevel},
-	ast.NotIn:    {"not in", compareLevel},
-	ast.Less: {
-		"<",
-		compareLevel,
-	},
+	ast.Or:           {"or", orLevel},
+	ast.And:          {"and", andLevel},
+	ast.Not:          {"not ", notLevel},
+	ast.Equal:        {"==", compareLevel},
+	ast.NotEqual:     {"!=", compareLevel},
+	ast.In:           {"in", compareLevel},
+	ast.NotIn:        {"not in", compareLevel},
+	ast.Less:         {"<", compareLevel},
 	ast.LessEqual:    {"<=", compareLevel},
 	ast.Greater:      {">", compareLevel},
 	ast.GreaterEqual: {">=", compareLevel},
 	ast.Add:          {"+", addLevel},
 	ast.Subtract:     {"-", addLevel},
 	ast.Concat:       {"~", concatLevel},
-	ast.Multiply: {
-		"*",
-		multiplyLevel,
-	},
-	ast.Divide:      {"/", multiplyLevel},
-	ast.FloorDivide: {"//", multiplyLevel},
-	ast.Modulo:      {"%", multiplyLevel},
-	ast.Power:       {"**", powerLevel},
-	ast.Negate:      {"-", signLevel},
-	ast.Plus:        {"+", signLevel},
+	ast.Multiply:     {"*", multiplyLevel},
+	ast.Divide:       {"/", multiplyLevel},
+	ast.FloorDivide:  {"//", multiplyLevel},
+	ast.Modulo:       {"%", multiplyLevel},
+	ast.Power:        {"**", powerLevel},
+	ast.Negate:       {"-", signLevel},
+	ast.Plus:         {"+", signLevel},
 }
 
 func levelOf(n ast.Node) int {

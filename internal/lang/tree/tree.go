@@ -1,7 +1,10 @@
 // Package tree builds changed copies of expressions.
 package tree
 
-import "github.com/varmigrate/varmigrate/ast"
+import (
+	"github.com/varmigrate/varmigrate/ast"
+	"github.com/varmigrate/varmigrate/internal/lang/jinjanames"
+)
 
 // Replace copies an expression. Where change returns a node, that takes the place of the one it was given, children and
 // all.
@@ -155,4 +158,12 @@ func Parents(root ast.Node) map[ast.Node]ast.Node {
 		return true
 	})
 	return parents
+}
+
+// Applied is [Called] for Jinja's filters too, which it gives under their short names.
+func Applied(n ast.Node) (name string, args []ast.Node) {
+	if filter, ok := n.(*ast.Filter); ok {
+		return jinjanames.Short(filter.Name), append([]ast.Node{filter.X}, filter.Args...)
+	}
+	return Called(n)
 }

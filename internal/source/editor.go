@@ -190,7 +190,7 @@ func (e *Editor) Result() (*YAML, error) {
 	text, err := Apply(e.y.File.Text, e.edits)
 	var after *YAML
 	if err == nil {
-		after, err = ParseYAML(New(e.y.File.Path, text))
+		after, err = e.y.parseEdited(text)
 	}
 	if err != nil {
 		return nil, &Error{Path: e.y.File.Path, Message: fmt.Sprintf("the edited file would not parse (%v)", err)}

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -113,8 +114,23 @@ func (y *YAML) respell(n *yaml.Node, edits []Edit, value string) (Edit, outcome,
 	return Edit{l.start, l.end, spelling}, outcome{value, tag}, nil
 }
 
-func (y *YAML) verify(text string, intended map[*yaml.Node]outcome) (*YAML, error) {
+// parseEdited parses a new text of the file. Edits that undo all earlier ones, as those of a round trip mostly do, give
+// a text that has been parsed already.
+func (y *YAML) parseEdited(text string) (*YAML, error) {
+	unedited := cmp.Or(y.unedited, y)
+	if text == unedited.File.Text && y.File.Path == unedited.File.Path {
+		return unedited, nil
+	}
 	after, err := ParseYAML(New(y.File.Path, text))
+	if err != nil {
+		return nil, err
+	}
+	after.unedited = unedited
+	return after, nil
+}
+
+func (y *YAML) verify(text string, intended map[*yaml.Node]outcome) (*YAML, error) {
+	after, err := y.parseEdited(text)
 	if err != nil {
 		return nil, &Error{Path: y.File.Path, Message: fmt.Sprintf("the edited file would not parse (%v)", err)}
 	}

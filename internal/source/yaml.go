@@ -15,6 +15,9 @@ type YAML struct {
 	Documents []*yaml.Node // the root of each document's content
 	JSON      bool         // whether the whole text is JSON
 
+	// unedited is the file that this one was made from by edits, if it was.
+	unedited *YAML
+
 	mu      sync.Mutex
 	index   *lineIndex // lines as the parser counts them
 	places  map[*yaml.Node]place

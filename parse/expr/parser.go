@@ -15,6 +15,9 @@ func Parse(text string) (ast.Node, error) { return ParseIn(text, ast.Span{End: l
 
 // ParseIn parses the expression at a span of a longer text. The places in its result are those of the whole text.
 func ParseIn(text string, at ast.Span) (ast.Node, error) {
+	if path := parsePath(text, at); path != nil {
+		return path, nil
+	}
 	tokens, err := validTokens(text, at)
 	if err != nil {
 		return nil, err

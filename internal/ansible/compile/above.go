@@ -206,7 +206,7 @@ func (s *escapeSearch) inFile(f *varfile.File) {
 // inValues finds the relative paths that Ansible itself reads, as it does a key for SSH, or that reach a task in a way
 // that cannot be followed. It takes those that lead to something.
 func (s *escapeSearch) inValues(f *varfile.File) {
-	eachWord(f, func(offset int, word string) {
+	eachWord(f, "../", func(offset int, word string) {
 		if !strings.HasPrefix(word, "../") || strings.Trim(word, "./") == "" {
 			return
 		}
@@ -224,20 +224,22 @@ func (s *escapeSearch) inValues(f *varfile.File) {
 
 func (s *escapeSearch) inConfig(f *varfile.File) {
 	dir := filepath.Dir(f.Abs)
-	eachWord(f, func(offset int, word string) {
+	eachWord(f, "", func(offset int, word string) {
 		for _, path := range under([]string{dir}, strings.TrimPrefix(word, "{{CWD}}/")) {
 			s.add(f.File.ErrorAt(offset, ""), path)
 		}
 	})
 }
 
-// eachWord visits the words of a YAML or INI file that are not in comments.
-func eachWord(f *varfile.File, visit func(offset int, word string)) {
+// eachWord visits the words of a YAML or INI file that are not in comments, in the lines that hold a text.
+func eachWord(f *varfile.File, holding string, visit func(offset int, word string)) {
 	offset := 0
 	for line := range strings.Lines(f.Text) {
-		code, _, _ := strings.Cut(configComment().ReplaceAllString(line, ""), " #")
-		for _, word := range words(code) {
-			visit(offset+strings.Index(line, word), word)
+		if strings.Contains(line, holding) {
+			code, _, _ := strings.Cut(configComment().ReplaceAllString(line, ""), " #")
+			for _, word := range words(code) {
+				visit(offset+strings.Index(line, word), word)
+			}
 		}
 		offset += len(line)
 	}

@@ -51,7 +51,8 @@ func (c *compiler) scalarOf(site *ansible.Site, n ast.Node) string {
 		if inner, ok := tojinja.Printed(term); ok && len(terms) > 1 {
 			term = inner
 		}
-		text.WriteString("{{ " + tojinja.Print(c.convert(site, ast.Unparen(term)), tojinja.Style{RawStrings: true}) + " }}")
+		converted := c.convert(site, ast.Unparen(term), c.ReadsOf(site))
+		text.WriteString("{{ " + tojinja.Print(converted, tojinja.Style{RawStrings: true}) + " }}")
 	}
 	return source.Quote(text.String())
 }

@@ -84,7 +84,7 @@ func mayLeadAbove(project *ansible.Project) bool {
 		if found || project.Kind(f) == ansible.TemplateFile || !strings.Contains(f.Text, "..") {
 			continue
 		}
-		eachWord(f, func(_ int, word string) {
+		eachWord(f, "..", func(_ int, word string) {
 			if at := strings.Index("/"+word+"/", "/../"); at >= 0 {
 				way, _, _ := strings.Cut(word[at:], "{")
 				found = found || !leadsToSomething(project.Root, filepath.Dir(f.Abs), way)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/varmigrate/varmigrate/ast"
 	"github.com/varmigrate/varmigrate/internal/ansible"
+	"github.com/varmigrate/varmigrate/internal/ansible/plan"
 	"github.com/varmigrate/varmigrate/internal/ansible/reach"
 	"github.com/varmigrate/varmigrate/internal/ansible/vars"
 	"github.com/varmigrate/varmigrate/internal/lang/tree"
@@ -16,22 +17,29 @@ import (
 
 // noteReturned notes a read of out.x, where out is registered by an include_role whose role has an x.
 func (c *compiler) noteReturned(read *reach.Read) {
+	for _, use := range returningRoles(read) {
+		key := keyAfter(read)
+		has := slices.ContainsFunc(
+			slices.Concat(use.Vars, use.Defaults),
+			func(set *varfile.Set) bool { return set.Get(key) != nil },
+		)
+		if task := use.Call.Task; has && !slices.Contains(c.returned[task], key) {
+			c.returned[task] = append(c.returned[task], key)
+		}
+	}
+}
+
+// returningRoles lists the uses of roles whose include_role registers the name that is read.
+func returningRoles(read *reach.Read) []*plan.Use {
+	var uses []*plan.Use
 	for _, view := range read.Views {
 		for _, candidate := range view.All {
-			if candidate.Level != vars.Register || candidate.Step.Calls == nil {
-				continue
-			}
-			use := candidate.Step.Calls
-			key := keyAfter(read)
-			has := slices.ContainsFunc(
-				slices.Concat(use.Vars, use.Defaults),
-				func(set *varfile.Set) bool { return set.Get(key) != nil },
-			)
-			if task := use.Call.Task; has && !slices.Contains(c.returned[task], key) {
-				c.returned[task] = append(c.returned[task], key)
+			if candidate.Level == vars.Register && candidate.Step.Calls != nil {
+				uses = append(uses, candidate.Step.Calls)
 			}
 		}
 	}
+	return uses
 }
 
 func keyAfter(read *reach.Read) (key string) {

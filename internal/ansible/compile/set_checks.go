@@ -7,6 +7,7 @@ import (
 	"go.yaml.in/yaml/v4"
 
 	"github.com/varmigrate/varmigrate/internal/ansible"
+	"github.com/varmigrate/varmigrate/internal/ansible/plan"
 	"github.com/varmigrate/varmigrate/internal/ansible/scoped"
 	"github.com/varmigrate/varmigrate/internal/nearest"
 	"github.com/varmigrate/varmigrate/internal/varfile"
@@ -84,18 +85,28 @@ func (c *compiler) checkLazy(task *ansible.Task, a ansible.Assignment, at *yaml.
 			c.fail(task.File, at, "a lazy value is evaluated after the loop, and so cannot read %s", read.Name)
 		}
 	}
+	isStatic := func(other ansible.Assignment) bool { return other.Name == a.Name && !other.Lazy }
+	for earlier := range c.tasksBefore(task) {
+		if earlier.Registers(a.Name) || slices.ContainsFunc(earlier.Assignments(), isStatic) {
+			const message = "a lazy set cannot replace the static one at %s:%d; use another name"
+			c.fail(task.File, at, message, earlier.File.Path, earlier.Node.Line)
+		}
+	}
+}
+
+// tasksBefore returns the tasks that some run has before a task.
+func (c *compiler) tasksBefore(task *ansible.Task) map[*ansible.Task]bool {
+	last := map[*plan.Run]int{}
 	for _, step := range c.Steps[task] {
-		for _, earlier := range step.Play.Run.Steps[:step.Index] {
-			if earlier.Task != nil && (earlier.Task.Registers(a.Name) ||
-				slices.ContainsFunc(earlier.Task.Assignments(), func(other ansible.Assignment) bool { return other.Name == a.Name && !other.Lazy })) {
-				c.fail(
-					task.File,
-					at,
-					"a lazy set cannot replace the static one at %s:%d; use another name",
-					earlier.Task.File.Path,
-					earlier.Task.Node.Line,
-				)
+		last[step.Play.Run] = max(last[step.Play.Run], step.Index)
+	}
+	tasks := map[*ansible.Task]bool{}
+	for run, index := range last {
+		for _, earlier := range run.Steps[:index] {
+			if earlier.Task != nil {
+				tasks[earlier.Task] = true
 			}
 		}
 	}
+	return tasks
 }

@@ -23,20 +23,51 @@ func mentionsExpr(text string) bool { return ansible.ExprSignAt(text) >= 0 }
 
 func (c *compiler) compileSites() {
 	c.erasable = parallel.Map(c.Reads, (*reach.Read).Erasable)
+	var sites []*ansible.Site
 	for _, f := range c.Project.Files() {
-		for _, site := range c.Project.Sites(f) {
-			if syntax, ok := errors.AsType[*ast.SyntaxError](site.Err); ok && mentionsExpr(site.Text) {
-				c.failAt(site, syntax.Span, "%s", syntax.Message)
-			}
-			if c.consumed[site.Scalar] {
-				continue
-			}
-			if edits := slices.Concat(c.exprEdits(site), c.jinjaEdits(site)); len(edits) > 0 {
-				c.changes[f] = append(c.changes[f], source.Change{Scalar: site.Scalar, Edits: edits})
-			}
+		sites = append(sites, c.Project.Sites(f)...)
+	}
+	early := parallel.Map(sites, c.compileAlone)
+	for i, site := range sites {
+		if syntax, ok := errors.AsType[*ast.SyntaxError](site.Err); ok && mentionsExpr(site.Text) {
+			c.failAt(site, syntax.Span, "%s", syntax.Message)
+		}
+		if c.consumed[site.Scalar] {
+			continue
+		}
+		edits := early[i]
+		if edits == nil {
+			edits = c.siteEdits(site)
+		}
+		if len(edits) > 0 {
+			c.changes[site.File] = append(c.changes[site.File], source.Change{Scalar: site.Scalar, Edits: edits})
 		}
 	}
 	c.checkStrays()
+}
+
+// compileAlone gives the edits of a site that needs no change elsewhere and has no error, as most do. It returns nil
+// for any other. It changes nothing, so several may run at once.
+func (c *compiler) compileAlone(site *ansible.Site) []source.Edit {
+	// A fallback after ?? may need a twin, even if the read before it is erasable.
+	if !site.HasExpr() || c.consumed[site.Scalar] || c.wrappers[site.Scalar] != nil || strings.Contains(site.Text, "??") {
+		return nil
+	}
+	for _, read := range c.ReadsOf(site) {
+		if !c.isPlainVariable(read) || len(returningRoles(read)) > 0 {
+			return nil
+		}
+	}
+	alone := &compiler{Analysis: c.Analysis, erasable: c.erasable}
+	edits := alone.siteEdits(site)
+	if len(alone.Errors)+len(alone.Warnings) > 0 {
+		return nil
+	}
+	return edits
+}
+
+func (c *compiler) siteEdits(site *ansible.Site) []source.Edit {
+	return append(c.exprEdits(site), c.jinjaEdits(site)...)
 }
 
 func styleOf(site *ansible.Site, tag jinja.Tag) tojinja.Style {
@@ -49,13 +80,21 @@ func styleOf(site *ansible.Site, tag jinja.Tag) tojinja.Style {
 }
 
 func (c *compiler) exprEdits(site *ansible.Site) []source.Edit {
-	var edits []source.Edit
+	if !site.HasExpr() {
+		return nil
+	}
+	byRoot := map[ast.Node][]*reach.Read{}
+	for _, read := range c.ReadsOf(site) {
+		byRoot[read.Root] = append(byRoot[read.Root], read)
+	}
+	edits := make([]source.Edit, 0, 2*len(site.Tags()))
 	for _, tag := range site.Tags() {
 		if !tag.Marks.Expr {
 			continue
 		}
+		first := len(edits) // edits that are in order need no sorting
 		for _, root := range tag.Exprs {
-			converted := c.convert(site, root)
+			converted := c.convert(site, root, byRoot[root])
 			if wrap := c.wrappers[site.Scalar]; wrap != nil {
 				converted = wrap(converted)
 			}
@@ -65,13 +104,14 @@ func (c *compiler) exprEdits(site *ansible.Site) []source.Edit {
 		sign := tag.SignAt()
 		switch {
 		case site.Form != ansible.Condition:
-			edits = append(edits, source.Edit{Start: sign.Start, End: sign.End})
+			edits = slices.Insert(edits, first, source.Edit{Start: sign.Start, End: sign.End})
 		case strings.TrimSpace(site.Text) != tag.In(site.Text) || tag.Keyword != "":
 			c.failAt(site, tag.Span, "a condition in expr must be one tag and nothing else")
 		case site.Shared:
 			c.failAt(site, tag.Span, "an alias uses this text both as a condition and as a value; write it out twice")
 		default:
-			edits = append(edits, source.Edit{Start: tag.Start, End: root.Start}, source.Edit{Start: root.End, End: tag.End})
+			edits = slices.Insert(edits, first, source.Edit{Start: tag.Start, End: root.Start})
+			edits = append(edits, source.Edit{Start: root.End, End: tag.End})
 		}
 	}
 	return edits
@@ -103,9 +143,10 @@ func (c *compiler) jinjaEdits(site *ansible.Site) []source.Edit {
 	return edits
 }
 
-// convert gives one of a site's expressions in Jinja. After an error, which it notes, the result stands for nothing.
-func (c *compiler) convert(site *ansible.Site, root ast.Node) ast.Node {
-	converted, err := tojinja.Convert(c.withoutScopes(site, root), c.IsMacro)
+// convert gives one of a site's expressions in Jinja. Its own reads must be among those given. After an error, which it
+// notes, the result stands for nothing.
+func (c *compiler) convert(site *ansible.Site, root ast.Node, reads []*reach.Read) ast.Node {
+	converted, err := tojinja.Convert(c.withoutScopes(site, root, reads), c.IsMacro)
 	if refused, ok := errors.AsType[*tojinja.Error](err); ok {
 		if refused.At == (ast.Span{}) {
 			refused.At = root.Range()
@@ -116,11 +157,11 @@ func (c *compiler) convert(site *ansible.Site, root ast.Node) ast.Node {
 	return converted
 }
 
-func (c *compiler) withoutScopes(site *ansible.Site, root ast.Node) ast.Node {
+func (c *compiler) withoutScopes(site *ansible.Site, root ast.Node, reads []*reach.Read) ast.Node {
 	var references []scoped.Reference
 	byNode := map[ast.Node]*reach.Read{}
 	facts := map[ast.Node]bool{}
-	for _, read := range c.ReadsOf(site) {
+	for _, read := range reads {
 		if at, span := read.Node.Range(), root.Range(); !read.Fixed && span.Start <= at.Start && at.End <= span.End {
 			references = append(references, read.Reference)
 			byNode[read.Node] = read
@@ -163,9 +204,14 @@ func (c *compiler) isErasable(read *reach.Read) bool {
 	return read.Erasable()
 }
 
+// isPlainVariable reports whether a read compiles to its name alone.
+func (c *compiler) isPlainVariable(read *reach.Read) bool {
+	return c.isErasable(read) && !c.Reader.IsNamespace(read.Name)
+}
+
 // valueOfRead is the value of [compiler.lowered], which for most reads needs none of that one's work.
 func (c *compiler) valueOfRead(read *reach.Read) ast.Node {
-	if c.isErasable(read) && !c.Reader.IsNamespace(read.Name) {
+	if c.isPlainVariable(read) {
 		return variable(read.Name)
 	}
 	return c.lowered(read).value

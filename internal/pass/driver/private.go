@@ -10,8 +10,13 @@ const privateText = "(private)"
 // hidePrivate keeps the text of a file that git holds encrypted out of the report, which may end up in a log of CI.
 // An ignored file is rewritten only where the user names it, and so is shown.
 func hidePrivate(loader *varfile.Loader, result *pass.Result) {
+	byPath := map[string]varfile.Privacy{}
 	isPrivate := func(path string) bool {
-		privacy := loader.Privacy(path)
+		privacy, known := byPath[path]
+		if !known {
+			privacy = loader.Privacy(path)
+			byPath[path] = privacy
+		}
 		return privacy == varfile.Filtered || privacy == varfile.Encrypted
 	}
 	for i := range result.Changes {

@@ -20,6 +20,7 @@ type writtenFile struct {
 	certain            bool
 	// noLog is that keyword of its task.
 	noLog string
+	task  *playedTask
 }
 
 // A fileStep is a change without its hosts, and without the lines around it, in which those may differ.
@@ -42,6 +43,7 @@ func filesOf(actions []*action) (files []writtenFile) {
 			}
 			file := writtenFile{Value: cell, source: cell.From, certain: cell.Kind == store.Certain}
 			file.noLog = a.noLog()
+			file.task = a.playedTask
 			file.dest, file.text = store.SplitFile(strings.TrimPrefix(a.texts[i], cell.Name+"\x00"))
 			if file.source == a.home { // the task holds the text
 				file.source = cmp.Or(a.File, a.home)
@@ -78,6 +80,11 @@ func (c *taskComparison) addFile(before, now writtenFile, status string, hosts s
 		if status == FileChanged && (store.SameButForMasks("file", old, current) ||
 			hiddenByOne(before.noLog, now.noLog, [2]string{old, current})) {
 			continue
+		}
+		c.seen.texts[earlier][old] = true
+		c.seen.texts[later][current] = true
+		if now.task != nil {
+			c.seen.writers[c.placeOf(now.task)] = true
 		}
 		diff := c.diff(old, current)
 		step := fileStep{store.WithoutDigests(cmp.Or(dest, oldDest)), now.source, status, diff.changedLines}

@@ -14,11 +14,11 @@ import (
 const mostReasons = 4
 
 // compareSources lists each file with a change that the rest of the report does not explain, and so comes last.
-func (r *Report) compareSources(before, now *store.State, show func(string) string) {
+func (r *Report) compareSources(before, now *store.State, seen *evidence, show func(string) string) {
 	if len(before.Format1) > 0 {
 		return // it has no digests to compare with
 	}
-	told := newExplanations(r)
+	told := newExplanations(r, seen, before, now, show)
 	moved := findMovedTasks(before.Sources, now.Sources)
 	compare := func(old, current store.Source) {
 		c := sourceChange{explanations: told, before: old, now: current, file: show(cmp.Or(current.Name, old.Name))}
@@ -32,11 +32,16 @@ func (r *Report) compareSources(before, now *store.State, show func(string) stri
 		}
 	}
 	gone, added := pairOff(before.Sources, now.Sources, func(s store.Source) string { return s.Name }, compare)
+	renamed := told.renamedSources(gone, added)
 	for _, s := range gone {
-		compare(s, store.Source{})
+		if !renamed[s.Name] {
+			compare(s, store.Source{})
+		}
 	}
 	for _, s := range added {
-		compare(store.Source{}, s)
+		if !renamed[s.Name] {
+			compare(store.Source{}, s)
+		}
 	}
 	slices.SortStableFunc(r.NotCompared, func(a, b NotCompared) int { return cmp.Compare(a.File, b.File) })
 }
@@ -95,7 +100,7 @@ func (c sourceChange) fileReasons() (reasons []string) {
 		case key == store.ExecutableKey && onBothSides:
 			reasons = append(reasons, "its executable bit changed")
 		case key == store.ExpressionOrderKey && onlyReordered(c.before.File[key], c.now.File[key]):
-			if !c.rendered[c.file] && !c.taskFiles[c.file] {
+			if !c.alone || !c.rendered[c.file] && !c.taskFiles[c.file] {
 				reasons = append(reasons, "its expressions changed places")
 			}
 		}
@@ -125,17 +130,24 @@ func wholePiece(p store.Piece) [2]string { return [2]string{p.Label, p.Digests.S
 func pieceLabel(p store.Piece) string { return p.Label }
 
 func (c sourceChange) variableReasons() (reasons []string) {
+	name := cmp.Or(c.now.Name, c.before.Name)
 	add := func(p store.Piece) {
-		if !c.variables[p.Label] {
+		isReported := func(v ValueChange) bool { return v.File == c.file && variableOf(v.Name) == p.Label }
+		if !c.variables[p.Label] || !slices.ContainsFunc(c.Values, isReported) {
 			reasons = append(reasons, p.Label+" changed, but no known host takes it from here")
 		}
 	}
 	before, now := pairOff(c.before.Pieces, c.now.Pieces, wholePiece, nil)
 	gone, added := pairOff(before, now, pieceLabel, func(_, p store.Piece) { add(p) })
 	// A variable has a piece only while no host takes it, so one may come or go although its text is the same.
-	for _, p := range slices.Concat(gone, added) {
-		if !c.variables[p.Label] && len(c.Hosts) == 0 {
-			add(p)
+	for side, pieces := range [][]store.Piece{gone, added} {
+		other := c.versions[later-side]
+		for _, p := range pieces {
+			newlyTaken := other.takes(p.Label, "") && !c.versions[side].takes(p.Label, "")
+			isReported := c.variables[p.Label] || len(c.Hosts) > 0
+			if !isReported || !newlyTaken && !other.takes(p.Label, name) {
+				add(p)
+			}
 		}
 	}
 	return reasons
@@ -155,11 +167,15 @@ func (c sourceChange) branchReasons() []string {
 	) {
 		return nil
 	}
-	_, changed := pairOff(c.before.Pieces, c.now.Pieces, wholePiece, nil)
-	// Where several have changed, each must show in a diff.
-	unseen := slices.DeleteFunc(slices.Clone(changed), func(p store.Piece) bool {
-		return c.rendered[c.file] && (len(changed) == 1 || p.Label == "text") || c.showsAny(p.Texts)
-	})
+	old, changed := pairOff(c.before.Pieces, c.now.Pieces, wholePiece, nil)
+	unseen := slices.DeleteFunc(slices.Clone(changed), func(p store.Piece) bool { return c.showsBranch(later, p) })
+	// Any other branch that is gone takes an expression with it.
+	gone, _ := pairOff(old, changed, pieceLabel, nil)
+	for _, p := range gone {
+		if p.Label == "else" && !c.showsBranch(earlier, p) {
+			unseen = append(unseen, p)
+		}
+	}
 	if len(unseen) == 0 && (len(changed) > 0 || c.rendered[c.file]) {
 		return nil
 	}
@@ -167,6 +183,21 @@ func (c sourceChange) branchReasons() []string {
 		return []string{"its text changed, and no file that a host is seen to get shows that"}
 	}
 	return []string{"text changed in a branch that no host takes for certain"}
+}
+
+// showsBranch reports whether a changed file or argument is known to come from a branch of a template.
+func (c sourceChange) showsBranch(side int, p store.Piece) bool {
+	if c.rendered[c.file] && (c.alone || p.Label == "text") {
+		return true
+	}
+	// A literal that is a part of another branch's proves nothing.
+	own := slices.DeleteFunc(slices.Clone(p.Texts), func(literal string) bool {
+		return slices.ContainsFunc(c.source(side).Pieces, func(other store.Piece) bool {
+			return wholePiece(other) != wholePiece(p) &&
+				slices.ContainsFunc(other.Texts, func(text string) bool { return strings.Contains(text, literal) })
+		})
+	})
+	return c.showsAll(side, own)
 }
 
 // pieceReasons is for plays and tasks, and for the documents and templates of a manifest.
@@ -192,12 +223,14 @@ func (c sourceChange) pieceReasons() (reasons []string) {
 	for _, pair := range pairs {
 		reasons = append(reasons, c.keyReasons(all[pair[0]], all[pair[1]])...)
 	}
-	inOrder := slices.IsSortedFunc(pairs, func(a, b [2]int) int { return a[0] - b[0] })
-	if !inOrder && c.kind() == store.TasksSource && !c.arguments[TaskOrder] {
-		reasons = append(reasons, "the order of its plays, roles or tasks changed")
+	for i := 1; i < len(pairs) && c.kind() == store.TasksSource; i++ {
+		if pairs[i][0] < pairs[i-1][0] && !c.explainsOrder(all[pairs[i-1][1]], all[pairs[i][1]]) {
+			reasons = append(reasons, "the order of its plays, roles or tasks changed")
+			break
+		}
 	}
 	for _, i := range added {
-		if !c.moved.explain(all[i]) && !c.explainsNew(c.file, all[i]) {
+		if !c.moved.explain(all[i]) && !c.explainsNew(all[i]) {
 			reasons = append(reasons, all[i].Label+" is new")
 		}
 	}
@@ -230,7 +263,7 @@ func keyName(key string) string {
 func (c sourceChange) keyReasons(before, now store.Piece) []string {
 	var names []string
 	for _, key := range changedKeys(before.Digests, now.Digests) {
-		if !migratedAway(key, before, now) && (c.kind() != store.TasksSource || !c.explainsKey(c.file, now, key)) {
+		if !migratedAway(key, before, now) && (c.kind() != store.TasksSource || !c.explainsKey(before, now, key)) {
 			names = append(names, keyName(key))
 		}
 	}

@@ -20,9 +20,10 @@ type pair struct {
 	// changed holds the hosts on which each variable has another value.
 	changed map[string]store.Set
 	respelt *respellings
+	seen    *evidence
 }
 
-func (r *Report) compareTargets(before, now *store.State, show func(string) string) {
+func (r *Report) compareTargets(before, now *store.State, seen *evidence, show func(string) string) {
 	respelt := findRespellings(before.Expressions, now.Expressions)
 	var names []string
 	for _, t := range slices.Concat(before.Targets, now.Targets) {
@@ -42,6 +43,7 @@ func (r *Report) compareTargets(before, now *store.State, show func(string) stri
 			now:     cmp.Or(current, empty),
 			show:    show,
 			respelt: respelt,
+			seen:    seen,
 			changed: map[string]store.Set{},
 		}
 		p.match()
@@ -94,9 +96,13 @@ func (p *pair) match() {
 			old = store.Pick(p.before.Hosts, p.before.Plays[was].Hosts)
 			p.shared[i] = play.Hosts.And(p.now.SetOf(old))
 		}
+		if !slices.Equal(old, store.Pick(p.now.Hosts, play.Hosts)) {
+			p.seen.plays[playName(play)] = true
+		}
 		hosts.add(play, old, store.Pick(p.now.Hosts, play.Hosts))
 	}
 	for _, play := range gone {
+		p.seen.plays[playName(play.Play)] = true
 		hosts.add(play.Play, store.Pick(p.before.Hosts, play.Hosts), nil)
 	}
 	p.Hosts = append(p.Hosts, hosts.all...)

@@ -224,6 +224,9 @@ func (c *taskComparison) compareAction(before, now *action, hosts store.Set) {
 			if store.SameButForMasks(name, texts[0], texts[1]) || hiddenByOne(before.noLog(), now.noLog(), texts) {
 				continue
 			}
+			if name == "(notify)" && sameNotice(texts) || name == "src" && c.noteRenamed(before, now) {
+				continue
+			}
 			old, current := shownRounds(name, texts[0], texts[1])
 			c.add(now.playedTask, name, old, current, where)
 			changes++
@@ -330,6 +333,11 @@ func (c *taskComparison) add(task *playedTask, argument, before, after string, h
 		handler:  task.Handler,
 	}
 	c.tasks[step] = c.tasks[step].Or(hosts)
+}
+
+// placeOf gives the place that a report shows.
+func (c *taskComparison) placeOf(task *playedTask) store.Place {
+	return store.Place{File: c.show(cmp.Or(task.File, task.home)), Line: task.Line}
 }
 
 func (c *taskComparison) reportTasks() {

@@ -188,7 +188,8 @@ func (r *Report) Differs() bool {
 }
 
 func (r *Report) compare(before, now *store.State, show func(string) string) {
-	r.compareTargets(before, now, show)
+	seen := newEvidence()
+	r.compareTargets(before, now, seen, show)
 	r.compareSites(before, now, show)
-	r.compareSources(before, now, show)
+	r.compareSources(before, now, seen, show)
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/varmigrate/varmigrate/internal/check"
 	"github.com/varmigrate/varmigrate/internal/config"
 	"github.com/varmigrate/varmigrate/internal/pass"
+	"github.com/varmigrate/varmigrate/internal/varfile"
 	"github.com/varmigrate/varmigrate/internal/workspace"
 	"github.com/varmigrate/varmigrate/rewrite"
 )
@@ -112,6 +113,9 @@ func Paths(ctx context.Context, paths []string, options Options) (*Result, error
 		return nil, err
 	}
 	r := newRun(paths, options)
+	if shared := check.SharedIn(ctx); shared != nil {
+		return r.lintShared(ctx, shared)
+	}
 	r.piped = workspace.ReadStdin(paths, options.StdinName, options.Stdin)
 	result, err := r.loadAndLint(ctx)
 	if err != nil || !options.Fix {
@@ -120,21 +124,19 @@ func Paths(ctx context.Context, paths []string, options Options) (*Result, error
 	return r.fixAll(ctx, result)
 }
 
-// Loaded is [Paths] for varmigrate's own commands, which have loaded the paths already, with the workspace's options
-// Go and Places. It ignores [Options.Fix] and [Options.Stdin]. Other programs cannot make a workspace, and call Paths.
-func Loaded(ctx context.Context, found *workspace.Workspace, paths []string, options Options) (*Result, error) {
-	if err := options.validate(); err != nil {
+func (r *run) lintShared(ctx context.Context, shared *check.Shared) (*Result, error) {
+	result, err := r.lint(ctx, shared.Workspace)
+	if err != nil {
 		return nil, err
 	}
-	return newRun(paths, options).lint(ctx, found)
-}
-
-// FixOf is for varmigrate's own commands, like [Loaded]. It returns nil for a finding without a fix.
-func FixOf(f Finding) *check.Fix {
-	if !f.Fixable {
-		return nil
+	shared.Fixes = map[*varfile.File][]*check.Fix{}
+	for _, finding := range result.Findings {
+		if finding.Fixable {
+			f := shared.Workspace.Loader.Load(finding.File)
+			shared.Fixes[f] = append(shared.Fixes[f], finding.from.Fix)
+		}
 	}
-	return f.from.Fix
+	return result, nil
 }
 
 func (o Options) validate() error {

@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/tools/txtar"
 
+	"github.com/varmigrate/varmigrate/internal/check"
 	"github.com/varmigrate/varmigrate/internal/workspace"
 )
 
@@ -35,7 +36,7 @@ func TestLoadedAgreesWithPaths(t *testing.T) {
 				t.Fatal(err)
 			}
 			for range 2 {
-				got, err := Loaded(t.Context(), found, paths, options)
+				got, err := Paths(check.WithShared(t.Context(), &check.Shared{Workspace: found}), paths, options)
 				gotJSON, gotErr := json.Marshal(got)
 				wantJSON, wantErr := json.Marshal(want)
 				if err := cmp.Or(err, gotErr, wantErr); err != nil {

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/varmigrate/varmigrate/internal/ansible"
+	"github.com/varmigrate/varmigrate/internal/check"
 	"github.com/varmigrate/varmigrate/internal/golden/store"
 	"github.com/varmigrate/varmigrate/internal/lazy"
 	"github.com/varmigrate/varmigrate/internal/pass"
@@ -132,8 +133,9 @@ func (o *Opened) Finish(ctx context.Context) (*Result, error) {
 	)
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() (err error) {
-		if linted, err = c.lint(ctx, found.Unlinked()); err == nil {
-			written, err = c.findSites(ctx, found, linted.Findings)
+		shared := &check.Shared{Workspace: found.Unlinked()}
+		if linted, err = c.lint(ctx, shared); err == nil {
+			written, err = c.findSites(ctx, found, linted.Findings, shared.Fixes)
 		}
 		return err
 	})
@@ -150,8 +152,8 @@ func (o *Opened) Finish(ctx context.Context) (*Result, error) {
 	return &c.Result, nil
 }
 
-func (c *capture) lint(ctx context.Context, found *workspace.Workspace) (*lint.Result, error) {
-	return lint.Loaded(ctx, found, c.Paths, lint.Options{
+func (c *capture) lint(ctx context.Context, shared *check.Shared) (*lint.Result, error) {
+	return lint.Paths(check.WithShared(ctx, shared), c.Paths, lint.Options{
 		NoBaseline:     true,
 		Inventories:    c.Inventories,
 		ExtraVars:      c.ExtraVars,

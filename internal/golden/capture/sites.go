@@ -32,15 +32,13 @@ type sites struct {
 }
 
 // findSites takes each expression from its own site. Only [Options.Migrated] needs a migration of the whole tree.
-func (c *capture) findSites(ctx context.Context, found *workspace.Workspace, findings []lint.Finding) (*sites, error) {
+func (c *capture) findSites(
+	ctx context.Context,
+	found *workspace.Workspace,
+	findings []lint.Finding,
+	fixes map[*varfile.File][]*check.Fix,
+) (*sites, error) {
 	s := &sites{written: map[*varfile.File][]forms.Expression{}, findings: findings}
-	fixes := map[*varfile.File][]*check.Fix{}
-	for _, finding := range findings {
-		if fix := lint.FixOf(finding); fix != nil {
-			f := c.loader.Load(finding.File)
-			fixes[f] = append(fixes[f], fix)
-		}
-	}
 	wanted := func(f *varfile.File) bool {
 		_, changed := slices.BinarySearch(c.Changed, c.loader.Real(f.Path))
 		return changed || c.Changed == nil

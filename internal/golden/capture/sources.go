@@ -173,6 +173,11 @@ func (s *sourceFinder) add(name string) {
 		return
 	}
 	found := store.Source{Name: name, Kind: read.kind, File: store.Digests{}}
+	for _, project := range s.projects {
+		if project.known[name] != nil && found.Uses == nil {
+			found.Uses = project
+		}
+	}
 	switch {
 	case info.Mode()&fs.ModeSymlink != 0:
 		target, _ := s.Files.ReadLink(s.path(name)) // one that cannot be read has no target

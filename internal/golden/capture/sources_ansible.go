@@ -49,6 +49,7 @@ type ansibleSources struct {
 	// idle holds the files of variables that only plays without hosts load.
 	idle      map[*varfile.File]bool
 	mentioned func() mentions
+	contents  func() map[store.Place]*store.Contents
 }
 
 func newAnsibleSources(s *sourceFinder, project *ansible.Project) *ansibleSources {
@@ -80,6 +81,7 @@ func newAnsibleSources(s *sourceFinder, project *ansible.Project) *ansibleSource
 	}
 	a.findIdle()
 	a.mentioned = sync.OnceValue(a.findMentions)
+	a.contents = sync.OnceValue(a.findContents)
 	return a
 }
 

@@ -180,6 +180,8 @@ func (a *Ansible) task(t *ansible.Task, place string) store.Piece {
 	piece := store.Piece{Label: "task " + module, Digests: digests, Line: t.Node.Line}
 	piece.Holder = t.CallsRole() || t.Module == ansible.BlockModule || strings.HasSuffix(t.Module, "_tasks")
 	piece.Migrated = t.IsSet()
+	piece.CallsRole = t.CallsRole()
+	piece.Names = definedNames(t)
 	name := t.Keyword("name")
 	switch {
 	case t.Module == ansible.RoleModule:
@@ -196,6 +198,19 @@ func (a *Ansible) task(t *ansible.Task, place string) store.Piece {
 		piece.Label = label("task", name)
 	}
 	return piece
+}
+
+func definedNames(t *ansible.Task) map[string][]string {
+	names := map[string][]string{}
+	for _, v := range t.Vars.All() {
+		names["vars"] = append(names["vars"], v.Name)
+	}
+	for key := range source.Pairs(t.Node) {
+		if key.Value == "loop" || strings.HasPrefix(key.Value, "with_") {
+			names[key.Value] = t.LoopVars()
+		}
+	}
+	return names
 }
 
 func (a *Ansible) addKeywords(digests store.Digests, t *ansible.Task) {

@@ -48,6 +48,23 @@ type Source struct {
 	// File holds the digests of the file as a whole.
 	File   Digests
 	Pieces []Piece
+	// Uses is not stored. It is nil unless the file is part of an Ansible project.
+	Uses Uses
+}
+
+// Uses tells how the files of a project bear on each other.
+type Uses interface {
+	// Contents returns what the play or task at a place leads to.
+	Contents(piece Place) Contents
+	// Mentions reports whether a task or variable may name a file, which need not exist.
+	Mentions(name string) bool
+}
+
+// Contents holds the places of a task and of all the tasks below it, or of those of a play.
+type Contents struct {
+	Tasks map[Place]bool
+	// Loads holds the files of variables that the task itself may load.
+	Loads []string
 }
 
 // Digests holds short digests by key.
@@ -61,6 +78,10 @@ type Piece struct {
 	// The rest is not stored. Holder is set for a play, block, include or role entry.
 	Line   int
 	Holder bool
+	// CallsRole is set for a role's entry, include or import.
+	CallsRole bool
+	// Names holds the variables that a task's vars and loop define, by keyword.
+	Names map[string][]string
 	// Migrated is set for a play or task that may have taken over how variables were loaded.
 	Migrated bool
 	// Texts holds the literals of a branch's text that no other branch has.

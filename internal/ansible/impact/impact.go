@@ -31,8 +31,8 @@ type Impact struct {
 	reached map[node]bool
 	// patterns holds those of the computed names that are set.
 	patterns []string
-	// labels holds those of the tasks that are reached.
-	labels map[string]bool
+	// tasks is true for those that are reached, and for their namesakes.
+	tasks map[*ansible.Task]bool
 	sides  [2]*side
 }
 
@@ -59,12 +59,18 @@ func Of(before, now Version, changed []string) *Impact {
 	if found.reached[everything] {
 		return nil
 	}
-	found.labels = map[string]bool{}
+	labels := map[string]bool{}
 	for _, s := range sides {
 		for task := range s.tasksRead {
 			if found.reached[s.work(task)] {
-				found.labels[labelOf(task)] = true
+				labels[labelOf(task)] = true
 			}
+		}
+	}
+	found.tasks = map[*ansible.Task]bool{}
+	for _, s := range sides {
+		for task := range s.tasksRead {
+			found.tasks[task] = labels[labelOf(task)]
 		}
 	}
 	return found
@@ -89,7 +95,7 @@ func (i *Impact) ReachesStep(step *plan.Step) bool {
 	if i == nil || step.Task == nil {
 		return i == nil
 	}
-	return step.Handler && i.reached[notices] || i.labels[labelOf(step.Task)]
+	return step.Handler && i.reached[notices] || i.tasks[step.Task]
 }
 
 // spread marks all that some nodes lead to.

@@ -139,13 +139,29 @@ func choosesDelimiter(option string) bool { return strings.HasSuffix(option, "_s
 func (s *side) addNamedFile(pattern string, as kind, reader node) {
 	base := path.Base(pattern)
 	paths := s.pathsByBase()[base]
-	if len(paths) == 0 || strings.Contains(base, ansible.Wildcard) {
+	// What is computed may have a slash in it, so only the end of such a name is known. An extension alone fits too many.
+	if at := strings.LastIndex(base, ansible.Wildcard); at >= 0 {
+		paths = nil
+		if end := base[at+len(ansible.Wildcard):]; end != path.Ext(end) {
+			paths = s.pathsEndingIn(end)
+		}
+	}
+	if len(paths) == 0 {
 		s.link(anyChange, reader)
 		return
 	}
 	for _, found := range paths {
 		s.addFile(s.Loader.Load(found), as, reader)
 	}
+}
+
+func (s *side) pathsEndingIn(end string) (paths []string) {
+	for base, named := range s.pathsByBase() {
+		if strings.HasSuffix(base, end) {
+			paths = append(paths, named...)
+		}
+	}
+	return paths
 }
 
 func (s *side) addFile(f *varfile.File, as kind, reader node) {

@@ -108,6 +108,8 @@ func (s *side) addSource(step *plan.Step) {
 		folder = "templates"
 	case !strings.HasSuffix(module, "copy") || task.Arg("content") != nil:
 		return
+	case task.Arg("remote_src") != nil && ansible.IsTrue(task.Arg("remote_src")): // src is a file on the host
+		return
 	}
 	for _, name := range sourceNames(task) {
 		search := step.Search()

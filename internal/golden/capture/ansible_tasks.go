@@ -66,7 +66,7 @@ func (l *layout) addPlay(play *storedPlay) (parts []*store.Part) {
 		if step.Play != play.Play {
 			break
 		}
-		if isCompared(step) {
+		if l.impact.ReachesStep(step) && isCompared(step) {
 			steps = append(steps, step)
 		}
 	}
@@ -84,9 +84,7 @@ func (l *layout) addPlay(play *storedPlay) (parts []*store.Part) {
 			l.parts[key] = l.newPart(home, steps[:length])
 		}
 		for i, task := range l.parts[key].tasks {
-			if l.impact.ReachesStep(steps[i]) {
-				play.tasks = append(play.tasks, taskStep{steps[i], task})
-			}
+			play.tasks = append(play.tasks, taskStep{steps[i], task})
 		}
 		parts = append(parts, l.parts[key].Part)
 		steps = steps[length:]

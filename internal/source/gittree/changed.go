@@ -1,6 +1,7 @@
 package gittree
 
 import (
+	"bytes"
 	"crypto/sha1" //nolint:gosec // it is how git names a file's text
 	"crypto/sha256"
 	"encoding/hex"
@@ -14,6 +15,7 @@ import (
 	"strings"
 
 	"github.com/varmigrate/varmigrate/internal/parallel"
+	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/source/gitfiles"
 	"github.com/varmigrate/varmigrate/internal/source/vfs"
 )
@@ -52,7 +54,9 @@ func (r *Revision) Changed() ([]string, error) {
 			}
 			return isOnDisk(disk, path, entry)
 		})
+		repository.unchanged = map[string]bool{}
 		for i, path := range paths {
+			repository.unchanged[path] = same[i] && fileMode(repository.entries[path].Mode).IsRegular()
 			if !same[i] {
 				changed = append(changed, path)
 			}
@@ -81,6 +85,17 @@ func isOnDisk(disk *vfs.FS, path string, entry gitfiles.TreeEntry) bool {
 	}
 	defer func() { _ = file.Close() }() // it was only read
 	return hasID(file, info.Size(), entry.ID)
+}
+
+// readWithID returns the text of a file on the disk, if that still has some id.
+func readWithID(path, id string) (text string, ok bool) {
+	file, err := vfs.Disk().Open(path)
+	if err != nil {
+		return "", false
+	}
+	defer func() { _ = file.Close() }() // it was only read
+	raw, err := io.ReadAll(io.LimitReader(file, source.MaxSize))
+	return string(raw), err == nil && hasID(bytes.NewReader(raw), int64(len(raw)), id)
 }
 
 // hasID reports whether git would give a text some id.

@@ -45,6 +45,18 @@ type repository struct {
 	ignored  map[string]bool
 	// entries holds the revision's files, links and submodules, by real path.
 	entries map[string]gitfiles.TreeEntry
+	// unchanged holds the files that [Revision.Changed] has found on the disk, byte for byte.
+	unchanged map[string]bool
+}
+
+// read takes a file from the disk where it can, since git gives only one at a time and must unpack it.
+func (r *repository) read(path string, entry gitfiles.TreeEntry) (string, error) {
+	if r.unchanged[path] {
+		if text, ok := readWithID(path, entry.ID); ok {
+			return text, nil
+		}
+	}
+	return r.blobs.read(entry.ID, entry.Name)
 }
 
 // Open lays a revision over the repository at top. A file is read from git when it is opened.
@@ -121,7 +133,7 @@ func (r *Revision) addRepository(ctx context.Context, top, tree string) error {
 		case !filepath.IsLocal(entry.Name):
 			return fmt.Errorf("the revision has a file outside its repository: %q", entry.Name)
 		case entry.Mode != submoduleMode:
-			r.layer.Add(path, fileMode(entry.Mode), func() (string, error) { return blobs.read(entry.ID, entry.Name) })
+			r.layer.Add(path, fileMode(entry.Mode), func() (string, error) { return r.repositories[top].read(path, entry) })
 		case gitfiles.IsTop(path): // it is checked out
 			if err := r.addRepository(ctx, path, entry.ID); err != nil {
 				return fmt.Errorf("the submodule %s: %w", entry.Name, err)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/varmigrate/varmigrate/internal/ansible/plan"
 	"github.com/varmigrate/varmigrate/internal/ansible/vars"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )
@@ -13,14 +14,22 @@ import (
 const maxChained = 8
 
 // noteContested notes the loads that may win at a read, wherever they are too many for a chain.
-func (m *migration) noteContested(read *naming) {
-	for _, winners := range read.meanings {
+func (m *migration) noteContested(read *naming, seen vars.SeenLoads) {
+	contest := func(l *plan.Load) {
+		if l != nil && m.contested[l.Node] == nil {
+			m.contested[l.Node] = read
+		}
+	}
+	for i, winners := range read.meanings {
 		if !tooManyLoads(winners) {
 			continue
 		}
 		for _, c := range winners {
-			if c.Load != nil && m.contested[c.Load.Node] == nil {
-				m.contested[c.Load.Node] = read
+			contest(c.Load)
+		}
+		if earlier := read.Views[i].Earlier(); earlier != nil {
+			for l := range earlier.Unseen(seen) {
+				contest(l)
 			}
 		}
 	}

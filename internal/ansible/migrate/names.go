@@ -37,13 +37,14 @@ var naked = []scoped.Source{{}}
 
 func (m *migration) noteMeanings() {
 	parallel.Each(m.Reads, func(i int, read *reach.Read) { m.namings[i] = m.newNaming(read) })
+	seen := vars.SeenLoads{}
 	for i := range m.namings {
 		for _, node := range m.namings[i].dependsOn {
 			if readers := m.byNode[node]; len(readers) == 0 || readers[len(readers)-1] != &m.namings[i] {
 				m.byNode[node] = append(readers, &m.namings[i])
 			}
 		}
-		m.noteContested(&m.namings[i])
+		m.noteContested(&m.namings[i], seen)
 	}
 }
 

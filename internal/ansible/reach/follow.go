@@ -29,6 +29,8 @@ type walker struct {
 	hits     []hit
 	rendered []rendering
 	scratch  []vars.Candidate
+	// touchedLoads says which of the loads that lists leave out each play has touched.
+	touchedLoads map[*ansible.Play]vars.SeenLoads
 }
 
 // A rendering is a template that a site includes, imports or looks up.
@@ -45,13 +47,15 @@ func (a *Analysis) newWalker(exclusive bool) *walker {
 		frames:    map[*ansible.Play]*frame{},
 		lists:     lists{},
 		choices:   map[choice]*answer{},
+
+		touchedLoads: map[*ansible.Play]vars.SeenLoads{},
 	}
 }
 
 // followRuns gives each read its views. nowhere is a step outside any play of the project.
 func (a *Analysis) followRuns(nowhere *plan.Step) {
 	a.indexSteps()
-	spare := sync.Pool{New: func() any { return &tables{} }}
+	spare := sync.Pool{New: func() any { return &tables{findings: make([]finding, len(a.Reads))} }}
 	work := func(exclusive bool, job func(*walker)) *walker {
 		f := a.newWalker(exclusive)
 		f.tables = spare.Get().(*tables)
@@ -84,6 +88,7 @@ func (a *Analysis) followRuns(nowhere *plan.Step) {
 		}
 	})
 	a.noteViews(walkers)
+	a.spellOutLoads()
 	a.inheritLocals(walkers)
 }
 

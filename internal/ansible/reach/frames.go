@@ -46,6 +46,8 @@ type tables struct {
 	logged  []hit
 	// latest holds the list that each name was last found to have, by its number.
 	latest []*list
+	// findings holds what each read last found, by its number.
+	findings []finding
 }
 
 // The depths of the frames that are no roles.
@@ -134,7 +136,21 @@ func (s *frame) lookUp(n *name) *answer {
 }
 
 func (f *walker) candidates(at *vars.Context, n *name) *list {
+	var earlier *vars.EarlierLoads
+	f.scratch, earlier = at.Abridge(f.scratch[:0], n.text)
+	if earlier != nil {
+		return abridgedList(n, f.scratch, earlier)
+	}
+	return f.internScratch(n)
+}
+
+// allCandidates leaves no load out.
+func (f *walker) allCandidates(at *vars.Context, n *name) *list {
 	f.scratch = at.AppendCandidates(f.scratch[:0], n.text)
+	return f.internScratch(n)
+}
+
+func (f *walker) internScratch(n *name) *list {
 	latest := entry(&f.latest, n.number)
 	*latest = f.lists.intern(n, f.scratch, *latest)
 	return *latest

@@ -17,7 +17,9 @@ import (
 type list struct {
 	name       *name
 	candidates []*vars.Candidate
-	hash       uint64
+	// earlier holds the loads that it leaves out, if any. Such a list is like no other.
+	earlier *vars.EarlierLoads
+	hash    uint64
 	// foundBy has a bit for the ordinal of each read that has logged it.
 	foundBy []uint64
 	// shared is the first like it that any walker has found.
@@ -103,8 +105,20 @@ func (all lists) intern(n *name, candidates []vars.Candidate, previous *list) *l
 	return found
 }
 
+func abridgedList(n *name, candidates []vars.Candidate, earlier *vars.EarlierLoads) *list {
+	found := &list{name: n, candidates: make([]*vars.Candidate, len(candidates)), earlier: earlier}
+	candidates = slices.Clone(candidates)
+	for i := range candidates {
+		found.candidates[i] = &candidates[i]
+	}
+	return found
+}
+
 // share returns the first list like a walker's own.
 func (all lists) share(own *list) *list {
+	if own.earlier != nil {
+		return own
+	}
 	if own.shared == nil {
 		own.shared = all[own.hash]
 		if own.shared == nil || own.shared.name != own.name ||

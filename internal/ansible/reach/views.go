@@ -10,7 +10,7 @@ import (
 
 // A View is what a read may find in one or more places that are alike.
 type View struct {
-	// All holds every candidate, strongest first by today's order.
+	// All holds every candidate, strongest first by today's order, but for those of [View.Earlier].
 	All []*vars.Candidate
 	// From is the load of the file that holds the read, if any.
 	From *plan.Load
@@ -18,6 +18,10 @@ type View struct {
 
 	list *list
 }
+
+// Earlier returns the loads that All leaves out, or nil. They are left out only where they cannot change how the read
+// is written: one load that hides them wins alone, or too many may win for any to be given a namespace.
+func (v View) Earlier() *vars.EarlierLoads { return v.list.earlier }
 
 // Winners lists, of candidates that are in order, those that may win: down to the first that is sure to be there, or
 // all if they may be merged.

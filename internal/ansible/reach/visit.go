@@ -2,6 +2,7 @@ package reach
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/varmigrate/varmigrate/internal/ansible"
@@ -26,13 +27,15 @@ type stepRange struct {
 	from, until int
 }
 
+// forever ends the range of what depends on no name that varies. That holds in every run, so a role that many playbooks
+// run has it worked out once.
+const forever = math.MaxInt
+
 func (s stepRange) has(step *plan.Step) bool {
-	return s.from <= step.Index && step.Index < s.until && s.run == step.Play.Run
+	return s.until == forever || s.from <= step.Index && step.Index < s.until && s.run == step.Play.Run
 }
 
 func (v *visit) until(index int) stepRange { return stepRange{v.step.Play.Run, v.step.Index, index} }
-
-func (v *visit) end() int { return v.step.Play.End.Index + 1 }
 
 func (f *walker) visitAt(step *plan.Step) *visit {
 	return &visit{frame: f.frameOf(step.Play, step.Use), world: f.world(step.Play.Run), step: step}
@@ -67,7 +70,7 @@ func (v *visit) startPlay() {
 }
 
 func (v *visit) sites(sites []*site, from *plan.Load) (until int) {
-	until = v.end()
+	until = forever
 	for _, s := range sites {
 		until = min(until, v.site(s, from))
 	}
@@ -93,34 +96,63 @@ func (v *visit) site(s *site, from *plan.Load) (until int) {
 	if !s.visited.Load() {
 		s.visited.Store(true)
 	}
-	until = v.end()
+	until = forever
 	for _, read := range s.reads {
-		if read.Own {
-			continue
-		}
-		var known *answer
-		at := v.at
-		if read.name.varies {
-			known = v.lookUp(read.name)
-			at = v.context()
-			until = min(until, known.holds.until)
-		} else {
-			known = v.answering(read.name).lookUp(read.name)
-		}
-		found := known.list
-		v.log(hit{read, found, from, at})
-		until = min(until, v.finish(known))
-		if read.Chain == nil {
-			continue
-		}
-		// A name in expr may have other values than that in Jinja.
-		if chosen := at.Select(found.candidates, read.Name, read.Chain, from); !slices.Equal(chosen, found.candidates) {
-			until = min(until, v.finishChosen(read, from, chosen))
+		if !read.Own {
+			until = min(until, v.read(read, from))
 		}
 	}
 	if s.renders || len(s.inHostvars) > 0 {
 		until = min(until, v.indirect(s))
 	}
+	return until
+}
+
+// A finding is what a read last found.
+type finding struct {
+	by   *frame
+	from *plan.Load
+	list *list
+	// chosen is what its scopes chose from the list, and done says where the read need not be followed again.
+	chosen *answer
+	done   stepRange
+}
+
+// read is [visit.site] for one read.
+func (v *visit) read(read *Read, from *plan.Load) (until int) {
+	owner := v.answering(read.name)
+	last := *entry(&v.findings, read.Number)
+	isRepeat := last.by == owner && last.from == from
+	if isRepeat && last.done.has(v.step) {
+		return last.done.until
+	}
+	var known *answer
+	at := v.at
+	until = forever
+	if read.name.varies {
+		known = v.lookUp(read.name)
+		at = v.context()
+		until = known.holds.until
+	} else {
+		known = owner.lookUp(read.name)
+	}
+	found := known.list
+	if read.seesPast(found.earlier, from) {
+		found = v.allCandidates(at, read.name)
+	}
+	isRepeat = isRepeat && last.list == found
+	if !isRepeat {
+		v.log(hit{read, found, from, at})
+	}
+	until = min(until, v.finish(known))
+	chosen := last.chosen
+	if !isRepeat {
+		chosen = v.choose(choice{owner, read, from}, at, found)
+	}
+	if chosen != nil {
+		until = min(until, v.finish(chosen))
+	}
+	v.findings[read.Number] = finding{owner, from, found, chosen, v.until(until)}
 	return until
 }
 
@@ -139,19 +171,27 @@ type choice struct {
 	from *plan.Load
 }
 
-func (v *visit) finishChosen(read *Read, from *plan.Load, chosen []*vars.Candidate) (until int) {
-	key := choice{v.answering(read.name), read, from}
+// choose returns what a read's scopes choose from a list, or nil if that is the list itself. A name in expr may have
+// other values than that in Jinja.
+func (v *visit) choose(key choice, at *vars.Context, found *list) *answer {
+	if key.read.Chain == nil {
+		return nil
+	}
+	chosen := at.Select(found.candidates, key.read.Name, key.read.Chain, key.from)
+	if slices.Equal(chosen, found.candidates) {
+		return nil
+	}
 	known := v.choices[key]
-	if known == nil || !slices.EqualFunc(known.list.candidates, chosen, alike) {
-		known = &answer{list: &list{candidates: chosen}}
+	if known == nil || found.earlier != nil || !slices.EqualFunc(known.list.candidates, chosen, alike) {
+		known = &answer{list: &list{candidates: chosen, earlier: found.earlier}}
 		v.choices[key] = known
 	}
-	return v.finish(known)
+	return known
 }
 
 // values goes through the values that a name may have, as far as they are evaluated where it is read.
 func (v *visit) values(found *list) (until int) {
-	until = v.end()
+	until = forever
 	play := v.at.Step.Play.Play
 	if found.valuesIn == play {
 		for _, value := range found.values {
@@ -171,6 +211,9 @@ func (v *visit) values(found *list) (until int) {
 				values = append(values, lazyValue{sites, c.Load})
 				until = min(until, v.sites(sites, c.Load))
 			}
+		}
+		if c.Level == vars.IncludeVars {
+			v.touchEarlier(found.earlier)
 		}
 		merging = merging || v.at.Merges(*c)
 		if c.Always() && c.Level != vars.ExtraVars && !merging {
@@ -206,7 +249,7 @@ func (v *visit) lookUp(n *name) *answer {
 
 // indirect follows a site into hostvars and into other templates.
 func (v *visit) indirect(s *site) (until int) {
-	until = v.end()
+	until = forever
 	for _, text := range s.inHostvars {
 		known := v.inHostvars().lookUp(v.names[text])
 		until = min(until, known.holds.until, v.inHostvars().finish(known))

@@ -41,7 +41,7 @@ func (w *World) newShortcuts(writers []writer) *shortcuts {
 }
 
 func (w *World) sureUntil(by writer) int {
-	if by.Level != Register && w.writers.delegating[by.Step] {
+	if by.Level != Register && w.writers.delegating[by.Step] || by.Load != nil && by.Load.Computed && by.Load.Into == "" {
 		return by.Step.Index
 	}
 	until := by.Step.Play.End.Index

@@ -28,6 +28,8 @@ type definers struct {
 	unsorted []int
 	// shortcuts holds, by name, what [World.shortcutsOf] has worked out.
 	shortcuts sync.Map
+	// loadIndexes is the same for [World.loadIndexOf].
+	loadIndexes sync.Map
 }
 
 // Varying returns a function that reports whether, in any of some worlds, a name's candidates depend on more than the

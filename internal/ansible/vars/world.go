@@ -146,6 +146,9 @@ type Context struct {
 	loaded   *loaded
 	given    **Facts
 
+	// latestLoaded stands for the loads of the name that [Context.Abridge] is looking for.
+	latestLoaded []Candidate
+
 	// unread holds the includes that may have set any name.
 	unread     []Candidate
 	unreadFrom eval.Provenance

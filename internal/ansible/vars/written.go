@@ -163,20 +163,15 @@ func (c *Context) asAssigned(candidate Candidate, name string) Candidate {
 }
 
 func (c *Context) included(found []Candidate, name string) []Candidate {
+	if c.latestLoaded != nil {
+		return append(found, c.latestLoaded...)
+	}
 	first := len(found)
 	found = c.earlier(found, c.world.writers.loaded[name], c.world.writers.sealed)
 	all := found[first:]
 	found = found[:first]
 	for _, candidate := range all {
-		// On any host, a run of a task adds nothing to the one after it, unless only it is sure.
-		last := c.lastRun(found[first:], &candidate)
-		if last != nil && (last.Always() || candidate.Load != nil && candidate.Load.Computed) {
-			continue
-		}
-		candidate = c.asIncluded(candidate, name)
-		if last == nil || candidate.Always() {
-			found = append(found, candidate)
-		}
+		found = c.addIncluded(found, first, candidate, name)
 	}
 	if c.abstract() {
 		return found
@@ -189,6 +184,20 @@ func (c *Context) included(found []Candidate, name string) []Candidate {
 		files := c.performer(a.Step).perform().files
 		return lastIndex(files, b.File) - lastIndex(files, a.File)
 	})
+	return found
+}
+
+// addIncluded appends a load to the later ones, which are those from first on.
+func (c *Context) addIncluded(found []Candidate, first int, candidate Candidate, name string) []Candidate {
+	// On any host, a run of a task adds nothing to the one after it, unless only it is sure.
+	last := c.lastRun(found[first:], &candidate)
+	if last != nil && (last.Always() || candidate.Load != nil && candidate.Load.Computed) {
+		return found
+	}
+	candidate = c.asIncluded(candidate, name)
+	if last == nil || candidate.Always() {
+		found = append(found, candidate)
+	}
 	return found
 }
 

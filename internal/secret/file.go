@@ -144,6 +144,9 @@ func (w *walker) addComments() {
 	for line := range strings.Lines(w.text) {
 		start := offset
 		offset += len(line)
+		if !strings.Contains(line, "#") {
+			continue
+		}
 		at := strings.LastIndex(" "+line, " #")
 		if at < 0 {
 			continue

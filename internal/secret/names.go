@@ -25,7 +25,7 @@ var defaultPatterns = []string{
 
 // Names knows the names whose values are secrets. It is safe for concurrent use.
 type Names struct {
-	patterns []string
+	patterns []namePattern
 	used     map[string]bool
 	verdicts *sync.Map // of a name to its verdict
 }
@@ -39,11 +39,39 @@ const (
 	lifted
 )
 
+// A namePattern is a glob for names as [folded] gives them.
+type namePattern struct {
+	glob string
+	// core is a text that every match holds. Looking for it is far cheaper than the match.
+	core    string
+	verdict verdict
+}
+
+func newNamePattern(written string) namePattern {
+	glob, lifts := strings.CutPrefix(folded(written), "!")
+	pattern := namePattern{glob: glob, verdict: covered}
+	if lifts {
+		pattern.verdict = lifted
+	}
+	if core := strings.Trim(glob, "*"); !strings.ContainsAny(core, `*?[\`) {
+		pattern.core = core
+	}
+	return pattern
+}
+
+func (p namePattern) matches(name string) bool {
+	if !strings.Contains(name, p.core) {
+		return false
+	}
+	matched, _ := path.Match(p.glob, name) // the settings have checked the pattern
+	return matched
+}
+
 // NewNames adds the patterns of the setting golden.mask to the usual ones. One that starts with ! lifts a mask.
 func NewNames(patterns []string) *Names {
 	n := &Names{used: map[string]bool{}, verdicts: &sync.Map{}}
 	for _, pattern := range slices.Concat(defaultPatterns, patterns) {
-		n.patterns = append(n.patterns, folded(pattern))
+		n.patterns = append(n.patterns, newNamePattern(pattern))
 	}
 	return n
 }
@@ -74,22 +102,8 @@ func (n *Names) verdictOn(name string) verdict {
 	}
 	result := unmatched
 	for _, pattern := range n.patterns {
-		pattern, lifts := strings.CutPrefix(pattern, "!")
-		core := strings.Trim(pattern, "*")
-		plain := !strings.ContainsAny(core, `*?[\`)
-		matches := func(form string) bool {
-			if plain && !strings.Contains(form, core) { // far cheaper than the match
-				return false
-			}
-			matched, _ := path.Match(pattern, form) // the settings have checked the pattern
-			return matched
-		}
-		switch {
-		case !slices.ContainsFunc(forms, matches):
-		case lifts:
-			result = lifted
-		default:
-			result = covered
+		if slices.ContainsFunc(forms, pattern.matches) {
+			result = pattern.verdict
 		}
 	}
 	n.verdicts.Store(name, result)

@@ -1,6 +1,7 @@
 package secret
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -76,12 +77,19 @@ type usage struct {
 func newUsage(index *xref.Index) *usage {
 	u := &usage{index: index, hidden: map[*ansible.Task]*plan.Step{}, logged: map[*ansible.Task]*plan.Step{}}
 	for _, run := range index.Runs {
-		for _, step := range run.Steps {
-			switch {
-			case step.Task == nil:
-			case underNoLog(step):
+		unlogged := make([]bool, len(run.Steps))
+		for i, step := range run.Steps {
+			if step.Task == nil {
+				continue
+			}
+			if step.Parent != nil && noLogOf(step.Task) == nil {
+				unlogged[i] = unlogged[step.Parent.Index]
+			} else {
+				unlogged[i] = underNoLog(step)
+			}
+			if unlogged[i] {
 				u.hidden[step.Task] = step
-			default:
+			} else {
 				u.logged[step.Task] = step
 			}
 		}
@@ -92,16 +100,16 @@ func newUsage(index *xref.Index) *usage {
 
 func underNoLog(step *plan.Step) bool {
 	for at := range step.Lineage() {
-		if at.Task == nil {
-			continue
-		}
-		for _, setting := range []*yaml.Node{source.Get(at.Task.Arg("apply"), "no_log"), at.Task.Keyword("no_log")} {
-			if setting != nil {
-				return ansible.MayBeTrue(setting)
-			}
+		if at.Task != nil && noLogOf(at.Task) != nil {
+			return ansible.MayBeTrue(noLogOf(at.Task))
 		}
 	}
 	return ansible.MayBeTrue(source.Get(step.Play.Node, "no_log"))
+}
+
+// noLogOf returns what a task itself says of no_log, or nil.
+func noLogOf(task *ansible.Task) *yaml.Node {
+	return cmp.Or(source.Get(task.Arg("apply"), "no_log"), task.Keyword("no_log"))
 }
 
 // readers counts, for each name, those of some tasks that read it.

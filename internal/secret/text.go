@@ -1,6 +1,7 @@
 package secret
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -47,13 +48,13 @@ func (n *Names) spansIn(text string) []ast.Span {
 			continue
 		}
 		line = strings.TrimRight(line, "\r\n")
-		for _, match := range assignment().FindAllStringSubmatchIndex(line, -1) {
+		for _, match := range matchesIn(line, assignment, "=", ":", "--", "<") {
 			name := group(line, match, 1) + group(line, match, 2) + group(line, match, 3)
 			if n.Covers(name) || slices.Contains(namedKeys, name) {
 				spans = append(spans, assignedConstants(text, start, line, match)...)
 			}
 		}
-		for _, match := range comparison().FindAllStringSubmatchIndex(line, -1) {
+		for _, match := range matchesIn(line, comparison, "==", "!=", "??", "in", "default(", "d(") {
 			if n.Mentioned(group(line, match, 1)) {
 				spans = append(spans, unquoted(text, ast.Span{Start: start + match[4], End: start + match[5]}))
 			}
@@ -63,17 +64,23 @@ func (n *Names) spansIn(text string) []ast.Span {
 				spans = append(spans, unquoted(text, ast.Span{Start: start + match[4], End: start + match[5]}))
 			}
 		}
-		if strings.Contains(line, "==") || strings.Contains(line, "!=") { // far cheaper than the match
-			for _, match := range mirrored().FindAllStringSubmatchIndex(line, -1) {
-				if n.Mentioned(group(line, match, 2)) {
-					spans = append(spans, unquoted(text, ast.Span{Start: start + match[2], End: start + match[3]}))
-				}
+		for _, match := range matchesIn(line, mirrored, "==", "!=") {
+			if n.Mentioned(group(line, match, 2)) {
+				spans = append(spans, unquoted(text, ast.Span{Start: start + match[2], End: start + match[3]}))
 			}
 		}
 		named = mentions &&
 			slices.ContainsFunc(namingKeys, func(key string) bool { return strings.Contains(line, key+":") })
 	}
 	return joined(spans)
+}
+
+// matchesIn finds a pattern that cannot match without one of some signs, which are far cheaper to look for.
+func matchesIn(line string, pattern func() *regexp.Regexp, signs ...string) [][]int {
+	if !slices.ContainsFunc(signs, func(sign string) bool { return strings.Contains(line, sign) }) {
+		return nil
+	}
+	return pattern().FindAllStringSubmatchIndex(line, -1)
 }
 
 func group(text string, match []int, i int) string {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/ansible/plan"
+	"github.com/varmigrate/varmigrate/internal/parallel"
 )
 
 // A Root is the folder of an Ansible project, with the real paths in it that were asked for.
@@ -85,10 +86,15 @@ func (w *Workspace) Open(root Root, options ansible.Options) (*ansible.Project, 
 	}
 	open := sync.OnceValues(func() (*ansible.Project, error) {
 		opened, err := ansible.Open(root.Dir, options)
-		if err == nil {
-			plan.Settle(opened)
+		if err != nil {
+			return nil, err
 		}
-		return opened, err
+		parallel.Do(func() { plan.Settle(opened) }, func() {
+			if w.options.Privacy && root.Holds(root.Dir) { // a few files may well have nothing to show
+				options.Loader.AskGit(opened.Root)
+			}
+		})
+		return opened, nil
 	})
 	if options.Loader != w.Loader {
 		return open()

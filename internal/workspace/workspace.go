@@ -27,6 +27,8 @@ const Stdin = "-"
 type Options struct {
 	// Go asks for Go source, and Places for the expressions that the settings point at.
 	Go, Places bool
+	// Privacy says that the caller will ask which files are private. git is then run while a project is settled.
+	Privacy bool
 	// Piped is the text of the path [Stdin], as [ReadStdin] gives it.
 	Piped *Piped
 	// Files is where to read from, if that is not the disk.

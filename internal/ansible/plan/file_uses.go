@@ -76,10 +76,15 @@ func (u *useFinder) inTask(task *ansible.Task, steps []*Step) {
 }
 
 func (u *useFinder) inArguments(step *Step, module string) {
-	at := &evaluator{useFinder: u, step: step, shallow: true}
-	if u.mentionsTemplates(step) && !u.localActions[module] {
+	var at *evaluator
+	switch {
+	case u.mentionsTemplates(step) && !u.localActions[module]:
 		at = u.at(step)
 		at.readMentioned(module)
+	case module == "script" || slices.Contains(copyingModules, module):
+		at = &evaluator{useFinder: u, step: step, shallow: true}
+	default:
+		return
 	}
 	if slices.Contains(copyingModules, module) {
 		at.copy(module)

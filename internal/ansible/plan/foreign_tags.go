@@ -56,8 +56,7 @@ func ForeignTags(project *ansible.Project) []*source.Error {
 	if !slices.ContainsFunc(project.Files(), holdsSign) || HoldsScopedSource(project) {
 		return nil
 	}
-	runs := Distinct(project)
-	u := newUseFinder(project, runs, project.Definitions())
+	u := newUseFinder(project, newStepIndex(Distinct(project)))
 	u.findUses(raw)
 	u.findUses(rendered)
 	var errs []*source.Error

@@ -9,6 +9,9 @@ import (
 
 // scheduleHandlers finds, for the steps from first on, the flushes that follow the tasks which notify them.
 func (b *builder) scheduleHandlers(first int, flushes []int) {
+	if first == len(b.Steps) {
+		return
+	}
 	notified := map[string][]int{} // "" stands for a computed name
 	for _, step := range b.Steps[b.play.Start.Index:first] {
 		if !step.Acts() {

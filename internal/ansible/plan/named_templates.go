@@ -8,20 +8,17 @@ import (
 
 	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/source"
-	"github.com/varmigrate/varmigrate/internal/varfile"
 )
 
 // A templateFinder finds the files that lookups, includes and imports render. Where a name leads depends on the step
 // at which it is evaluated.
 type templateFinder struct {
-	project    *ansible.Project
-	ofTask     map[*ansible.Task][]*Step
-	ofPlay     map[*ansible.Play][]*Step
-	ofRole     map[*ansible.Role]*Step
-	renderedAt map[*varfile.File][]*Step
-	// searches holds a step for each role and each folder of playbooks, and tasks one for each task.
-	searches, tasks []*Step
-	followed        map[siteInSearch]bool
+	project *ansible.Project
+	*stepIndex
+	ofRole map[*ansible.Role]*Step
+	// searches holds a step for each role and each folder of playbooks.
+	searches []*Step
+	followed map[siteInSearch]bool
 }
 
 // A siteInSearch is a site with all that decides where its names are looked for.
@@ -32,8 +29,8 @@ type siteInSearch struct {
 }
 
 // useNamedTemplates notes as a template each file that a site of the project names as one, at any depth.
-func useNamedTemplates(project *ansible.Project, runs []*Run) {
-	finder := newTemplateFinder(project, runs)
+func useNamedTemplates(project *ansible.Project, index *stepIndex) {
+	finder := newTemplateFinder(project, index)
 	for _, f := range project.Files() {
 		for _, site := range project.Sites(f) {
 			finder.start(site)
@@ -46,52 +43,34 @@ func useNamedTemplates(project *ansible.Project, runs []*Run) {
 	}
 }
 
-func newTemplateFinder(project *ansible.Project, runs []*Run) *templateFinder {
+func newTemplateFinder(project *ansible.Project, index *stepIndex) *templateFinder {
 	t := &templateFinder{
-		project:    project,
-		ofTask:     map[*ansible.Task][]*Step{},
-		ofPlay:     map[*ansible.Play][]*Step{},
-		ofRole:     map[*ansible.Role]*Step{},
-		renderedAt: map[*varfile.File][]*Step{},
-		followed:   map[siteInSearch]bool{},
+		project:   project,
+		stepIndex: index,
+		ofRole:    map[*ansible.Role]*Step{},
+		followed:  map[siteInSearch]bool{},
 	}
 	playbookDirs := map[string]bool{}
-	for _, run := range runs {
-		for _, play := range run.Plays {
-			t.ofPlay[play.Play] = append(t.ofPlay[play.Play], play.Start)
-			if !playbookDirs[play.Book.Dir] {
-				playbookDirs[play.Book.Dir] = true
-				t.searches = append(t.searches, play.Start)
-			}
+	for _, play := range index.plays {
+		if !playbookDirs[play.Book.Dir] {
+			playbookDirs[play.Book.Dir] = true
+			t.searches = append(t.searches, play.Start)
 		}
-		for _, step := range run.Steps {
-			if step.Task != nil {
-				t.add(step)
+		for _, step := range play.steps() {
+			if step.Use != nil && t.ofRole[step.Use.Role] == nil {
+				t.ofRole[step.Use.Role] = step
+				t.searches = append(t.searches, step)
 			}
 		}
 	}
 	return t
 }
 
-func (t *templateFinder) add(step *Step) {
-	if t.ofTask[step.Task] == nil {
-		t.tasks = append(t.tasks, step)
-	}
-	t.ofTask[step.Task] = append(t.ofTask[step.Task], step)
-	if step.Use != nil && t.ofRole[step.Use.Role] == nil {
-		t.ofRole[step.Use.Role] = step
-		t.searches = append(t.searches, step)
-	}
-	for _, f := range step.Renders {
-		t.renderedAt[f] = append(t.renderedAt[f], step)
-	}
-}
-
 func (t *templateFinder) start(site *ansible.Site) {
 	if len(RenderedNames(site)) == 0 {
 		return
 	}
-	steps := slices.Concat(t.ofTask[site.Task], t.ofPlay[site.Play], t.renderedAt[site.File])
+	steps := slices.Concat(t.steps[site.Task], t.starts[site.Play], t.renderedAt[site.File])
 	if inRole := t.ofRole[t.project.RoleOf(site.File)]; len(steps) == 0 && inRole != nil {
 		steps = []*Step{inRole}
 	}
@@ -101,9 +80,9 @@ func (t *templateFinder) start(site *ansible.Site) {
 	}
 	// A variable is evaluated where it is read, which may be in any role.
 	t.follow(site, t.searches...)
-	for _, step := range t.tasks {
-		if site.Variable != "" && mentionsWord(step.Task, site.Variable) {
-			t.follow(site, step)
+	for _, task := range t.tasks {
+		if site.Variable != "" && mentionsWord(task, site.Variable) {
+			t.follow(site, t.steps[task][0])
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"strings"
 	"unicode"
 
@@ -65,12 +66,23 @@ func isNoPartOfName(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !u
 
 // mentionsTemplates reports whether the arguments of a step may hold a path into a templates folder.
 func (u *useFinder) mentionsTemplates(step *Step) bool {
-	found := u.holdsPath(step.Task.Node) || u.holdsPath(source.Get(step.Play.Node, "module_defaults"))
-	for at := range step.Parent.Lineage() {
-		_, over := at.Task.Loop()
-		found = found || u.holdsPath(over) || u.holdsPath(at.Task.Keyword("module_defaults")) ||
-			u.holdsPath(at.Task.Arg("apply"))
+	return u.holdsPath(step.Task.Node) || u.passesPathDown(cmp.Or(step.Parent, step.Play.Start))
+}
+
+// passesPathDown reports whether the steps below one, or in the play that it starts, may inherit such a path.
+func (u *useFinder) passesPathDown(step *Step) bool {
+	found, known := u.passesPath[step]
+	if known {
+		return found
 	}
+	if task := step.Task; task == nil {
+		found = u.holdsPath(source.Get(step.Play.Node, "module_defaults"))
+	} else {
+		_, over := task.Loop()
+		found = u.holdsPath(over) || u.holdsPath(task.Keyword("module_defaults")) || u.holdsPath(task.Arg("apply")) ||
+			u.passesPathDown(cmp.Or(step.Parent, step.Play.Start))
+	}
+	u.passesPath[step] = found
 	return found
 }
 

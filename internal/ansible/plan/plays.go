@@ -21,7 +21,7 @@ type builder struct {
 	// section ranks the part of the play that is being read, in the order in which Ansible loads them.
 	section  int
 	ranks    map[*Use]int
-	uses     map[string][]*Use
+	uses     map[roleCall][]*Use
 	handlers []*Use
 	// alternatives holds the files that each computed include has been laid out with.
 	alternatives map[*Step][]*varfile.File
@@ -88,7 +88,7 @@ const (
 func (b *builder) addPlay(play *Play) {
 	b.play = play
 	b.ranks = map[*Use]int{}
-	b.uses = map[string][]*Use{}
+	b.uses = map[roleCall][]*Use{}
 	b.handlers = nil
 	b.Plays = append(b.Plays, play)
 	play.Start = b.add(Step{})

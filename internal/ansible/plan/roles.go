@@ -3,7 +3,6 @@ package plan
 import (
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v4"
@@ -142,14 +141,18 @@ func (b *builder) publish(use *Use) {
 	b.play.Roles = append(b.play.Roles, use)
 }
 
+// A roleCall holds all that Ansible tells the uses of roles apart by.
+type roleCall struct {
+	dir       string
+	listed    bool
+	arguments string
+}
+
 // noteRepeats finds the earlier uses that Ansible takes for the same.
 func (b *builder) noteRepeats(use *Use) {
 	task := use.Call.Task
 	listed := task.Module == ansible.RoleModule
 	var key strings.Builder
-	key.Grow(len(use.Role.Dir) + 128)
-	key.WriteString(use.Role.Dir)
-	key.WriteString(strconv.FormatBool(listed))
 	for _, set := range []*varfile.Set{task.Params, task.Vars} {
 		for _, v := range set.All() {
 			key.WriteString("|" + v.Name)
@@ -166,10 +169,11 @@ func (b *builder) noteRepeats(use *Use) {
 		spell(&key, task.Keyword("tags"))
 		allowed = use.Role.Meta() != nil && ansible.IsTrue(source.Get(use.Role.Meta().Root(), "allow_duplicates"))
 	}
+	call := roleCall{use.Role.Dir, listed, key.String()}
 	if !allowed {
-		use.Repeats = slices.Clip(b.uses[key.String()])
+		use.Repeats = slices.Clip(b.uses[call])
 	}
-	b.uses[key.String()] = append(b.uses[key.String()], use)
+	b.uses[call] = append(b.uses[call], use)
 }
 
 func spell(to *strings.Builder, n *yaml.Node) {

@@ -34,13 +34,15 @@ func layoutOf(project *ansible.Project) *layout {
 	return ansible.Settle(project, func() *layout {
 		planner := &planner{project: project, runs: map[entryPoint]*Run{}}
 		result := &layout{all: sync.OnceValue(planner.all)}
+		var index *stepIndex
 		project.WhileFindingSites(func() {
 			result.distinct = planner.distinct()
 			useInventories(project)
-			result.verbatim = VerbatimIn(project, result.distinct)
+			index = newStepIndex(result.distinct)
+			result.verbatim = newUseFinder(project, index).verbatim()
 		})
 		result.verbatim.Hide(project)
-		useNamedTemplates(project, result.distinct)
+		useNamedTemplates(project, index)
 		return result
 	})
 }

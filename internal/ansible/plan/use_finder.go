@@ -33,15 +33,12 @@ const (
 type useFinder struct {
 	project     *ansible.Project
 	definitions map[string][]*varfile.Var
-	tasks       []*ansible.Task
-	steps       map[*ansible.Task][]*Step
-	starts      map[*ansible.Play][]*Step
+	*stepIndex
 	// searches holds a step without a task for each role, and for each folder of playbooks.
 	searches   []*Step
 	registered map[string][]*ansible.Task
 	// setBy holds the task that assigns a variable with set_fact or set.
-	setBy      map[*varfile.Var]*ansible.Task
-	renderedAt map[*varfile.File][]*Step
+	setBy map[*varfile.Var]*ansible.Task
 	// loaded holds the files of variables that a run reads.
 	loaded map[*varfile.File]bool
 
@@ -57,101 +54,69 @@ type useFinder struct {
 	// These remember what has been worked out.
 	followed   map[followedTemplate]bool
 	mentions   map[*yaml.Node]bool
+	passesPath map[*Step]bool
 	evaluators map[*Step]*evaluator
 	assigned   map[*varfile.Var][]value
 	matches    map[string][]*varfile.File
 }
 
-func newUseFinder(project *ansible.Project, runs []*Run, definitions map[string][]*varfile.Var) *useFinder {
+func newUseFinder(project *ansible.Project, index *stepIndex) *useFinder {
 	u := &useFinder{
 		project:      project,
-		definitions:  definitions,
-		steps:        map[*ansible.Task][]*Step{},
-		starts:       map[*ansible.Play][]*Step{},
+		definitions:  project.Definitions(),
+		stepIndex:    index,
 		registered:   map[string][]*ansible.Task{},
 		setBy:        map[*varfile.Var]*ansible.Task{},
-		renderedAt:   map[*varfile.File][]*Step{},
 		loaded:       map[*varfile.File]bool{},
 		asText:       map[*varfile.File]strength{},
 		asJinja:      map[*varfile.File]strength{},
 		mentions:     map[*yaml.Node]bool{},
+		passesPath:   map[*Step]bool{},
 		localActions: findLocalActions(project),
 		evaluators:   map[*Step]*evaluator{},
 		assigned:     map[*varfile.Var][]value{},
 		matches:      map[string][]*varfile.File{},
 	}
-	u.indexRuns(runs)
+	u.indexTasks()
+	u.indexPlays()
 	u.pathHolders = u.findPathHolders()
 	return u
 }
 
-// A callChain is the tasks that lead to a step, up to its play. Steps with the same chain find the same files.
-type callChain struct {
-	parent *Step
-	task   *ansible.Task
-	role   *ansible.Role
-	play   *ansible.Play
-}
-
-func (u *useFinder) indexRuns(runs []*Run) {
-	first := map[callChain]*Step{}
-	searched := map[[2]string]bool{}
-	for _, run := range runs {
-		firstLike := make([]*Step, len(run.Steps))
-		for _, step := range run.Steps {
-			chain := callChain{task: step.Task, play: step.Play.Play}
-			if step.Parent != nil {
-				chain.parent = firstLike[step.Parent.Index]
-			}
-			if step.Use != nil {
-				chain.role = step.Use.Role
-			}
-			firstLike[step.Index] = first[chain]
-			if first[chain] != nil {
-				continue
-			}
-			first[chain] = step
-			firstLike[step.Index] = step
-			u.indexStep(step)
-			folders := [2]string{step.Play.Book.Dir, ""}
-			if step.Calls != nil {
-				folders[1] = step.Calls.Role.Dir
-			}
-			if !searched[folders] {
-				searched[folders] = true
-				u.searches = append(u.searches, &Step{Play: step.Play, Parent: step, Use: step.Calls})
-			}
+func (u *useFinder) indexTasks() {
+	for _, task := range u.tasks {
+		if task.Registered != nil {
+			u.registered[task.Registered.Name] = append(u.registered[task.Registered.Name], task)
+		}
+		for _, assignment := range task.Assignments() {
+			u.setBy[assignment.Var] = task
 		}
 	}
 }
 
-func (u *useFinder) indexStep(step *Step) {
-	task := step.Task
-	if task == nil {
-		u.starts[step.Play.Play] = append(u.starts[step.Play.Play], step)
-		u.noteLoaded(step.Play.Loads...)
-		return
+func (u *useFinder) indexPlays() {
+	searched := map[[2]string]bool{}
+	addSearch := func(step *Step, roleDir string) {
+		if folders := [2]string{step.Play.Book.Dir, roleDir}; !searched[folders] {
+			searched[folders] = true
+			u.searches = append(u.searches, &Step{Play: step.Play, Parent: step, Use: step.Calls})
+		}
 	}
-	if u.steps[task] == nil {
-		u.tasks = append(u.tasks, task)
-	}
-	if task.Registered != nil && u.steps[task] == nil {
-		u.registered[task.Registered.Name] = append(u.registered[task.Registered.Name], task)
-	}
-	for _, assignment := range task.Assignments() {
-		u.setBy[assignment.Var] = task
-	}
-	u.steps[task] = append(u.steps[task], step)
-	for _, f := range step.Renders {
-		u.renderedAt[f] = append(u.renderedAt[f], step)
-	}
-	if step.Load != nil {
-		u.noteLoaded(step.Load)
-	}
-	if step.Calls != nil {
-		for _, set := range slices.Concat(step.Calls.Defaults, step.Calls.Vars) {
-			if vars := set.All(); len(vars) > 0 {
-				u.loaded[vars[0].File] = true
+	for _, play := range u.plays {
+		addSearch(play.Start, "")
+		u.noteLoaded(play.Loads...)
+		for _, step := range play.steps() {
+			if step.Load != nil {
+				u.noteLoaded(step.Load)
+			}
+			if step.Calls == nil {
+				continue
+			}
+			addSearch(step, step.Calls.Role.Dir)
+			for _, set := range slices.Concat(step.Calls.Defaults, step.Calls.Vars) {
+				if vars := set.All(); len(vars) > 0 {
+					u.loaded[vars[0].File] = true
+				}
 			}
 		}
 	}

@@ -21,7 +21,7 @@ const (
 
 // VerbatimIn finds the verbatim files of some runs, in a project that is not yet settled.
 func VerbatimIn(project *ansible.Project, runs []*Run) Verbatim {
-	return newUseFinder(project, runs, project.Definitions()).verbatim()
+	return newUseFinder(project, newStepIndex(runs)).verbatim()
 }
 
 func (u *useFinder) verbatim() Verbatim {

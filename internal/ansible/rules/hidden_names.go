@@ -188,10 +188,10 @@ func (p *ansibleProject) keysOf(site *ansible.Site, n ast.Node) (keys []string, 
 }
 
 var (
-	extraVarsOption = lazy.Regexp(`(?i)\s-e|extra[-_]?vars`)
-	assignedFact    = lazy.Regexp(`(ansible_\w+)\\?["']?\s*[=:]`)
-	endsInWord      = lazy.Regexp(`\w$`)
-	scriptTypes     = []string{"", ".sh", ".bash", ".mk", ".py", ".tf", ".hcl", ".groovy", ".ini", ".toml", ".ps1"}
+	extraVarsOptions = []string{" -e", "\t-e", "\n-e", "\r-e", "\f-e", "extravars", "extra-vars", "extra_vars"}
+	assignedFact     = lazy.Regexp(`(ansible_\w+)\\?["']?\s*[=:]`)
+	endsInWord       = lazy.Regexp(`\w$`)
+	scriptTypes      = []string{"", ".sh", ".bash", ".mk", ".py", ".tf", ".hcl", ".groovy", ".ini", ".toml", ".ps1"}
 )
 
 func (h *hiddenNames) addPassed(p *ansibleProject, path string) {
@@ -207,7 +207,8 @@ func (h *hiddenNames) addPassed(p *ansibleProject, path string) {
 		at := check.OnLine(f, line, name)
 		h.passed[name] = append(h.passed[name], at.Labeled(name+" may be passed with -e from here"))
 	}
-	if extraVarsOption().MatchString(f.Text) {
+	lower := strings.ToLower(f.Text)
+	if slices.ContainsFunc(extraVarsOptions, func(option string) bool { return strings.Contains(lower, option) }) {
 		for _, match := range assignedFact().FindAllStringSubmatchIndex(f.Text, -1) {
 			// A \b in the pattern would have it tried at every byte of the file.
 			if endsInWord().MatchString(f.Text[max(0, match[0]-1):match[0]]) {

@@ -47,6 +47,8 @@ type ansibleSite struct {
 	check.Snippet
 	project     *ansibleProject
 	expressions []check.Expression
+	// code is the text of its tags.
+	code string
 }
 
 // CheckVersion refuses what is no release of ansible-core.
@@ -152,6 +154,7 @@ func (p *ansibleProject) addSite(found *ansible.Site) {
 	site := &ansibleSite{
 		Site:    found,
 		project: p,
+		code:    codeOf(found),
 		Snippet: check.Snippet{File: found.File, Scalar: found.Scalar, Value: found.Text, Shift: found.Shift},
 	}
 	// An INI file and key=value arguments have quotes and escapes of their own.

@@ -13,13 +13,15 @@ import (
 )
 
 // mentions passes over the text between tags, which is most of a template.
-func (site *ansibleSite) mentions(word string) bool {
+func (site *ansibleSite) mentions(word string) bool { return strings.Contains(site.code, word) }
+
+// codeOf gives the text of a site's tags, one a line.
+func codeOf(site *ansible.Site) string {
+	texts := make([]string, 0, 8)
 	for _, tag := range site.Tags() {
-		if strings.Contains(tag.In(site.Value), word) {
-			return true
-		}
+		texts = append(texts, tag.In(site.Text))
 	}
-	return false
+	return strings.Join(texts, "\n")
 }
 
 // eachNode visits every node of the sites that mention one of some words.

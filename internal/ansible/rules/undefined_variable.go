@@ -144,14 +144,16 @@ func reportUndefined(p *check.Pass, project *ansibleProject, name string, known 
 		Minor:   true,
 		Advice:  "define it, or guard it with default",
 	}
-	slips := slices.DeleteFunc(slices.Clone(known), func(near string) bool {
-		return max(len(near)-len(name), len(name)-len(near)) > 2 || !isSlip(name, near)
-	})
-	// A name that is not even a slip away is offered only if it starts alike.
-	alike := slices.DeleteFunc(
-		slices.Clone(known),
-		func(other string) bool { return !strings.HasPrefix(other, name[:(len(name)+1)/2]) },
-	)
+	var slips, alike []string
+	for _, other := range known {
+		if max(len(other)-len(name), len(name)-len(other)) <= 2 && isSlip(name, other) {
+			slips = append(slips, other)
+		}
+		// A name that is not even a slip away is offered only if it starts alike.
+		if strings.HasPrefix(other, name[:(len(name)+1)/2]) {
+			alike = append(alike, other)
+		}
+	}
 	if near, found := nearest.Name(name, slips); found {
 		d.Message = d.Message + "; did you mean " + near + "?"
 		d.Advice = "correct the name, or define it"

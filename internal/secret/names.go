@@ -27,7 +27,13 @@ var defaultPatterns = []string{
 type Names struct {
 	patterns []namePattern
 	used     map[string]bool
-	verdicts *sync.Map // of a name to its verdict
+	verdicts *verdicts
+}
+
+// verdicts remembers the verdict on each name.
+type verdicts struct {
+	mu     sync.RWMutex
+	byName map[string]verdict
 }
 
 // A verdict is what the last pattern that matches a name says.
@@ -69,7 +75,7 @@ func (p namePattern) matches(name string) bool {
 
 // NewNames adds the patterns of the setting golden.mask to the usual ones. One that starts with ! lifts a mask.
 func NewNames(patterns []string) *Names {
-	n := &Names{used: map[string]bool{}, verdicts: &sync.Map{}}
+	n := &Names{used: map[string]bool{}, verdicts: &verdicts{byName: map[string]verdict{}}}
 	for _, pattern := range slices.Concat(defaultPatterns, patterns) {
 		n.patterns = append(n.patterns, newNamePattern(pattern))
 	}
@@ -93,10 +99,23 @@ var (
 func folded(name string) string { return separators.Replace(strings.ToLower(name)) }
 
 func (n *Names) verdictOn(name string) verdict {
-	if known, ok := n.verdicts.Load(name); ok {
-		return known.(verdict)
+	n.verdicts.mu.RLock()
+	result, known := n.verdicts.byName[name]
+	n.verdicts.mu.RUnlock()
+	if !known {
+		result = n.match(name)
+		n.verdicts.mu.Lock()
+		n.verdicts.byName[name] = result
+		n.verdicts.mu.Unlock()
 	}
-	forms := slices.Compact([]string{folded(name), folded(name[strings.LastIndex(name, ":")+1:])})
+	return result
+}
+
+func (n *Names) match(name string) verdict {
+	forms := append(make([]string, 0, 3), folded(name))
+	if at := strings.LastIndexByte(name, ':'); at >= 0 {
+		forms = append(forms, folded(name[at+1:]))
+	}
 	if name != strings.ToLower(name) {
 		forms = append(forms, folded(camelHump().ReplaceAllString(name, "${1}_$2")))
 	}
@@ -106,7 +125,6 @@ func (n *Names) verdictOn(name string) verdict {
 			result = pattern.verdict
 		}
 	}
-	n.verdicts.Store(name, result)
 	return result
 }
 

@@ -74,26 +74,38 @@ type sign struct {
 	shape int
 }
 
-var signsByInitial = sync.OnceValue(func() *[256][]sign {
-	var byInitial [256][]sign
+// A signTable finds the signs that may start at a place in a text.
+type signTable struct {
+	byInitial [256][]sign
+	// starts tells whether any sign starts with two bytes. Few pairs do.
+	starts [256][256]bool
+}
+
+var signs = sync.OnceValue(func() *signTable {
+	table := &signTable{}
 	for i, s := range shapes {
 		for _, text := range s.signs {
-			byInitial[text[0]] = append(byInitial[text[0]], sign{text, i})
+			table.byInitial[text[0]] = append(table.byInitial[text[0]], sign{text, i})
+			for second := range 256 {
+				if len(text) == 1 || text[1] == byte(second) {
+					table.starts[text[0]][second] = true
+				}
+			}
 		}
 	}
-	return &byInitial
+	return table
 })
 
 // signedShapes has a bit for each shape of which a text has a sign. There are fewer than 64 shapes.
 func signedShapes(text string) (signed uint64) {
-	byInitial := signsByInitial()
+	table := signs()
 	lower := strings.ToLower(text)
 	for at := range len(lower) {
-		for _, s := range byInitial[lower[at]] {
-			if end := at + len(
-				s.text,
-			); end <= len(lower) && lower[end-1] == s.text[len(s.text)-1] &&
-				lower[at:end] == s.text {
+		if at+1 < len(lower) && !table.starts[lower[at]][lower[at+1]] {
+			continue
+		}
+		for _, s := range table.byInitial[lower[at]] {
+			if strings.HasPrefix(lower[at:], s.text) {
 				signed |= 1 << s.shape
 			}
 		}

@@ -114,7 +114,7 @@ func (u *useFinder) inLoneTemplate(f *varfile.File) {
 	known := possible
 	if d != (delimiters{}) {
 		known = certain
-	} else if u.wanted != raw || !namesFiles(f.Text) {
+	} else if u.wanted != raw || !u.namesFiles(f) {
 		return
 	}
 	for _, step := range slices.Concat(u.renderedAt[f], u.searchesFor(f)) {
@@ -122,7 +122,14 @@ func (u *useFinder) inLoneTemplate(f *varfile.File) {
 	}
 }
 
-func namesFiles(text string) bool {
+func (u *useFinder) namesFiles(f *varfile.File) bool {
+	if _, known := u.namingFiles[f]; !known {
+		u.namingFiles[f] = mayNameFiles(f.Text)
+	}
+	return u.namingFiles[f]
+}
+
+func mayNameFiles(text string) bool {
 	return strings.Contains(text, "include") || strings.Contains(text, "import") || strings.Contains(text, "extends") ||
 		(strings.Contains(text, "lookup") || strings.Contains(text, "query") || strings.Contains(text, "q(")) &&
 			opensFile().MatchString(text)
@@ -139,7 +146,7 @@ func (e *evaluator) follow(f *varfile.File, d delimiters, known strength) {
 	if d.reading() == perhapsRaw {
 		e.note(f, rendered, known)
 	}
-	if !namesFiles(f.Text) {
+	if !e.namesFiles(f) {
 		return
 	}
 	template, err := e.project.WholeTemplate(d.toStock(f.Text))

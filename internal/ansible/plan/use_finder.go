@@ -52,12 +52,13 @@ type useFinder struct {
 	asJinja map[*varfile.File]strength
 
 	// These remember what has been worked out.
-	followed   map[followedTemplate]bool
-	mentions   map[*yaml.Node]bool
-	passesPath map[*Step]bool
-	evaluators map[*Step]*evaluator
-	assigned   map[*varfile.Var][]value
-	matches    map[string][]*varfile.File
+	followed    map[followedTemplate]bool
+	mentions    map[*yaml.Node]bool
+	passesPath  map[*Step]bool
+	namingFiles map[*varfile.File]bool
+	evaluators  map[*Step]*evaluator
+	assigned    map[*varfile.Var][]value
+	matches     map[string][]*varfile.File
 }
 
 func newUseFinder(project *ansible.Project, index *stepIndex) *useFinder {
@@ -72,6 +73,7 @@ func newUseFinder(project *ansible.Project, index *stepIndex) *useFinder {
 		asJinja:      map[*varfile.File]strength{},
 		mentions:     map[*yaml.Node]bool{},
 		passesPath:   map[*Step]bool{},
+		namingFiles:  map[*varfile.File]bool{},
 		localActions: findLocalActions(project),
 		evaluators:   map[*Step]*evaluator{},
 		assigned:     map[*varfile.Var][]value{},

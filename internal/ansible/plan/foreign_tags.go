@@ -2,6 +2,7 @@ package plan
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/ansible/scoped"
@@ -16,6 +17,14 @@ import (
 var argoTag = lazy.Regexp(`\{\{=([^}]*[^\w.}])?(sprig\.\w|(inputs|outputs|workflow)\.(parameters|artifacts)\b|` +
 	`workflow\.(name|namespace|uid|status)\b|(steps|tasks)[.\[][^\s}]*\.outputs\b)|` +
 	`apiVersion: *["']?argoproj\.io/(?s:.*)\{\{=\S`)
+
+// argoWords holds a word of each form of [argoTag]. They are far cheaper to look for than the pattern.
+var argoWords = []string{"sprig.", "inputs.", "outputs", "workflow.", "argoproj.io/"}
+
+func hasArgoTag(text string) bool {
+	has := func(word string) bool { return strings.Contains(text, word) }
+	return slices.ContainsFunc(argoWords, has) && argoTag().MatchString(text)
+}
 
 // exprSignIn returns the offset of the first {{= that compile would act on in a template, or -1.
 func exprSignIn(project *ansible.Project, f *varfile.File) int {
@@ -45,7 +54,7 @@ func readsScope(project *ansible.Project, f *varfile.File) bool {
 // argoManifests lists the templates whose expr tags are Argo's, unless Ansible turns out to render them.
 func argoManifests(project *ansible.Project) []*varfile.File {
 	return slices.DeleteFunc(slices.Clone(project.Files()), func(f *varfile.File) bool {
-		return exprSignIn(project, f) < 0 || readsScope(project, f) || !argoTag().MatchString(f.Text)
+		return exprSignIn(project, f) < 0 || readsScope(project, f) || !hasArgoTag(f.Text)
 	})
 }
 
@@ -84,6 +93,6 @@ func (v Verbatim) MayBeMeantAsExpr(project *ansible.Project, f *varfile.File) bo
 		return ansible.Inside(f.Abs, project.Loader.Real(path))
 	})
 	template, err := project.WholeTemplate(f.Text)
-	return !listed && err == nil && !argoTag().MatchString(f.Text) &&
+	return !listed && err == nil && !hasArgoTag(f.Text) &&
 		slices.ContainsFunc(jinja.Tags(template), func(tag jinja.Tag) bool { return tag.Marks.Expr })
 }

@@ -22,7 +22,11 @@ func Passes() []pass.Pass {
 
 // Needs says what a workspace must be loaded with for [Run].
 func Needs(options pass.Options) workspace.Options {
-	return workspace.Options{Go: options.Runs(embedded.GoLiterals), Places: options.Runs(embedded.Expressions)}
+	return workspace.Options{
+		Go:      options.Runs(embedded.GoLiterals),
+		Places:  options.Runs(embedded.Expressions),
+		Privacy: options.Scoped,
+	}
 }
 
 // Run works out the rewrites for a workspace. It writes nothing. The options must have passed [Validate].

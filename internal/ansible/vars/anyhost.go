@@ -28,5 +28,6 @@ func (w *World) Fork() *World {
 	fork := *w
 	fork.roleIndexes = map[roleKey]*roleIndex{}
 	fork.contexts = map[string]map[contextKey]*Context{}
+	fork.spareLists = nil
 	return &fork
 }

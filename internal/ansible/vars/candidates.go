@@ -151,7 +151,8 @@ func (c *Context) Candidates(name string) iter.Seq[Candidate] {
 // candidates is [Context.Candidates] without a record of the question.
 func (c *Context) candidates(name string) iter.Seq[Candidate] {
 	return func(yield func(Candidate) bool) {
-		var found []Candidate
+		found := c.takeList()
+		defer func() { c.returnList(found) }()
 		for _, part := range finders {
 			if !c.sees(part) {
 				continue
@@ -165,6 +166,24 @@ func (c *Context) candidates(name string) iter.Seq[Candidate] {
 				}
 			}
 		}
+	}
+}
+
+// takeList gives room for candidates. A world that is asked about any host may be shared, so it keeps none.
+func (c *Context) takeList() []Candidate {
+	w := c.world
+	if c.abstract() || len(w.spareLists) == 0 {
+		return nil
+	}
+	last := len(w.spareLists) - 1
+	list := w.spareLists[last]
+	w.spareLists = w.spareLists[:last]
+	return list
+}
+
+func (c *Context) returnList(list []Candidate) {
+	if !c.abstract() && cap(list) > 0 {
+		c.world.spareLists = append(c.world.spareLists, list)
 	}
 }
 

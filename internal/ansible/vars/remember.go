@@ -13,12 +13,14 @@ import (
 type Results struct {
 	store    eval.Store[question]
 	compiled render.Compiled
+	spellings spellings
 	classes  sync.Map // of eval.Digest, by hostInInventory
 }
 
 // Share makes the world store its results, and use those of the others.
 func (w *World) Share(results *Results) {
 	w.results = results
+	w.spellings = &results.spellings
 	w.renderer.Compiled = &results.compiled
 }
 

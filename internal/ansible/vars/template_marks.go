@@ -25,7 +25,7 @@ type observer struct {
 func (c *Context) observe(name string, secrets Secrets, run func(*observer) []render.Part) *Rendered {
 	o := &observer{environment: environment{Context: c}, privateTexts: map[string]bool{}}
 	if secrets != nil {
-		o.secrets = newSecretFinder(secrets)
+		o.secrets = newSecretFinder(secrets, c.world.spellings)
 	}
 	result := &Rendered{}
 	c.world.budget = 0
@@ -76,7 +76,7 @@ func (o *observer) Observe(expression string, locals map[string]any, evaluate fu
 		o.privateTexts[text] = text != ""
 		mark |= render.Private
 	}
-	if o.secrets != nil && o.secrets.inResult(expression, t, locals) {
+	if o.secrets != nil && o.secrets.inResult(w.spellings.ofText(expression), t, locals) {
 		mark |= render.Secret
 	}
 	if _, isUnknown := errors.AsType[render.Unknown](t.Err); isUnknown && !slices.Contains(t.Doubts, WithheldDoubt) &&

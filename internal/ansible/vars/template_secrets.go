@@ -4,12 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v4"
-
 	"github.com/varmigrate/varmigrate/ast"
 	"github.com/varmigrate/varmigrate/internal/lang/jinja"
-	"github.com/varmigrate/varmigrate/internal/lazy"
-	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )
 
@@ -17,26 +13,18 @@ import (
 // found under a secret's key.
 type secretFinder struct {
 	Secrets
+	spellings *spellings
 	texts  map[string]bool
 	traces map[*Trace]bool
 	holds  map[any]bool
 }
 
-func newSecretFinder(secrets Secrets) *secretFinder {
-	return &secretFinder{secrets, map[string]bool{}, map[*Trace]bool{}, map[any]bool{}}
+func newSecretFinder(secrets Secrets, known *spellings) *secretFinder {
+	return &secretFinder{secrets, known, map[string]bool{}, map[*Trace]bool{}, map[any]bool{}}
 }
 
-var (
-	accessPath = lazy.Regexp(`\w+(?:\.\w+|\[\s*(?:'[^']*'|"[^"]*"|\d+)\s*\])*`)
-	accessKey  = lazy.Regexp(`[^.\['"\]\s]+`)
-	// onlyAccess matches an expression that picks a part of a value and makes nothing new of it.
-	onlyAccess = lazy.Regexp(`^[\w.\[\]'" -]+(?:\|\s*(?:default|d)\([^()|~+]*\))?$`)
-	// mapsFilter matches one that makes something new of each item.
-	mapsFilter = lazy.Regexp(`map\(\s*['"]|[~%]|to_|join|format`)
-)
-
 // inResult reports whether the result of an expression is built from a secret.
-func (s *secretFinder) inResult(expression string, t *Trace, locals map[string]any) bool {
+func (s *secretFinder) inResult(expression *spelling, t *Trace, locals map[string]any) bool {
 	secret := s.builtFromSecret(expression, t, locals) || s.disguisesSecret(expression, t)
 	if text, ok := t.Value.(string); ok && text != "" {
 		secret = secret || s.texts[text]
@@ -47,20 +35,14 @@ func (s *secretFinder) inResult(expression string, t *Trace, locals map[string]a
 	return secret
 }
 
-var fileLookup = lazy.Regexp(`\b(?:lookup|query|q)\(\s*['"](?:ansible\.\w+\.)?(?:file|template)['"]`)
-
-func looksUpFile(expression string) bool {
-	return strings.Contains(expression, "(") && fileLookup().MatchString(expression)
-}
-
 // disguisesSecret reports whether an expression takes a text with a secret in it, and gives one in which that can no
 // longer be found, as lookup('file', 'id_rsa') | b64encode does.
-func (s *secretFinder) disguisesSecret(expression string, t *Trace) bool {
-	takesSecret := strings.Contains(expression, "b64encode") && slices.ContainsFunc(t.Inputs, func(input *Trace) bool {
+func (s *secretFinder) disguisesSecret(expression *spelling, t *Trace) bool {
+	takesSecret := expression.encodes && slices.ContainsFunc(t.Inputs, func(input *Trace) bool {
 		text, _ := input.Value.(string)
 		return len(s.Spans(text)) > 0
 	})
-	if looksUpFile(expression) {
+	if expression.looksUpFile {
 		for _, f := range t.Files() {
 			if f.Private() || definesInput(f, t, map[*Trace]bool{}) {
 				continue
@@ -96,21 +78,14 @@ func (s *secretFinder) inVariable(t *Trace) bool {
 		return secret
 	}
 	s.traces[t] = false // against a cycle
-	var templates strings.Builder
-	if t.Winner != nil && t.Winner.Value != nil {
-		source.EachScalar(t.Winner.Value, func(n *yaml.Node) {
-			if isTemplate(n.Value) {
-				templates.WriteString(n.Value + "\n")
-			}
-		})
-	}
-	isBuilt := len(t.Inputs) > 0 || looksUpFile(templates.String())
-	secret = s.Covers(t.Name) || isBuilt && s.inResult(templates.String(), t, nil)
+	written := s.spellings.ofDefinition(t.Winner)
+	isBuilt := len(t.Inputs) > 0 || written.looksUpFile
+	secret = s.Covers(t.Name) || isBuilt && s.inResult(written, t, nil)
 	s.traces[t] = secret
 	return secret
 }
 
-func (s *secretFinder) builtFromSecret(expression string, t *Trace, locals map[string]any) bool {
+func (s *secretFinder) builtFromSecret(expression *spelling, t *Trace, locals map[string]any) bool {
 	operands := map[string]any{}
 	for _, input := range t.Inputs {
 		if s.inVariable(input) {
@@ -128,10 +103,10 @@ func (s *secretFinder) builtFromSecret(expression string, t *Trace, locals map[s
 			operands[name] = value
 		}
 	}
-	touches := expression == "" && len(operands) > 0
-	for _, path := range accessPath().FindAllString(expression, -1) {
-		keys := accessKey().FindAllString(path, -1)
-		if slices.ContainsFunc(keys[1:], s.coversKey) || s.coversKey(keys[0]) && isQuotedIn(expression, keys[0]) {
+	touches := expression.isEmpty && len(operands) > 0
+	for _, access := range expression.accesses {
+		keys := access.keys
+		if slices.ContainsFunc(keys[1:], s.coversKey) || access.startsQuoted && s.coversKey(keys[0]) {
 			return true
 		}
 		// In scoped source the name comes after its scope, and in hostvars after the host.
@@ -144,17 +119,13 @@ func (s *secretFinder) builtFromSecret(expression string, t *Trace, locals map[s
 	switch value := t.Value.(type) {
 	case string:
 		printsWhole := strings.ContainsAny(value[:min(1, len(value))], "[{(")
-		return touches && (printsWhole || !onlyAccess().MatchString(expression))
+		return touches && (printsWhole || !expression.onlyAccesses)
 	case *jinja.List, *jinja.Mapping, jinja.Tuple, []any:
-		return touches && mapsFilter().MatchString(expression)
+		return touches && expression.mapsItems
 	case int, float64:
 		return touches && s.texts[jinja.Str(t.Value)]
 	}
 	return false
-}
-
-func isQuotedIn(expression, word string) bool {
-	return strings.Contains(expression, word+"'") || strings.Contains(expression, word+`"`)
 }
 
 func (s *secretFinder) coversKey(key string) bool {

@@ -48,6 +48,7 @@ type World struct {
 
 	results *Results
 	common  *commonNames
+	spellings *spellings
 
 	plugins []ansible.VarsPlugin
 
@@ -68,6 +69,9 @@ type World struct {
 	// lastLayers holds the inventory's variables of the host that was last asked about.
 	lastLayers layersOfHost
 	playHosts  map[*plan.Play]*playHosts
+
+	// spareLists holds lists of candidates that are no longer in use, for their room.
+	spareLists [][]Candidate
 
 	frozen map[frozenKey]*Context
 
@@ -101,6 +105,7 @@ func newWorld(run *plan.Run, hosts *inventory.Inventory, roles *roleNames) *Worl
 		playHosts:   map[*plan.Play]*playHosts{},
 		frozen:      map[frozenKey]*Context{},
 		tracing:     &Trace{},
+spellings: &spellings{},
 	}
 	for _, set := range run.Project.Extra {
 		w.extra = append(w.extra, newLayer(set, ExtraVars, ""))

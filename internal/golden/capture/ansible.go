@@ -35,7 +35,7 @@ type ansibleProject struct {
 	inventories              *vars.Inventories
 	definitions              map[string][]*varfile.Var
 	textsByNamespaces, homes sync.Map
-	fileNames                sync.Map
+	fileNames, sealedCells                sync.Map
 	effects                  *effects.Evaluator
 	chosenRuns               []*plan.Run
 	chosenInventories        [][]string

@@ -308,13 +308,16 @@ func (r *resolver) inputs(at *vars.Context, t *vars.Trace, may []vars.Candidate)
 func (r *resolver) sealedFiles(at *vars.Context) (cells []store.Cell) {
 	for candidate := range at.Candidates("") {
 		if f := candidate.File; candidate.Guess && f.Vaulted() && !f.Hidden() && !candidate.Never() {
-			cells = append(
-				cells,
-				store.Cell{Name: `"` + r.name(f.Abs) + `"`, Kind: store.Likely, Text: vars.VaultedAs(f.Text), From: r.home(f)},
-			)
+			cells = append(cells, r.sealedCell(f))
 		}
 	}
 	return joined(cells)
+}
+
+func (r *resolver) sealedCell(f *varfile.File) store.Cell {
+	return cached(&r.sealedCells, f, func() store.Cell {
+		return store.Cell{Name: `"` + r.name(f.Abs) + `"`, Kind: store.Likely, Text: vars.VaultedAs(f.Text), From: r.home(f)}
+	})
 }
 
 // home returns where a file's values are stored: with the inventory, unless the file is the project's.

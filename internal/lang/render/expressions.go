@@ -69,7 +69,7 @@ func New(reader scoped.Reader, rules Rules) *Renderer {
 // Compiled holds programs by their text, and template files as they were parsed. It is safe for concurrent use.
 type Compiled struct {
 	programs, units sync.Map
-	// inJinja holds the expressions of files, by [compiledKey]. Those in expr depend on a run's namespaces.
+	// inJinja holds the expressions of templates, by [compiledKey]. Those in expr depend on a run's namespaces.
 	inJinja sync.Map
 }
 

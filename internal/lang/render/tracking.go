@@ -73,8 +73,6 @@ func (r *rendering) programOf(n ast.Node, marks ast.Marks) *program {
 		return p
 	case marks.Expr:
 		return r.compile(n, true, r.referencesIn(r.template)[n])
-	case r.files == nil:
-		return r.compile(n, false, nil)
 	}
 	key := compiledKey{n, r.rules}
 	shared, ok := r.Compiled.inJinja.Load(key)

@@ -22,6 +22,14 @@ type Store[Q comparable] struct {
 	roots sync.Map // of *node[Q], by key
 	// adding is held by writers. Readers take no lock.
 	adding sync.Mutex
+	nodes  int
+}
+
+// Size counts the reads and results that are kept.
+func (s *Store[Q]) Size() int {
+	s.adding.Lock()
+	defer s.adding.Unlock()
+	return s.nodes
 }
 
 // A node is a point of a decision tree: the next question of the evaluations that have had the same answers so far, or
@@ -72,7 +80,7 @@ func (s *Store[Q]) Add(key any, reads []Read[Q], result any) {
 	defer s.adding.Unlock()
 	root, ok := s.roots.Load(key)
 	if !ok {
-		s.roots.Store(key, path(reads, result))
+		s.roots.Store(key, s.path(reads, result))
 		return
 	}
 	at := root.(*node[Q])
@@ -83,7 +91,7 @@ func (s *Store[Q]) Add(key any, reads []Read[Q], result any) {
 		next := at.after(read.Answer)
 		if next == nil {
 			at.others.CompareAndSwap(nil, &sync.Map{})
-			at.others.Load().Store(read.Answer, path(reads[i+1:], result))
+			at.others.Load().Store(read.Answer, s.path(reads[i+1:], result))
 			return
 		}
 		at = next
@@ -91,8 +99,9 @@ func (s *Store[Q]) Add(key any, reads []Read[Q], result any) {
 }
 
 // path returns a tree with one branch.
-func path[Q comparable](reads []Read[Q], result any) *node[Q] {
+func (s *Store[Q]) path(reads []Read[Q], result any) *node[Q] {
 	nodes := make([]node[Q], len(reads)+1)
+	s.nodes += len(nodes)
 	for i, read := range reads {
 		nodes[i].question = read.Question
 		nodes[i].firstAnswer = read.Answer

@@ -27,7 +27,7 @@ func (a *AnyHost) World(run *plan.Run) *World {
 func (w *World) Fork() *World {
 	fork := *w
 	fork.roleIndexes = map[roleKey]*roleIndex{}
-	fork.contexts = map[string]map[contextKey]*Context{}
+	fork.contexts = map[string]*contextsOfHost{}
 	fork.spareLists = nil
 	return &fork
 }

@@ -44,6 +44,13 @@ func (w *World) newCommonNames() *commonNames {
 	return common
 }
 
+func (n *commonNames) answersIn(key roleKey) map[string]*answer {
+	if n.answers[key] == nil {
+		n.answers[key] = map[string]*answer{}
+	}
+	return n.answers[key]
+}
+
 func (w *World) isCommon(name string) bool {
 	if w.common == nil {
 		w.common = w.newCommonNames()
@@ -76,37 +83,32 @@ func (w *World) stepMayDefine(name string) bool {
 // standIn returns the answer that another context gives to the same question, if that is sure to be the same, or nil.
 func (a *answer) standIn() *answer {
 	c := a.context
-	w := c.world
 	name := a.topic.name
-	if a.topic.kind != strongestDefinitions || c.round != nil && c.round.names[name] != nil {
-		return nil
+	if shared := c.sharedAnswer(a.topic); shared != nil {
+		return shared
 	}
-	if !c.hostvars && !c.hostless && c.loading == nil && w.isCommon(name) {
-		if common := c.commonAnswer(a.topic); common != nil {
-			return common
-		}
-	}
-	if c.round == nil {
+	if a.topic.kind != strongestDefinitions || c.round == nil || c.round.names[name] != nil {
 		return nil
 	}
 	// All the rounds of a step have its definitions.
-	outside := w.context(c.contextKey)
+	outside := c.world.context(c.contextKey)
 	return answerIn(&outside.strongest, name, outside, a.topic)
 }
 
-// commonAnswer returns the finished answer about a common name, or nil if the host or the step has a part in it.
-func (c *Context) commonAnswer(about topic) *answer {
-	if c.common == nil {
-		key := roleKey{c.Step.Use, c.Step.Play}
-		c.common = c.world.common.answers[key]
-		if c.common == nil {
-			c.common = map[string]*answer{}
-			c.world.common.answers[key] = c.common
-		}
+// sharedAnswer returns the finished answer about a common name, or nil if the host or the step has a part in it.
+func (c *Context) sharedAnswer(about topic) *answer {
+	if about.kind != strongestDefinitions || !c.isPlain() || c.round != nil && c.round.names[about.name] != nil {
+		return nil
 	}
 	common, known := c.common[about.name]
-	if known {
+	if known || !c.world.isCommon(about.name) {
 		return common
+	}
+	if c.common == nil {
+		c.common = c.world.common.answersIn(roleKey{c.Step.Use, c.Step.Play})
+		if common, known := c.common[about.name]; known {
+			return common
+		}
 	}
 	// A name without a sure definition may yet be the fact of a module that has run.
 	if len(c.world.writers.factSources.foreign) == 0 || c.hasSureDefinition(about.name) {

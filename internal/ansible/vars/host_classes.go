@@ -153,13 +153,16 @@ func (w *World) forAllHosts() func() {
 
 // ForgetAt frees what has been worked out for a host at one step.
 func (w *World) ForgetAt(host string, step *plan.Step) {
-	delete(w.contexts[host], contextKey{Host: host, Step: step})
+	if ofHost := w.contexts[host]; ofHost != nil {
+		delete(ofHost.plain, step)
+	}
 }
 
 // ForgetValuesAt frees the variables that have been worked out for a host at a step. Whether the step runs and what it
 // sets are kept, since later steps ask for those.
 func (w *World) ForgetValuesAt(host string, step *plan.Step) {
-	if c := w.contexts[host][contextKey{Host: host, Step: step}]; c != nil {
+	if ofHost := w.contexts[host]; ofHost != nil && ofHost.plain[step] != nil {
+		c := ofHost.plain[step]
 		c.known = nil
 		c.strongest = nil
 		c.answers = nil

@@ -73,6 +73,9 @@ func (a *answer) digest() eval.Digest {
 	return a.sum
 }
 
+// inHostvars reports whether the question was put to a host in hostvars. A shared answer has no context.
+func (a *answer) inHostvars() bool { return a.context != nil && a.context.hostvars }
+
 func (a *answer) workOut() {
 	w := a.context.world
 	outer := w.provenance
@@ -122,6 +125,10 @@ func (c *Context) digestOfDefinitions(about topic) eval.Digest {
 	digest := eval.Of(c.round != nil && c.round.names[about.name] != nil)
 	for candidate := range c.candidates(about.name) {
 		digest = digest.Then(candidate.identity()).Then(eval.Of(candidate.Verdict))
+		// Otherwise a role's definition gives the same inside the role and outside it.
+		if !w.ForSnapshot || w.Config.MergeHashes {
+			digest = digest.Then(eval.Of([2]bool{candidate.Leaked, candidate.Private()}))
+		}
 		c.noteChoiceOf(candidate)
 		digest = digest.Then(eval.Of(w.provenance.Private))
 		if c.isComputed(candidate) {
@@ -134,22 +141,20 @@ func (c *Context) digestOfDefinitions(about topic) eval.Digest {
 	return digest
 }
 
-// identity is the same for a definition in every run that reaches it in the same way.
+// identity is the same for a definition in every run that reaches it through the same tasks.
 func (c *Candidate) identity() eval.Digest {
 	var parts struct {
-		file                            *varfile.File
-		value, load                     *yaml.Node
-		role                            *ansible.Role
-		line                            int
-		level                           Level
-		guess, leaked, hidden, enclosed bool
+		file            *varfile.File
+		value, load     *yaml.Node
+		role            *ansible.Role
+		line            int
+		level           Level
+		guess, enclosed bool
 	}
 	parts.file = c.File
 	parts.line = c.Line
 	parts.level = c.Level
 	parts.guess = c.Guess
-	parts.leaked = c.Leaked
-	parts.hidden = c.Private()
 	parts.enclosed = c.Enclosed()
 	if c.Level != Fact { // whose node may be made for the occasion
 		parts.value = c.Value
@@ -183,7 +188,7 @@ func (c *Context) digestOfComputed(candidate Candidate, inExpr bool) eval.Digest
 		}
 		switch {
 		case candidate.Load != nil && candidate.Load.Merges: // its members may come from any definition
-			lazyParts = eval.Of(c.world).Then(eval.Of(c.contextKey))
+			lazyParts = eval.Of(c.world.number).Then(eval.Of(c.contextKey))
 		case candidate.Level == Magic && (candidate.Name == "groups" || candidate.Name == "hostvars"):
 			lazyParts = c.world.stageAt(c.Step).digest()
 		case candidate.Level == Fact && candidate.Name == scoped.Facts:

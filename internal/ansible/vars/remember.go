@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/varmigrate/varmigrate/internal/ansible/eval"
 	"github.com/varmigrate/varmigrate/internal/lang/render"
@@ -11,15 +12,21 @@ import (
 
 // Results holds what has been evaluated. The worlds of one project may share it, on any goroutines.
 type Results struct {
-	store    eval.Store[question]
-	compiled render.Compiled
+	store     eval.Store[question]
+	compiled  render.Compiled
 	spellings spellings
-	classes  sync.Map // of eval.Digest, by hostInInventory
+	classes   sync.Map // of eval.Digest, by hostInInventory
+	worlds    atomic.Int64
 }
 
-// Share makes the world store its results, and use those of the others.
+// Size counts the answers and results that are kept.
+func (r *Results) Size() int { return r.store.Size() }
+
+// Share makes the world store its results, and use those of the others. Its inventory must outlive the results, which
+// know definitions by their addresses.
 func (w *World) Share(results *Results) {
 	w.results = results
+	w.number = results.worlds.Add(1)
 	w.spellings = &results.spellings
 	w.renderer.Compiled = &results.compiled
 }
@@ -49,18 +56,23 @@ func Remember[K comparable, T any](c *Context, key K, evaluate func() T) T {
 	fullKey := resultKey[K]{key, w.settings()}
 	start := len(w.asked)
 	result, ok := w.results.store.Find(fullKey, func(q question) eval.Digest {
-		return c.subject(q).ask(q.about).digest()
+		return c.subject(q).askAgain(q.about).digest()
 	})
 	if ok {
 		found := result.(stored[T])
 		w.notePrivate(found.private)
 		w.noteAnswers(w.asked[start:])
+		if w.listeners == 0 {
+			w.forgetAsked(start)
+		}
 		return found.value
 	}
 	w.forgetAsked(start)
 
 	var provenance eval.Provenance
 	value := func() T {
+		w.listeners++
+		defer func() { w.listeners-- }()
 		defer w.track(&provenance)()
 		return evaluate()
 	}()
@@ -89,7 +101,7 @@ func (w *World) noteAnswers(answers []*answer) {
 	for _, a := range answers {
 		provenance := a.provenance
 		provenance.Private = false
-		provenance.PerHost = provenance.PerHost && !a.context.hostvars // a question named that host
+		provenance.PerHost = provenance.PerHost && !a.inHostvars() // a question named that host
 		w.provenance.Add(provenance)
 	}
 }
@@ -132,6 +144,18 @@ func (c *Context) ask(about topic) *answer {
 	}
 	c.world.asked = append(c.world.asked, a)
 	return a
+}
+
+// askAgain is [Context.ask] for a stored question. If no evaluation is to keep the record of it, a shared answer will
+// do, and the context needs none of its own.
+func (c *Context) askAgain(about topic) *answer {
+	if c.world.listeners == 0 {
+		if shared := c.sharedAnswer(about); shared != nil {
+			c.world.asked = append(c.world.asked, shared)
+			return shared
+		}
+	}
+	return c.ask(about)
 }
 
 func answerIn[K comparable](known *map[K]*answer, key K, c *Context, about topic) *answer {

@@ -14,9 +14,9 @@ import (
 type secretFinder struct {
 	Secrets
 	spellings *spellings
-	texts  map[string]bool
-	traces map[*Trace]bool
-	holds  map[any]bool
+	texts     map[string]bool
+	traces    map[*Trace]bool
+	holds     map[any]bool
 }
 
 func newSecretFinder(secrets Secrets, known *spellings) *secretFinder {

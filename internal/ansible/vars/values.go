@@ -123,6 +123,8 @@ func (e environment) resolve(name string, chain []scoped.Source) *Trace {
 	var winner *Candidate
 	start := len(e.world.asked)
 	t := e.world.trace(name, func() any {
+		e.world.listeners++
+		defer func() { e.world.listeners-- }()
 		winner = e.winner(name, chain)
 		if winner == nil {
 			return nil

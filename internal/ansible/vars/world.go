@@ -47,7 +47,9 @@ type World struct {
 	OfHosts func(name string) bool
 
 	results *Results
-	common  *commonNames
+	// number tells the world from the others that share the results.
+	number    int64
+	common    *commonNames
 	spellings *spellings
 
 	plugins []ansible.VarsPlugin
@@ -63,7 +65,7 @@ type World struct {
 	stages []*stage
 
 	namespaces  map[string]bool
-	contexts    map[string]map[contextKey]*Context // by host
+	contexts    map[string]*contextsOfHost
 	roleIndexes map[roleKey]*roleIndex
 	groupLayers map[string][]layer
 	// lastLayers holds the inventory's variables of the host that was last asked about.
@@ -83,8 +85,10 @@ type World struct {
 	asked          []*answer
 	sweep          int
 	settingsDigest eval.Digest
-	depth          int
-	budget         int
+	// listeners counts the evaluations under way that will keep what they have asked.
+	listeners int
+	depth     int
+	budget    int
 }
 
 // NewWorld returns the world of a run.
@@ -99,13 +103,13 @@ func newWorld(run *plan.Run, hosts *inventory.Inventory, roles *roleNames) *Worl
 		Release:     run.Project.Release,
 		stages:      []*stage{{Inventory: hosts}},
 		namespaces:  map[string]bool{},
-		contexts:    map[string]map[contextKey]*Context{},
+		contexts:    map[string]*contextsOfHost{},
 		roleIndexes: map[roleKey]*roleIndex{},
 		groupLayers: map[string][]layer{},
 		playHosts:   map[*plan.Play]*playHosts{},
 		frozen:      map[frozenKey]*Context{},
 		tracing:     &Trace{},
-spellings: &spellings{},
+		spellings:   &spellings{},
 	}
 	for _, set := range run.Project.Extra {
 		w.extra = append(w.extra, newLayer(set, ExtraVars, ""))
@@ -203,16 +207,33 @@ func (c *Context) InHostvars() *Context {
 	return &Context{contextKey: contextKey{Host: c.Host, Step: c.Step, hostvars: true}, world: c.world}
 }
 
+type contextsOfHost struct {
+	// plain holds those of [World.At], which are asked for far more often than the others.
+	plain  map[*plan.Step]*Context
+	others map[contextKey]*Context
+}
+
 func (w *World) context(key contextKey) *Context {
 	ofHost := w.contexts[key.Host]
 	if ofHost == nil {
-		ofHost = map[contextKey]*Context{}
+		ofHost = &contextsOfHost{map[*plan.Step]*Context{}, map[contextKey]*Context{}}
 		w.contexts[key.Host] = ofHost
 	}
-	if ofHost[key] == nil {
-		ofHost[key] = &Context{contextKey: key, world: w}
+	if key.isPlain() {
+		return contextIn(ofHost.plain, key.Step, w, key)
 	}
-	return ofHost[key]
+	return contextIn(ofHost.others, key, w, key)
+}
+
+func (k contextKey) isPlain() bool { return !k.hostvars && !k.hostless && k.loading == nil }
+
+func contextIn[K comparable](known map[K]*Context, at K, w *World, key contextKey) *Context {
+	c := known[at]
+	if c == nil {
+		c = &Context{contextKey: key, world: w}
+		known[at] = c
+	}
+	return c
 }
 
 func (c *Context) at(step *plan.Step) *Context { return c.world.At(c.Host, step) }

@@ -35,8 +35,9 @@ type ansibleProject struct {
 	inventories              *vars.Inventories
 	definitions              map[string][]*varfile.Var
 	textsByNamespaces, homes sync.Map
-	fileNames, sealedCells                sync.Map
+	fileNames, sealedCells   sync.Map
 	effects                  *effects.Evaluator
+	kept                     *keptWork
 	chosenRuns               []*plan.Run
 	chosenInventories        [][]string
 	// impact says what can differ from the other version. Nothing else need be worked out.
@@ -75,6 +76,7 @@ func (c *capture) openAnsible(found *workspace.Workspace, root workspace.Root) (
 
 // addInventories evaluates each inventory with the runs that it is for.
 func (p *ansibleProject) addInventories(ctx context.Context) error {
+	defer func() { p.kept = nil }()
 	runs := p.chosenRuns
 	choices := p.chosenInventories
 	var dirs []string

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/varmigrate/varmigrate/internal/ansible/eval"
 	"github.com/varmigrate/varmigrate/internal/ansible/plan"
 	"github.com/varmigrate/varmigrate/internal/ansible/scoped"
 	"github.com/varmigrate/varmigrate/internal/ansible/vars"
@@ -20,8 +21,15 @@ import (
 // rootMark stands for the folder of the tree.
 const rootMark = "(root)"
 
-// A cellsKey is what the cells of a variable depend on, apart from what they ask of their context.
-type cellsKey struct{ name, suffix string }
+// A plainKey is the name of a variable, as the key under which its cells are remembered.
+type plainKey string
+
+// An innerKey is what the cells of an inner question depend on, apart from what they ask of their context.
+type innerKey struct {
+	name, suffix string
+	// target is set for a read in scoped source, which is stored there if it finds no definition.
+	target string
+}
 
 func (r *resolver) answer(host string, q question) *answered {
 	if q.task != nil {
@@ -33,12 +41,12 @@ func (r *resolver) answer(host string, q question) *answered {
 	case q.name == "":
 		return r.values.intern(r.sealedFiles(end))
 	case q.elsewhere == nil:
-		if found := r.plainCells(end, q.name); found.public {
+		if found := r.cellsAtEnd(end, q.name); found.public {
 			return found.answered
 		}
-		return r.values.none
+		return noCells
 	case q.chain == nil && !r.differsInside(host, q):
-		return r.values.none
+		return noCells
 	}
 	var all []*answered
 	for _, step := range q.elsewhere {
@@ -65,15 +73,33 @@ type plainCells struct {
 }
 
 func (r *resolver) plainCells(at *vars.Context, name string) plainCells {
-	return vars.Remember(at, cellsKey{name: name}, func() plainCells {
+	return vars.Remember(at, plainKey(name), func() plainCells {
 		cells := r.cells(at, name, "", nil)
 		return plainCells{r.values.intern(cells), len(cells) > 0 && hasPublicDefinition(at, name)}
 	})
 }
 
+// A lastAtEnd is the variable that was last asked for at the end of a play. The questions about it inside roles follow.
+type lastAtEnd struct {
+	at         *vars.Context
+	name       string
+	found      plainCells
+	provenance eval.Provenance
+}
+
+func (r *resolver) cellsAtEnd(end *vars.Context, name string) plainCells {
+	last := &r.lastAtEnd
+	if last.at != end || last.name != name {
+		*last = lastAtEnd{at: end, name: name}
+		last.provenance = r.world.Track(func() { last.found = r.plainCells(end, name) })
+	}
+	r.world.Note(last.provenance)
+	return last.found
+}
+
 // differsInside reports whether a variable has another value inside its role than at the end of the play.
 func (r *resolver) differsInside(host string, q question) bool {
-	atEnd := r.plainCells(r.world.At(host, q.end), q.name)
+	atEnd := r.cellsAtEnd(r.world.At(host, q.end), q.name)
 	return slices.ContainsFunc(q.elsewhere, func(step *plan.Step) bool {
 		inside := r.plainCells(r.world.At(host, step), q.name)
 		return inside != atEnd && !slices.Equal(valuesIn(inside.cells), valuesIn(atEnd.cells))
@@ -82,7 +108,11 @@ func (r *resolver) differsInside(host string, q question) bool {
 
 // innerCells answers a question whose suffix spells its role or its chain.
 func (r *resolver) innerCells(at *vars.Context, q question) *answered {
-	return vars.Remember(at, cellsKey{q.name, q.suffix}, func() *answered {
+	key := innerKey{name: q.name, suffix: q.suffix}
+	if q.chain != nil {
+		key.target = r.values.Name
+	}
+	return vars.Remember(at, key, func() *answered {
 		return r.values.intern(r.cells(at, q.name, q.suffix, q.chain))
 	})
 }
@@ -316,7 +346,12 @@ func (r *resolver) sealedFiles(at *vars.Context) (cells []store.Cell) {
 
 func (r *resolver) sealedCell(f *varfile.File) store.Cell {
 	return cached(&r.sealedCells, f, func() store.Cell {
-		return store.Cell{Name: `"` + r.name(f.Abs) + `"`, Kind: store.Likely, Text: vars.VaultedAs(f.Text), From: r.home(f)}
+		return store.Cell{
+			Name: `"` + r.name(f.Abs) + `"`,
+			Kind: store.Likely,
+			Text: vars.VaultedAs(f.Text),
+			From: r.home(f),
+		}
 	})
 }
 

@@ -30,20 +30,13 @@ type lastEffect struct {
 	answer *answered
 }
 
-func taskQuestions(play *storedPlay) (all []question) {
-	for _, at := range play.tasks {
-		all = append(all, question{end: at.step, task: at.task})
-	}
-	return all
-}
-
 // taskAnswer gives the cells of a task on a host. It has none if the task does not run there.
 func (r *resolver) taskAnswer(host string, q question) *answered {
 	effect := r.effects.Of(r.world, host, q.end)
 	r.world.Note(effect.Provenance)
 	rounds := effect.Rounds
 	if len(rounds) == 0 {
-		return r.values.none
+		return noCells
 	}
 	if last := r.lastEffects[q.task]; slices.EqualFunc(last.rounds, rounds, sameRound) {
 		return last.answer

@@ -16,26 +16,28 @@ import (
 // fewHosts is the most hosts of a class whose values are stored as they are, and not with placeholders.
 const fewHosts = 4
 
-// A resolver works out the values of one run, on one goroutine. It asks one host for all of its class, and the others
+// A resolver works out one share of a run, on one goroutine. It asks one host for all of its class, and the others
 // only what turned out to depend on the host.
 type resolver struct {
 	*ansibleProject
 	*texts
+	share       share
 	values      *table
 	world       *vars.World
 	reads       map[*varfile.File]map[*ansible.Task][]scoped.Reference
 	tainted     map[*vars.Trace]bool
 	lastEffects map[*storedTask]lastEffect
+	lastAtEnd   lastAtEnd
 }
 
 // An askedPlay is a play with the questions that are the same for all its hosts.
 type askedPlay struct {
 	*storedPlay
-	inner []question
+	inner []*question
 	// ends holds the steps without a task at which questions are asked.
 	ends map[*plan.Step]bool
 	// settled holds the variables, by name and suffix, whose answers have been found to hold for all its hosts.
-	settled map[cellsKey]bool
+	settled map[questionKey]bool
 }
 
 // A playQuestion is a question with the index of its play.
@@ -44,10 +46,11 @@ type playQuestion struct {
 	play int
 }
 
-func (p *ansibleProject) newResolver(values *table, world *vars.World) *resolver {
+func (p *ansibleProject) newResolver(values *table, world *vars.World, part share) *resolver {
 	return &resolver{
 		ansibleProject: p,
 		texts:          p.textsFor(world),
+		share:          part,
 		values:         values,
 		world:          world,
 		reads:          map[*varfile.File]map[*ansible.Task][]scoped.Reference{},
@@ -56,12 +59,11 @@ func (p *ansibleProject) newResolver(values *table, world *vars.World) *resolver
 	}
 }
 
-// resolve adds the values of some plays to the table. It stops early if ctx is cancelled.
-func (r *resolver) resolve(ctx context.Context, classes [][]int, plays []*storedPlay) {
-	asked := make([]askedPlay, len(plays))
-	for i, play := range plays {
-		asked[i] = askedPlay{play, r.innerQuestions(play.Play), map[*plan.Step]bool{play.End: true}, map[cellsKey]bool{}}
-		asked[i].inner = append(asked[i].inner, taskQuestions(play)...)
+// resolve adds the values of the share to the table. It stops early if ctx is cancelled.
+func (r *resolver) resolve(ctx context.Context) {
+	asked := make([]askedPlay, len(r.share.plays))
+	for i, play := range r.share.plays {
+		asked[i] = askedPlay{play, r.innerQuestions(play.Play), map[*plan.Step]bool{play.End: true}, map[questionKey]bool{}}
 		for _, q := range asked[i].inner {
 			for _, step := range q.elsewhere {
 				if step.Task == nil {
@@ -70,7 +72,7 @@ func (r *resolver) resolve(ctx context.Context, classes [][]int, plays []*stored
 			}
 		}
 	}
-	for _, hosts := range classes {
+	for _, hosts := range r.share.run.classes {
 		r.askClass(ctx, hosts, asked)
 	}
 }
@@ -85,16 +87,16 @@ func (r *resolver) askClass(ctx context.Context, hosts []int, plays []askedPlay)
 		if !r.values.Plays[play.index].Hosts.Has(hosts[0]) {
 			continue
 		}
+		hasOtherClasses := r.values.Plays[play.index].Hosts.Len() > len(hosts)
 		var shared, common []*answered
-		for _, q := range append(r.playQuestions(first, play.Play), play.inner...) {
-			if play.settled[cellsKey{q.name, q.suffix}] {
-				continue
-			}
+		for q := range r.questions(first, play) {
 			var answer *answered
 			provenance := r.world.Track(func() { answer = r.answer(first, q) })
 			switch {
 			case q.name != "" && q.chain == nil && !provenance.PerClass:
-				play.settled[cellsKey{q.name, q.suffix}] = true
+				if hasOtherClasses {
+					play.settled[q.key()] = true
+				}
 				common = append(common, answer)
 			case len(hosts) > 1 && (provenance.PerHost || !eval.Reuses()):
 				perHost = append(perHost, playQuestion{q, play.index})

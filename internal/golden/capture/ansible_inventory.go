@@ -14,6 +14,7 @@ import (
 	"github.com/varmigrate/varmigrate/internal/ansible/vars"
 	"github.com/varmigrate/varmigrate/internal/golden/store"
 	"github.com/varmigrate/varmigrate/internal/lazy"
+	"github.com/varmigrate/varmigrate/internal/parallel"
 	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )
@@ -31,15 +32,13 @@ func (p *ansibleProject) addInventory(
 	runs = append([]*plan.Run{plan.Of(p.Project, alone)}, runs...)
 	target := &store.Target{Name: name, Groups: map[string]store.Set{}}
 	names := map[string]bool{}
-	var worlds []*vars.World
-	var all []*storedRun
-	results := &vars.Results{}
+	kept := p.keptFor(hosts)
 	indexed := p.indexesInventories()
-	worldOf := func(run *plan.Run) *vars.World {
-		world := vars.NewWorld(run, hosts)
+	worldOf := func(run *storedRun) *vars.World {
+		world := vars.NewWorld(run.Run, hosts)
 		world.ForSnapshot = true
-		world.Unneeded = p.needs.unneeded
-		world.Share(results)
+		p.recordNeeds(world, &run.unneeded)
+		world.Share(&kept.results)
 		world.FactsOf = p.factsOf
 		world.Inventories = p.inventories
 		if indexed {
@@ -47,10 +46,13 @@ func (p *ansibleProject) addInventory(
 		}
 		return world
 	}
-	for _, run := range runs {
-		world := worldOf(run)
-		stored := &storedRun{Run: run, unneeded: map[needQuestion]bool{}}
-		p.recordNeeds(world, stored.unneeded)
+	all := parallel.Map(runs, func(run *plan.Run) *storedRun {
+		stored := &storedRun{Run: run}
+		stored.world = worldOf(stored)
+		return stored
+	})
+	for _, run := range all {
+		world := run.world
 		for _, play := range run.Plays {
 			if err := world.Overrun(play); err != nil {
 				p.fail(err)
@@ -60,8 +62,6 @@ func (p *ansibleProject) addInventory(
 				names[host] = true
 			}
 		}
-		worlds = append(worlds, world)
-		all = append(all, stored)
 	}
 	target.Hosts = slices.SortedFunc(maps.Keys(names), store.CompareNames)
 	target.Own = make([]map[string]string, len(names))
@@ -77,17 +77,37 @@ func (p *ansibleProject) addInventory(
 	for group, hosts := range members {
 		target.Groups[group] = target.SetOf(hosts)
 	}
-	for i, world := range worlds {
-		p.addRun(target, all[i], world)
+	for _, run := range all {
+		p.addRun(target, run, run.world)
 	}
 	tasks := p.layOutTasks(target, all)
-	values := newTable(target)
-	p.resolveRuns(ctx, values, all, worlds, worldOf)
+	values := newTableWith(target, kept.answers)
+	p.resolveRuns(ctx, values, all, worldOf)
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
 	p.Targets = append(p.Targets, tasks.takeRows(values.finish()))
 	return nil
+}
+
+// mostKept is the size of [vars.Results] from which the next inventory starts afresh, so that memory does not grow
+// with the number of inventories. It comes to about 50 MiB.
+const mostKept = 400_000
+
+// keptWork is what has been evaluated for some inventories. Most of it holds for the next one too.
+type keptWork struct {
+	results vars.Results
+	answers *answerPool
+	// inventories must outlive the results.
+	inventories []*inventory.Inventory
+}
+
+func (p *ansibleProject) keptFor(hosts *inventory.Inventory) *keptWork {
+	if p.kept == nil || p.kept.results.Size() >= mostKept {
+		p.kept = &keptWork{answers: newAnswerPool()}
+	}
+	p.kept.inventories = append(p.kept.inventories, hosts)
+	return p.kept
 }
 
 var groupName = lazy.Regexp(`^[\w-]+$`)

@@ -3,6 +3,7 @@ package capture
 import (
 	"context"
 	"slices"
+	"sync"
 
 	"go.yaml.in/yaml/v4"
 
@@ -18,10 +19,12 @@ import (
 type storedRun struct {
 	*plan.Run
 	plays []*storedPlay
+	// world is the one in which the hosts were found, until a resolver takes it.
+	world *vars.World
 	// classes divides the hosts into those that nothing but their own names and variables tell apart.
 	classes [][]int
 	// unneeded holds what the run's values asked of [needs].
-	unneeded map[needQuestion]bool
+	unneeded sync.Map // of bool, by needQuestion
 }
 
 type needQuestion struct {
@@ -86,34 +89,49 @@ func (p *ansibleProject) resolveRuns(
 	ctx context.Context,
 	values *table,
 	runs []*storedRun,
-	worlds []*vars.World,
-	worldOf func(*plan.Run) *vars.World,
+	worldOf func(*storedRun) *vars.World,
 ) {
-	parallel.Each(runs, func(i int, run *storedRun) { run.classify(values.Target, worlds[i]) })
+	parallel.Each(runs, func(_ int, run *storedRun) { run.classify(values.Target, run.world) })
 	findOriginals(runs)
+	for _, run := range runs {
+		if !slices.ContainsFunc(run.plays, isOriginal) {
+			run.world = nil
+		}
+	}
 
-	parallel.Each(runs, func(i int, run *storedRun) {
-		progress.Stage(ctx, "resolving playbook %d of %d, with %s", i+1, len(runs), values.Name)
-		originals := slices.DeleteFunc(slices.Clone(run.plays), func(play *storedPlay) bool { return play.original != nil })
-		p.newResolver(values, worlds[i]).resolve(ctx, run.classes, originals)
-		worlds[i] = nil // it holds much
-	})
-	parallel.Each(runs, func(_ int, run *storedRun) {
-		var differing []*storedPlay
+	resolve := func(wanted func(*storedPlay) bool) {
+		shares := sharesOf(runs, wanted)
+		parallel.Each(shares, func(i int, part share) {
+			progress.Stage(ctx, "resolving playbook %d of %d, with %s", i+1, len(shares), values.Name)
+			var world *vars.World
+			if part.number == 0 {
+				world = part.run.world
+				part.run.world = nil // it will hold much
+			}
+			if world == nil {
+				world = worldOf(part.run)
+			}
+			p.newResolver(values, world, part).resolve(ctx)
+		})
+	}
+	resolve(isOriginal)
+
+	differing := map[*storedPlay]bool{}
+	for _, run := range runs {
 		for _, play := range run.plays {
 			switch {
 			case play.original == nil:
 			case p.needsTheSame(play):
 				values.repeat(play.original.index, play.index)
 			default:
-				differing = append(differing, play)
+				differing[play] = true
 			}
 		}
-		if len(differing) > 0 {
-			p.newResolver(values, worldOf(run.Run)).resolve(ctx, run.classes, differing)
-		}
-	})
+	}
+	resolve(func(play *storedPlay) bool { return differing[play] })
 }
+
+func isOriginal(play *storedPlay) bool { return play.original == nil }
 
 func findOriginals(runs []*storedRun) {
 	if !eval.Reuses() {
@@ -131,19 +149,17 @@ func findOriginals(runs []*storedRun) {
 }
 
 // recordNeeds makes a world note what it asks of [needs], which is all that later plays can change in an earlier one.
-func (p *ansibleProject) recordNeeds(world *vars.World, asked map[needQuestion]bool) {
+func (p *ansibleProject) recordNeeds(world *vars.World, asked *sync.Map) {
 	world.Unneeded = func(scalar *yaml.Node, play *plan.Play) bool {
 		q := needQuestion{scalar, slices.Index(world.Plays, play)}
-		if _, known := asked[q]; !known {
-			asked[q] = p.needs.unneeded(scalar, play)
-		}
-		return asked[q]
+		return cached(asked, q, func() bool { return p.needs.unneeded(scalar, play) })
 	}
 }
 
 func (p *ansibleProject) needsTheSame(play *storedPlay) bool {
-	for q, unneeded := range play.original.run.unneeded {
-		if q.position <= play.position && p.needs.unneeded(q.scalar, play.run.Plays[q.position]) != unneeded {
+	for asked, unneeded := range play.original.run.unneeded.Range {
+		q := asked.(needQuestion)
+		if q.position <= play.position && p.needs.unneeded(q.scalar, play.run.Plays[q.position]) != unneeded.(bool) {
 			return false
 		}
 	}

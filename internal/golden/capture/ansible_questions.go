@@ -1,8 +1,10 @@
 package capture
 
 import (
-	"maps"
+	"cmp"
+	"iter"
 	"slices"
+	"strings"
 
 	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/ansible/plan"
@@ -24,39 +26,72 @@ type question struct {
 	task *storedTask
 }
 
-// playQuestions asks for every variable that the project gives a host.
-func (r *resolver) playQuestions(host string, play *plan.Play) (all []question) {
-	all = append(all, question{end: play.End})
-	for _, name := range r.world.At(host, play.End).Names() {
-		if name != "" && r.impact.ReachesName(name) && !r.world.Reader().IsNamespace(name) {
-			all = append(all, question{name: name, end: play.End})
-		}
-	}
-	return all
-}
+type questionKey struct{ name, suffix string }
 
-// innerQuestions asks for the variables of each role inside it, and for what scoped source reads.
-func (r *resolver) innerQuestions(play *plan.Play) (all []question) {
-	byName := map[[2]string]*question{}
-	add := func(name, suffix string, chain []scoped.Source, step *plan.Step) {
-		if !r.impact.ReachesName(name) {
+func (q question) key() questionKey { return questionKey{q.name, q.suffix} }
+
+// questions yields all that is still to be asked of a host in a play: every variable that the project gives it, each
+// followed by the inner questions about it, and then the tasks.
+func (r *resolver) questions(host string, play askedPlay) iter.Seq[question] {
+	return func(yield func(question) bool) {
+		if r.share.number == 0 && !yield(question{end: play.End}) {
 			return
 		}
-		key := [2]string{name, suffix}
-		if byName[key] == nil {
-			byName[key] = &question{name: name, suffix: suffix, end: play.End, chain: chain}
+		names := r.world.At(host, play.End).Names()
+		inner := play.inner
+		for len(names)+len(inner) > 0 {
+			q := question{end: play.End}
+			if len(names) == 0 || len(inner) > 0 && inner[0].name < names[0] {
+				q = *inner[0]
+				inner = inner[1:]
+			} else {
+				q.name = names[0]
+				names = names[1:]
+				if q.name == "" || !r.isAsked(q.name) || r.world.Reader().IsNamespace(q.name) {
+					continue
+				}
+			}
+			if !play.settled[q.key()] && !yield(q) {
+				return
+			}
 		}
-		if q := byName[key]; len(q.elsewhere) == 0 || q.elsewhere[len(q.elsewhere)-1] != step {
+		for _, at := range r.share.tasksOf(play.storedPlay) {
+			if !yield(question{end: at.step, task: at.task}) {
+				return
+			}
+		}
+	}
+}
+
+func (r *resolver) isAsked(name string) bool {
+	return r.share.hasName(name) && r.impact.ReachesName(name)
+}
+
+// innerQuestions asks for the variables of each role inside it, and for what scoped source reads. It goes by name.
+func (r *resolver) innerQuestions(play *plan.Play) (all []*question) {
+	byKey := map[questionKey]*question{}
+	add := func(name, suffix string, chain []scoped.Source, step *plan.Step) {
+		if !r.isAsked(name) {
+			return
+		}
+		q := byKey[questionKey{name, suffix}]
+		if q == nil {
+			q = &question{name: name, suffix: suffix, end: play.End, chain: chain}
+			byKey[q.key()] = q
+			all = append(all, q)
+		}
+		if len(q.elsewhere) == 0 || q.elsewhere[len(q.elsewhere)-1] != step {
 			q.elsewhere = append(q.elsewhere, step)
 		}
 	}
 	for _, step := range r.world.Steps[play.Start.Index:play.End.Index] {
 		if use := step.Calls; use != nil {
 			end := r.world.EndOf(use)
+			suffix := " (role " + use.Role.Name + ")"
 			for _, set := range slices.Concat(use.Defaults, use.Vars, []*varfile.Set{use.Keyword, use.Params, step.Task.Vars}) {
 				for _, v := range set.All() {
 					if !v.File.Hidden() {
-						add(v.Name, " (role "+use.Role.Name+")", nil, end)
+						add(v.Name, suffix, nil, end)
 					}
 				}
 			}
@@ -78,9 +113,9 @@ func (r *resolver) innerQuestions(play *plan.Play) (all []question) {
 			)
 		}
 	}
-	for _, key := range slices.SortedFunc(maps.Keys(byName), func(a, b [2]string) int { return slices.Compare(a[:], b[:]) }) {
-		all = append(all, *byName[key])
-	}
+	slices.SortFunc(all, func(a, b *question) int {
+		return cmp.Or(strings.Compare(a.name, b.name), strings.Compare(a.suffix, b.suffix))
+	})
 	return all
 }
 

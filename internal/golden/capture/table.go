@@ -7,73 +7,40 @@ import (
 	"sync"
 
 	"github.com/varmigrate/varmigrate/internal/golden/store"
+	"github.com/varmigrate/varmigrate/internal/parallel"
 )
 
 // A table collects where each cell holds, and stores it once. It may be filled from several goroutines.
 type table struct {
 	*store.Target
-	mu sync.Mutex
-	// answers holds the cells that come together, which are far fewer than the cells.
-	answers map[string]*answered
-	none    *answered
+	*answerPool
+	mu      sync.Mutex
+	extents []*extent
 	// repeats holds, by play, the others that have the same hosts and values.
 	repeats map[int][]int
 }
 
-// An answered is some cells, which nobody may change, and where they hold.
-type answered struct {
-	cells []store.Cell
-	where []*extent
-}
-
-// An extent is some hosts in the play with an index.
+// An extent is some hosts in the play with an index, and the answers that hold for them.
 type extent struct {
-	play  int
-	hosts store.Set
+	play    int
+	hosts   store.Set
+	answers []*answered
 }
 
 // coverage holds hosts by the index of a play.
 type coverage map[int]store.Set
 
-func newTable(target *store.Target) *table {
-	return &table{Target: target, answers: map[string]*answered{}, none: &answered{}, repeats: map[int][]int{}}
+func newTable(target *store.Target) *table { return newTableWith(target, newAnswerPool()) }
+
+func newTableWith(target *store.Target, answers *answerPool) *table {
+	return &table{Target: target, answerPool: answers, repeats: map[int][]int{}}
 }
 
-func keyOf(cells []store.Cell) string {
-	var key strings.Builder
-	for _, cell := range cells {
-		for _, part := range []string{cell.Name, string(cell.Kind), cell.Text, cell.From} {
-			key.WriteString(part)
-			key.WriteByte(0)
-		}
-	}
-	return key.String()
-}
-
-// intern returns the one answer that has these cells.
-func (t *table) intern(cells []store.Cell) *answered {
-	if len(cells) == 0 {
-		return t.none
-	}
-	key := keyOf(cells)
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if t.answers[key] == nil {
-		t.answers[key] = &answered{cells: cells}
-	}
-	return t.answers[key]
-}
-
-// cover records that some answers hold for some hosts in a play.
+// cover records that some answers hold for some hosts in a play. It keeps the slice.
 func (t *table) cover(play int, hosts store.Set, answers ...*answered) {
-	where := &extent{play, hosts}
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	for _, answer := range answers {
-		if answer != t.none {
-			answer.where = append(answer.where, where)
-		}
-	}
+	t.extents = append(t.extents, &extent{play, hosts, answers})
 }
 
 func (t *table) add(cells []store.Cell, play int, hosts store.Set) {
@@ -99,39 +66,67 @@ func (t *table) setOwn(host int, name, text string) {
 
 // finish fills in the target's values.
 func (t *table) finish() *store.Target {
-	byCell := map[store.Cell][]*answered{}
-	for _, answer := range t.answers {
-		for _, cell := range answer.cells {
-			byCell[cell] = append(byCell[cell], answer)
-		}
-	}
-	for cell, answers := range byCell {
-		where := coverage{}
-		for _, answer := range answers {
-			for _, part := range answer.where {
-				if hosts, ok := where[part.play]; ok {
-					where[part.play] = hosts.Or(part.hosts)
-				} else {
-					where[part.play] = part.hosts
-				}
-			}
-		}
-		t.addRows(cell, where)
+	for _, rows := range parallel.Map(t.cellGroups(), t.rowsOf) {
+		t.Values = append(t.Values, rows...)
 	}
 	slices.SortFunc(t.Values, func(a, b store.Value) int {
-		return cmp.Or(
-			cmp.Compare(a.Name, b.Name),
-			cmp.Compare(a.Kind, b.Kind),
-			cmp.Compare(a.Text, b.Text),
-			cmp.Compare(a.From, b.From),
-			cmp.Compare(a.Plays.Key(), b.Plays.Key()),
-		)
+		switch {
+		case a.Name != b.Name:
+			return cmp.Compare(a.Name, b.Name)
+		case a.Cell != b.Cell:
+			return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Text, b.Text), cmp.Compare(a.From, b.From))
+		}
+		return cmp.Compare(a.Plays.Key(), b.Plays.Key())
 	})
 	return t.Target
 }
 
-// addRows stores a coverage as few rows: usually one, since a play narrows a row's hosts to its own.
-func (t *table) addRows(cell store.Cell, where coverage) {
+// A cellGroup is some cells that are in the same answers, and so hold in the same places.
+type cellGroup struct {
+	cells []store.Cell
+	// extents holds those of one of the answers, and wider is the group of the others, or nil.
+	extents []*extent
+	wider   *cellGroup
+}
+
+func (t *table) cellGroups() (groups []*cellGroup) {
+	extents := map[*answered][]*extent{}
+	for _, where := range t.extents {
+		for _, answer := range where.answers {
+			if answer != noCells {
+				extents[answer] = append(extents[answer], where)
+			}
+		}
+	}
+	groupOf := map[store.Cell]*cellGroup{}
+	for answer, where := range extents {
+		// The cells of one group that are in this answer too go on together.
+		next := map[*cellGroup]*cellGroup{}
+		for _, cell := range answer.cells {
+			old := groupOf[cell]
+			if next[old] == nil {
+				next[old] = &cellGroup{extents: where, wider: old}
+			}
+			groupOf[cell] = next[old]
+		}
+	}
+	for cell, group := range groupOf {
+		if len(group.cells) == 0 {
+			groups = append(groups, group)
+		}
+		group.cells = append(group.cells, cell)
+	}
+	return groups
+}
+
+// rowsOf stores each cell of a group as few rows: usually one, since a play narrows a row's hosts to its own.
+func (t *table) rowsOf(group *cellGroup) (rows []store.Value) {
+	where := coverage{}
+	for at := group; at != nil; at = at.wider {
+		for _, part := range at.extents {
+			where[part.play] = where[part.play].Or(part.hosts)
+		}
+	}
 	for len(where) > 0 {
 		var all store.Set
 		first := len(t.Plays)
@@ -140,19 +135,27 @@ func (t *table) addRows(cell store.Cell, where coverage) {
 			first = min(first, play)
 		}
 		for _, hosts := range []store.Set{all, where[first]} {
-			var plays []int
-			for play, covered := range where {
-				if covered.Equal(hosts.And(t.Plays[play].Hosts)) {
-					plays = append(append(plays, play), t.repeats[play]...)
-					delete(where, play)
+			if plays := t.takePlays(where, hosts); !plays.Empty() {
+				for _, cell := range group.cells {
+					rows = append(rows, store.Value{Cell: cell, Plays: plays, Hosts: hosts})
 				}
-			}
-			if plays != nil {
-				t.Values = append(t.Values, store.Value{Cell: cell, Plays: store.SetOf(plays...), Hosts: hosts})
 				break
 			}
 		}
 	}
+	return rows
+}
+
+// takePlays removes from a coverage the plays in which it is just those of some hosts that the play has.
+func (t *table) takePlays(where coverage, hosts store.Set) store.Set {
+	var plays []int
+	for play, covered := range where {
+		if covered.Equal(hosts.And(t.Plays[play].Hosts)) {
+			plays = append(append(plays, play), t.repeats[play]...)
+			delete(where, play)
+		}
+	}
+	return store.SetOf(plays...)
 }
 
 // joined makes one cell of those that share a name, as when a play uses a role twice. Their order does not count.

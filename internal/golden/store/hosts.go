@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -101,8 +100,15 @@ func (t *Target) spellHosts(hosts Set) string {
 	if hosts.Len() <= 1 && !hosts.Equal(t.Groups["all"]) {
 		return strings.Join(Ranges(Pick(t.Hosts, hosts), spellHost), "\t")
 	}
-	groups := slices.Sorted(maps.Keys(t.Groups))
-	slices.SortStableFunc(groups, func(a, b string) int { return t.Groups[b].Len() - t.Groups[a].Len() })
+	var groups []string
+	for name, members := range t.Groups {
+		if members.meets(hosts) {
+			groups = append(groups, name)
+		}
+	}
+	slices.SortFunc(groups, func(a, b string) int {
+		return cmp.Or(t.Groups[b].Len()-t.Groups[a].Len(), strings.Compare(a, b))
+	})
 	var terms []string
 	var covered Set
 	for _, exceptions := range []bool{false, true} {

@@ -35,14 +35,48 @@ func (s Set) number() *big.Int {
 
 // Or returns the union.
 func (s Set) Or(other Set) Set {
-	if s.Empty() {
+	if other.within(s) {
+		return s
+	}
+	if s.within(other) {
 		return other
 	}
 	return Set{new(big.Int).Or(s.number(), other.number())}
 }
 
 // And returns the intersection.
-func (s Set) And(other Set) Set { return Set{new(big.Int).And(s.number(), other.number())} }
+func (s Set) And(other Set) Set {
+	if s.within(other) {
+		return s
+	}
+	if other.within(s) {
+		return other
+	}
+	return Set{new(big.Int).And(s.number(), other.number())}
+}
+
+// within reports whether all of a set is in another. It mostly is, and then a union or intersection needs no new set.
+func (s Set) within(other Set) bool {
+	wider := other.number().Bits()
+	for i, word := range s.number().Bits() {
+		if i >= len(wider) || word&^wider[i] != 0 {
+			return false
+		}
+	}
+	return true
+}
+
+// meets reports whether two sets have an index in common.
+func (s Set) meets(other Set) bool {
+	ours := s.number().Bits()
+	theirs := other.number().Bits()
+	for i := range min(len(ours), len(theirs)) {
+		if ours[i]&theirs[i] != 0 {
+			return true
+		}
+	}
+	return false
+}
 
 // Minus returns the difference.
 func (s Set) Minus(other Set) Set { return Set{new(big.Int).AndNot(s.number(), other.number())} }

@@ -21,7 +21,7 @@ type Provenance struct {
 	files *fileSet
 }
 
-// A fileSet is one file, or the union of two sets. Results share their parts, so a union copies nothing.
+// A fileSet is the union of a file and two sets, any of which may be nil. Results share their parts, so a union copies nothing.
 type fileSet struct {
 	file        *varfile.File
 	left, right *fileSet
@@ -29,6 +29,13 @@ type fileSet struct {
 
 // FromFile returns the provenance of what is written in a file. It does not judge the file's privacy.
 func FromFile(f *varfile.File) Provenance { return Provenance{files: &fileSet{file: f}} }
+
+// AddFile takes in a file that was read.
+func (p *Provenance) AddFile(f *varfile.File) {
+	if p.files == nil || p.files.file != f {
+		p.files = &fileSet{file: f, left: p.files}
+	}
+}
 
 // Add takes in the provenance of an input.
 func (p *Provenance) Add(input Provenance) {
@@ -39,9 +46,15 @@ func (p *Provenance) Add(input Provenance) {
 	switch {
 	case p.files == nil:
 		p.files = input.files
-	case input.files != nil && input.files != p.files && input.files != p.files.right:
+	case input.files != nil && input.files != p.files && input.files != p.files.right && !p.files.startsWith(input.files):
 		p.files = &fileSet{left: p.files, right: input.files}
 	}
+}
+
+// startsWith reports whether another set is just one file, and this one has that at its top.
+func (s *fileSet) startsWith(other *fileSet) bool {
+	return other.left == nil && other.right == nil &&
+		(s.file == other.file || s.right != nil && s.right.file == other.file)
 }
 
 // Files lists the files that were read, by path.

@@ -29,5 +29,7 @@ func (w *World) Fork() *World {
 	fork.roleIndexes = map[roleKey]*roleIndex{}
 	fork.contexts = map[string]*contextsOfHost{}
 	fork.spareLists = nil
+	fork.shaped = nil
+	fork.runOnce = nil
 	return &fork
 }

@@ -58,10 +58,23 @@ func unwritten(name string, level Level, verdict Verdict) Candidate {
 type layer struct {
 	set  *varfile.Set
 	like Candidate
+	// sealedWhy is the reason of each guess that a sealed set gives, if it has been worded.
+	sealedWhy string
 }
 
 func newLayer(set *varfile.Set, level Level, owner string) layer {
-	return layer{set, Candidate{Level: level, Owner: owner, Verdict: yes}}
+	l := layer{set: set, like: Candidate{Level: level, Owner: owner, Verdict: yes}}
+	if set != nil && set.Sealed != nil {
+		l.sealedWhy = whySealed(set.Sealed)
+	}
+	return l
+}
+
+func whySealed(f *varfile.File) string {
+	if f.Vaulted() {
+		return f.Path + " is encrypted, and may define it" + VaultNamesAdvice
+	}
+	return f.Path + " does not parse, and may define it"
 }
 
 func mayDefine(set *varfile.Set, name string) bool {
@@ -75,13 +88,12 @@ func (l layer) addTo(found []Candidate, name string) []Candidate {
 	}
 	candidate := l.like
 	if l.set.Sealed != nil {
-		state := "does not parse, and may define it"
-		if l.set.Sealed.Vaulted() {
-			state = "is encrypted, and may define it" + VaultNamesAdvice
+		if l.sealedWhy == "" {
+			l.sealedWhy = whySealed(l.set.Sealed)
 		}
 		candidate.Var = &varfile.Var{Name: name, File: l.set.Sealed, Line: 1}
 		candidate.Guess = true
-		candidate.Verdict = candidate.and(maybe(false, "%s %s", l.set.Sealed.Path, state))
+		candidate.Verdict = candidate.and(Verdict{Why: l.sealedWhy})
 		return append(found, candidate)
 	}
 	candidate.Var = l.set.Get(name)
@@ -266,5 +278,5 @@ func addOfStep(found []Candidate, set *varfile.Set, level Level, step *plan.Step
 	if !mayDefine(set, name) {
 		return found
 	}
-	return layer{set, Candidate{Level: level, Verdict: yes, Step: step}}.addTo(found, name)
+	return layer{set: set, like: Candidate{Level: level, Verdict: yes, Step: step}}.addTo(found, name)
 }

@@ -143,7 +143,7 @@ func (c *Context) facts(found []Candidate, name string) []Candidate {
 }
 
 func missingFact(name string) Candidate {
-	return unwritten(name, Fact, maybe(true, "%s is a fact, which --facts can supply", name))
+	return unwritten(name, Fact, Verdict{Holds: true, Why: name + " is a fact, which --facts can supply"})
 }
 
 // returnedBy reads a module's source for a sign that it returns a fact. A string beside the name is taken for its

@@ -106,7 +106,8 @@ func (c *Context) varsFiles(found []Candidate, name string) []Candidate {
 		first := len(found)
 		for _, f := range slices.Backward(load.Files) {
 			if mayDefine(f.Vars(), name) && (!c.abstract() || !slices.Contains(load.Unmeant, f)) {
-				found = layer{f.Vars(), Candidate{Level: VarsFiles, Load: load, Verdict: yes}}.addTo(found, name)
+				like := Candidate{Level: VarsFiles, Load: load, Verdict: yes}
+				found = layer{set: f.Vars(), like: like}.addTo(found, name)
 			}
 		}
 		for i := first; i < len(found) && load.Computed; i++ {

@@ -9,6 +9,7 @@ import (
 	"github.com/varmigrate/varmigrate/internal/ansible/plan"
 	"github.com/varmigrate/varmigrate/internal/lang/jinja"
 	"github.com/varmigrate/varmigrate/internal/source"
+	"github.com/varmigrate/varmigrate/internal/varfile"
 )
 
 func (c *Context) magicVariable(found []Candidate, name string) []Candidate {
@@ -110,8 +111,51 @@ func (c *Context) groups(now *stage) *jinja.Mapping {
 }
 
 // Names lists, in order, the names that may be defined in the context.
-func (c *Context) Names() []string {
-	w := c.world
+func (c *Context) Names() []string { return sortedOnce(append(c.namesInSets(), c.namesFromRun()...)) }
+
+// WrittenNames is [Context.Names] at the end of a play, less those that only Ansible, the host or a register can give
+// a value.
+func (c *Context) WrittenNames() []string {
+	if len(c.world.stageAt(c.Step).unknown) > 0 { // any group's variables may apply
+		return c.Names()
+	}
+	names := c.namesInSets()
+	for _, name := range c.namesFromRun() {
+		if c.world.writers.maySet(name) {
+			names = append(names, name)
+		}
+	}
+	return sortedOnce(names)
+}
+
+func sortedOnce(names []string) []string {
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// namesInSets lists what the inventory, the play, its roles and the extra vars define.
+func (c *Context) namesInSets() []string {
+	c.inventoryVars(nil, "")
+	layers := slices.Concat(c.world.extra, c.ownLayers, c.sharedLayers)
+	if !c.hostvars {
+		layers = append(layers, c.playLayers()...)
+	}
+	var names []string
+	seen := map[*varfile.Set]bool{}
+	for _, l := range layers {
+		if seen[l.set] {
+			continue
+		}
+		seen[l.set] = true
+		for _, v := range l.set.All() {
+			names = append(names, v.Name)
+		}
+	}
+	return names
+}
+
+// namesFromRun lists what Ansible, the host and the earlier tasks may define.
+func (c *Context) namesFromRun() []string {
 	names := slices.Concat(ofHost, connectionVariables, []string{"groups", "playbook_dir", "ansible_facts"})
 	for _, name := range facts.Names() {
 		names = append(names, "ansible_"+name)
@@ -121,25 +165,14 @@ func (c *Context) Names() []string {
 			names = append(names, "ansible_"+name)
 		}
 	}
-	c.inventoryVars(nil, "")
-	layers := slices.Concat(w.extra, c.ownLayers, c.sharedLayers)
-	if !c.hostvars {
-		layers = append(layers, c.playLayers()...)
-	}
-	for _, l := range layers {
-		for _, v := range l.set.All() {
-			names = append(names, v.Name)
-		}
-	}
-	for _, index := range []map[string][]writer{w.writers.assigned, w.writers.loaded} {
+	for _, index := range []map[string][]writer{c.world.writers.assigned, c.world.writers.loaded} {
 		for name, writers := range index {
 			if c.mayFollow(writers[0].Step) {
 				names = append(names, name)
 			}
 		}
 	}
-	slices.Sort(names)
-	return slices.Compact(names)
+	return names
 }
 
 func (c *Context) playLayers() []layer {

@@ -161,7 +161,7 @@ func (c *Context) outlives(end, step *plan.Step) bool {
 
 // performer returns the context in which a step is carried out for this host. With run_once, that is the play's first.
 func (c *Context) performer(step *plan.Step) *Context {
-	if !c.abstract() && runsOnce(step) {
+	if !c.abstract() && c.world.runsOnce(step) {
 		if hosts := c.world.hostsOf(step.Play).names; len(hosts) > 0 {
 			return c.world.At(hosts[0], step)
 		}

@@ -3,7 +3,6 @@ package vars
 import (
 	"slices"
 
-	"github.com/varmigrate/varmigrate/internal/ansible/eval"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )
 
@@ -20,7 +19,7 @@ func (w *World) notePrivate(met bool) {
 // noteFile records that the work under way depends on what a file says.
 func (c *Context) noteFile(f *varfile.File) {
 	if !c.abstract() && f.Path != "" {
-		c.world.provenance.Add(eval.FromFile(f))
+		c.world.provenance.AddFile(f)
 	}
 }
 

@@ -9,7 +9,7 @@ import (
 )
 
 func roleLayer(use *plan.Use, set *varfile.Set, level Level) layer {
-	return layer{set, Candidate{Level: level, Owner: use.Role.Name, Use: use, Verdict: yes}}
+	return layer{set: set, like: Candidate{Level: level, Owner: use.Role.Name, Use: use, Verdict: yes}}
 }
 
 // addRoleLayers appends a role's own defaults or vars.

@@ -4,14 +4,29 @@ import (
 	"cmp"
 	"slices"
 
+	"go.yaml.in/yaml/v4"
+
 	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/ansible/plan"
 	"github.com/varmigrate/varmigrate/internal/source"
 )
 
 // runsOnce reports whether one host carries a step out for all.
-func runsOnce(step *plan.Step) bool {
-	return ansible.IsTrue(step.Keyword("run_once")) || endsForAll(step)
+func (w *World) runsOnce(step *plan.Step) bool {
+	return ansible.IsTrue(w.runOnceOf(step)) || endsForAll(step)
+}
+
+// runOnceOf keeps the keyword, since every later step that reads what this one sets asks for it.
+func (w *World) runOnceOf(step *plan.Step) *yaml.Node {
+	keyword, known := w.runOnce[step]
+	if !known {
+		if w.runOnce == nil {
+			w.runOnce = map[*plan.Step]*yaml.Node{}
+		}
+		keyword = step.Keyword("run_once")
+		w.runOnce[step] = keyword
+	}
+	return keyword
 }
 
 func endsForAll(step *plan.Step) bool {
@@ -53,8 +68,8 @@ func (c *Context) performerKnown(step *plan.Step) bool {
 	if c.abstract() {
 		return true
 	}
-	if runsOnce(step) {
+	if c.world.runsOnce(step) {
 		return c.world.firstHostLeads(step)
 	}
-	return !ansible.MayBeTrue(step.Keyword("run_once"))
+	return !ansible.MayBeTrue(c.world.runOnceOf(step))
 }

@@ -13,7 +13,7 @@ type Secrets interface {
 	CoversEntry(key string, sibling func(key string) string) bool
 	// Spans lists, in order, the parts of any text that are secrets by their shape or by the name before them.
 	Spans(text string) []ast.Span
-	// Shaped reports whether a part of a text is a secret by its shape.
+	// Shaped reports whether a part of a text is a secret by its shape. That depends on the text alone.
 	Shaped(text string) bool
 	// CoversFile reports whether all of a file is a secret.
 	CoversFile(name, text string) bool

@@ -25,7 +25,7 @@ type observer struct {
 func (c *Context) observe(name string, secrets Secrets, run func(*observer) []render.Part) *Rendered {
 	o := &observer{environment: environment{Context: c}, privateTexts: map[string]bool{}}
 	if secrets != nil {
-		o.secrets = newSecretFinder(secrets, c.world.spellings)
+		o.secrets = c.world.newSecretFinder(secrets)
 	}
 	result := &Rendered{}
 	c.world.budget = 0

@@ -14,13 +14,17 @@ import (
 type secretFinder struct {
 	Secrets
 	spellings *spellings
+	shaped    map[string]bool
 	texts     map[string]bool
 	traces    map[*Trace]bool
 	holds     map[any]bool
 }
 
-func newSecretFinder(secrets Secrets, known *spellings) *secretFinder {
-	return &secretFinder{secrets, known, map[string]bool{}, map[*Trace]bool{}, map[any]bool{}}
+func (w *World) newSecretFinder(secrets Secrets) *secretFinder {
+	if w.shaped == nil {
+		w.shaped = map[string]bool{}
+	}
+	return &secretFinder{secrets, w.spellings, w.shaped, map[string]bool{}, map[*Trace]bool{}, map[any]bool{}}
 }
 
 // inResult reports whether the result of an expression is built from a secret.
@@ -147,45 +151,67 @@ func partOf(value any, keys []string) any {
 }
 
 // holdsSecret reports whether a value is or has a secret, and learns the texts of those.
-func (s *secretFinder) holdsSecret(value any) (holds bool) {
+func (s *secretFinder) holdsSecret(value any) bool {
 	switch value := value.(type) {
 	case string:
-		return s.texts[value] || s.Shaped(value)
+		return s.texts[value] || s.isShaped(value)
 	case int, float64:
 		return s.texts[jinja.Str(value)]
 	case jinja.Tuple:
+		holds := false
 		for _, item := range value {
 			holds = s.holdsSecret(item) || holds
 		}
+		return holds
 	case *jinja.List:
-		if known, ok := s.holds[value]; ok {
-			return known
+		holds, known := s.holds[value]
+		if !known {
+			s.holds[value] = false // against a cycle
+			holds = s.holdsSecret(jinja.Tuple(value.Items))
+			s.holds[value] = holds
 		}
-		s.holds[value] = false // against a cycle
-		holds = s.holdsSecret(jinja.Tuple(value.Items))
-		s.holds[value] = holds
+		return holds
 	case *jinja.Mapping:
-		if known, ok := s.holds[value]; ok && !known {
-			return false
-		}
-		s.holds[value] = false // one that holds a secret is looked at again, as more of it gets worked out
-		sibling := func(key string) string {
-			text, _ := partOf(value, []string{key}).(string)
-			return text
-		}
-		for key, member := range value.Evaluated() {
-			name, _ := key.(string)
-			_, isFlag := member.(bool)
-			if !isFlag && s.CoversEntry(name, sibling) {
-				s.learn(member, 0)
-				holds = true
-			} else {
-				holds = s.holdsSecret(member) || holds
-			}
-		}
-		s.holds[value] = holds
+		return s.mappingHoldsSecret(value)
 	}
+	return false
+}
+
+func (s *secretFinder) mappingHoldsSecret(mapping *jinja.Mapping) (holds bool) {
+	if held, known := s.holds[mapping]; known && !held {
+		return false
+	}
+	s.holds[mapping] = false // one that holds a secret is looked at again, as more of it gets worked out
+	sibling := func(key string) string {
+		text, _ := partOf(mapping, []string{key}).(string)
+		return text
+	}
+	for key, member := range mapping.Evaluated() {
+		name, _ := key.(string)
+		_, isFlag := member.(bool)
+		if !isFlag && s.CoversEntry(name, sibling) {
+			s.learn(member, 0)
+			holds = true
+		} else {
+			holds = s.holdsSecret(member) || holds
+		}
+	}
+	s.holds[mapping] = holds
 	return holds
+}
+
+// longestKept is the length of the longest text whose shape is remembered. The short ones come again and again.
+const longestKept = 256
+
+func (s *secretFinder) isShaped(text string) bool {
+	shaped, known := s.shaped[text]
+	if !known {
+		shaped = s.Shaped(text)
+		if len(text) <= longestKept {
+			s.shaped[text] = shaped
+		}
+	}
+	return shaped
 }
 
 func (s *secretFinder) learn(value any, depth int) {

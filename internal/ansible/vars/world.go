@@ -72,6 +72,10 @@ type World struct {
 	lastLayers layersOfHost
 	playHosts  map[*plan.Play]*playHosts
 
+	// shaped holds what [Secrets.Shaped] has said of short texts.
+	shaped map[string]bool
+	// runOnce holds the keyword of that name for each step that has been asked about, or nil.
+	runOnce map[*plan.Step]*yaml.Node
 	// spareLists holds lists of candidates that are no longer in use, for their room.
 	spareLists [][]Candidate
 

@@ -1,6 +1,7 @@
 package vars
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/varmigrate/varmigrate/internal/ansible"
@@ -106,6 +107,13 @@ func (w *World) indexWriters() {
 		}
 	}
 	w.writers = index
+}
+
+// maySet reports whether any task may give a name a value other than by registering it.
+func (index *writers) maySet(name string) bool {
+	return len(index.loaded[name]) > 0 ||
+		slices.ContainsFunc(index.assigned[name], func(by writer) bool { return by.Level != Register }) ||
+		slices.ContainsFunc(index.patterns, func(pattern string) bool { return MatchesPattern(pattern, name) })
 }
 
 func (index *writers) addLoad(step *plan.Step) {

@@ -37,7 +37,7 @@ func (r *resolver) questions(host string, play askedPlay) iter.Seq[question] {
 		if r.share.number == 0 && !yield(question{end: play.End}) {
 			return
 		}
-		names := r.world.At(host, play.End).Names()
+		names := r.world.At(host, play.End).WrittenNames()
 		inner := play.inner
 		for len(names)+len(inner) > 0 {
 			q := question{end: play.End}

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/tools/txtar"
 
 	"github.com/varmigrate/varmigrate/internal/lazy"
+	"github.com/varmigrate/varmigrate/internal/parallel"
 )
 
 // formatVersion is that of the format that is written.
@@ -102,27 +103,33 @@ func (s *State) encode() map[string]string {
 		t.encodeTasks(all, texts)
 	}
 	texts.encode(all)
+	sources := slices.Collect(maps.Keys(all))
 	files := map[string]string{}
-	for source, named := range all {
-		version := formatVersion
-		if slices.Contains(s.Format1, source) { // an update of other paths leaves it without its tasks
-			version = 1
-		}
-		archive := &txtar.Archive{Comment: fmt.Appendf(nil, "%s%d\n", header, version)}
-		for _, name := range slices.Sorted(maps.Keys(named)) {
-			var data []byte
-			for _, heading := range slices.Sorted(maps.Keys(named[name])) {
-				if kind, _, _ := strings.Cut(name, " "); !slices.Contains(orderedSections, kind) {
-					slices.Sort(named[name][heading])
-				}
-				data = fmt.Appendf(data, "%s%s\n\n", heading, strings.Join(named[name][heading], "\n"))
-			}
-			archive.Files = append(archive.Files, txtar.File{Name: name, Data: data})
-		}
-		archive.Files = append(archive.Files, txtar.File{Name: lastSection})
-		files[fileName(source)] = string(txtar.Format(archive))
+	for i, text := range parallel.Map(sources, func(source string) string { return s.snapshotOf(source, all[source]) }) {
+		files[fileName(sources[i])] = text
 	}
 	return files
+}
+
+// snapshotOf gives the text of a source's snapshot, from its blocks of lines by section and heading.
+func (s *State) snapshotOf(source string, named map[string]map[string][]string) string {
+	version := formatVersion
+	if slices.Contains(s.Format1, source) { // an update of other paths leaves it without its tasks
+		version = 1
+	}
+	archive := &txtar.Archive{Comment: fmt.Appendf(nil, "%s%d\n", header, version)}
+	for _, name := range slices.Sorted(maps.Keys(named)) {
+		var data []byte
+		for _, heading := range slices.Sorted(maps.Keys(named[name])) {
+			if kind, _, _ := strings.Cut(name, " "); !slices.Contains(orderedSections, kind) {
+				slices.Sort(named[name][heading])
+			}
+			data = fmt.Appendf(data, "%s%s\n\n", heading, strings.Join(named[name][heading], "\n"))
+		}
+		archive.Files = append(archive.Files, txtar.File{Name: name, Data: data})
+	}
+	archive.Files = append(archive.Files, txtar.File{Name: lastSection})
+	return string(txtar.Format(archive))
 }
 
 func (c Cell) line() string {

@@ -19,7 +19,7 @@ type Mapping struct {
 	isObject bool
 }
 
-const fewKeys = 8
+const fewKeys = 16
 
 // A Source gives the members of a mapping that is costly to list, such as all the variables of a host.
 type Source interface {
@@ -78,6 +78,13 @@ func (m *Mapping) find(key any) (int, bool) {
 	if m.index != nil {
 		at, ok := m.index[hash]
 		return at, ok
+	}
+	if text, isText := key.(string); isText { // which equals nothing but a text
+		at := slices.IndexFunc(m.keys, func(other any) bool {
+			otherText, isText := other.(string)
+			return isText && otherText == text
+		})
+		return at, at >= 0
 	}
 	at := slices.IndexFunc(m.keys, func(other any) bool { return hashed(other) == hash })
 	return at, at >= 0

@@ -167,7 +167,7 @@ func (r *yamlReader) list(n *yaml.Node, verbatim bool, depth int) any {
 func (r *yamlReader) mapping(n *yaml.Node, verbatim bool, depth int) *Mapping {
 	mapping := &Mapping{}
 	mapping.grow(len(n.Content) / 2)
-	own := make([]any, 0, len(n.Content))
+	own := make([]any, 0, 2*fewKeys)
 	for pair := range slices.Chunk(n.Content, 2) {
 		switch key := pair[0]; {
 		case key.Tag == "!!merge":

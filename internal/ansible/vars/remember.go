@@ -12,11 +12,12 @@ import (
 
 // Results holds what has been evaluated. The worlds of one project may share it, on any goroutines.
 type Results struct {
-	store     eval.Store[question]
-	compiled  render.Compiled
-	spellings spellings
-	classes   sync.Map // of eval.Digest, by hostInInventory
-	worlds    atomic.Int64
+	store      eval.Store[question]
+	compiled   render.Compiled
+	spellings  spellings
+	classes    sync.Map // of eval.Digest, by hostInInventory
+	blueprints sync.Map // of *jinja.Blueprint, by *yaml.Node
+	worlds     atomic.Int64
 }
 
 // Size counts the answers and results that are kept.

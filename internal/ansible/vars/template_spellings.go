@@ -54,6 +54,8 @@ func newSpelling(expression string) *spelling {
 	return s
 }
 
+var noSpelling = &spelling{isEmpty: true}
+
 func isQuotedIn(expression, word string) bool {
 	return strings.Contains(expression, word+"'") || strings.Contains(expression, word+`"`)
 }
@@ -74,7 +76,7 @@ func (s *spellings) ofText(expression string) *spelling {
 // ofDefinition gives the spelling of all the templates in the value of a definition, which may be nil.
 func (s *spellings) ofDefinition(definition *Candidate) *spelling {
 	if definition == nil || definition.Value == nil {
-		return s.ofText("")
+		return noSpelling
 	}
 	value := definition.Value
 	if definition.Level == Fact { // whose node may be made for the occasion

@@ -295,26 +295,46 @@ func (c Candidate) Literal() (value any) {
 
 // valueOf evaluates a value. The members of a mapping are evaluated when they are read.
 func (c *Context) valueOf(n *yaml.Node, from *plan.Load) any {
-	value, err := jinja.FromYAMLNode(n, func(n *yaml.Node) (any, bool) {
-		if n.Tag == "!vault" {
-			return jinja.Lazy(func() any {
-				c.world.notePrivate(true)
-				c.world.tracing.doubt(VaultDoubt)
-				if c.world.ForSnapshot {
-					return VaultedAs(n.Value)
-				}
-				return vaulted
-			}), true
-		}
-		return jinja.Lazy(func() any { return c.render(n, from) }), isTemplate(n.Value)
-	})
-	if err != nil {
-		panic(err)
+	if n.Kind == yaml.ScalarNode && n.Tag == "!!str" && isTemplate(n.Value) {
+		return c.render(n, from)
 	}
+	value := c.world.blueprintOf(n).Build(func(n *yaml.Node) any {
+		if n.Tag == "!vault" {
+			return jinja.Lazy(func() any { return c.vaultedValue(n) })
+		}
+		return jinja.Lazy(func() any { return c.render(n, from) })
+	})
 	if lazy, ok := value.(jinja.Lazy); ok {
 		return lazy()
 	}
 	return value
+}
+
+// blueprintOf reads a value. A list or mapping is kept, since each read of its variable needs a new one.
+func (w *World) blueprintOf(n *yaml.Node) *jinja.Blueprint {
+	keeps := w.records() && n.Kind != yaml.ScalarNode
+	if keeps {
+		if known, ok := w.results.blueprints.Load(n); ok {
+			return known.(*jinja.Blueprint)
+		}
+	}
+	blueprint, err := jinja.NewBlueprint(n, func(n *yaml.Node) bool { return n.Tag == "!vault" || isTemplate(n.Value) })
+	if err != nil {
+		panic(err)
+	}
+	if keeps {
+		w.results.blueprints.Store(n, blueprint)
+	}
+	return blueprint
+}
+
+func (c *Context) vaultedValue(n *yaml.Node) any {
+	c.world.notePrivate(true)
+	c.world.tracing.doubt(VaultDoubt)
+	if c.world.ForSnapshot {
+		return VaultedAs(n.Value)
+	}
+	return vaulted
 }
 
 func (c *Context) render(n *yaml.Node, from *plan.Load) (value any) {

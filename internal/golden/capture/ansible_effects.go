@@ -24,7 +24,7 @@ const longestFile = 1 << 20
 // notSet stands for an argument in a round that omits it.
 const notSet = "(not set)"
 
-// A lastEffect is what a task did for the host that was last asked. The next one mostly gets the same.
+// A lastEffect is what a task did for the host that was last asked, in any run. The next one mostly gets the same.
 type lastEffect struct {
 	rounds []effects.Round
 	answer *answered
@@ -38,7 +38,7 @@ func (r *resolver) taskAnswer(host string, q question) *answered {
 	if len(rounds) == 0 {
 		return noCells
 	}
-	if last := r.lastEffects[q.task]; slices.EqualFunc(last.rounds, rounds, sameRound) {
+	if last := q.task.last.Load(); last != nil && slices.EqualFunc(last.rounds, rounds, sameRound) {
 		return last.answer
 	}
 	cells := append(r.argumentCells(rounds, q.task.Handler), r.fileCells(rounds, q.task.home)...)
@@ -46,7 +46,7 @@ func (r *resolver) taskAnswer(host string, q question) *answered {
 		cells[i].Name = q.task.prefix + cells[i].Name
 	}
 	answer := r.values.intern(cells)
-	r.lastEffects[q.task] = lastEffect{rounds, answer}
+	q.task.last.Store(&lastEffect{rounds, answer})
 	return answer
 }
 

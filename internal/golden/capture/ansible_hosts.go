@@ -21,13 +21,12 @@ const fewHosts = 4
 type resolver struct {
 	*ansibleProject
 	*texts
-	share       share
-	values      *table
-	world       *vars.World
-	reads       map[*varfile.File]map[*ansible.Task][]scoped.Reference
-	tainted     map[*vars.Trace]bool
-	lastEffects map[*storedTask]lastEffect
-	lastAtEnd   lastAtEnd
+	share     share
+	values    *table
+	world     *vars.World
+	reads     map[*varfile.File]map[*ansible.Task][]scoped.Reference
+	tainted   map[*vars.Trace]bool
+	lastAtEnd lastAtEnd
 }
 
 // An askedPlay is a play with the questions that are the same for all its hosts.
@@ -55,7 +54,6 @@ func (p *ansibleProject) newResolver(values *table, world *vars.World, part shar
 		world:          world,
 		reads:          map[*varfile.File]map[*ansible.Task][]scoped.Reference{},
 		tainted:        map[*vars.Trace]bool{},
-		lastEffects:    map[*storedTask]lastEffect{},
 	}
 }
 

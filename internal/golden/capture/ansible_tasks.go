@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 
 	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/ansible/eval"
@@ -16,6 +17,7 @@ import (
 type storedTask struct {
 	*store.Task
 	prefix, home string
+	last         atomic.Pointer[lastEffect]
 }
 
 // A taskStep is a step of a play, with where its cells go.

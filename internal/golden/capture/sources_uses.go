@@ -76,7 +76,8 @@ func hasWord(n *yaml.Node, word string) bool {
 		return false
 	}
 	for i, child := range n.Content {
-		isLabel := n.Kind == yaml.MappingNode && (i%2 == 0 || n.Content[i-1].Value == "name" || n.Content[i-1].Value == "dest")
+		isLabel := n.Kind == yaml.MappingNode &&
+			(i%2 == 0 || n.Content[i-1].Value == "name" || n.Content[i-1].Value == "dest")
 		if !isLabel && hasWord(child, word) {
 			return true
 		}

@@ -10,6 +10,7 @@ import (
 
 // A Mapping is Python's dict: it keeps its keys in the order in which they were first set. The zero Mapping is empty.
 type Mapping struct {
+	// keys may be shared with other mappings, so they are never changed in place.
 	keys, values []any
 	// index is nil for a mapping with few keys, which is quicker to search than to index.
 	index map[any]int
@@ -17,6 +18,8 @@ type Mapping struct {
 	source Source
 	// isObject is set if its members are attributes, which no method of a dict hides.
 	isObject bool
+	// sharesIndex is set while the index is that of a [Blueprint].
+	sharesIndex bool
 }
 
 const fewKeys = 16
@@ -169,6 +172,7 @@ func (m *Mapping) Set(key, value any) {
 		m.values[i] = value
 		return
 	}
+	m.ownIndex()
 	m.keys = append(m.keys, key)
 	m.values = append(m.values, value)
 	switch {
@@ -182,12 +186,20 @@ func (m *Mapping) Set(key, value any) {
 	}
 }
 
+func (m *Mapping) ownIndex() {
+	if m.sharesIndex {
+		m.index = maps.Clone(m.index)
+		m.sharesIndex = false
+	}
+}
+
 // Delete removes a key.
 func (m *Mapping) Delete(key any) {
 	at, ok := m.find(key)
 	if !ok {
 		return
 	}
+	m.ownIndex()
 	m.keys = slices.Concat(m.keys[:at], m.keys[at+1:])
 	m.values = slices.Delete(m.values, at, at+1)
 	if len(m.keys) <= fewKeys {

@@ -141,16 +141,21 @@ func tagUnderUnsafe(n *yaml.Node) string {
 }
 
 func (r *yamlReader) list(n *yaml.Node, verbatim bool, depth int) any {
-	list := &List{}
-	waiting := false
+	var items []any
 	for _, child := range n.Content {
-		value := r.read(child, verbatim, depth+1)
-		if _, ok := value.(Lazy); ok {
-			waiting = true
-		}
-		list.Items = append(list.Items, value)
+		items = append(items, r.read(child, verbatim, depth+1))
 	}
-	if !waiting {
+	return listOfLazies(items)
+}
+
+// listOfLazies gives a list, or a [Lazy] if an item is one.
+func listOfLazies(items []any) any {
+	list := &List{Items: items}
+	isLazy := func(item any) bool {
+		_, ok := item.(Lazy)
+		return ok
+	}
+	if !slices.ContainsFunc(items, isLazy) {
 		return list
 	}
 	return Lazy(func() any {

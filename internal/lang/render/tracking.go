@@ -80,6 +80,7 @@ func (r *rendering) programOf(n ast.Node, marks ast.Marks) *program {
 		shared = r.compile(n, false, nil)
 		r.Compiled.inJinja.Store(key, shared)
 	}
+	r.programs[n] = shared.(*program)
 	return shared.(*program)
 }
 

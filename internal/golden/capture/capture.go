@@ -5,6 +5,7 @@ import (
 	"context"
 	"path/filepath"
 	"slices"
+	"sync"
 
 	"github.com/bmatcuk/doublestar/v4"
 	"golang.org/x/sync/errgroup"
@@ -63,8 +64,9 @@ type Result struct {
 type capture struct {
 	Options
 	Result
-	loader *varfile.Loader
-	masks  map[string]*mask // by folder
+	loader          *varfile.Loader
+	masks           sync.Map // of *mask, by folder
+	masksByPatterns sync.Map
 	// usedAsSecrets holds the names that no_log or Sensitive shows to be secrets.
 	usedAsSecrets []string
 	// withHosts holds the plays that run on a host of some inventory.
@@ -89,7 +91,7 @@ type Opened struct {
 
 // Open is the first half of [Tree], after which [Narrow] may be called.
 func Open(ctx context.Context, options Options) (*Opened, error) {
-	c := &capture{Options: options, masks: map[string]*mask{}, withHosts: map[*ansible.Play]bool{}}
+	c := &capture{Options: options, withHosts: map[*ansible.Play]bool{}}
 	c.Result = Result{State: &store.State{}, PartlyRead: map[string]bool{}, root: c.TreeRoot, origins: c.Screen.Origins}
 	if len(c.Paths) == 0 {
 		return &Opened{capture: c}, nil

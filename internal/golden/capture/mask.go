@@ -2,6 +2,7 @@ package capture
 
 import (
 	"cmp"
+	"fmt"
 	"path/filepath"
 	"slices"
 
@@ -24,18 +25,23 @@ func (c *capture) maskFor(path string) *mask {
 	if !c.loader.IsDir(path) {
 		dir = filepath.Dir(path)
 	}
-	if c.masks[dir] == nil {
-		settings, _ := c.loader.SettingsFor(dir) // the walk has reported a fault of theirs
-		patterns := slices.Concat(cmp.Or(settings, &config.Settings{}).Golden.Mask, c.Mask)
-		c.masks[dir] = &mask{secret.NewNames(patterns).With(c.usedAsSecrets)}
-	}
-	return c.masks[dir]
+	return cached(&c.masks, dir, func() *mask { return c.maskIn(dir) })
+}
+
+// maskIn gives folders with the same patterns one mask, since that remembers the names that it has judged.
+func (c *capture) maskIn(dir string) *mask {
+	settings, _ := c.loader.SettingsFor(dir) // the walk has reported a fault of theirs
+	patterns := slices.Concat(cmp.Or(settings, &config.Settings{}).Golden.Mask, c.Mask)
+	return cached(&c.masksByPatterns, fmt.Sprintf("%q", patterns), func() *mask {
+		return &mask{secret.NewNames(patterns).With(c.usedAsSecrets)}
+	})
 }
 
 // maskToo adds names that are secrets by their use to the masks that are made from now on.
 func (c *capture) maskToo(names []string) {
 	c.usedAsSecrets = append(c.usedAsSecrets, names...)
-	clear(c.masks)
+	c.masks.Clear()
+	c.masksByPatterns.Clear()
 }
 
 // holdsShape reports whether any part of a value, as it is written, has the shape of a secret.

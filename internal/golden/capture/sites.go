@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/check"
@@ -91,23 +92,21 @@ func (s *sites) add(files []*varfile.File, find func(i int) []forms.Expression) 
 func comparePlaces(a, b forms.Expression) int { return cmp.Or(a.Line-b.Line, a.Column-b.Column) }
 
 func (c *capture) addSites(s *sites) {
-	outlines := map[*varfile.File]*outline{}
+	var outlines sync.Map
 	outlineOf := func(f *varfile.File) *outline {
-		if outlines[f] == nil {
-			outlines[f] = c.outline(f.Path)
-		}
-		return outlines[f]
+		return cached(&outlines, f, func() *outline { return c.outline(f.Path) })
 	}
-	stored := func(byFile map[*varfile.File][]forms.Expression) (all []store.Expression) {
+	stored := func(byFile map[*varfile.File][]forms.Expression) []store.Expression {
 		byPath := func(a, b *varfile.File) int { return cmp.Compare(a.Path, b.Path) }
-		for _, f := range slices.SortedFunc(maps.Keys(byFile), byPath) {
+		ofFile := func(f *varfile.File) (all []store.Expression) {
 			if in := outlineOf(f); !in.private {
 				for _, e := range byFile[f] {
 					all = append(all, in.expression(e))
 				}
 			}
+			return all
 		}
-		return all
+		return slices.Concat(parallel.Map(slices.SortedFunc(maps.Keys(byFile), byPath), ofFile)...)
 	}
 	c.Expressions = stored(s.written)
 	c.Result.Migrated = stored(s.migrated)

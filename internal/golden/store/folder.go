@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -13,6 +14,7 @@ import (
 
 	"golang.org/x/tools/txtar"
 
+	"github.com/varmigrate/varmigrate/internal/parallel"
 	"github.com/varmigrate/varmigrate/internal/source"
 )
 
@@ -140,10 +142,9 @@ func sectionsIn(snapshot string, kinds []string) string {
 
 // Apply writes and removes snapshots. Each is replaced in one step.
 func (f *Folder) Apply(plan *Plan) error {
-	for _, name := range slices.Concat(plan.Missing, plan.Outdated) {
-		if err := source.Save(f.Path(name), plan.wanted[name]); err != nil {
-			return err
-		}
+	save := func(name string) error { return source.Save(f.Path(name), plan.wanted[name]) }
+	if err := cmp.Or(parallel.Map(slices.Concat(plan.Missing, plan.Outdated), save)...); err != nil {
+		return err
 	}
 	for _, name := range plan.Stale {
 		if err := os.Remove(f.Path(name)); err != nil {

@@ -22,13 +22,17 @@ type walker struct {
 	// had to.
 	exclusive, mustRerun bool
 
-	forks    map[*plan.Run]*vars.World
-	frames   map[*ansible.Play]*frame
-	lists    lists
-	choices  map[choice]*answer
-	hits     []hit
+	forks   map[*plan.Run]*vars.World
+	frames  map[*ansible.Play]*frame
+	lists   lists
+	choices map[choice]*answer
+	// hits is in pages, which are never copied.
+	hits     [][]hit
 	rendered []rendering
+	// These are written over at each use.
+	current  vars.Context
 	scratch  []vars.Candidate
+	selected []*vars.Candidate
 	// touchedLoads says which of the loads that lists leave out each play has touched.
 	touchedLoads map[*ansible.Play]vars.SeenLoads
 }
@@ -54,14 +58,11 @@ func (a *Analysis) newWalker(exclusive bool) *walker {
 
 // followRuns gives each read its views. nowhere is a step outside any play of the project.
 func (a *Analysis) followRuns(nowhere *plan.Step) {
-	a.indexSteps()
 	spare := sync.Pool{New: func() any { return &tables{findings: make([]finding, len(a.Reads))} }}
 	work := func(exclusive bool, job func(*walker)) *walker {
 		f := a.newWalker(exclusive)
 		f.tables = spare.Get().(*tables)
 		job(f)
-		f.hits = slices.Clone(f.logged)
-		f.logged = f.logged[:0]
 		clear(f.latest)
 		spare.Put(f.tables)
 		return f

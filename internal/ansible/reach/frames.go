@@ -16,6 +16,8 @@ type frame struct {
 	*walker
 	at    *vars.Context
 	table *table
+	// inRun is like at, in the run that a view last needed it for.
+	inRun *vars.Context
 	// play is the frame outside any role, which answers for the names that the role leaves alone. It is nil for that
 	// frame itself.
 	play     *frame
@@ -43,7 +45,6 @@ type table []answer
 // tables is the room that a walker works in, and then leaves to the next.
 type tables struct {
 	byDepth []*table
-	logged  []hit
 	// latest holds the list that each name was last found to have, by its number.
 	latest []*list
 	// findings holds what each read last found, by its number.
@@ -70,7 +71,7 @@ func (f *walker) newFrame(at *vars.Context, depth int) *frame {
 	if *shared == nil {
 		*shared = new(make(table, len(f.names)))
 	}
-	return &frame{walker: f, at: at, table: *shared, depth: depth, touched: f.Touched[at.Step.Play.Play]}
+	return &frame{walker: f, at: at, inRun: at, table: *shared, depth: depth, touched: f.Touched[at.Step.Play.Play]}
 }
 
 func (s *frame) touch(f *varfile.File) {
@@ -136,6 +137,9 @@ func (s *frame) lookUp(n *name) *answer {
 }
 
 func (f *walker) candidates(at *vars.Context, n *name) *list {
+	if !n.varies { // no task loads it
+		return f.allCandidates(at, n)
+	}
 	var earlier *vars.EarlierLoads
 	f.scratch, earlier = at.Abridge(f.scratch[:0], n.text)
 	if earlier != nil {

@@ -30,7 +30,12 @@ func (f *walker) log(s hit) {
 		}
 		*word |= bit
 	}
-	f.logged = append(f.logged, s)
+	const pageSize = 128
+	if len(f.hits) == 0 || len(f.hits[len(f.hits)-1]) == pageSize {
+		f.hits = append(f.hits, make([]hit, 0, pageSize))
+	}
+	page := &f.hits[len(f.hits)-1]
+	*page = append(*page, s)
 }
 
 // noteViews gives each read a view of each list that it has found, in an order that does not depend on which walker
@@ -40,9 +45,11 @@ func (a *Analysis) noteViews(walkers []*walker) {
 	parallel.Each(shares, func(share int, _ lists) {
 		all := lists{}
 		for _, f := range walkers {
-			for _, s := range f.hits {
-				if s.read.name.number%len(shares) == share {
-					s.read.addView(all.share(s.list), s.from, s.at)
+			for _, page := range f.hits {
+				for _, s := range page {
+					if s.read.name.number%len(shares) == share {
+						s.read.addView(all.share(s.list), s.from, s.at)
+					}
 				}
 			}
 		}

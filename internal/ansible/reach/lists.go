@@ -65,11 +65,26 @@ func keyOfCandidate(c *vars.Candidate) candidateKey {
 
 func alike(a, b *vars.Candidate) bool { return keyOfCandidate(a) == keyOfCandidate(b) }
 
+func (l *list) isLike(candidates []vars.Candidate) bool {
+	if len(l.candidates) != len(candidates) {
+		return false
+	}
+	for i := range candidates {
+		if !alike(l.candidates[i], &candidates[i]) {
+			return false
+		}
+	}
+	return true
+}
+
 var seed = maphash.MakeSeed()
 
 // intern returns the list of some candidates. A new one shares its weakest candidates with the previous list of that
 // name, if any: from one step to the next, definitions are as a rule only added on top.
 func (all lists) intern(n *name, candidates []vars.Candidate, previous *list) *list {
+	if previous != nil && previous.isLike(candidates) {
+		return previous
+	}
 	hash := maphash.Comparable(seed, n)
 	for i := range candidates {
 		if i > 0 && candidates[i].Level.OfInventory() && candidates[i-1].Level.OfInventory() {
@@ -77,14 +92,8 @@ func (all lists) intern(n *name, candidates []vars.Candidate, previous *list) *l
 		}
 		hash = bits.RotateLeft64(hash, 7)*31 + maphash.Comparable(seed, keyOfCandidate(&candidates[i]))
 	}
-	if known := all[hash]; known != nil && known.name == n && len(known.candidates) == len(candidates) {
-		i := 0
-		for i < len(candidates) && alike(known.candidates[i], &candidates[i]) {
-			i++
-		}
-		if i == len(candidates) {
-			return known
-		}
+	if known := all[hash]; known != nil && known.name == n && known.isLike(candidates) {
+		return known
 	}
 	found := &list{name: n, candidates: make([]*vars.Candidate, len(candidates)), hash: hash}
 	fresh := len(candidates)

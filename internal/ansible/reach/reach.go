@@ -95,9 +95,10 @@ func Follow(index *xref.Index, cautious bool) (*Analysis, *source.Error) {
 		}
 	}, func() {
 		a.indexFiles(project.Files()...)
+		a.linkNames()
+		a.indexSteps()
 	})
 	a.setVarying(varies)
-	a.linkNames()
 	a.followRuns(bare.Plays[0].End)
 	a.macros = sync.OnceValue(a.findMacros)
 	return a, nil

@@ -29,7 +29,7 @@ func newSiteIndex(sites int) siteIndex {
 		built:     map[*yaml.Node]*site{},
 		ofFile:    map[*varfile.File][]*site{},
 		ofPlay:    map[*ansible.Play][]*site{},
-		ofValue:   map[*yaml.Node][]*site{},
+		ofValue:   make(map[*yaml.Node][]*site, sites),
 		ofTask:    map[*ansible.Task]*taskSites{},
 		oldValues: map[*varfile.Var]*site{},
 	}

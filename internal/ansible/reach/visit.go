@@ -16,7 +16,7 @@ type visit struct {
 	*frame
 	world *vars.World
 	step  *plan.Step
-	// here is made when it is first needed. Most steps find all their answers in the frame.
+	// here is set when it is first needed. Most steps find all their answers in the frame.
 	here     *vars.Context
 	hostvars *visit
 }
@@ -41,11 +41,25 @@ func (f *walker) visitAt(step *plan.Step) *visit {
 	return &visit{frame: f.frameOf(step.Play, step.Use), world: f.world(step.Play.Run), step: step}
 }
 
+// context returns that of the step, which the walker's next visit writes over.
 func (v *visit) context() *vars.Context {
 	if v.here == nil {
-		v.here = v.world.Anywhere(v.step)
+		v.current = *v.world.Anywhere(v.step)
+		v.here = &v.current
 	}
 	return v.here
+}
+
+// contextOfView returns a context for a view of a list to keep. Any step of the frame in this run will do, unless the
+// list may have to be spelled out.
+func (v *visit) contextOfView(found *list) *vars.Context {
+	if found.earlier != nil {
+		return new(*v.context())
+	}
+	if v.inRun.Step.Play.Run != v.step.Play.Run {
+		v.inRun = new(*v.context())
+	}
+	return v.inRun
 }
 
 func (v *visit) startPlay() {
@@ -131,7 +145,7 @@ func (v *visit) read(read *Read, from *plan.Load) (until int) {
 	until = forever
 	if read.name.varies {
 		known = v.lookUp(read.name)
-		at = v.context()
+		at = v.contextOfView(known.list)
 		until = known.holds.until
 	} else {
 		known = owner.lookUp(read.name)
@@ -177,13 +191,14 @@ func (v *visit) choose(key choice, at *vars.Context, found *list) *answer {
 	if key.read.Chain == nil {
 		return nil
 	}
-	chosen := at.Select(found.candidates, key.read.Name, key.read.Chain, key.from)
+	chosen := at.AppendSelected(v.selected[:0], found.candidates, key.read.Name, key.read.Chain, key.from)
+	v.selected = chosen
 	if slices.Equal(chosen, found.candidates) {
 		return nil
 	}
 	known := v.choices[key]
 	if known == nil || found.earlier != nil || !slices.EqualFunc(known.list.candidates, chosen, alike) {
-		known = &answer{list: &list{candidates: chosen, earlier: found.earlier}}
+		known = &answer{list: &list{candidates: slices.Clone(chosen), earlier: found.earlier}}
 		v.choices[key] = known
 	}
 	return known

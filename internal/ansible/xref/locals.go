@@ -16,28 +16,41 @@ func BoundIn(site *ansible.Site) []string {
 		return nil
 	}
 	var names []string
-	for _, statement := range ast.All[*ast.Statement](template) {
-		names = append(names, statement.Name)
-		for _, target := range statement.Binds {
-			if alias, ok := target.(*ast.Keyword); ok {
-				names = append(names, alias.Name)
-			}
-			for _, name := range ast.All[*ast.Name](target) {
-				names = append(names, name.Name)
+	ast.Walk(template, func(n ast.Node) bool {
+		switch n := n.(type) {
+		case *ast.Statement:
+			names = appendSetBy(names, n)
+		case *ast.Call:
+			if name, _ := tree.Called(n); jinjanames.IsLookup(name) {
+				names = appendHandedTo(names, n)
 			}
 		}
+		return true
+	})
+	return names
+}
+
+func appendSetBy(names []string, statement *ast.Statement) []string {
+	names = append(names, statement.Name)
+	for _, target := range statement.Binds {
+		if alias, ok := target.(*ast.Keyword); ok {
+			names = append(names, alias.Name)
+		}
+		for _, name := range ast.All[*ast.Name](target) {
+			names = append(names, name.Name)
+		}
 	}
-	for _, call := range ast.All[*ast.Call](template) {
-		if name, _ := tree.Called(call); jinjanames.IsLookup(name) {
-			for _, keyword := range ast.All[*ast.Keyword](call) {
-				names = append(names, keyword.Name)
-			}
-			for _, given := range ast.All[*ast.Map](call) {
-				for _, pair := range given.Pairs {
-					key, _ := tree.Text(pair.Key)
-					names = append(names, key)
-				}
-			}
+	return names
+}
+
+func appendHandedTo(names []string, lookup *ast.Call) []string {
+	for _, keyword := range ast.All[*ast.Keyword](lookup) {
+		names = append(names, keyword.Name)
+	}
+	for _, given := range ast.All[*ast.Map](lookup) {
+		for _, pair := range given.Pairs {
+			key, _ := tree.Text(pair.Key)
+			names = append(names, key)
 		}
 	}
 	return names

@@ -53,6 +53,8 @@ type compiler struct {
 	preTasks  map[*ansible.Play][]func(*source.Editor) string
 	probed    map[string]bool
 	returned  map[*ansible.Task][]string
+	// staticSetters is built by [compiler.staticSettersOf].
+	staticSetters map[string][]*ansible.Task
 }
 
 // Project compiles a project. It writes nothing.

@@ -85,28 +85,43 @@ func (c *compiler) checkLazy(task *ansible.Task, a ansible.Assignment, at *yaml.
 			c.fail(task.File, at, "a lazy value is evaluated after the loop, and so cannot read %s", read.Name)
 		}
 	}
-	isStatic := func(other ansible.Assignment) bool { return other.Name == a.Name && !other.Lazy }
-	for earlier := range c.tasksBefore(task) {
-		if earlier.Registers(a.Name) || slices.ContainsFunc(earlier.Assignments(), isStatic) {
+	for _, setter := range c.staticSettersOf(a.Name) {
+		if c.comesBefore(setter, task) {
 			const message = "a lazy set cannot replace the static one at %s:%d; use another name"
-			c.fail(task.File, at, message, earlier.File.Path, earlier.Node.Line)
+			c.fail(task.File, at, message, setter.File.Path, setter.Node.Line)
 		}
 	}
 }
 
-// tasksBefore returns the tasks that some run has before a task.
-func (c *compiler) tasksBefore(task *ansible.Task) map[*ansible.Task]bool {
-	last := map[*plan.Run]int{}
-	for _, step := range c.Steps[task] {
-		last[step.Play.Run] = max(last[step.Play.Run], step.Index)
+// staticSettersOf lists the tasks of all runs that register a name, or set it and not lazily.
+func (c *compiler) staticSettersOf(name string) []*ansible.Task {
+	if c.staticSetters != nil {
+		return c.staticSetters[name]
 	}
-	tasks := map[*ansible.Task]bool{}
-	for run, index := range last {
-		for _, earlier := range run.Steps[:index] {
-			if earlier.Task != nil {
-				tasks[earlier.Task] = true
+	c.staticSetters = map[string][]*ansible.Task{}
+	add := func(set string, task *ansible.Task) {
+		if known := c.staticSetters[set]; len(known) == 0 || known[len(known)-1] != task {
+			c.staticSetters[set] = append(known, task)
+		}
+	}
+	for task := range c.Steps {
+		for _, registered := range task.RegisteredVars() {
+			add(registered.Name, task)
+		}
+		for _, assignment := range task.Assignments() {
+			if !assignment.Lazy {
+				add(assignment.Name, task)
 			}
 		}
 	}
-	return tasks
+	return c.staticSetters[name]
+}
+
+// comesBefore reports whether some run has one task before another.
+func (c *compiler) comesBefore(first, second *ansible.Task) bool {
+	last := map[*plan.Run]int{}
+	for _, step := range c.Steps[second] {
+		last[step.Play.Run] = max(last[step.Play.Run], step.Index)
+	}
+	return slices.ContainsFunc(c.Steps[first], func(step *plan.Step) bool { return step.Index < last[step.Play.Run] })
 }

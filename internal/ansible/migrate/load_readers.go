@@ -130,6 +130,9 @@ func (m *migration) pluginWords() map[string]string {
 
 // refuseUnseenReaders looks for a role or file that runs while the load is in force, and that is not in the project.
 func (m *migration) refuseUnseenReaders(l *load) *Refusal {
+	if !m.Incomplete {
+		return nil
+	}
 	var spans [][]*plan.Step
 	for _, step := range m.Steps[l.task] {
 		spans = append(spans, step.Play.Run.Steps[step.Index:])

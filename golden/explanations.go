@@ -126,7 +126,8 @@ func withoutTags(name string) string {
 // showsAll reports whether one changed file or argument has all of some texts, on one side.
 func (e *explanations) showsAll(side int, texts []string) bool {
 	hasAll := func(whole string) bool {
-		return len(texts) > 0 && !slices.ContainsFunc(texts, func(text string) bool { return !strings.Contains(whole, text) })
+		return len(texts) > 0 &&
+			!slices.ContainsFunc(texts, func(text string) bool { return !strings.Contains(whole, text) })
 	}
 	for text := range e.texts[side] {
 		if hasAll(text) {
@@ -264,7 +265,8 @@ func (c sourceChange) explainsInput(p store.Piece, key string, onlyKey bool) boo
 	}
 	for place := range c.contents(later, p).Tasks {
 		for _, unknown := range c.versions[later].tasks()[place].unknown {
-			if !c.alone || !onlyKey || slices.ContainsFunc(names, func(name string) bool { return strings.Contains(unknown, name) }) {
+			if !c.alone || !onlyKey ||
+				slices.ContainsFunc(names, func(name string) bool { return strings.Contains(unknown, name) }) {
 				return false
 			}
 		}

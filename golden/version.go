@@ -43,7 +43,9 @@ func takenIn(state *store.State) map[[2]string]bool {
 	return taken
 }
 
-func playName(play store.Play) string { return withoutTags(playNumber().ReplaceAllString(play.Name, "")) }
+func playName(play store.Play) string {
+	return withoutTags(playNumber().ReplaceAllString(play.Name, ""))
+}
 
 func runningIn(state *store.State) map[store.Place]runningTask {
 	tasks := map[store.Place]runningTask{}

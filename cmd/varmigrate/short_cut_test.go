@@ -72,7 +72,9 @@ func newEditable(t *testing.T, seed uint64) *editable {
 	for rank := range editableNames - 2 {
 		all += fmt.Sprintf("v%d: %d\n", rank, g.IntN(2))
 	}
-	g.addFile("inventory", "[web]\nw[1:5]\n[db]\nd1\n", 1, func() string { return g.pick("d2", "d2 v1=1", "w1") })
+	g.addFile("inventory", "[web]\nw[1:5]\n[db]\nd1\n", 1, func() string {
+		return g.pick("d2", "d2 v1=1", "d2 v1=0", "d2 v5={{v1}}", "w1", "w1 v2=1")
+	 })
 	g.addFile("roles/base/defaults/main.yml", all, 0, nil)
 	for _, name := range []string{"group_vars/all", "group_vars/web", "host_vars/w1", "vars/0", "vars/1", "vars/whole"} {
 		g.addFile(name+".yml", "", 2, g.definition)

@@ -14,6 +14,7 @@ import (
 	"github.com/varmigrate/varmigrate/internal/ansible/vars"
 	"github.com/varmigrate/varmigrate/internal/lang/render"
 	"github.com/varmigrate/varmigrate/internal/secret"
+	"github.com/varmigrate/varmigrate/internal/varfile"
 )
 
 // Runs says whether a task runs.
@@ -90,6 +91,9 @@ func (a *Action) find(name string, keyword bool) *vars.Rendered {
 
 // An Evaluator keeps what does not depend on the host. It is for one project, and is safe for concurrent use.
 type Evaluator struct {
+	// Unwanted, if it is set before the first use, tells the templates that are not rendered. Their texts are unknown.
+	Unwanted func(*plan.Step, *varfile.File) bool
+
 	secrets   *secret.Names
 	forms     sync.Map // of *form, by the digest of a step's lineage
 	sameForms sync.Map // of *form, by the digest of what it holds

@@ -217,6 +217,11 @@ func (e *Evaluator) templated(at *vars.Context, action *Action) *vars.Rendered {
 		OutputEncoding:  option("output_encoding"),
 	}
 	src := action.Argument("src").Text()
+	if e.Unwanted != nil {
+		if f := at.Step.Play.Run.Project.Find(at.Step.Search(), "templates", src); f != nil && e.Unwanted(at.Step, f) {
+			return unknown("src", "the template was not asked for")
+		}
+	}
 	written := vars.Remember(at, templateKey{e, src, options}, func() *vars.Rendered {
 		return at.RenderFile(src, options, e.secrets)
 	})

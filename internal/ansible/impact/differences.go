@@ -18,11 +18,13 @@ type comparison struct {
 	sides   [2]*side
 	seeds   []node
 	digests map[*yaml.Node]eval.Digest
+	// regrouped holds the inventories whose hosts or groups differ.
+	regrouped map[string]bool
 }
 
 // differences compares the changed files. It fails if one of them changes the project's structure, or may.
-func differences(sides [2]*side, changed []string) (seeds []node, ok bool) {
-	c := &comparison{sides: sides, digests: map[*yaml.Node]eval.Digest{}}
+func differences(sides [2]*side, changed []string) (c *comparison, ok bool) {
+	c = &comparison{sides: sides, digests: map[*yaml.Node]eval.Digest{}, regrouped: map[string]bool{}}
 	known := [2]map[string][]*varfile.File{sides[0].filesByRealPath(), sides[1].filesByRealPath()}
 	for _, path := range changed {
 		c.seeds = append(c.seeds, node{kind: fileBytes, name: path})
@@ -43,7 +45,7 @@ func differences(sides [2]*side, changed []string) (seeds []node, ok bool) {
 			}
 		}
 	}
-	return c.seeds, true
+	return c, true
 }
 
 func (s *side) filesByRealPath() map[string][]*varfile.File {
@@ -81,13 +83,18 @@ func (c *comparison) compareFile(files [2]*varfile.File) bool {
 		return false
 	}
 	for _, f := range files {
-		if _, err := f.YAML(); err != nil || f.Err != nil || f.Hidden() || f.Vaulted() {
+		if f.Err != nil || f.Hidden() || f.Vaulted() {
+			return false
+		}
+		if _, err := f.YAML(); err != nil && kind != ansible.InventoryFile {
 			return false
 		}
 	}
 	switch kind {
 	case ansible.VarsFile:
 		return c.compareSets(files[0].Vars(), files[1].Vars())
+	case ansible.InventoryFile:
+		return c.compareInventories(files)
 	case ansible.TasksFile:
 		return c.compareTasks(files)
 	case ansible.PlaybookFile:

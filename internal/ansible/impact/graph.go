@@ -35,6 +35,8 @@ const (
 	// taskGate is whether a task runs, and for which items. taskWork is also what it does then.
 	taskGate
 	taskWork
+	// taskTemplates is the text of the templates that a task renders.
+	taskTemplates
 	// playHeader is the keywords of the plays of a playbook or, with a place, the name of a file that one loads.
 	playHeader
 	special
@@ -58,8 +60,9 @@ func variable(name string) node { return node{kind: variableValue, name: name} }
 // A side is the graph of one version: an edge leads from a node to one that may differ if that does.
 type side struct {
 	*ansible.Project
-	index *xref.Index
-	runs  []*plan.Run
+	index       *xref.Index
+	runs        []*plan.Run
+	inventories [][]string
 
 	edges        map[node][]node
 	linked       map[[2]node]bool
@@ -72,6 +75,8 @@ type side struct {
 
 	tasksRead     map[*ansible.Task]bool
 	templatesRead map[*varfile.File]bool
+	// renderedPaths holds the real paths of those.
+	renderedPaths map[string]bool
 	pathsByBase   func() map[string][]string
 }
 
@@ -80,12 +85,14 @@ func newSide(version Version) *side {
 		Project:       version.Index.Project,
 		index:         version.Index,
 		runs:          version.Runs,
+		inventories:   version.Inventories,
 		edges:         map[node][]node{},
 		linked:        map[[2]node]bool{},
 		readPatterns:  map[string]bool{},
 		places:        map[*ansible.Task]int{},
 		tasksRead:     map[*ansible.Task]bool{},
 		templatesRead: map[*varfile.File]bool{},
+		renderedPaths: map[string]bool{},
 	}
 	s.pathsByBase = sync.OnceValue(func() map[string][]string {
 		byBase := map[string][]string{}
@@ -114,6 +121,12 @@ func (s *side) gate(task *ansible.Task) node {
 		place = task.Node.Line*columns + task.Node.Column
 	}
 	return node{kind: taskGate, name: task.File.Abs, place: place}
+}
+
+func (s *side) templates(task *ansible.Task) node {
+	templates := s.gate(task)
+	templates.kind = taskTemplates
+	return templates
 }
 
 func (s *side) work(task *ansible.Task) node {

@@ -17,12 +17,15 @@ import (
 	"github.com/varmigrate/varmigrate/internal/ansible/xref"
 	"github.com/varmigrate/varmigrate/internal/parallel"
 	"github.com/varmigrate/varmigrate/internal/source"
+	"github.com/varmigrate/varmigrate/internal/varfile"
 )
 
 // A Version is a project before or after a change, with the runs that are to be evaluated.
 type Version struct {
 	Index *xref.Index
 	Runs  []*plan.Run
+	// Inventories holds the sources of each that is to be evaluated.
+	Inventories [][]string
 }
 
 // An Impact holds the variables and tasks that a change may alter, in both versions of a project.
@@ -31,10 +34,21 @@ type Impact struct {
 	reached map[node]bool
 	// patterns holds those of the computed names that are set.
 	patterns []string
-	// tasks is true for those that are reached, and for their namesakes.
-	tasks map[*ansible.Task]bool
-	sides  [2]*side
+	// tasks says how far each is reached, or any of its namesakes.
+	tasks map[*ansible.Task]extent
+	// regrouped holds the inventories whose hosts or groups differ.
+	regrouped map[string]bool
+	sides     [2]*side
 }
+
+type extent uint8
+
+const (
+	notReached extent = iota
+	// inTemplates is for a task that gets the same arguments, but whose templates may give other texts.
+	inTemplates
+	wholly
+)
 
 // Of returns the impact of a change to the files at some real paths.
 func Of(before, now Version, changed []string) *Impact {
@@ -42,7 +56,7 @@ func Of(before, now Version, changed []string) *Impact {
 	if len(changed) == 0 {
 		return &Impact{sides: sides}
 	}
-	seeds, followed := differences(sides, changed)
+	compared, followed := differences(sides, changed)
 	if !followed {
 		return nil
 	}
@@ -54,20 +68,22 @@ func Of(before, now Version, changed []string) *Impact {
 	if (sides[0].hasExpr || sides[1].hasExpr) && !maps.Equal(sides[0].linked, sides[1].linked) {
 		return nil
 	}
-	found := &Impact{reached: map[node]bool{}, sides: sides}
-	found.spread(append(seeds, anyChange))
+	found := &Impact{reached: map[node]bool{}, sides: sides, regrouped: compared.regrouped}
+	found.spread(append(compared.seeds, anyChange))
 	if found.reached[everything] {
 		return nil
 	}
-	labels := map[string]bool{}
+	labels := map[string]extent{}
 	for _, s := range sides {
 		for task := range s.tasksRead {
 			if found.reached[s.work(task)] {
-				labels[labelOf(task)] = true
+				labels[labelOf(task)] = wholly
+			} else if found.reached[s.templates(task)] {
+				labels[labelOf(task)] = max(labels[labelOf(task)], inTemplates)
 			}
 		}
 	}
-	found.tasks = map[*ansible.Task]bool{}
+	found.tasks = map[*ansible.Task]extent{}
 	for _, s := range sides {
 		for task := range s.tasksRead {
 			found.tasks[task] = labels[labelOf(task)]
@@ -95,7 +111,17 @@ func (i *Impact) ReachesStep(step *plan.Step) bool {
 	if i == nil || step.Task == nil {
 		return i == nil
 	}
-	return step.Handler && i.reached[notices] || i.tasks[step.Task]
+	return step.Handler && i.reached[notices] || i.tasks[step.Task] != notReached
+}
+
+// SparesTemplate reports whether a step that is reached surely gets the same text from a template in both versions.
+func (i *Impact) SparesTemplate(step *plan.Step, f *varfile.File) bool {
+	if i == nil || i.tasks[step.Task] != inTemplates || i.reached[listing] || step.Handler && i.reached[notices] {
+		return false
+	}
+	path := step.Play.Run.Project.Loader.Real(f.Abs)
+	return i.sides[0].renderedPaths[path] && i.sides[1].renderedPaths[path] &&
+		!i.reached[node{kind: fileRendered, name: path}]
 }
 
 // spread marks all that some nodes lead to.

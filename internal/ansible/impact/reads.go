@@ -61,6 +61,11 @@ func (s *side) addConditions(f *varfile.File, conditions *yaml.Node, reader node
 	})
 }
 
+// addQuoted is addConditions for those that only a run evaluates, and that are compared as they are written.
+func (s *side) addQuoted(f *varfile.File, conditions *yaml.Node, reader node) {
+	eachScalar(conditions, func(scalar *yaml.Node) { s.addSite(s.index.SiteAt(f, scalar, ansible.Condition), reader) })
+}
+
 func (s *side) addSite(site *ansible.Site, reader node) {
 	if site.Err != nil {
 		s.link(anyChange, reader)
@@ -171,11 +176,17 @@ func (s *side) addFile(f *varfile.File, as kind, reader node) {
 		s.link(written, reader)
 		return
 	}
+	s.link(s.addTemplate(f), reader)
+}
+
+// addTemplate links what a template reads to its text, and returns that.
+func (s *side) addTemplate(f *varfile.File) node {
+	written := node{kind: fileBytes, name: s.Loader.Real(f.Abs)}
 	rendered := node{kind: fileRendered, name: written.name}
-	s.link(rendered, reader)
 	if s.templatesRead[f] {
-		return
+		return rendered
 	}
+	s.renderedPaths[rendered.name] = true
 	s.templatesRead[f] = true
 	s.link(written, rendered)
 	s.link(variable("ansible_managed"), rendered)
@@ -184,4 +195,5 @@ func (s *side) addFile(f *varfile.File, as kind, reader node) {
 	} else if ansible.Templated(f.Text) || ansible.Header(f.Text) != "" {
 		s.addSite(s.SiteOf(f, varfile.String(f.Text), ansible.WholeFile), rendered)
 	}
+	return rendered
 }

@@ -20,6 +20,12 @@ func (s *side) addProject() {
 			s.addValue(definition.File, definition.Value, s.written(name))
 		}
 	}
+	// A src that is computed may name any of them.
+	for _, f := range s.Files() {
+		if s.Kind(f) == ansible.TemplateFile {
+			s.addTemplate(f)
+		}
+	}
 	for _, run := range s.runs {
 		for _, play := range run.Plays {
 			s.addPlay(play)

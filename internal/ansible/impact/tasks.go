@@ -73,7 +73,7 @@ func (s *side) addKeywords(task *ansible.Task) {
 			s.addValue(f, value, gate)
 			s.addConditions(f, source.Get(value, "break_when"), gate)
 		case name == "until" || name == "changed_when" || name == "failed_when":
-			s.addConditions(f, value, work)
+			s.addQuoted(f, value, work)
 		default:
 			s.addValue(f, value, work)
 		}
@@ -85,7 +85,7 @@ func (s *side) addKeywords(task *ansible.Task) {
 		}
 	}
 	if bare := task.BareOption(); bare != "" {
-		s.addConditions(f, task.Arg(bare), work)
+		s.addQuoted(f, task.Arg(bare), work)
 	}
 	s.addConditions(f, source.Get(task.Arg("apply"), "when"), work)
 	switch lookup, _ := task.Loop(); {
@@ -99,13 +99,14 @@ func (s *side) addKeywords(task *ansible.Task) {
 // addSource links the file that a template or copy task reads to it.
 func (s *side) addSource(step *plan.Step) {
 	task := step.Task
-	work := s.work(task)
+	reader := s.work(task)
 	as := fileBytes
 	folder := "files"
 	switch module := task.Module[strings.LastIndex(task.Module, ".")+1:]; {
 	case strings.HasSuffix(module, "template"):
 		as = fileRendered
 		folder = "templates"
+		reader = s.templates(task)
 	case !strings.HasSuffix(module, "copy") || task.Arg("content") != nil:
 		return
 	case task.Arg("remote_src") != nil && ansible.IsTrue(task.Arg("remote_src")): // src is a file on the host
@@ -115,11 +116,11 @@ func (s *side) addSource(step *plan.Step) {
 		search := step.Search()
 		pattern := s.Pattern(search, name)
 		if strings.Contains(pattern, ansible.Wildcard) && as == fileRendered {
-			s.addNamedFile(pattern, as, work)
+			s.addNamedFile(pattern, as, reader)
 		} else if f := s.Find(search, folder, pattern); f != nil && !strings.Contains(pattern, ansible.Wildcard) {
-			s.addFile(f, as, work)
+			s.addFile(f, as, reader)
 		} else {
-			s.link(anyChange, work)
+			s.link(anyChange, reader)
 		}
 	}
 }

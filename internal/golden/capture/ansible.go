@@ -40,8 +40,9 @@ type ansibleProject struct {
 	kept                     *keptWork
 	chosenRuns               []*plan.Run
 	chosenInventories        [][]string
-	// impact says what can differ from the other version. Nothing else need be worked out.
-	impact *impact.Impact
+	// impact says what can differ from the other version. Nothing else need be worked out. It is the part of
+	// wholeImpact for the inventory that is being evaluated.
+	impact, wholeImpact *impact.Impact
 }
 
 // openAnsible returns nil for a project that is too large to follow, which is among the errors of the result.
@@ -94,6 +95,7 @@ func (p *ansibleProject) addInventories(ctx context.Context) error {
 			func(run *plan.Run) bool { return run.Invented || !slices.Contains(near, run.Book.Dir) },
 		)
 		unpaired = slices.DeleteFunc(unpaired, func(run *plan.Run) bool { return slices.Contains(paired, run) })
+		p.impact = p.wholeImpact.InInventory(sources)
 		if err := p.addInventory(ctx, p.inventoryName(sources), p.LoadInventory(sources), paired); err != nil {
 			return err
 		}
@@ -101,6 +103,7 @@ func (p *ansibleProject) addInventories(ctx context.Context) error {
 	if len(unpaired) == 0 && (len(choices) > 0 || !p.Loader.IsDir(filepath.Join(p.Root, "group_vars"))) {
 		return nil
 	}
+	p.impact = p.wholeImpact
 	return p.addInventory(ctx, path.Join(p.name(p.Root), "no-inventory"), p.LoadInventory(nil), unpaired)
 }
 

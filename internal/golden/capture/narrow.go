@@ -5,6 +5,8 @@ import (
 
 	"github.com/varmigrate/varmigrate/internal/ansible/eval"
 	"github.com/varmigrate/varmigrate/internal/ansible/impact"
+	"github.com/varmigrate/varmigrate/internal/ansible/plan"
+	"github.com/varmigrate/varmigrate/internal/varfile"
 )
 
 // Narrow makes two versions of a tree leave out the Ansible variables and tasks that a change to the files at some real
@@ -20,13 +22,20 @@ func Narrow(before, now *Opened, changed []string) {
 			continue
 		}
 		old := before.projects[i]
-		current.impact = impact.Of(old.version(), current.version(), changed)
-		old.impact = current.impact
+		if found := impact.Of(old.version(), current.version(), changed); found != nil {
+			old.narrowTo(found)
+			current.narrowTo(found)
+		}
 	}
 }
 
+func (p *ansibleProject) narrowTo(found *impact.Impact) {
+	p.wholeImpact = found
+	p.effects.Unwanted = func(step *plan.Step, f *varfile.File) bool { return p.impact.SparesTemplate(step, f) }
+}
+
 func (p *ansibleProject) version() impact.Version {
-	return impact.Version{Index: p.needs.index, Runs: p.chosenRuns}
+	return impact.Version{Index: p.needs.index, Runs: p.chosenRuns, Inventories: p.chosenInventories}
 }
 
 // isIndexed reports whether the project's index covers what the settings of golden add to it.

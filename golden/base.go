@@ -63,8 +63,10 @@ func captureBoth(
 	old, current capture.Options,
 	snapshots, base string,
 ) (before, now *capture.Result, err error) {
+	atOnce := 2
 	onBoth := func(work func(ctx context.Context, side int) error) error {
 		group, ctx := errgroup.WithContext(ctx)
+		group.SetLimit(atOnce)
 		group.Go(func() error {
 			if err := work(ctx, 0); err != nil {
 				return fmt.Errorf("at %s: %w", base, err)
@@ -87,10 +89,13 @@ func captureBoth(
 		slices.Clone(current.Changed),
 		func(path string) bool { return ansible.Inside(path, snapshots) },
 	)
-	capture.Narrow(opened[0], opened[1], changed)
+	if !capture.Narrow(opened[0], opened[1], changed) {
+		atOnce = 1 // each side then has work for all cores, and both together would take twice the memory
+	}
 	var results [2]*capture.Result
 	err = onBoth(func(ctx context.Context, side int) (err error) {
 		results[side], err = opened[side].Finish(ctx)
+		opened[side] = nil // it holds all that was evaluated
 		return err
 	})
 	return results[0], results[1], err

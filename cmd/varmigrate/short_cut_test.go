@@ -74,7 +74,7 @@ func newEditable(t *testing.T, seed uint64) *editable {
 	}
 	g.addFile("inventory", "[web]\nw[1:5]\n[db]\nd1\n", 1, func() string {
 		return g.pick("d2", "d2 v1=1", "d2 v1=0", "d2 v5={{v1}}", "w1", "w1 v2=1")
-	 })
+	})
 	g.addFile("roles/base/defaults/main.yml", all, 0, nil)
 	for _, name := range []string{"group_vars/all", "group_vars/web", "host_vars/w1", "vars/0", "vars/1", "vars/whole"} {
 		g.addFile(name+".yml", "", 2, g.definition)
@@ -94,7 +94,10 @@ func newEditable(t *testing.T, seed uint64) *editable {
 	g.addFile("site.yml", fmt.Sprintf(`- hosts: all
   vars_files: ["vars/{{ (%s == 1) | int }}.yml"]
   roles: [base, {role: one, when: %s}, two]
-  handlers: [{name: restart, command: "restart {{ v3 }}"}]
+  handlers:
+    - {name: restart, command: "restart {{ v3 }}", notify: after}
+    - {name: reload, command: reload, listen: topic}
+    - {name: after, command: after}
   tasks:
     - {include_role: {name: late, public: true}, when: %s}
     - {include_tasks: more.yml, loop: [%s], loop_control: {loop_var: outer}}
@@ -185,6 +188,7 @@ func (g *editable) task() string {
 		`include_vars: {file: "{{ playbook_dir }}/vars/whole.yml", name: whole}`,
 		"command: date, register: result",
 		"file: {path: /tmp/a, mode: "+value+"}, notify: restart",
+		"file: {path: /tmp/b, mode: "+value+"}, notify: topic",
 		"template: {src: main.j2, dest: /etc/main}",
 		"template: {src: part.j2, dest: /etc/part}, vars: {"+g.definition()+"}",
 		`template: {src: "{{ item }}.j2", dest: "/etc/{{ item }}"}, loop: [0, 1]`,

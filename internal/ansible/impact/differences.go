@@ -147,7 +147,7 @@ func (c *comparison) compareTasks(files [2]*varfile.File) bool {
 	var digests [2][]eval.Digest
 	for i, s := range c.sides {
 		tasks[i] = s.TasksIn(files[i])
-		digests[i] = c.digestsOfTasks(s, files[i])
+		digests[i] = c.digestsOfTasks(s, files[i], nil)
 	}
 	shorter := min(len(tasks[0]), len(tasks[1]))
 	head := 0
@@ -157,6 +157,11 @@ func (c *comparison) compareTasks(files [2]*varfile.File) bool {
 	tail := 0
 	for head+tail < shorter && digests[0][len(tasks[0])-1-tail] == digests[1][len(tasks[1])-1-tail] {
 		tail++
+	}
+	if head+tail+1 == max(len(tasks[0]), len(tasks[1])) && len(tasks[0]) == len(tasks[1]) &&
+		c.differInArguments(files, tasks[0][head], tasks[1][head], head) {
+		c.seeds = append(c.seeds, node{kind: taskWork, name: files[0].Abs, place: head})
+		head++
 	}
 	for i, s := range c.sides {
 		for j, task := range tasks[i] {
@@ -176,6 +181,21 @@ func (c *comparison) compareTasks(files [2]*varfile.File) bool {
 	return true
 }
 
+// differInArguments reports whether the task at an index keeps its list, its module and its keywords. It then runs where
+// it did.
+func (c *comparison) differInArguments(files [2]*varfile.File, before, now *ansible.Task, index int) bool {
+	var digests [2]eval.Digest
+	for i, task := range []*ansible.Task{before, now} {
+		s := c.sides[i]
+		if task.ModuleKey == nil || task.Module == ansible.BlockModule || len(task.Assignments()) > 0 ||
+			task.IsSet() || task.Module == "set_fact" || changesStructure(s, task) {
+			return false
+		}
+		digests[i] = c.digestsOfTasks(s, files[i], task)[index]
+	}
+	return before.Module == now.Module && digests[0] == digests[1]
+}
+
 func (c *comparison) addEdited(s *side, task *ansible.Task) {
 	c.seeds = append(c.seeds, s.gate(task))
 	for _, v := range slices.Concat(task.Vars.All(), task.Applied.All()) {
@@ -192,8 +212,9 @@ func changesStructure(s *side, task *ansible.Task) bool {
 		strings.HasSuffix(module, "ohai") || strings.HasSuffix(module, "facter") || s.FactModules()[module] != nil
 }
 
-// digestsOfTasks digests each task of a file with the list that it stands in, and without those below it.
-func (c *comparison) digestsOfTasks(s *side, f *varfile.File) []eval.Digest {
+// digestsOfTasks digests each task of a file with the list that it stands in, and without those below it. It leaves out
+// the arguments of bare, which may be nil.
+func (c *comparison) digestsOfTasks(s *side, f *varfile.File, bare *ansible.Task) []eval.Digest {
 	lists := map[*ansible.Task]eval.Digest{}
 	mark := func(owner eval.Digest, sections ...[]*ansible.Task) {
 		for i, section := range sections {
@@ -212,10 +233,9 @@ func (c *comparison) digestsOfTasks(s *side, f *varfile.File) []eval.Digest {
 	}
 	var digests []eval.Digest
 	for _, task := range s.TasksIn(f) {
-		own := c.digestWithout(
-			task.Node,
-			func(key string) bool { return holdsTasks(key) && task.Module == ansible.BlockModule },
-		)
+		own := c.digestWithout(task.Node, func(key string) bool {
+			return holdsTasks(key) && task.Module == ansible.BlockModule || task == bare && key == task.ModuleKey.Value
+		})
 		digests = append(digests, lists[task].Then(own).Then(eval.Of([2]bool{len(task.Rescue) > 0, len(task.Always) > 0})))
 	}
 	return digests

@@ -37,6 +37,9 @@ const (
 	taskWork
 	// taskTemplates is the text of the templates that a task renders.
 	taskTemplates
+	// notice is whether a name is notified, and handlerNotified whether a handler is.
+	notice
+	handlerNotified
 	// playHeader is the keywords of the plays of a playbook or, with a place, the name of a file that one loads.
 	playHeader
 	special
@@ -45,8 +48,9 @@ const (
 var (
 	// anyChange leads to what reads something that cannot be told.
 	anyChange = node{kind: special, name: "any change"}
-	// notices is which handlers are notified.
-	notices = node{kind: special, name: "notices"}
+	// allNotices is a computed name that is notified, and anyNotice leads to the handlers whose names are computed.
+	allNotices = node{kind: special, name: "all notices"}
+	anyNotice  = node{kind: special, name: "any notice"}
 	// listing is which files there are.
 	listing    = node{kind: special, name: "listing"}
 	everything = node{kind: special, name: "everything"}

@@ -76,7 +76,7 @@ func Of(before, now Version, changed []string) *Impact {
 	labels := map[string]extent{}
 	for _, s := range sides {
 		for task := range s.tasksRead {
-			if found.reached[s.work(task)] {
+			if found.reached[s.work(task)] || found.reached[s.notified(task)] {
 				labels[labelOf(task)] = wholly
 			} else if found.reached[s.templates(task)] {
 				labels[labelOf(task)] = max(labels[labelOf(task)], inTemplates)
@@ -98,6 +98,12 @@ func labelOf(task *ansible.Task) string {
 	return strings.Join(strings.Fields(name), " ")
 }
 
+// Slight reports whether so little is reached that its evaluation takes less memory than the project does.
+func (i *Impact) Slight() bool {
+	const mostNodes = 500
+	return i != nil && len(i.regrouped) == 0 && len(i.reached) <= mostNodes
+}
+
 // ReachesName reports whether a variable may have another value anywhere.
 func (i *Impact) ReachesName(name string) bool {
 	return i == nil || i.reached[variable(name)] ||
@@ -105,18 +111,18 @@ func (i *Impact) ReachesName(name string) bool {
 }
 
 // ReachesStep reports whether a step may run elsewhere, get other arguments or write other files. The answer is the
-// same in both versions. All handlers are reached if any notice may differ. So are the namesakes of a task, since a
-// comparison tells those apart by what they do.
+// same in both versions. The namesakes of a task are reached with it, since a comparison
+// tells those apart by what they do.
 func (i *Impact) ReachesStep(step *plan.Step) bool {
 	if i == nil || step.Task == nil {
 		return i == nil
 	}
-	return step.Handler && i.reached[notices] || i.tasks[step.Task] != notReached
+	return i.tasks[step.Task] != notReached
 }
 
 // SparesTemplate reports whether a step that is reached surely gets the same text from a template in both versions.
 func (i *Impact) SparesTemplate(step *plan.Step, f *varfile.File) bool {
-	if i == nil || i.tasks[step.Task] != inTemplates || i.reached[listing] || step.Handler && i.reached[notices] {
+	if i == nil || i.tasks[step.Task] != inTemplates || i.reached[listing] {
 		return false
 	}
 	path := step.Play.Run.Project.Loader.Real(f.Abs)

@@ -4,8 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v4"
-
 	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/ansible/eval"
 	"github.com/varmigrate/varmigrate/internal/ansible/plan"
@@ -141,6 +139,9 @@ func (s *side) addStep(step *plan.Step) {
 	}
 	s.addParent(step)
 	s.addNotices(step)
+	if step.Handler {
+		s.addHandler(step)
+	}
 	if step.Load != nil {
 		s.addLoad(step.Load, work)
 	}
@@ -150,19 +151,6 @@ func (s *side) addStep(step *plan.Step) {
 	// What an unread include sets is not known, and a task that ends a play decides about all that follow it.
 	if step.Unread != "" || task.Module == "meta" && strings.HasPrefix(task.Free, "end_") {
 		s.link(gate, everything)
-	}
-}
-
-func (s *side) addNotices(step *plan.Step) {
-	notify := step.Keyword("notify")
-	if notify == nil {
-		return
-	}
-	s.link(s.gate(step.Task), notices)
-	computed := step.Handler || step.Keyword("changed_when") != nil
-	eachScalar(notify, func(name *yaml.Node) { computed = computed || ansible.Templated(name.Value) })
-	if computed {
-		s.link(s.work(step.Task), notices)
 	}
 }
 

@@ -105,9 +105,18 @@ func (e *evaluator) copy(module string) {
 	names := e.argument("src")
 	// Such a path is one on the target, which may be this machine.
 	if ansible.IsTrue(e.step.Task.Arg("remote_src")) || module == "slurp" || module == "fetch" {
-		names = slices.DeleteFunc(names, func(name value) bool { return !filepath.IsAbs(name.text) })
+		names = slices.DeleteFunc(names, func(name value) bool { return !e.mayBeInRepository(name.text) })
 	}
 	e.read(names, raw)
+}
+
+// mayBeInRepository is for a path on the target.
+func (e *evaluator) mayBeInRepository(path string) bool {
+	loader := e.project.Loader
+	top := loader.Files.Top(e.project.Root)
+	holdsIt := func(dir string) bool { return ansible.Inside(loader.Real(path), loader.Real(dir)) }
+	return filepath.IsAbs(path) && (top == "" || strings.Contains(path, ansible.Wildcard) || holdsIt(top) ||
+		slices.ContainsFunc(e.step.Search().Dirs, holdsIt))
 }
 
 // renderManifests follows the template option of k8s: names, or mappings with a path and delimiters.

@@ -10,11 +10,11 @@ import (
 )
 
 // Narrow makes two versions of a tree leave out the Ansible variables and tasks that a change to the files at some real
-// paths cannot reach. Their results are then good only for a comparison with each other.
-func Narrow(before, now *Opened, changed []string) {
+// paths cannot reach. Their results are then good only for a comparison with each other. It reports whether little is left.
+func Narrow(before, now *Opened, changed []string) (slight bool) {
 	// What is masked shows in any value.
 	if !eval.Reuses() || !slices.Equal(before.capture.usedAsSecrets, now.capture.usedAsSecrets) {
-		return
+		return false
 	}
 	for _, current := range now.projects {
 		i := slices.IndexFunc(before.projects, func(old *ansibleProject) bool { return old.Root == current.Root })
@@ -27,6 +27,7 @@ func Narrow(before, now *Opened, changed []string) {
 			current.narrowTo(found)
 		}
 	}
+	return !slices.ContainsFunc(now.projects, func(p *ansibleProject) bool { return !p.wholeImpact.Slight() })
 }
 
 func (p *ansibleProject) narrowTo(found *impact.Impact) {

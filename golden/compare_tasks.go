@@ -29,7 +29,7 @@ type playedTask struct {
 func (t *playedTask) label() string { return cmp.Or(t.Name, t.Module) }
 
 func (t *playedTask) doesTheSame(other *playedTask) bool {
-	return t.Module == other.Module && t.Handler == other.Handler &&
+	return t.home == other.home && t.Module == other.Module && t.Handler == other.Handler &&
 		slices.EqualFunc(t.rows, other.rows, func(a, b store.Value) bool {
 			return a.Name == b.Name && a.Text == b.Text && a.Hosts.Equal(b.Hosts)
 		})

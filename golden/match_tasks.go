@@ -109,13 +109,24 @@ func unmatched(actions []*action) []*action {
 // matchActions joins the actions that are the same task, and returns the others. What they do counts before their
 // names, and their files hardly count, so a task may be renamed and moved.
 func matchActions(before, now []*action, old, current *taskList, host int) (gone, added []*action) {
-	contents := func(actions []*action) (all []string) {
-		for _, a := range actions {
-			all = append(all, a.content)
+	pairsBy := func(key func(*action) string) (pairs [][2]int) {
+		keys := func(actions []*action) (all []string) {
+			for _, a := range actions {
+				all = append(all, key(a))
+			}
+			return all
 		}
-		return all
+		inCommon(keys(before), keys(now), func(i, j int) { pairs = append(pairs, [2]int{i, j}) })
+		return pairs
 	}
-	inCommon(contents(before), contents(now), func(i, j int) { join(before[i], now[j]) })
+	pairs := pairsBy(func(a *action) string { return a.content })
+	// Of two that do the same, the one that stays in its file is kept, if that costs no other match.
+	if atHome := pairsBy(func(a *action) string { return a.home + "\x00" + a.content }); len(atHome) >= len(pairs) {
+		pairs = atHome
+	}
+	for _, pair := range pairs {
+		join(before[pair[0]], now[pair[1]])
+	}
 	gone, added = pairOff(unmatched(before), unmatched(now), func(a *action) string { return a.content }, join)
 
 	type key struct {

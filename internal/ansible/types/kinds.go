@@ -13,51 +13,30 @@ import (
 	"github.com/varmigrate/varmigrate/internal/ansible/vars"
 	"github.com/varmigrate/varmigrate/internal/ansible/xref"
 	"github.com/varmigrate/varmigrate/internal/lang/jinja"
+	"github.com/varmigrate/varmigrate/internal/lang/kinds"
 	"github.com/varmigrate/varmigrate/internal/lang/tree"
 	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )
 
 // A Kind is the set of types that a value may have.
-type Kind uint
+type Kind = kinds.Kind
 
-// The kinds. A string is Spelt if it is written as one that the bool filter knows, such as "no", and Empty if it is
-// written empty.
+// The kinds, which [kinds.Kind] describes.
 const (
-	Boolean Kind = 1 << iota
-	Number
-	Text
-	Spelt
-	Empty
-	List
-	Mapping
-	Null
-	// Result is what a task registers.
-	Result
-	// Unknown may be anything.
-	Unknown
-
-	AnyText = Text | Spelt | Empty
+	Boolean   = kinds.Boolean
+	Number    = kinds.Number
+	Text      = kinds.Text
+	Spelt     = kinds.Spelt
+	Empty     = kinds.Empty
+	List      = kinds.List
+	Mapping   = kinds.Mapping
+	Null      = kinds.Null
+	Result    = kinds.Result
+	Unknown   = kinds.Unknown
+	Undefined = kinds.Undefined
+	AnyText   = kinds.AnyText
 )
-
-// Only reports whether the value is sure to be of one of the kinds.
-func (k Kind) Only(kinds Kind) bool { return k != 0 && k&^kinds == 0 }
-
-// May reports whether the value is seen to be of one of the kinds in some case.
-func (k Kind) May(kinds Kind) bool { return k&kinds != 0 }
-
-// String names the first type that is no boolean, with its article.
-func (k Kind) String() string {
-	for _, row := range []struct {
-		kind Kind
-		name string
-	}{{AnyText, "a string"}, {Number, "a number"}, {List, "a list"}, {Mapping | Result, "a mapping"}, {Null, "null"}} {
-		if k.May(row.kind) {
-			return row.name
-		}
-	}
-	return "a boolean"
-}
 
 // An Inferrer takes a name to have the kinds of all its definitions, wherever they are.
 type Inferrer struct {

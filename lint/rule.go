@@ -24,6 +24,8 @@ type Rule struct {
 	Severity Severity
 	// Example is a txtar archive of files in which it finds something.
 	Example string
+	// Harm says in Markdown what goes wrong when the example runs.
+	Harm string
 
 	// The struct has an unexported field, so that a field can be added without breaking a program.
 	_ struct{}
@@ -63,6 +65,7 @@ func Rules() []Rule {
 			Doc:      rule.Doc,
 			Severity: Severity(rule.Severity),
 			Example:  rule.Example,
+			Harm:     rule.Harm,
 		}
 	}
 	return rules

@@ -16,6 +16,8 @@ type Rule struct {
 	Severity Severity
 	// Example is a txtar archive of files in which the rule finds something.
 	Example string
+	// Harm says in Markdown what goes wrong when the example runs.
+	Harm string
 	// LocalFix is set if the fix rests on the text alone, and not on what the project around it defines.
 	LocalFix bool
 	// Unparsed is set if the rule marks text that does not parse, in which any part of a value may be a secret.

@@ -27,6 +27,10 @@ func Rule(w io.Writer, rule lint.Rule) error {
 	for _, file := range txtar.Parse([]byte(rule.Example)).Files {
 		fmt.Fprintf(&out, "# %s\n%s", file.Name, file.Data)
 	}
-	_, err := io.WriteString(w, out.String()+"```\n")
+	out.WriteString("```\n")
+	if rule.Harm != "" {
+		fmt.Fprintf(&out, "\n%s\n", rule.Harm)
+	}
+	_, err := io.WriteString(w, out.String())
 	return err
 }

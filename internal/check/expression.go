@@ -1,6 +1,9 @@
 package check
 
-import "github.com/varmigrate/varmigrate/ast"
+import (
+	"github.com/varmigrate/varmigrate/ast"
+	"github.com/varmigrate/varmigrate/internal/lang/kinds"
+)
 
 // A Dialect is a language of expressions.
 type Dialect string
@@ -19,6 +22,15 @@ type Expression struct {
 	Snippet
 	Root    ast.Node
 	Dialect Dialect
+	// Values is nil if the host knows nothing of its variables.
+	Values Values
+}
+
+// Values is what a host knows of the parts of an expression without running it.
+type Values interface {
+	KindOf(n ast.Node) kinds.Kind
+	// HasText reports whether any written text that the part may be made of is as wanted.
+	HasText(n ast.Node, wanted func(string) bool) bool
 }
 
 // EachExpression makes an expression an [ExpressionSource] of itself.

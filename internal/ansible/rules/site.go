@@ -85,9 +85,19 @@ func (p *ansibleProject) EachExpression(visit func(check.Expression, func(ast.No
 	for _, site := range p.sites {
 		varies := func(n ast.Node) bool { return variesByRead(p.kinds.SourcesOf(site.Site, n)) }
 		for _, e := range site.expressions {
+			e.Values = siteValues{site}
 			visit(e, varies)
 		}
 	}
+}
+
+// siteValues is a site's [check.Values].
+type siteValues struct{ site *ansibleSite }
+
+func (v siteValues) KindOf(n ast.Node) types.Kind { return v.site.kindOf(n) }
+
+func (v siteValues) HasText(n ast.Node, wanted func(string) bool) bool {
+	return v.site.project.kinds.SourcesOf(v.site.Site, n).HasText(wanted)
 }
 
 // TemplateFiles lists the project's own templates, for the rule that checks their #jinja2: headers.

@@ -2,6 +2,7 @@ package rules
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/varmigrate/varmigrate/ast"
 	"github.com/varmigrate/varmigrate/internal/check"
@@ -9,13 +10,14 @@ import (
 	"github.com/varmigrate/varmigrate/internal/source"
 )
 
-func reportChain(p *check.Pass, e check.Expression, chain *ast.Chain, varies func(ast.Node) bool) {
+func (c *groupingCheck) reportChain(chain *ast.Chain) {
+	e := c.Expression
 	and := map[check.Dialect]string{check.Jinja: " and ", check.Expr: " && "}[e.Dialect]
 	var edits []source.Edit
 	repeatable := true
 	for _, middle := range chain.Operands[1 : len(chain.Operands)-1] {
 		edits = append(edits, check.Wrap(middle, "", and+middle.Range().In(e.Value))[1])
-		repeatable = repeatable && tree.IsPlain(middle) && !varies(middle)
+		repeatable = repeatable && tree.IsPlain(middle) && !c.varies(middle)
 	}
 	spelt, _ := source.ApplyWithin(chain.In(e.Value), chain.Start, edits) // insertions do not overlap
 	d := check.Diagnostic{
@@ -29,13 +31,30 @@ func reportChain(p *check.Pass, e check.Expression, chain *ast.Chain, varies fun
 			" "+check.Shorten(e.Value[chain.Operands[1].Range().End:chain.End]),
 		),
 	}
+	if comparesAResult(chain) {
+		d.Advice = "write the second reading, or write the comparisons apart if that was meant"
+		c.pass.Report(d)
+		return
+	}
+	d.Minor = true
 	if !standsAlone(e.Root, chain) {
 		edits = append(edits, check.Wrap(chain, "(", ")")...)
 	}
 	if repeatable {
 		d.Fix = e.Edit(edits...)
 	}
-	p.Report(d)
+	c.pass.Report(d)
+}
+
+// comparesAResult reports whether a chain is no range or run of equal values, as x in l == false is not.
+func comparesAResult(chain *ast.Chain) bool {
+	if is[*ast.Bool](chain.Operands[len(chain.Operands)-1]) {
+		return true
+	}
+	isMembership := func(op ast.Op) bool { return op == ast.In || op == ast.NotIn }
+	return isMembership(chain.Ops[0]) && !isMembership(chain.Ops[1]) ||
+		chain.Ops[0].Orders() && slices.Contains([]ast.Op{ast.Equal, ast.NotEqual}, chain.Ops[1]) &&
+			isConstant(chain.Operands[1])
 }
 
 // standsAlone reports whether an and may take a node's place without brackets.

@@ -82,14 +82,15 @@ func TestBracketsKeepTheResultOnTheRealEngines(t *testing.T) {
 					texts = append(texts, text+engine.suffix)
 				}
 			})
-			listed, _ := json.MarshalIndent(texts, "", "")
+			listed := "[\n\"" + strings.Join(texts, "\",\n\"") + "\"\n]\n"
 			err := cmp.Or(
 				os.WriteFile(".varmigrate.yaml", []byte(settings), 0o666),
-				os.WriteFile("rules.json", listed, 0o666),
+				os.WriteFile("rules.json", []byte(listed), 0o666),
 			)
 			if err != nil {
 				t.Fatal(err)
 			}
+			checkReadings(t, texts, engine.evaluate)
 			result := mustLint(t, []string{"."}, Options{Only: []string{"operator-precedence"}, Fix: true})
 			var fixed []string
 			if len(result.Changes) != 1 || json.Unmarshal([]byte(result.Changes[0].Text), &fixed) != nil ||
@@ -102,5 +103,25 @@ func TestBracketsKeepTheResultOnTheRealEngines(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+// checkReadings puts the reading that each finding shows in its place in rules.json, which has one text a line.
+func checkReadings(t *testing.T, texts []string, evaluate func(string) (any, error)) {
+	t.Helper()
+	findings := mustLint(t, []string{"."}, Options{Only: []string{"operator-precedence"}}).Findings
+	if len(findings) < 200 {
+		t.Fatalf("%d of %d are reported", len(findings), len(texts))
+	}
+	for _, found := range findings {
+		text := texts[found.Line-2]
+		reading := strings.Split(found.Message, "`")[1]
+		if strings.HasPrefix(found.Message, "expr") { // a chain is read as several comparisons
+			reading = "(" + reading + ")"
+		}
+		spelt := text[:found.Column-2] + reading + text[found.EndColumn-2:]
+		if want, got := outcome(evaluate, text), outcome(evaluate, spelt); got != want {
+			t.Errorf("%s gives %s, and %s gives %s", text, want, spelt, got)
+		}
 	}
 }

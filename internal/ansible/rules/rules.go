@@ -8,6 +8,8 @@ var Rules = []*check.Rule{
 	variablePrecedence,
 	topLevelFact,
 	undefinedVariable,
+	variableCycle,
+	operandTypes,
 	nonBooleanConditional,
 	templatedConditional,
 	nestedTemplate,

@@ -24,6 +24,8 @@ Two definitions count only if their values differ and both reach one use on one 
 |---|---|
 | An inventory value that play vars, ´vars_files´, role vars or ´include_vars´ hide at every use | Warning |
 | A ´set_fact´ or ´register´ that a parameter of its own role or include hides | Warning |
+| A parameter or other value that names itself, as in ´port: "{{ port }}"´, and so hides what it means to pass on | Warning |
+| A role's ´include_vars´ that outlives it, and beats a later role's own vars, or a default of a name that both roles read | Warning |
 | A winner that is chosen only by its group's name; a parent group that beats its child | Warning |
 | ´ansible_group_priority´ in ´group_vars´; a file of variables that is never read; a missing ´vars_files´ file | Warning |
 | A default that two roles give different values, read outside both; a default that another role's vars hide | Warning |
@@ -32,7 +34,8 @@ Two definitions count only if their values differ and both reach one use on one 
 | A naked name whose winner changes under [scopes](scoped.md#scopes) | Warning in expr, a note in Jinja |
 
 What is meant is not reported: an inventory over a default, a host over its group, a child over its parent, ´set_fact´ or a per-system
-file over a default, or a reused ´register´. There are no fixes, since any would change a value.`),
+file over a default, or a reused ´register´. Nor is a hidden fallback: an empty default, a value of the group ´all´ that is empty or lies
+under a per-system file, or a ´set_fact´ for the callers that pass no parameter. There are no fixes, since any would change a value.`),
 	Example: `-- inventory --
 [web]
 h1
@@ -47,6 +50,7 @@ max_files: 65536
   tasks:
     - debug: {msg: "{{ max_files }}"}
 `,
+	Harm: check.Doc(`The database on h1 may open 1024 files, and not the 65536 that its group asks for.`),
 	Run: check.On(func(p *check.Pass, project *ansibleProject) {
 		checkHostvarsReads(p, project)
 		if err := plan.Overflow(project.Runs); err != nil {
@@ -56,6 +60,7 @@ max_files: 65536
 		inventories := readInventories(project)
 		checkGroups(p, inventories)
 		checkUses(p, inventories)
+		checkSelfReferences(p, project)
 		checkUnreadFiles(p, inventories)
 		checkMissingFiles(p, project)
 	}),

@@ -80,7 +80,8 @@ func mayConflict(project *ansibleProject, name string) bool {
 		anyDiffer(slices.DeleteFunc(slices.Clone(definitions), func(v *varfile.Var) bool {
 			return project.RoleOf(v.File) == nil || project.Kind(v.File) != ansible.VarsFile
 		}))
-	return (inventoryAndPlay || betweenRoles || levels&parameterLevels != 0 && levels&writtenLevels != 0) &&
+	parameterAndWritten := levels&parameterLevels != 0 && levels&writtenLevels != 0
+	return (inventoryAndPlay || betweenRoles || parameterAndWritten || mayOutliveRole(project, name)) &&
 		anyDiffer(definitions)
 }
 
@@ -151,6 +152,7 @@ func (c *nameCheck) checkUse(use xref.Use) {
 	}
 	c.noteInventory(use, all)
 	c.checkParameter(all)
+	c.checkOutlivingLoad(use, all)
 	c.checkRoles(use, slices.DeleteFunc(all, func(d *vars.Candidate) bool { return d.Level.OfInventory() }))
 	if use.Chain == nil || use.Naked() {
 		c.checkWinnerChange(use, seen)

@@ -27,7 +27,7 @@ func (c *nameCheck) noteInventory(use xref.Use, all []*vars.Candidate) {
 	for i, d := range all {
 		switch {
 		case !d.Level.OfInventory() || c.seen[d.Var]:
-		case above < 0 || above >= i:
+		case above < 0 || above >= i || isFallbackOfInventory(d, all[above]):
 			c.seen[d.Var] = true
 		case hidingLevels.Has(all[above].Level) && differ(all[above].Var, d.Var):
 			if c.hidden[d.Var] == nil {
@@ -89,7 +89,7 @@ func (c *nameCheck) checkParameter(all []*vars.Candidate) {
 	}
 	for _, d := range all[1:] {
 		if (d.Level == vars.SetFact || d.Level == vars.Register) && holder.Holds(d.Step) && d.Step != holder &&
-			differ(winner.Var, d.Var) {
+			differ(winner.Var, d.Var) && !c.isFallbackOfParameter(d) {
 			c.once(winner.Var, d.Var, check.Diagnostic{
 				Place:   check.AtVar(d.Var),
 				Related: relatedTo(winner, *d),
@@ -113,7 +113,7 @@ func (c *nameCheck) checkRoles(use xref.Use, all []*vars.Candidate) {
 	for _, d := range all[1:] {
 		if d.Level != vars.RoleDefaults || c.reported[[2]*varfile.Var{winner.Var, d.Var}] ||
 			d.Use.Role == winner.Use.Role ||
-			!d.Always() ||
+			!d.Always() || isPlaceholder(d.Var) ||
 			!differ(winner.Var, d.Var) {
 			continue
 		}

@@ -38,18 +38,17 @@ Idioms are not reported: a conversion or default on one operand (Â´10 * n | intÂ
 - hosts: all
   vars: {voters: [a, b, c, d, e]}
   tasks:
-    - debug: # prints 5, where 3 was meant
-        msg: "quorum: {{ voters | length * 0.6 | round | int }}"
+    - debug: {msg: "quorum: {{ voters | length * 0.6 | round | int }}"}
 `,
+	Harm: check.Doc(`The filters round 0.6 up to 1, so the quorum is all 5 voters, where 3 were meant.`),
 	LocalFix: true,
 	Run: check.On(func(p *check.Pass, subject check.ExpressionSource) {
 		c := &groupingCheck{pass: p}
-		visit := c.visit
 		subject.EachExpression(func(e check.Expression, varies func(ast.Node) bool) {
 			c.Expression = e
 			c.varies = varies
 			c.parents = nil
-			ast.Walk(e.Root, visit)
+			ast.Walk(e.Root, c.visit)
 		})
 	}),
 }

@@ -16,7 +16,11 @@ func (c *groupingCheck) reportChain(chain *ast.Chain) {
 	var edits []source.Edit
 	repeatable := true
 	for _, middle := range chain.Operands[1 : len(chain.Operands)-1] {
-		edits = append(edits, check.Wrap(middle, "", and+middle.Range().In(e.Value))[1])
+		if text := middle.Range().In(e.Value); binary(middle, ast.Coalesce) != nil { // expr refuses ?? beside &&
+			edits = append(edits, check.Wrap(middle, "(", ")"+and+"("+text+")")...)
+		} else {
+			edits = append(edits, check.Wrap(middle, "", and+text)[1])
+		}
 		repeatable = repeatable && tree.IsPlain(middle) && !c.varies(middle)
 	}
 	spelt, _ := source.ApplyWithin(chain.In(e.Value), chain.Start, edits) // insertions do not overlap

@@ -86,7 +86,8 @@ func (c *groupingCheck) ofFilteredNumber(n *ast.Binary, p *pipeline) *grouping {
 	case isLiteral && wholeNumberFilters.has(filter):
 		return p.reaching(c.calculation(n)).with(likelyWrong, filter+" applies only to the literal")
 	case isLiteral && p.first() == "int" && filter == "":
-		if !hasFraction(n) && applies(n.Left, "int", "length", "count") { // the result is an integer either way
+		// The result is likely to be an integer either way.
+		if !hasFraction(n) && applies(n.Left, "int", "length", "count", "default", "d") {
 			return p.reaching(n).with(doubtful, "int does nothing")
 		}
 		return p.reaching(c.calculation(n)).with(likelyWrong, "int applies only to the literal")
@@ -238,6 +239,8 @@ func (c *groupingCheck) ofComparisonWithBool(n *ast.Binary, p *pipeline) *groupi
 	isEquality := n.Op == ast.Equal || n.Op == ast.NotEqual
 	text, _ := tree.Text(p.subject)
 	switch {
+	case tree.IsNumber(p.subject) && !c.isCondition(n.Left):
+		return p.reaching(c.condition(n)).with(likelyWrong, "bool applies only to the literal")
 	case !isEquality:
 	case c.isCondition(n.Left):
 		return nil

@@ -82,7 +82,11 @@ func operandFault(op ast.Op, left, right types.Kind) (message, advice string) {
 	textAndNumber := left|right == types.AnyText|types.Number
 	switch {
 	case op.Orders() && textAndNumber:
-		return fmt.Sprintf("this compares %s with %s, and fails", left, right), "put int after the string, or use the version test"
+		return fmt.Sprintf(
+			"this compares %s with %s, and fails",
+			left,
+			right,
+		), "put int after the string, or use the version test"
 	case op.Orders():
 	case op != ast.Add && (left == types.AnyText || right == types.AnyText):
 		return "this calculates with a string, and fails", "put int or float after the string"

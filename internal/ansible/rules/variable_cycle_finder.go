@@ -169,6 +169,10 @@ func (f *cycleFinder) follow(name string, use xref.Use) {
 	if len(all) == 0 || !isEvaluatedOnRead(all[0]) {
 		return
 	}
+	ofInventory := func(d vars.Candidate) bool { return d.Level.OfInventory() && d.Var != all[0].Var }
+	if all[0].Level.OfInventory() && slices.ContainsFunc(all, ofInventory) { // which of them wins depends on the host
+		return
+	}
 	f.onPath[name] = len(f.path)
 	for _, read := range f.needs[name] {
 		if read.Site.Scalar == all[0].Value {
@@ -202,7 +206,8 @@ func (f *cycleFinder) candidates(name string, step *plan.Step) []vars.Candidate 
 }
 
 func (f *cycleFinder) add(links []cycleLink, use xref.Use) {
-	if !areInForceTogether(links) || !slices.ContainsFunc(links, func(link cycleLink) bool { return !f.reported[link.Var] }) {
+	if !areInForceTogether(links) ||
+		!slices.ContainsFunc(links, func(link cycleLink) bool { return !f.reported[link.Var] }) {
 		return
 	}
 	// It is reported at its first definition, from wherever it was entered.

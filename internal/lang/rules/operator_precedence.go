@@ -40,7 +40,7 @@ Idioms are not reported: a conversion or default on one operand (Â´10 * n | intÂ
   tasks:
     - debug: {msg: "quorum: {{ voters | length * 0.6 | round | int }}"}
 `,
-	Harm: check.Doc(`The filters round 0.6 up to 1, so the quorum is all 5 voters, where 3 were meant.`),
+	Harm:     check.Doc(`The filters round 0.6 up to 1, so the quorum is all 5 voters, where 3 were meant.`),
 	LocalFix: true,
 	Run: check.On(func(p *check.Pass, subject check.ExpressionSource) {
 		c := &groupingCheck{pass: p}

@@ -97,7 +97,8 @@ func (c *groupingCheck) ofFilteredFallback(n, other ast.Node, p *pipeline) *grou
 		return nil // a condition
 	case before != 0 && after != 0 && before != after && before == c.typeOf(p.subject) && !c.kindOf(other).Only(kinds.Empty):
 		return p.reaching(n).with(likelyWrong, harm)
-	case finishers.has(filter) && !c.isDerivedName(other, filter), filter == "basename" && !c.isDerivedName(other, filter):
+	case finishers.has(filter) && !c.isDerivedName(other, filter),
+		filter == "basename" && !c.isDerivedName(other, filter):
 		return p.reaching(n).with(likelihood, harm)
 	}
 	return nil

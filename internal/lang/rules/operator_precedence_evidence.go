@@ -22,7 +22,8 @@ var defaults = names("default d")
 // A pipeline is a run of filters and tests, with what it starts from.
 type pipeline struct {
 	whole, subject ast.Node
-	// steps holds their names, the first to apply first.
+	// nodes holds them, the first to apply first, and steps their names.
+	nodes []ast.Node
 	steps []string
 	// args holds the arguments of the first.
 	args []ast.Node
@@ -36,6 +37,7 @@ func pipelineOf(n ast.Node) *pipeline {
 	}
 	p := &pipeline{whole: n, subject: subject}
 	for n != subject {
+		p.nodes = append(p.nodes, n)
 		switch step := n.(type) {
 		case *ast.Filter:
 			p.steps = append(p.steps, jinjanames.Short(step.Name))
@@ -47,6 +49,7 @@ func pipelineOf(n ast.Node) *pipeline {
 			n = step.X
 		}
 	}
+	slices.Reverse(p.nodes)
 	slices.Reverse(p.steps)
 	return p
 }
@@ -72,7 +75,19 @@ func (p *pipeline) endsInTest() bool {
 
 // reaching describes a pipeline that ends an expression, and that a reader may take to apply to all of it.
 func (p *pipeline) reaching(n ast.Node) *grouping {
-	return &grouping{actual: p.whole.Range(), other: spanning(n, p.subject)}
+	return &grouping{actual: p.whole.Range(), other: spanning(n, p.operand())}
+}
+
+// operand gives the subject with the steps that are its own under any reading: a default, a test or bool before others.
+func (p *pipeline) operand() ast.Node {
+	operand := p.subject
+	for i, n := range p.nodes[:len(p.nodes)-1] {
+		if isConstant(p.subject) || !is[*ast.Test](n) && !booleanKeepers.has(p.steps[i]) {
+			break
+		}
+		operand = n
+	}
+	return operand
 }
 
 // applies reports whether an expression has one of some filters anywhere.

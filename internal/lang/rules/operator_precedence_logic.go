@@ -58,7 +58,8 @@ func (c *groupingCheck) ofConstantAlternative(n *ast.Binary) *grouping {
 		return nil
 	}
 	// c and 'a' or 'b' is an old way to choose a value.
-	if n.Op == ast.And && (comparison.Op != ast.NotEqual || !isWord(comparison.Right) || binary(c.parentOf(n), ast.Or) != nil) {
+	if n.Op == ast.And &&
+		(comparison.Op != ast.NotEqual || !isWord(comparison.Right) || binary(c.parentOf(n), ast.Or) != nil) {
 		return nil
 	}
 	g := &grouping{actual: comparison.Span}

@@ -71,7 +71,8 @@ func mayCover(prefix, op ast.Op) bool {
 // ofPrefix judges a prefix that applies to the result of an operator or a filter.
 func (c *groupingCheck) ofPrefix(n *ast.Unary) *grouping {
 	if inner, ok := n.X.(*ast.Binary); ok {
-		if n.Op == ast.Not && c.Dialect == check.Jinja || n.Op != ast.Not && inner.Op != ast.Power && inner.Op != ast.Coalesce {
+		if n.Op == ast.Not && c.Dialect == check.Jinja ||
+			n.Op != ast.Not && inner.Op != ast.Power && inner.Op != ast.Coalesce {
 			return nil
 		}
 		return &grouping{actual: inner.Span, other: spanning(n, inner.Left), likelihood: likelyMeant}

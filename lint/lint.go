@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	ansiblerules "github.com/varmigrate/varmigrate/internal/ansible/rules"
+	argorules "github.com/varmigrate/varmigrate/internal/argo/rules"
 	"github.com/varmigrate/varmigrate/internal/check"
 	"github.com/varmigrate/varmigrate/internal/config"
 	"github.com/varmigrate/varmigrate/internal/pass"
@@ -32,6 +33,9 @@ type Options struct {
 	// override the settings.
 	Inventories, ExtraVars []string
 	AnsibleVersion         string
+
+	// ArgoVersion is the Argo release to check against, such as 4.0.5 or 3.7. It overrides the settings.
+	ArgoVersion string
 
 	// Whitespace is the Jinja setting that Salt's files are written for, and WhitespaceFix the form of their fix. They
 	// override the settings.
@@ -143,6 +147,7 @@ func (o Options) validate() error {
 	return cmp.Or(
 		checkNames(slices.Concat(o.Only, o.Skip)),
 		ansiblerules.CheckVersion(o.AnsibleVersion),
+		argorules.CheckVersion(o.ArgoVersion),
 		config.CheckWhitespace(o.Whitespace),
 		config.CheckWhitespaceFix(o.WhitespaceFix),
 	)

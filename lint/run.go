@@ -66,6 +66,7 @@ func (r *run) newRound(ctx context.Context, found *workspace.Workspace) (*round,
 		Inventories:    r.Inventories,
 		ExtraVars:      r.ExtraVars,
 		AnsibleVersion: r.AnsibleVersion,
+		ArgoVersion:    r.ArgoVersion,
 		Whitespace:     r.Whitespace,
 		WhitespaceFix:  r.WhitespaceFix,
 	})

@@ -47,9 +47,10 @@ type template struct {
 	calls []call // set by Link
 
 	// These are worked out at the first use, which comes after Link.
-	ancestry func() []big.Int
-	names    func() []string
-	widest   func() int
+	ancestry    func() []big.Int
+	names       func() []string
+	widest      func() int
+	keptResults func() (map[string]bool, bool)
 }
 
 // A step is one of a steps template's steps or one of a DAG's tasks.
@@ -112,6 +113,7 @@ func (s *spec) addTemplate(node *yaml.Node, holder *step) *template {
 	t.ancestry = sync.OnceValue(t.traceAncestry)
 	t.names = sync.OnceValue(t.declaredNames)
 	t.widest = sync.OnceValue(t.mostStepsInScope)
+	t.keptResults = sync.OnceValues(t.findKeptResults)
 	t.unsettled = lackingNames(node, "steps") && !t.dag || lackingNames(node, "dag", "tasks") && !has(node, "steps")
 	s.templates[node] = t
 	s.inOrder = append(s.inOrder, t)

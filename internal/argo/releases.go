@@ -15,6 +15,8 @@ type release int
 
 const lastPart = 999
 
+func (r release) String() string { return fmt.Sprintf("%d.%d.%d", r/1_000_000, r/1_000%1_000, r%1_000) }
+
 var versionPattern = lazy.Regexp(`^v?(\d{1,3})(?:\.(\d{1,3})(?:\.(\d{1,3})(?:[-+].*)?)?)?$`)
 
 // ParseReleases reads a version such as 4.0.5. A shorter one such as 3.7 stands for all its releases,

@@ -9,11 +9,14 @@ import (
 	"github.com/varmigrate/varmigrate/parse/legacy"
 )
 
-// A Site is one use of a scalar that holds tags or a condition. A scalar that has aliases has a site for each use.
+// A Site is one use of a scalar that holds tags, a condition or expr. A scalar that has aliases has a site for each
+// use.
 type Site struct {
 	Scalar *yaml.Node
 	Field  Field
 	Scope  Scope
+	// Use is set if the whole text is expr.
+	Use Use
 
 	// Key and Parent are the scalar's key and the mapping that holds both.
 	Key, Parent *yaml.Node
@@ -172,7 +175,8 @@ func (w *walker) spreadUnclosed() func() {
 }
 
 func (w *walker) scalar(n *yaml.Node, path string, site Site) {
-	if !strings.Contains(n.Value, w.opener) && !strings.HasSuffix(path, "/when") {
+	site.Use = useAt(path)
+	if site.Use == InTag && !strings.Contains(n.Value, w.opener) && !strings.HasSuffix(path, "/when") {
 		return
 	}
 	site.Scalar = n

@@ -14,8 +14,15 @@ import (
 
 // Shown lists the values that the manifests show for a variable: defaults, enums, arguments and loop items,
 // followed back through the templates that pass them on. One that is still unfilled when it is read keeps its tag.
-func (v Variable) Shown() []string {
-	values := v.shown(visited{})
+func (v Variable) Shown() []string { return v.sortedValues(visited{inputs: map[input]bool{}}) }
+
+// Written is [Variable.Shown] without the values of which a part had to be made up.
+func (v Variable) Written() []string {
+	return v.sortedValues(visited{inputs: map[input]bool{}, whole: true})
+}
+
+func (v Variable) sortedValues(seen visited) []string {
+	values := v.shown(seen)
 	slices.Sort(values)
 	return slices.Compact(values)
 }
@@ -29,7 +36,7 @@ func (v Variable) shown(seen visited) []string {
 
 // Closed reports whether the variable cannot hold free text. It is a status, an integer or a Kubernetes name,
 // or takes only the values that the manifests show.
-func (v Variable) Closed() bool { return v.isClosed(visited{}) }
+func (v Variable) Closed() bool { return v.isClosed(visited{inputs: map[input]bool{}}) }
 
 func (v Variable) isClosed(seen visited) bool {
 	return v.Domain != AnyText || v.closed != nil && v.closed(seen)
@@ -56,7 +63,11 @@ func (t *template) getsClosedValues(input string, seen visited) bool {
 func HoldsTag(value string) bool { return strings.Contains(value, "{{") }
 
 // visited holds the inputs that have been followed, since templates may call each other in a cycle.
-type visited map[input]bool
+type visited struct {
+	inputs map[input]bool
+	// whole leaves out a value that has a tag whose own value is not shown.
+	whole bool
+}
 
 type input struct {
 	template *template
@@ -64,8 +75,8 @@ type input struct {
 }
 
 func (v visited) first(t *template, name string) bool {
-	seen := v[input{t, name}]
-	v[input{t, name}] = true
+	seen := v.inputs[input{t, name}]
+	v.inputs[input{t, name}] = true
 	return !seen
 }
 
@@ -109,6 +120,9 @@ func (s Scope) fill(value string, seen visited) []string {
 		}
 		if slices.ContainsFunc(shown, IsUnknown) {
 			shown = []string{Unknown}
+		}
+		if len(shown) == 0 && seen.whole {
+			return nil
 		}
 		// The text around a tag shows what kind of value this is, even where the tag's own value is unknown.
 		filled.WriteString(append(shown, "1")[0])

@@ -149,7 +149,7 @@ func resultRows(word string) []row {
 		{name: word + ".*.outputs.result", stage: Results, find: stepResult},
 		{name: word + ".*.outputs.parameters", hopeless: listBecomesMap, find: stepFact},
 		{name: word + ".*.outputs.parameters.*", stage: Results, find: stepOutput},
-		{name: word + ".*.outputs.artifacts.*", hopeless: notText, find: stepFact},
+		{name: word + ".*.outputs.artifacts.*", hopeless: notText, find: stepArtifact},
 	}
 }
 

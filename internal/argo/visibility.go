@@ -281,3 +281,21 @@ func stepOutput(s Scope, v *Variable, parts []string) bool {
 	}
 	return v.Declared || len(producer.callees) == 0
 }
+
+// stepArtifact allows for the logs that Argo may archive, which no template declares.
+func stepArtifact(s Scope, _ *Variable, parts []string) bool {
+	producer := s.producer(parts[0], parts[1])
+	if producer == nil {
+		return false
+	}
+	declares := func(t *template) bool {
+		for name := range byName(t.node, "outputs", "artifacts") {
+			if name == parts[4] || HoldsTag(name) {
+				return true
+			}
+		}
+		return t.spec.sets("templateDefaults", "outputs")
+	}
+	return len(producer.callees) == 0 || strings.HasSuffix(parts[4], "-logs") ||
+		slices.ContainsFunc(producer.callees, declares)
+}

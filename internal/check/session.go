@@ -23,6 +23,7 @@ type Options struct {
 	Inventories    []string
 	ExtraVars      []string
 	AnsibleVersion string
+	ArgoVersion    string
 	Whitespace     string
 	WhitespaceFix  string
 }

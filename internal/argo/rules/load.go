@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -9,7 +10,6 @@ import (
 	"github.com/varmigrate/varmigrate/internal/check"
 	"github.com/varmigrate/varmigrate/internal/helm"
 	"github.com/varmigrate/varmigrate/internal/workspace"
-	"github.com/varmigrate/varmigrate/parse/expr"
 	"github.com/varmigrate/varmigrate/parse/legacy"
 )
 
@@ -34,8 +34,27 @@ func Load(s *check.Session) error {
 		case in.Template != nil:
 			addChartTemplate(s, in)
 		}
+		addEventBindings(s, in)
 	}
 	return err
+}
+
+// CheckVersion returns an error for a text that names no release of Argo which can be targeted.
+func CheckVersion(version string) error {
+	_, err := argo.ParseReleases(version)
+	return err
+}
+
+func addEventBindings(s *check.Session, in *workspace.Input) {
+	if in.Chart != "" || !workspace.IsData(in.Path) || !strings.Contains(in.File.Text, argo.EventBindingKind) {
+		return
+	}
+	if parsed, err := in.File.YAML(); err == nil { // one that does not parse may be some tool's template
+		for _, site := range argo.EventBindingSites(parsed) {
+			snippet := check.Snippet{File: in.File, ReadOnly: site.Scalar.Anchor != ""}
+			addWorkflowSite(s, &workflowSite{Site: site, Snippet: snippet})
+		}
+	}
 }
 
 // workflowsAround reads the workflows that were not asked for, and that those which were may refer to or be run by.
@@ -58,8 +77,12 @@ type workflowSite struct {
 	argo.Site
 	check.Snippet
 	// standIn is set in a Helm chart.
-	standIn *helm.StandIn
-	tags    []workflowTag
+	standIn  *helm.StandIn
+	releases argo.Releases
+	tags     []workflowTag
+	// expressions has that of each expr tag, and then the field's own.
+	expressions []*expression
+	unclosed    []ast.Span
 	// condition is the tree of a when, and conditionErr says why it has none.
 	condition    ast.Node
 	conditionErr error
@@ -73,16 +96,28 @@ type workflowTag struct {
 }
 
 func addWorkflowSite(s *check.Session, w *workflowSite) {
-	if w.Field == argo.Unfilled || w.Field == argo.EmbeddedSpec {
+	if w.Field == argo.Unfilled && w.Use == argo.InTag || w.Field == argo.EmbeddedSpec {
 		return
 	}
 	w.Snippet.Scalar = w.Site.Scalar
 	w.Value = w.Site.Scalar.Value
-	template, _ := legacy.ParseTemplate(w.Value) // an unclosed tag is text
-	for _, tag := range ast.All[*ast.Tag](template) {
-		if !argo.IsUnknown(tag.Body) {
+	w.releases, _ = argo.ParseReleases(cmp.Or(s.ArgoVersion, s.SettingsOf(w.File).ArgoVersion)) // both are validated
+	var tags []*ast.Tag
+	if w.Field != argo.Unfilled {
+		template, _ := legacy.ParseTemplate(w.Value) // an unclosed tag is text
+		tags = ast.All[*ast.Tag](template)
+		if !w.awaitsRendering() {
+			w.unclosed = findUnclosed(w.Value)
+		}
+	}
+	w.hasBadTag = len(w.unclosed) > 0
+	for _, tag := range tags {
+		if !argo.IsUnknown(tag.Body) && !w.isUnclosed(tag) {
 			addWorkflowTag(s, w, tag)
 		}
+	}
+	if w.Use != argo.InTag {
+		w.addField(s, tags)
 	}
 	if w.Field.IsCondition() && strings.TrimSpace(w.Value) != "" && !w.awaitsRendering() {
 		w.condition, w.conditionErr = legacy.ParseCondition(w.Value)
@@ -100,7 +135,7 @@ func addWorkflowTag(s *check.Session, w *workflowSite, tag *ast.Tag) {
 		w.tags = append(w.tags, workflowTag{Tag: tag})
 		return
 	}
-	root, err := expr.ParseIn(w.Value, ast.Span{Start: tag.Start + len("{{="), End: tag.End - len("}}")})
+	root, err := w.addExpression(s, argo.InTag, ast.Span{Start: tag.Start + len("{{="), End: tag.End - len("}}")}, nil)
 	if at := strings.Index(tag.Body, "{{"); at >= 0 && err != nil {
 		at += tag.Start + len("{{")
 		err = ast.Errorf(
@@ -109,9 +144,12 @@ func addWorkflowTag(s *check.Session, w *workflowSite, tag *ast.Tag) {
 			"a tag cannot stand inside an expression tag; name the variable without braces",
 		)
 	}
-	w.hasBadTag = w.hasBadTag || err != nil
-	s.AddParsed(check.Expression{Snippet: w.Snippet, Root: root, Dialect: check.Expr}, err)
-	if err == nil {
+	if err != nil {
+		s.Supply(check.Malformed(check.Rejected(w.Snippet, string(check.Expr), err)))
+	}
+	if root == nil {
+		w.hasBadTag = true
+	} else {
 		w.tags = append(w.tags, workflowTag{tag, root})
 	}
 }
@@ -120,7 +158,25 @@ func addWorkflowTag(s *check.Session, w *workflowSite, tag *ast.Tag) {
 func (w *workflowSite) shown(tag *ast.Tag) []string {
 	name, _ := argo.VariableName(tag)
 	v, _ := w.Scope.Lookup(name)
-	return slices.DeleteFunc(v.Shown(), func(value string) bool {
+	return w.filledValues(v.Shown())
+}
+
+// written is shown without the values of which a part had to be made up.
+func (w *workflowSite) written(tag *ast.Tag) []string {
+	name, isVariable := argo.VariableName(tag)
+	if !isVariable {
+		return nil
+	}
+	return w.writtenFor(name)
+}
+
+func (w *workflowSite) writtenFor(name string) []string {
+	v, _ := w.Scope.Lookup(name)
+	return w.filledValues(v.Written())
+}
+
+func (w *workflowSite) filledValues(values []string) []string {
+	return slices.DeleteFunc(values, func(value string) bool {
 		return argo.HoldsTag(value) || argo.IsUnknown(value) || w.standIn != nil && helm.MayHoldDelimited(value)
 	})
 }

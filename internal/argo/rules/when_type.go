@@ -9,10 +9,10 @@ import (
 
 	"github.com/varmigrate/varmigrate/ast"
 	"github.com/varmigrate/varmigrate/internal/argo"
+	"github.com/varmigrate/varmigrate/internal/argo/engine"
 	"github.com/varmigrate/varmigrate/internal/check"
 	"github.com/varmigrate/varmigrate/internal/lang/tree"
 	"github.com/varmigrate/varmigrate/internal/lazy"
-	"github.com/varmigrate/varmigrate/internal/secret"
 )
 
 var argoWhenType = &check.Rule{
@@ -21,12 +21,17 @@ var argoWhenType = &check.Rule{
 	Summary:  "A condition of Argo's that cannot mean what it says",
 	Doc: check.Doc(`
 In a ´when´, a value is pasted in and then parsed, so ´true´ becomes a boolean and never equals ´'true'´. An unquoted date is a
-subtraction, and an unquoted hash or a word with a hyphen fails. In an expr tag every variable is a string, and never equals ´true´ or 1.
+subtraction, and an unquoted hash, an empty value or a word with a hyphen fails. The rule runs each ´when´ on the values that the manifests
+show (defaults, arguments, enums and loop items), and reports one on which it fails whatever the other tags hold.
+
+In expr, be it a tag or a [field](argo.md#fields-that-hold-expr), a workflow's variables are strings, exit codes too, and never equal
+´true´ or 1. In both languages the rule finds a phase that does not exist, such as ´Errored´ or ´Success´.
 Correcting any of these changes what runs, so there is no fix.`),
 	Example: `-- workflow.yaml --
 apiVersion: argoproj.io/v1alpha1
 kind: Workflow
 spec:
+  entrypoint: main
   arguments:
     parameters: [{name: deploy, value: "true"}]
   templates:
@@ -35,17 +40,27 @@ spec:
         - - name: deploy
             template: deploy
             when: "{{workflow.parameters.deploy}} == 'true'"
+    - name: deploy
+      container: {image: deployer}
 `,
+	Harm: check.Doc(
+		`govaluate gets ´true == 'true'´, which is false. The step is skipped, and the workflow succeeds without deploying.`,
+	),
 	Run: check.On(func(p *check.Pass, w *workflowSite) {
-		for _, tag := range w.tags {
-			ast.Walk(tag.root, func(n ast.Node) bool {
-				checkStringOperands(p, w, n)
-				return true
-			})
+		for _, e := range w.expressions {
+			checkOperands(p, w, e)
 		}
-		if w.Field.IsCondition() {
-			checkUnquotedText(p, w)
-			checkPasted(p, w)
+		if !w.Field.IsCondition() {
+			return
+		}
+		checkComparedPhases(p, w)
+		// These name the cause, which a run of the condition cannot.
+		found := slices.Concat(unquotedText(w), pastedValues(w), bareWordInCron(w))
+		for _, d := range found {
+			p.Report(d)
+		}
+		if len(found) == 0 {
+			checkValues(p, w)
 		}
 	}),
 }
@@ -63,7 +78,7 @@ func (w *workflowSite) withoutTags() string {
 	return tagOrString().ReplaceAllStringFunc(w.Value, func(part string) string { return strings.Repeat(" ", len(part)) })
 }
 
-func checkUnquotedText(p *check.Pass, w *workflowSite) {
+func unquotedText(w *workflowSite) (found []check.Diagnostic) {
 	for _, kind := range []struct {
 		pattern     *regexp.Regexp
 		consequence string
@@ -74,7 +89,7 @@ func checkUnquotedText(p *check.Pass, w *workflowSite) {
 	} {
 		for _, at := range kind.pattern.FindAllStringIndex(w.withoutTags(), -1) {
 			if word := w.Value[at[0]:at[1]]; !strings.HasPrefix(word, "0x") {
-				p.Report(check.Diagnostic{
+				found = append(found, check.Diagnostic{
 					Place:   w.At(ast.Span{Start: at[0], End: at[1]}),
 					Message: fmt.Sprintf("govaluate reads %s as %s", word, kind.consequence),
 					Advice:  "put both sides in quotes",
@@ -82,9 +97,43 @@ func checkUnquotedText(p *check.Pass, w *workflowSite) {
 			}
 		}
 	}
+	return found
 }
 
-func checkPasted(p *check.Pass, w *workflowSite) {
+// bareWordInCron finds a word without quotes, which only a workflow's own conditions take for a string.
+func bareWordInCron(w *workflowSite) []check.Diagnostic {
+	words := ast.All[*ast.Name](w.condition)
+	if w.Field != argo.CronCondition || len(words) == 0 {
+		return nil
+	}
+	return []check.Diagnostic{{
+		Place:   w.At(words[0].Span),
+		Message: "a CronWorkflow's when fails on a word without quotes, and the workflow does not start",
+		Advice:  "put text in quotes, and read variables in a {{= }} tag",
+	}}
+}
+
+func checkComparedPhases(p *check.Pass, w *workflowSite) {
+	for _, pair := range ast.All[*ast.Binary](w.condition) {
+		for side, other := range comparisons(pair) {
+			if quoted, ok := side.(*ast.Template); ok && len(quoted.Parts) == 1 {
+				side = quoted.Parts[0]
+			}
+			tag, isTag := side.(*ast.Tag)
+			word, written := tree.Text(other)
+			if bare, ok := other.(*ast.Name); ok {
+				word = bare.Name
+				written = true
+			}
+			if isTag && written {
+				name, _ := argo.VariableName(tag)
+				checkPhase(p, w, other, name, word)
+			}
+		}
+	}
+}
+
+func pastedValues(w *workflowSite) (found []check.Diagnostic) {
 	for _, pair := range ast.All[*ast.Binary](w.condition) {
 		if pair.Op != ast.Equal && pair.Op != ast.NotEqual && pair.Op != ast.In && pair.Op != ast.Matches &&
 			pair.Op != ast.NotMatches {
@@ -95,19 +144,20 @@ func checkPasted(p *check.Pass, w *workflowSite) {
 			others = tuple.Items
 		}
 		for _, other := range others {
-			checkPair(p, w, pair, pair.Left, other)
-			checkPair(p, w, pair, other, pair.Left)
+			found = append(found, pairFault(w, pair, pair.Left, other)...)
+			found = append(found, pairFault(w, pair, other, pair.Left)...)
 		}
 	}
+	return found
 }
 
-func checkPair(p *check.Pass, w *workflowSite, pair *ast.Binary, side, other ast.Node) {
+func pairFault(w *workflowSite, pair *ast.Binary, side, other ast.Node) []check.Diagnostic {
 	d := check.Diagnostic{Place: w.At(pair.Span), Advice: "quote both sides, or neither"}
 	switch side := ast.Unparen(side).(type) {
 	case *ast.Template:
 		_, isBoolean := other.(*ast.Bool)
 		if !isBoolean && !tree.IsNumber(other) {
-			return
+			return nil
 		}
 		d.Message = fmt.Sprintf("the quoted tag is a string, which never equals %s", w.Brief(other))
 	case *ast.Tag:
@@ -119,7 +169,7 @@ func checkPair(p *check.Pass, w *workflowSite, pair *ast.Binary, side, other ast
 		odd := slices.IndexFunc(shown, breaksUnquoted)
 		switch {
 		case !named || slices.ContainsFunc(shown, func(value string) bool { return strings.ContainsAny(value, `'"`) }):
-			return
+			return nil
 		case quoted && pair.Op <= ast.In && (text == "true" || text == "false" || isPlainNumber):
 			d.Message = fmt.Sprintf(
 				"the value %s is pasted in without quotes, so it is no string and never equals %s",
@@ -127,24 +177,28 @@ func checkPair(p *check.Pass, w *workflowSite, pair *ast.Binary, side, other ast
 				w.Brief(other),
 			)
 		case odd >= 0:
-			d.Place = w.At(side.Span)
+			d = mayBe(w, side, shown[odd], "which govaluate misreads or rejects without quotes")
 			d.Advice = "put the tag in quotes"
-			spelling := check.Shorten(strconv.Quote(shown[odd]))
-			d.Message = fmt.Sprintf("%s may be %s, which govaluate misreads or rejects without quotes", name, spelling)
-			d.Quoted = []check.QuotedValue{
-				{Name: name, File: w.File, Value: shown[odd], Shown: spelling, Masked: secret.Masked},
-			}
 		case len(shown) == 0 && namedAsHash().MatchString(name):
 			d.Place = w.At(side.Span)
 			d.Advice = "put the tag in quotes"
 			d.Message = name + " seems to be a hash or a date, which govaluate misreads or rejects without quotes"
+		case quoted && pair.Op <= ast.In && len(shown) == 0 && !argo.IsExpression(side) && w.holdsFreeText(name) &&
+			!engine.Holds(text+" == "+other.Range().In(w.Value)):
+			d.Advice = "put the tag in quotes"
+			d.Message = fmt.Sprintf("if %s is %s, govaluate misreads or rejects it without quotes", name, w.Brief(other))
 		default:
-			return
+			return nil
 		}
 	default:
-		return
+		return nil
 	}
-	p.Report(d)
+	return []check.Diagnostic{d}
+}
+
+func (w *workflowSite) holdsFreeText(name string) bool {
+	v, known := w.Scope.Lookup(name)
+	return known && !v.Closed()
 }
 
 var oddValue = lazy.Regexp(
@@ -152,47 +206,3 @@ var oddValue = lazy.Regexp(
 )
 
 func breaksUnquoted(value string) bool { return oddValue().MatchString(value) }
-
-// checkStringOperands finds a variable that an expr tag uses as a boolean or a number.
-func checkStringOperands(p *check.Pass, w *workflowSite, n ast.Node) {
-	isVariable := func(n ast.Node) bool {
-		name, ok := argo.DottedName(ast.Unparen(n))
-		v, known := w.Scope.Lookup(name)
-		return ok && known && !v.Inexpressible && v.Obstacle == "" && v.Path == v.Name
-	}
-	report := func(x ast.Node, consequence, advice string) {
-		if x != nil && isVariable(x) {
-			p.Report(check.Diagnostic{
-				Place:   w.At(n.Range()),
-				Message: fmt.Sprintf("`%s` is a string, %s", w.Brief(x), consequence),
-				Advice:  advice,
-			})
-		}
-	}
-	const asBoolean = "on which a boolean operator fails"
-	const compareText = "compare it with 'true'"
-	switch n := n.(type) {
-	case *ast.Unary:
-		if n.Op == ast.Not {
-			report(n.X, asBoolean, compareText)
-		}
-	case *ast.Conditional:
-		if n.Then != nil {
-			report(n.Cond, asBoolean, compareText)
-		}
-	case *ast.Binary:
-		for _, sides := range [][2]ast.Node{{n.Left, n.Right}, {n.Right, n.Left}} {
-			x := sides[0]
-			other := sides[1]
-			_, isBoolean := other.(*ast.Bool)
-			switch {
-			case tree.IsLogical(n.Op) && x == n.Left:
-				report(x, asBoolean, compareText)
-			case (n.Op == ast.Equal || n.Op == ast.NotEqual) && (isBoolean || tree.IsNumber(other)):
-				report(x, "which never equals "+w.Brief(other), "compare it with '"+w.Brief(other)+"'")
-			case (n.Op.Orders() || tree.IsArithmetic(n.Op)) && tree.IsNumber(other):
-				report(x, "and expr fails on a string beside a number", "convert it with asInt or asFloat")
-			}
-		}
-	}
-}

@@ -1,0 +1,117 @@
+package rules
+
+// This file has argo-when-type's checks that run a when, as the controller does.
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/varmigrate/varmigrate/ast"
+	"github.com/varmigrate/varmigrate/internal/argo"
+	"github.com/varmigrate/varmigrate/internal/argo/engine"
+	"github.com/varmigrate/varmigrate/internal/check"
+	"github.com/varmigrate/varmigrate/internal/secret"
+)
+
+// anyValues stand for all that a tag may paste in: each type, and two values for the brackets after in.
+var anyValues = []string{"true", "false", "1", "a", "0", "'a', 'b'"}
+
+// checkValues finds a condition that fails on a value which the manifests show, or on every value.
+func checkValues(p *check.Pass, w *workflowSite) {
+	if w.condition == nil || w.hasBadTag {
+		return
+	}
+	if rest := strings.TrimSpace(w.Value[w.condition.Range().End:]); rest != "" {
+		start := strings.LastIndex(w.Value, rest)
+		p.Report(check.Diagnostic{
+			Place:   w.At(ast.Span{Start: start, End: start + len(rest)}),
+			Message: "govaluate ignores this part of the condition, which follows a closing bracket",
+			Advice:  "join the parts with && or ||",
+		})
+		return
+	}
+	condition, tags := w.runnable()
+	if condition.AlwaysFails() {
+		p.Report(check.Diagnostic{
+			Place:   w.At(w.condition.Range()),
+			Message: "this condition fails or gives no boolean, whether its tags hold words, numbers or booleans",
+			Advice:  "compare values of one type; a tag in quotes is always a string",
+		})
+		return
+	}
+	for i, tag := range tags {
+		values := w.written(tag)
+		if bad := slices.IndexFunc(values, func(value string) bool { return condition.FailsOn(i, value) }); bad >= 0 {
+			d := mayBe(w, tag, values[bad], "on which this condition fails")
+			d.Advice = adviceForValue(w, tag, values[bad])
+			p.Report(d)
+		}
+	}
+}
+
+// runnable cuts the condition at its tags, and gives the first tag of each variable.
+func (w *workflowSite) runnable() (condition engine.Condition, tags []*ast.Tag) {
+	// One variable may keep another's part from running, by having a value that the condition names.
+	var named []string
+	ast.Walk(w.condition, func(n ast.Node) bool {
+		switch n := n.(type) {
+		case *ast.Name, *ast.Float:
+			named = append(named, n.Range().In(w.Value))
+		case *ast.String:
+			named = append(named, n.Value)
+		case *ast.Time:
+			named = append(named, n.Text)
+		}
+		return true
+	})
+	slices.Sort(named)
+	named = slices.Compact(named)
+	index := map[string]int{}
+	end := 0
+	for _, tag := range w.tags {
+		name, isVariable := argo.VariableName(tag.Tag)
+		if !isVariable {
+			name = tag.Body
+		}
+		if _, seen := index[name]; !seen {
+			index[name] = len(tags)
+			tags = append(tags, tag.Tag)
+			condition.Values = append(condition.Values, slices.Concat(w.written(tag.Tag), anyValues, named))
+		}
+		condition.Texts = append(condition.Texts, w.Value[end:tag.Start])
+		condition.Slots = append(condition.Slots, index[name])
+		end = tag.End
+	}
+	condition.Texts = append(condition.Texts, w.Value[end:])
+	return condition, tags
+}
+
+func adviceForValue(w *workflowSite, tag *ast.Tag, value string) string {
+	for _, pair := range ast.All[*ast.Binary](w.condition) {
+		if ast.Unparen(pair.Right) == ast.Node(tag) && pair.Op == ast.In {
+			return "one value in brackets is no list to govaluate; give it twice, or write the condition as one {{= }} tag"
+		}
+		if (pair.Left == ast.Node(tag) || pair.Right == ast.Node(tag)) && !strings.ContainsAny(value, `'"`) &&
+			(pair.Op == ast.Equal || pair.Op == ast.NotEqual || pair.Op == ast.In || pair.Op == ast.Matches) {
+			return "put the tag in quotes"
+		}
+	}
+	return "change the value, or write the condition as one {{= }} tag"
+}
+
+// mayBe is the finding that a tag is shown to have a value that does harm.
+func mayBe(w *workflowSite, tag *ast.Tag, value, consequence string) check.Diagnostic {
+	name, _ := argo.VariableName(tag)
+	return valueFault(w, tag.Span, name, value, consequence)
+}
+
+func valueFault(w *workflowSite, at ast.Span, name, value, consequence string) check.Diagnostic {
+	spelling := check.Shorten(strconv.Quote(value))
+	return check.Diagnostic{
+		Place:   w.At(at),
+		Message: fmt.Sprintf("%s may be %s, %s", name, spelling, consequence),
+		Quoted:  []check.QuotedValue{{Name: name, File: w.File, Value: value, Shown: spelling, Masked: secret.Masked}},
+	}
+}

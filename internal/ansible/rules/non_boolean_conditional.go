@@ -2,6 +2,7 @@ package rules
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v4"
@@ -11,7 +12,6 @@ import (
 	"github.com/varmigrate/varmigrate/internal/ansible/release"
 	"github.com/varmigrate/varmigrate/internal/ansible/scoped"
 	"github.com/varmigrate/varmigrate/internal/ansible/types"
-	"github.com/varmigrate/varmigrate/internal/ansible/vars"
 	"github.com/varmigrate/varmigrate/internal/check"
 	"github.com/varmigrate/varmigrate/internal/lang/jinja"
 	"github.com/varmigrate/varmigrate/internal/lang/tree"
@@ -23,25 +23,34 @@ var nonBooleanConditional = &check.Rule{
 	Severity: check.Error,
 	Summary:  "A condition whose value is no boolean, on which ansible-core 2.19 and later fail",
 	Doc: check.Doc(`
-Checks ´when´, ´until´, ´changed_when´, ´failed_when´, ´break_when´ and ´assert´. A name counts if none of its definitions is a boolean.
-The fix is ´is truthy´; ´| bool´ would turn ´'abc'´ false. ´when: 1´ becomes ´true´, and ´when: ""´ is removed.
+Checks ´when´, ´until´, ´changed_when´, ´failed_when´, ´break_when´ and ´assert´, and each operand of ´and´ and ´or´ that can become the
+result. It reports what is seen to be no boolean on some path: by its definitions, a filter, a fallback such as that of ´d()´, a fact, a
+module's documented result, a loop's items or an argument spec. A value of unknown type counts only if the project elsewhere measures
+it, loops over it, compares it with text, or prints it under a name that is not a flag's.
+
+The fix is ´| length > 0´ for a sure list or text, and ´> 0´ or ´!= 0´ for a sure number. For all that users can set it is ´is truthy´;
+´| bool´ would turn ´'abc'´ false. Text that became a boolean before 2.19, such as a template's ´True´, gets ´| bool´. ´when: 1´ becomes
+´true´, and ´when: ""´ is removed.
 
 There is no fix where the old result was probably not meant: a string such as ´"false"´, which is true; a number from a template,
-which before 2.19 is text and true even if it is 0; a condition that is quoted twice; or one that YAML reads as a mapping. Nor is there
-one for a release before 2.10, which lacks the test.`),
+which before 2.19 is text and true even if it is 0; the position from ´find()´; a condition that is quoted twice; or one that YAML reads
+as a mapping. Nor is there one for text that may have become data before 2.19, or for a release before 2.10, which lacks the test.`),
 	Example: `-- site.yml --
 - hosts: all
-  vars: {extra_packages: [git]}
+  vars:
+    users: [{name: ann, shell: /bin/zsh}, {name: bob}]
   tasks:
-    - package: {name: "{{ extra_packages }}"}
-      when: extra_packages
+    - user: {name: "{{ item.name }}", shell: "{{ item.shell }}"}
+      loop: "{{ users }}"
+      when: item.shell | d()
 `,
+	Harm: "Up to 2.18 this sets ann's shell and skips bob. From 2.19 it fails for both, and the play stops.",
 	Run: check.On(func(p *check.Pass, project *ansibleProject) {
 		for _, site := range project.sites {
 			_, whole := scoped.WholeTag(site.Template)
 			if site.IsConditional() && len(site.expressions) == 1 &&
 				(site.Expression != nil || whole && site.HasExpr()) {
-				checkCondition(p, site, site.expressions[0], site.expressions[0].Root)
+				checkCondition(p, site, site.expressions[0])
 			}
 		}
 		project.eachTask(func(task *ansible.Task) {
@@ -56,79 +65,124 @@ one for a release before 2.10, which lacks the test.`),
 
 const nonBooleanFails = "ansible-core 2.19 and later fail on a condition that is no boolean"
 
-func checkCondition(p *check.Pass, site *ansibleSite, e check.Expression, n ast.Node) {
-	if pair, ok := ast.Unparen(n).(*ast.Binary); ok && tree.IsLogical(pair.Op) {
-		checkCondition(p, site, e, pair.Left)
-		checkCondition(p, site, e, pair.Right)
-		return
+func checkCondition(p *check.Pass, site *ansibleSite, e check.Expression) {
+	var found []check.Diagnostic
+	// An operand that never becomes the result is no fault. It is fixed along with one that is, so that they read alike.
+	var alongside []source.Edit
+	var firstFixed []source.Edit
+	firstAt := -1
+	for _, o := range operandsOf(site, e.Root) {
+		fault, ok := o.fault()
+		if !ok {
+			continue
+		}
+		d, edits := describeCondition(o, fault, e.Dialect)
+		switch {
+		case !o.whenTrue && !o.whenFalse:
+			alongside = append(alongside, edits...)
+		case d.Message != "":
+			if d.Fix = e.Edit(slices.Clone(edits)...); d.Fix != nil && firstAt < 0 {
+				firstAt = len(found)
+				firstFixed = edits
+			}
+			found = append(found, d)
+		}
 	}
-	culprit, kind := nonBoolean(site, n)
-	if culprit == nil {
-		return
+	if firstAt >= 0 && len(alongside) > 0 {
+		edits := slices.Concat(alongside, firstFixed)
+		slices.SortStableFunc(edits, func(a, b source.Edit) int { return a.Start - b.Start })
+		found[firstAt].Fix = e.Edit(edits...)
 	}
+	for _, d := range found {
+		p.Report(d)
+	}
+}
+
+// describeCondition words a fault, and gives the edits that mend it. It gives no message if another rule has it.
+func describeCondition(o operand, fault conditionFault, dialect check.Dialect) (check.Diagnostic, []source.Edit) {
+	site := o.site
+	t := fault.of
+	brief := site.Brief(ast.Unparen(o.node))
 	d := check.Diagnostic{
-		Place:   site.At(n.Range()),
-		Message: fmt.Sprintf("`%s` is %s, and %s", site.Brief(culprit), kind, nonBooleanFails),
-		Related: site.definitionsOf(culprit, kind),
+		Place:   site.At(o.node.Range()),
+		Message: fault.reason + ", and " + nonBooleanFails,
+		Related: fault.related,
 	}
-	_, quoted := ast.Unparen(n).(*ast.String)
+	_, quoted := ast.Unparen(o.node).(*ast.String)
 	switch {
 	case quoted && ansible.Templated(site.Value):
-		return // the rule for templates has it
-	case quoted:
+		d.Message = "" // the rule for templates has it
+	case quoted && o.whenTrue && o.whenFalse && ast.Unparen(o.node) == ast.Unparen(site.expressions[0].Root):
 		d.Message = "this is quoted twice, so it is a string and was always true; " + nonBooleanFails
 		d.Advice = "remove the inner quotes, and review what then runs"
-	case kind.May(types.Spelt):
+	case quoted:
+		d.Advice = "compare something with it, and review what then runs"
+	case t.WasAlwaysBoolean():
+		d.Message = fmt.Sprintf("`%s` is text that became a boolean before 2.19; %s", brief, nonBooleanFails)
+		d.Advice = "add | bool"
+		if !t.Has(types.Overridable) && dialect == check.Jinja {
+			return d, suffixed(o.node, " | bool")
+		}
+	case t.Has(types.SpellsFalse) || fault.kind.May(types.Spelt) && !fault.kind.May(types.Text):
 		d.Message = fmt.Sprintf(
 			"`%s` is a string that spells a boolean, which counts as true even if it is \"false\"; %s",
-			site.Brief(culprit),
+			brief,
 			nonBooleanFails,
 		)
 		d.Advice = "add | bool, and review what then runs"
-	case site.project.kinds.IsTemplatedNumber(site.Site, culprit):
-		d.Advice = "write `" + site.Brief(culprit) +
+	case t.Has(types.WasText):
+		d.Advice = "write `" + brief +
 			" | int != 0`, and review what then runs: before 2.19 the value is text, and true even if it is 0"
+	case t.Has(types.WasData):
+		d.Advice = "make the template give data, and add is truthy: text such as [] was false before 2.19, and is true now"
+	case t.Has(types.MayHaveBeenBoolean) && fault.kind.May(types.Text) && o.use().AsFlag:
+		d.Advice = "add | bool if it spells a boolean, or else is truthy: before 2.19 a template's False became a boolean"
+	case isPosition(o.node):
+		d.Advice = "use in, and review what then runs: find gives -1, which is true, for what it does not find"
 	case !site.project.Release.Has(release.TruthyTests):
 		d.Advice = "compare it, or add is truthy once every run is on 2.10 or later"
-	case e.Dialect == check.Expr:
+	case dialect == check.Expr:
 		d.Advice = "wrap it in truthy()"
-		d.Fix = e.Edit(check.Wrap(n, "truthy(", ")")...)
-	case n != ast.Unparen(n) || tree.IsPlain(n) && tree.SubjectOf(n) == n:
-		d.Advice = "add is truthy"
-		d.Fix = e.Edit(check.Wrap(n, "", " is truthy")...)
+		return d, check.Wrap(o.node, "truthy(", ")")
 	default:
-		d.Advice = "bracket it, and add is truthy"
-		d.Fix = e.Edit(check.Wrap(n, "(", ") is truthy")...)
+		test := truthTest(o.node, t)
+		d.Advice = "add" + test
+		return d, suffixed(o.node, test)
 	}
-	p.Report(d)
+	return d, nil
 }
 
-// nonBoolean finds a part that may become the value of an expression, and that is no boolean.
-func nonBoolean(site *ansibleSite, n ast.Node) (ast.Node, types.Kind) {
-	n = ast.Unparen(n)
-	var branches []ast.Node
-	if name, args, _ := types.Applied(n); (name == "default" || name == "d") && len(args) == 2 {
-		branches = args
-	} else if choice, ok := n.(*ast.Conditional); ok && choice.Then != nil && choice.Else != nil {
-		branches = []ast.Node{choice.Then, choice.Else}
+// truthTest gives the plainest test that is true exactly where a value is.
+func truthTest(n ast.Node, t types.Type) string {
+	name, _, _ := types.Applied(ast.Unparen(n))
+	_, key, _ := tree.Keyed(ast.Unparen(n))
+	switch {
+	case t.Exactly(types.Number) && (name == "length" || name == "count" || key == "matched"):
+		return " > 0"
+	case t.Exactly(types.Number):
+		return " != 0"
+	case t.Exactly(types.AnyText | types.List | types.Mapping):
+		return " | length > 0"
 	}
-	for _, branch := range branches {
-		if culprit, kind := nonBoolean(site, branch); culprit != nil {
-			return culprit, kind
-		}
+	return " is truthy"
+}
+
+// suffixed puts a filter, test or comparison after a node, with brackets if it would take only the node's last part.
+func suffixed(n ast.Node, suffix string) []source.Edit {
+	switch n.(type) {
+	case *ast.Binary, *ast.Unary, *ast.Conditional, *ast.Tuple:
+		return check.Wrap(n, "(", ")"+suffix)
 	}
-	kind := site.kindOf(n)
-	if !kind.May(types.Boolean | types.Unknown) {
-		return n, kind
+	return check.Wrap(n, "", suffix)
+}
+
+func isPosition(n ast.Node) bool {
+	call, ok := ast.Unparen(n).(*ast.Call)
+	if !ok {
+		return false
 	}
-	// An INI inventory and -e give the string "false" where a default has the boolean.
-	read := site.project.ReadAt(site.Site, n)
-	if read != nil && kind.May(types.Spelt) &&
-		site.project.Levels[read.Name].Has(vars.HostLine, vars.ExtraVars) &&
-		!site.project.Levels[read.Name].Has(vars.SetFact, vars.Register) {
-		return n, types.Spelt
-	}
-	return nil, 0
+	method, ok := call.Func.(*ast.Member)
+	return ok && (method.Name == "find" || method.Name == "rfind")
 }
 
 func checkConstantCondition(p *check.Pass, task *ansible.Task, conditional ansible.Conditional, item *yaml.Node) {

@@ -3,150 +3,163 @@ package types
 import (
 	"cmp"
 	"slices"
-	"strings"
+	"strconv"
 
 	"github.com/varmigrate/varmigrate/ast"
 	"github.com/varmigrate/varmigrate/internal/lang/jinjanames"
 	"github.com/varmigrate/varmigrate/internal/lang/tree"
 )
 
-func table(rows map[Kind]string) map[string]Kind {
-	byName := map[string]Kind{}
-	for kind, names := range rows {
-		for name := range strings.FieldsSeq(names) {
-			byName[name] = kind
-		}
-	}
-	return byName
-}
-
-var (
-	ofFilter = table(map[Kind]string{
-		Boolean: "bool",
-		Number:  "length count int float abs round wordcount",
-		List: `list select reject selectattr rejectattr map sort unique flatten difference intersect union symmetric_difference
-			regex_findall split dict2items zip product`,
-		Mapping:     "combine items2dict",
-		Text | Null: "regex_search",
-	})
-	ofMethod = table(map[Kind]string{
-		Boolean: "startswith endswith isdigit isalpha isalnum",
-		Number:  "find rfind count index",
-		Text:    "strip lstrip rstrip lower upper replace join format",
-		List:    "split splitlines keys values",
-	})
-	ofResult = table(map[Kind]string{
-		Boolean: "changed failed skipped",
-		Number:  "rc",
-		Text:    "stdout stderr",
-		List:    "stdout_lines stderr_lines results files",
-	})
-	ofLookup = table(map[Kind]string{Text: "env file pipe password"})
-
-	speltBooleans = strings.Fields("yes on true 1 no off false 0")
-)
-
-// of gives the kind of an expression. ofRead knows that of each node which reads a variable.
-func (in *Inferrer) of(n ast.Node, ofRead func(ast.Node) (Kind, bool)) Kind {
+// of gives the type of an expression.
+func (s *scope) of(n ast.Node) Type {
 	n = ast.Unparen(n)
-	if kind, ok := ofRead(n); ok {
-		return kind
+	if n == nil {
+		return unknown
 	}
-	of := func(n ast.Node) Kind { return in.of(n, ofRead) }
+	if reference := s.referenceAt(n); reference != nil {
+		if reference.MaybeLocal {
+			return union(s.ofRead(reference.Name), s.ofLocal(reference.Name))
+		}
+		return s.ofRead(reference.Name)
+	}
 	switch n := n.(type) {
-	case *ast.Nil:
-		return Null
-	case *ast.Bool, *ast.Chain, *ast.Test:
-		return Boolean
-	case *ast.Int, *ast.Float:
-		return Number
-	case *ast.String:
-		return ofString(n.Value)
-	case *ast.List, *ast.Tuple:
-		return List
+	case *ast.Name:
+		return s.ofLocal(n.Name)
+	case *ast.Chain, *ast.Test:
+		return boolean
+	case *ast.List:
+		return tupleOf(n.Items, s.of)
+	case *ast.Tuple:
+		return tupleOf(n.Items, s.of)
 	case *ast.Map:
-		return Mapping
+		return s.ofPairs(n.Pairs)
 	case *ast.Unary:
 		if n.Op == ast.Not {
-			return Boolean
+			return boolean
 		}
-		return Number
+		return number
 	case *ast.Binary:
-		return ofOperator(n, of)
+		return s.ofOperator(n)
 	case *ast.Conditional:
-		if n.Then != nil && n.Else != nil {
-			return of(n.Then) | of(n.Else)
-		}
-	case *ast.Member, *ast.Index:
-		if owner, key, ok := tree.Keyed(n); ok && of(owner) == Result {
-			return cmp.Or(ofResult[key], Unknown)
-		}
+		return union(s.of(cmp.Or(n.Then, n.Cond)), s.of(n.Else))
+	case *ast.Member:
+		return s.of(n.X).Field(n.Name)
+	case *ast.Index:
+		return s.ofIndex(s.of(n.X), n.Key)
+	case *ast.Slice:
+		return sliced(s.of(n.X))
 	case *ast.Filter, *ast.Call, *ast.Pipe:
-		return ofCall(n, of)
+		return s.ofCall(n)
 	}
-	return Unknown
+	return ofLiteral(n)
 }
 
-func ofString(text string) Kind {
-	switch {
-	case text == "":
-		return Empty
-	case slices.Contains(speltBooleans, strings.ToLower(text)):
-		return Spelt
-	}
-	return Text
+func (s *scope) ofPairs(pairs []ast.Pair) Type {
+	return mappingBy(remembered(func(wanted string) Type {
+		var found Type
+		for _, pair := range pairs {
+			switch key, isWritten := keyOf(pair.Key); {
+			case wanted == anyValue || isWritten && key == wanted:
+				found = union(found, s.of(pair.Value))
+			case !isWritten:
+				found = union(found, s.of(pair.Value).unlikely(), unknown)
+			}
+		}
+		if found.kind == 0 && wanted != anyValue {
+			return undefined
+		}
+		return found
+	}))
 }
 
-func ofOperator(n *ast.Binary, of func(ast.Node) Kind) Kind {
+func keyOf(n ast.Node) (string, bool) {
+	if position, ok := n.(*ast.Int); ok {
+		return strconv.FormatInt(position.Value, 10), true
+	}
+	return tree.Text(n)
+}
+
+func (s *scope) ofIndex(owner Type, key ast.Node) Type {
+	if written, ok := keyOf(key); ok {
+		return owner.Field(written)
+	}
+	found := union(owner.Field(anyValue), owner.Field(anyElement), undefined)
+	if owner.kind.May(AnyText) {
+		return union(found, text)
+	}
+	return found
+}
+
+func sliced(t Type) Type {
+	var found Type
+	if t.kind.May(List) {
+		found = listBy(func() Type { return t.Field(anyElement) })
+	}
+	if t.kind.May(AnyText) {
+		found = union(found, text)
+	}
+	if !t.Kind().Only(List | AnyText) {
+		found = union(found, unknown)
+	}
+	return found.with(t.traits & Overridable)
+}
+
+func (s *scope) ofOperator(n *ast.Binary) Type {
 	switch op := n.Op; {
 	case op == ast.Or:
-		return of(n.Left)&^(Null|Empty) | of(n.Right)
-	case op == ast.And || op == ast.Coalesce:
-		return of(n.Left) | of(n.Right)
+		return union(s.of(n.Left).without(Null|Empty|Undefined), s.of(n.Right))
+	case op == ast.And:
+		left := s.of(n.Left)
+		left.seen = WhenFalse(left.seen)
+		return union(left, s.of(n.Right))
+	case op == ast.Coalesce:
+		return union(s.of(n.Left).without(Null|Undefined), s.of(n.Right))
 	case ast.Equal <= op && op <= ast.NotEndsWith:
-		return Boolean
+		return boolean
 	case op == ast.Concat:
-		return Text
+		return text
+	case op == ast.Range:
+		return listOf(number)
 	case op == ast.Add || op == ast.Multiply || op == ast.Modulo:
-		switch both := of(n.Left) | of(n.Right); {
-		case both.May(AnyText):
-			return Text
-		case both.May(List):
-			return List
-		case both == Number || op == ast.Add && both.May(Number):
-			return Number
-		}
-		return Unknown
+		return ofOverloaded(op, s.of(n.Left), s.of(n.Right))
+	case op == ast.Subtract && !(s.of(n.Left).kind | s.of(n.Right).kind).May(Number):
+		return unknown // sets and dates are subtracted too
 	}
-	return Number
+	return number
 }
 
-func ofCall(n ast.Node, of func(ast.Node) Kind) Kind {
-	if call, ok := n.(*ast.Call); ok {
-		if method, ok := call.Func.(*ast.Member); ok {
-			return cmp.Or(ofMethod[method.Name], Unknown)
-		}
+// WhenFalse narrows some kinds to those that a false value is likely to have. Text beside a boolean is a setting that
+// false turns off.
+func WhenFalse(kind Kind) Kind {
+	if kind.May(Boolean) {
+		kind &^= Text
 	}
-	name, args, isTest := Applied(n)
-	filter, _ := jinjanames.Filter(name)
+	return kind &^ Result
+}
+
+// ofOverloaded gives the result of an operator that also serves text and lists.
+func ofOverloaded(op ast.Op, left, right Type) Type {
+	leftKind := left.Kind()
+	both := leftKind | right.Kind()
+	var found Type
+	if both.May(AnyText) && op != ast.Modulo || leftKind.May(AnyText) {
+		found = text
+	}
+	if both.May(List) && op != ast.Modulo {
+		found = union(found, listBy(func() Type { return union(left.Field(anyElement), right.Field(anyElement)) }))
+	}
 	switch {
-	case isTest:
-		return Boolean
-	case filter.Text:
-		return Text
-	case (name == "default" || name == "d") && len(args) == 2:
-		return of(args[0]) | of(args[1])
-	case (name == "default" || name == "d") && len(args) == 3:
-		return of(args[0])&^(Null|Empty) | of(args[1])
-	case name == "ternary" && len(args) == 3:
-		return of(args[1]) | of(args[2])
-	case name == "query" || name == "q":
-		return List
-	case name == "lookup" && len(args) == 2:
-		plugin, _ := tree.Text(args[0])
-		return cmp.Or(ofLookup[jinjanames.Short(plugin)], Unknown)
+	case op == ast.Add && (leftKind == List || right.Kind() == List):
+		return found.without(Text)
+	case op == ast.Add && (leftKind.Only(AnyText) || right.Kind().Only(AnyText)),
+		leftKind.Only(AnyText) && op == ast.Modulo:
+		return text
+	case both.Only(Number|Boolean) || op == ast.Add && both.May(Number):
+		return union(found, number)
+	case found.kind == 0 || both.May(Unknown):
+		return union(found, unknown)
 	}
-	return cmp.Or(ofFilter[name], Unknown)
+	return found
 }
 
 // Applied gives a filter, test or function under its short name in Jinja, whether it is written in Jinja or in expr.

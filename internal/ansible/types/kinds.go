@@ -2,20 +2,12 @@
 package types
 
 import (
-	"slices"
-	"strings"
-
 	"go.yaml.in/yaml/v4"
 
 	"github.com/varmigrate/varmigrate/ast"
 	"github.com/varmigrate/varmigrate/internal/ansible"
-	"github.com/varmigrate/varmigrate/internal/ansible/scoped"
-	"github.com/varmigrate/varmigrate/internal/ansible/vars"
 	"github.com/varmigrate/varmigrate/internal/ansible/xref"
-	"github.com/varmigrate/varmigrate/internal/lang/jinja"
 	"github.com/varmigrate/varmigrate/internal/lang/kinds"
-	"github.com/varmigrate/varmigrate/internal/lang/tree"
-	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )
 
@@ -38,137 +30,73 @@ const (
 	AnyText   = kinds.AnyText
 )
 
-// An Inferrer takes a name to have the kinds of all its definitions, wherever they are.
+// An Inferrer takes a name to have the kinds of all its definitions, wherever they are. It works out only what it is
+// asked for. It belongs to one goroutine at a time, and so does each [Type] that it gives.
 type Inferrer struct {
-	index *xref.Index
-	names map[string]Kind
+	index       *xref.Index
+	names       map[nameIn]Type
+	definitions map[*varfile.Var]Type
+	values      map[*yaml.Node]Type
+	items       map[*ansible.Task]Type
+	enclosing   map[nameAt]Type
+	locals      map[localName]Type
+	templates   map[*varfile.File]Type
+	uses        map[useKey]Use
+	files       map[*varfile.File]*fileFacts
+	options     map[*ansible.Role]*varfile.Set
+	binders     map[*ast.Template]map[string][]binder
+	// modulePaths and modules hold the project's own modules, by name.
+	modulePaths map[string]string
+	modules     map[string]Type
 }
 
 // New returns the inferrer of a project.
-func New(index *xref.Index) *Inferrer { return &Inferrer{index, map[string]Kind{}} }
+func New(index *xref.Index) *Inferrer {
+	return &Inferrer{
+		index:       index,
+		names:       map[nameIn]Type{},
+		definitions: map[*varfile.Var]Type{},
+		values:      map[*yaml.Node]Type{},
+		items:       map[*ansible.Task]Type{},
+		enclosing:   map[nameAt]Type{},
+		locals:      map[localName]Type{},
+		templates:   map[*varfile.File]Type{},
+		uses:        map[useKey]Use{},
+		files:       map[*varfile.File]*fileFacts{},
+		options:     map[*ansible.Role]*varfile.Set{},
+		binders:     map[*ast.Template]map[string][]binder{},
+		modules:     map[string]Type{},
+	}
+}
+
+// TypeOf gives the type of a part of a site.
+func (in *Inferrer) TypeOf(site *ansible.Site, n ast.Node) Type {
+	s := scope{place: in.placeOf(site), site: site, template: site.Template, text: site.Text}
+	return s.of(n)
+}
 
 // Of gives the kind of a part of a site.
-func (in *Inferrer) Of(site *ansible.Site, n ast.Node) Kind {
-	return in.of(n, func(n ast.Node) (Kind, bool) {
-		read := in.index.ReadAt(site, n)
-		switch {
-		case read == nil:
-			return 0, false
-		case read.MaybeLocal:
-			return Unknown, true
-		case site.Task != nil && slices.Index(site.Task.LoopVars(), read.Name) == 0:
-			return in.ofItem(site.Task), true
-		}
-		return in.ofName(read.Name), true
-	})
-}
+func (in *Inferrer) Of(site *ansible.Site, n ast.Node) Kind { return in.TypeOf(site, n).Kind() }
 
 // OfTag gives the kind of an expression in a tag that a string holds, and is otherwise as [Inferrer.Of].
 func (in *Inferrer) OfTag(site *ansible.Site, n ast.Node) Kind {
-	if name, ok := n.(*ast.Name); ok && site.Task != nil && slices.Index(site.Task.LoopVars(), name.Name) == 0 {
-		return in.ofItem(site.Task)
-	}
-	return in.ofBare(n, false)
-}
-
-func (in *Inferrer) ofItem(task *ansible.Task) (kind Kind) {
-	how, over := task.Loop()
-	for _, item := range source.Items(over) {
-		kind |= in.ofValue(item)
-	}
-	if kind == 0 || how != "" && (how != "items" || kind.May(List)) {
-		return Unknown
-	}
-	return kind
-}
-
-func (in *Inferrer) ofName(name string) Kind {
-	if kind, ok := in.names[name]; ok {
-		return kind
-	}
-	in.names[name] = Unknown // for a value that reads itself
-	kind := builtIn[name]
-	for _, v := range in.index.Definitions[name] {
-		kind |= in.OfDefinition(v)
-	}
-	if kind == 0 || builtIn[name] == 0 && in.index.PluginMayGive(name) {
-		kind |= Unknown
-	}
-	in.names[name] = kind
-	return kind
+	s := scope{place: in.placeOf(site), references: in.index.Reader.InExpression(n, false)}
+	return s.of(n).Kind()
 }
 
 // OfDefinition gives the kind of one definition.
-func (in *Inferrer) OfDefinition(v *varfile.Var) Kind {
-	switch {
-	case v.Value != nil:
-		return in.ofValue(v.Value)
-	case in.index.Levels[v.Name].Has(vars.Register) && !in.index.Levels[v.Name].Has(vars.Prompt, vars.LoopVar):
-		return Result
-	}
-	return Unknown
+func (in *Inferrer) OfDefinition(v *varfile.Var) Kind { return in.ofDefinition(v).Kind() }
+
+// A place is where a value is written. It has no task outside one.
+type place struct {
+	*Inferrer
+	file *varfile.File
+	task *ansible.Task
+	// afterRun is set in a condition that sees the result of its own task.
+	afterRun bool
 }
 
-// ofValue gives the kind of YAML, which may hold templates.
-func (in *Inferrer) ofValue(n *yaml.Node) Kind {
-	switch n = source.Resolve(n); {
-	case n.Kind == yaml.SequenceNode:
-		return List
-	case n.Kind == yaml.MappingNode:
-		return Mapping
-	case n.Tag == "!vault":
-		return Unknown
-	case ansible.Templated(n.Value) && n.Tag != "!unsafe":
-		return in.ofTemplate(n.Value)
-	}
-	value, err := jinja.FromYAMLNode(n, nil)
-	if literal := tree.Literal(value); err == nil && literal != nil {
-		return in.ofBare(literal, false)
-	}
-	return Unknown
-}
-
-func (in *Inferrer) ofTemplate(text string) Kind {
-	template, err := in.index.Template(text)
-	if tag, whole := scoped.WholeTag(template); whole {
-		return in.ofBare(tag.X, tag.Expr)
-	}
-	if err != nil || strings.Contains(text, "{%") || strings.Contains(text, "{#") ||
-		strings.HasPrefix(strings.TrimSpace(text), "{{") && strings.Count(text, "{{") == 1 &&
-			strings.HasSuffix(strings.TrimSpace(text), "}}") {
-		return Unknown
-	}
-	return Text
-}
-
-// ofBare gives the kind of an expression outside any template that sets names of its own.
-func (in *Inferrer) ofBare(root ast.Node, isExpr bool) Kind {
-	references := in.index.Reader.InExpression(root, isExpr)
-	return in.of(root, func(n ast.Node) (Kind, bool) {
-		at := slices.IndexFunc(references, func(r scoped.Reference) bool { return r.Node == n })
-		if at < 0 {
-			return 0, false
-		}
-		return in.ofName(references[at].Name), true
-	})
-}
-
-var builtIn = map[string]Kind{
-	"inventory_hostname":       Text,
-	"inventory_hostname_short": Text,
-	"playbook_dir":             Text,
-	"role_path":                Text,
-	"role_name":                Text,
-	"group_names":              List,
-	"ansible_play_hosts":       List,
-	"ansible_play_batch":       List,
-	"ansible_run_tags":         List,
-	"ansible_check_mode":       Boolean,
-	"ansible_diff_mode":        Boolean,
-	"ansible_verbosity":        Number,
-	"ansible_os_family":        Text,
-	"ansible_distribution":     Text,
-	"ansible_hostname":         Text,
-	"ansible_fqdn":             Text,
-	"ansible_architecture":     Text,
+func (in *Inferrer) placeOf(site *ansible.Site) place {
+	afterRun := site.IsConditional() && site.Keyword != "when" && site.Task != nil && site.Task.Module != "assert"
+	return place{Inferrer: in, file: site.File, task: site.Task, afterRun: afterRun}
 }

@@ -80,7 +80,7 @@ func (f *sourceFinder) addName(name string) {
 		return
 	}
 	definitions := f.index.Definitions[name]
-	f.Open = f.Open || (len(definitions) == 0 || f.index.PluginMayGive(name)) && builtIn[name] == 0
+	f.Open = f.Open || (len(definitions) == 0 || f.index.PluginMayGive(name)) && !isPlainBuiltIn(name)
 	f.Unsafe = f.Unsafe || f.index.Levels[name].Has(vars.Register)
 	for _, v := range definitions {
 		f.addValue(v.Value)
@@ -135,3 +135,10 @@ func Leaves(value *yaml.Node) (scalars []*yaml.Node) {
 	}
 	return scalars
 }
+
+// plainBuiltIns lists the names whose values Ansible gives, and that hold nothing which the project wrote for others.
+var plainBuiltIns = strings.Fields(`inventory_hostname inventory_hostname_short playbook_dir role_path role_name
+	group_names ansible_play_hosts ansible_play_batch ansible_run_tags ansible_check_mode ansible_diff_mode
+	ansible_verbosity ansible_os_family ansible_distribution ansible_hostname ansible_fqdn ansible_architecture`)
+
+func isPlainBuiltIn(name string) bool { return slices.Contains(plainBuiltIns, name) }

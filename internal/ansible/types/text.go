@@ -21,7 +21,7 @@ func (in *Inferrer) MayBeText(site *ansible.Site, n ast.Node) bool {
 	}
 	if read := in.index.ReadAt(site, n); read != nil {
 		isItem := site.Task != nil && slices.Contains(site.Task.LoopVars(), read.Name)
-		return builtIn[read.Name] == 0 && (!isItem || len(in.SourcesOf(site, n).Names) > 1)
+		return !isPlainBuiltIn(read.Name) && (!isItem || len(in.SourcesOf(site, n).Names) > 1)
 	}
 	switch n := n.(type) {
 	case *ast.Conditional:
@@ -38,7 +38,7 @@ func (in *Inferrer) MayBeText(site *ansible.Site, n ast.Node) bool {
 	case name == "ternary":
 		return either(args[1:]...)
 	}
-	return false
+	return n != nil && in.TypeOf(site, n).Has(Overridable|Rendered)
 }
 
 // IsTemplatedNumber reports whether a node reads a name that a template may give a number, which before 2.19 is text.

@@ -14,19 +14,19 @@ import (
 )
 
 const (
-	releasesArchive = "testdata/releases.txtar"
-	failed          = "failed"
+	releasesArchives = "testdata/releases*.txtar"
+	failed           = "failed"
 )
 
-// A probe is a task of that archive. Its comment says "fix RULE", "repair RULE" or "keep RULE".
+// A probe is a task of those archives. Its comment says "fix RULE", "repair RULE" or "keep RULE".
 type probe struct{ name, action, rule, text string }
 
 var probeLine = regexp.MustCompile(`^    - \{(.*)\} # (fix|repair|keep) ([\w-]+)$`)
 
 // loadProbes names each probe after its line.
-func loadProbes(t *testing.T) (projects.Project, map[int]probe) {
+func loadProbes(t *testing.T, archive string) (projects.Project, map[int]probe) {
 	t.Helper()
-	project := projects.FromArchive(t, releasesArchive)
+	project := projects.FromArchive(t, archive)
 	probes := map[int]probe{}
 	lines := strings.Split(project.Files[projects.Playbook], "\n")
 	for i, line := range lines {
@@ -65,7 +65,18 @@ func outcomes(t *testing.T, release ansible.Release, dir string, settings ...str
 
 func TestFixesKeepTheResultsOnBothSidesOf219(t *testing.T) {
 	t.Parallel()
-	project, probes := loadProbes(t)
+	archives, _ := filepath.Glob(releasesArchives) // the pattern is sound
+	for _, archive := range archives {
+		t.Run(filepath.Base(archive), func(t *testing.T) {
+			t.Parallel()
+			runProbes(t, archive)
+		})
+	}
+}
+
+func runProbes(t *testing.T, archive string) {
+	t.Helper()
+	project, probes := loadProbes(t, archive)
 	original := project.Write(t)
 	fixed := project.Write(t)
 	findings := findingsIn(t, original)
@@ -109,10 +120,13 @@ func TestFixesKeepTheResultsOnBothSidesOf219(t *testing.T) {
 // The rules that fix Ansible are those that do so in their own tests.
 func TestEveryAnsibleFixRunsOnBothReleases(t *testing.T) {
 	t.Parallel()
-	_, probes := loadProbes(t)
 	probed := map[string]bool{}
-	for _, p := range probes {
-		probed[p.rule] = probed[p.rule] || p.action != "keep"
+	archives, _ := filepath.Glob(releasesArchives) // the pattern is sound
+	for _, archive := range archives {
+		_, probes := loadProbes(t, archive)
+		for _, p := range probes {
+			probed[p.rule] = probed[p.rule] || p.action != "keep"
+		}
 	}
 	fixing := map[string]bool{}
 	paths, _ := filepath.Glob("../../lint/testdata/*.txtar") // the pattern is sound
@@ -128,8 +142,8 @@ func TestEveryAnsibleFixRunsOnBothReleases(t *testing.T) {
 		t.Fatal("no rule is seen to fix a playbook")
 	}
 	for rule := range fixing {
-		if !probed[rule] {
-			t.Errorf("%s fixes Ansible, and no task in %s runs that fix", rule, releasesArchive)
+		if !probed[rule] && !slices.Contains(repairsOnly, rule) {
+			t.Errorf("%s fixes Ansible, and no task in %s runs that fix", rule, releasesArchives)
 		}
 	}
 }

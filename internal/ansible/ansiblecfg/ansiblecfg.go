@@ -31,6 +31,8 @@ type Config struct {
 	// Precedence orders the sources of group variables, weakest first.
 	Precedence  []string
 	InjectFacts bool
+	// InjectFactsIsSet tells a choice from the default, which changes in 2.24.
+	InjectFactsIsSet bool
 	// PlaybookVarsRoot is top, bottom or all.
 	PlaybookVarsRoot string
 

@@ -139,6 +139,7 @@ var settings = []setting{
 		variables: []string{"ANSIBLE_INJECT_FACT_VARS"},
 		apply: func(c *Config, v value) error {
 			c.InjectFacts = v.flag()
+			c.InjectFactsIsSet = true
 			return nil
 		},
 		rule: func(c Config) any { return c.InjectFacts },

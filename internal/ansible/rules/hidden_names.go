@@ -93,8 +93,9 @@ func (p *ansibleProject) findHidden() *hiddenNames {
 	for _, site := range p.Sites {
 		h.addTemplateVars(p, site)
 	}
+	unprefixed := unprefixedFactsRead(p)
 	for _, path := range p.Paths {
-		h.addPassed(p, path)
+		h.addPassed(p, path, unprefixed)
 	}
 	h.addEncrypted(p)
 	return h
@@ -194,13 +195,15 @@ var (
 	scriptTypes      = []string{"", ".sh", ".bash", ".mk", ".py", ".tf", ".hcl", ".groovy", ".ini", ".toml", ".ps1"}
 )
 
-func (h *hiddenNames) addPassed(p *ansibleProject, path string) {
+// addPassed looks in one file for the names with Ansible's prefix, and for some others.
+func (h *hiddenNames) addPassed(p *ansibleProject, path string, others []string) {
 	isData := workspace.IsData(path)
 	if !isData && !slices.Contains(scriptTypes, filepath.Ext(path)) || p.Knows(path) {
 		return
 	}
 	f := p.Loader.Load(path)
-	if f.Large() || !strings.Contains(f.Text, "ansible_") {
+	mentions := func(word string) bool { return strings.Contains(f.Text, word) }
+	if f.Large() || !mentions("ansible_") && !slices.ContainsFunc(others, mentions) {
 		return
 	}
 	add := func(name string, line int) {
@@ -216,6 +219,12 @@ func (h *hiddenNames) addPassed(p *ansibleProject, path string) {
 			}
 			line, _ := f.Position(match[0])
 			add(f.Text[match[2]:match[3]], line)
+		}
+		for _, name := range others {
+			if at := max(strings.Index(f.Text, name+"="), strings.Index(f.Text, name+`":`)); at >= 0 {
+				line, _ := f.Position(at)
+				add(name, line)
+			}
 		}
 	} else if isData && f.Root() != nil && f.Root().Kind == yaml.MappingNode && !isFactDump(f) {
 		for _, v := range f.Vars().All() {

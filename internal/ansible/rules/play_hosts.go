@@ -15,8 +15,10 @@ There is no fix if the project gives either name a value of its own.`),
 	Example: `-- site.yml --
 - hosts: all
   tasks:
-    - debug: {msg: "{{ play_hosts | length }}"}
+    - debug: {msg: "quorum is {{ play_hosts | default([]) | length // 2 + 1 }}"}
 `,
+	Harm: check.Doc(`
+With five hosts the quorum is 3 today. From 2.23 the name is undefined, so it is 1; without ´default´ the task fails.`),
 	Run: check.On(func(p *check.Pass, project *ansibleProject) {
 		const name = "play_hosts"
 		project.eachNode(func(site *ansibleSite, e check.Expression, n ast.Node) {

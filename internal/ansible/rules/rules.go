@@ -20,5 +20,8 @@ var Rules = []*check.Rule{
 	rangeAsValue,
 	deprecatedTaskForm,
 	deprecatedSetting,
+	deprecatedOption,
+	removedKeyword,
+	unknownFilter,
 	hostvarsProxy,
 }

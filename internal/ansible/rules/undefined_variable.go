@@ -35,8 +35,12 @@ that is not in the project. Nothing is reported in a project with a vars plugin,
 - hosts: all
   vars: {listen_port: 80}
   tasks:
-    - debug: {msg: "{{ listen_prot }}"}
+    - service: {name: nginx, state: stopped}
+    - lineinfile: {path: /etc/nginx/port.conf, line: "listen {{ listen_prot }};"}
+    - service: {name: nginx, state: started}
 `,
+	Harm: check.Doc(`
+´--syntax-check´ passes. The run stops nginx, fails on the name, and never starts it again.`),
 	Run: check.On(func(p *check.Pass, project *ansibleProject) {
 		if len(project.Plugins) > 0 {
 			return

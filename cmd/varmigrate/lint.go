@@ -33,7 +33,7 @@ Exit status: 0 nothing above a note; 1 a warning or an error; 2 wrong usage, or 
 			&cli.BoolFlag{Name: "diff", Usage: "print the safe fixes as a diff, and change nothing"},
 			&cli.StringSliceFlag{Name: "only", Usage: "run only these `RULES`, comma-separated"},
 			&cli.StringSliceFlag{Name: "skip", Usage: "leave out these `RULES`, comma-separated"},
-			&cli.StringFlag{Name: "format", Value: "text", Usage: "print text, json, sarif or github (`FORMAT`)"},
+			&cli.StringFlag{Name: "format", Value: "text", Usage: "print text, json, sarif, github or gitlab (`FORMAT`)"},
 			&cli.BoolFlag{Name: "quiet", Aliases: []string{"q"}, Usage: "leave out the notes"},
 			&cli.StringFlag{Name: "baseline", Usage: "accept the findings in `FILE`"},
 			&cli.StringFlag{Name: "write-baseline", Usage: "write today's findings to `FILE`"},
@@ -63,6 +63,7 @@ var findingFormats = map[string]func(*lint.Result) error{
 	"json":   func(r *lint.Result) error { return report.JSON(os.Stdout, r) },
 	"sarif":  func(r *lint.Result) error { return report.SARIF(os.Stdout, r.Findings, version()) },
 	"github": func(r *lint.Result) error { return report.Annotations(os.Stdout, r.Findings) },
+	"gitlab": func(r *lint.Result) error { return report.CodeQuality(os.Stdout, r.Findings) },
 }
 
 func runLint(ctx context.Context, c *cli.Command) error {
@@ -73,7 +74,7 @@ func runLint(ctx context.Context, c *cli.Command) error {
 	filter := c.Bool("fix") && !preview && slices.Contains(paths, "-")
 	switch {
 	case findingFormats[format] == nil:
-		return usageError(c, fmt.Errorf("there is no format %q; choose text, json, sarif or github", format))
+		return usageError(c, fmt.Errorf("there is no format %q; choose text, json, sarif, github or gitlab", format))
 	case (filter || preview) && (format != "text" || accept != "") || filter && len(paths) > 1:
 		return usageError(
 			c,

@@ -13,6 +13,7 @@ require (
 	github.com/valyala/fasttemplate v1.2.2
 	golang.org/x/sync v0.25.0
 	golang.org/x/tools v0.53.0
+	mvdan.cc/sh/v3 v3.15.0
 	pgregory.net/rapid v1.3.0
 )
 

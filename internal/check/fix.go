@@ -10,7 +10,7 @@ import (
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )
 
-// A Fix edits one snippet or, with Restructure, the YAML around it.
+// A Fix edits one snippet, or with Restructure the YAML around it, or both.
 type Fix struct {
 	source.Change
 	Restructure func(*source.Editor)
@@ -66,7 +66,8 @@ func FixedText(f *varfile.File, fixes []*Fix) (string, error) {
 	for _, fix := range fixes {
 		if fix.Restructure != nil {
 			structural = append(structural, fix.Restructure)
-		} else {
+		}
+		if len(fix.Edits) > 0 {
 			changes = append(changes, fix.Change)
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/varmigrate/varmigrate/internal/check"
 	"github.com/varmigrate/varmigrate/internal/lang/tree"
 	"github.com/varmigrate/varmigrate/internal/lazy"
+	"github.com/varmigrate/varmigrate/internal/varfile"
 )
 
 var scriptInjection = &check.Rule{
@@ -19,7 +20,10 @@ var scriptInjection = &check.Rule{
 	Doc: check.Doc(`
 A value with a quote mark breaks the script, and one with ´$(...)´ runs as code. Pass it in ´env´, where it stays data.
 Each variable is reported once a script. One that cannot hold code is not: a parameter with an ´enum´, a status, an exit code, the items
-of a list of words, or a value under ´asInt´, ´asFloat´ or ´sprig.b64enc´. There is no fix, since the script's quoting must change too.`),
+of a list of words, or a value under ´asInt´, ´asFloat´ or ´sprig.b64enc´.
+
+The fix moves the tag to ´env´ where the grammar of ´sh´ and ´bash´ shows that a variable gives the same words. Elsewhere the finding says
+why there is none. [Argo](argo.md#moving-a-tag-out-of-a-script) lists both.`),
 	Example: `-- workflow.yaml --
 apiVersion: argoproj.io/v1alpha1
 kind: WorkflowTemplate
@@ -27,60 +31,64 @@ spec:
   templates:
     - name: greet
       inputs:
-        parameters: [{name: user-name}]
-      container:
+        parameters: [{name: user}]
+      script:
         image: alpine
-        command: [sh, -c, "echo hello {{inputs.parameters.user-name}}"]
+        command: [sh]
+        source: |
+          echo "hello {{inputs.parameters.user}}"
 `,
-	Run: check.On(func(p *check.Pass, w *workflowSite) {
-		program := w.Interpreter()
-		var seen []string
-		for i := 0; program != "" && i < len(w.tags); i++ {
-			tag := w.tags[i]
-			at := slices.IndexFunc(
-				tag.pasted(),
-				func(name string) bool { return mayHoldCode(w.Scope, name) && !slices.Contains(seen, name) },
-			)
-			if at < 0 {
-				continue
+	Harm: check.Doc(`
+Whoever submits the user ´$(cat /var/run/secrets/kubernetes.io/serviceaccount/token)´ finds the pod's token in its log.`),
+	Run: func(p *check.Pass, subjects []any) {
+		files := map[*varfile.File]*scriptFile{}
+		for _, in := range p.Workspace.Inputs {
+			if in.Manifest != nil {
+				files[in.File] = newScriptFile(p.Workspace, in)
 			}
-			name := tag.pasted()[at]
-			variable := strings.ToUpper(notInEnvName().ReplaceAllString(name[strings.LastIndex(name, ".")+1:], "_"))
-			if slices.Contains([]string{"PATH", "HOME", "USER", "SHELL", "ENV", "IFS", "PWD", "HOSTNAME"}, variable) ||
-				variable[0] <= '9' {
-				variable = "ARG_" + variable
-			}
-			read := "read " + variable + " from the environment"
-			if argo.IsShell(program) {
-				read = `write "$` + variable + `"`
-			}
-			d := check.Diagnostic{
-				Place: w.At(tag.Span),
-				Message: fmt.Sprintf(
-					"%s is pasted into code for %s, so its value can break the script or run as a part of it",
-					name,
-					program,
-				),
-				Advice: fmt.Sprintf(
-					"add `env: [{name: %s, value: %q}]` and %s",
-					variable,
-					check.Shorten(tag.In(w.Value)),
-					read,
-				),
-			}
-			d.Subject = name
-			seen = append(seen, name)
-			p.Report(d)
 		}
-	}),
+		check.On(func(p *check.Pass, w *workflowSite) { checkScript(p, w, files[w.File]) })(p, subjects)
+	},
 }
 
-var (
-	notInEnvName = lazy.Regexp(`[^A-Za-z0-9]+`)
-	fromOutside  = lazy.Regexp(
-		`^((inputs|workflow)\.parameters|workflow\.(outputs\.parameters|labels|annotations|failures)|` +
-			`(steps|tasks)\.[^.]+\.outputs\.(result|parameters)|item)(\.|$)`,
-	)
+// checkScript reports each variable at the first tag that pastes it. file is nil in a Helm chart.
+func checkScript(p *check.Pass, w *workflowSite, file *scriptFile) {
+	program := w.Interpreter()
+	if program == "" {
+		return
+	}
+	var fixer *scriptFixer
+	seen := map[string]bool{}
+	for _, tag := range w.tags {
+		names := tag.pasted()
+		at := slices.IndexFunc(names, func(name string) bool { return !seen[name] && mayHoldCode(w.Scope, name) })
+		if at < 0 {
+			continue
+		}
+		name := names[at]
+		seen[name] = true
+		if fixer == nil {
+			fixer = newScriptFixer(w, file)
+		}
+		fix, obstacle := fixer.fix(name)
+		d := check.Diagnostic{
+			Place: w.At(tag.Span),
+			Message: fmt.Sprintf(
+				"%s is pasted into code for %s, so its value can break the script or run as a part of it",
+				name,
+				program,
+			),
+			Advice: fixer.advise(tag, name, obstacle),
+			Fix:    fix,
+		}
+		d.Subject = name
+		p.Report(d)
+	}
+}
+
+var fromOutside = lazy.Regexp(
+	`^((inputs|workflow)\.parameters|workflow\.(outputs\.parameters|labels|annotations|failures)|` +
+		`(steps|tasks)\.[^.]+\.outputs\.(result|parameters)|item)(\.|$)`,
 )
 
 func mayHoldCode(scope argo.Scope, name string) bool {

@@ -66,3 +66,9 @@ func dig(v *Value, steps []*Value, key string) (*Value, error) {
 	}
 	return v, nil
 }
+
+// RootOf gives the key of the data at which a dotted key starts. It is empty if the key is malformed.
+func RootOf(key string) string {
+	root, _, _ := splitKey(key)
+	return root
+}

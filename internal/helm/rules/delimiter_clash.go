@@ -25,6 +25,8 @@ spec:
     - name: main
       container: {image: "{{ .Values.image }}", args: ["{{workflow.name}}"]}
 `,
+	Harm: check.Doc(`
+´helm install´ stops because it knows no function ´workflow´, so nothing of the chart is installed.`),
 	Run: check.On(func(p *check.Pass, template chartTemplate) {
 		f := template.file
 		for _, clash := range helm.Clashes(f.Text) {

@@ -39,6 +39,8 @@ lookup_options:
     merge: {strategy: deep, knockout_prefix: '--'}
 base::packages: [telnet, vim]
 `,
+	Harm: check.Doc(`
+web1 still gets ´telnet´. The marker worked until the role was given a package of its own.`),
 	Run: check.On(func(p *check.Pass, project *hierarchy) {
 		k := knockouts{
 			Pass:       p,

@@ -37,7 +37,14 @@ The rule reads ´lib/facter´, every ´facts.d´, and the manifests that write t
 version: 5
 hierarchy:
   - {name: family, path: "os/%{::osfamily}.yaml"}
+  - {name: common, path: common.yaml}
+-- data/os/RedHat.yaml --
+apache::package: httpd
+-- data/common.yaml --
+apache::package: apache2
 `,
+	Harm: check.Doc(`
+Once its agent is Puppet 8, a Red Hat node no longer reads ´os/RedHat.yaml´, and is told to install ´apache2´ in place of ´httpd´.`),
 	Run: check.On(func(p *check.Pass, project *hierarchy) {
 		c := legacyCheck{p, sync.OnceValue(func() *bindings { return bindingsAround(p.Session, project) })}
 		for _, config := range project.Configs {

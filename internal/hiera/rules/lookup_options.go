@@ -24,12 +24,20 @@ to an earlier one. A higher entry replaces a lower one whole, so the rule also f
 A prefix with the signs of a regular expression is read as one.`),
 	Example: `-- hiera.yaml --
 version: 5
+hierarchy:
+  - {name: node, path: "nodes/%{trusted.certname}.yaml"}
+  - {name: common, path: common.yaml}
+-- data/nodes/web1.yaml --
+base::packages: [--telnet]
 -- data/common.yaml --
 lookup_options:
   base::packages:
     merge: deep
     knockout_prefix: '--'
+base::packages: [telnet, vim]
 `,
+	Harm: check.Doc(`
+web1 gets ´["telnet", "vim", "--telnet"]´ in place of ´["vim"]´: it keeps telnet, and tries to install a package named ´--telnet´.`),
 	Run: check.On(func(p *check.Pass, project *hierarchy) {
 		for _, f := range project.Files {
 			if p.Owned(f.File) {

@@ -38,6 +38,8 @@ class ssh {
   $options = lookup("${module_name}::options", Hash, 'deep', {})
 }
 `,
+	Harm: check.Doc(`
+´myuser´ was taken off web1, and can still log in there. The marker ´--myuser´ is passed on as one more user.`),
 	Run: check.On(func(p *check.Pass, manifest puppetManifest) {
 		for _, call := range manifest.Calls {
 			checkMergeOfCall(p, manifest, call)

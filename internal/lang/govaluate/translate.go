@@ -35,6 +35,8 @@ func (t Translation) Functions() []string {
 type Untranslatable struct {
 	ast.Span
 	Cause, Detail string
+	// Fails is set if govaluate itself fails on the part.
+	Fails bool
 }
 
 // Translate translates a tree from parse/legacy. casbin chooses the fork's meaning of in.
@@ -130,7 +132,11 @@ type term struct {
 }
 
 func (t *translator) term(n ast.Node, u use) term {
-	if kinds := t.kindsOf(n); !kinds.may(u.need) && !isRead(n) {
+	switch kinds := t.kindsOf(n); {
+	case kinds.may(u.need) || isRead(n):
+	case kinds == 0:
+		panic(alwaysFails(n, "+ takes two numbers, or a string"))
+	default:
 		panic(alwaysFails(n, fmt.Sprintf("it is %s where %s is needed", kinds, u.need)))
 	}
 	x := t.form(n, u)
@@ -141,7 +147,12 @@ func (t *translator) term(n ast.Node, u use) term {
 }
 
 func alwaysFails(n ast.Node, detail string) *Untranslatable {
-	return &Untranslatable{n.Range(), "a part fails whenever it is reached, and expr would not compile it", detail}
+	return &Untranslatable{
+		Span:   n.Range(),
+		Cause:  "a part fails whenever it is reached, and expr would not compile it",
+		Detail: detail,
+		Fails:  true,
+	}
 }
 
 func (t *translator) form(n ast.Node, u use) term {

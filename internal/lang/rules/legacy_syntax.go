@@ -21,8 +21,15 @@ kind: Workflow
 spec:
   templates:
     - name: main
-      container: {image: alpine, args: ["{{workflow.name}}"]}
+      container:
+        image: alpine
+        args:
+          - "{{=workflow.namespace}}"
+          - "{{workflow.name}}"
 `,
+	Harm: check.Doc(`
+The workflow runs, but a line that was added after the migration has brought the old syntax back. Readers must know two languages
+again, and the next ´rewrite´ changes a file that nobody meant to touch.`),
 	Run: check.On(func(p *check.Pass, _ *check.Session) {
 		options := rewrite.Options{Inventories: p.Inventories, ExtraVars: p.ExtraVars, AnsibleVersion: p.AnsibleVersion}
 		options.IgnoreMachine = true

@@ -6,6 +6,7 @@ import "github.com/varmigrate/varmigrate/internal/check"
 // First lists the rules that come before the hosts' own. A new one is a file of this package, and a row here.
 var First = []*check.Rule{
 	syntaxRule,
+	alwaysFails,
 	operatorPrecedence,
 }
 

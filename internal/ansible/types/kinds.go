@@ -42,6 +42,7 @@ type Inferrer struct {
 	locals      map[localName]Type
 	templates   map[*varfile.File]Type
 	uses        map[useKey]Use
+	itemReads   map[*varfile.File]map[loopSource][]*xref.Read
 	files       map[*varfile.File]*fileFacts
 	options     map[*ansible.Role]*varfile.Set
 	binders     map[*ast.Template]map[string][]binder
@@ -62,6 +63,7 @@ func New(index *xref.Index) *Inferrer {
 		locals:      map[localName]Type{},
 		templates:   map[*varfile.File]Type{},
 		uses:        map[useKey]Use{},
+		itemReads:   map[*varfile.File]map[loopSource][]*xref.Read{},
 		files:       map[*varfile.File]*fileFacts{},
 		options:     map[*ansible.Role]*varfile.Set{},
 		binders:     map[*ast.Template]map[string][]binder{},

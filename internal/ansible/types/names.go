@@ -139,6 +139,9 @@ func (p place) ofName(name string) Type {
 		}
 		found, isBuiltIn := p.ofBuiltIn(name)
 		found = union(found, p.ofDefinitions(key, definitions))
+		if found.seen.May(Null|Empty) && slices.ContainsFunc(definitions, p.fillsPlaceholder) {
+			found.seen &^= Null | Empty
+		}
 		if option := p.optionOf(key.role, name); option != nil {
 			declared := ofSpecification(option.Value)
 			if len(definitions) > 0 {
@@ -184,6 +187,28 @@ func (p place) ofDefinitions(reader nameIn, definitions []*varfile.Var) Type {
 		}
 		return t
 	})
+}
+
+// fillsPlaceholder reports whether a definition is a set_fact that looks at the name to see if it has work to do, and
+// gives it a boolean. A null or empty default then means "find out".
+func (in *Inferrer) fillsPlaceholder(v *varfile.Var) bool {
+	if v.Value == nil || !in.ofDefinition(v).kind.May(Boolean) {
+		return false
+	}
+	task := in.taskOf(v)
+	if task == nil || task.Module != "set_fact" {
+		return false
+	}
+	mentions := func(n *yaml.Node) bool { return strings.Contains(n.Value, v.Name) }
+	isAsked := func(t *ansible.Task) bool { return slices.ContainsFunc(ansible.Listed(t.Keyword("when")), mentions) }
+	for _, step := range in.index.Steps[task] {
+		for ; step != nil; step = step.Parent {
+			if step.Task != nil && isAsked(step.Task) {
+				return true
+			}
+		}
+	}
+	return isAsked(task) || mentions(v.Value)
 }
 
 // isAlwaysLoaded reports whether a definition is there for every host that comes to the place.

@@ -1,6 +1,7 @@
 package types_test
 
 import (
+	"fmt"
 	"os"
 	"strings"
 	"testing"
@@ -147,6 +148,22 @@ func TestWhatUsersSetIsSeenAndNotSure(t *testing.T) {
 		got := lastPrinted(t, "roles/app/tasks/main.yml", "{{ "+read+" }}", "")
 		if !got.Seen().May(want) || got.Kind().Only(want) || got.Exactly(want) {
 			t.Errorf("%s: got the kinds %b, of which %b are seen", read, got.Kind(), got.Seen())
+		}
+	}
+}
+
+func TestValuesThatRepeatOrNeedEachOtherAreTypedOnce(t *testing.T) {
+	// Each level has the one below twice, so a walk that forgot its answers would take 2^60 steps.
+	keys := "vars: {v0: [{a: 1}], ping: '{{ pong }}', pong: '{{ [ping] }}'"
+	for i := 1; i <= 60; i++ {
+		keys += fmt.Sprintf(", v%d: '{{ v%d + v%[2]d }}'", i, i-1)
+	}
+	for text, want := range map[string]types.Kind{
+		"v60[0].a": types.Number,
+		"ping":     types.List,
+	} {
+		if got := lastPrinted(t, "site.yml", "{{ "+text+" }}", keys+"}").Kind(); !got.May(want) {
+			t.Errorf("%s: got the kinds %b, want %b", text, got, want)
 		}
 	}
 }

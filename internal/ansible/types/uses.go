@@ -5,12 +5,15 @@ import (
 	"strings"
 	"sync"
 
+	"go.yaml.in/yaml/v4"
+
 	"github.com/varmigrate/varmigrate/ast"
 	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/ansible/scoped"
 	"github.com/varmigrate/varmigrate/internal/ansible/xref"
 	"github.com/varmigrate/varmigrate/internal/lang/jinjanames"
 	"github.com/varmigrate/varmigrate/internal/lang/tree"
+	"github.com/varmigrate/varmigrate/internal/varfile"
 )
 
 // A Use is what the rest of a project does with a variable or a field, which hints at its type.
@@ -26,8 +29,8 @@ type Use struct {
 
 type useKey struct {
 	path string
-	// loop is the task whose item it is.
-	loop *ansible.Task
+	// loop is set for item, which is another variable in each loop.
+	loop loopSource
 }
 
 // UseOf looks at the other reads of what a node reads. It finds nothing for a node that is no variable or field of one.
@@ -37,12 +40,17 @@ func (in *Inferrer) UseOf(site *ansible.Site, n ast.Node) Use {
 		return Use{}
 	}
 	key := useKey{path: strings.Join(append([]string{read.Name}, keys...), "\x00")}
+	reads := in.index.Reads[read.Name]
 	if read.Name == "item" {
-		key.loop = site.Task
+		if site.Task == nil {
+			return Use{}
+		}
+		key.loop = loopSourceOf(site.Task)
+		reads = in.readsOfItem(site.File)[key.loop]
 	}
 	use, ok := in.uses[key]
 	if !ok {
-		use = in.findUse(read, keys, key.loop)
+		use = in.findUse(read.Name, keys, reads)
 		in.uses[key] = use
 	}
 	return use
@@ -73,13 +81,13 @@ func fieldRead(n ast.Node) (owner ast.Node, key string, ok bool) {
 	return tree.Keyed(n)
 }
 
-func (in *Inferrer) findUse(asked *xref.Read, keys []string, loop *ansible.Task) Use {
-	last := asked.Name
+func (in *Inferrer) findUse(name string, keys []string, reads []*xref.Read) Use {
+	last := name
 	if len(keys) > 0 {
 		last = keys[len(keys)-1]
 	}
 	var found, printed Use
-	for _, read := range in.readsLike(asked, loop) {
+	for _, read := range reads {
 		if !strings.Contains(read.Root.Range().In(read.Site.Text), last) {
 			continue
 		}
@@ -105,43 +113,53 @@ func (in *Inferrer) findUse(asked *xref.Read, keys []string, loop *ansible.Task)
 	return printed
 }
 
-// readsLike lists the reads of the same variable. For item, those are in the tasks of its file that loop over the
-// same, and in the templates that its task renders.
-func (in *Inferrer) readsLike(asked *xref.Read, loop *ansible.Task) []*xref.Read {
-	if asked.Name != "item" {
-		return in.index.Reads[asked.Name]
+// readsOfItem groups the reads of item in a file's tasks, and in the templates that they render, by what is looped over.
+func (in *Inferrer) readsOfItem(f *varfile.File) map[loopSource][]*xref.Read {
+	byLoop, ok := in.itemReads[f]
+	if ok {
+		return byLoop
 	}
-	if loop == nil {
-		return nil
-	}
-	var reads []*xref.Read
-	add := func(site *ansible.Site) {
-		all := in.index.ReadsIn(site)
-		for i := range all {
-			if all[i].Name == asked.Name && all[i].Route == xref.Direct {
-				reads = append(reads, &all[i])
+	byLoop = map[loopSource][]*xref.Read{}
+	in.itemReads[f] = byLoop
+	add := func(task *ansible.Task, site *ansible.Site) {
+		reads := in.index.ReadsIn(site)
+		for i := range reads {
+			if reads[i].Name == "item" && reads[i].Route == xref.Direct {
+				over := loopSourceOf(task)
+				byLoop[over] = append(byLoop[over], &reads[i])
 			}
 		}
 	}
-	for _, site := range in.index.Project.Sites(loop.File) {
-		if site.Task != nil && loopsAlike(site.Task, loop) {
-			add(site)
+	for _, site := range in.index.Project.Sites(f) {
+		if site.Task != nil {
+			add(site.Task, site)
 		}
 	}
-	if steps := in.index.Steps[loop]; len(steps) > 0 {
-		for _, f := range steps[0].Renders {
-			for _, site := range in.index.Project.Sites(f) {
-				add(site)
+	for _, task := range in.index.TasksIn(f) {
+		if steps := in.index.Steps[task]; len(steps) > 0 && task.Loops() {
+			for _, template := range steps[0].Renders {
+				for _, site := range in.index.Project.Sites(template) {
+					add(task, site)
+				}
 			}
 		}
 	}
-	return reads
+	return byLoop
 }
 
-func loopsAlike(a, b *ansible.Task) bool {
-	_, overA := a.Loop()
-	_, overB := b.Loop()
-	return overA == overB || overA != nil && overB != nil && overA.Value != "" && overA.Value == overB.Value
+// A loopSource is the same for the tasks of a file that loop over the same expression, or that have no loop.
+type loopSource struct {
+	file *varfile.File
+	text string
+	list *yaml.Node
+}
+
+func loopSourceOf(task *ansible.Task) loopSource {
+	_, over := task.Loop()
+	if over != nil && over.Kind == yaml.ScalarNode {
+		return loopSource{file: task.File, text: over.Value}
+	}
+	return loopSource{file: task.File, list: over}
 }
 
 // descend follows some keys from a read. It gives the node that reads the last, and those around it from the inside

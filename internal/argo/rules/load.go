@@ -89,6 +89,10 @@ type workflowSite struct {
 	hasBadTag    bool
 }
 
+// A whenExpression is a condition as the rules of every language see it. It is no plain [check.Expression], since
+// whether it fails depends on what Argo pastes in, which argo-when-type tries.
+type whenExpression struct{ check.Expression }
+
 type workflowTag struct {
 	*ast.Tag
 	// root is nil in a simple tag.
@@ -124,7 +128,7 @@ func addWorkflowSite(s *check.Session, w *workflowSite) {
 		if w.conditionErr == nil {
 			condition := check.Expression{Snippet: w.Snippet, Root: w.condition, Dialect: check.Govaluate}
 			condition.ReadOnly = w.ReadOnly || w.showsOperators()
-			s.Supply(condition)
+			s.Supply(whenExpression{condition})
 		}
 	}
 	s.Supply(w)

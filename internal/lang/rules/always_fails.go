@@ -1,13 +1,10 @@
 package rules
 
 import (
-	"fmt"
-
 	"github.com/varmigrate/varmigrate/ast"
 	"github.com/varmigrate/varmigrate/internal/check"
 	"github.com/varmigrate/varmigrate/internal/lang/govaluate"
 	"github.com/varmigrate/varmigrate/internal/lang/pongo2"
-	"github.com/varmigrate/varmigrate/internal/lang/tree"
 )
 
 var alwaysFails = &check.Rule{
@@ -17,11 +14,12 @@ var alwaysFails = &check.Rule{
 	Doc: check.Doc(`
 | In | Reported |
 |---|---|
-| govaluate, also Argo's ´when´ | An operand of the wrong type, whatever the variables hold: ´x in ('a')´, ´1 < x < 3´, ´x + 1 && y´ |
+| govaluate | An operand of the wrong type, whatever the variables hold: ´x in ('a')´, ´1 < x < 3´, ´x + 1 && y´ |
 | pongo2 | ´x % 0´; a minus before a text; ´date´, ´time´ or ´pluralize´ of a text; a malformed argument of ´slice´, ´yesno´ or ´pluralize´ |
 | Hiera | A cycle of interpolation; a dotted key that leads into a scalar; a value that its merge cannot take; a Ruby symbol; a key that is a boolean or null |
 
-A lookup that some nodes are spared, by a file of their own or another backend, is a note. There is no fix, since there is no result to keep.`),
+A lookup that some nodes are spared, by a file of their own or another backend, is a note. There is no fix, since there is no result to keep.
+For Argo's ´when´, see ´argo-when-type´.`),
 	Example: `-- .varmigrate.yaml --
 expressions:
   - {files: alerts.yaml, path: "alerts[*].condition", dialect: govaluate}
@@ -64,36 +62,16 @@ func failure(e check.Expression, part ast.Span, engine, reason string) check.Dia
 }
 
 func govaluateFailure(e check.Expression) (check.Diagnostic, bool) {
-	root, isCondition := withTagsAsVariables(e.Root)
-	_, problem := govaluate.Translate(root, e.Dialect == check.Casbin)
-	fails := problem != nil && problem.Fails
+	_, problem := govaluate.Translate(e.Root, e.Dialect == check.Casbin)
+	if problem == nil || !problem.Fails {
+		return check.Diagnostic{}, false
+	}
 	for _, in := range ast.All[*ast.Binary](e.Root) {
-		list, bracketed := in.Right.(*ast.Paren)
-		if in.Op != ast.In || !bracketed {
-			continue
-		}
-		_, isWord := list.X.(*ast.Name) // which is a string to Argo
-		if isWord && isCondition || fails && problem.Span == list.Span {
+		if list, bracketed := in.Right.(*ast.Paren); bracketed && in.Op == ast.In && list.Span == problem.Span {
 			d := failure(e, list.Span, "govaluate", "one value in brackets is no list")
 			d.Advice = "compare with =="
 			return d, true
 		}
 	}
-	if !fails {
-		return check.Diagnostic{}, false
-	}
 	return failure(e, problem.Span, "govaluate", problem.Detail), true
-}
-
-// withTagsAsVariables puts a variable of its own in place of each operand that Argo fills in.
-func withTagsAsVariables(root ast.Node) (_ ast.Node, found bool) {
-	root = tree.Replace(root, func(n ast.Node) ast.Node {
-		switch n.(type) {
-		case *ast.Tag, *ast.Template:
-			found = true
-			return &ast.Name{Span: n.Range(), Name: fmt.Sprintf("tag at %d", n.Range().Start)}
-		}
-		return nil
-	})
-	return root, found
 }

@@ -125,3 +125,20 @@ func checkReadings(t *testing.T, texts []string, evaluate func(string) (any, err
 		}
 	}
 }
+
+func TestLineBreaksShowWhichGroupingIsMeant(t *testing.T) {
+	for condition, want := range map[string]string{
+		"a or\n        b and c": "note",
+		"a or b\n        and c": "warning",
+	} {
+		t.Chdir(t.TempDir())
+		playbook := "- hosts: all\n  tasks:\n    - ping:\n      when: " + condition + "\n"
+		if err := os.WriteFile("site.yml", []byte(playbook), 0o666); err != nil {
+			t.Fatal(err)
+		}
+		found := mustLint(t, []string{"."}, Options{Only: []string{"operator-precedence"}}).Findings
+		if len(found) != 1 || fmt.Sprint(found[0].Severity) != want {
+			t.Errorf("%q has %v, want one %s", condition, found, want)
+		}
+	}
+}

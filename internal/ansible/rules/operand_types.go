@@ -40,6 +40,13 @@ it another type. There is no fix, as there is no result to keep.`),
 
 // soleType gives the one type of a part of a site, with all text as one, or 0.
 func (site *ansibleSite) soleType(n ast.Node) types.Kind {
+	if sum, ok := ast.Unparen(n).(*ast.Binary); ok &&
+		sum.Op == ast.Add { // if it has a value, that is of its operands' type
+		if right := site.soleType(sum.Right); right != 0 {
+			return right
+		}
+		return site.soleType(sum.Left)
+	}
 	kind := site.kindOf(n)
 	if _, isLiteral := n.(*ast.String); kind == types.Empty && !isLiteral {
 		return 0

@@ -2,6 +2,7 @@ package rules
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/varmigrate/varmigrate/ast"
 	"github.com/varmigrate/varmigrate/internal/check"
@@ -57,10 +58,13 @@ func (c *groupingCheck) ofConstantAlternative(n *ast.Binary) *grouping {
 	if comparison == nil {
 		return nil
 	}
-	// c and 'a' or 'b' is an old way to choose a value.
-	if n.Op == ast.And &&
-		(comparison.Op != ast.NotEqual || !isWord(comparison.Right) || binary(c.parentOf(n), ast.Or) != nil) {
-		return nil
+	if n.Op == ast.And {
+		// c and 'a' or 'b' is an old way to choose a value, and a sentence is a remark.
+		text, _ := tree.Text(n.Right)
+		if comparison.Op != ast.NotEqual || !isWord(comparison.Right) || binary(c.parentOf(n), ast.Or) != nil ||
+			strings.Contains(text, " ") {
+			return nil
+		}
 	}
 	g := &grouping{actual: comparison.Span}
 	return g.with(likelyWrong, "the last literal is compared with nothing").needing(advice)
@@ -78,7 +82,7 @@ func (c *groupingCheck) ofOrBeforeAnd(n, inner *ast.Binary) *grouping {
 		isProduct(ast.Unparen(before)) && !isProduct(ast.Unparen(terms[0])),
 		c.areOpposites(before, terms[0]),
 		c.guards(terms[0], terms[1]) && !c.mentions(before, c.topicOf(terms[0])),
-		c.topicOf(before) == c.topicOf(terms[0]) && isAbsence(before) != isAbsence(terms[0]) && isBare(terms[0]),
+		c.splitsCases(before, terms[0]),
 		c.isLaidOutAsOne(before, terms):
 		return g.with(likelyMeant, "")
 	}
@@ -145,6 +149,13 @@ func (c *groupingCheck) areOpposites(a, b ast.Node) bool {
 	return isBare(a) && isBare(b)
 }
 
+// splitsCases reports whether a condition takes up a value that the alternative before it leaves, as in
+// status not in [200, 409] or status == 409 and ....
+func (c *groupingCheck) splitsCases(before, first ast.Node) bool {
+	return c.topicOf(before) == c.topicOf(first) && isAbsence(before) != isAbsence(first) &&
+		(isBare(first) || !isBare(before))
+}
+
 // guards reports whether a condition makes sure of the value that the next reads.
 func (c *groupingCheck) guards(guard, next ast.Node) bool {
 	if within := binary(ast.Unparen(guard), ast.In); within != nil {
@@ -168,7 +179,7 @@ func (c *groupingCheck) areAlike(a, b ast.Node) bool {
 	switch x := ast.Unparen(a).(type) {
 	case *ast.Binary:
 		y := binary(ast.Unparen(b), x.Op)
-		return y != nil && (x.Op == ast.Equal || x.Op == ast.In) && c.topicOf(x) == c.topicOf(y)
+		return y != nil && !is[*ast.Bool](y.Right) && (x.Op == ast.Equal || x.Op == ast.In) && c.topicOf(x) == c.topicOf(y)
 	case *ast.Test:
 		y, ok := ast.Unparen(b).(*ast.Test)
 		return ok && x.Name == y.Name && x.Negated == y.Negated && resultTests.has(x.Name)

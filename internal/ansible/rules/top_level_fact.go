@@ -9,6 +9,7 @@ import (
 	"github.com/varmigrate/varmigrate/ast"
 	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/ansible/facts"
+	"github.com/varmigrate/varmigrate/internal/ansible/plan"
 	"github.com/varmigrate/varmigrate/internal/ansible/scoped"
 	"github.com/varmigrate/varmigrate/internal/ansible/vars"
 	"github.com/varmigrate/varmigrate/internal/ansible/xref"
@@ -38,7 +39,7 @@ Finds ´ansible_os_family´ and the other known facts in values, conditions and 
 
 There is no fix where the project may hide the fact's name, since ´ansible_facts´ would not show that value:
 
-- It defines the name above the facts, or passes it with ´-e´. That is a note.
+- It defines the name above the facts, or passes it with ´-e´. That is a note, unless only one playbook does and others need the fact.
 - A script, a CI file or a file of variables that nothing loads may pass it with ´-e´.
 - ´template_vars´ or an including template gives it to a template. If the keys of a ´template_vars´ are computed, no template or value is fixed.
 - The play loads a wholly encrypted file above the facts: by ´vars_files´, ´include_vars´, a role's vars or ´-e´. One in an inventory loses to them,
@@ -236,7 +237,7 @@ func (f factFinder) describe(n ast.Node, fact factRead, injected bool) check.Dia
 	switch {
 	case !injected:
 		d.Message = subject + " is undefined, because ansible.cfg turns inject_facts_as_vars off"
-	case len(project.Definitions[fact.variable]) == 0:
+	case len(project.Definitions[fact.variable]) == 0 || f.site.runsWithout(fact.variable):
 		d.Message = subject + " is undefined from ansible-core 2.24, where facts are only in ansible_facts"
 	case project.isOnlyFallback(fact.variable):
 		d.Message = subject + " is the fact today, and silently becomes the project's own value in ansible-core 2.24"
@@ -247,6 +248,29 @@ func (f factFinder) describe(n ast.Node, fact factRead, injected bool) check.Dia
 		d.Advice = "give that definition another name"
 	}
 	return d
+}
+
+// runsWithout reports whether only the vars of some playbooks define a name, and another playbook comes to the site.
+// For a value or template, it is enough that the playbook runs its role.
+func (site *ansibleSite) runsWithout(name string) bool {
+	project := site.project
+	definitions := project.Definitions[name]
+	if project.Levels[name]&^xref.Of(vars.PlayVars, vars.BlockVars, vars.TaskVars) != 0 ||
+		slices.ContainsFunc(definitions, func(v *varfile.Var) bool { return project.Kind(v.File) != ansible.PlaybookFile }) {
+		return false
+	}
+	task := site.Task
+	if role := project.RoleOf(site.Site.File); task == nil && role != nil {
+		for _, f := range role.Files("tasks", "") {
+			if tasks := project.TasksIn(f); len(tasks) > 0 {
+				task = tasks[0]
+			}
+		}
+	}
+	return slices.ContainsFunc(project.Steps[task], func(step *plan.Step) bool {
+		book := step.Play.Play.Book.File
+		return book.Path != "" && !slices.ContainsFunc(definitions, func(v *varfile.Var) bool { return v.File == book })
+	})
 }
 
 func definitionsHiding(project *ansibleProject, name string) (places []check.Related) {

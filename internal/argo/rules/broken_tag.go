@@ -110,7 +110,8 @@ func unreadable(w *workflowSite, tag workflowTag) (message, advice string) {
 		case !named && known && strings.ContainsAny(tag.Body, "\n\t"):
 			return "Argo takes a line break or tab for a part of the name, and leaves this tag as text", "write it on one line"
 		case named && known && v.Inexpressible && w.Field == argo.CronCondition:
-			return "Argo fails on a simple tag for " + name + ", whose value is no text", "write the condition as one {{= }} tag"
+			return "Argo fails on a simple tag for " + name + ", whose value is no text",
+				"write the condition as one {{= }} tag"
 		default:
 			return "", ""
 		}

@@ -16,14 +16,15 @@ type hyphenatedName struct {
 	bracketed string
 }
 
+const quotedOrComment = `'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|\x60[^\x60]*\x60|//[^\n]*|/\*.*?\*/`
+
 const pathStep = `(\??\.)(\w+(?:-+\w+)*)|(?:\?\.)?\[['"]([^'".]*)['"]\]`
 
 var (
 	// A string, a comment, or a path with the sign before it that would make it a part of another.
-	pathOrText = lazy.Regexp(
-		`(?s)'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|` + "`[^`]*`" + `|//[^\n]*|/\*.*?\*/|[.#]?([A-Za-z_]\w*)(?:` + pathStep + `)*`,
-	)
-	pathSteps = lazy.Regexp(pathStep)
+	pathOrText  = lazy.Regexp(`(?s)` + quotedOrComment + `|[.#]?([A-Za-z_]\w*)(?:` + pathStep + `)*`)
+	leadingWord = lazy.Regexp(`^[A-Za-z_]\w*`)
+	pathSteps   = lazy.Regexp(pathStep)
 )
 
 func (e *expression) findHyphenated() (found []hyphenatedName) {
@@ -60,7 +61,15 @@ func (e *expression) findHyphenated() (found []hyphenatedName) {
 // meansOneName reports whether a path is one variable, and no subtraction from the variable before its hyphen.
 func (e *expression) meansOneName(name, beforeHyphen string) bool {
 	v, _ := e.env.Scope.Lookup(name)
-	return e.env.Encloses(name) && (v.Declared || e.env.Kind(beforeHyphen) == 0)
+	return e.env.Encloses(name) &&
+		(v.Declared || e.env.Kind(beforeHyphen) == 0 || e.cannotSubtract(name[len(beforeHyphen+"-"):]))
+}
+
+// cannotSubtract reports whether what follows a hyphen starts with a word that is no variable or function.
+func (e *expression) cannotSubtract(rest string) bool {
+	word := leadingWord().FindString(rest)
+	return word != "" && !e.env.Reaches(word) && word != "sprig" && !strings.Contains(e.In(e.text), word+"(") &&
+		!strings.Contains(e.In(e.text), "let ")
 }
 
 func checkHyphenated(p *check.Pass, w *workflowSite, e *expression) {

@@ -165,7 +165,7 @@ func checkTypes(p *check.Pass, w *workflowSite, e *expression) {
 	case compiled.Rejected != "":
 		d.Message = "Argo cannot compile this: " + compiled.Rejected
 	case compiled.Mismatch != "" && !comparesInVain(compiled):
-		d.Message = "this fails when it runs: " + compiled.Mismatch
+		d.Message = "Argo compiles this, but the types do not fit when it runs: " + compiled.Mismatch
 	case compiled.Result == 0 || compiled.Result == kinds.Unknown:
 		return
 	case needed == kinds.Mapping:

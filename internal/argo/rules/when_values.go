@@ -12,6 +12,7 @@ import (
 	"github.com/varmigrate/varmigrate/internal/argo"
 	"github.com/varmigrate/varmigrate/internal/argo/engine"
 	"github.com/varmigrate/varmigrate/internal/check"
+	langrules "github.com/varmigrate/varmigrate/internal/lang/rules"
 	"github.com/varmigrate/varmigrate/internal/secret"
 )
 
@@ -34,11 +35,14 @@ func checkValues(p *check.Pass, w *workflowSite) {
 	}
 	condition, tags := w.runnable()
 	if condition.AlwaysFails() {
-		p.Report(check.Diagnostic{
-			Place:   w.At(w.condition.Range()),
-			Message: "this condition fails or gives no boolean, whether its tags hold words, numbers or booleans",
-			Advice:  "compare values of one type; a tag in quotes is always a string",
-		})
+		parsed := check.Expression{Snippet: w.Snippet, Root: w.condition, Dialect: check.Govaluate}
+		if _, reported := langrules.AlwaysFails(parsed); !reported {
+			p.Report(check.Diagnostic{
+				Place:   w.At(w.condition.Range()),
+				Message: "this condition fails or gives no boolean, whether its tags hold words, numbers or booleans",
+				Advice:  "compare values of one type; a tag in quotes is always a string",
+			})
+		}
 		return
 	}
 	for i, tag := range tags {

@@ -117,7 +117,7 @@ func (s *step) mayGiveJSON() bool {
 
 // Pieces lists texts that the manifests show to be in a variable's value. Beside those of [Variable.Shown], it has
 // the values of all that an argument is joined from, and a sample where a value is JSON.
-func (s Scope) Pieces(name string) []string { return s.pieces(name, visited{inputs: map[input]bool{}}) }
+func (s Scope) Pieces(name string) []string { return s.pieces(name, newVisited()) }
 
 func (s Scope) pieces(name string, seen visited) []string {
 	v, _ := s.Lookup(name)

@@ -14,7 +14,7 @@ import (
 
 // Shown lists the values that the manifests show for a variable: defaults, enums, arguments and loop items,
 // followed back through the templates that pass them on. One that is still unfilled when it is read keeps its tag.
-func (v Variable) Shown() []string { return v.sortedValues(visited{inputs: map[input]bool{}}) }
+func (v Variable) Shown() []string { return v.sortedValues(newVisited()) }
 
 // Written is [Variable.Shown] without the values of which a part had to be made up.
 func (v Variable) Written() []string {
@@ -36,7 +36,7 @@ func (v Variable) shown(seen visited) []string {
 
 // Closed reports whether the variable cannot hold free text. It is a status, an integer or a Kubernetes name,
 // or takes only the values that the manifests show.
-func (v Variable) Closed() bool { return v.isClosed(visited{inputs: map[input]bool{}}) }
+func (v Variable) Closed() bool { return v.isClosed(newVisited()) }
 
 func (v Variable) isClosed(seen visited) bool {
 	return v.Domain != AnyText || v.closed != nil && v.closed(seen)
@@ -68,6 +68,8 @@ type visited struct {
 	// whole leaves out a value that has a tag whose own value is not shown.
 	whole bool
 }
+
+func newVisited() visited { return visited{inputs: map[input]bool{}} }
 
 type input struct {
 	template *template

@@ -1,6 +1,9 @@
 package rules
 
 import (
+	"slices"
+	"strings"
+
 	"go.yaml.in/yaml/v4"
 
 	"github.com/varmigrate/varmigrate/ast"
@@ -8,6 +11,7 @@ import (
 	"github.com/varmigrate/varmigrate/internal/check"
 	"github.com/varmigrate/varmigrate/internal/helm"
 	"github.com/varmigrate/varmigrate/internal/workspace"
+	"github.com/varmigrate/varmigrate/parse/expr"
 )
 
 // addChartTemplate adds each text of a template's workflows as it is in the first stand-in that has it, which is the
@@ -42,4 +46,17 @@ func (m standInMap) Locate(scalar *yaml.Node, span ast.Span) (ast.Span, string) 
 func (w *workflowSite) awaitsRendering() bool {
 	return w.standIn != nil &&
 		(argo.IsUnknown(w.Value) || w.standIn.Varies(w.Site.Scalar) || helm.MayHoldDelimited(w.Value))
+}
+
+// fieldAwaitsRendering is awaitsRendering for a field that holds expr, where a variable outside a tag is no sign of
+// other delimiters. Those stand in a string, or do not parse, or are doubled brackets.
+func (w *workflowSite) fieldAwaitsRendering() bool {
+	if !w.awaitsRendering() {
+		return false
+	}
+	root, err := expr.Parse(w.Value)
+	holdsDelimited := func(text *ast.String) bool { return helm.MayHoldDelimited("<" + text.Value) }
+	return err != nil || argo.IsUnknown(w.Value) || w.standIn.Varies(w.Site.Scalar) ||
+		strings.Contains(w.Value, "[[") || strings.Contains(w.Value, "((") ||
+		slices.ContainsFunc(ast.All[*ast.String](root), holdsDelimited)
 }

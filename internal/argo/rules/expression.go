@@ -61,7 +61,7 @@ func (w *workflowSite) addExpression(s *check.Session, use argo.Use, at ast.Span
 
 // addField adds a site whose whole text is expr.
 func (w *workflowSite) addField(s *check.Session, tags []*ast.Tag) {
-	if strings.TrimSpace(w.Value) == "" || w.Site.Scalar.Tag == "!!null" || w.awaitsRendering() ||
+	if strings.TrimSpace(w.Value) == "" || w.Site.Scalar.Tag == "!!null" || w.fieldAwaitsRendering() ||
 		w.Use == argo.WorkflowExitHook || len(w.unclosed) > 0 {
 		return
 	}

@@ -94,10 +94,10 @@ func (w *workflowSite) runnable() (condition engine.Condition, tags []*ast.Tag) 
 
 func adviceForValue(w *workflowSite, tag *ast.Tag, value string) string {
 	for _, pair := range ast.All[*ast.Binary](w.condition) {
-		if ast.Unparen(pair.Right) == ast.Node(tag) && pair.Op == ast.In {
+		if ast.Unparen(pair.Right).Range() == tag.Span && pair.Op == ast.In {
 			return "one value in brackets is no list to govaluate; give it twice, or write the condition as one {{= }} tag"
 		}
-		if (pair.Left == ast.Node(tag) || pair.Right == ast.Node(tag)) && !strings.ContainsAny(value, `'"`) &&
+		if (pair.Left.Range() == tag.Span || pair.Right.Range() == tag.Span) && !strings.ContainsAny(value, `'"`) &&
 			(pair.Op == ast.Equal || pair.Op == ast.NotEqual || pair.Op == ast.In || pair.Op == ast.Matches) {
 			return "put the tag in quotes"
 		}

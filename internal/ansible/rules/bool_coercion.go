@@ -37,6 +37,7 @@ so there is no fix.`),
     - debug: {msg: proxied}
       when: use_proxy | bool
 `,
+	Harm: check.Doc(`The task is skipped, with a deprecation warning. From 2.23 it fails.`),
 	Run: check.On(func(p *check.Pass, project *ansibleProject) {
 		project.eachNode(func(site *ansibleSite, e check.Expression, n ast.Node) {
 			name, args, _ := types.Applied(n)

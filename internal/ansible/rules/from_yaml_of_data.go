@@ -25,6 +25,7 @@ as they may give a string.`,
   tasks:
     - debug: {msg: "{{ limits | from_yaml }}"}
 `,
+	Harm: check.Doc(`The filter does nothing but print a deprecation warning. From 2.23 the task fails.`),
 	Run: check.On(func(p *check.Pass, project *ansibleProject) {
 		project.eachNode(func(site *ansibleSite, e check.Expression, n ast.Node) {
 			name, args, _ := types.Applied(n)

@@ -26,6 +26,7 @@ Removing it changes the output, so that is left to you.`),
     - set_fact:
         settings: "{{ hostvars[inventory_hostname] | combine({'port': 80}) }}"
 `,
+	Harm: check.Doc(`The task fails on every release: ´combine´ accepts only real mappings.`),
 	Run: check.On(func(p *check.Pass, project *ansibleProject) {
 		project.eachNode(func(site *ansibleSite, e check.Expression, n ast.Node) {
 			needsMapping := func(x ast.Node, user, release string, fixable bool) {

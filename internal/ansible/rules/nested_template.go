@@ -14,19 +14,23 @@ import (
 var nestedTemplate = &check.Rule{
 	Name:     "nested-template",
 	Severity: check.Warning,
-	Summary:  "A tag inside a string that is passed to a lookup",
+	Summary:  "A tag inside a string that is passed to a lookup, or that ends up in a fact or a loop",
 	Doc: check.Doc(`
 Ansible evaluates such a tag today, with a warning, and takes it for plain text from 2.23. The fix passes the value itself, and joins
 text to it with ´~´. A value that may be null gets a test, since a tag prints nothing for it and ´~´ prints ´None´.
 
 There is no fix where a release before 2.19 would give the lookup another term: a lone tag that computes a number, text that looks like
-a list or mapping, or a task's result. Nor is there one for joined text under ´default´, which does not catch the failure of ´~´.`),
+a list or mapping, or a task's result. Nor is there one for joined text under ´default´, which does not catch the failure of ´~´.
+
+A string in a fact, in a loop's item, or joined into a lookup's term was rendered once more before 2.19, and now keeps its braces. The
+fix is the same, unless a task may change the value between the setting of the fact and its reading.`),
 	Example: `-- site.yml --
 - hosts: all
   vars: {user: deploy}
   tasks:
     - debug: {msg: "{{ lookup('file', 'keys/{{ user }}.pub') }}"}
 `,
+	Harm: check.Doc(`Today it reads ´keys/deploy.pub´, with a warning. From 2.23 it looks for a file with braces in its name, and fails.`),
 	Run: check.On(func(p *check.Pass, project *ansibleProject) {
 		project.eachNode(func(site *ansibleSite, e check.Expression, n ast.Node) {
 			name, args := tree.Called(n)
@@ -45,6 +49,7 @@ a list or mapping, or a task's result. Nor is there one for joined text under ´
 				}
 			}
 		}, "lookup", "query", "q(")
+		checkTagsInResults(p, project)
 	}),
 }
 

@@ -33,8 +33,9 @@ template that gives a number.`),
   vars: {replicas: 3}
   tasks:
     - debug: {msg: clustered}
-      when: "{{ replicas > 1 }}"
+      when: "{{ replicas }} > 1"
 `,
+	Harm: check.Doc(`The task runs before 2.19. From then on it fails with a syntax error.`),
 	Run: check.On(func(p *check.Pass, project *ansibleProject) {
 		for _, site := range project.sites {
 			switch {

@@ -1,0 +1,259 @@
+package rules
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/varmigrate/varmigrate/ast"
+	"github.com/varmigrate/varmigrate/internal/ansible"
+	"github.com/varmigrate/varmigrate/internal/ansible/types"
+	"github.com/varmigrate/varmigrate/internal/check"
+	"github.com/varmigrate/varmigrate/internal/lang/tree"
+	"github.com/varmigrate/varmigrate/internal/source"
+)
+
+var nothingWhereTextWas = &check.Rule{
+	Name:     "nothing-where-text-was",
+	Severity: check.Warning,
+	Summary:  "A template or macro that prints nothing, which gave empty text before 2.19",
+	Doc: check.Doc(`
+| Value | From ansible-core 2.19 | Fix |
+|---|---|---|
+| ´{{ 'x' if c }}´ as all of a value | Fails | ´else ''´ |
+| ´('x' if c) \| default('d')´ | ´default´ does not apply | ´else 'd'´ |
+| ´{% if c %}x{% endif %}´, a ´for´ over nothing | None | ´{% else %}{{ '' }}´, or ´{{ '' }}´ before it |
+| A macro that prints nothing | None | ´{{ '' }}´ at its end |
+| ´regex_search´ with no match, as all of a value | None | ´\| default('', true)´ |
+
+None is reported only where it matters: ´length´, ´+´ and ´indent´ fail on it, it does not equal ´''´, and ´~´, ´trim´ and ´environment´
+spell it ´None´. A tag prints nothing for it, and from 2.19.1 a module takes it for empty text.`),
+	Example: `-- site.yml --
+- hosts: all
+  vars:
+    debug_build: false
+    suffix: "{% if debug_build %}-debug{% endif %}"
+  tasks:
+    - debug: {msg: "{{ 'app' ~ suffix }}"}
+`,
+	Harm: check.Doc(`It prints ´app´ before 2.19, and ´appNone´ from then on.`),
+	Run: check.On(func(p *check.Pass, project *ansibleProject) {
+		for _, site := range project.sites {
+			if site.isValue() {
+				site.eachResult(func(n ast.Node) { checkEmptyResult(p, site, n) })
+				checkSilentTemplate(p, site)
+			}
+			if site.Form == ansible.WholeFile && strings.Contains(site.Value, "endmacro") && site.isStockTemplate() {
+				checkMacros(p, site)
+			}
+		}
+		project.eachNode(func(site *ansibleSite, _ check.Expression, n ast.Node) {
+			if filter, isFilter := n.(*ast.Filter); isFilter && isDefault(filter) {
+				checkDefaultOfInlineIf(p, site, filter)
+			}
+		}, " if ")
+	}),
+}
+
+const mindsNone = needsText | measures | dumps | spells | comparesText
+
+func checkEmptyResult(p *check.Pass, site *ansibleSite, n ast.Node) {
+	switch n := n.(type) {
+	case *ast.Conditional:
+		if n.Else != nil {
+			return
+		}
+		uses := site.usesOfValue()
+		p.Report(check.Diagnostic{
+			Place:   site.At(n.Span),
+			Message: "an if without else gave empty text, and from ansible-core 2.19 gives a value that cannot be stored",
+			Advice:  "add else ''",
+			// A variable that is only printed within other text still works.
+			Minor:   !uses.has(stores | dumps | comparesText | needsText),
+			Related: uses.related(site, stores|dumps|comparesText|needsText, "it is used here"),
+			Fix:     site.Edit(insertion(n.End, " else "+site.Quoted(""))),
+		})
+	case *ast.Filter:
+		if filterName(n) == "regex_search" {
+			fix := site.Edit(site.piped(n, "default("+site.Quoted("")+", true)")...)
+			reportNone(p, site, site.usesOfValue(), check.Diagnostic{
+				Place:   site.At(n.Span),
+				Message: "without a match this value was empty text, and is None from ansible-core 2.19",
+				Advice:  "add default('', true)",
+				Fix:     fix,
+				// The pattern may be one that always matches.
+				Minor: !site.usesOfValue().has(comparesText | measures),
+			})
+		}
+	}
+}
+
+// reportNone reports a value that may be None if something minds, and nothing is seen to expect it.
+func reportNone(p *check.Pass, site *ansibleSite, uses valueUses, d check.Diagnostic) {
+	uses = slices.DeleteFunc(uses, func(use valueUse) bool {
+		return use.need == comparesText && !use.site.comparesWithEmptyText(use.node)
+	})
+	if !uses.has(mindsNone) || uses.has(testsType) || site.wasNative() {
+		return
+	}
+	// A test of its truth may keep None from the other uses.
+	d.Minor = d.Minor || uses.has(testsTruth)
+	d.Related = uses.related(site, mindsNone, "it is used as text here")
+	p.Report(d)
+}
+
+func checkSilentTemplate(p *check.Pass, site *ansibleSite) {
+	if !hasAnyPrefix(site.Value, "{%", "{#", "#jinja2") {
+		return
+	}
+	pieces := site.piecesOf(site.Template.Parts)
+	if len(pieces) == 0 || !mayPrintNothing(pieces) {
+		return
+	}
+	d := check.Diagnostic{
+		Place:   site.whole(),
+		Message: "when this template prints nothing it gave empty text, and gives None from ansible-core 2.19",
+		Advice:  "print {{ '' }} in that case",
+		Minor:   !isMeantToBeEmpty(pieces),
+	}
+	if edits, ok := site.alwaysPrinting(pieces, nil); ok {
+		d.Fix = site.Edit(edits...)
+	}
+	reportNone(p, site, site.usesOfValue(), d)
+}
+
+// isMeantToBeEmpty reports whether printing nothing is one of the cases that some pieces are written for. A loop may
+// always have items, and a chain of elif may cover all that occurs.
+func isMeantToBeEmpty(pieces []piece) bool {
+	for _, p := range pieces {
+		switch {
+		case !p.isIf():
+			return false
+		case len(p.branches) > 1 && !slices.ContainsFunc(p.branches, isMeantToBeEmpty):
+			return false
+		}
+	}
+	return true
+}
+
+// alwaysPrinting gives the edits by which some pieces print empty text where they printed nothing. next is the
+// statement that follows them, if any.
+func (site *ansibleSite) alwaysPrinting(pieces []piece, next *ast.Statement) (edits []source.Edit, ok bool) {
+	empty := site.Quoted("") + " }}"
+	switch {
+	case !mayPrintNothing(pieces):
+		return nil, true
+	case len(pieces) != 1 || !pieces[0].isIf():
+		if next == nil {
+			next = pieces[0].block.Clauses[0].Tag
+		}
+		edit, ok := site.before(next, "{{", empty)
+		return []source.Edit{edit}, ok && !site.mayGiveData(pieces)
+	}
+	block := pieces[0].block
+	for i, branch := range pieces[0].branches {
+		end := block.End
+		if i+1 < len(block.Clauses) {
+			end = block.Clauses[i+1].Tag
+		}
+		inner, ok := site.alwaysPrinting(branch, end)
+		if !ok {
+			return nil, false
+		}
+		edits = append(edits, inner...)
+	}
+	if pieces[0].hasElse() {
+		return edits, true
+	}
+	edit, ok := site.before(block.End, "{%", "else %}{{ "+empty)
+	if last := len(edits) - 1; last >= 0 && edits[last].Start == edit.Start {
+		edits[last].Text += edit.Text
+		return edits, ok
+	}
+	return append(edits, edit), ok
+}
+
+// before gives the edit that puts a tag before a statement, and trims the same blanks as that does.
+func (site *ansibleSite) before(next *ast.Statement, opening, rest string) (edit source.Edit, ok bool) {
+	if next.Left == '-' {
+		opening += "-"
+	}
+	return insertion(next.Start, opening+" "+rest), next.Left == '-' || !site.isStrippedIndent(next.Start)
+}
+
+// mayGiveData reports whether a tag alone may give a list or mapping, of which a second tag would make text.
+func (site *ansibleSite) mayGiveData(pieces []piece) (found bool) {
+	eachPiece(pieces, func(p piece) {
+		for _, branch := range p.branches {
+			if len(branch) == 1 && branch[0].tag != nil {
+				found = found || site.kindOf(branch[0].tag.X).May(types.List|types.Mapping|types.Unknown)
+			}
+		}
+	})
+	return found
+}
+
+func checkMacros(p *check.Pass, site *ansibleSite) {
+	for _, part := range site.Template.Parts {
+		macro, isBlock := part.(*ast.Block)
+		if !isBlock || macro.Clauses[0].Tag.Keyword != "macro" {
+			continue
+		}
+		start := macro.Clauses[0].Tag
+		pieces := site.piecesOf(macro.Clauses[0].Body)
+		if len(pieces) == 0 || !mayPrintNothing(pieces) {
+			continue
+		}
+		d := check.Diagnostic{
+			Place:   site.At(start.Span),
+			Message: "when " + start.Name + " prints nothing it gave empty text, and gives None from ansible-core 2.19",
+			Advice:  "end the macro with {{ '' }}",
+			Minor:   !isMeantToBeEmpty(pieces),
+		}
+		if edit, ok := site.before(macro.End, "{{", "'' }}"); ok && !site.mayGiveData(pieces) {
+			d.Fix = site.Edit(edit)
+		}
+		reportNone(p, site, site.usesOfMacro(start.Name), d)
+	}
+}
+
+// usesOfMacro lists what is done with the results of one of a site's macros, there and in the files that import any.
+func (site *ansibleSite) usesOfMacro(name string) (uses valueUses) {
+	site.project.eachNode(func(caller *ansibleSite, _ check.Expression, n ast.Node) {
+		call, isCall := n.(*ast.Call)
+		if !isCall || caller != site && !caller.mentions("import") {
+			return
+		}
+		called, _ := tree.Called(call)
+		if member, isMember := call.Func.(*ast.Member); isMember {
+			called = member.Name
+		}
+		if called == name {
+			uses = append(uses, caller.usesOf(call)...)
+		}
+	}, name)
+	return uses
+}
+
+func checkDefaultOfInlineIf(p *check.Pass, site *ansibleSite, filter *ast.Filter) {
+	choice, isChoice := ast.Unparen(filter.X).(*ast.Conditional)
+	if !isChoice || choice.Else != nil || len(filter.Args) != 1 {
+		return
+	}
+	fallback := filter.Args[0]
+	if isText(fallback, "") && !site.isResult(filter) {
+		return
+	}
+	d := check.Diagnostic{
+		Place:   site.At(filter.Span),
+		Message: "from ansible-core 2.19 default does not stand in for the missing else of an inline if",
+		Advice:  "give the if an else",
+	}
+	if tree.IsPlain(fallback) || tree.IsLiteral(fallback) {
+		edits := []source.Edit{insertion(choice.End, " else "+fallback.Range().In(site.Value))}
+		if _, isConstant := choice.Then.(*ast.String); isConstant {
+			edits = append(edits, source.Edit{Start: filter.X.Range().End, End: filter.End})
+		}
+		d.Fix = site.Edit(edits...)
+	}
+	p.Report(d)
+}

@@ -1,0 +1,152 @@
+package rules
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v4"
+
+	"github.com/varmigrate/varmigrate/ast"
+	"github.com/varmigrate/varmigrate/internal/ansible/types"
+	"github.com/varmigrate/varmigrate/internal/ansible/xref"
+	"github.com/varmigrate/varmigrate/internal/check"
+	"github.com/varmigrate/varmigrate/internal/lang/jinjanames"
+	"github.com/varmigrate/varmigrate/internal/lang/tree"
+	"github.com/varmigrate/varmigrate/internal/source"
+)
+
+var testedUndefined = &check.Rule{
+	Name:     "tested-undefined",
+	Severity: check.Warning,
+	Summary:  "A test of a value that may be undefined, whose answer changed in 2.19",
+	Doc: check.Doc(`
+´is string´, ´is none´, ´is false´ and the other tests of type were false for an undefined value, and fail on it from ansible-core 2.19.
+They are reported for a name that nothing defines and other code guards, and for a key that its mapping may lack. The fix asks
+´is defined´ first.
+
+A list or mapping with a member that needs an undefined name used to be undefined as a whole, and now is not. ´default´ or
+´is defined´ on it gets a note.`),
+	Example: `-- site.yml --
+- hosts: all
+  tasks:
+    - debug: {msg: "{{ proxy | default('no proxy') }}"}
+    - debug: {msg: one proxy}
+      when: proxy is string
+`,
+	Harm: check.Doc(`Without ´proxy´ the second task is skipped before 2.19. From then on it fails.`),
+	Run: check.On(func(p *check.Pass, project *ansibleProject) {
+		for _, site := range project.sites {
+			if !site.mentions(" is ") || site.HasExpr() {
+				continue
+			}
+			for _, e := range site.expressions {
+				ast.Walk(e.Root, func(n ast.Node) bool {
+					if test, ok := n.(*ast.Test); ok && slices.Contains(typeTests, jinjanames.Short(test.Name)) {
+						checkTypeTest(p, site, test)
+					}
+					return true
+				})
+			}
+		}
+		checkGuardedCollections(p, project)
+	}),
+}
+
+func checkTypeTest(p *check.Pass, site *ansibleSite, test *ast.Test) {
+	if !tree.IsPlain(test.X) || tree.SubjectOf(test.X) != test.X {
+		return
+	}
+	project := site.project
+	subject := test.X.Range().In(site.Value)
+	if read := project.ReadAt(site.Site, test.X); read != nil {
+		if read.MaybeLocal || !project.isOptionalInput(read.Name) {
+			return
+		}
+	} else if !project.kinds.TypeOf(site.Site, test.X).Kind().May(types.Undefined) {
+		return
+	}
+	word := subject
+	if _, key, isKeyed := tree.Keyed(test.X); isKeyed {
+		word = key
+	}
+	if site.hasGuardOf(word, test) || site.isUnderCondition(word) {
+		return
+	}
+	d := check.Diagnostic{
+		Place: site.At(test.Span),
+		Message: "`" + site.Brief(test.X) + "` may be undefined, for which this test was " +
+			strconv.FormatBool(test.Negated) + ", and fails from ansible-core 2.19",
+		Advice: "ask first whether it is defined",
+		// The task that renders a file or reads a variable may have the guard.
+		Minor: site.Task == nil,
+	}
+	guard := subject + " is defined and "
+	if test.Negated {
+		guard = subject + " is not defined or "
+	}
+	if len(site.ancestors(test)) == 0 {
+		d.Fix = site.Edit(insertion(test.Start, guard))
+	} else {
+		d.Fix = site.Edit(check.Wrap(test, "("+guard, ")")...)
+	}
+	p.Report(d)
+}
+
+// hasGuardOf reports whether a site asks anywhere if a name or key is there.
+func (site *ansibleSite) hasGuardOf(word string, except *ast.Test) (found bool) {
+	for _, e := range site.expressions {
+		ast.Walk(e.Root, func(n ast.Node) bool {
+			var asked ast.Node
+			switch n := n.(type) {
+			case *ast.Test:
+				if n != except && strings.HasSuffix(n.Name, "defined") {
+					asked = n.X
+				}
+			case *ast.Filter:
+				if isDefault(n) {
+					asked = n.X
+				}
+			case *ast.Binary:
+				if n.Op == ast.In || n.Op == ast.NotIn {
+					asked = n.Left
+				}
+			}
+			found = found || asked != nil && strings.Contains(asked.Range().In(site.Value), word)
+			return !found
+		})
+	}
+	return found
+}
+
+// checkGuardedCollections finds a guard of a list or mapping that is always defined, but has a member that may not be.
+func checkGuardedCollections(p *check.Pass, project *ansibleProject) {
+	done := map[string]bool{}
+	for _, site := range project.sites {
+		definitions := project.Definitions[site.Variable]
+		if len(definitions) != 1 || definitions[0].Value == nil || done[site.Variable] ||
+			source.Resolve(definitions[0].Value).Kind == yaml.ScalarNode {
+			continue
+		}
+		reads := project.ReadsIn(site.Site)
+		at := slices.IndexFunc(reads, func(read xref.Read) bool {
+			return read.Route == xref.Direct && project.isOptionalInput(read.Name) && !site.hasGuardOf(read.Name, nil)
+		})
+		if at < 0 {
+			continue
+		}
+		done[site.Variable] = true
+		for _, read := range project.Reads[site.Variable] {
+			if reader := project.siteOf[read.Site]; reader != nil && reader.isGuardedItself(read) {
+				p.Report(check.Diagnostic{
+					Place: reader.At(read.Node.Range()),
+					Message: "without " + reads[at].Name + " all of " + read.Name +
+						" was undefined, and from ansible-core 2.19 only that member is",
+					Advice:  "guard the member",
+					Minor:   true,
+					Related: []check.Related{site.At(reads[at].Node.Range()).Labeled("the member is here")},
+				})
+			}
+		}
+	}
+}

@@ -22,7 +22,8 @@ A formula cannot choose its master's Jinja settings. The rule walks every path t
 the file: a warning if lines may be glued or shifted, or a value may change, and otherwise a note. The fix makes all four give the same
 text; [Salt](salt.md) shows its three forms.
 
-It also reports a ´#jinja2:´ header, of Salt's or Ansible's, that is malformed, misplaced or in the other's form.`),
+It also reports a ´#jinja2:´ header, of Salt's or Ansible's, that is malformed, misplaced or in the other's form. A quoted
+´"true"´ in Ansible's, which fails from ansible-core 2.19, is fixed. A quoted ´"false"´ is not, since it used to count as true.`),
 	Example: `-- nginx/init.sls --
 nginx:
   pkg.installed:
@@ -69,6 +70,9 @@ func checkHeader(p *check.Pass, f *varfile.File, header whitespace.Header, found
 	case header.Err != nil:
 		d.Message = "this header sets nothing: " + header.Err.Error()
 		d.Advice = "write it as `" + example + "`"
+		if !onlyIncluded && !strings.Contains(example, "{") {
+			d.Fix = unquoteTrue(f, header)
+		}
 	case onlyIncluded:
 		d.Message = "this header is plain text: a file that is included or imported follows " +
 			"the header of the one that is rendered"

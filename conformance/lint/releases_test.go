@@ -128,6 +128,10 @@ func TestEveryAnsibleFixRunsOnBothReleases(t *testing.T) {
 			probed[p.rule] = probed[p.rule] || p.action != "keep"
 		}
 	}
+	_, valueProbes := loadValueProbes(t)
+	for _, p := range valueProbes {
+		probed[p.rule] = true
+	}
 	fixing := map[string]bool{}
 	paths, _ := filepath.Glob("../../lint/testdata/*.txtar") // the pattern is sound
 	for _, path := range paths {

@@ -6,6 +6,8 @@ import (
 
 	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/ansible/plan"
+	"github.com/varmigrate/varmigrate/internal/ansible/types"
+	"github.com/varmigrate/varmigrate/internal/ansible/vars"
 	"github.com/varmigrate/varmigrate/internal/ansible/xref"
 	"github.com/varmigrate/varmigrate/internal/lang/jinjanames"
 )
@@ -15,9 +17,28 @@ func (p *ansibleProject) isOptionalInput(name string) bool {
 	if len(p.Definitions[name]) > 0 || p.PluginMayGive(name) || isBuiltIn(name) {
 		return false
 	}
-	if global, _ := jinjanames.IsGlobal(name); global {
+	global, _ := jinjanames.IsGlobal(name)
+	return !global && p.isGuardedSomewhere(name)
+}
+
+// mayLack reports whether a site's task is seen to run without a name that some code takes to be optional.
+func (site *ansibleSite) mayLack(name string) bool {
+	project := site.project
+	levels := project.Levels[name]
+	if levels == 0 {
+		return project.isOptionalInput(name)
+	}
+	givenByCallers := xref.Of(vars.PlayVars, vars.BlockVars, vars.TaskVars, vars.RoleParams, vars.IncludeParams)
+	if levels&^givenByCallers != 0 || project.PluginMayGive(name) || !project.isGuardedSomewhere(name) {
 		return false
 	}
+	cursor := project.NewCursor()
+	return slices.ContainsFunc(project.Steps[site.Task], func(step *plan.Step) bool {
+		return step.Use != nil && !step.Play.Run.Invented && len(cursor.At(step, false).AppendCandidates(nil, name)) == 0
+	})
+}
+
+func (p *ansibleProject) isGuardedSomewhere(name string) bool {
 	return slices.ContainsFunc(p.Reads[name], func(read *xref.Read) bool {
 		site := p.siteOf[read.Site]
 		// An assertion that it is defined makes it a required one.
@@ -28,8 +49,9 @@ func (p *ansibleProject) isOptionalInput(name string) bool {
 
 // isGuardedItself reports whether a read goes straight into default or a test of whether it is defined.
 func (site *ansibleSite) isGuardedItself(read *xref.Read) bool {
-	above := site.ancestors(read.Node)
-	return len(above) > 0 && isGuardedIn(above[0], read.Node) && !strings.Contains(above[0].Range().In(site.Value), "mandatory")
+	parent := site.parentOf(read.Node)
+	name, _, _ := types.Applied(parent)
+	return parent != nil && name != "mandatory" && isGuardedIn(parent, read.Node)
 }
 
 // conditionsOver lists the conditions under which a step runs. With inherited it leaves out those of dynamic includes,

@@ -74,17 +74,26 @@ func checkEmptyResult(p *check.Pass, site *ansibleSite, n ast.Node) {
 		})
 	case *ast.Filter:
 		if filterName(n) == "regex_search" {
-			fix := site.Edit(site.piped(n, "default("+site.Quoted("")+", true)")...)
-			reportNone(p, site, site.usesOfValue(), check.Diagnostic{
-				Place:   site.At(n.Span),
-				Message: "without a match this value was empty text, and is None from ansible-core 2.19",
-				Advice:  "add default('', true)",
-				Fix:     fix,
-				// The pattern may be one that always matches.
-				Minor: !site.usesOfValue().has(comparesText | measures),
-			})
+			checkFailedSearch(p, site, n)
 		}
 	}
+}
+
+// checkFailedSearch reports a search whose readers ask whether it is empty. To any other, it is meant to match.
+func checkFailedSearch(p *check.Pass, site *ansibleSite, search *ast.Filter) {
+	uses := slices.DeleteFunc(site.usesOfValue(), func(use valueUse) bool {
+		if use.need != measures || use.node == nil {
+			return use.need&(comparesText|testsType|testsTruth) == 0
+		}
+		filter, isFiltered := use.site.parentOf(use.node).(*ast.Filter)
+		return !isFiltered || filterName(filter) != "length" && filterName(filter) != "count"
+	})
+	reportNone(p, site, uses, check.Diagnostic{
+		Place:   site.At(search.Span),
+		Message: "without a match this value was empty text, and is None from ansible-core 2.19",
+		Advice:  "add default('', true)",
+		Fix:     site.Edit(site.piped(search, "default("+site.Quoted("")+", true)")...),
+	})
 }
 
 // reportNone reports a value that may be None if something minds, and nothing is seen to expect it.

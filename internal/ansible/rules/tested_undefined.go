@@ -22,7 +22,7 @@ var testedUndefined = &check.Rule{
 	Summary:  "A test of a value that may be undefined, whose answer changed in 2.19",
 	Doc: check.Doc(`
 ´is string´, ´is none´, ´is false´ and the other tests of type were false for an undefined value, and fail on it from ansible-core 2.19.
-They are reported for a name that nothing defines and other code guards, and for a key that its mapping may lack. The fix asks
+They are reported for a name that may be missing and that other code guards, and for a key that its mapping may lack. The fix asks
 ´is defined´ first.
 
 A list or mapping with a member that needs an undefined name used to be undefined as a whole, and now is not. ´default´ or
@@ -60,10 +60,10 @@ func checkTypeTest(p *check.Pass, site *ansibleSite, test *ast.Test) {
 	project := site.project
 	subject := test.X.Range().In(site.Value)
 	if read := project.ReadAt(site.Site, test.X); read != nil {
-		if read.MaybeLocal || !project.isOptionalInput(read.Name) {
+		if read.MaybeLocal || !site.mayLack(read.Name) {
 			return
 		}
-	} else if !project.kinds.TypeOf(site.Site, test.X).Kind().May(types.Undefined) {
+	} else if !site.kindOf(test.X).May(types.Undefined) {
 		return
 	}
 	word := subject

@@ -4,12 +4,15 @@ import (
 	"slices"
 	"strings"
 
+	"go.yaml.in/yaml/v4"
+
 	"github.com/varmigrate/varmigrate/ast"
 	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/ansible/types"
 	"github.com/varmigrate/varmigrate/internal/check"
 	"github.com/varmigrate/varmigrate/internal/lang/tree"
 	"github.com/varmigrate/varmigrate/internal/source"
+	"github.com/varmigrate/varmigrate/internal/varfile"
 )
 
 var textThatWasData = &check.Rule{
@@ -204,7 +207,7 @@ func checkTextFilter(p *check.Pass, site *ansibleSite, last *ast.Filter) {
 	case slices.ContainsFunc(filters, func(f *ast.Filter) bool { return !site.keepsPunctuation(f) }):
 	case site.isListOfText(subject):
 		d.Fix = site.Edit(site.mapped(filters)...)
-	case isData && site.printsAsYAML(subject):
+	case !kind.May(types.AnyText) && site.printsAsYAML(subject):
 		d.Fix = site.Edit(site.piped(last, "from_yaml")...)
 	}
 	reportLostData(p, site, uses, d)
@@ -229,8 +232,14 @@ func (site *ansibleSite) keepsPunctuation(filter *ast.Filter) bool {
 }
 
 func (site *ansibleSite) isListOfText(n ast.Node) bool {
-	list := site.project.kinds.TypeOf(site.Site, n)
-	return list.Kind().Only(types.List) && list.Element().Kind().Only(types.AnyText)
+	isOther := func(item *yaml.Node) bool {
+		return !site.project.kinds.OfDefinition(&varfile.Var{Value: item}).Only(types.AnyText)
+	}
+	read := site.project.ReadAt(site.Site, n)
+	return read != nil && site.kindOf(n).Only(types.List) &&
+		!slices.ContainsFunc(site.project.Definitions[read.Name], func(v *varfile.Var) bool {
+			return len(source.Items(v.Value)) == 0 || slices.ContainsFunc(source.Items(v.Value), isOther)
+		})
 }
 
 // mapped gives the edits that apply a run of filters to each element.

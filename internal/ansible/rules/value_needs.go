@@ -19,7 +19,7 @@ const (
 	measures                       // works on text and on data, with other results: length, in, join
 	dumps                          // shows the type: to_json
 	spells                         // makes text of anything, so that null gives None: ~, trim
-	parses                         // from_json, from_yaml
+	parses                         // is ready for text: from_json, from_yaml, is string
 	comparesText                   // == 'a'
 	testsTruth                     // if, not, a condition
 	testsType                      // is none, is string
@@ -126,6 +126,9 @@ func needOfParent(site *ansibleSite, parent, n ast.Node, above []ast.Node) (what
 			return measures, false
 		}
 	case *ast.Test:
+		if parent.X == n && parent.Name == "string" {
+			return testsType | parses, false
+		}
 		if parent.X == n && slices.Contains(typeTests, jinjanames.Short(parent.Name)) {
 			return testsType, false
 		}

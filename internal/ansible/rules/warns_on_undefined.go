@@ -22,7 +22,7 @@ var warnsOnUndefined = &check.Rule{
 	Summary:  "An undefined value in a task's name, `debug`'s `var` or `vars_files`, which 2.19 no longer passes over",
 	Doc: check.Doc(`
 A task's name is rendered before its loop, and whether or not its ´when´ holds. So it is reported if it reads the loop's item, a name
-that the ´when´ guards, a name that nothing defines and other code guards, or the result of a task that is skipped along with it.
+that the ´when´ guards, a name that may be missing and that other code guards, or the result of a task that is skipped along with it.
 
 The fix writes an item's name without braces, and gives any other value ´default('')´. That changes the name only where it could not
 be rendered. A handler keeps its name, by which it is notified.
@@ -152,7 +152,7 @@ func (site *ansibleSite) whyMissingFromName(read *xref.Read, value ast.Node, ste
 	if onlySetByTasks && project.isSkippedWith(read, value, conditions) {
 		return "the task that sets it may be skipped, and the name is rendered all the same"
 	}
-	if !project.isOptionalInput(read.Name) {
+	if !site.mayLack(read.Name) {
 		return ""
 	}
 	mentionsIt := func(condition string) bool { return strings.Contains(condition, read.Name) }
@@ -162,7 +162,7 @@ func (site *ansibleSite) whyMissingFromName(read *xref.Read, value ast.Node, ste
 	if len(conditions) == 0 || site.isUnderCondition(read.Name) {
 		return "" // an include guards it, or else the task needs it too
 	}
-	return "nothing in the project defines it, and the name is rendered even if the task is skipped"
+	return "other code takes it to be optional, and the name is rendered even if the task is skipped"
 }
 
 // isSkippedWith reports whether every task that sets a value has one of some conditions.
@@ -206,11 +206,11 @@ func checkDebugVar(p *check.Pass, site *ansibleSite) {
 	reads := site.project.ReadsIn(site.Site)
 	for i := range reads {
 		read := &reads[i]
-		if read.Route == xref.Direct && !isGuarded(read) && site.project.isOptionalInput(read.Name) &&
+		if read.Route == xref.Direct && !isGuarded(read) && site.mayLack(read.Name) &&
 			!site.isUnderCondition(read.Name) {
 			p.Report(check.Diagnostic{
 				Place:   site.At(read.Node.Range()),
-				Message: "nothing in the project defines " + read.Name + ", and without it ansible-core 2.19 and later warn here",
+				Message: read.Name + " is optional, and without it ansible-core 2.19 and later warn here",
 				Advice:  "give it a default, or add when: " + read.Name + " is defined",
 			})
 		}

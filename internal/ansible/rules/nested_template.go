@@ -30,7 +30,9 @@ fix is the same, unless a task may change the value between the setting of the f
   tasks:
     - debug: {msg: "{{ lookup('file', 'keys/{{ user }}.pub') }}"}
 `,
-	Harm: check.Doc(`Today it reads ´keys/deploy.pub´, with a warning. From 2.23 it looks for a file with braces in its name, and fails.`),
+	Harm: check.Doc(
+		`Today it reads ´keys/deploy.pub´, with a warning. From 2.23 it looks for a file with braces in its name, and fails.`,
+	),
 	Run: check.On(func(p *check.Pass, project *ansibleProject) {
 		project.eachNode(func(site *ansibleSite, e check.Expression, n ast.Node) {
 			name, args := tree.Called(n)

@@ -96,7 +96,8 @@ func (p *ansibleProject) isSettled(tag part) bool {
 		return false
 	}
 	for name := range tag.sources.Names {
-		if p.Levels[name].Has(vars.SetFact, vars.Register, vars.LoopVar, vars.IncludeVars, vars.TaskVars) || name == "item" {
+		if p.Levels[name].Has(vars.SetFact, vars.Register, vars.LoopVar, vars.IncludeVars, vars.TaskVars) ||
+			name == "item" {
 			return false
 		}
 	}

@@ -29,7 +29,9 @@ From ansible-core 2.19 a key whose value is ´omit´ is dropped from the item, s
         - {path: /tmp/a, mode: "0600"}
         - {path: /tmp/b, mode: "{{ omit }}"}
 `,
-	Harm: check.Doc(`Before 2.19 the second file gets the default mode. From then on the task fails on it, as it has no ´mode´.`),
+	Harm: check.Doc(
+		`Before 2.19 the second file gets the default mode. From then on the task fails on it, as it has no ´mode´.`,
+	),
 	Run: check.On(func(p *check.Pass, project *ansibleProject) {
 		if len(project.Reads["omit"]) == 0 {
 			return

@@ -63,8 +63,12 @@ func checkTypeTest(p *check.Pass, site *ansibleSite, test *ast.Test) {
 		if read.MaybeLocal || !site.mayLack(read.Name) {
 			return
 		}
-	} else if !site.kindOf(test.X).May(types.Undefined) {
+	} else if _, _, isKeyed := tree.Keyed(test.X); !isKeyed || !project.kinds.TypeOf(site.Site, test.X).Seen().May(types.Undefined) {
 		return
+	}
+	if strings.Contains(site.Value[:test.Start], subject+" ==") ||
+		strings.Contains(site.Value[:test.Start], subject+" !=") {
+		return // a comparison has always failed on it
 	}
 	word := subject
 	if _, key, isKeyed := tree.Keyed(test.X); isKeyed {

@@ -4,15 +4,12 @@ import (
 	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v4"
-
 	"github.com/varmigrate/varmigrate/ast"
 	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/ansible/types"
 	"github.com/varmigrate/varmigrate/internal/check"
 	"github.com/varmigrate/varmigrate/internal/lang/tree"
 	"github.com/varmigrate/varmigrate/internal/source"
-	"github.com/varmigrate/varmigrate/internal/varfile"
 )
 
 var textThatWasData = &check.Rule{
@@ -72,11 +69,11 @@ func reportLostData(p *check.Pass, site *ansibleSite, uses valueUses, d check.Di
 	if !uses.has(takesData) && (!uses.has(passesToModule) || uses.has(parses|needsText)) {
 		return
 	}
+	// Where the value is text to some readers, those that work on both may mean it so too.
+	if uses.has(parses|needsText|comparesText|adapts) && !uses.has(needsData) {
+		return
+	}
 	if uses.has(parses | needsText | comparesText) {
-		// The value is text to some readers. Those that work on both may then mean it so too.
-		if !uses.has(needsData) {
-			return
-		}
 		d.Fix = nil
 	}
 	d.Related = uses.related(site, takesData|passesToModule, "it is used as data here")
@@ -231,15 +228,17 @@ func (site *ansibleSite) keepsPunctuation(filter *ast.Filter) bool {
 	})
 }
 
+// isListOfText reports whether a value is a list of strings, as far as the project writes it. What users put in its
+// place is taken to be of the same type.
 func (site *ansibleSite) isListOfText(n ast.Node) bool {
-	isOther := func(item *yaml.Node) bool {
-		return !site.project.kinds.OfDefinition(&varfile.Var{Value: item}).Only(types.AnyText)
+	list := site.project.kinds.TypeOf(site.Site, n)
+	kind := list.Kind()
+	element := list.Element().Kind()
+	if list.Has(types.Overridable) {
+		kind &^= types.Unknown
+		element &^= types.Unknown
 	}
-	read := site.project.ReadAt(site.Site, n)
-	return read != nil && site.kindOf(n).Only(types.List) &&
-		!slices.ContainsFunc(site.project.Definitions[read.Name], func(v *varfile.Var) bool {
-			return len(source.Items(v.Value)) == 0 || slices.ContainsFunc(source.Items(v.Value), isOther)
-		})
+	return kind.Only(types.List) && element.Only(types.AnyText)
 }
 
 // mapped gives the edits that apply a run of filters to each element.

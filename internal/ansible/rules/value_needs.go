@@ -14,18 +14,19 @@ import (
 type need uint
 
 const (
-	needsData     need = 1 << iota // works only on a list or mapping: a loop, a key, combine
-	needsText                      // works only on text: a string's method, + with text
-	measures                       // works on text and on data, with other results: length, in, join
-	dumps                          // shows the type: to_json
-	spells                         // makes text of anything, so that null gives None: ~, trim
-	parses                         // is ready for text: from_json, from_yaml, is string
-	comparesText                   // == 'a'
-	testsTruth                     // if, not, a condition
-	testsType                      // is none, is string
-	stores                         // takes it out of the template engine
-	passesToModule                 // as an argument that may be of any type
-	rendersAgain                   // set_fact and loops, before 2.19
+	needsData      need = 1 << iota // works only on a list or mapping: a loop, a key, combine
+	needsText                       // works only on text: a string's method, + with text
+	measures                        // works on text and on data, with other results: length, in, join
+	dumps                           // shows the type: to_json
+	spells                          // makes text of anything, so that null gives None: ~, trim
+	parses                          // from_json, from_yaml
+	adapts                          // asks whether it is a string, and so is ready for either
+	comparesText                    // == 'a'
+	testsTruth                      // if, not, a condition
+	testsType                       // is none, is string
+	stores                          // takes it out of the template engine
+	passesToModule                  // as an argument that may be of any type
+	rendersAgain                    // set_fact and loops, before 2.19
 )
 
 // textArguments are options that take text in the modules that have them, or that take it as well as data.
@@ -127,7 +128,7 @@ func needOfParent(site *ansibleSite, parent, n ast.Node, above []ast.Node) (what
 		}
 	case *ast.Test:
 		if parent.X == n && parent.Name == "string" {
-			return testsType | parses, false
+			return testsType | adapts, false
 		}
 		if parent.X == n && slices.Contains(typeTests, jinjanames.Short(parent.Name)) {
 			return testsType, false
@@ -170,14 +171,14 @@ func needOfOperator(site *ansibleSite, pair *ast.Binary, n ast.Node) (what need,
 	case ast.Add:
 		if kind := site.kindOf(other); kind.Only(types.List) {
 			return needsData, false
-		} else if isWrittenText(other) {
+		} else if isSumOfText(other) {
 			return needsText, false
 		}
 	case ast.In, ast.NotIn:
 		if pair.Right == n {
 			return measures, false
 		}
-		if list, ok := other.(*ast.List); ok && len(list.Items) > 0 && isWrittenText(list.Items[0]) {
+		if list, ok := other.(*ast.List); ok && len(list.Items) > 0 && isSumOfText(list.Items[0]) {
 			return comparesText, false
 		}
 	case ast.Equal, ast.NotEqual:
@@ -195,14 +196,13 @@ func needOfOperator(site *ansibleSite, pair *ast.Binary, n ast.Node) (what need,
 	return 0, false
 }
 
-// isWrittenText reports whether a node is a string, or a sum with one.
-func isWrittenText(n ast.Node) bool {
+// isSumOfText reports whether a node is a string, or a sum with one.
+func isSumOfText(n ast.Node) bool {
 	switch n := ast.Unparen(n).(type) {
 	case *ast.String:
 		return true
 	case *ast.Binary:
-		return n.Op == ast.Add && (isWrittenText(n.Left) || isWrittenText(n.Right))
+		return n.Op == ast.Add && (isSumOfText(n.Left) || isSumOfText(n.Right))
 	}
 	return false
 }
-

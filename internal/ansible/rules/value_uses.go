@@ -259,4 +259,6 @@ func (site *ansibleSite) piped(n ast.Node, filters string) []source.Edit {
 }
 
 // wasNative reports whether the project had native values before 2.19, by the setting jinja2_native.
-func (site *ansibleSite) wasNative() bool { return site.project.Config(site.Site.File.Dir()).NativeJinja }
+func (site *ansibleSite) wasNative() bool {
+	return site.project.Config(site.Site.File.Dir()).NativeJinja
+}

@@ -36,7 +36,9 @@ reported for ´inventory_dir´ and the other names that only a host has. These h
       debug: {msg: hello}
       loop: [ann, bob]
 `,
-	Harm: check.Doc(`From 2.19 every run warns of a template error, and the task is called ´Greet << error 1 - 'item' is undefined >>´.`),
+	Harm: check.Doc(
+		`From 2.19 every run warns of a template error, and the task is called ´Greet << error 1 - 'item' is undefined >>´.`,
+	),
 	Run: check.On(func(p *check.Pass, project *ansibleProject) {
 		for _, site := range project.sites {
 			switch {
@@ -111,8 +113,15 @@ func (site *ansibleSite) pathFrom(n ast.Node) ast.Node {
 // mayDefaultToText reports whether all that is done with a value works on empty text.
 func (site *ansibleSite) mayDefaultToText(n ast.Node) bool {
 	return !slices.ContainsFunc(site.ancestors(n), func(parent ast.Node) bool {
-		filter, isFilter := parent.(*ast.Filter)
-		return !isFilter || !isDefault(filter) && needOfFilter[filterName(filter)]&(spells|needsText) == 0
+		switch parent := parent.(type) {
+		case *ast.Paren:
+			return false
+		case *ast.Binary:
+			return parent.Op != ast.Concat && !isSumOfText(parent)
+		case *ast.Filter:
+			return !isDefault(parent) && needOfFilter[filterName(parent)]&(spells|needsText) == 0
+		}
+		return true
 	})
 }
 
@@ -145,11 +154,8 @@ func (site *ansibleSite) withoutTagOf(n ast.Node) *check.Fix {
 
 // whyMissingFromName says when a value in a task's name is undefined, or returns "".
 func (site *ansibleSite) whyMissingFromName(read *xref.Read, value ast.Node, step *plan.Step) string {
-	project := site.project
 	conditions := conditionsOver(step, true)
-	levels := project.Levels[read.Name]
-	onlySetByTasks := levels != 0 && levels&^xref.Of(vars.Register, vars.SetFact) == 0
-	if onlySetByTasks && project.isSkippedWith(read, value, conditions) {
+	if setters := site.settersOf(read.Name); len(setters) > 0 && site.isSkippedWith(setters, value, conditions) {
 		return "the task that sets it may be skipped, and the name is rendered all the same"
 	}
 	if !site.mayLack(read.Name) {
@@ -165,12 +171,39 @@ func (site *ansibleSite) whyMissingFromName(read *xref.Read, value ast.Node, ste
 	return "other code takes it to be optional, and the name is rendered even if the task is skipped"
 }
 
-// isSkippedWith reports whether every task that sets a value has one of some conditions.
-func (p *ansibleProject) isSkippedWith(read *xref.Read, value ast.Node, conditions []string) bool {
-	isShared := func(condition string) bool { return slices.Contains(conditions, condition) }
-	return !slices.ContainsFunc(p.Definitions[read.Name], func(v *varfile.Var) bool {
-		task := p.taskThatSets(v)
-		if task == nil || len(p.Steps[task]) == 0 {
+// settersOf lists the definitions of a name that only tasks set. A result that is registered above in the same file
+// hides all others, since a skipped task registers one too.
+func (site *ansibleSite) settersOf(name string) []*varfile.Var {
+	project := site.project
+	levels := project.Levels[name]
+	if !levels.Has(vars.Register, vars.SetFact) {
+		return nil
+	}
+	var last *varfile.Var
+	for _, v := range project.Definitions[name] {
+		if v.File == site.Site.File && v.Line < site.Task.Node.Line && (last == nil || v.Line > last.Line) {
+			last = v
+		}
+	}
+	if last != nil && last.Value == nil {
+		return []*varfile.Var{last}
+	}
+	if levels&^xref.Of(vars.Register, vars.SetFact) != 0 {
+		return nil
+	}
+	return project.Definitions[name]
+}
+
+// isSkippedWith reports whether every task that sets a value has one of some conditions, or else has a condition while
+// one of those asks whether the value is defined.
+func (site *ansibleSite) isSkippedWith(setters []*varfile.Var, value ast.Node, conditions []string) bool {
+	project := site.project
+	guard := value.Range().In(site.Value) + " is defined"
+	isAsked := slices.ContainsFunc(conditions, func(condition string) bool { return strings.Contains(condition, guard) })
+	matters := func(condition string) bool { return isAsked || slices.Contains(conditions, condition) }
+	return !slices.ContainsFunc(setters, func(v *varfile.Var) bool {
+		task := project.taskThatSets(v)
+		if task == nil || len(project.Steps[task]) == 0 {
 			return true
 		}
 		// A skipped task still registers a result, though without the module's keys.
@@ -178,18 +211,19 @@ func (p *ansibleProject) isSkippedWith(read *xref.Read, value ast.Node, conditio
 			(!isKeyed || key == "changed" || key == "skipped" || key == "results") {
 			return true
 		}
-		return !slices.ContainsFunc(conditionsOver(p.Steps[task][0], true), isShared)
+		return !slices.ContainsFunc(conditionsOver(project.Steps[task][0], true), matters)
 	})
 }
 
-func (p *ansibleProject) taskThatSets(v *varfile.Var) *ansible.Task {
-	isIt := func(other *varfile.Var) bool { return other != nil && other.Name == v.Name && other.Line == v.Line }
+// taskThatSets returns the task in which a result is registered or a fact is set: the last to start at or above it.
+func (p *ansibleProject) taskThatSets(v *varfile.Var) (found *ansible.Task) {
 	for _, task := range p.TasksIn(v.File) {
-		if isIt(task.Registered) || task.Module == "set_fact" && isIt(task.Args.Get(v.Name)) {
-			return task
+		setsIt := task.Registers(v.Name) || task.Module == "set_fact" && task.Args.Get(v.Name) != nil
+		if setsIt && task.Node.Line <= v.Line && (found == nil || task.Node.Line > found.Node.Line) {
+			found = task
 		}
 	}
-	return nil
+	return found
 }
 
 func checkDebugVar(p *check.Pass, site *ansibleSite) {

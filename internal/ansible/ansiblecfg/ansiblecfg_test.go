@@ -37,6 +37,7 @@ inventory = other
 		RolesPath:        []string{"/project/roles", "/opt/r#1"},
 		CollectionsPath:  []string{"/project"},
 		MergeHashes:      true,
+		InjectFactsIsSet: true,
 		PrivateRoleVars:  new(false),
 		Precedence:       []string{"groups_inventory", "all_inventory"},
 		PlaybookVarsRoot: "all",

@@ -18,6 +18,7 @@ const envPrefix = "PARAM_"
 
 var (
 	notInEnvName = lazy.Regexp(`[^A-Za-z0-9]+`)
+	camelHump    = lazy.Regexp(`([a-z])([A-Z])`)
 	prefixedName = lazy.Regexp(envPrefix + `\w+`)
 	// envPosition is how a Sensor's parameter names an entry of env.
 	envPosition = lazy.Regexp(`\.env\.\d`)
@@ -115,6 +116,7 @@ func (c *containerEnv) newEntry(tag *ast.Tag, variable string) envEntry {
 	if len(parts) == 4 && word == "result" {
 		word = parts[1] + "_result"
 	}
+	word = camelHump().ReplaceAllString(word, "${1}_$2")
 	stem := envPrefix + strings.ToUpper(notInEnvName().ReplaceAllString(word, "_"))
 	entry := envEntry{name: stem, value: tag.In(c.site.Value)}
 	for n := 2; c.taken[entry.name]; n++ {

@@ -32,6 +32,9 @@ nginx:
     - refresh: true
     {%- endif %}
 `,
+	Harm: check.Doc(`
+On a master with ´trim_blocks´, a minion whose pillar sets ´refresh´ gets the line ´- name: nginx    - refresh: true´. That is no YAML, so
+the state fails to render there, while it works on a master with the default settings.`),
 	Run: check.All(check.On(checkState), check.On(checkAnsibleHeaders)),
 }
 

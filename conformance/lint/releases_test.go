@@ -132,6 +132,9 @@ func TestEveryAnsibleFixRunsOnBothReleases(t *testing.T) {
 	for _, p := range valueProbes {
 		probed[p.rule] = true
 	}
+	for _, p := range renamedProbes {
+		probed[p.rule] = true
+	}
 	fixing := map[string]bool{}
 	paths, _ := filepath.Glob("../../lint/testdata/*.txtar") // the pattern is sound
 	for _, path := range paths {

@@ -15,6 +15,12 @@ const valuesArchive = "testdata/values.txtar"
 
 var valueProbeLine = regexp.MustCompile(`^    - \{(.*)\} # (quiet )?([\w-]+)$`)
 
+// renamedProbes gives, for the tasks whose names are fixed, the name that 2.17 showed and the one that both show after.
+var renamedProbes = []struct{ rule, before, after string }{
+	{"warns-on-undefined", "Greet {{ item }}", "Greet item"},
+	{"warns-on-undefined", "Use {{ absent }}", "Use"},
+}
+
 // loadValueProbes names each probe after its line. The finding may be at the definition of what it reads.
 func loadValueProbes(t *testing.T) (projects.Project, []probe) {
 	t.Helper()
@@ -49,6 +55,12 @@ func TestFixedValuesAreThoseOfOlderReleases(t *testing.T) {
 			oldAfter[p.name] != want || newAfter[p.name] != want {
 			t.Errorf("%s: %s\non 2.17: %s, then %s\non 2.20: %s, then %s",
 				p.rule, p.text, want, oldAfter[p.name], newBefore[p.name], newAfter[p.name])
+		}
+	}
+	for _, p := range renamedProbes {
+		want := oldBefore[p.before]
+		if !slices.Contains(rules, p.rule) || want == "" || oldAfter[p.after] != want || newAfter[p.after] != want {
+			t.Errorf("%s gave %s, and now gives %s and %s", p.before, want, oldAfter[p.after], newAfter[p.after])
 		}
 	}
 	if output, err := play(t, fixed); err != nil || strings.Contains(output, "WARNING") {

@@ -22,7 +22,8 @@ var argoWhenType = &check.Rule{
 	Doc: check.Doc(`
 In a ´when´, a value is pasted in and then parsed, so ´true´ becomes a boolean and never equals ´'true'´. An unquoted date is a
 subtraction, and an unquoted hash, an empty value or a word with a hyphen fails. The rule runs each ´when´ on the values that the manifests
-show (defaults, arguments, enums and loop items), and reports one on which it fails whatever the other tags hold.
+show (defaults, arguments, enums and loop items), and reports one on which it fails whatever the other tags hold. It also reports a part that
+fails on every value, such as ´in ('north')´, where one value in brackets is no list.
 
 In expr, be it a tag or a [field](argo.md#fields-that-hold-expr), a workflow's variables are strings, exit codes too, and never equal
 ´true´ or 1. In both languages the rule finds a phase that does not exist, such as ´Errored´ or ´Success´.

@@ -3,6 +3,7 @@ package rules
 // This file has argo-when-type's checks that run a when, as the controller does.
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -12,7 +13,7 @@ import (
 	"github.com/varmigrate/varmigrate/internal/argo"
 	"github.com/varmigrate/varmigrate/internal/argo/engine"
 	"github.com/varmigrate/varmigrate/internal/check"
-	langrules "github.com/varmigrate/varmigrate/internal/lang/rules"
+	"github.com/varmigrate/varmigrate/internal/lang/tree"
 	"github.com/varmigrate/varmigrate/internal/secret"
 )
 
@@ -33,18 +34,11 @@ func checkValues(p *check.Pass, w *workflowSite) {
 		})
 		return
 	}
-	condition, tags := w.runnable()
-	if condition.AlwaysFails() {
-		parsed := check.Expression{Snippet: w.Snippet, Root: w.condition, Dialect: check.Govaluate}
-		if _, reported := langrules.AlwaysFails(parsed); !reported {
-			p.Report(check.Diagnostic{
-				Place:   w.At(w.condition.Range()),
-				Message: "this condition fails or gives no boolean, whether its tags hold words, numbers or booleans",
-				Advice:  "compare values of one type; a tag in quotes is always a string",
-			})
-		}
+	if part := w.failingPart(w.condition); part != nil {
+		p.Report(alwaysFailing(w, part))
 		return
 	}
+	condition, tags := w.runnable(ast.Span{End: len(w.Value)})
 	for i, tag := range tags {
 		values := w.written(tag)
 		if bad := slices.IndexFunc(values, func(value string) bool { return condition.FailsOn(i, value) }); bad >= 0 {
@@ -55,11 +49,45 @@ func checkValues(p *check.Pass, w *workflowSite) {
 	}
 }
 
-// runnable cuts the condition at its tags, and gives the first tag of each variable.
-func (w *workflowSite) runnable() (condition engine.Condition, tags []*ast.Tag) {
+// failingPart finds an operand of && or ||, or else the whole condition, that fails whenever it is reached.
+func (w *workflowSite) failingPart(n ast.Node) ast.Node {
+	if pair, ok := ast.Unparen(n).(*ast.Binary); ok && tree.IsLogical(pair.Op) {
+		return cmp.Or(w.failingPart(pair.Left), w.failingPart(pair.Right))
+	}
+	if part, _ := w.runnable(n.Range()); part.AlwaysFails() {
+		return n
+	}
+	return nil
+}
+
+func alwaysFailing(w *workflowSite, part ast.Node) check.Diagnostic {
+	d := check.Diagnostic{
+		Place:   w.At(part.Range()),
+		Message: "this fails or gives no boolean, whether the tags hold words, numbers or booleans",
+		Advice:  "compare values of one type; a tag in quotes is always a string",
+	}
+	for _, pair := range ast.All[*ast.Binary](part) {
+		switch ast.Unparen(pair.Right).(type) {
+		case *ast.Tuple, *ast.Tag:
+		default:
+			if pair.Op == ast.In {
+				d.Place = w.At(pair.Right.Range())
+				d.Message = "one value in brackets is no list to govaluate, so in fails on every input"
+				d.Advice = "compare with =="
+			}
+		}
+	}
+	return d
+}
+
+// runnable cuts a part of the condition at its tags, and gives the first tag of each variable.
+func (w *workflowSite) runnable(part ast.Span) (condition engine.Condition, tags []*ast.Tag) {
 	// One variable may keep another's part from running, by having a value that the condition names.
 	var named []string
 	ast.Walk(w.condition, func(n ast.Node) bool {
+		if !overlap(n, part) {
+			return false
+		}
 		switch n := n.(type) {
 		case *ast.Name, *ast.Float:
 			named = append(named, n.Range().In(w.Value))
@@ -73,8 +101,11 @@ func (w *workflowSite) runnable() (condition engine.Condition, tags []*ast.Tag) 
 	slices.Sort(named)
 	named = slices.Compact(named)
 	index := map[string]int{}
-	end := 0
+	end := part.Start
 	for _, tag := range w.tags {
+		if !overlap(tag, part) {
+			continue
+		}
 		name, isVariable := argo.VariableName(tag.Tag)
 		if !isVariable {
 			name = tag.Body
@@ -88,7 +119,7 @@ func (w *workflowSite) runnable() (condition engine.Condition, tags []*ast.Tag) 
 		condition.Slots = append(condition.Slots, index[name])
 		end = tag.End
 	}
-	condition.Texts = append(condition.Texts, w.Value[end:])
+	condition.Texts = append(condition.Texts, w.Value[end:part.End])
 	return condition, tags
 }
 

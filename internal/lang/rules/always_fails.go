@@ -31,7 +31,7 @@ alerts:
 The rule gives false while the load is low. Once it is high, govaluate returns an error, so the alert never fires.`),
 	Run: check.All(
 		check.On(func(p *check.Pass, e check.Expression) {
-			if d, fails := AlwaysFails(e); fails {
+			if d, fails := failingPart(e); fails {
 				p.Report(d)
 			}
 		}),
@@ -44,8 +44,8 @@ type failureChecker interface {
 	CheckFailures(p *check.Pass)
 }
 
-// AlwaysFails finds a part of an expression of govaluate or pongo2 that fails whenever it is reached.
-func AlwaysFails(e check.Expression) (check.Diagnostic, bool) {
+// failingPart finds a part of an expression of govaluate or pongo2 that fails whenever it is reached.
+func failingPart(e check.Expression) (check.Diagnostic, bool) {
 	switch e.Dialect {
 	case check.Govaluate, check.Casbin:
 		return govaluateFailure(e)

@@ -42,15 +42,13 @@ spell it ´None´. A tag prints nothing for it, and from 2.19.1 a module takes i
 				site.eachResult(func(n ast.Node) { checkEmptyResult(p, site, n) })
 				checkSilentTemplate(p, site)
 			}
-			if site.Form == ansible.WholeFile && strings.Contains(site.Value, "endmacro") && site.isStockTemplate() {
+			if site.Form == ansible.WholeFile && site.hasMacro() && site.isStockTemplate() {
 				checkMacros(p, site)
 			}
-		}
-		project.eachNode(func(site *ansibleSite, _ check.Expression, n ast.Node) {
-			if filter, isFilter := n.(*ast.Filter); isFilter && isDefault(filter) {
-				checkDefaultOfInlineIf(p, site, filter)
+			if site.mentions("if ") {
+				checkDefaultsOfInlineIfs(p, site)
 			}
-		}, " if ")
+		}
 	}),
 }
 
@@ -118,6 +116,10 @@ func checkSilentTemplate(p *check.Pass, site *ansibleSite) {
 	if len(pieces) == 0 || !mayPrintNothing(pieces) {
 		return
 	}
+	uses := site.usesOfValue()
+	if !uses.has(mindsNone) {
+		return
+	}
 	d := check.Diagnostic{
 		Place:   site.whole(),
 		Message: "when this template prints nothing it gave empty text, and gives None from ansible-core 2.19",
@@ -127,7 +129,7 @@ func checkSilentTemplate(p *check.Pass, site *ansibleSite) {
 	if edits, ok := site.alwaysPrinting(pieces, nil); ok {
 		d.Fix = site.Edit(edits...)
 	}
-	reportNone(p, site, site.usesOfValue(), d)
+	reportNone(p, site, uses, d)
 }
 
 // isMeantToBeEmpty reports whether printing nothing is one of the cases that some pieces are written for. A loop may
@@ -201,6 +203,13 @@ func (site *ansibleSite) mayGiveData(pieces []piece) (found bool) {
 	return found
 }
 
+func (site *ansibleSite) hasMacro() bool {
+	return site.Template != nil && slices.ContainsFunc(site.Template.Parts, func(part ast.Node) bool {
+		block, isBlock := part.(*ast.Block)
+		return isBlock && block.Clauses[0].Tag.Keyword == "macro"
+	})
+}
+
 func checkMacros(p *check.Pass, site *ansibleSite) {
 	for _, part := range site.Template.Parts {
 		macro, isBlock := part.(*ast.Block)
@@ -241,6 +250,19 @@ func (site *ansibleSite) usesOfMacro(name string) (uses valueUses) {
 		}
 	}, name)
 	return uses
+}
+
+func checkDefaultsOfInlineIfs(p *check.Pass, site *ansibleSite) {
+	for _, e := range site.expressions {
+		if !strings.Contains(e.Root.Range().In(site.Value), "if ") {
+			continue
+		}
+		for _, filter := range ast.All[*ast.Filter](e.Root) {
+			if isDefault(filter) {
+				checkDefaultOfInlineIf(p, site, filter)
+			}
+		}
+	}
 }
 
 func checkDefaultOfInlineIf(p *check.Pass, site *ansibleSite, filter *ast.Filter) {

@@ -127,7 +127,7 @@ func hasAnySuffix(text string, suffixes ...string) bool {
 // isStockTemplate reports whether a site is a template in Jinja alone, with the usual delimiters.
 func (site *ansibleSite) isStockTemplate() bool {
 	return site.Template != nil && site.Err == nil && !site.HasExpr() &&
-		!strings.Contains(ansible.Header(site.Value), "_string")
+		(!strings.HasPrefix(site.Value, "#") || !strings.Contains(ansible.Header(site.Value), "_string"))
 }
 
 // isValue reports whether a site is such a template, and its result is a value of its own.
@@ -155,7 +155,7 @@ func (site *ansibleSite) eachResult(visit func(ast.Node)) {
 		eachChoice(tag.X, visit)
 		return
 	}
-	if len(parts) > 2 && !strings.Contains(site.Value, "{%") || !hasAnyPrefix(site.Value, "{", "#jinja2") {
+	if !site.mayPrintOnePiece() {
 		return
 	}
 	for _, outcome := range outcomesOf(site.piecesOf(parts)) {
@@ -163,6 +163,15 @@ func (site *ansibleSite) eachResult(visit func(ast.Node)) {
 			eachChoice(outcome[0].tag.X, visit)
 		}
 	}
+}
+
+// mayPrintOnePiece tells from its ends alone whether a template may print one tag, and perhaps blanks after it.
+func (site *ansibleSite) mayPrintOnePiece() bool {
+	text := strings.TrimRight(site.Value, blanks)
+	if strings.HasPrefix(text, "{{") {
+		return len(site.Template.Parts) <= 2 && strings.HasSuffix(text, "}}")
+	}
+	return hasAnyPrefix(text, "{%", "{#", "#jinja2")
 }
 
 // eachChoice visits an expression, and each one that an inline if, ternary or default passes on as its value.

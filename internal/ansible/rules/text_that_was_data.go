@@ -54,7 +54,7 @@ There is no fix where YAML may read the text otherwise than Python did, as with 
 			if call, isCall := n.(*ast.Call); isCall && !site.HasExpr() {
 				checkLookupOfData(p, site, call)
 			}
-		}, "'template'", `"template"`, "builtin.template")
+		}, "lookup")
 		project.eachTask(func(task *ansible.Task) { checkWordsInSetFact(p, project, task) })
 	}),
 }
@@ -83,8 +83,8 @@ func reportLostData(p *check.Pass, site *ansibleSite, uses valueUses, d check.Di
 // checkPrintedData finds a list or mapping that a template writes out as text.
 func checkPrintedData(p *check.Pass, site *ansibleSite) {
 	text := site.Value
-	startsWithTag := strings.HasPrefix(text, "{{")
-	if !hasAnyPrefix(text, "[", "{", "#jinja2") || startsWithTag && !hasAnySuffix(text, " ", "\n") {
+	if strings.HasPrefix(text, "{{") && (len(site.Template.Parts) == 1 || !site.mayPrintOnePiece()) ||
+		!hasAnyPrefix(text, "[", "{", "#jinja2") {
 		return
 	}
 	for _, outcome := range outcomesOf(site.piecesOf(site.Template.Parts)) {
@@ -185,11 +185,14 @@ func checkTextFilter(p *check.Pass, site *ansibleSite, last *ast.Filter) {
 		filters = slices.Insert(filters, 0, inner)
 	}
 	subject := filters[0].X
+	uses := site.usesOfValue()
+	if !uses.has(takesData | passesToModule) {
+		return
+	}
 	kind := site.kindOf(subject)
 	if !kind.May(types.List | types.Mapping | types.Unknown) {
 		return
 	}
-	uses := site.usesOfValue()
 	isData := kind.Only(types.List | types.Mapping)
 	if !isData && (!uses.has(needsData) || !site.isOnlyDefinition()) {
 		return

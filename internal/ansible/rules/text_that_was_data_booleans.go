@@ -77,8 +77,13 @@ func (site *ansibleSite) isWholeArgument() bool {
 
 // checkWordsInSetFact finds a constant such as "no", in quotes or in key=value arguments.
 func checkWordsInSetFact(p *check.Pass, project *ansibleProject, task *ansible.Task) {
-	if task.Module != "set_fact" || task.ModuleValue == nil || project.Config(task.File.Dir()).NativeJinja {
+	if task.Module != "set_fact" || task.ModuleValue == nil {
 		return
+	}
+	report := func(name string, place check.Place, fix *check.Fix) {
+		if !project.Config(task.File.Dir()).NativeJinja {
+			reportLostBoolean(p, nil, project.usesOfName(name), place, fix)
+		}
 	}
 	readOnly := project.verbatim[task.File] != 0
 	if line := task.ModuleValue; line.Kind == yaml.ScalarNode {
@@ -88,7 +93,7 @@ func checkWordsInSetFact(p *check.Pass, project *ansibleProject, task *ansible.T
 		for _, arg := range args {
 			if word := booleanOf(arg.Value, true); word != "" && arg.Value == arg.ValueSpan.In(line.Value) {
 				fix := snippet.Edit(check.Replace(arg.ValueSpan, "{{ "+word+" }}"))
-				reportLostBoolean(p, nil, project.usesOfName(arg.Key), snippet.At(arg.ValueSpan), fix)
+				report(arg.Key, snippet.At(arg.ValueSpan), fix)
 			}
 		}
 		return
@@ -102,6 +107,6 @@ func checkWordsInSetFact(p *check.Pass, project *ansibleProject, task *ansible.T
 		if !readOnly && value.Anchor == "" && isEditable(task.ModuleValue) {
 			fix = &check.Fix{Restructure: func(e *source.Editor) { e.Replace(value, word) }}
 		}
-		reportLostBoolean(p, nil, project.usesOfName(key.Value), check.AtNode(task.File, value), fix)
+		report(key.Value, check.AtNode(task.File, value), fix)
 	}
 }

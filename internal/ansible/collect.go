@@ -82,7 +82,7 @@ func (c *collector) add(site Site) {
 // values adds every templated scalar at or below n.
 func (c *collector) values(n *yaml.Node, at Site) {
 	switch n = source.Resolve(n); {
-	case n == nil || n.Tag == "!unsafe" || n.Tag == "!vault":
+	case n == nil || n.Tag == "!unsafe" || source.IsVaulted(n):
 	case n.Kind == yaml.ScalarNode:
 		if Templated(n.Value) && !choosesDelimiters(n.Value) {
 			at.Scalar = n

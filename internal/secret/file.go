@@ -109,7 +109,7 @@ func (w *walker) addScalar(n *yaml.Node, level exposure) {
 	switch {
 	case n.Tag == "!!bool" || n.Tag == "!!null":
 		return
-	case level == open && n.Tag != "!vault" && !strings.Contains(n.Value, "ENC["):
+	case level == open && !source.IsVaulted(n) && !strings.Contains(n.Value, "ENC["):
 		spans = w.names.spansIn(n.Value)
 	}
 	for _, span := range spans {

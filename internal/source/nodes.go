@@ -49,6 +49,9 @@ func Text(n *yaml.Node) string {
 	return ""
 }
 
+// IsVaulted reports whether a node has one of the tags of a value that ansible-vault has encrypted.
+func IsVaulted(n *yaml.Node) bool { return n.Tag == "!vault" || n.Tag == "!vault-encrypted" }
+
 // Items returns the resolved items of a sequence, and nil for anything else.
 func Items(n *yaml.Node) []*yaml.Node {
 	items := slices.Clone(contentOf(n, yaml.SequenceNode))

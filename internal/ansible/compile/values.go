@@ -67,7 +67,7 @@ func (c *compiler) valueOf(task *ansible.Task, a ansible.Assignment) func(*sourc
 // literal gives YAML, whose tags are in Jinja, as one Jinja expression.
 func (c *compiler) literal(n *yaml.Node) (ast.Node, error) {
 	switch n = source.Resolve(n); {
-	case n.Tag == "!vault":
+	case source.IsVaulted(n):
 		return nil, errors.New("a vaulted value must be in a variable of its own")
 	case n.Kind == yaml.ScalarNode && n.Tag != "!unsafe" && ansible.Templated(n.Value):
 		return c.joined(n.Value)

@@ -48,7 +48,7 @@ func (r reader) read(n *yaml.Node) *value {
 	switch {
 	case r.asWritten && n.Kind == yaml.ScalarNode:
 		return r.ofData(n.Value, text{})
-	case n.Tag == "!vault":
+	case source.IsVaulted(n):
 		return &value{text: textOf(unknown(vars.VaultedAs(n.Value), vars.VaultDoubt)), isUnknown: true}
 	case isTemplate(n):
 		return r.ofTemplate(n)

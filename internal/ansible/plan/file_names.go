@@ -68,7 +68,7 @@ func (e *evaluator) ofNode(n *yaml.Node) []value {
 
 func (e *evaluator) ofResolved(n *yaml.Node) []value {
 	switch {
-	case n == nil || n.Tag == "!vault":
+	case n == nil || source.IsVaulted(n):
 		return unknown()
 	case n.Kind == yaml.SequenceNode:
 		var items []value

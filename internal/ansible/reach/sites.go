@@ -109,7 +109,7 @@ func (a *Analysis) sitesOfValue(f *varfile.File, n *yaml.Node) []*site {
 // appendSites appends the sites at and below a node.
 func (a *Analysis) appendSites(sites []*site, f *varfile.File, n *yaml.Node) []*site {
 	switch n = source.Resolve(n); {
-	case n.Tag == "!unsafe" || n.Tag == "!vault":
+	case n.Tag == "!unsafe" || source.IsVaulted(n):
 	case n.Kind != yaml.ScalarNode:
 		for _, child := range n.Content {
 			sites = a.appendSites(sites, f, child)

@@ -27,7 +27,7 @@ const (
 func (c *comparison) compareData(was, now *yaml.Node, how use) {
 	was = source.Resolve(was)
 	now = source.Resolve(now)
-	if was.Tag == "!unsafe" || was.Tag == "!vault" {
+	if was.Tag == "!unsafe" || source.IsVaulted(was) {
 		how = asLiteral
 	}
 	switch {

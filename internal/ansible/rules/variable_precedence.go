@@ -10,6 +10,7 @@ import (
 	"github.com/varmigrate/varmigrate/internal/ansible/plan"
 	"github.com/varmigrate/varmigrate/internal/ansible/vars"
 	"github.com/varmigrate/varmigrate/internal/check"
+	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )
 
@@ -83,7 +84,7 @@ func differ(a, b *varfile.Var) bool {
 
 // sameTags tells ciphertexts apart, which as values all look alike.
 func sameTags(a, b *yaml.Node) bool {
-	return (a.Tag != "!vault" && b.Tag != "!vault") || a.Value == b.Value
+	return (!source.IsVaulted(a) && !source.IsVaulted(b)) || a.Value == b.Value
 }
 
 func anyDiffer(definitions []*varfile.Var) bool {

@@ -9,6 +9,7 @@ import (
 	"github.com/varmigrate/varmigrate/ast"
 	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/ansible/vars"
+	"github.com/varmigrate/varmigrate/internal/source"
 )
 
 // Sources is all that a value may be made of, through any number of variables.
@@ -94,7 +95,7 @@ func (f *sourceFinder) addValue(value *yaml.Node) {
 	}
 	for _, scalar := range Leaves(value) {
 		switch {
-		case scalar.Tag == "!vault":
+		case source.IsVaulted(scalar):
 			f.Open = true
 		case scalar.Tag == "!unsafe":
 			f.Unsafe = f.Unsafe || strings.Contains(scalar.Value, "{")

@@ -27,7 +27,7 @@ func (p place) ofValue(n *yaml.Node) Type {
 		return tupleOf(n.Content, p.ofValue)
 	case n.Kind == yaml.MappingNode:
 		return mappingBy(remembered(func(key string) Type { return p.ofEntry(n, key) }))
-	case n.Tag == "!vault":
+	case source.IsVaulted(n):
 		return unknown
 	case ansible.Templated(n.Value) && n.Tag != "!unsafe":
 		template, err := p.index.Template(n.Value)

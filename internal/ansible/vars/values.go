@@ -12,6 +12,7 @@ import (
 	"github.com/varmigrate/varmigrate/internal/ansible/plan"
 	"github.com/varmigrate/varmigrate/internal/ansible/scoped"
 	"github.com/varmigrate/varmigrate/internal/lang/jinja"
+	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )
 
@@ -278,7 +279,7 @@ func (c *Context) promptValue(candidate Candidate) any {
 
 // literal reads a value without evaluating its templates.
 func literal(n *yaml.Node) any {
-	value, err := jinja.FromYAMLNode(n, func(n *yaml.Node) (any, bool) { return vaulted, n.Tag == "!vault" })
+	value, err := jinja.FromYAMLNode(n, func(n *yaml.Node) (any, bool) { return vaulted, source.IsVaulted(n) })
 	if err != nil {
 		panic(err)
 	}
@@ -299,7 +300,7 @@ func (c *Context) valueOf(n *yaml.Node, from *plan.Load) any {
 		return c.render(n, from)
 	}
 	value := c.world.blueprintOf(n).Build(func(n *yaml.Node) any {
-		if n.Tag == "!vault" {
+		if source.IsVaulted(n) {
 			return jinja.Lazy(func() any { return c.vaultedValue(n) })
 		}
 		return jinja.Lazy(func() any { return c.render(n, from) })
@@ -318,7 +319,7 @@ func (w *World) blueprintOf(n *yaml.Node) *jinja.Blueprint {
 			return known.(*jinja.Blueprint)
 		}
 	}
-	blueprint, err := jinja.NewBlueprint(n, func(n *yaml.Node) bool { return n.Tag == "!vault" || isTemplate(n.Value) })
+	blueprint, err := jinja.NewBlueprint(n, func(n *yaml.Node) bool { return source.IsVaulted(n) || isTemplate(n.Value) })
 	if err != nil {
 		panic(err)
 	}

@@ -57,7 +57,7 @@ func (x *Index) NamesInValue(n *yaml.Node) []string { return x.NamesIn(x.sitesIn
 
 func (x *Index) sitesInValue(n *yaml.Node) []*ansible.Site {
 	switch n = source.Resolve(n); {
-	case n == nil || n.Tag == "!unsafe" || n.Tag == "!vault":
+	case n == nil || n.Tag == "!unsafe" || source.IsVaulted(n):
 	case n.Kind != yaml.ScalarNode:
 		var sites []*ansible.Site
 		for _, child := range n.Content {

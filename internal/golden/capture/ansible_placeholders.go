@@ -21,7 +21,7 @@ func (r *resolver) ownValues(host string) []ownValue {
 		if secret.Shaped(text) {
 			continue
 		}
-		if len(text) > 2 && own.Value.Tag != "!vault" && !r.mask.Covers(own.Name) &&
+		if len(text) > 2 && !source.IsVaulted(own.Value) && !r.mask.Covers(own.Name) &&
 			word().FindString(own.Name) == own.Name {
 			texts[own.Name] = text
 		}

@@ -74,7 +74,7 @@ func (r *resolver) writtenOf(c vars.Candidate) *written {
 }
 
 func (r *resolver) withoutTags(n *yaml.Node) (any, bool) {
-	if n.Tag == "!vault" {
+	if source.IsVaulted(n) {
 		return vars.VaultedAs(n.Value), true
 	}
 	if !ansible.Templated(n.Value) {

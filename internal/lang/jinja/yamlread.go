@@ -40,8 +40,8 @@ func init() {
 
 // FromYAMLNode reads a node as Ansible reads a file of variables. A !vault value is a broken *[Undefined].
 //
-// The function scalar, which may be nil, can take over any scalar but a key or one under !unsafe, and may return a
-// [Lazy].
+// The function scalar, which may be nil, can take over any scalar but a key or plain text under !unsafe, and may
+// return a [Lazy].
 // Only a [Mapping] can hold one of those, so a list with a Lazy in it is a Lazy too, and so may the result be.
 func FromYAMLNode(n *yaml.Node, scalar func(n *yaml.Node) (any, bool)) (value any, err error) {
 	reader := yamlReader{hook: scalar, ansibleTags: true}
@@ -116,12 +116,13 @@ func (r *yamlReader) construct(n *yaml.Node, verbatim bool, depth int) any {
 	case n.Kind != yaml.ScalarNode:
 		fail("the tag %s is not supported here", tag)
 	}
-	if r.hook != nil && !verbatim {
+	vaulted := r.ansibleTags && source.IsVaulted(n)
+	if r.hook != nil && (!verbatim || vaulted) {
 		if value, ok := r.hook(n); ok {
 			return value
 		}
 	}
-	if r.ansibleTags && (tag == "!vault" || tag == "!vault-encrypted") {
+	if vaulted {
 		return &Undefined{Reason: "the value is encrypted", broken: true}
 	}
 	return yamlScalar(tag, n.Value)

@@ -22,7 +22,7 @@ const (
 	GovaluateCasbin Dialect = "govaluate-casbin"
 	// Jinja is an expression of Jinja2 as Ansible evaluates it, or a text with Jinja's tags.
 	Jinja Dialect = "jinja"
-	// Pongo2 is an expression of github.com/flosch/pongo2.
+	// Pongo2 is an expression of github.com/flosch/pongo2, or a template with its tags.
 	Pongo2 Dialect = "pongo2"
 )
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/varmigrate/varmigrate/internal/lang/pongo2"
 	"github.com/varmigrate/varmigrate/rewrite"
 )
 
@@ -17,14 +18,19 @@ func hostNotes(sites []rewrite.Site) string {
 			!slices.Contains([]rewrite.Dialect{rewrite.Govaluate, rewrite.GovaluateCasbin, rewrite.Pongo2}, site.Dialect) {
 			continue
 		}
+		template := site.Dialect == rewrite.Pongo2 && pongo2.IsTemplate(site.Before)
 		switch site.Status {
 		case rewrite.Skipped:
-			skipped++
+			if !template { // a skipped template still runs as it is
+				skipped++
+			}
 			continue
 		case rewrite.Rewritten:
 			rewritten++
 		}
-		if isLibrary(site.Library) {
+		if template {
+			options = append(options, "exprlib.Pongo2Template")
+		} else if isLibrary(site.Library) {
 			options = append(options, libraryOption(site.Library))
 		}
 		needs = append(needs, site.Needs...)

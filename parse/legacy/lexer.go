@@ -1,6 +1,7 @@
 package legacy
 
 import (
+	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
@@ -199,6 +200,9 @@ func (l *lexer) bracketedName() token {
 	return token{kind: name, node: &ast.Name{Span: span, Name: text}}
 }
 
+// templateOpening is how a tag starts in Go's templates, Jinja, pongo2, ERB and the shell.
+var templateOpening = regexp.MustCompile(`\{[{%#]|\$\{|<%`)
+
 func (l *lexer) symbol(previous kind) token {
 	from := l.at
 	symbol := l.run(isSymbolPart)
@@ -211,6 +215,9 @@ func (l *lexer) symbol(previous kind) token {
 	case symbol == "":
 		l.at++
 		l.fail(from, "this ] closes nothing")
+	case templateOpening.MatchString(symbol):
+		l.fail(from, "%s opens a tag of a template, which must be rendered before govaluate can read the text",
+			templateOpening.FindString(symbol))
 	case len(symbol) > 1 && strings.ContainsAny(symbol[len(symbol)-1:], "-!~."):
 		l.fail(from, "%s is not an operator; govaluate reads adjacent symbols as one, so put a space between them", symbol)
 	default:

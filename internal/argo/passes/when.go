@@ -2,6 +2,7 @@ package passes
 
 import (
 	"cmp"
+	"regexp"
 	"strings"
 
 	"github.com/varmigrate/varmigrate/ast"
@@ -19,6 +20,8 @@ import (
 //	'{{inputs.parameters.ref}}' =~ '^v'       {{= inputs.parameters.ref matches '^v' }}
 //	{{inputs.parameters.size}} > 2            {{= asFloat(trim(inputs.parameters.size)) > 2 }}
 var When = pass.Pass{Name: "argo-when", Doc: "turn an Argo when into one {{= }} tag"}
+
+var templateAction = regexp.MustCompile(`\{\{-?\s*(if|range|with)\s.*?\}\}`)
 
 // when answers for a condition as a whole. Unless its answer applies, the tags are then swapped one by one.
 func (r *Rewriter) when(site argo.Site) []pass.Proposal {
@@ -58,6 +61,11 @@ func (r *Rewriter) when(site argo.Site) []pass.Proposal {
 			p.Refusal = pass.Refuse("Helm supplies a part of the condition, so its meaning is not known until it is rendered")
 		case r.Varying != nil && helm.MayHoldDelimited(text):
 			p.Refusal = pass.Refuse("the condition seems to hold expr between other delimiters")
+		case err != nil && templateAction.MatchString(text):
+			p.Refusal = &pass.Refusal{
+				Cause:  "the condition is a Go or Helm template, which must be rendered before Argo can read it",
+				Detail: templateAction.FindString(text),
+			}
 		case err != nil:
 			p.Refusal = &pass.Refusal{
 				Cause:  "govaluate can parse the condition only if a value supplies the missing syntax",

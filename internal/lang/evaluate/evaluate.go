@@ -12,6 +12,7 @@ import (
 
 	"github.com/varmigrate/varmigrate/exprlib"
 	"github.com/varmigrate/varmigrate/internal/lang/jinja"
+	"github.com/varmigrate/varmigrate/internal/lang/pongo2"
 )
 
 // Libraries names the libraries that an expression can be run with.
@@ -56,6 +57,9 @@ func readVariables(vars []byte) (*jinja.Mapping, error) {
 
 func onGoValues(library, text string, variables *jinja.Mapping) (any, error) {
 	env := jinja.ToGo(variables).(map[string]any)
+	if library == "pongo2" && pongo2.IsTemplate(text) {
+		return renderPongo2(text, env)
+	}
 	// The names are declared so that they hide builtins, but not their types, which another run could change.
 	declared := types.Map{}
 	for name := range env {
@@ -80,4 +84,25 @@ func onGoValues(library, text string, variables *jinja.Mapping) (any, error) {
 		return exprlib.Pongo2String(value), nil
 	}
 	return jinja.FromGo(value), nil
+}
+
+func renderPongo2(text string, variables map[string]any) (string, error) {
+	set, err := pongo2.SetWithoutFiles()
+	if err != nil {
+		return "", err
+	}
+	tags, err := pongo2.Tags(text)
+	if err != nil {
+		return "", err
+	}
+	for _, tag := range tags {
+		if !tag.Translated && len(tag.Expressions) > 0 {
+			return "", fmt.Errorf("%s is not expr; translate the template first", tag.In(text))
+		}
+	}
+	template, err := exprlib.Pongo2Template(set, text)
+	if err != nil {
+		return "", err
+	}
+	return template.Execute(variables)
 }

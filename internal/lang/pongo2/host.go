@@ -44,6 +44,15 @@ func usesValues(f reflect.Type) bool {
 }
 
 func invoke(f reflect.Value, args []any) (any, error) {
+	result, err := invokeKeepingMark(f, args)
+	if wrapped, ok := result.(*engine.Value); ok {
+		return wrapped.Interface(), nil
+	}
+	return result, err
+}
+
+// invokeKeepingMark leaves a result in pongo2's own type, which says whether it is safe HTML.
+func invokeKeepingMark(f reflect.Value, args []any) (any, error) {
 	in := make([]reflect.Value, len(args))
 	for i := range args {
 		switch parameter(f.Type(), i) {
@@ -61,9 +70,6 @@ func invoke(f reflect.Value, args []any) (any, error) {
 		if err, failed := out[1].Interface().(error); failed {
 			return nil, err
 		}
-	}
-	if wrapped, ok := out[0].Interface().(*engine.Value); ok {
-		return wrapped.Interface(), nil
 	}
 	return out[0].Interface(), nil
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/varmigrate/varmigrate/ast"
 	"github.com/varmigrate/varmigrate/internal/check"
 	"github.com/varmigrate/varmigrate/internal/lang/gosource"
+	"github.com/varmigrate/varmigrate/internal/lang/pongo2"
 	"github.com/varmigrate/varmigrate/internal/workspace"
 	"github.com/varmigrate/varmigrate/parse/expr"
 	"github.com/varmigrate/varmigrate/parse/jinja"
@@ -54,6 +55,10 @@ func addRule(s *check.Session, t check.Snippet, written check.Dialect) {
 	if strings.HasSuffix(strings.TrimSpace(t.Value), workspace.MigratedMark) {
 		written = check.Expr
 	}
+	if written == check.Pongo2 && pongo2.IsTemplate(t.Value) {
+		addPongo2Template(s, t)
+		return
+	}
 	root, err := parsers[written](t.Value)
 	if err != nil {
 		if migrated, other := expr.Parse(t.Value); other == nil {
@@ -63,6 +68,26 @@ func addRule(s *check.Session, t check.Snippet, written check.Dialect) {
 		}
 	}
 	s.AddParsed(check.Expression{Snippet: t, Root: root, Dialect: written}, err)
+}
+
+func addPongo2Template(s *check.Session, t check.Snippet) {
+	tags, err := pongo2.Tags(t.Value)
+	if err != nil {
+		s.AddParsed(check.Expression{Snippet: t, Dialect: check.Pongo2}, err)
+	}
+	for _, tag := range tags {
+		written := check.Pongo2
+		if tag.Translated {
+			written = check.Expr
+		}
+		for _, span := range tag.Expressions {
+			part := t
+			part.Value = span.In(t.Value)
+			part.Shift += span.Start
+			root, err := parsers[written](part.Value)
+			s.AddParsed(check.Expression{Snippet: part, Root: root, Dialect: written}, err)
+		}
+	}
 }
 
 func addGo(s *check.Session, in *workspace.Input) {

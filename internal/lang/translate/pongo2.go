@@ -1,14 +1,23 @@
 package translate
 
 import (
+	"github.com/varmigrate/varmigrate/internal/lang/pongo2"
 	"github.com/varmigrate/varmigrate/internal/lang/verify"
 	"github.com/varmigrate/varmigrate/internal/pass"
 	"github.com/varmigrate/varmigrate/parse/jinja"
 	"github.com/varmigrate/varmigrate/rewrite/toexpr"
 )
 
-// Pongo2 gives the value of an expression, before pongo2 would print and escape it.
+// Pongo2 takes an expression or, failing that, a template, whose translation is the template with expr tags.
 func Pongo2(text string, options pass.Options) (pass.Translation, error) {
+	if pongo2.IsTemplate(text) {
+		return pongo2Template(text, options)
+	}
+	return pongo2Expression(text, options)
+}
+
+// pongo2Expression gives the value of an expression, before pongo2 would print and escape it.
+func pongo2Expression(text string, options pass.Options) (pass.Translation, error) {
 	tree, err := jinja.ParsePongo2(text)
 	if err != nil {
 		return pass.Translation{}, err

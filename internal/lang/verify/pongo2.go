@@ -2,7 +2,6 @@ package verify
 
 import (
 	"errors"
-	"io"
 	"maps"
 	"slices"
 	"strings"
@@ -84,21 +83,11 @@ func pongoRun(program *vm.Program, context map[string]any) Outcome {
 
 // pongoTemplate compiles an expression in a set of its own, which can reach no file.
 func pongoTemplate(expression string) (*engine.Template, error) {
-	set := engine.NewSet("check", pongoNoFiles{})
-	for _, tag := range []string{"extends", "import", "include", "ssi"} {
-		if err := set.BanTag(tag); err != nil {
-			return nil, err
-		}
+	set, err := pongo2.SetWithoutFiles()
+	if err != nil {
+		return nil, err
 	}
 	return set.FromString("{% autoescape off %}{{ " + expression + " }}{% endautoescape %}")
-}
-
-type pongoNoFiles struct{}
-
-func (pongoNoFiles) Abs(_, name string) string { return name }
-
-func (pongoNoFiles) Get(string) (io.Reader, error) {
-	return nil, errors.New("the check reads no files")
 }
 
 // pongoWithStandIns renames the host's filters. Registering them instead would change pongo2 for the whole process.

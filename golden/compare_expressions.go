@@ -42,7 +42,32 @@ func pairExpressions(before, now []store.Expression) *expressionPairs {
 		return ""
 	}
 	p.pairBy(labelIfItStays)
+	p.dropAddedByRespelling(before)
 	return p
+}
+
+// dropAddedByRespelling takes out the new tags that a fix puts into a template without changing its result.
+func (p *expressionPairs) dropAddedByRespelling(before []store.Expression) {
+	if len(p.added) == 0 {
+		return
+	}
+	withOtherForms := map[[2]string][]store.Expression{}
+	for _, e := range before {
+		if len(e.Forms) > 1 {
+			e.Forms = slices.Clone(e.Forms)
+			withOtherForms[labelIn(e)] = append(withOtherForms[labelIn(e)], e)
+		}
+	}
+	p.added = slices.DeleteFunc(p.added, func(e store.Expression) bool {
+		for _, old := range withOtherForms[labelIn(e)] {
+			if at := slices.Index(old.Forms, store.AddedForm(old.Forms[0], e.Forms[0])); at > 0 {
+				old.Forms[at] = "" // it stands for one tag
+				p.count++
+				return true
+			}
+		}
+		return false
+	})
 }
 
 // pairBy takes the closest partners first. One text may have other forms in another place, or once other files change.

@@ -162,6 +162,7 @@ func (r *run) finding(rule *check.Rule, d check.Diagnostic, s *round) Finding {
 		from:      d,
 	}
 	if f.Fixable {
+		d.Fix.Effect = cmp.Or(d.Fix.Effect, rule.Fixes, check.Respells)
 		if obstacle := s.obstacle(rule, d.File); obstacle != "" {
 			f.Fixable = false
 			f.Advice = obstacle + "; then " + f.Advice

@@ -6,6 +6,7 @@ import (
 
 	"github.com/varmigrate/varmigrate/ast"
 	"github.com/varmigrate/varmigrate/internal/ansible"
+	"github.com/varmigrate/varmigrate/internal/ansible/release"
 	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )
@@ -16,6 +17,33 @@ type Fix struct {
 	Restructure func(*source.Editor)
 	// Alone is set if the edits are all over the file, so that no other fix can be made in the same round.
 	Alone bool
+	// Effect is set if it is not that of the rule's other fixes.
+	Effect Effect
+}
+
+// An Effect says whether a fix changes what a run does. golden reports one that does.
+type Effect int
+
+const (
+	// Respells keeps the result. It is the effect of a fix for which neither it nor its rule names one.
+	Respells Effect = iota + 1
+	// Restores gives back what ansible-core did before 2.19. It respells there, and repairs from then on.
+	Restores
+	// Repairs changes the result on every release.
+	Repairs
+)
+
+// Changes reports whether a run on a release does something else after the fix.
+func (e Effect) Changes(r release.Release) bool {
+	return e == Repairs || e == Restores && r.Has(release.NativeValues)
+}
+
+// With gives a fix, which may be nil, an effect of its own.
+func (f *Fix) With(effect Effect) *Fix {
+	if f != nil {
+		f.Effect = effect
+	}
+	return f
 }
 
 // Edit returns the fix that makes some edits, or nil if the snippet may not be edited.

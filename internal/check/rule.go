@@ -18,6 +18,8 @@ type Rule struct {
 	Example string
 	// Harm says in Markdown what goes wrong when the example runs.
 	Harm string
+	// Fixes is the effect of the rule's fixes. It must be set if they do more than respell.
+	Fixes Effect
 	// LocalFix is set if the fix rests on the text alone, and not on what the project around it defines.
 	LocalFix bool
 	// Unparsed is set if the rule marks text that does not parse, in which any part of a value may be a secret.

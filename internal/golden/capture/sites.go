@@ -134,6 +134,9 @@ func (o *outline) expression(e forms.Expression) store.Expression {
 	for _, form := range e.Forms {
 		found.Forms = append(found.Forms, store.FormDigest(form))
 	}
+	for _, form := range e.Adds {
+		found.Forms = append(found.Forms, store.AddedForm(found.Forms[0], store.FormDigest(form)))
+	}
 	return found
 }
 

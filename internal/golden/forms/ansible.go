@@ -36,18 +36,12 @@ func OfAnsible(project *ansible.Project) *Ansible {
 
 // In lists the expressions of a file. fixes are those that lint has for it.
 func (a *Ansible) In(f *varfile.File, fixes []*check.Fix) (all []Expression) {
-	byScalar := fixesByScalar(fixes)
+	byScalar := fixesByScalar(fixes, a.project.Release)
 	for _, site := range a.project.Sites(f) {
 		parts := a.partsOf(site)
-		if text, ok := fixedText(site.Text, site.Shift, byScalar[site.Scalar]); ok {
-			if fixed := a.partsOf(a.project.WithText(site, text)); len(fixed) == len(parts) {
-				for i := range parts {
-					parts[i].forms = append(parts[i].forms, fixed[i].forms...)
-				}
-			}
-		}
+		a.addFixedForms(site, parts, byScalar[site.Scalar])
 		for _, p := range parts {
-			found := Expression{Text: p.In(site.Text), Forms: slices.Compact(p.forms)}
+			found := Expression{Text: p.In(site.Text), Forms: slices.Compact(p.forms), Adds: p.adds}
 			found.Line, found.Column = site.Position(p.Start)
 			all = append(all, found)
 		}
@@ -58,13 +52,13 @@ func (a *Ansible) In(f *varfile.File, fixes []*check.Fix) (all []Expression) {
 // A part is one expression of a site.
 type part struct {
 	ast.Span
-	forms []string
+	forms, adds []string
 }
 
 func (a *Ansible) partsOf(site *ansible.Site) (parts []part) {
 	whole := ast.Span{End: len(site.Text)}
 	if site.Err != nil {
-		return []part{{whole, []string{site.Text}}}
+		return []part{{Span: whole, forms: []string{site.Text}}}
 	}
 	s := speller{rules: a.rules, text: site.Text}
 	if site.HasExpr() {
@@ -84,12 +78,12 @@ func (a *Ansible) partsOf(site *ansible.Site) (parts []part) {
 		if forms == nil {
 			forms = []string{s.tag(tag, readWhole)}
 		}
-		parts = append(parts, part{tag.Span, forms})
+		parts = append(parts, part{Span: tag.Span, forms: forms})
 	}
 	// A condition that is a template is evaluated again, so its text counts as much as its tags.
 	isOneExprTag := site.HasExpr() && len(parts) == 1 && parts[0].In(site.Text) == strings.TrimSpace(site.Text)
 	if site.Form == ansible.Condition && site.Template != nil && !isOneExprTag {
-		return []part{{whole, []string{joined(site.Text, parts)}}}
+		return []part{{Span: whole, forms: []string{joined(site.Text, parts)}}}
 	}
 	return parts
 }

@@ -61,7 +61,7 @@ func (s speller) partsOfNames(names []ast.Node) (parts []part) {
 				term = printed
 			}
 			if !tree.IsLiteral(term) {
-				parts = append(parts, part{term.Range(), []string{s.expression(term, true, true)}})
+				parts = append(parts, part{Span: term.Range(), forms: []string{s.expression(term, true, true)}})
 			}
 		}
 	}

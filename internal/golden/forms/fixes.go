@@ -7,15 +7,16 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
+	"github.com/varmigrate/varmigrate/internal/ansible/release"
 	"github.com/varmigrate/varmigrate/internal/check"
 	"github.com/varmigrate/varmigrate/internal/source"
 )
 
-// fixesByScalar has those of a whole file under nil.
-func fixesByScalar(fixes []*check.Fix) map[*yaml.Node][]*check.Fix {
+// fixesByScalar groups the fixes that only respell on a release. It has those of a whole file under nil.
+func fixesByScalar(fixes []*check.Fix, inUse release.Release) map[*yaml.Node][]*check.Fix {
 	byScalar := map[*yaml.Node][]*check.Fix{}
 	for _, fix := range fixes {
-		if len(fix.Edits) > 0 {
+		if len(fix.Edits) > 0 && !fix.Effect.Changes(inUse) {
 			byScalar[fix.Scalar] = append(byScalar[fix.Scalar], fix)
 		}
 	}
@@ -25,7 +26,7 @@ func fixesByScalar(fixes []*check.Fix) map[*yaml.Node][]*check.Fix {
 // fixedValues gives the fixed text for the text of each scalar that has fixes.
 func fixedValues(fixes []*check.Fix) map[string]string {
 	fixed := map[string]string{}
-	for scalar, own := range fixesByScalar(fixes) {
+	for scalar, own := range fixesByScalar(fixes, release.Default) {
 		if scalar == nil {
 			continue
 		}
@@ -36,9 +37,23 @@ func fixedValues(fixes []*check.Fix) map[string]string {
 	return fixed
 }
 
-// fixedText makes all the fixes of a text at once. The text starts at the offset shift of its scalar.
-// lint takes several rounds for those that lie inside each other.
+// fixedText makes the fixes of a text, which starts at the offset shift of its scalar. Of two that replace the same
+// part, it makes the first, as lint does.
 func fixedText(text string, shift int, fixes []*check.Fix) (string, bool) {
+	if fixed, ok := withAllFixes(text, shift, fixes); ok {
+		return fixed, true
+	}
+	var apart []*check.Fix
+	for _, fix := range fixes {
+		if !slices.ContainsFunc(apart, fix.Touches) {
+			apart = append(apart, fix)
+		}
+	}
+	return withAllFixes(text, shift, apart)
+}
+
+// withAllFixes makes some fixes at once, where lint takes several rounds for those that lie inside each other.
+func withAllFixes(text string, shift int, fixes []*check.Fix) (string, bool) {
 	type nestedEdit struct {
 		source.Edit
 		// rank orders the insertions at one offset: inner fixes close first, and then outer ones open first.

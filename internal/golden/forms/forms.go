@@ -1,5 +1,5 @@
-// Package forms gives each expression the forms by which two versions of it are compared. A migration or a fix of
-// lint's leaves at least one of them as it was, and any other change to what it says leaves none.
+// Package forms gives each expression the forms by which two versions of it are compared. A migration, or a fix of
+// lint's that only respells, leaves at least one of them as it was. Any other change to what it says leaves none.
 //
 // Forms have no scopes in them, since a site alone does not show which definition a name meets. Values show that.
 package forms
@@ -10,4 +10,6 @@ type Expression struct {
 	Text         string
 	// Forms starts with its own. The others are those that it may be respelt to, or from.
 	Forms []string
+	// Adds holds the forms of the tags that a respelling of its template puts beside it.
+	Adds []string
 }

@@ -33,7 +33,7 @@ func Standalone(found *workspace.Workspace, in *workspace.Input, fixes []*check.
 		if text, ok := fixed[site.Before]; ok && site.Status == pass.Skipped {
 			forms = append(forms, exprForm(text))
 		}
-		all = append(all, Expression{site.Line, site.Column, site.Before, forms})
+		all = append(all, Expression{Line: site.Line, Column: site.Column, Text: site.Before, Forms: forms})
 	}
 	return all
 }

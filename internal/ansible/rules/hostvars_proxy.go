@@ -13,6 +13,7 @@ import (
 var hostvarsProxy = &check.Rule{
 	Name:     "hostvars-proxy",
 	Severity: check.Warning,
+	Fixes:    check.Repairs,
 	Summary:  "`hostvars[h]` where a real mapping is needed",
 	Doc: check.Doc(`
 ´hostvars[h]´ only stands in for a mapping. ´combine´, ´urlencode´, ´.copy()´ and ´.update()´ fail on it in every release, and ´to_yaml´ and

@@ -60,7 +60,7 @@ func checkTagsInResult(p *check.Pass, site *ansibleSite, e check.Expression, lit
 			if _, isItem := site.parentOf(literal).(*ast.List); !isItem {
 				joined = "(" + joined + ")"
 			}
-			d.Fix = site.Edit(check.Replace(literal, joined))
+			d.Fix = site.Edit(check.Replace(literal, joined)).With(check.Restores)
 		}
 	}
 	p.Report(d)

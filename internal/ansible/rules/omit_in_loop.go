@@ -17,6 +17,7 @@ import (
 var omitInLoop = &check.Rule{
 	Name:     "omit-in-loop",
 	Severity: check.Warning,
+	Fixes:    check.Restores,
 	Summary:  "`omit` in a loop's item, which no longer reaches the task from 2.19",
 	Doc: check.Doc(`
 From ansible-core 2.19 a key whose value is ´omit´ is dropped from the item, so reading it fails, or gives its ´default´. The fix is

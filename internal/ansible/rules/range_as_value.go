@@ -11,6 +11,7 @@ import (
 var rangeAsValue = &check.Rule{
 	Name:     "range-as-value",
 	Severity: check.Error,
+	Fixes:    check.Restores,
 	Summary:  "`range()` as a loop or a task's argument, on which ansible-core 2.19 and later fail",
 	Doc: check.Doc(`
 A range cannot be stored, also when it comes through a variable. The fix makes it a list. A range inside a list or mapping has no fix:

@@ -106,7 +106,7 @@ func findTestsAsFilters(p *check.Pass, project *ansibleProject, e check.Expressi
 				Place:   e.At(filter.Span),
 				Message: fmt.Sprintf("%s is a test, and since 2.9 Ansible fails on it as a filter", filter.Name),
 				Advice:  "write is " + filter.Name,
-				Fix:     e.Edit(filterAsTest(e, filter)...),
+				Fix:     e.Edit(filterAsTest(e, filter)...).With(check.Repairs),
 			})
 		}
 	}

@@ -127,7 +127,7 @@ func checkBraces(p *check.Pass, site *ansibleSite) {
 	default:
 		d.Message = "ansible-core 2.19 and later fail on a condition that mixes tags with other text"
 		if plain && !slices.ContainsFunc(outputs, func(tag *ast.Output) bool { return !isOperand(site, tag) }) {
-			d.Fix = dropBraces(site, outputs)
+			d.Fix = dropBraces(site, outputs).With(check.Restores)
 		}
 	}
 	p.Report(d)

@@ -8,6 +8,7 @@ import (
 var unstorableValue = &check.Rule{
 	Name:     "unstorable-value",
 	Severity: check.Warning,
+	Fixes:    check.Restores,
 	Summary:  "A Python object that ansible-core 2.19 and later do not keep as it is",
 	Doc: check.Doc(`
 | Value | From 2.19 | Fix |

@@ -297,7 +297,7 @@ func needOfTag(site *ansible.Site, n ast.Node) Kind {
 			}
 		}
 		isOption := func(name string) bool { return site.Task.Arg(name) == site.Scalar }
-		if site.Task != nil && site.Scalar != nil && site.Task.Module != "set_fact" &&
+		if site.Task != nil && site.Scalar != nil && site.Task.Module != "set_fact" && !site.Task.IsSet() &&
 			slices.ContainsFunc(textOptions, isOption) {
 			return Unknown
 		}

@@ -13,6 +13,7 @@ import (
 var argoBrokenTag = &check.Rule{
 	Name:     "argo-broken-tag",
 	Severity: check.Error,
+	Fixes:    check.Repairs,
 	Summary:  "A tag of Argo's that is never closed, or that Argo cannot read where it stands",
 	Doc: check.Doc(`
 Argo reads a template as one text, so a tag without ´}}´ runs on to the end of the next. Another tool's ´{{´ is reported only if it

@@ -16,6 +16,7 @@ import (
 var argoInvalidExpression = &check.Rule{
 	Name:     "argo-invalid-expression",
 	Severity: check.Error,
+	Fixes:    check.Repairs,
 	Summary:  "An expression that Argo accepts, and then cannot compile or use",
 	Doc: check.Doc(`
 Each expr tag and [field that holds expr](argo.md#fields-that-hold-expr) is compiled with the types and functions that Argo gives it.

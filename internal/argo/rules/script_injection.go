@@ -16,6 +16,7 @@ import (
 var scriptInjection = &check.Rule{
 	Name:     "script-injection",
 	Severity: check.Warning,
+	Fixes:    check.Repairs,
 	Summary:  "A parameter or output that Argo pastes into a script or a shell command",
 	Doc: check.Doc(`
 A value with a quote mark breaks the script, and one with ´$(...)´ runs as code. Pass it in ´env´, where it stays data.

@@ -15,6 +15,7 @@ import (
 var argoUnknownVariable = &check.Rule{
 	Name:     "argo-unknown-variable",
 	Severity: check.Error,
+	Fixes:    check.Repairs,
 	Summary:  "A name in one of Argo's tags or expressions that is not in scope there",
 	Doc: check.Doc(`
 Argo's validator does not check expr: a misspelt input reaches the pod as text, a misspelt step or a missing dependency hangs the

@@ -11,6 +11,7 @@ import (
 var delimiterClash = &check.Rule{
 	Name:     "delimiter-clash",
 	Severity: check.Error,
+	Fixes:    check.Repairs,
 	Summary:  "One of Argo's tags without an escape in a Helm chart's templates",
 	Doc: check.Doc(`
 Helm takes every ´{{ }}´ in a chart's templates for an action of its own, also in a YAML comment, and fails on one of Argo's. The fix

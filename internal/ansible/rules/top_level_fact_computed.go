@@ -9,6 +9,7 @@ import (
 	"github.com/varmigrate/varmigrate/ast"
 	"github.com/varmigrate/varmigrate/internal/ansible/facts"
 	"github.com/varmigrate/varmigrate/internal/ansible/types"
+	"github.com/varmigrate/varmigrate/internal/lang/tojinja"
 	"github.com/varmigrate/varmigrate/internal/lang/tree"
 	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/varfile"
@@ -30,8 +31,8 @@ func namesHoldingFactNames(project *ansibleProject) (names []string) {
 // computed tells whether a key that is put together at run time names a fact.
 func (f factFinder) computed(key, value ast.Node) (factRead, bool) {
 	key = ast.Unparen(key)
-	if name, ok := key.(*ast.Name); ok {
-		return factRead{}, slices.Contains(f.holders, name.Name)
+	if holder := f.site.project.ReadAt(f.site.Site, key); holder != nil {
+		return factRead{}, slices.Contains(f.holders, holder.Name)
 	}
 	parts := partsOfText(key)
 	head, ok := parts[0].(*ast.String)
@@ -98,7 +99,8 @@ func (f factFinder) namesFrom(parts []ast.Node) (names []string, areAll bool) {
 	names = []string{before}
 	areAll = true
 	for _, part := range parts[1:] {
-		texts := f.site.textsOf(ast.Unparen(part))
+		printed, _ := tojinja.Printed(part)
+		texts := f.site.textsOf(ast.Unparen(printed))
 		if len(texts) == 0 {
 			texts = usualParts
 			areAll = false
@@ -135,7 +137,8 @@ func (f factFinder) withoutPrefix(key ast.Node, parts []ast.Node) string {
 // field that is read of its value.
 func (f factFinder) isInterface(parts []ast.Node, value ast.Node) bool {
 	if len(parts) == 2 {
-		owner, field, _ := tree.Keyed(tree.SubjectOf(ast.Unparen(parts[1])))
+		printed, _ := tojinja.Printed(parts[1])
+		owner, field, _ := tree.Keyed(tree.SubjectOf(ast.Unparen(printed)))
 		if field == "interface" && strings.Contains(owner.Range().In(f.e.Value), "default_ipv") {
 			return true
 		}

@@ -19,7 +19,7 @@ var dataThatWasText = &check.Rule{
 	Doc: check.Doc(`
 A template that computed a number or a date used to give its text. From ansible-core 2.19 ´length´, ´+´ with text and the methods of a
 string fail on it, and it equals no string. The fix puts ´| string´ where it is read. There is none if another definition of the name
-may be no text on older releases, or for a comparison of a name that users can set.`),
+may be no text on older releases, or where a name that users can set is compared or measured.`),
 	Example: `-- site.yml --
 - hosts: all
   vars: {major: "{{ '9.4' | int }}"}
@@ -107,7 +107,7 @@ func checkComputedScalar(p *check.Pass, site *ansibleSite, v *varfile.Var, compu
 		if use.need == comparesText {
 			d.Message = v.Name + " was text before ansible-core 2.19, and is now " + what + ", which equals no text"
 		}
-		if wasAlwaysText && (use.need != comparesText || !isSettable(use.site, use.node)) {
+		if wasAlwaysText && (use.need == needsText || !isSettable(use.site, use.node)) {
 			d.Fix = use.site.Edit(use.site.piped(use.node, "string")...)
 		}
 		p.Report(d)
@@ -130,5 +130,7 @@ func (p *ansibleProject) wasText(v *varfile.Var) bool {
 	}
 	template, _ := p.Template(source.Resolve(v.Value).Value) // what does not parse has no whole tag
 	tag, whole := scoped.WholeTag(template)
-	return whole && mayComputeScalar(ast.Unparen(tag.X))
+	// A sum or a random choice may as well be a list.
+	return whole && mayComputeScalar(ast.Unparen(tag.X)) &&
+		(isDate(tag.X) || p.kinds.OfDefinition(v).Only(types.Number|types.AnyText))
 }

@@ -27,7 +27,7 @@ var deprecatedOption = &check.Rule{
 | The tag ´!vault-encrypted´ | ´!vault´ |
 | The tags ´!!omap´ and ´!!pairs´ | None |
 | ´gpg_whitelist´ of ´git´, and the options of ´yum_repository´ that dnf ignores | None |
-| ´convert_data´ and ´jinja2_native´ of the ´template´ lookup | None, since they matter before 2.19 |
+| ´convert_data´ and ´jinja2_native´ of the ´template´ lookup | ´convert_data=true´ is removed. The others matter before 2.19 |
 | Several names in one string for ´first_found´ | None |
 | The ´paramiko´ connection, and the interpreter ´auto_legacy´ | None |
 | An inventory's variable whose name is no identifier | None |
@@ -187,7 +187,7 @@ func checkLookupOptions(p *check.Pass, site *ansibleSite, e check.Expression, n 
 	if !jinjanames.IsLookup(name) || len(args) < 2 {
 		return
 	}
-	for _, arg := range args[1:] {
+	for i, arg := range args[1:] {
 		if text, _ := tree.Text(arg); isText(args[0], "first_found") && strings.ContainsAny(text, ",;") &&
 			!ansible.Templated(text) {
 			p.Report(splitNames(site.At(arg.Range())))
@@ -201,6 +201,10 @@ func checkLookupOptions(p *check.Pass, site *ansibleSite, e check.Expression, n 
 		case isText(args[0], "template") && (option.Name == "convert_data" || option.Name == "jinja2_native"):
 			d.Message = "the option " + option.Name + " does nothing from ansible-core 2.19, and ends in 2.23"
 			d.Advice = "remove it once you run 2.19"
+			if option.Name == "convert_data" && isOn(option) && e.Dialect == check.Jinja {
+				d.Advice = "remove it, since that is the default"
+				d.Fix = e.Edit(source.Edit{Start: args[i].Range().End, End: option.End})
+			}
 		case isText(args[0], "url") && option.Name == "follow_redirects" && redirectsFor[text] != "":
 			d.Message = "the option follow_redirects takes no yes or no from ansible-core 2.22"
 			d.Advice = "write " + redirectsFor[text]

@@ -39,6 +39,9 @@ type ansibleProject struct {
 	defined               []string
 	inHostvars, onEntries map[string]bool
 	hidden                func() *hiddenNames
+	mayChooseBecomeMethod func() bool
+	// knownUses remembers what is done with each variable that has been followed.
+	knownUses map[followedName]valueUses
 }
 
 // An ansibleSite is a site with its parsed expressions.
@@ -101,6 +104,8 @@ func addProject(s *check.Session, root workspace.Root, searches callerSearches) 
 		machineConflict: opened.MachineConflict(),
 	}
 	p.hidden = sync.OnceValue(p.findHidden)
+	p.mayChooseBecomeMethod = sync.OnceValue(p.namesBecomeMethod)
+	p.knownUses = map[followedName]valueUses{}
 	s.SupplyConcurrent(p)
 	s.UseSettings(p.Root, p.Settings)
 	parallel.Do(p.findSites, func() {

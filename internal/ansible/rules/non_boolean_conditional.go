@@ -28,8 +28,8 @@ result. It reports what is seen to be no boolean on some path: by its definition
 module's documented result, a loop's items or an argument spec. A value of unknown type counts only if the project elsewhere measures
 it, loops over it, compares it with text, or prints it under a name that is not a flag's.
 
-The fix is ´| length > 0´ for a sure list or text, and ´> 0´ or ´!= 0´ for a sure number. For all that users can set it is ´is truthy´;
-´| bool´ would turn ´'abc'´ false. Text that became a boolean before 2.19, such as a template's ´True´, gets ´| bool´. ´when: 1´ becomes
+The fix is ´| length > 0´ for a sure list or text, and ´> 0´ or ´!= 0´ for a sure number. A variable, which ´-e´ can set to anything, gets
+´is truthy´; ´| bool´ would turn ´'abc'´ false. Text that became a boolean before 2.19, such as a template's ´True´, gets ´| bool´. ´when: 1´ becomes
 ´true´, and ´when: ""´ is removed.
 
 There is no fix where the old result was probably not meant: a string such as ´"false"´, which is true; a number from a template,

@@ -61,15 +61,18 @@ func checkEmptyResult(p *check.Pass, site *ansibleSite, n ast.Node) {
 			return
 		}
 		uses := site.usesOfValue()
-		p.Report(check.Diagnostic{
+		d := check.Diagnostic{
 			Place:   site.At(n.Span),
 			Message: "an if without else gave empty text, and from ansible-core 2.19 gives a value that cannot be stored",
 			Advice:  "add else ''",
 			// A variable that is only printed within other text still works.
 			Minor:   !uses.has(stores | dumps | comparesText | needsText),
 			Related: uses.related(site, stores|dumps|comparesText|needsText, "it is used here"),
-			Fix:     site.Edit(insertion(n.End, " else "+site.Quoted(""))),
-		})
+		}
+		if !site.wasNative() { // there the value was undefined, and default applied
+			d.Fix = site.Edit(insertion(n.End, " else "+site.Quoted("")))
+		}
+		p.Report(d)
 	case *ast.Filter:
 		if filterName(n) == "regex_search" {
 			checkFailedSearch(p, site, n)
@@ -191,13 +194,18 @@ func (site *ansibleSite) before(next *ast.Statement, opening, rest string) (edit
 	return insertion(next.Start, opening+" "+rest), next.Left == '-' || !site.isStrippedIndent(next.Start)
 }
 
-// mayGiveData reports whether a tag alone may give a list or mapping, of which a second tag would make text.
+// mayGiveData reports whether a tag alone may give a value that a second tag would change. That makes text of a list,
+// mapping or boolean, and before 2.19 made data of the text from to_json or string.
 func (site *ansibleSite) mayGiveData(pieces []piece) (found bool) {
 	eachPiece(pieces, func(p piece) {
 		for _, branch := range p.branches {
-			if len(branch) == 1 && branch[0].tag != nil {
-				found = found || site.kindOf(branch[0].tag.X).May(types.List|types.Mapping|types.Unknown)
+			if len(branch) != 1 || branch[0].tag == nil {
+				continue
 			}
+			printed := branch[0].tag.X
+			last, _, _ := types.Applied(ast.Unparen(printed))
+			found = found || last == "string" || strings.HasPrefix(last, "to_") ||
+				site.kindOf(printed).May(types.List|types.Mapping|types.Boolean|types.Unknown)
 		}
 	})
 	return found

@@ -153,8 +153,8 @@ func keywordFix(project *ansibleProject, node, key, value *yaml.Node, task *ansi
 	return nil
 }
 
-// mayChooseBecomeMethod reports whether become may mean something other than sudo.
-func (p *ansibleProject) mayChooseBecomeMethod() bool {
+// namesBecomeMethod reports whether become may mean something other than sudo.
+func (p *ansibleProject) namesBecomeMethod() bool {
 	isOtherMethod := func(s settingLine) bool { return s.key == "become_method" && s.value != "sudo" }
 	return slices.ContainsFunc(p.settingLines(), isOtherMethod) ||
 		slices.ContainsFunc(p.files, func(f *varfile.File) bool { return strings.Contains(f.Text, "become_method") })

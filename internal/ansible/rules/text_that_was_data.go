@@ -22,7 +22,7 @@ Text that is only printed or parsed is not.
 
 | Value | Fix |
 |---|---|
-| ´[{% for … %}'{{ n }}',{% endfor %}]´, ´{"a": {{ n }}}´ | ´{% filter from_yaml %}´ around it |
+| ´[{% for … %}'{{ n }}',{% endfor %}]´, ´{"a": {{ n }}}´ | ´{% filter from_yaml %}´ around it, which needs 2.13 |
 | ´{% else %}[]´, ´default('[]')´ | ´{{ [] }}´, ´default([])´ |
 | ´{{ names }}´ with a blank after it | ´{{ names -}}´ |
 | ´lookup('template', 'a.json.j2')´ | ´\| from_yaml´, which passes on the data that an older release has made |
@@ -30,9 +30,9 @@ Text that is only printed or parsed is not.
 | ´names \| replace(a, b)´, ´\| lower´ | ´map('replace', a, b) \| list´ for a list of strings, or else ´\| from_yaml´ |
 | ´{% if … %}True{% else %}False{% endif %}´; ´"yes"´ or ´"false"´ in ´set_fact´ | A real boolean |
 | A command's output | None, as its format cannot be seen |
-| ´convert_data=true´, which is deprecated | Remove it. ´convert_data=false´ is a note, since older releases need it |
 
-There is no fix where YAML may read the text otherwise than Python did, as with ´None´ or a backslash, or where something parses it.`),
+There is no fix where YAML may read the text otherwise than Python did, as with ´None´, a backslash, a bare word or ´8:22´, or where
+something parses it. A list that users can set goes through ´map´ only if its readers would fail on a string.`),
 	Example: `-- site.yml --
 - hosts: all
   vars:
@@ -205,12 +205,19 @@ func checkTextFilter(p *check.Pass, site *ansibleSite, last *ast.Filter) {
 	}
 	switch {
 	case slices.ContainsFunc(filters, func(f *ast.Filter) bool { return !site.keepsPunctuation(f) }):
+	case !uses.has(needsData) && isSettable(site, subject):
+		// Its readers take a lone string too, of which map would make a list of characters.
 	case site.isListOfText(subject):
 		d.Fix = site.Edit(site.mapped(filters)...)
-	case !kind.May(types.AnyText) && site.printsAsYAML(subject):
+	case !kind.May(types.AnyText) && site.printsAsYAML(subject) && !site.mayHoldBoolean(subject):
 		d.Fix = site.Edit(site.piped(last, "from_yaml")...)
 	}
 	reportLostData(p, site, uses, d)
+}
+
+// mayHoldBoolean reports whether a value may print True or False, which a filter of text can turn into another word.
+func (site *ansibleSite) mayHoldBoolean(n ast.Node) bool {
+	return site.project.kinds.SourcesOf(site.Site, n).HasText(func(text string) bool { return booleanOf(text, true) != "" })
 }
 
 // keepsPunctuation reports whether a filter, given a printed list, changes nothing but the text of its strings.

@@ -31,12 +31,12 @@ func checkLookupOfData(p *check.Pass, site *ansibleSite, call *ast.Call) {
 	if plugin != "template" {
 		return
 	}
-	for i, arg := range args[1:] {
+	for _, arg := range args[1:] {
 		option, isNamed := arg.(*ast.Keyword)
 		if !isNamed || option.Name == "wantlist" {
 			return
 		}
-		if option.Name == "convert_data" && !checkConvertData(p, site, args[i], option) {
+		if option.Name == "convert_data" && !isOn(option) {
 			return
 		}
 	}
@@ -81,22 +81,9 @@ func checkLookupOfData(p *check.Pass, site *ansibleSite, call *ast.Call) {
 	reportLostData(p, site, uses, d)
 }
 
-// checkConvertData reports the option, and whether it is on, as it is by default.
-func checkConvertData(p *check.Pass, site *ansibleSite, previous ast.Node, option *ast.Keyword) (isOn bool) {
+func isOn(option *ast.Keyword) bool {
 	flag, isConstant := option.Value.(*ast.Bool)
-	isOn = isConstant && flag.Value
-	d := check.Diagnostic{
-		Place:   site.At(option.Span),
-		Message: "convert_data is deprecated, and does nothing from ansible-core 2.19",
-		Advice:  "remove it once you run no older release",
-		Minor:   !isOn,
-	}
-	if isOn {
-		d.Advice = "remove it"
-		d.Fix = site.Edit(source.Edit{Start: previous.Range().End, End: option.End})
-	}
-	p.Report(d)
-	return isOn
+	return isConstant && flag.Value
 }
 
 // A templateOutput says what a lookup made of a template before 2.19.

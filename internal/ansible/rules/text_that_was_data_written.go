@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/varmigrate/varmigrate/ast"
+	"github.com/varmigrate/varmigrate/internal/ansible/release"
 	"github.com/varmigrate/varmigrate/internal/ansible/types"
 	"github.com/varmigrate/varmigrate/internal/lazy"
 	"github.com/varmigrate/varmigrate/internal/source"
@@ -55,12 +56,15 @@ func (site *ansibleSite) writtenData(pieces []piece) (w writtenData, isData bool
 	}
 	w.hasItems = w.isConstant || strings.ContainsAny(bare, `,'"`)
 	w.likeYAML = scanner.likeYAML && scanner.quote == 0 && !strings.Contains(bare, "None") &&
-		!strings.ContainsAny(bare, "()#") && !adjacentStrings().MatchString(bare)
+		!strings.ContainsAny(bare, "()#") && !unlikeYAML().MatchString(bare)
 	return w, !strings.ContainsAny(bare, "/=$@*;<>|")
 }
 
-// adjacentStrings matches two strings in a row, which Python joins. A branch puts a ^ between them.
-var adjacentStrings = lazy.Regexp(`['"]\s*['"]`)
+// unlikeYAML matches what the two read differently, outside of strings. A tag or a branch leaves a ^ there.
+var unlikeYAML = lazy.Regexp(`['"]\s*['"]` + // two strings in a row, which Python joins
+	`|[^'"\s]\s*:\S` + // 8:22, which is one number to YAML
+	`|\n\s*:` + // a key on another line than its colon
+	`|[^\d.^]0\d`) // 0644, which Python refuses
 
 // A dataScanner reads pieces in the order in which they are written, and tells what is inside quotes.
 type dataScanner struct {
@@ -102,17 +106,17 @@ func (s *dataScanner) scan(p piece) {
 	}
 }
 
-// fitsYAML reports whether what a tag prints, between some quotes or none, is the same to YAML as to Python. The two
-// agree on the escapes between double quotes, or else YAML fails.
+// fitsYAML reports whether what a tag prints, between some quotes or none, is the same to YAML as to Python.
 func (site *ansibleSite) fitsYAML(n ast.Node, quote rune) bool {
-	if quote == '"' || isJSONDump(n) && quote == 0 {
-		return true
-	}
-	if quote == '\'' {
+	if quote != 0 {
+		// Each has escapes that the other lacks: \P is one only to YAML, and \. passes only in Python.
 		sources := site.project.kinds.SourcesOf(site.Site, n)
 		return !sources.HasText(hasBackslash) && !sources.HasCall("regex_escape", "to_json", "to_nice_json")
 	}
-	return site.kindOf(n).Only(types.Number|types.Boolean) || site.printsAsYAML(n)
+	// A bare word is a string to YAML, where Python gave up and left all as text.
+	kind := site.kindOf(n)
+	return isJSONDump(n) || kind.Only(types.Number|types.Boolean) ||
+		kind.Only(types.Number|types.Boolean|types.List|types.Mapping) && site.printsAsYAML(n)
 }
 
 func hasBackslash(text string) bool { return strings.Contains(text, `\`) }
@@ -125,7 +129,7 @@ func isJSONDump(n ast.Node) bool {
 // printsAsYAML reports whether a value is seen to hold no null, and no text that Python prints with an escape.
 func (site *ansibleSite) printsAsYAML(n ast.Node) bool {
 	sources := site.project.kinds.SourcesOf(site.Site, n)
-	return !sources.Open && !sources.Unsafe && !sources.HasCall("lookup", "query", "q", "regex_search") &&
+	return !sources.Open && !sources.Unsafe && !sources.HasCall("lookup", "query", "q", "regex_search", "none") &&
 		!sources.HasText(func(text string) bool {
 			isNull := text == "" || text == "~" || strings.EqualFold(text, "null")
 			return isNull || strings.ContainsAny(text, "\\\n\t'")
@@ -158,7 +162,8 @@ func (w writtenData) asData(site *ansibleSite) []source.Edit {
 	switch {
 	case w.isConstant && site.isConstantData(w.In(site.Value)):
 		return []source.Edit{insertion(w.Start, "{{ "), insertion(w.End, " "+trim+"}}")}
-	case w.likeYAML:
+	// Older releases join a template's parts as text, and fail on the block's list or mapping.
+	case w.likeYAML && site.project.Release.Has(release.LiteralsOnly):
 		return []source.Edit{insertion(w.Start, "{% filter from_yaml %}"), insertion(w.End, "{% endfilter "+trim+"%}")}
 	}
 	return nil

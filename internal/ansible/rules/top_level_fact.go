@@ -47,7 +47,9 @@ There is no fix where the project may hide the fact's name, since ´ansible_fact
 - It has a vars plugin other than sops', which may define the name where no facts are gathered.
 - It sets ´ansible_facts´ itself.
 
-Nor is there one in the ´until´, ´failed_when´, ´changed_when´ or loop of a task that returns facts. There only the top-level names are new.`),
+Nor is there one in the ´until´, ´failed_when´, ´changed_when´ or loop of a task that returns facts. There only the top-level names are new.
+Nor for a number that is all of a variable which something computes with, as in ´workers: "{{ ansible_processor_vcpus }}"´: before 2.19
+only a lone name keeps a number, and the key of ´ansible_facts´ would give text.`),
 	Example: `-- site.yml --
 - hosts: all
   tasks:
@@ -114,6 +116,9 @@ func (f factFinder) findByName(n ast.Node) {
 	fact, ok := f.named(read.Name)
 	if !ok {
 		return
+	}
+	if f.site.mindsLoneNumber(n) {
+		fact.spelling = ""
 	}
 	edits := spellFact(f.e, n, read.Chain, fact.key)
 	if !f.site.project.isOnlyFallback(read.Name) {
@@ -256,7 +261,10 @@ func (site *ansibleSite) runsWithout(name string) bool {
 	project := site.project
 	definitions := project.Definitions[name]
 	if project.Levels[name]&^xref.Of(vars.PlayVars, vars.BlockVars, vars.TaskVars) != 0 ||
-		slices.ContainsFunc(definitions, func(v *varfile.Var) bool { return project.Kind(v.File) != ansible.PlaybookFile }) {
+		slices.ContainsFunc(
+			definitions,
+			func(v *varfile.Var) bool { return project.Kind(v.File) != ansible.PlaybookFile },
+		) {
 		return false
 	}
 	task := site.Task

@@ -57,6 +57,8 @@ func (site *ansibleSite) whole() check.Place {
 type useFinder struct {
 	uses valueUses
 	seen map[*ansibleSite]bool
+	// start is the site whose own value is followed, if there is one.
+	start *ansibleSite
 }
 
 // mostSitesFollowed keeps the search short for a name that is passed on everywhere.
@@ -64,7 +66,7 @@ const mostSitesFollowed = 40
 
 // usesOfValue lists what is done with the result of a site.
 func (site *ansibleSite) usesOfValue() valueUses {
-	f := useFinder{seen: map[*ansibleSite]bool{}}
+	f := useFinder{seen: map[*ansibleSite]bool{}, start: site}
 	f.followSite(site)
 	return f.uses
 }
@@ -77,10 +79,25 @@ func (site *ansibleSite) usesOf(n ast.Node) valueUses {
 }
 
 // usesOfName lists what is done with a variable.
-func (p *ansibleProject) usesOfName(name string) valueUses {
-	f := useFinder{seen: map[*ansibleSite]bool{}}
-	f.followName(p, name, nil, nil)
-	return f.uses
+func (p *ansibleProject) usesOfName(name string) valueUses { return p.usesOfMember(name, nil, nil) }
+
+// A followedName holds the arguments of followName.
+type followedName struct {
+	path   string
+	onlyIn *ansible.Task
+}
+
+// usesOfMember follows a name once for all its definitions. The list is shared, so it must not be changed.
+func (p *ansibleProject) usesOfMember(name string, keys []string, onlyIn *ansible.Task) valueUses {
+	key := followedName{name + "\x00" + strings.Join(keys, "\x00"), onlyIn}
+	uses, known := p.knownUses[key]
+	if !known {
+		f := useFinder{seen: map[*ansibleSite]bool{}}
+		f.followName(p, name, keys, onlyIn)
+		uses = f.uses
+		p.knownUses[key] = uses
+	}
+	return uses
 }
 
 func (f *useFinder) add(what need, site *ansibleSite, n ast.Node) {
@@ -104,6 +121,10 @@ func (f *useFinder) followSite(site *ansibleSite) {
 	var onlyIn *ansible.Task
 	if site.Keyword == "vars" && site.Task != nil && !holdsTasks(site.Task) {
 		onlyIn = site.Task
+	}
+	if f.start == site {
+		f.uses = append(f.uses, site.project.usesOfMember(v.Name, keys, onlyIn)...)
+		return
 	}
 	f.followName(site.project, v.Name, keys, onlyIn)
 }

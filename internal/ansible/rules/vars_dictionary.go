@@ -146,7 +146,7 @@ var variableName = lazy.Regexp(`^\w+$`)
 // countOfName spells the test of whether there is a variable of some name, or whether there is none.
 func countOfName(e check.Expression, key ast.Node, exists bool) string {
 	name := spellKey(e, key)
-	if !tree.IsPlain(key) {
+	if !tree.IsPlain(key) && ast.Unparen(key) == key {
 		name = "(" + name + ")"
 	}
 	pattern := e.Quoted("^") + " ~ (" + name + " | regex_escape) ~ " + e.Quoted("$")

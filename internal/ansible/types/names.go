@@ -153,11 +153,10 @@ func (p place) ofName(name string) Type {
 			found = union(found, unknown)
 		}
 		if !isBuiltIn {
-			mayBeMissing := !slices.ContainsFunc(definitions, p.isAlwaysLoaded)
 			found.kind |= Undefined
-			found.seen |= missingIf(mayBeMissing)
-			if mayBeMissing && p.index.Levels[name] != xref.Of(vars.Register) {
-				found.traits |= Presumed // where it is missing, users may give it
+			found.seen |= missingIf(!slices.ContainsFunc(definitions, p.isAlwaysLoaded))
+			if p.index.Levels[name] != xref.Of(vars.Register) {
+				found.traits |= Presumed // -e, or an inventory that is not seen, may give it another type
 			}
 		}
 		if p.index.Levels[name].Has(vars.RoleDefaults, vars.HostLine, vars.ExtraVars, vars.RoleParams) {

@@ -15,6 +15,7 @@ import (
 // Sources is all that a value may be made of, through any number of variables.
 type Sources struct {
 	// Names holds the variables, Texts the text that is written out, and Calls the filters, tests and functions.
+	// The constant none counts as a call.
 	Names, Texts, Calls map[string]bool
 	// Open is set if a part is not written in the project, as for a name that nothing defines.
 	Open bool
@@ -61,6 +62,8 @@ func (f *sourceFinder) addWritten(root ast.Node) {
 			f.Texts[n.Value] = true
 		case *ast.Text:
 			f.Texts[n.Value] = true
+		case *ast.Nil:
+			f.Calls["none"] = true
 		default:
 			name, _, _ := Applied(n)
 			f.Calls[name] = true

@@ -2,11 +2,13 @@ package digest
 
 import (
 	"cmp"
+	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v4"
 
 	"github.com/varmigrate/varmigrate/internal/golden/store"
+	"github.com/varmigrate/varmigrate/internal/helm"
 	"github.com/varmigrate/varmigrate/internal/lazy"
 	"github.com/varmigrate/varmigrate/internal/source"
 )
@@ -114,6 +116,10 @@ func ChartTemplate(text string, holdsExpression map[int]bool) string {
 		}
 		around = strings.NewReplacer(`"`, "", "'", "").Replace(around)
 		lines[i] = around + strings.Join(helmName().FindAllString(line, -1), " ")
+	}
+	// The escapes do not count, but Helm fails on a tag that has none.
+	if clashes := len(helm.Clashes(text)); clashes > 0 {
+		lines = append(lines, strconv.Itoa(clashes))
 	}
 	return Text(helmNote().ReplaceAllString(strings.Join(lines, "\n"), "$1$2"))
 }

@@ -37,23 +37,27 @@ func fixedValues(fixes []*check.Fix) map[string]string {
 	return fixed
 }
 
-// fixedText makes the fixes of a text, which starts at the offset shift of its scalar. Of two that replace the same
-// part, it makes the first, as lint does.
-func fixedText(text string, shift int, fixes []*check.Fix) (string, bool) {
-	if fixed, ok := withAllFixes(text, shift, fixes); ok {
-		return fixed, true
-	}
-	var apart []*check.Fix
-	for _, fix := range fixes {
-		if !slices.ContainsFunc(apart, fix.Touches) {
-			apart = append(apart, fix)
+// choicesOf lists the sets of fixes that lint may come to make. Of two that touch, the first may leave nothing for the
+// other to do, or be made a part of it.
+func choicesOf(fixes []*check.Fix) [][]*check.Fix {
+	var first, last []*check.Fix
+	for i, fix := range fixes {
+		if !slices.ContainsFunc(first, fix.Touches) {
+			first = append(first, fix)
+		}
+		if other := fixes[len(fixes)-1-i]; !slices.ContainsFunc(last, other.Touches) {
+			last = append(last, other)
 		}
 	}
-	return withAllFixes(text, shift, apart)
+	if len(first) == len(fixes) {
+		return [][]*check.Fix{fixes}
+	}
+	return [][]*check.Fix{fixes, first, last}
 }
 
-// withAllFixes makes some fixes at once, where lint takes several rounds for those that lie inside each other.
-func withAllFixes(text string, shift int, fixes []*check.Fix) (string, bool) {
+// fixedText makes all the fixes of a text at once. The text starts at the offset shift of its scalar.
+// lint takes several rounds for those that lie inside each other.
+func fixedText(text string, shift int, fixes []*check.Fix) (string, bool) {
 	type nestedEdit struct {
 		source.Edit
 		// rank orders the insertions at one offset: inner fixes close first, and then outer ones open first.

@@ -9,6 +9,7 @@ import (
 	"github.com/varmigrate/varmigrate/internal/argo"
 	"github.com/varmigrate/varmigrate/internal/check"
 	"github.com/varmigrate/varmigrate/internal/lang/tree"
+	"github.com/varmigrate/varmigrate/internal/lazy"
 	"github.com/varmigrate/varmigrate/internal/pass"
 	"github.com/varmigrate/varmigrate/internal/pass/driver"
 	"github.com/varmigrate/varmigrate/internal/workspace"
@@ -83,6 +84,8 @@ func withTagsMigrated(text string, sites []pass.Site) (migrated string, rest []p
 	return migrated + text, sites
 }
 
+var doubleQuotedResult = lazy.Regexp(`\b(steps|tasks)\["[^"]*"\]\.outputs\.result`)
+
 // exprForm prints expr, bare or in one tag, without its author's blanks, quotes and brackets. Other texts stay.
 func exprForm(text string) string {
 	body, tagged := strings.CutPrefix(text, "{{=")
@@ -94,6 +97,8 @@ func exprForm(text string) string {
 		return text
 	}
 	form := toexpr.Print(withoutBrackets(root), toexpr.Style{})
+	// Argo looks for the text of such a read, and drops the result unless it has single quotes.
+	form += strings.Join(doubleQuotedResult().FindAllString(body, -1), "")
 	if tagged {
 		return "{{=" + form + "}}"
 	}

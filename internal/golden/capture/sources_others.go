@@ -8,6 +8,7 @@ import (
 	"go.yaml.in/yaml/v4"
 
 	"github.com/varmigrate/varmigrate/internal/ansible"
+	"github.com/varmigrate/varmigrate/internal/argo"
 	"github.com/varmigrate/varmigrate/internal/golden/digest"
 	"github.com/varmigrate/varmigrate/internal/golden/store"
 	"github.com/varmigrate/varmigrate/internal/hiera"
@@ -94,10 +95,23 @@ func (o otherSources) reading(name string) (reading, bool) {
 	if rest, ok := nearestOf(name, o.saltTrees); ok && isDeployed(rest) {
 		return o.saltFile(name), true
 	}
+	if o.bindsEvents(name) {
+		return asYAML(argoSource, &digest.YAML{}), true
+	}
 	if o.kustomized.holds(name) && workspace.IsData(name) {
 		return asYAML(kustomizeSource, &digest.YAML{}), true
 	}
 	return reading{kind: kustomizeSource}, o.kustomized.holds(name) && !forPeople().MatchString(name)
+}
+
+// bindsEvents reports whether a file has an event binding of Argo's, which is no manifest of a workflow.
+func (o otherSources) bindsEvents(name string) bool {
+	in := o.inputs[name]
+	if in == nil || !workspace.IsData(name) || !strings.Contains(in.File.Text, argo.EventBindingKind) {
+		return false
+	}
+	parsed, err := in.File.YAML()
+	return err == nil && len(argo.EventBindingSites(parsed)) > 0
 }
 
 // isDeployed takes the name of a file from the top of its chart or tree.

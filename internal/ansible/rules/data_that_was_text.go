@@ -15,6 +15,7 @@ import (
 var dataThatWasText = &check.Rule{
 	Name:     "data-that-was-text",
 	Severity: check.Warning,
+	Fixes:    check.Restores,
 	Summary:  "A computed number or date that is used as the text it was before 2.19",
 	Doc: check.Doc(`
 A template that computed a number or a date used to give its text. From ansible-core 2.19 ´length´, ´+´ with text and the methods of a
@@ -46,7 +47,7 @@ may be no text on older releases, or where a name that users can set is compared
 
 // mayComputeScalar tells from an expression's last step alone whether it may give a number or date.
 func mayComputeScalar(n ast.Node) bool {
-	switch n := n.(type) {
+	switch n := asJinja(n).(type) {
 	case *ast.Filter:
 		switch filterName(n) {
 		case "int", "float", "length", "count", "round", "abs", "sum", "random":
@@ -63,7 +64,7 @@ func mayComputeScalar(n ast.Node) bool {
 }
 
 func isDate(n ast.Node) bool {
-	switch n := ast.Unparen(n).(type) {
+	switch n := asJinja(ast.Unparen(n)).(type) {
 	case *ast.Filter:
 		return filterName(n) == "to_datetime"
 	case *ast.Call:
@@ -94,7 +95,7 @@ func checkComputedScalar(p *check.Pass, site *ansibleSite, v *varfile.Var, compu
 	}
 	wasAlwaysText := !slices.ContainsFunc(definitions, func(other *varfile.Var) bool { return !project.wasText(other) })
 	for _, use := range project.usesOfName(v.Name) {
-		if use.need&(needsText|measures|comparesText) == 0 || use.node == nil || use.site.HasExpr() ||
+		if use.need&(needsText|measures|comparesText) == 0 || use.node == nil ||
 			!use.site.reads(use.node, v.Name) || use.site.comparesWithEmptyText(use.node) || site.wasNative() {
 			continue
 		}

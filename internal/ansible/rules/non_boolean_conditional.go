@@ -21,6 +21,7 @@ import (
 var nonBooleanConditional = &check.Rule{
 	Name:     "non-boolean-conditional",
 	Severity: check.Error,
+	Fixes:    check.Restores,
 	Summary:  "A condition whose value is no boolean, on which ansible-core 2.19 and later fail",
 	Doc: check.Doc(`
 Checks ´when´, ´until´, ´changed_when´, ´failed_when´, ´break_when´ and ´assert´, and each operand of ´and´ and ´or´ that can become the

@@ -162,7 +162,7 @@ func (o operand) guarded(seen, own types.Kind) types.Kind {
 		eachConjunct(guard.node, func(n ast.Node) { apply(n, o.site.Text) })
 	}
 	for _, text := range o.site.earlierConditions() {
-		if root, err := o.site.project.Expression(text); err == nil {
+		if root := o.site.project.conditionIn(text); root != nil {
 			eachConjunct(root, func(n ast.Node) { apply(n, text) })
 		}
 	}
@@ -180,7 +180,7 @@ func eachConjunct(n ast.Node, visit func(ast.Node)) {
 
 // testOf names the test that a node of some text makes of a subject, and says whether the node is true if it holds.
 func testOf(n ast.Node, text, subject string) (test string, holds bool) {
-	switch n := ast.Unparen(n).(type) {
+	switch n := asJinja(ast.Unparen(n)).(type) {
 	case *ast.Unary:
 		test, holds = testOf(n.X, text, subject)
 		return test, !holds

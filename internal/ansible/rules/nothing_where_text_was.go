@@ -15,6 +15,7 @@ import (
 var nothingWhereTextWas = &check.Rule{
 	Name:     "nothing-where-text-was",
 	Severity: check.Warning,
+	Fixes:    check.Restores,
 	Summary:  "A template or macro that prints nothing, which gave empty text before 2.19",
 	Doc: check.Doc(`
 | Value | From ansible-core 2.19 | Fix |
@@ -55,7 +56,7 @@ spell it ´None´. A tag prints nothing for it, and from 2.19.1 a module takes i
 const mindsNone = needsText | measures | dumps | spells | comparesText
 
 func checkEmptyResult(p *check.Pass, site *ansibleSite, n ast.Node) {
-	switch n := n.(type) {
+	switch n := asJinja(n).(type) {
 	case *ast.Conditional:
 		if n.Else != nil {
 			return
@@ -86,7 +87,7 @@ func checkFailedSearch(p *check.Pass, site *ansibleSite, search *ast.Filter) {
 		if use.need != measures || use.node == nil {
 			return use.need&(comparesText|testsType|testsTruth) == 0
 		}
-		filter, isFiltered := use.site.parentOf(use.node).(*ast.Filter)
+		filter, isFiltered := asJinja(use.site.parentOf(use.node)).(*ast.Filter)
 		return !isFiltered || filterName(filter) != "length" && filterName(filter) != "count"
 	})
 	reportNone(p, site, uses, check.Diagnostic{

@@ -74,6 +74,10 @@ func (p *ansibleProject) mayBeOmit(value *yaml.Node) (found bool) {
 }
 
 func isOmit(n ast.Node) bool {
+	if scope, key, isKeyed := tree.Keyed(ast.Unparen(n)); isKeyed {
+		name, isName := scope.(*ast.Name)
+		return isName && name.Name == string(scoped.Ansible) && key == "omit"
+	}
 	name, isName := ast.Unparen(n).(*ast.Name)
 	return isName && name.Name == "omit"
 }
@@ -101,7 +105,7 @@ func checkOmittedKeys(p *check.Pass, project *ansibleProject, task *ansible.Task
 	}
 	for _, read := range project.Reads[task.LoopVars()[0]] {
 		site := project.siteOf[read.Site]
-		if site == nil || site.Task != task || site.HasExpr() {
+		if site == nil || site.Task != task {
 			continue
 		}
 		above := site.ancestors(read.Node)
@@ -125,7 +129,7 @@ func checkOmittedRead(p *check.Pass, site *ansibleSite, nodes []ast.Node, inAllI
 	}
 	passesOn := site.isResult(n)
 	if len(nodes) > 1 {
-		switch parent := nodes[1].(type) {
+		switch parent := asJinja(nodes[1]).(type) {
 		case *ast.Filter:
 			if isDefault(parent) && parent.X == n {
 				if len(parent.Args) > 0 && isOmit(parent.Args[0]) {

@@ -124,9 +124,9 @@ func hasAnySuffix(text string, suffixes ...string) bool {
 	return slices.ContainsFunc(suffixes, func(suffix string) bool { return strings.HasSuffix(text, suffix) })
 }
 
-// isStockTemplate reports whether a site is a template in Jinja alone, with the usual delimiters.
+// isStockTemplate reports whether a site is a template with the usual delimiters.
 func (site *ansibleSite) isStockTemplate() bool {
-	return site.Template != nil && site.Err == nil && !site.HasExpr() &&
+	return site.Template != nil && site.Err == nil &&
 		(!strings.HasPrefix(site.Value, "#") || !strings.Contains(ansible.Header(site.Value), "_string"))
 }
 
@@ -181,7 +181,7 @@ func eachChoice(n ast.Node, visit func(ast.Node)) {
 	}
 	n = ast.Unparen(n)
 	visit(n)
-	switch n := n.(type) {
+	switch n := asJinja(n).(type) {
 	case *ast.Conditional:
 		eachChoice(n.Then, visit)
 		eachChoice(n.Else, visit)

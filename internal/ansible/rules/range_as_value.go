@@ -28,10 +28,11 @@ it used to turn all of that into text.`),
 			if site.Form != ansible.Value || !site.mentions("range") {
 				continue
 			}
-			if site.isValue() {
+			tag, whole := scoped.WholeTag(site.Template)
+			if whole && site.HasExpr() && isRange(tag.X) {
+				reportRange(p, site, tag.X, site.Snippet.Edit(check.Wrap(ast.Unparen(tag.X), "list(", ")")...))
+			} else if site.isValue() {
 				site.eachResult(func(n ast.Node) { checkRange(p, site, n) })
-			} else if tag, whole := scoped.WholeTag(site.Template); whole && site.Variable == "" && isRange(tag.X) {
-				reportRange(p, site, tag.X, site.Edit(check.Wrap(ast.Unparen(tag.X), "list(", ")")...))
 			}
 		}
 	}),

@@ -15,6 +15,7 @@ import (
 var removedKeyword = &check.Rule{
 	Name:     "removed-keyword",
 	Severity: check.Error,
+	Fixes:    check.Repairs,
 	Summary:  "A keyword, action or module option that ansible-core no longer has",
 	Doc: check.Doc(`
 | Removed | Fix |

@@ -19,6 +19,7 @@ import (
 var testedUndefined = &check.Rule{
 	Name:     "tested-undefined",
 	Severity: check.Warning,
+	Fixes:    check.Restores,
 	Summary:  "A test of a value that may be undefined, whose answer changed in 2.19",
 	Doc: check.Doc(`
 ´is string´, ´is none´, ´is false´ and the other tests of type were false for an undefined value, and fail on it from ansible-core 2.19.
@@ -37,12 +38,12 @@ A list or mapping with a member that needs an undefined name used to be undefine
 	Harm: check.Doc(`Without ´proxy´ the second task is skipped before 2.19. From then on it fails.`),
 	Run: check.On(func(p *check.Pass, project *ansibleProject) {
 		for _, site := range project.sites {
-			if !site.mentions(" is ") || site.HasExpr() {
+			if !site.mentions(" is ") && !site.mentions("is(") {
 				continue
 			}
 			for _, e := range site.expressions {
 				ast.Walk(e.Root, func(n ast.Node) bool {
-					if test, ok := n.(*ast.Test); ok && slices.Contains(typeTests, jinjanames.Short(test.Name)) {
+					if test, ok := asJinja(n).(*ast.Test); ok && slices.Contains(typeTests, jinjanames.Short(test.Name)) {
 						checkTypeTest(p, site, test)
 					}
 					return true
@@ -102,7 +103,7 @@ func (site *ansibleSite) hasGuardOf(word string, except *ast.Test) (found bool) 
 	for _, e := range site.expressions {
 		ast.Walk(e.Root, func(n ast.Node) bool {
 			var asked ast.Node
-			switch n := n.(type) {
+			switch n := asJinja(n).(type) {
 			case *ast.Test:
 				if n != except && strings.HasSuffix(n.Name, "defined") {
 					asked = n.X
@@ -112,7 +113,7 @@ func (site *ansibleSite) hasGuardOf(word string, except *ast.Test) (found bool) 
 					asked = n.X
 				}
 			case *ast.Binary:
-				if n.Op == ast.In || n.Op == ast.NotIn {
+				if n.Op == ast.In || n.Op == ast.NotIn || n.Op == ast.Coalesce {
 					asked = n.Left
 				}
 			}

@@ -15,6 +15,7 @@ import (
 var textThatWasData = &check.Rule{
 	Name:     "text-that-was-data",
 	Severity: check.Warning,
+	Fixes:    check.Restores,
 	Summary:  "Text that Ansible read as a list, mapping or boolean before 2.19, and now leaves as text",
 	Doc: check.Doc(`
 The value is followed through variables, and reported if something loops over it, takes a key of it, dumps it or tests its truth.
@@ -51,7 +52,7 @@ something parses it. A list that users can set goes through ´map´ only if its 
 			}
 		}
 		project.eachNode(func(site *ansibleSite, _ check.Expression, n ast.Node) {
-			if call, isCall := n.(*ast.Call); isCall && !site.HasExpr() {
+			if call, isCall := n.(*ast.Call); isCall {
 				checkLookupOfData(p, site, call)
 			}
 		}, "lookup")
@@ -135,7 +136,7 @@ func insertion(at int, text string) source.Edit { return source.Edit{Start: at, 
 
 // checkTextResult looks at an expression that may be all of a value, which is when its text was read as data.
 func checkTextResult(p *check.Pass, site *ansibleSite, n ast.Node) {
-	switch n := n.(type) {
+	switch n := asJinja(n).(type) {
 	case *ast.String:
 		if !hasAnyPrefix(n.Value, "[", "{") || !site.isConstantData(n.Value) {
 			return
@@ -178,7 +179,7 @@ func isTextFilter(n *ast.Filter) bool {
 func checkTextFilter(p *check.Pass, site *ansibleSite, last *ast.Filter) {
 	filters := []*ast.Filter{last}
 	for {
-		inner, isFilter := filters[0].X.(*ast.Filter)
+		inner, isFilter := asJinja(filters[0].X).(*ast.Filter)
 		if !isFilter || !isTextFilter(inner) {
 			break
 		}

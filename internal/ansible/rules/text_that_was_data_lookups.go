@@ -41,7 +41,7 @@ func checkLookupOfData(p *check.Pass, site *ansibleSite, call *ast.Call) {
 		}
 	}
 	uses := site.usesOf(call)
-	filter, isFiltered := site.parentOf(call).(*ast.Filter)
+	filter, isFiltered := asJinja(site.parentOf(call)).(*ast.Filter)
 	isParsedAsJSON := isFiltered && filterName(filter) == "from_json"
 	if !isParsedAsJSON && !uses.has(takesData) {
 		return

@@ -122,7 +122,7 @@ func (site *ansibleSite) fitsYAML(n ast.Node, quote rune) bool {
 func hasBackslash(text string) bool { return strings.Contains(text, `\`) }
 
 func isJSONDump(n ast.Node) bool {
-	filter, isFilter := ast.Unparen(n).(*ast.Filter)
+	filter, isFilter := asJinja(ast.Unparen(n)).(*ast.Filter)
 	return isFilter && (filterName(filter) == "to_json" || filterName(filter) == "to_nice_json")
 }
 

@@ -221,7 +221,7 @@ func (f factFinder) reportWith(n ast.Node, fact factRead, edits []source.Edit, f
 		slices.ContainsFunc(project.files, func(f *varfile.File) bool { return strings.Contains(f.Text, "cacheable") })
 	isKey := site.Form == ansible.Condition && !site.IsConditional() && site.Task.Keyword("register") != nil
 	if len(hiding) == 0 && config.InjectFacts && fact.spelling != "" && !cached && !isKey && !site.seesOwnFacts() {
-		d.Fix = site.Edit(edits...)
+		d.Fix = f.e.Edit(edits...)
 	}
 	if len(project.Definitions[fact.variable]) == 0 || config.InjectFacts {
 		f.pass.Report(d)

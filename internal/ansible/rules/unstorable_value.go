@@ -27,7 +27,7 @@ Generators, tuples and the views of a mapping become lists, and are not reported
 	Harm: check.Doc(`Before 2.19 the fact is text such as ´400 days, 2:00:00´. From then on the task fails.`),
 	Run: check.On(func(p *check.Pass, project *ansibleProject) {
 		project.eachNode(func(site *ansibleSite, _ check.Expression, n ast.Node) {
-			switch n := n.(type) {
+			switch n := asJinja(n).(type) {
 			case *ast.Filter:
 				if filterName(n) == "groupby" {
 					const message = "ansible-core 2.19 and later warn when they store the groups of groupby"

@@ -94,7 +94,7 @@ func isDefault(n *ast.Filter) bool { return filterName(n) == "default" || filter
 
 // needOfParent says what an expression does with one of its operands, and whether it may give that as its own value.
 func needOfParent(site *ansibleSite, parent, n ast.Node, above []ast.Node) (what need, passesOn bool) {
-	switch parent := parent.(type) {
+	switch parent := asJinja(parent).(type) {
 	case *ast.Paren:
 		return 0, true
 	case *ast.Conditional:

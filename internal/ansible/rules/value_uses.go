@@ -190,7 +190,7 @@ func (f *useFinder) followRoot(site *ansibleSite, root ast.Node) {
 // isResult reports whether a node may be all of a site's value.
 func (site *ansibleSite) isResult(n ast.Node) (found bool) {
 	if site.isValue() {
-		site.eachResult(func(result ast.Node) { found = found || result == ast.Unparen(n) })
+		site.eachResult(func(result ast.Node) { found = found || result.Range() == ast.Unparen(n).Range() })
 	}
 	return found
 }
@@ -225,7 +225,10 @@ func (site *ansibleSite) parentOf(n ast.Node) ast.Node {
 func (site *ansibleSite) definition() (*varfile.Var, []string) {
 	candidates := site.project.Definitions[site.Variable]
 	if site.setsFact() {
-		candidates = site.Task.Args.All()
+		candidates = nil
+		for _, assignment := range site.Task.Assignments() {
+			candidates = append(candidates, assignment.Var)
+		}
 	}
 	for _, v := range candidates {
 		if v.File != site.Site.File || v.Value == nil {
@@ -239,7 +242,7 @@ func (site *ansibleSite) definition() (*varfile.Var, []string) {
 }
 
 func (site *ansibleSite) setsFact() bool {
-	return site.Task != nil && site.Task.Module == "set_fact" && site.isArgument()
+	return site.Task != nil && (site.Task.Module == "set_fact" || site.Task.IsSet()) && site.isArgument()
 }
 
 func (site *ansibleSite) isArgument() bool {

@@ -51,6 +51,9 @@ The port is 443 today. From 2.24 ´vars´ is undefined, so it is 80; without ´d
 				if e.Dialect == check.Jinja && !read.MaybeLocal && site.mayUseLookups() {
 					d.Fix = e.Edit(replaceVars(site, e, read, parents)...)
 				}
+				if s, ok := selectionFrom(n, parents); ok && s.isMapping && s.whole == e.Root && site.IsConditional() {
+					d.Fix = d.Fix.With(check.Restores) // it also makes a boolean of the condition
+				}
 				if v := templatedValueRead(site, n, parents[n]); d.Fix == nil && v != nil {
 					const label = "before 2.19 vars gives this template unevaluated, and the lookup gives its value"
 					d.Related = []check.Related{check.AtVar(v).Labeled(label)}

@@ -195,7 +195,7 @@ func (in *Inferrer) fillsPlaceholder(v *varfile.Var) bool {
 		return false
 	}
 	task := in.taskOf(v)
-	if task == nil || task.Module != "set_fact" {
+	if task == nil || !assigns(task, v) {
 		return false
 	}
 	mentions := func(n *yaml.Node) bool { return strings.Contains(n.Value, v.Name) }
@@ -208,6 +208,11 @@ func (in *Inferrer) fillsPlaceholder(v *varfile.Var) bool {
 		}
 	}
 	return isAsked(task) || mentions(v.Value)
+}
+
+// assigns reports whether a definition in a task is made by its set_fact or set, and is not one of its vars.
+func assigns(task *ansible.Task, v *varfile.Var) bool {
+	return (task.Module == "set_fact" || task.IsSet()) && task.Vars.Get(v.Name) != v
 }
 
 // isAlwaysLoaded reports whether a definition is there for every host that comes to the place.
@@ -232,7 +237,7 @@ func (in *Inferrer) ofDefinition(v *varfile.Var) Type {
 		task := in.taskOf(v)
 		at := place{Inferrer: in, file: v.File, task: task}
 		switch {
-		case v.Value != nil && task != nil && task.Module == "set_fact" && task.Vars.Get(v.Name) != v:
+		case v.Value != nil && task != nil && assigns(task, v):
 			return stored(at.ofValue(v.Value))
 		case v.Value != nil:
 			return at.ofValue(v.Value)

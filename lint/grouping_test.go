@@ -69,7 +69,7 @@ func TestBracketsKeepTheResultOnTheRealEngines(t *testing.T) {
 				strings.Replace(name, "expr", "govaluate", 1),
 			)
 			var texts []string
-			seeded.Check(t, 20_000, func(t *rapid.T) {
+			seeded.Check(t, 30_000, func(t *rapid.T) {
 				operand := func() string {
 					prefix := rapid.SampledFrom(append(strings.Fields(engine.prefixes), "", "", "", "")).Draw(t, "prefix")
 					return prefix + rapid.SampledFrom(strings.Fields("a b t f n 2")).Draw(t, "operand")

@@ -79,7 +79,7 @@ func TestFixesKeepTheResults(t *testing.T) {
 		return projects.Run(t, dir, "-i", "inventory", projects.Playbook)
 	}
 	before := run("[defaults]\nallow_broken_conditionals = true\n")
-	want := "bool-coercion deprecated-task-form from-yaml-of-data nested-template non-boolean-conditional operator-precedence play-hosts " +
+	want := "bool-coercion deprecated-task-form from-yaml-of-data nested-template non-boolean-conditional play-hosts " +
 		"templated-conditional top-level-fact vars-dictionary"
 	if rules := strings.Join(fix(t, dir), " "); rules != want {
 		t.Errorf("the fixes are of %s", rules)

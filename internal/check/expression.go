@@ -34,6 +34,6 @@ type Values interface {
 }
 
 // EachExpression makes an expression an [ExpressionSource] of itself.
-func (e Expression) EachExpression(visit func(Expression, func(ast.Node) bool)) {
-	visit(e, func(ast.Node) bool { return false })
+func (e Expression) EachExpression(visit func(Expression)) {
+	visit(e)
 }

@@ -1,7 +1,6 @@
 package check
 
 import (
-	"github.com/varmigrate/varmigrate/ast"
 	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )
@@ -54,8 +53,7 @@ type SyntaxChecker interface {
 
 // An ExpressionSource is a subject that holds expressions, for the rules of every language.
 type ExpressionSource interface {
-	// EachExpression also gives a test of whether a part of the expression may have another value at each read.
-	EachExpression(visit func(e Expression, varies func(ast.Node) bool))
+	EachExpression(visit func(Expression))
 }
 
 // A FileOwner is a subject whose files are no other host's.

@@ -29,7 +29,7 @@ Today ´bool´ gives false for null, ´''´, ´'abc'´ and 3, with a warning. Fo
 puts ´default(false, true)´ first. A name that may be undefined gets ´or false´ instead, so that it still fails.
 
 Before 2.19 ´bool´ keeps null, so null has a fix only where it is tested for truth. For any other value false was probably not meant,
-so there is no fix.`),
+so there is no fix. That includes a variable's name without braces in a loop's item, as in ´{path: /src, when: self_build}´.`),
 	Example: `-- site.yml --
 - hosts: all
   vars: {use_proxy: ""}
@@ -45,6 +45,7 @@ so there is no fix.`),
 				return
 			}
 			x := args[0]
+			checkNamesInLoop(p, site, x)
 			d := check.Diagnostic{Place: site.At(n.Range()), Related: site.definitionsOf(x, types.Null|types.Empty)}
 			lookup, terms := tree.Called(ast.Unparen(x))
 			readsEnvironment := lookup == "lookup" && len(terms) == 2 && isText(terms[0], "env")
@@ -65,6 +66,22 @@ so there is no fix.`),
 			p.Report(d)
 		}, "bool")
 	}),
+}
+
+// checkNamesInLoop finds the items of a loop that give bool the name of a variable, where its value was meant.
+func checkNamesInLoop(p *check.Pass, site *ansibleSite, x ast.Node) {
+	for _, value := range site.valuesOfLoop(ast.Unparen(x)) {
+		if !isConstantText(value) || len(site.project.Definitions[value.Value]) == 0 {
+			continue
+		}
+		p.Report(check.Diagnostic{
+			Place: check.AtNode(site.Site.File, value),
+			Message: "without braces this is the text " + value.Value + ", and not the variable; " +
+				"bool gives false for it today, and fails from ansible-core 2.23",
+			Advice:  "put it in quotes and braces",
+			Related: []check.Related{site.At(x.Range()).Labeled("it goes to bool here")},
+		})
+	}
 }
 
 func fixEmptyForBool(d *check.Diagnostic, site *ansibleSite, e check.Expression, call, x ast.Node) {

@@ -25,6 +25,7 @@ var Rules = []*check.Rule{
 	omitInLoop,
 	testedUndefined,
 	warnsOnUndefined,
+	undefinedDelegate,
 	deprecatedTaskForm,
 	deprecatedSetting,
 	deprecatedOption,

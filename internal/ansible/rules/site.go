@@ -81,12 +81,11 @@ func (site *ansibleSite) isHostvarsOfHost(n ast.Node) bool {
 }
 
 // EachExpression gives the project's expressions to the rules of every language.
-func (p *ansibleProject) EachExpression(visit func(check.Expression, func(ast.Node) bool)) {
+func (p *ansibleProject) EachExpression(visit func(check.Expression)) {
 	for _, site := range p.sites {
-		varies := func(n ast.Node) bool { return variesByRead(p.kinds.SourcesOf(site.Site, n)) }
 		for _, e := range site.expressions {
 			e.Values = siteValues{site}
-			visit(e, varies)
+			visit(e)
 		}
 	}
 }
@@ -105,6 +104,16 @@ func (p *ansibleProject) TemplateFiles() []*varfile.File {
 	return slices.DeleteFunc(slices.Clone(p.files), func(f *varfile.File) bool {
 		return p.Kind(f) != ansible.TemplateFile
 	})
+}
+
+// ValuesWithHeaders lists the YAML values that start with a #jinja2: header.
+func (p *ansibleProject) ValuesWithHeaders() (values []check.Snippet) {
+	for _, site := range p.sites {
+		if site.Form == ansible.Value && strings.HasPrefix(site.Value, "#jinja2:") {
+			values = append(values, site.Snippet)
+		}
+	}
+	return values
 }
 
 // SecretNames lists the names that are read under no_log.

@@ -124,7 +124,10 @@ func (site *ansibleSite) seesOwnFacts() bool {
 	if site.Keyword == "loop" || strings.HasPrefix(site.Keyword, "with_") {
 		return false
 	}
-	return slices.Contains([]string{"setup", "getent", "hostname"}, task.Module[strings.LastIndex(task.Module, ".")+1:]) ||
+	return slices.Contains(
+		[]string{"setup", "getent", "hostname"},
+		task.Module[strings.LastIndex(task.Module, ".")+1:],
+	) ||
 		strings.HasSuffix(task.Module, "_facts") ||
 		site.project.FactModules()[task.Module] != nil
 }

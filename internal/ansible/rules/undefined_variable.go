@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"github.com/varmigrate/varmigrate/ast"
+	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/ansible/facts"
 	"github.com/varmigrate/varmigrate/internal/ansible/scoped"
 	"github.com/varmigrate/varmigrate/internal/ansible/types"
@@ -26,7 +27,8 @@ var undefinedVariable = &check.Rule{
 	Summary:  "An unguarded name that nothing defines",
 	Doc: check.Doc(`
 A warning where the name is a slip or two from a known one, and in scoped source where its scope is unknown or lacks it. Otherwise a
-note, once a file, since inventories often live elsewhere.
+note, once a file, since inventories often live elsewhere. So is a name that several files spell alike, where an encrypted file may
+define it.
 
 A name is taken to be an input, and not reported, if anything guards it with ´default´ or ´is defined´, if an argument spec declares it,
 if a comment shows it, as in ´# proxy_url: ...´, if it is a key of a file that could be passed with ´-e´, or if it starts with the name of a role
@@ -161,7 +163,7 @@ func reportUndefined(p *check.Pass, project *ansibleProject, name string, known 
 	if near, found := nearest.Name(name, slips); found {
 		d.Message = d.Message + "; did you mean " + near + "?"
 		d.Advice = "correct the name, or define it"
-		d.Minor = false
+		d.Minor = project.isLikelyEncrypted(name)
 		if defined := project.Definitions[near]; len(defined) > 0 {
 			d.Related = []check.Related{check.AtVar(defined[0]).Labeled(near + " is defined here")}
 		}
@@ -184,6 +186,15 @@ func reportUndefined(p *check.Pass, project *ansibleProject, name string, known 
 		here.Subject = name
 		p.Report(here)
 	}
+}
+
+// isLikelyEncrypted reports whether an encrypted file may define a name that several files read. A slip is seldom made
+// twice.
+func (p *ansibleProject) isLikelyEncrypted(name string) bool {
+	reads := p.Reads[name]
+	isElsewhere := func(read *xref.Read) bool { return read.Site.File != reads[0].Site.File }
+	mayDefine := func(f *varfile.File) bool { return f.Vaulted() && p.Kind(f) == ansible.VarsFile && p.MayHide(f, name) }
+	return slices.ContainsFunc(reads, isElsewhere) && slices.ContainsFunc(p.files, mayDefine)
 }
 
 func misspeltScope(read *xref.Read) (string, bool) {

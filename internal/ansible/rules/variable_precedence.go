@@ -23,7 +23,7 @@ Two definitions count only if their values differ and both reach one use on one 
 
 | Reported | Severity |
 |---|---|
-| An inventory value that play vars, ´vars_files´, role vars or ´include_vars´ hide at every use | Warning |
+| An inventory value that play vars, ´vars_files´, role vars or ´include_vars´ hide at every use | Warning; a note while a role is missing |
 | A ´set_fact´ or ´register´ that a parameter of its own role or include hides | Warning |
 | A parameter or other value that names itself, as in ´port: "{{ port }}"´, and so hides what it means to pass on | Warning |
 | A role's ´include_vars´ that outlives it, and beats a later role's own vars, or a default of a name that both roles read | Warning |

@@ -111,6 +111,9 @@ func checkMissingFiles(p *check.Pass, project *ansibleProject) {
 					continue
 				}
 				name := load.Node.Value
+				if project.isBelowEmptyFolder(filepath.Join(filepath.Dir(load.File.Abs), name)) {
+					continue
+				}
 				p.Report(check.Diagnostic{
 					Place:  check.AtNode(load.File, load.Node),
 					Advice: "correct the name, or remove the entry",
@@ -121,6 +124,17 @@ func checkMissingFiles(p *check.Pass, project *ansibleProject) {
 			}
 		}
 	}
+}
+
+// isBelowEmptyFolder reports whether the nearest folder above a missing file is empty, as git leaves that of a
+// submodule which is not checked out.
+func (p *ansibleProject) isBelowEmptyFolder(path string) bool {
+	for dir := filepath.Dir(path); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if children, err := p.Loader.ReadDir(dir); err == nil {
+			return len(children) == 0
+		}
+	}
+	return false
 }
 
 // isLeftToUsers reports whether a file's name is in a .gitignore, or a part of a sample's such as config.yml.example.

@@ -57,6 +57,10 @@ func (c *nameCheck) reportHidden() {
 			),
 			Advice: "move the other definition to a role's defaults or to group_vars/all, or remove this one",
 		}
+		if c.project.hasUnreadSteps() {
+			finding.Message += ", unless a role or file that is not in the project reads it"
+			finding.Minor = true
+		}
 		for _, other := range c.hidden[d.Var] {
 			finding.Related = append(finding.Related, relatedTo(other, d)...)
 			c.reported[[2]*varfile.Var{other.Var, d.Var}] = true
@@ -69,6 +73,13 @@ func (c *nameCheck) reportHidden() {
 			c.Report(winnerChange.Diagnostic)
 		}
 	}
+}
+
+// hasUnreadSteps reports whether a playbook calls a role or includes a file whose tasks are not known.
+func (p *ansibleProject) hasUnreadSteps() bool {
+	return p.Incomplete && slices.ContainsFunc(p.Runs, func(run *plan.Run) bool {
+		return slices.ContainsFunc(run.Steps, func(step *plan.Step) bool { return step.Unread != "" })
+	})
 }
 
 func winnerName(d vars.Candidate) string {

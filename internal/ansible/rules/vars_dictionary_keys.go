@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"go.yaml.in/yaml/v4"
+
 	"github.com/varmigrate/varmigrate/ast"
 	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/ansible/types"
@@ -102,6 +104,22 @@ func (site *ansibleSite) textsOf(n ast.Node) []string {
 
 // textsOfLoop is textsOf for the item of a loop over a written list, and for a field of that item.
 func (site *ansibleSite) textsOfLoop(n ast.Node) (texts []string) {
+	for _, value := range site.valuesOfLoop(n) {
+		if !isConstantText(value) {
+			return nil
+		}
+		texts = append(texts, value.Value)
+	}
+	return texts
+}
+
+func isConstantText(value *yaml.Node) bool {
+	return value != nil && value.Tag == "!!str" && !ansible.Templated(value.Value)
+}
+
+// valuesOfLoop lists what a node is in each round of a loop over a written list, if it is the item or a field of it.
+// A missing field is nil.
+func (site *ansibleSite) valuesOfLoop(n ast.Node) (values []*yaml.Node) {
 	if site.Task == nil || !site.Task.Loops() {
 		return nil
 	}
@@ -117,12 +135,9 @@ func (site *ansibleSite) textsOfLoop(n ast.Node) (texts []string) {
 		if hasField {
 			value = source.Get(value, field)
 		}
-		if value == nil || value.Tag != "!!str" || ansible.Templated(value.Value) {
-			return nil
-		}
-		texts = append(texts, value.Value)
+		values = append(values, value)
 	}
-	return texts
+	return values
 }
 
 // mayNameTransient reports whether a pattern is meant for a name that is set after vars is made: by the task, or by

@@ -74,7 +74,7 @@ func checkTaskName(p *check.Pass, site *ansibleSite) {
 			why = "the name is rendered before the loop"
 			d.Advice = "take it out of the name; loop_control's label shows it for each item"
 			d.Fix = site.withoutTagOf(value)
-		} else if why = site.whyMissingFromName(read, value, steps[0]); why != "" && site.mayDefaultToText(value) {
+		} else if why = site.whyMissing(read, value, steps[0], "the name"); why != "" && site.mayDefaultToText(value) {
 			d.Fix = site.Edit(site.piped(value, "default("+site.Quoted("")+")")...)
 		}
 		if why == "" {
@@ -152,23 +152,23 @@ func (site *ansibleSite) withoutTagOf(n ast.Node) *check.Fix {
 	return nil
 }
 
-// whyMissingFromName says when a value in a task's name is undefined, or returns "".
-func (site *ansibleSite) whyMissingFromName(read *xref.Read, value ast.Node, step *plan.Step) string {
+// whyMissing says when a value is undefined in a part of a task that is rendered before its when, or returns "".
+func (site *ansibleSite) whyMissing(read *xref.Read, value ast.Node, step *plan.Step, part string) string {
 	conditions := conditionsOver(step, true)
 	if setters := site.settersOf(read.Name); len(setters) > 0 && site.isSkippedWith(setters, value, conditions) {
-		return "the task that sets it may be skipped, and the name is rendered all the same"
+		return "the task that sets it may be skipped, and " + part + " is rendered all the same"
 	}
 	if !site.mayLack(read.Name) {
 		return ""
 	}
 	mentionsIt := func(condition string) bool { return strings.Contains(condition, read.Name) }
 	if slices.ContainsFunc(conditions, mentionsIt) {
-		return "the name is rendered even if the task is skipped"
+		return part + " is rendered even if the task is skipped"
 	}
 	if len(conditions) == 0 || site.isUnderCondition(read.Name) {
 		return "" // an include guards it, or else the task needs it too
 	}
-	return "other code takes it to be optional, and the name is rendered even if the task is skipped"
+	return "other code takes it to be optional, and " + part + " is rendered even if the task is skipped"
 }
 
 // settersOf lists the definitions of a name that only tasks set. A result that is registered above in the same file
@@ -180,8 +180,13 @@ func (site *ansibleSite) settersOf(name string) []*varfile.Var {
 		return nil
 	}
 	var last *varfile.Var
+	var above []*varfile.Var
 	for _, v := range project.Definitions[name] {
-		if v.File == site.Site.File && v.Line < site.Task.Node.Line && (last == nil || v.Line > last.Line) {
+		if v.File != site.Site.File || v.Line >= site.Task.Node.Line {
+			continue
+		}
+		above = append(above, v)
+		if last == nil || v.Line > last.Line {
 			last = v
 		}
 	}
@@ -191,6 +196,11 @@ func (site *ansibleSite) settersOf(name string) []*varfile.Var {
 	if levels&^xref.Of(vars.Register, vars.SetFact) != 0 {
 		return nil
 	}
+	if len(above) > 0 && !slices.ContainsFunc(project.Definitions[name], func(v *varfile.Var) bool {
+		return v.File != site.Site.File && project.RoleOf(v.File) == project.RoleOf(site.Site.File)
+	}) {
+		return above // a role that sets a name itself does not count on another to have done so
+	}
 	return project.Definitions[name]
 }
 
@@ -198,8 +208,10 @@ func (site *ansibleSite) settersOf(name string) []*varfile.Var {
 // one of those asks whether the value is defined.
 func (site *ansibleSite) isSkippedWith(setters []*varfile.Var, value ast.Node, conditions []string) bool {
 	project := site.project
-	guard := value.Range().In(site.Value) + " is defined"
-	isAsked := slices.ContainsFunc(conditions, func(condition string) bool { return strings.Contains(condition, guard) })
+	written := value.Range().In(site.Value)
+	isAsked := slices.ContainsFunc(conditions, func(condition string) bool {
+		return strings.Contains(condition, written+" is defined") || strings.Contains(condition, written+" | default")
+	})
 	matters := func(condition string) bool { return isAsked || slices.Contains(conditions, condition) }
 	return !slices.ContainsFunc(setters, func(v *varfile.Var) bool {
 		task := project.taskThatSets(v)

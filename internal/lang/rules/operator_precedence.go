@@ -6,7 +6,6 @@ import (
 
 	"github.com/varmigrate/varmigrate/ast"
 	"github.com/varmigrate/varmigrate/internal/check"
-	"github.com/varmigrate/varmigrate/internal/source"
 )
 
 var operatorPrecedence = &check.Rule{
@@ -28,9 +27,10 @@ brackets around today's reading would hide the bug, and the others would change 
 | A condition covers one alternative | ´a or b and c´, ´on and x == 1 or x == 2´, ´x is defined and x > 1 or x < 0´ |
 | The dialect breaks with custom | ´-a ** 2´, ´a ** b ** c´, ´!a == b´, ´x in l == false´; pongo2's ´a and b or c´; govaluate's ´??´, ´^´ and nested ´? :´ |
 
-A grouping that is likely meant, but takes thought to read, is a note whose fix adds the brackets: ´a and b or c and d´,
-´x is not defined or x is defined and y´, and a run of inline ´if´s. ´a < b < c´ becomes two comparisons, unless ´b´ may be another
-value when it is read again. Where the evidence is weak, as in ´a + b | difference(c)´, the note has no fix.
+A grouping that is likely meant, but takes thought to read, is a note with no fix: ´a and b or c and d´,
+´x is not defined or x is defined and y´, a run of inline ´if´s, and ´a < b < c´. So is one with weak evidence, as in
+´a + b | difference(c)´. Only a note on operators that languages rank differently, such as expr's ´-a ** 2´ and ´1 + a ?? 2´, has a
+fix, which adds the brackets.
 
 Idioms are not reported: a conversion or default on one operand (´10 * n | int´), a filter on each element, the last piece of a text
 (´dir + '/' + path | basename´), and Jinja's ´not a == b´ and ´not x | bool´.`),
@@ -44,9 +44,8 @@ Idioms are not reported: a conversion or default on one operand (´10 * n | int�
 	LocalFix: true,
 	Run: check.On(func(p *check.Pass, subject check.ExpressionSource) {
 		c := &groupingCheck{pass: p}
-		subject.EachExpression(func(e check.Expression, varies func(ast.Node) bool) {
+		subject.EachExpression(func(e check.Expression) {
 			c.Expression = e
-			c.varies = varies
 			c.parents = nil
 			ast.Walk(e.Root, c.visit)
 		})
@@ -57,7 +56,6 @@ Idioms are not reported: a conversion or default on one operand (´10 * n | int�
 type groupingCheck struct {
 	check.Expression
 	pass    *check.Pass
-	varies  func(ast.Node) bool
 	parents map[ast.Node]ast.Node
 }
 
@@ -67,7 +65,8 @@ type likelihood int
 const (
 	likelyWrong likelihood = iota // a warning
 	doubtful                      // a note
-	likelyMeant                   // a note, whose fix adds the brackets
+	likelyMeant                   // a note, with no fix: brackets would be churn on an idiom, and would hide the rare bug
+	unfamiliar                    // a note on operators that other languages rank differently, whose fix adds the brackets
 )
 
 // A grouping is the part of an expression that binds first, and the part that a reader may take to.
@@ -151,22 +150,13 @@ func (c *groupingCheck) report(n ast.Node, g *grouping) {
 	if g.harm != "" {
 		d.Message += ", so " + g.harm
 	}
-	if g.likelihood == likelyMeant {
+	if g.likelihood == likelyMeant || g.likelihood == unfamiliar {
 		d.Advice = "bracket the first reading"
-		d.Fix = c.Edit(brackets(n, g.actual)...)
+	}
+	if g.likelihood == unfamiliar {
+		d.Fix = c.Edit(check.Wrap(g.actual, "(", ")")...)
 	}
 	c.pass.Report(d)
-}
-
-// brackets gives the edits that bracket a part of a node, and each later alternative of a run of conditionals.
-func brackets(n ast.Node, part ast.Span) []source.Edit {
-	edits := check.Wrap(part, "(", ")")
-	for choice, ok := n.(*ast.Conditional); ok; choice, ok = choice.Else.(*ast.Conditional) {
-		if next, ok := choice.Else.(*ast.Conditional); ok && next.Span != part {
-			edits = append(edits, check.Wrap(next, "(", ")")...)
-		}
-	}
-	return edits
 }
 
 // reading spells a span with brackets around a part of it.

@@ -6,7 +6,6 @@ import (
 
 	"github.com/varmigrate/varmigrate/ast"
 	"github.com/varmigrate/varmigrate/internal/check"
-	"github.com/varmigrate/varmigrate/internal/lang/tree"
 	"github.com/varmigrate/varmigrate/internal/source"
 )
 
@@ -14,14 +13,12 @@ func (c *groupingCheck) reportChain(chain *ast.Chain) {
 	e := c.Expression
 	and := map[check.Dialect]string{check.Jinja: " and ", check.Expr: " && "}[e.Dialect]
 	var edits []source.Edit
-	repeatable := true
 	for _, middle := range chain.Operands[1 : len(chain.Operands)-1] {
 		if text := middle.Range().In(e.Value); binary(middle, ast.Coalesce) != nil { // expr refuses ?? beside &&
 			edits = append(edits, check.Wrap(middle, "(", ")"+and+"("+text+")")...)
 		} else {
 			edits = append(edits, check.Wrap(middle, "", and+text)[1])
 		}
-		repeatable = repeatable && tree.IsPlain(middle) && !c.varies(middle)
 	}
 	spelt, _ := source.ApplyWithin(chain.In(e.Value), chain.Start, edits) // insertions do not overlap
 	d := check.Diagnostic{
@@ -37,15 +34,8 @@ func (c *groupingCheck) reportChain(chain *ast.Chain) {
 	}
 	if comparesAResult(chain) {
 		d.Advice = "write the second reading, or write the comparisons apart if that was meant"
-		c.pass.Report(d)
-		return
-	}
-	d.Minor = true
-	if !standsAlone(e.Root, chain) {
-		edits = append(edits, check.Wrap(chain, "(", ")")...)
-	}
-	if repeatable {
-		d.Fix = e.Edit(edits...)
+	} else {
+		d.Minor = true
 	}
 	c.pass.Report(d)
 }
@@ -59,18 +49,4 @@ func comparesAResult(chain *ast.Chain) bool {
 	return isMembership(chain.Ops[0]) && !isMembership(chain.Ops[1]) ||
 		chain.Ops[0].Orders() && slices.Contains([]ast.Op{ast.Equal, ast.NotEqual}, chain.Ops[1]) &&
 			isConstant(chain.Operands[1])
-}
-
-// standsAlone reports whether an and may take a node's place without brackets.
-func standsAlone(root, n ast.Node) (alone bool) {
-	ast.Walk(root, func(parent ast.Node) bool {
-		switch parent := parent.(type) {
-		case *ast.Paren:
-			alone = alone || parent.X == n
-		case *ast.Binary:
-			alone = alone || parent.Op == ast.And && (parent.Left == n || parent.Right == n)
-		}
-		return true
-	})
-	return alone || root == n
 }

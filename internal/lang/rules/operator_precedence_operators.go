@@ -43,7 +43,7 @@ func (c *groupingCheck) mixes(outer, inner *ast.Binary) (likelihood, bool) {
 	case b == ast.Coalesce && (a == ast.Then || a == ast.Otherwise):
 		return doubtful, true
 	case b == ast.Coalesce:
-		return likelyMeant, true
+		return unfamiliar, true
 	case a == ast.Then || a == ast.Otherwise:
 		return likelyWrong, b == ast.Then || b == ast.Otherwise
 	case a == ast.Add && b == ast.Concat:
@@ -51,9 +51,9 @@ func (c *groupingCheck) mixes(outer, inner *ast.Binary) (likelihood, bool) {
 	case a == ast.BitXor && tree.IsArithmetic(b), a == ast.Subtract && b == ast.Concat:
 		return likelyWrong, true
 	case a == ast.Power && b == a && inner == outer.Right: // as in mathematics
-		return likelyMeant, true
+		return unfamiliar, true
 	case tree.IsComparison(a) && tree.IsComparison(b) && b.Orders() && (a == ast.Equal || a == ast.NotEqual): // as in C
-		return likelyMeant, true
+		return unfamiliar, true
 	default:
 		return likelyWrong, a == ast.Power && b == a || tree.IsComparison(a) && tree.IsComparison(b) ||
 			a != b && tree.IsBitwise(a) && tree.IsBitwise(b)
@@ -75,7 +75,7 @@ func (c *groupingCheck) ofPrefix(n *ast.Unary) *grouping {
 			n.Op != ast.Not && inner.Op != ast.Power && inner.Op != ast.Coalesce {
 			return nil
 		}
-		return &grouping{actual: inner.Span, other: spanning(n, inner.Left), likelihood: likelyMeant}
+		return &grouping{actual: inner.Span, other: spanning(n, inner.Left), likelihood: unfamiliar}
 	}
 	switch p := pipelineOf(n.X); {
 	case p == nil:

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/varmigrate/varmigrate/ast"
 	"github.com/varmigrate/varmigrate/internal/check"
 	"github.com/varmigrate/varmigrate/internal/salt"
 	"github.com/varmigrate/varmigrate/internal/salt/whitespace"
@@ -50,6 +51,7 @@ func checkState(p *check.Pass, t stateTemplate) {
 type ansibleTemplates interface {
 	TemplateFiles() []*varfile.File
 	OnlyIncluded(f *varfile.File) bool
+	ValuesWithHeaders() []check.Snippet
 }
 
 func checkAnsibleHeaders(p *check.Pass, project ansibleTemplates) {
@@ -58,6 +60,16 @@ func checkAnsibleHeaders(p *check.Pass, project ansibleTemplates) {
 		if strings.Contains(f.Text[:min(len(f.Text), headerReach)], "inja2") {
 			header, found := whitespace.AnsibleHeader(f.Text)
 			checkHeader(p, f, header, found, project.OnlyIncluded(f), example)
+		}
+	}
+	for _, value := range project.ValuesWithHeaders() {
+		if header, found := whitespace.AnsibleHeader(value.Value); found && header.Err != nil {
+			p.Report(check.Diagnostic{
+				Place:   value.At(ast.Span{Start: header.Start, End: header.End}),
+				Message: "this header sets nothing: " + header.Err.Error(),
+				Advice:  "write it as `" + example + "`",
+				Fix:     unquoteTrue(value, header),
+			})
 		}
 	}
 }
@@ -74,7 +86,7 @@ func checkHeader(p *check.Pass, f *varfile.File, header whitespace.Header, found
 		d.Message = "this header sets nothing: " + header.Err.Error()
 		d.Advice = "write it as `" + example + "`"
 		if !onlyIncluded && !strings.Contains(example, "{") {
-			d.Fix = unquoteTrue(f, header)
+			d.Fix = unquoteTrue(check.Snippet{File: f, Value: f.Text}, header)
 		}
 	case onlyIncluded:
 		d.Message = "this header is plain text: a file that is included or imported follows " +

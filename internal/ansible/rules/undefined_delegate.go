@@ -1,0 +1,108 @@
+package rules
+
+import (
+	"regexp"
+	"slices"
+
+	"go.yaml.in/yaml/v4"
+
+	"github.com/varmigrate/varmigrate/ast"
+	"github.com/varmigrate/varmigrate/internal/ansible/plan"
+	"github.com/varmigrate/varmigrate/internal/ansible/types"
+	"github.com/varmigrate/varmigrate/internal/ansible/xref"
+	"github.com/varmigrate/varmigrate/internal/check"
+	"github.com/varmigrate/varmigrate/internal/lang/tree"
+)
+
+var undefinedDelegate = &check.Rule{
+	Name:     "undefined-delegate",
+	Severity: check.Warning,
+	Summary:  "A `delegate_to` that may be undefined where its task is skipped, which fails from 2.19",
+	Doc: check.Doc(`
+Ansible renders ´delegate_to´ before it looks at ´when´, and used to pass over an undefined value there. The rule reports a name that
+the ´when´ guards or that other code takes to be optional, and the result of a task that is skipped along with this one. It reports a
+group's host if some code allows for that group to be missing, and the ´when´ is about the group or a variable that is named after it.
+
+There is no fix, since a default would run the task on another host where it now fails. A ´when´ on ´include_tasks´ is safe.`),
+	Example: `-- site.yml --
+- hosts: all
+  tasks:
+    - command: backup init
+      delegate_to: "{{ groups['backup'][0] }}"
+      when: groups['backup'] | default([]) | length > 0
+`,
+	Harm: check.Doc(`With no backup host the task is skipped before 2.19. From then on it fails, and the play stops.`),
+	Run: check.On(func(p *check.Pass, project *ansibleProject) {
+		for _, site := range project.sites {
+			if site.Keyword == "delegate_to" && site.Task != nil && site.isValue() {
+				checkDelegate(p, site)
+			}
+		}
+	}),
+}
+
+func checkDelegate(p *check.Pass, site *ansibleSite) {
+	steps := site.project.Steps[site.Task]
+	// A loop that is computed may be empty in just that case, and nothing is rendered then.
+	if _, over := site.Task.Loop(); len(steps) == 0 || over != nil && over.Kind != yaml.SequenceNode {
+		return
+	}
+	reads := site.project.ReadsIn(site.Site)
+	for i := range reads {
+		read := &reads[i]
+		if read.Route != xref.Direct || isGuarded(read) || site.hasGuardOf(read.Name, nil) || site.isInChoice(read.Node) {
+			continue
+		}
+		value := site.pathFrom(read.Node)
+		why := site.whyMissing(read, value, steps[0], "delegate_to")
+		if group := site.groupAt(read.Node); group != "" && site.project.isSkippedWithout(group, steps[0]) {
+			why = "the group " + group + " is optional, and delegate_to is rendered even if the task is skipped"
+		}
+		if why != "" {
+			p.Report(check.Diagnostic{
+				Place:   site.At(value.Range()),
+				Message: "ansible-core 2.19 and later fail when `" + site.Brief(value) + "` is undefined here: " + why,
+				Advice:  "give it a default, or move the task and its when to an include_tasks",
+			})
+		}
+	}
+}
+
+// isInChoice reports whether a node lies in a default or a branch, and so may go unread.
+func (site *ansibleSite) isInChoice(n ast.Node) bool {
+	return slices.ContainsFunc(site.ancestors(n), func(parent ast.Node) bool {
+		name, _, _ := types.Applied(parent)
+		_, isInlineIf := parent.(*ast.Conditional)
+		return isInlineIf || name == "default" || name == "d" || name == "ternary"
+	})
+}
+
+// groupAt returns the g of groups['g'] or groups.g for the node of groups, or "".
+func (site *ansibleSite) groupAt(n ast.Node) string {
+	if owner, key, isKeyed := tree.Keyed(site.parentOf(n)); isKeyed && owner == n && site.reads(n, "groups") {
+		return key
+	}
+	return ""
+}
+
+// isSkippedWithout reports whether a step's conditions are likely false where a group has no host.
+func (p *ansibleProject) isSkippedWithout(group string, step *plan.Step) bool {
+	if hostsPattern(step.Play.Node) == group {
+		return false
+	}
+	name := regexp.QuoteMeta(group)
+	member := `groups(\[['"]` + name + `['"]\]|\.` + name + `\b)`
+	allowsForNone := regexp.MustCompile(
+		member + `\s*(\|\s*(default|d)\(|is (not |un)?defined)|['"]` + name + `['"] (not )?in groups\s*([^\s\[.]|$)`,
+	)
+	isAboutGroup := regexp.MustCompile(`(^|[\s(])` + name + `_|` + member + `\s*\|\s*(length|count)`)
+	conditions := conditionsOver(step, true)
+	if slices.ContainsFunc(conditions, allowsForNone.MatchString) {
+		return true
+	}
+	return slices.ContainsFunc(conditions, isAboutGroup.MatchString) &&
+		slices.ContainsFunc(p.Reads["groups"], func(read *xref.Read) bool {
+			other := p.siteOf[read.Site]
+			return other != nil && other.groupAt(read.Node) == group && allowsForNone.MatchString(other.code)
+		})
+}

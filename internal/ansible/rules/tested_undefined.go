@@ -71,6 +71,9 @@ func checkTypeTest(p *check.Pass, site *ansibleSite, test *ast.Test) {
 		strings.Contains(site.Value[:test.Start], subject+" !=") {
 		return // a comparison has always failed on it
 	}
+	if owner, _, isKeyed := tree.Keyed(test.X); isKeyed && site.reads(owner, "vars") {
+		return // vars-dictionary would replace the guard, and this rule would add it again
+	}
 	word := subject
 	if _, key, isKeyed := tree.Keyed(test.X); isKeyed {
 		word = key

@@ -6,7 +6,8 @@ import (
 	"github.com/varmigrate/varmigrate/internal/lang/govaluate"
 )
 
-// Govaluate returns the library for expressions that were translated from govaluate. Most need none.
+// Govaluate returns the library for running translations from govaluate with expr itself. Most need none.
+// The plain form needs [CompileGovaluate] instead, which runs the default form too.
 //
 // It extends two operators to operands on which stock expr fails: + joins a string with any value, and % takes
 // floats and a zero divisor. It adds the functions widen, shiftLeft, shiftRight, commaList, identical and invoke.

@@ -2,7 +2,9 @@
 //
 //	program, err := expr.Compile(text, exprlib.Jinja())
 //
-// The options, and the programs compiled with them, are safe for concurrent use.
+// A program that used govaluate can keep its shape with [CompileGovaluate].
+//
+// The options, and the programs and rules compiled with them, are safe for concurrent use.
 package exprlib
 
 import (

@@ -38,6 +38,7 @@ func newSite(s pass.Site) Site {
 		Suggestion: s.Suggestion,
 		Unsafe:     s.Unsafe,
 		Library:    s.Library,
+		Plain:      s.Plain,
 		Needs:      s.Needs,
 		Manual:     s.Manual,
 	}

@@ -116,6 +116,7 @@ func TestGovaluateSpelling(t *testing.T) {
 		{Govaluate, `region + '/' + env`, `region + "/" + env`, "govaluate"},
 		{Govaluate, `at > '2024-01-02'`, `at > ::date("2024-01-02", "2006-01-02", "Local").Unix()`, "none"},
 		{Govaluate, `user.Age >= 18 && user.Has('x')`, `user.Age >= 18 && user.Has("x")`, "none"},
+		{Govaluate, `!user.Has('a', 'b', 'c', 'd', 'e')`, `!user.Has("a", "b", "c", "d", "e")`, "none"},
 		{Govaluate, `keyMatch(path, rule) && contains(s, 2)`, `keyMatch(path, rule) && $env.contains(s, 2.0)`, "none"},
 		{Govaluate, `1 | 2 & 0 == 0`, `bitand(bitor(1, 2), 0) == 0`, "none"},
 		{GovaluateCasbin, `1 | 2 & 0 == 0`, `bitor(1, bitand(2, 0)) == 0`, "none"},

@@ -19,6 +19,9 @@ type Options struct {
 	// Delims is an opening and a closing delimiter with a blank between them, such as "@( )". In Helm charts, expr is
 	// then written between these, and `varmigrate compile -` turns them into Argo's after rendering.
 	Delims string
+	// Plain writes govaluate's rules as people do, such as id in ids. They are then exact only if the program runs
+	// them with exprlib.CompileGovaluate. It overrides the settings, and changes no other dialect.
+	Plain bool
 
 	// Scoped turns the Ansible passes on. They also run if the settings say so, or the project holds scoped source
 	// already.
@@ -59,6 +62,7 @@ func (o Options) validated() (pass.Options, error) {
 		Unsafe:         o.Unsafe,
 		ArgoVersion:    o.ArgoVersion,
 		Delims:         o.Delims,
+		Plain:          o.Plain,
 		Scoped:         o.Scoped,
 		Qualify:        o.Qualify,
 		ShortScopes:    o.ShortScopes,

@@ -42,8 +42,9 @@ type Site struct {
 	// Caveat names an accepted exception that is particular to the rewrite. No pass has one.
 	Caveat string `json:"caveat,omitempty"`
 
-	// Library and Needs are those of the [Translation], for an expression that the user's own program evaluates.
+	// Library, Plain and Needs are those of the [Translation], for an expression that the user's own program evaluates.
 	Library string   `json:"lib,omitempty"`
+	Plain   bool     `json:"plain,omitempty"`
 	Needs   []string `json:"needs,omitempty"`
 	// Manual is set if the code around the site must change too, so that not even [Options.Unsafe] applies Suggestion.
 	Manual bool `json:"manual,omitempty"`

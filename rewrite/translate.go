@@ -43,6 +43,9 @@ type Translation struct {
 	Text string
 	// Library names what Text needs at run time beside stock expr. It is "none" if nothing.
 	Library string
+	// Plain is set if Text is in govaluate's plain form, which only exprlib.CompileGovaluate runs exactly.
+	// If Library is govaluate-casbin, that needs the option exprlib.Casbin.
+	Plain bool
 	// Needs names the functions, filters, tests and lookups that the host must supply.
 	Needs []string
 	Check Check
@@ -77,6 +80,7 @@ func Translate(dialect Dialect, text string, options Options) (Translation, erro
 	return Translation{
 		Text:       t.Text,
 		Library:    t.Library,
+		Plain:      t.Plain,
 		Needs:      t.Needs,
 		Check:      Check(t.Check),
 		Reason:     t.Reason,

@@ -19,6 +19,9 @@ func evalCommand() *cli.Command {
 
    varmigrate eval --lib jinja --vars '{"x": [1]}' 'defined(x) && len(x) > 0'
 
+With --lib govaluate or govaluate-casbin, a rule in either form runs as it does
+through exprlib.CompileGovaluate.
+
 Exit status: 0 evaluated; 2 wrong usage, or an expression that fails.`,
 		Flags: []cli.Flag{
 			&cli.StringFlag{

@@ -20,6 +20,13 @@ func unsafeFlag() cli.Flag {
 	return &cli.BoolFlag{Name: "unsafe", Usage: "also apply suggestions, which may change behaviour"}
 }
 
+func plainFlag() cli.Flag {
+	return &cli.BoolFlag{
+		Name:  "plain",
+		Usage: "write govaluate's rules as people do; the program must then run them with exprlib.CompileGovaluate",
+	}
+}
+
 func argoVersionFlag() cli.Flag {
 	return &cli.StringFlag{
 		Name:        "argo-version",
@@ -52,6 +59,7 @@ Passes:`
 			&cli.StringSliceFlag{Name: "only", Usage: "run only these `PASSES`, comma-separated"},
 			&cli.StringSliceFlag{Name: "skip", Usage: "leave out these `PASSES`, comma-separated"},
 			unsafeFlag(),
+			plainFlag(),
 			argoVersionFlag(),
 			&cli.StringFlag{
 				Name:  "delims",
@@ -100,6 +108,7 @@ func runRewrite(ctx context.Context, c *cli.Command) error {
 		Unsafe:         c.Bool("unsafe"),
 		ArgoVersion:    c.String("argo-version"),
 		Delims:         c.String("delims"),
+		Plain:          c.Bool("plain"),
 		Scoped:         c.Bool("scoped"),
 		Qualify:        c.String("qualify"),
 		ShortScopes:    c.Bool("short-scopes"),

@@ -30,6 +30,7 @@ Exit status: 0 translated; 1 skipped, because no translation is sure to be exact
 			},
 			&cli.BoolFlag{Name: "jsonl", Usage: `read one {"expr": ...} a line, and answer each with a line`},
 			unsafeFlag(),
+			plainFlag(),
 			argoVersionFlag(),
 		},
 		Action: runTranslate,
@@ -41,13 +42,19 @@ func runTranslate(_ context.Context, c *cli.Command) error {
 		return rewrite.Translate(
 			rewrite.Dialect(c.String("from")),
 			text,
-			rewrite.Options{Unsafe: c.Bool("unsafe"), ArgoVersion: c.String("argo-version")},
+			rewrite.Options{Unsafe: c.Bool("unsafe"), Plain: c.Bool("plain"), ArgoVersion: c.String("argo-version")},
 		)
 	}
 	// An answer about the text is a syntax error or a skip. Any other error is about the flags.
 	_, err := translate("")
 	if err != nil && !errors.As(err, new(*ast.SyntaxError)) && !errors.As(err, new(*rewrite.SkipError)) {
 		return usageError(c, err)
+	}
+	if from := rewrite.Dialect(
+		c.String("from"),
+	); c.Bool("plain") && from != rewrite.Govaluate &&
+		from != rewrite.GovaluateCasbin {
+		return usageError(c, errors.New("only govaluate and govaluate-casbin have a plain form"))
 	}
 	if c.Bool("jsonl") {
 		return answerLines(c, func(r request) any { return report.TranslationLine(translate(*r.Expr)) })

@@ -16,12 +16,16 @@ import (
 type Place struct {
 	Path    keypath.Path
 	Dialect string
-	files   patterns
+	// Plain asks for govaluate's plain form. Unless the item sets it, it is the setting of that name.
+	Plain     bool
+	setsPlain bool
+	files     patterns
 }
 
 var (
-	placeKeys     = []string{"files", "path", "dialect"}
-	placeDialects = []string{"govaluate", "govaluate-casbin", "pongo2"}
+	requiredPlaceKeys = []string{"files", "path", "dialect"}
+	placeKeys         = append(slices.Clone(requiredPlaceKeys), "plain")
+	placeDialects     = []string{"govaluate", "govaluate-casbin", "pongo2"}
 )
 
 // PlacesIn returns the places that apply to a file, given by its real path.
@@ -64,7 +68,7 @@ func readPlace(item *yaml.Node, dir string) (place Place, err error) {
 		}
 		given[key.Value] = value
 	}
-	for _, key := range placeKeys {
+	for _, key := range requiredPlaceKeys {
 		if given[key] == nil {
 			return place, nodeError{item, fmt.Errorf("this item has no %s", key)}
 		}
@@ -84,6 +88,15 @@ func readPlace(item *yaml.Node, dir string) (place Place, err error) {
 		return place, nodeError{
 			given["dialect"],
 			fmt.Errorf("there is no dialect %q; choose from %s", place.Dialect, strings.Join(placeDialects, ", ")),
+		}
+	}
+	if plain := given["plain"]; plain != nil && !isNull(plain) {
+		place.setsPlain = true
+		if err := boolean(plain, &place.Plain); err != nil {
+			return place, nodeError{plain, fmt.Errorf("plain: %w", err)}
+		}
+		if place.Plain && place.Dialect == "pongo2" {
+			return place, nodeError{plain, errors.New("only govaluate has a plain form")}
 		}
 	}
 	return place, nil

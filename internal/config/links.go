@@ -36,10 +36,16 @@ func (w *walker) aliasesOf(path string) (aliases []Alias) {
 
 // Places returns those that apply to the file by this path.
 func (a Alias) Places() []Place {
-	return slices.DeleteFunc(
-		slices.Clone(a.Settings.places),
-		func(p Place) bool { return !p.files.matchWithParents(a.Abs, false) },
-	)
+	var places []Place
+	for _, place := range a.Settings.places {
+		if !place.setsPlain {
+			place.Plain = a.Settings.Plain
+		}
+		if place.files.matchWithParents(a.Abs, false) {
+			places = append(places, place)
+		}
+	}
+	return places
 }
 
 // ReadsLike reports whether the settings ask for the same edits under two paths.
@@ -50,6 +56,8 @@ func (a Alias) ReadsLike(other Alias) bool {
 		slices.EqualFunc(
 			a.Places(),
 			other.Places(),
-			func(p, q Place) bool { return p.Dialect == q.Dialect && reflect.DeepEqual(p.Path, q.Path) },
+			func(p, q Place) bool {
+				return p.Dialect == q.Dialect && p.Plain == q.Plain && reflect.DeepEqual(p.Path, q.Path)
+			},
 		)
 }

@@ -43,6 +43,9 @@ type Settings struct {
 	// Verbatim holds the absolute paths of files and folders whose braces are not Ansible's.
 	Verbatim []string
 
+	// Plain is as the flag of rewrite. An item of expressions may say otherwise.
+	Plain bool
+
 	// Rules holds the level of each rule of lint that has one, and Baseline the absolute path of its baseline, if any.
 	Rules    map[string]RuleLevel
 	Baseline []string
@@ -60,6 +63,7 @@ func (s *Settings) keys() map[string]func(*yaml.Node) error {
 		"exclude":      globs(&s.exclude),
 		"argo-version": argoVersion(&s.ArgoVersion),
 		"expressions":  s.readPlaces,
+		"plain":        func(n *yaml.Node) error { return boolean(n, &s.Plain) },
 
 		"ansible-version": ansibleVersion(&s.AnsibleVersion),
 		"vault-names":     namePatterns(&s.VaultNames),

@@ -44,7 +44,7 @@ func TestNoSettingsAreNeeded(t *testing.T) {
 func TestBrokenSettings(t *testing.T) {
 	for text, want := range map[string]string{
 		"\nargo_version: 3":        `:2:1: unknown setting "argo_version"; did you mean "argo-version"?`,
-		"colour: red":              "the settings are ansible-version, argo-version, baseline, exclude, expressions, extra-vars, golden, inventory, qualify, rules, scoped, short-scopes, state, vault-names, verbatim, whitespace, whitespace-fix",
+		"colour: red":              "the settings are ansible-version, argo-version, baseline, exclude, expressions, extra-vars, golden, inventory, plain, qualify, rules, scoped, short-scopes, state, vault-names, verbatim, whitespace, whitespace-fix",
 		"- a":                      ":1:1: settings must be",
 		"argo-version: [3]":        "argo-version: expected a single value",
 		"exclude: {a: b}":          "exclude: expected a list",

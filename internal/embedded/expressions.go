@@ -20,19 +20,20 @@ var Expressions = pass.Pass{
 	Doc:  "translate the govaluate and pongo2 values that the setting expressions points at",
 }
 
-// Plan decides for each scalar that the settings name.
-func Plan(all []*workspace.Placed) []pass.ScalarPlan {
+// Plan decides for each scalar that the settings name. plain asks for govaluate's plain form, whatever they say.
+func Plan(all []*workspace.Placed, plain bool) []pass.ScalarPlan {
 	var plans []pass.ScalarPlan
 	type rule struct {
 		dialect pass.Dialect
 		text    string
+		plain   bool
 	}
 	known := map[rule]pass.Proposal{} // files repeat their rules
 	for _, placed := range all {
-		key := rule{pass.Dialect(placed.Dialects[0]), placed.Scalar.Value}
+		key := rule{pass.Dialect(placed.Dialects[0]), placed.Scalar.Value, plain || placed.Plain}
 		p, ok := known[key]
 		if !ok {
-			p = proposeExpression(key.dialect, key.text)
+			p = proposeExpression(key.dialect, key.text, pass.Options{Plain: key.plain})
 			known[key] = p
 		}
 		switch {
@@ -50,11 +51,11 @@ func Plan(all []*workspace.Placed) []pass.ScalarPlan {
 	return plans
 }
 
-func proposeExpression(dialect pass.Dialect, value string) pass.Proposal {
+func proposeExpression(dialect pass.Dialect, value string, options pass.Options) pass.Proposal {
 	text := strings.TrimSpace(value)
 	start := len(value) - len(strings.TrimLeftFunc(value, unicode.IsSpace))
 	p := pass.Proposal{Span: ast.Span{Start: start, End: start + len(text)}, Dialect: dialect}
-	translation, err := translators[dialect](text, pass.Options{})
+	translation, err := translators[dialect](text, options)
 	if isMigrated(text, translation, err) {
 		p.Current = true
 		p.Translation = translation
@@ -68,10 +69,11 @@ func proposeExpression(dialect pass.Dialect, value string) pass.Proposal {
 			return p
 		}
 		after = skip.Suggestion
-		translation, _ = translators[dialect](text, pass.Options{Unsafe: true}) // for what the suggestion needs
+		unsafe := pass.Options{Unsafe: true, Plain: options.Plain}
+		translation, _ = translators[dialect](text, unsafe) // for what the suggestion needs
 	}
 	// Read as the old dialect, float(x) would stay as it is, but be taken for a function of the host's.
-	again, err := translators[dialect](after, pass.Options{})
+	again, err := translators[dialect](after, options)
 	if !isMigrated(after, again, err) || len(again.Needs) > len(translation.Needs) {
 		after += " " + workspace.MigratedMark
 	}

@@ -14,10 +14,12 @@ var GoLiterals = pass.Pass{
 	Doc:  "suggest expr for the strings that Go source passes to govaluate; never edits",
 }
 
-var callMustChange = pass.Refuse("the Go code must change with the text, from govaluate's constructor to expr.Compile")
+var callMustChange = pass.Refuse(
+	"the Go code must change with the text, from govaluate's constructor to exprlib.CompileGovaluate",
+)
 
 // SuggestForGo reports each string that a file passes to govaluate, with its translation as a suggestion.
-func SuggestForGo(file *source.File) pass.FileResult {
+func SuggestForGo(file *source.File, plain bool) pass.FileResult {
 	literals, err := gosource.Literals(file)
 	result := pass.FileResult{Err: err}
 	for _, literal := range literals {
@@ -33,7 +35,7 @@ func SuggestForGo(file *source.File) pass.FileResult {
 		}
 		site.Line, site.Column = file.Position(literal.Offset)
 		why := callMustChange
-		translation, err := translators[site.Dialect](literal.Text, pass.Options{})
+		translation, err := translators[site.Dialect](literal.Text, pass.Options{Plain: plain})
 		if err != nil {
 			why = refuseUntranslated(site.Dialect, err)
 		}
@@ -41,6 +43,7 @@ func SuggestForGo(file *source.File) pass.FileResult {
 		site.Cause = why.Cause
 		site.Suggestion = translation.Text
 		site.Library = translation.Library
+		site.Plain = translation.Plain
 		site.Needs = translation.Needs
 		if skip, ok := errors.AsType[*pass.SkipError](err); ok {
 			site.Suggestion = skip.Suggestion

@@ -19,6 +19,8 @@ type Options struct {
 	ArgoVersion string
 	Delims      string
 
+	Plain bool
+
 	Scoped                 bool
 	Qualify                string
 	ShortScopes            bool

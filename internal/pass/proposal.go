@@ -53,6 +53,7 @@ func (p Proposal) Site(text string, unsafe bool) Site {
 		Status:  Skipped,
 		Before:  p.In(text),
 		Library: p.Translation.Library,
+		Plain:   p.Translation.Plain,
 		Needs:   p.Translation.Needs,
 	}
 	if p.Refusal != nil {

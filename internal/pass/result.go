@@ -36,6 +36,7 @@ type Site struct {
 	Unsafe, Manual bool
 
 	Library string
+	Plain   bool
 	Needs   []string
 }
 

@@ -22,6 +22,7 @@ type Translator func(text string, options Options) (Translation, error)
 type Translation struct {
 	Text               string
 	Library            string
+	Plain              bool
 	Needs              []string
 	Check              Check
 	Reason, Suggestion string

@@ -12,7 +12,8 @@ import (
 // hostNotes says what the user's own program must do about the expressions that the settings name.
 func hostNotes(sites []rewrite.Site) string {
 	var rewritten, skipped int
-	var options, needs []string
+	var options, compilers, needs []string
+	var optionalCompilers []string
 	for _, site := range sites {
 		if site.Manual ||
 			!slices.Contains([]rewrite.Dialect{rewrite.Govaluate, rewrite.GovaluateCasbin, rewrite.Pongo2}, site.Dialect) {
@@ -28,30 +29,47 @@ func hostNotes(sites []rewrite.Site) string {
 		case rewrite.Rewritten:
 			rewritten++
 		}
-		if template {
+		switch {
+		case template:
 			options = append(options, "exprlib.Pongo2Template")
-		} else if isLibrary(site.Library) {
+		case site.Plain:
+			compilers = append(compilers, ruleCompiler(site.Library))
+		case isLibrary(site.Library):
 			options = append(options, libraryOption(site.Library))
+		}
+		if site.Dialect != rewrite.Pongo2 && site.Status == rewrite.Rewritten && !site.Plain {
+			optionalCompilers = append(optionalCompilers, ruleCompiler(string(site.Dialect)))
 		}
 		needs = append(needs, site.Needs...)
 	}
 	var notes strings.Builder
-	if rewritten > 0 || len(options) > 0 || len(needs) > 0 {
-		with := "; no library is needed"
-		if len(options) > 0 {
+	if rewritten > 0 || len(options) > 0 || len(compilers) > 0 || len(needs) > 0 {
+		var with string
+		switch {
+		case len(options) > 0:
 			with = ", compiled with " + distinct(options)
+		case len(compilers) == 0:
+			with = "; no library is needed"
 		}
 		fmt.Fprintf(
 			&notes,
 			"Note: the program that reads these expressions must switch to expr in the same release%s.\n",
 			with,
 		)
-		if len(needs) > 0 {
+		adapter := "exprlib.GovaluateFunction adapts a function that was written for govaluate"
+		switch {
+		case len(compilers) > 0:
+			adapter = "exprlib.Functions takes the map that govaluate was given"
 			fmt.Fprintf(
 				&notes,
-				"Note: it must supply %s; exprlib.GovaluateFunction adapts a function that was written for govaluate.\n",
-				oneLine(distinct(needs)),
+				"Note: it must compile the plain rules with %s; stock expr may give other results for them.\n",
+				distinct(compilers),
 			)
+		case len(optionalCompilers) > 0:
+			fmt.Fprintf(&notes, "Note: or, with no declared types, it can use %s.\n", distinct(optionalCompilers))
+		}
+		if len(needs) > 0 {
+			fmt.Fprintf(&notes, "Note: it must supply %s; %s.\n", oneLine(distinct(needs)), adapter)
 		}
 		notes.WriteString(
 			"Note: once it has switched, remove expressions from .varmigrate.yaml, " +
@@ -70,7 +88,16 @@ func hostNotes(sites []rewrite.Site) string {
 
 func isLibrary(name string) bool { return name != "" && name != "none" }
 
+// ruleCompiler says what runs the rules of govaluate or of its fork, in either form.
+func ruleCompiler(library string) string {
+	if library == string(rewrite.GovaluateCasbin) {
+		return "exprlib.CompileGovaluate and its option exprlib.Casbin()"
+	}
+	return "exprlib.CompileGovaluate"
+}
+
 func libraryOption(library string) string {
+	library = strings.TrimSuffix(library, "-casbin") // one option serves both
 	return "exprlib." + strings.ToUpper(library[:1]) + library[1:] + "()"
 }
 

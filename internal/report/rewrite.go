@@ -133,7 +133,10 @@ func describeSite(out *strings.Builder, site rewrite.Site) {
 	}
 	if site.Suggestion != "" {
 		fmt.Fprintf(out, "      suggestion: %s\n", oneLine(site.Suggestion))
-		if isLibrary(site.Library) {
+		switch {
+		case site.Plain:
+			fmt.Fprintf(out, "      which needs %s\n", ruleCompiler(site.Library))
+		case isLibrary(site.Library):
 			fmt.Fprintf(out, "      which needs %s\n", libraryOption(site.Library))
 		}
 	}

@@ -14,6 +14,7 @@ import (
 type TranslationAnswer struct {
 	Out        *string  `json:"out,omitempty"`
 	Lib        string   `json:"lib,omitempty"`
+	Plain      bool     `json:"plain,omitempty"`
 	Needs      []string `json:"needs,omitempty"`
 	Skipped    string   `json:"skipped,omitempty"`
 	Error      string   `json:"error,omitempty"`
@@ -29,7 +30,14 @@ func TranslationLine(t rewrite.Translation, err error) TranslationAnswer {
 	if err != nil {
 		return TranslationAnswer{Error: err.Error()}
 	}
-	return TranslationAnswer{Out: &t.Text, Lib: t.Library, Needs: t.Needs, Reason: t.Reason, Suggestion: t.Suggestion}
+	return TranslationAnswer{
+		Out:        &t.Text,
+		Lib:        t.Library,
+		Plain:      t.Plain,
+		Needs:      t.Needs,
+		Reason:     t.Reason,
+		Suggestion: t.Suggestion,
+	}
 }
 
 // Translation writes the translation of text to out, and all that is said about it to remarks.
@@ -41,7 +49,10 @@ func Translation(out, remarks io.Writer, text string, t rewrite.Translation, fai
 		}
 	}
 	var said strings.Builder
-	if isLibrary(t.Library) {
+	switch {
+	case t.Plain:
+		fmt.Fprintf(&said, "note: this needs %s, as in: varmigrate eval --lib %s\n", ruleCompiler(t.Library), t.Library)
+	case isLibrary(t.Library):
 		fmt.Fprintf(&said, "note: this needs exprlib's %s library, as in: varmigrate eval --lib %[1]s\n", t.Library)
 	}
 	if len(t.Needs) > 0 {

@@ -17,6 +17,8 @@ const MigratedMark = "/* expr */"
 type Placed struct {
 	Scalar   *yaml.Node
 	Dialects []string
+	// Plain is set if every place that names it asks for govaluate's plain form.
+	Plain bool
 	// Shared is set if an alias uses it in a place that the settings do not name.
 	Shared bool
 }
@@ -39,10 +41,12 @@ func (in *Input) Placed() []*Placed {
 				}
 				found = true
 				if byScalar[scalar] == nil {
-					byScalar[scalar] = &Placed{Scalar: scalar}
+					byScalar[scalar] = &Placed{Scalar: scalar, Plain: true}
 					all = append(all, byScalar[scalar])
 				}
-				if placed := byScalar[scalar]; !slices.Contains(placed.Dialects, place.Dialect) {
+				placed := byScalar[scalar]
+				placed.Plain = placed.Plain && place.Plain
+				if !slices.Contains(placed.Dialects, place.Dialect) {
 					placed.Dialects = append(placed.Dialects, place.Dialect)
 				}
 			}

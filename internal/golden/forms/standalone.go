@@ -34,9 +34,22 @@ func Standalone(found *workspace.Workspace, in *workspace.Input, fixes []*check.
 		if text, ok := fixed[site.Before]; ok && site.Status == pass.Skipped {
 			forms = append(forms, exprForm(text))
 		}
+		if text, ok := inOtherForm(site); ok && exprForm(text) != forms[0] {
+			forms = append(forms, exprForm(text))
+		}
 		all = append(all, Expression{Line: site.Line, Column: site.Column, Text: site.Before, Forms: forms})
 	}
 	return all
+}
+
+// inOtherForm translates a rule of govaluate to the form that the settings do not ask for, since a flag may.
+func inOtherForm(site pass.Site) (string, bool) {
+	if site.Dialect != pass.Govaluate && site.Dialect != pass.GovaluateCasbin || site.Status == pass.Skipped {
+		return "", false
+	}
+	translate, _ := driver.Translator(site.Dialect) // both have one
+	translation, err := translate(site.Before, pass.Options{Plain: !site.Plain})
+	return translation.Text, err == nil
 }
 
 // expressionFields gives the fields that hold bare expr, such as valueFrom.expression. Like a condition that is

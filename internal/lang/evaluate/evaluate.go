@@ -16,7 +16,7 @@ import (
 )
 
 // Libraries names the libraries that an expression can be run with.
-var Libraries = []string{"none", "govaluate", "jinja", "pongo2"}
+var Libraries = []string{"none", "govaluate", "govaluate-casbin", "jinja", "pongo2"}
 
 // Expression evaluates text and returns its value as JSON. vars is a JSON object, or empty.
 func Expression(library, text string, vars []byte) (json.RawMessage, error) {
@@ -25,9 +25,14 @@ func Expression(library, text string, vars []byte) (json.RawMessage, error) {
 		return nil, err
 	}
 	var value any
-	if library == "jinja" {
+	switch library {
+	case "jinja":
 		value, err = jinja.Evaluate(text, variables)
-	} else {
+	case "govaluate":
+		value, err = asRule(text, variables)
+	case "govaluate-casbin":
+		value, err = asRule(text, variables, exprlib.Casbin())
+	default:
 		value, err = onGoValues(library, text, variables)
 	}
 	if err != nil {
@@ -55,6 +60,18 @@ func readVariables(vars []byte) (*jinja.Mapping, error) {
 	return variables, nil
 }
 
+func asRule(text string, variables *jinja.Mapping, options ...exprlib.RuleOption) (any, error) {
+	rule, err := exprlib.CompileGovaluate(text, options...)
+	if err != nil {
+		return nil, err
+	}
+	value, err := rule.Evaluate(jinja.ToGo(variables).(map[string]any))
+	if err != nil {
+		return nil, err
+	}
+	return jinja.FromGo(value), nil
+}
+
 func onGoValues(library, text string, variables *jinja.Mapping) (any, error) {
 	env := jinja.ToGo(variables).(map[string]any)
 	if library == "pongo2" && pongo2.IsTemplate(text) {
@@ -66,10 +83,7 @@ func onGoValues(library, text string, variables *jinja.Mapping) (any, error) {
 		declared[name] = types.Any
 	}
 	options := []expr.Option{expr.Env(declared), expr.AllowUndefinedVariables()}
-	switch library {
-	case "govaluate":
-		options = append(options, exprlib.Govaluate())
-	case "pongo2":
+	if library == "pongo2" {
 		options = append(options, exprlib.Pongo2())
 	}
 	program, err := expr.Compile(text, options...)

@@ -67,7 +67,11 @@ func (t *translator) in(n *ast.Binary, u use) term {
 	}
 	needle := t.term(n.Left, u.operand(Anything))
 	list := t.term(right, u.operand(List)).node
-	if !t.casbin && needle.kinds.may(Number) {
+	switch {
+	case !needle.kinds.may(Number):
+	case t.casbin:
+		t.outcome.FindsInts = true
+	default:
 		// The original converts no item of a list, so its ints never match.
 		list = t.builtin("filter", list, t.hasIntType(&ast.Element{}, ast.NotIn))
 	}

@@ -44,6 +44,12 @@ func isPositive(n ast.Node) bool {
 }
 
 func (t *translator) date(n *ast.Time) term {
+	return term{node: unixSeconds(t.builtin("date", dateArguments(n)...)), kinds: Number, bits: dateBits}
+}
+
+func unixSeconds(date ast.Node) ast.Node { return &ast.Call{Func: &ast.Member{X: date, Name: "Unix"}} }
+
+func dateArguments(n *ast.Time) []ast.Node {
 	args := []ast.Node{text(n.Text)}
 	if n.Layout != time.RFC3339 {
 		args = append(args, text(n.Layout))
@@ -51,8 +57,7 @@ func (t *translator) date(n *ast.Time) term {
 	if !strings.Contains(n.Layout, "07") { // no offset, so govaluate takes the host's zone
 		args = append(args, text("Local"))
 	}
-	date := t.builtin("date", args...)
-	return term{node: &ast.Call{Func: &ast.Member{X: date, Name: "Unix"}}, kinds: Number, bits: dateBits}
+	return args
 }
 
 // floatLiteral respells 2 as 2.0 and -2 as -2.0. It returns nil for anything else.

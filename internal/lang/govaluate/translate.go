@@ -3,6 +3,8 @@
 //
 // The types of the variables are not known. What is known is what each operator accepts: where govaluate
 // would fail, the translation is free, so a + b is a sum in a + b > 1 but may join strings in a + b > c.
+//
+// Package rule reads translations back, so it must learn each new way of saying an operator.
 package govaluate
 
 import (
@@ -16,7 +18,10 @@ import (
 type Translation struct {
 	Tree    ast.Node
 	Library bool // whether it needs [Library]
-	Reads   []*Read
+	Plain   bool // whether it comes from [Plain]
+	// FindsInts is set if an in may find an int in a list, as only casbin's fork does.
+	FindsInts bool
+	Reads     []*Read
 }
 
 // Functions names the host's functions that the translation calls, in order.
@@ -169,10 +174,7 @@ func (t *translator) form(n ast.Node, u use) term {
 		return t.tuple(n, use{need: Anything, float: true, signed: true, certain: u.certain})
 	case *ast.Paren:
 		x := t.term(n.X, u)
-		switch x.node.(type) {
-		case *ast.Binary, *ast.Unary, *ast.Conditional:
-			x.node = &ast.Paren{X: x.node}
-		}
+		x.node = bracketed(x.node)
 		return x
 	case *ast.Unary:
 		return t.unary(n, u)
@@ -238,6 +240,16 @@ func boolean(op ast.Op, left, right ast.Node) term {
 func listOf(items ...ast.Node) *ast.List { return &ast.List{Items: bare(items)} }
 
 func text(value string) ast.Node { return &ast.String{Value: value} }
+
+// bracketed keeps the author's brackets, where they still hold an operator.
+func bracketed(n ast.Node) ast.Node {
+	switch n.(type) {
+	case *ast.Binary, *ast.Unary, *ast.Conditional:
+		return &ast.Paren{X: n}
+	default:
+		return n
+	}
+}
 
 // bare drops the brackets that a list or a call makes needless.
 func bare(nodes []ast.Node) []ast.Node {

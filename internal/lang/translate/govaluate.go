@@ -24,7 +24,7 @@ func GovaluateCasbin(text string, options pass.Options) (pass.Translation, error
 }
 
 func checkedGovaluate(text string, casbin bool, options pass.Options) (pass.Translation, error) {
-	draft, err := draftGovaluate(text, casbin)
+	draft, err := draftGovaluate(text, casbin, options)
 	if err != nil {
 		return pass.Translation{}, err
 	}
@@ -32,7 +32,7 @@ func checkedGovaluate(text string, casbin bool, options pass.Options) (pass.Tran
 }
 
 // draftGovaluate translates by rule alone.
-func draftGovaluate(text string, casbin bool) (verify.Govaluate, error) {
+func draftGovaluate(text string, casbin bool, options pass.Options) (verify.Govaluate, error) {
 	parse := legacy.ParseGovaluate
 	if casbin {
 		parse = legacy.ParseCasbin
@@ -41,7 +41,11 @@ func draftGovaluate(text string, casbin bool) (verify.Govaluate, error) {
 	if err != nil {
 		return verify.Govaluate{}, err
 	}
-	translation, problem := govaluate.Translate(tree, casbin)
+	translate := govaluate.Translate
+	if options.Plain {
+		translate = govaluate.Plain
+	}
+	translation, problem := translate(tree, casbin)
 	switch {
 	case problem == nil:
 	case problem.Start == problem.End:
@@ -55,10 +59,24 @@ func draftGovaluate(text string, casbin bool) (verify.Govaluate, error) {
 	return verify.Govaluate{Before: text, After: after, Tree: tree, Casbin: casbin, Translation: translation}, nil
 }
 
+// govaluateLibrary names the library with which eval gives the original's result.
+func govaluateLibrary(draft verify.Govaluate) string {
+	switch t := draft.Translation; {
+	case !t.Library && !t.Plain:
+		return pass.NoLibrary
+	case t.FindsInts || t.Plain && draft.Casbin:
+		return string(pass.GovaluateCasbin)
+	default:
+		return string(pass.Govaluate)
+	}
+}
+
 func acceptGovaluate(draft verify.Govaluate, options pass.Options) (pass.Translation, error) {
-	translation := pass.Translation{Text: draft.After, Library: pass.NoLibrary, Needs: draft.Translation.Functions()}
-	if draft.Translation.Library {
-		translation.Library = string(pass.Govaluate)
+	translation := pass.Translation{
+		Text:    draft.After,
+		Library: govaluateLibrary(draft),
+		Plain:   draft.Translation.Plain,
+		Needs:   draft.Translation.Functions(),
 	}
 	const unchecked = "the original fails on every input that was tried, so nothing could be compared"
 	switch difference, answered, err := draft.Check(); {

@@ -15,6 +15,7 @@ import (
 
 	"github.com/varmigrate/varmigrate/ast"
 	"github.com/varmigrate/varmigrate/internal/lang/govaluate"
+	"github.com/varmigrate/varmigrate/internal/lang/govaluate/rule"
 )
 
 const (
@@ -41,11 +42,7 @@ func (g Govaluate) Check() (difference *Difference, answered bool, err error) {
 	if err != nil {
 		return nil, false, err
 	}
-	declared := types.Map{}
-	for _, read := range g.Translation.Reads {
-		declared[read.Path[0]] = types.Any
-	}
-	untyped, refused := g.compileRewrite(declared)
+	untyped, refused := g.compileUntyped(host)
 	random := rand.New(rand.NewPCG(1, 2)) // fixed, so that every run reports the same
 	var answers int
 	for turn := range govaluateBudget {
@@ -63,6 +60,13 @@ func (g Govaluate) Check() (difference *Difference, answered bool, err error) {
 			return &Difference{Old: old, New: fresh}, true, nil // the input is beside the point
 		}
 		answers++
+		if g.Translation.Plain {
+			// The plain form has no declared types, and no exception for large numbers.
+			if !sameGovaluateResult(old, fresh) {
+				return &Difference{Input: host.describe(), Old: old, New: fresh}, true, nil
+			}
+			continue
+		}
 		if answers <= govaluateTypedBudget && sameGovaluateResult(old, fresh) {
 			// A host that declares its types hears of a mismatch when it compiles, which is no silent change.
 			if typed, err := g.compileRewrite(env); err == nil {
@@ -99,6 +103,28 @@ func (g Govaluate) compileOriginal(text string, host *govaluateHost) (func() Out
 		return nil, err
 	}).Err
 	return func() Outcome { return Attempt(evaluate) }, err
+}
+
+// compileUntyped is like compileRewrite, for a host that declares no types.
+func (g Govaluate) compileUntyped(host *govaluateHost) (func(env map[string]any) Outcome, error) {
+	if !g.Translation.Plain {
+		declared := types.Map{}
+		for _, read := range g.Translation.Reads {
+			declared[read.Path[0]] = types.Any
+		}
+		return g.compileRewrite(declared)
+	}
+	compiled, err := rule.Compile(
+		g.After,
+		rule.Options{Functions: govaluateFunctions[rule.Function](host), Casbin: g.Casbin},
+	)
+	return func(env map[string]any) Outcome {
+		if err != nil {
+			return Outcome{Err: err}
+		}
+		value, err := compiled.Evaluate(env)
+		return Outcome{Value: value, Err: err}
+	}, err
 }
 
 // compileRewrite returns a function that runs the rewrite, or repeats why it does not compile.

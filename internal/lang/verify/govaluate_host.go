@@ -5,11 +5,7 @@ import (
 	"hash/crc32"
 	"math"
 	"math/rand/v2"
-	"slices"
-	"strconv"
 	"strings"
-
-	knetic "github.com/Knetic/govaluate"
 
 	"github.com/varmigrate/varmigrate/ast"
 	"github.com/varmigrate/varmigrate/internal/lang/govaluate"
@@ -123,8 +119,7 @@ func (h *govaluateHost) variables(adapt func(govaluateFunction) govaluateFunctio
 		case !p.Called:
 			root.set(p.Path, p.value())
 		case len(p.Path) > 1:
-			methods := []any{receiver.Call0, receiver.Call1, receiver.Call2, receiver.Call3, receiver.Call4}
-			root.set(p.Path, methods[min(p.Arity, len(methods)-1)])
+			root.set(p.Path, receiver.method())
 		case adapt != nil:
 			root.set(p.Path, adapt(p.call))
 		}
@@ -146,58 +141,4 @@ func (f govaluateFields) set(path []string, value any) {
 	case !hasFields:
 		f[path[0]] = value
 	}
-}
-
-// A govaluateReceiver offers one field or method to the original govaluate, which reads only structs.
-// Go cannot make methods at run time, so redirect renames each accessor to the members of this type.
-type govaluateReceiver struct {
-	Self  *govaluateReceiver
-	Value any
-	probe *govaluateProbe
-}
-
-func (r govaluateReceiver) Call0() (any, error)               { return r.probe.call() }
-func (r govaluateReceiver) Call1(a any) (any, error)          { return r.probe.call(a) }
-func (r govaluateReceiver) Call2(a, b any) (any, error)       { return r.probe.call(a, b) }
-func (r govaluateReceiver) Call3(a, b, c any) (any, error)    { return r.probe.call(a, b, c) }
-func (r govaluateReceiver) Call4(a, b, c, d any) (any, error) { return r.probe.call(a, b, c, d) }
-
-// redirect edits the accessors' paths in place, which the compiled expression shares with its tokens.
-func (h *govaluateHost) redirect(tokens []knetic.ExpressionToken) {
-	for _, token := range tokens {
-		path, _ := token.Value.([]string)
-		if path == nil {
-			continue
-		}
-		i := slices.IndexFunc(h.probes, func(p *govaluateProbe) bool { return slices.Equal(p.Path, path) })
-		if i < 0 {
-			continue
-		}
-		for j := range path {
-			path[j] = "Self"
-		}
-		path[0] = govaluateReceiverName(i)
-		path[len(path)-1] = "Value"
-		if h.probes[i].Called {
-			path[len(path)-1] = "Call" + strconv.Itoa(h.probes[i].Arity)
-		}
-	}
-}
-
-func govaluateReceiverName(probe int) string { return "\x00" + strconv.Itoa(probe) }
-
-func (h *govaluateHost) withReceivers() map[string]any {
-	variables := h.variables(nil)
-	for i, p := range h.probes {
-		if len(p.Path) == 1 {
-			continue
-		}
-		receiver := &govaluateReceiver{probe: p, Value: variables[p.Path[0]]}
-		for _, field := range p.Path[1:] {
-			receiver.Value = receiver.Value.(govaluateFields)[field]
-		}
-		receiver.Self = receiver
-		variables[govaluateReceiverName(i)] = receiver
-	}
-	return variables
 }

@@ -16,7 +16,7 @@ func RewriteInput(found *workspace.Workspace, in *workspace.Input, options pass.
 	case in.Err != nil:
 		return pass.FileResult{Err: in.Err}
 	case workspace.IsGo(in.Path) && options.Runs(embedded.GoLiterals):
-		return embedded.SuggestForGo(in.File.File)
+		return embedded.SuggestForGo(in.File.File, options.Plain || in.Settings.Plain)
 	case in.Template != nil:
 		return helmpasses.Rewrite(found, in, options)
 	}
@@ -31,7 +31,7 @@ func RewriteInput(found *workspace.Workspace, in *workspace.Input, options pass.
 		for _, plan := range plans {
 			readByArgo[plan.Scalar] = true
 		}
-		for _, plan := range embedded.Plan(in.Placed()) {
+		for _, plan := range embedded.Plan(in.Placed(), options.Plain) {
 			if !readByArgo[plan.Scalar] {
 				plans = append(plans, plan)
 			}

@@ -92,6 +92,10 @@ func (a *Ansible) addPlay(play *ansible.Play) {
 			digests[key.Value] = a.keyword(key.Value, value)
 		}
 	}
+	// Their values are the same in a list, but Ansible no longer takes one.
+	if written := source.Get(play.Node, "vars"); written != nil && source.Resolve(written).Kind == yaml.SequenceNode {
+		digests["the form of vars"] = Text("list")
+	}
 	name := label("play", cmp.Or(source.Get(play.Node, "name"), play.Import))
 	if !a.withHosts[play] {
 		a.addVariables(digests, play)

@@ -111,7 +111,7 @@ func describeCondition(o operand, fault conditionFault, dialect check.Dialect) (
 	}
 	_, quoted := ast.Unparen(o.node).(*ast.String)
 	switch {
-	case quoted && ansible.Templated(site.Value):
+	case quoted && ansible.Templated(site.Value) && !site.HasExpr():
 		d.Message = "" // the rule for templates has it
 	case quoted && o.whenTrue && o.whenFalse && ast.Unparen(o.node) == ast.Unparen(site.expressions[0].Root):
 		d.Message = "this is quoted twice, so it is a string and was always true; " + nonBooleanFails

@@ -46,7 +46,7 @@ spell it ´None´. A tag prints nothing for it, and from 2.19.1 a module takes i
 			if site.Form == ansible.WholeFile && site.hasMacro() && site.isStockTemplate() {
 				checkMacros(p, site)
 			}
-			if site.mentions("if ") {
+			if site.mentions("if ") || site.mentions("nothing(") {
 				checkDefaultsOfInlineIfs(p, site)
 			}
 		}
@@ -263,19 +263,20 @@ func (site *ansibleSite) usesOfMacro(name string) (uses valueUses) {
 
 func checkDefaultsOfInlineIfs(p *check.Pass, site *ansibleSite) {
 	for _, e := range site.expressions {
-		if !strings.Contains(e.Root.Range().In(site.Value), "if ") {
+		if code := e.Root.Range().In(site.Value); !strings.Contains(code, "if ") && !strings.Contains(code, "nothing(") {
 			continue
 		}
-		for _, filter := range ast.All[*ast.Filter](e.Root) {
-			if isDefault(filter) {
+		ast.Walk(e.Root, func(n ast.Node) bool {
+			if filter, isFilter := asJinja(n).(*ast.Filter); isFilter && isDefault(filter) {
 				checkDefaultOfInlineIf(p, site, filter)
 			}
-		}
+			return true
+		})
 	}
 }
 
 func checkDefaultOfInlineIf(p *check.Pass, site *ansibleSite, filter *ast.Filter) {
-	choice, isChoice := ast.Unparen(filter.X).(*ast.Conditional)
+	choice, isChoice := asJinja(ast.Unparen(filter.X)).(*ast.Conditional)
 	if !isChoice || choice.Else != nil || len(filter.Args) != 1 {
 		return
 	}

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -67,8 +68,8 @@ func checkSpeltBooleans(p *check.Pass, site *ansibleSite) {
 }
 
 func (site *ansibleSite) isWholeArgument() bool {
-	for _, arg := range site.Task.Args.All() {
-		if arg.Value == site.Site.Scalar {
+	for _, assignment := range site.Task.Assignments() {
+		if assignment.Value == site.Site.Scalar {
 			return true
 		}
 	}
@@ -77,7 +78,7 @@ func (site *ansibleSite) isWholeArgument() bool {
 
 // checkWordsInSetFact finds a constant such as "no", in quotes or in key=value arguments.
 func checkWordsInSetFact(p *check.Pass, project *ansibleProject, task *ansible.Task) {
-	if task.Module != "set_fact" || task.ModuleValue == nil {
+	if task.Module != "set_fact" && !task.IsSet() || task.ModuleValue == nil {
 		return
 	}
 	report := func(name string, place check.Place, fix *check.Fix) {
@@ -98,15 +99,17 @@ func checkWordsInSetFact(p *check.Pass, project *ansibleProject, task *ansible.T
 		}
 		return
 	}
-	for key, value := range source.Pairs(task.ModuleValue) {
+	for _, assignment := range task.Assignments() {
+		value := source.Resolve(assignment.Value)
 		word := booleanOf(value.Value, true)
 		if word == "" || value.Style&(yaml.SingleQuotedStyle|yaml.DoubleQuotedStyle) == 0 {
 			continue
 		}
 		var fix *check.Fix
-		if !readOnly && value.Anchor == "" && isEditable(task.ModuleValue) {
+		isOwn := slices.Contains(task.ModuleValue.Content, value)
+		if !readOnly && isOwn && value.Anchor == "" && isEditable(task.ModuleValue) {
 			fix = &check.Fix{Restructure: func(e *source.Editor) { e.Replace(value, word) }}
 		}
-		report(key.Value, check.AtNode(task.File, value), fix)
+		report(assignment.Name, check.AtNode(task.File, value), fix)
 	}
 }

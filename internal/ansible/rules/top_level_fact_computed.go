@@ -72,7 +72,7 @@ func partsOfText(n ast.Node) []ast.Node {
 		if n.Op == ast.Add || n.Op == ast.Concat {
 			return append(partsOfText(n.Left), partsOfText(n.Right)...)
 		}
-		if n.Op == ast.Modulo {
+		if n.Op == ast.Modulo || n.Op == ast.Remainder {
 			return []ast.Node{n.Left, n.Right}
 		}
 	case *ast.Filter:

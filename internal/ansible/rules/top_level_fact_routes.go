@@ -68,6 +68,7 @@ func (f factFinder) findInHostvars(n ast.Node) {
 			f.report(keys, fact, check.Replace(keys, "["+all+", "+fact.spelling+"]"))
 		}
 	}
+	f.findInPredicate(n)
 	if path := attributeOfHosts(f.site, n); path != nil {
 		key, rest, _ := strings.Cut(path.Value, ".")
 		if fact, ok := f.named(key); ok {
@@ -75,6 +76,32 @@ func (f factFinder) findInHostvars(n ast.Node) {
 			f.report(path, fact, check.Replace(path, f.e.Quoted(longer)))
 		}
 	}
+}
+
+// findInPredicate finds the facts that expr's map or filter reads of the variables of several hosts.
+func (f factFinder) findInPredicate(n ast.Node) {
+	subject, predicate := predicateOf(n)
+	if predicate == nil || !holdsHosts(f.site, subject) {
+		return
+	}
+	isHost := func(n ast.Node) bool {
+		_, isElement := n.(*ast.Element)
+		return isElement
+	}
+	ast.Walk(predicate, func(part ast.Node) bool {
+		if _, fact, ok := f.accessed(part, isHost); ok {
+			f.report(part, fact)
+		}
+		_, inner := predicateOf(part)
+		return inner == nil // its # is another
+	})
+}
+
+func predicateOf(n ast.Node) (subject, predicate ast.Node) {
+	if name, args := tree.Called(n); (name == "map" || name == "filter") && len(args) == 2 {
+		return args[0], args[1]
+	}
+	return nil, nil
 }
 
 // findInVars finds the facts that are read from the vars dictionary, or with the vars lookup.
@@ -140,6 +167,11 @@ func extractedKeys(site *ansibleSite, n ast.Node) ast.Node {
 	if keyword, ok := rest[0].(*ast.Keyword); ok {
 		return keyword.Value
 	}
+	if name, args := tree.Called(rest[0]); name == "named" && len(args) == 1 {
+		if options, ok := args[0].(*ast.Map); ok && len(options.Pairs) == 1 {
+			return options.Pairs[0].Value
+		}
+	}
 	return rest[0]
 }
 
@@ -166,7 +198,7 @@ func holdsHosts(site *ansibleSite, n ast.Node) bool {
 		return ok && values.Name == "values" && site.reads(values.X, "hostvars")
 	}
 	name, args, _ := types.Applied(n)
-	if slices.Contains([]string{"selectattr", "rejectattr", "list", "sort"}, name) && len(args) > 0 {
+	if slices.Contains([]string{"selectattr", "rejectattr", "filter", "list", "sort"}, name) && len(args) > 0 {
 		return holdsHosts(site, args[0])
 	}
 	rest, ok := extractArguments(site, n)

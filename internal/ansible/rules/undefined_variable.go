@@ -16,6 +16,7 @@ import (
 	"github.com/varmigrate/varmigrate/internal/ansible/xref"
 	"github.com/varmigrate/varmigrate/internal/check"
 	"github.com/varmigrate/varmigrate/internal/lang/jinjanames"
+	"github.com/varmigrate/varmigrate/internal/lang/tojinja"
 	"github.com/varmigrate/varmigrate/internal/lang/tree"
 	"github.com/varmigrate/varmigrate/internal/nearest"
 	"github.com/varmigrate/varmigrate/internal/varfile"
@@ -55,7 +56,7 @@ that is not in the project. Nothing is reported in a project with a vars plugin,
 			}
 			global, _ := jinjanames.IsGlobal(name)
 			if global || isBuiltIn(name) ||
-				slices.ContainsFunc(project.Reads[name], isGuarded) {
+				slices.ContainsFunc(project.Reads[name], mayBeMissing) {
 				continue
 			}
 			if supplied == nil {
@@ -89,6 +90,21 @@ func isBuiltIn(name string) bool {
 }
 
 func isGuarded(read *xref.Read) bool { return read.MaybeLocal || isGuardedIn(read.Root, read.Node) }
+
+// mayBeMissing reports whether a guard is for a read itself. That of vars['a' ~ k] is for the key, and fails without k.
+func mayBeMissing(read *xref.Read) bool {
+	if !isGuarded(read) {
+		return false
+	}
+	parents := tree.Parents(read.Root)
+	key := parents[read.Node]
+	if printed, isPrinted := tojinja.Printed(key); isPrinted && printed == read.Node {
+		key = parents[key]
+	}
+	joined, isJoined := key.(*ast.Binary)
+	index, isKey := parents[key].(*ast.Index)
+	return read.MaybeLocal || !isJoined || joined.Op != ast.Concat && joined.Op != ast.Add || !isKey || index.Key != key
+}
 
 // isGuardedIn reports whether a part of an expression is under something that catches an undefined value.
 func isGuardedIn(root, part ast.Node) (guarded bool) {

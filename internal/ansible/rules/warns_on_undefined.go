@@ -19,6 +19,7 @@ import (
 var warnsOnUndefined = &check.Rule{
 	Name:     "warns-on-undefined",
 	Severity: check.Warning,
+	Fixes:    check.Repairs,
 	Summary:  "An undefined value in a task's name, `debug`'s `var` or `vars_files`, which 2.19 no longer passes over",
 	Doc: check.Doc(`
 A task's name is rendered before its loop, and whether or not its ´when´ holds. So it is reported if it reads the loop's item, a name
@@ -42,7 +43,7 @@ reported for ´inventory_dir´ and the other names that only a host has. These h
 	Run: check.On(func(p *check.Pass, project *ansibleProject) {
 		for _, site := range project.sites {
 			switch {
-			case site.Err != nil || site.HasExpr():
+			case site.Err != nil:
 			case site.Task == nil:
 				if site.Keyword == "vars_files" {
 					checkVarsFileName(p, site)
@@ -230,7 +231,8 @@ func (site *ansibleSite) isSkippedWith(setters []*varfile.Var, value ast.Node, c
 // taskThatSets returns the task in which a result is registered or a fact is set: the last to start at or above it.
 func (p *ansibleProject) taskThatSets(v *varfile.Var) (found *ansible.Task) {
 	for _, task := range p.TasksIn(v.File) {
-		setsIt := task.Registers(v.Name) || task.Module == "set_fact" && task.Args.Get(v.Name) != nil
+		setsIt := task.Registers(v.Name) ||
+			slices.ContainsFunc(task.Assignments(), func(a ansible.Assignment) bool { return a.Name == v.Name })
 		if setsIt && task.Node.Line <= v.Line && (found == nil || task.Node.Line > found.Node.Line) {
 			found = task
 		}
@@ -239,7 +241,7 @@ func (p *ansibleProject) taskThatSets(v *varfile.Var) (found *ansible.Task) {
 }
 
 func checkDebugVar(p *check.Pass, site *ansibleSite) {
-	if tag, whole := scoped.WholeTag(site.Template); whole {
+	if tag, whole := scoped.WholeTag(site.Template); whole && !site.HasExpr() {
 		if kind := site.kindOf(tag.X); kind.Only(types.List | types.Mapping | types.Result) {
 			p.Report(check.Diagnostic{
 				Place:   site.whole(),

@@ -12,6 +12,7 @@ import (
 	"github.com/varmigrate/varmigrate/internal/ansible/keyvalue"
 	"github.com/varmigrate/varmigrate/internal/check"
 	"github.com/varmigrate/varmigrate/internal/source"
+	"github.com/varmigrate/varmigrate/internal/varfile"
 )
 
 // booleanOf gives the boolean that a text became before 2.19, or "". set_fact knew more words than templates did.
@@ -68,12 +69,9 @@ func checkSpeltBooleans(p *check.Pass, site *ansibleSite) {
 }
 
 func (site *ansibleSite) isWholeArgument() bool {
-	for _, assignment := range site.Task.Assignments() {
-		if assignment.Value == site.Site.Scalar {
-			return true
-		}
-	}
-	return false
+	isSite := func(v *varfile.Var) bool { return v.Value == site.Site.Scalar }
+	return slices.ContainsFunc(site.Task.Args.All(), isSite) ||
+		slices.ContainsFunc(site.Task.Assignments(), func(a ansible.Assignment) bool { return isSite(a.Var) })
 }
 
 // checkWordsInSetFact finds a constant such as "no", in quotes or in key=value arguments.

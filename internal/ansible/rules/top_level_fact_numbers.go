@@ -44,7 +44,8 @@ func (p *ansibleProject) mayNeedNumber(read *xref.Read) bool {
 // isConvertedByAnsible reports whether a site is all of a keyword or of a module's option, which have types of their own.
 func (site *ansibleSite) isConvertedByAnsible() bool {
 	task := site.Task
-	if task == nil || site.Variable != "" || slices.Contains([]string{"set_fact", "add_host", "set_stats"}, task.Module) {
+	if task == nil || site.Variable != "" || task.IsSet() ||
+		slices.Contains([]string{"set_fact", "add_host", "set_stats"}, task.Module) {
 		return false
 	}
 	return task.Keyword(site.Keyword) == site.Site.Scalar ||

@@ -210,8 +210,9 @@ func (site *ansibleSite) settersOf(name string) []*varfile.Var {
 func (site *ansibleSite) isSkippedWith(setters []*varfile.Var, value ast.Node, conditions []string) bool {
 	project := site.project
 	written := value.Range().In(site.Value)
+	guards := []string{written + " is defined", written + " | default", "defined(" + written, "default(" + written}
 	isAsked := slices.ContainsFunc(conditions, func(condition string) bool {
-		return strings.Contains(condition, written+" is defined") || strings.Contains(condition, written+" | default")
+		return slices.ContainsFunc(guards, func(guard string) bool { return strings.Contains(condition, guard) })
 	})
 	matters := func(condition string) bool { return isAsked || slices.Contains(conditions, condition) }
 	return !slices.ContainsFunc(setters, func(v *varfile.Var) bool {

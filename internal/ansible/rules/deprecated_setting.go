@@ -160,6 +160,7 @@ func settingLinesOf(f *varfile.File) (lines []settingLine) {
 	end := 0
 	for line := range strings.Lines(f.Text) {
 		end += len(line)
+		line = strings.TrimPrefix(line, "\ufeff")
 		text := strings.TrimSpace(line)
 		if name, isHeader := strings.CutPrefix(text, "["); isHeader {
 			section, _, _ = strings.Cut(name, "]")

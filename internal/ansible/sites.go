@@ -9,6 +9,7 @@ import (
 	"github.com/varmigrate/varmigrate/ast"
 	"github.com/varmigrate/varmigrate/internal/ansible/keyvalue"
 	"github.com/varmigrate/varmigrate/internal/ansible/scoped"
+	"github.com/varmigrate/varmigrate/internal/lang/layout"
 	"github.com/varmigrate/varmigrate/internal/parallel"
 	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/varfile"
@@ -158,16 +159,41 @@ func (p *Project) BareArgument(t *Task) *Site {
 	return nil
 }
 
-// Respell returns the edits that replace a part of the site's text. They keep the line breaks in it.
-func (s *Site) Respell(part ast.Span, replacement string) []source.Edit {
-	return source.Respell(s.Text, part.Start, part.End, replacement, func(start, end int) bool {
-		if strings.Contains(s.Text[start:end], "\n") || s.Scalar == nil {
-			return strings.Contains(s.Text[start:end], "\n")
-		}
-		parsed, _ := s.File.YAML()
-		return strings.Contains(s.File.Text[parsed.Offset(s.Scalar, start):parsed.Offset(s.Scalar, end)], "\n")
-	})
+// Layout returns the site's text with the line breaks that it has in the file.
+func (s *Site) Layout() layout.Text {
+	if s.Scalar == nil || s.built || s.Text != s.Scalar.Value {
+		return layout.Text(s.Text)
+	}
+	parsed, _ := s.File.YAML()
+	return layout.Text(parsed.Folded(s.Scalar))
 }
+
+// Respell returns the edits that replace an expression with one that was printed from the site's [Site.Layout].
+func (s *Site) Respell(laidOut layout.Text, part ast.Span, replacement string) []source.Edit {
+	// The old expression may have touched a keyword or the tag's braces with a character that the new one lacks.
+	if s.Form != Condition {
+		if joins(s.Text[:part.Start], replacement) {
+			replacement = " " + replacement
+		}
+		if joins(replacement, s.Text[part.End:]) {
+			replacement += " "
+		}
+	}
+	return source.Respell(string(laidOut), part.Start, part.End, replacement)
+}
+
+// joins reports whether two texts would be read otherwise with nothing between them: as one word, or as {{-.
+func joins(left, right string) bool {
+	if left == "" || right == "" {
+		return false
+	}
+	opensTag := strings.HasSuffix(left, "{{") || strings.HasSuffix(left, "{{=")
+	return opensTag && (right[0] == '-' || right[0] == '+') ||
+		layout.IsWordPart(left[len(left)-1]) && layout.IsWordPart(right[0])
+}
+
+// HasStyle reports whether the site is a scalar in one of some styles.
+func (s *Site) HasStyle(styles yaml.Style) bool { return s.Scalar != nil && s.Scalar.Style&styles != 0 }
 
 // FirstQuote returns the quote of the first string in a part of the site's text, or 0.
 func (s *Site) FirstQuote(part ast.Span) byte {

@@ -32,7 +32,7 @@ func editEveryTag(b *testing.B, y *YAML) {
 		for i := range n.Value {
 			if strings.HasPrefix(n.Value[i:], tag) {
 				y.File.Position(y.Offset(n, i))
-				changes = append(changes, Change{n, []Edit{{i, i + len(tag), "{{=x['a-b']}}"}}})
+				changes = append(changes, Change{Scalar: n, Edits: []Edit{{i, i + len(tag), "{{=x['a-b']}}"}}})
 			}
 		}
 	}

@@ -17,6 +17,7 @@ type layout struct {
 	pieces     []piece
 	inFlow     bool
 	block      blockLayout
+	folded     string // the result of [YAML.Folded], once it is asked for
 }
 
 // A piece is the part of a value from `from` to `to`, spelled by the bytes of

@@ -182,9 +182,9 @@ func runeStart(text string, i int) int {
 func checkEdit(t *rapid.T, y *YAML, index int, edits []Edit) string {
 	n := scalarsOf(y.Documents)[index]
 	want, _ := Apply(n.Value, edits)
-	got, err := y.Rewrite([]Change{{n, edits}})
+	got, err := y.Rewrite([]Change{{Scalar: n, Edits: edits}})
 	if err != nil {
-		spelling, _, _ := y.respell(n, edits, want)
+		spelling, _, _ := y.respell(n, edits, want, false)
 		t.Fatalf("%q with %#v, spelled %q: %v", y.File.Text, edits, spelling.Text, err)
 	}
 	back, err := ParseYAML(New("f", got))
@@ -233,7 +233,7 @@ func FuzzRewrite(f *testing.F) {
 		from := min(int(start), len(n.Value))
 		edit := Edit{runeStart(n.Value, from), runeStart(n.Value, min(from+int(size), len(n.Value))), replacement}
 		// A key may be refused, for its length or for equalling another.
-		if _, err := y.Rewrite([]Change{{n, []Edit{edit}}}); err != nil && !inKey(y.Documents, n) {
+		if _, err := y.Rewrite([]Change{{Scalar: n, Edits: []Edit{edit}}}); err != nil && !inKey(y.Documents, n) {
 			t.Fatalf("%#v of %q in %q: %v", edit, n.Value, text, err)
 		}
 	})

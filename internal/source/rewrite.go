@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"unicode/utf8"
 
 	"go.yaml.in/yaml/v4"
@@ -16,6 +17,8 @@ const stringTag = "!!str"
 type Change struct {
 	Scalar *yaml.Node
 	Edits  []Edit
+	// Unquote drops the scalar's quotes if the new value can do without them.
+	Unquote bool
 }
 
 // An outcome is what a changed scalar must read back as.
@@ -39,6 +42,7 @@ func (y *YAML) Rewrite(changes []Change) (string, error) {
 func (y *YAML) Rewritten(changes []Change) (*YAML, error) {
 	var scalars []*yaml.Node
 	byScalar := make(map[*yaml.Node][]Edit, len(changes))
+	unquote := map[*yaml.Node]bool{}
 	for _, c := range changes {
 		n := Resolve(c.Scalar)
 		if n == nil {
@@ -48,6 +52,9 @@ func (y *YAML) Rewritten(changes []Change) (*YAML, error) {
 			scalars = append(scalars, n)
 		}
 		byScalar[n] = append(byScalar[n], c.Edits...)
+		if c.Unquote {
+			unquote[n] = true
+		}
 	}
 
 	edits := make([]Edit, 0, len(scalars))
@@ -56,7 +63,7 @@ func (y *YAML) Rewritten(changes []Change) (*YAML, error) {
 		value, err := editValue(n.Value, byScalar[n])
 		if err == nil && value != n.Value {
 			var edit Edit
-			edit, intended[n], err = y.respell(n, sortEdits(byScalar[n]), value)
+			edit, intended[n], err = y.respell(n, sortEdits(byScalar[n]), value, unquote[n])
 			edits = append(edits, edit)
 		}
 		if err != nil {
@@ -89,7 +96,7 @@ func editValue(value string, edits []Edit) (string, error) {
 }
 
 // respell returns the edit of the file that gives a scalar its new value.
-func (y *YAML) respell(n *yaml.Node, edits []Edit, value string) (Edit, outcome, error) {
+func (y *YAML) respell(n *yaml.Node, edits []Edit, value string, unquote bool) (Edit, outcome, error) {
 	y.mu.Lock()
 	defer y.mu.Unlock()
 	l, err := y.layout(n)
@@ -104,14 +111,31 @@ func (y *YAML) respell(n *yaml.Node, edits []Edit, value string) (Edit, outcome,
 	tagged := n.Style&yaml.TaggedStyle != 0
 	json := y.JSON || y.namedJSON()
 	tag := plainTag(value)
-	plainType := !y.JSON && (tag == n.Tag || tag == stringTag)
-	spelling := l.spellFlow(segments, value, plainType, json)
+	mayBePlain := !y.JSON && (tag == n.Tag || tag == stringTag) &&
+		(l.style == 0 || unquote && !json && y.canDropQuotes(n, l, segments))
+	spelling := l.spellFlow(segments, value, mayBePlain, json)
 	if tagged {
 		tag = n.Tag
 	} else if spelling[0] == '"' || spelling[0] == '\'' {
 		tag = stringTag
 	}
 	return Edit{l.start, l.end, spelling}, outcome{value, tag}, nil
+}
+
+// canDropQuotes reports whether a plain scalar could stand where a quoted one does. That may touch its neighbours, and
+// its later lines need no indentation.
+func (y *YAML) canDropQuotes(n *yaml.Node, l *layout, segments []segment) bool {
+	text := y.File.Text
+	if l.start == 0 || !strings.Contains(" \t\n[,", text[l.start-1:l.start]) || strings.HasPrefix(text[l.end:], "#") {
+		return false
+	}
+	return !slices.ContainsFunc(segments, func(s segment) bool {
+		if s.kind != lineBreak {
+			return false
+		}
+		indentation := s.spelling[strings.LastIndexAny(s.spelling, "\r\n")+1:]
+		return l.inFlow || strings.Contains(indentation, "\t") || len(indentation) <= y.indentOf(y.places[n].parent)
+	})
 }
 
 // parseEdited parses a new text of the file. Edits that undo all earlier ones, as those of a round trip mostly do, give

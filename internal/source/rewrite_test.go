@@ -30,7 +30,7 @@ func scalarsOf(nodes []*yaml.Node) (scalars []*yaml.Node) {
 func replacing(y *YAML, old, text string) (changes []Change) {
 	for _, n := range scalarsOf(y.Documents) {
 		if i := strings.Index(n.Value, old); i >= 0 {
-			changes = append(changes, Change{n, []Edit{{i, i + len(old), text}}})
+			changes = append(changes, Change{Scalar: n, Edits: []Edit{{i, i + len(old), text}}})
 		}
 	}
 	return changes
@@ -97,7 +97,7 @@ func TestRewrite(t *testing.T) {
 func TestRewriteJoinsChangesThroughAliases(t *testing.T) {
 	y := parse(t, "[&a abc, *a]")
 	items := y.Documents[0].Content
-	got, err := y.Rewrite([]Change{{items[1], []Edit{{2, 3, "z"}}}, {items[0], []Edit{{0, 1, "x"}}}})
+	got, err := y.Rewrite([]Change{{Scalar: items[1], Edits: []Edit{{2, 3, "z"}}}, {Scalar: items[0], Edits: []Edit{{0, 1, "x"}}}})
 	if want := "[&a xbz, *a]"; got != want || err != nil {
 		t.Errorf("got %q, %v, want %q", got, err, want)
 	}
@@ -107,13 +107,13 @@ func TestRewriteRefuses(t *testing.T) {
 	y := parse(t, "a: é\nb:\n")
 	root := y.Documents[0]
 	for want, change := range map[string]Change{
-		"overlap":            {root.Content[1], []Edit{{0, 2, "x"}, {0, 2, "y"}}},
-		"splits a character": {root.Content[1], []Edit{{0, 1, "x"}}},
-		"outside a text":     {root.Content[1], []Edit{{0, 3, "x"}}},
-		"has no text":        {root.Content[3], []Edit{{0, 0, "x"}}},
-		"not a scalar":       {root, []Edit{{0, 0, "x"}}},
-		"as intended":        {root.Content[0], []Edit{{0, 1, "b"}}},
-		"would not parse":    {root.Content[0], []Edit{{0, 1, strings.Repeat("k", 2000)}}},
+		"overlap":            {Scalar: root.Content[1], Edits: []Edit{{0, 2, "x"}, {0, 2, "y"}}},
+		"splits a character": {Scalar: root.Content[1], Edits: []Edit{{0, 1, "x"}}},
+		"outside a text":     {Scalar: root.Content[1], Edits: []Edit{{0, 3, "x"}}},
+		"has no text":        {Scalar: root.Content[3], Edits: []Edit{{0, 0, "x"}}},
+		"not a scalar":       {Scalar: root, Edits: []Edit{{0, 0, "x"}}},
+		"as intended":        {Scalar: root.Content[0], Edits: []Edit{{0, 1, "b"}}},
+		"would not parse":    {Scalar: root.Content[0], Edits: []Edit{{0, 1, strings.Repeat("k", 2000)}}},
 	} {
 		if _, err := y.Rewrite([]Change{change}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want an error with %q", err, want)

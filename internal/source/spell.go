@@ -8,13 +8,13 @@ import (
 	"go.yaml.in/yaml/v4"
 )
 
-// spellFlow spells the new value of a plain or quoted scalar. It may stay
-// plain only if plainType, and in JSON only double quotes will do.
-func (l *layout) spellFlow(segments []segment, value string, plainType, json bool) string {
+// spellFlow spells the new value of a plain or quoted scalar. It is
+// plain only if mayBePlain, and in JSON only double quotes will do.
+func (l *layout) spellFlow(segments []segment, value string, mayBePlain, json bool) string {
 	joinUnsafeBreaks(segments, value)
 	style := yaml.DoubleQuotedStyle
 	switch {
-	case l.style == 0 && plainType && fitsPlain(value, l.inFlow) && !needsEscapes(segments):
+	case mayBePlain && fitsPlain(value, l.inFlow) && !needsEscapes(segments):
 		style = 0
 	case !json && !needsEscapes(segments):
 		style = chooseQuotes(l.style, segments, value)

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/varmigrate/varmigrate/ast"
+	"github.com/varmigrate/varmigrate/internal/lang/jinjanames"
 	"github.com/varmigrate/varmigrate/parse/expr"
 )
 
@@ -124,7 +125,19 @@ func (p *parser) expr(stops []string) ast.Node {
 	if err != nil {
 		panic(err)
 	}
+	if slices.ContainsFunc(p.tokens[first:p.at], func(t token) bool { return t.is(jinjanames.ShortDefault) }) {
+		expandShortDefault(n)
+	}
 	return n
+}
+
+// expandShortDefault reads x | d(1) as x | default(1).
+func expandShortDefault(root ast.Node) {
+	for _, pipe := range ast.All[*ast.Pipe](root) {
+		if name, ok := pipe.Call.Func.(*ast.Name); ok && name.Name == jinjanames.ShortDefault {
+			name.Name = "default"
+		}
+	}
 }
 
 // words accepts each of some phrases, in order.

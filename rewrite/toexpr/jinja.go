@@ -10,6 +10,7 @@ import (
 
 	"github.com/varmigrate/varmigrate/ast"
 	"github.com/varmigrate/varmigrate/internal/lang/jinjanames"
+	"github.com/varmigrate/varmigrate/internal/lang/layout"
 )
 
 // A JinjaError says which part of a Jinja expression has no exact form in expr, and why.
@@ -30,10 +31,12 @@ func (e *JinjaError) Error() string { return e.Reason }
 //	users | selectattr('admin') | map(attribute='name')    users | filter(.admin) | map(.name)
 //
 // A name, and a member or index that is spelt as before, keeps its span.
-func FromJinja(n ast.Node) (translated ast.Node, needs []string, err error) {
+func FromJinja(n ast.Node) (translated ast.Node, needs []string, err error) { return fromJinja(n, "") }
+
+func fromJinja(n ast.Node, source layout.Text) (translated ast.Node, needs []string, err error) {
 	defer catchRefusal(&err)
 	markupIn(n)
-	t := &jinjaTranslator{guarded: guardedFilters(n), dumped: dumpedFilters(n)}
+	t := &jinjaTranslator{source: source, guarded: guardedFilters(n), dumped: dumpedFilters(n)}
 	translated = t.alone(n)
 	slices.Sort(t.needs)
 	return translated, slices.Compact(t.needs), nil
@@ -52,6 +55,11 @@ func catchRefusal(err *error) {
 type jinjaTranslator struct {
 	needs           []string
 	guarded, dumped map[*ast.Filter]bool
+
+	// source is the original's text, if its layout is to be kept. The other two are set only then.
+	source   layout.Text
+	iterated map[*ast.Filter]bool
+	leading  *ast.Filter
 }
 
 func (*jinjaTranslator) refuse(at ast.Node, format string, args ...any) ast.Node {
@@ -67,11 +75,14 @@ func (t *jinjaTranslator) alone(n ast.Node) ast.Node {
 	if filter, ok := n.(*ast.Filter); ok {
 		return t.filters(filter, true)
 	}
+	if _, ok := n.(*ast.Binary); ok && t.keepsLayout() {
+		t.noteLeading(n)
+	}
 	return t.operand(n)
 }
 
 // argument is alone where the call's own brackets make the author's needless.
-func (t *jinjaTranslator) argument(n ast.Node) ast.Node { return t.alone(ast.Unparen(n)) }
+func (t *jinjaTranslator) argument(n ast.Node) ast.Node { return t.alone(t.unbracketed(n)) }
 
 func (t *jinjaTranslator) each(nodes []ast.Node) []ast.Node {
 	var translated []ast.Node
@@ -81,7 +92,9 @@ func (t *jinjaTranslator) each(nodes []ast.Node) []ast.Node {
 	return translated
 }
 
-func (t *jinjaTranslator) operand(n ast.Node) ast.Node {
+func (t *jinjaTranslator) operand(n ast.Node) ast.Node { return t.placed(t.translate(n), n) }
+
+func (t *jinjaTranslator) translate(n ast.Node) ast.Node {
 	switch n := n.(type) {
 	case *ast.Nil, *ast.Bool, *ast.Int:
 		return n
@@ -111,7 +124,7 @@ func (t *jinjaTranslator) operand(n ast.Node) ast.Node {
 	case *ast.Map:
 		mapping := &ast.Map{}
 		for _, pair := range n.Pairs {
-			mapping.Pairs = append(mapping.Pairs, ast.Pair{Key: t.argument(pair.Key), Value: t.alone(pair.Value)})
+			mapping.Pairs = append(mapping.Pairs, ast.Pair{Key: t.key(pair.Key), Value: t.alone(pair.Value)})
 		}
 		return mapping
 	case *ast.Member:
@@ -126,9 +139,9 @@ func (t *jinjaTranslator) operand(n ast.Node) ast.Node {
 	case *ast.Call:
 		return t.call(n)
 	case *ast.Filter:
-		return t.filters(n, false)
+		return t.filters(n, n == t.leading)
 	case *ast.Test:
-		return t.test(t.operand(n.X), n.Name, n.Args, n.Negated)
+		return t.tested(n)
 	case *ast.Unary:
 		if n.Op == ast.Not {
 			return negation(t.operand(n.X))
@@ -145,11 +158,21 @@ func (t *jinjaTranslator) operand(n ast.Node) ast.Node {
 	}
 }
 
-// bracketed drops the brackets that only Jinja needed: those around what is now a call.
+func (t *jinjaTranslator) key(n ast.Node) ast.Node {
+	if t.keepsLayout() {
+		return t.alone(n)
+	}
+	return t.argument(n)
+}
+
+// bracketed drops the brackets that only Jinja needed, around what is now a call, unless the layout is kept.
 func (t *jinjaTranslator) bracketed(n *ast.Paren) ast.Node {
-	inner := t.operand(n.X)
+	if tuple, ok := n.X.(*ast.Tuple); ok {
+		return t.translate(tuple)
+	}
+	inner := t.branch(n.X)
 	_, wasCall := n.X.(*ast.Call)
-	if _, isCall := inner.(*ast.Call); isCall && !wasCall {
+	if _, isCall := inner.(*ast.Call); isCall && !wasCall && !t.keepsLayout() {
 		return inner
 	}
 	return &ast.Paren{X: inner}
@@ -158,18 +181,18 @@ func (t *jinjaTranslator) bracketed(n *ast.Paren) ast.Node {
 // negation brackets any operator, since !a * b would be right but misread.
 func negation(x ast.Node) ast.Node {
 	if _, ok := x.(*ast.Binary); ok {
-		x = &ast.Paren{X: x}
+		x = &ast.Paren{Span: x.Range(), X: x}
 	}
 	return &ast.Unary{Op: ast.Not, X: x}
 }
 
 func (t *jinjaTranslator) conditional(n *ast.Conditional) ast.Node {
-	choice := &ast.Conditional{Cond: t.operand(n.Cond), Then: t.operand(n.Then), Else: callNamed(jinjanames.Nothing)}
+	choice := &ast.Conditional{Cond: t.branch(n.Cond), Then: t.branch(n.Then), Else: callNamed(jinjanames.Nothing)}
 	if n.Else != nil {
-		choice.Else = t.operand(n.Else)
+		choice.Else = t.branch(n.Else)
 	}
 	if _, nested := choice.Then.(*ast.Conditional); nested {
-		choice.Then = &ast.Paren{X: choice.Then}
+		choice.Then = &ast.Paren{Span: choice.Then.Range(), X: choice.Then}
 	}
 	return choice
 }
@@ -195,7 +218,8 @@ func (t *jinjaTranslator) slice(n *ast.Slice) ast.Node {
 func (t *jinjaTranslator) call(n *ast.Call) ast.Node {
 	switch callee := n.Func.(type) {
 	case *ast.Member:
-		return &ast.Call{Func: &ast.Member{X: t.operand(callee.X), Name: callee.Name}, Args: t.arguments(n.Args)}
+		method := t.placed(&ast.Member{X: t.operand(callee.X), Name: callee.Name}, callee)
+		return &ast.Call{Func: method, Args: t.arguments(n.Args)}
 	case *ast.Name:
 		global, hosted := jinjanames.IsGlobal(callee.Name)
 		_, _, inLibrary := jinjanames.FromExpr(callee.Name)
@@ -241,13 +265,18 @@ func (t *jinjaTranslator) arguments(args []ast.Node) []ast.Node {
 	named := &ast.Map{}
 	for _, arg := range args {
 		if keyword, ok := arg.(*ast.Keyword); ok {
-			named.Pairs = append(named.Pairs, ast.Pair{Key: &ast.String{Value: keyword.Name}, Value: t.alone(keyword.Value)})
+			key := &ast.String{Value: keyword.Name}
+			if t.source.Has(keyword) {
+				key.Span = ast.Span{Start: keyword.Start, End: keyword.Start + len(keyword.Name)}
+			}
+			named.Pairs = append(named.Pairs, ast.Pair{Key: key, Value: t.alone(keyword.Value)})
 		} else {
 			translated = append(translated, t.alone(arg))
 		}
 	}
 	if len(named.Pairs) > 0 {
-		translated = append(translated, callNamed(jinjanames.Named, named))
+		all := layout.Joining(named.Pairs[0].Key, args[len(args)-1])
+		translated = append(translated, t.placed(callNamed(jinjanames.Named, named), all))
 	}
 	return translated
 }

@@ -11,7 +11,8 @@ import (
 
 // A stage is one filter of a chain, as a call that still lacks its first argument.
 type stage struct {
-	call *ast.Call
+	ast.Span // of the chain up to here
+	call     *ast.Call
 	// flows is set for the stages that read best in a pipe.
 	flows bool
 	// lists is set if its result is a list already, so that a | list after it can go.
@@ -30,14 +31,24 @@ func (t *jinjaTranslator) filters(last *ast.Filter, alone bool) ast.Node {
 		}
 		chain = append(chain, filter)
 		subject = filter.X
+		t.noteIterated(filter)
 	}
 	var stages []stage
 	slices.Reverse(chain)
 	for i, filter := range chain {
 		needless := isOneOf(filter.Name, "list") && len(filter.Args) == 0 && i > 0 && stages[len(stages)-1].lists
-		if !needless || isOneOf(chain[i-1].Name, "map") && (t.guarded[filter] || overlooksUndefined(chain[i+1:])) {
-			stages = append(stages, t.stage(filter.Name, filter.Args, !t.needsArgumentsFirst(filter, chain[i+1:])))
+		if !needless || t.keepsList(filter) ||
+			isOneOf(chain[i-1].Name, "map") && (t.guarded[filter] || overlooksUndefined(chain[i+1:])) {
+			asPredicate := !t.needsArgumentsFirst(filter, chain[i+1:]) && !t.breaksArguments(filter)
+			next := t.stage(filter.Name, filter.Args, asPredicate)
+			written, _ := t.source.StageOf(filter, filter.X)
+			next.call.Span = written.Span
+			stages = append(stages, next)
 		}
+		stages[len(stages)-1].Span = filter.Span
+	}
+	if t.keepsLayout() {
+		return t.pipeline(subject, stages, alone)
 	}
 	return t.joined(subject, stages, alone)
 }

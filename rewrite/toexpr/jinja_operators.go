@@ -30,7 +30,7 @@ func (t *jinjaTranslator) binary(n *ast.Binary) ast.Node {
 // comparison writes the tuple in x in (a, b) as a list.
 func (t *jinjaTranslator) comparison(op ast.Op, left, right ast.Node) ast.Node {
 	if tuple, ok := ast.Unparen(right).(*ast.Tuple); ok && (op == ast.In || op == ast.NotIn) {
-		right = &ast.List{Items: tuple.Items}
+		right = &ast.List{Span: right.Range(), Items: tuple.Items}
 	}
 	return &ast.Binary{Op: op, Left: left, Right: t.operand(right)}
 }
@@ -39,7 +39,7 @@ func (t *jinjaTranslator) printed(n ast.Node) ast.Node {
 	if isJinjaText(n) {
 		return t.operand(n)
 	}
-	return callNamed("str", t.argument(n))
+	return t.converted(n)
 }
 
 // isJinjaText reports whether n is sure to be a string, if it has a value at all.
@@ -104,7 +104,7 @@ func (t *jinjaTranslator) test(subject ast.Node, name string, args []ast.Node, n
 	if !known || test.Hosted {
 		t.needs = append(t.needs, "test "+name)
 	}
-	arguments := []ast.Node{ast.Unparen(subject)}
+	arguments := []ast.Node{subject}
 	if test.Expr == "" {
 		test.Expr = jinjanames.Is
 		arguments = append(arguments, &ast.String{Value: jinjanames.Short(name)})

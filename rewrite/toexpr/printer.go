@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/varmigrate/varmigrate/ast"
+	"github.com/varmigrate/varmigrate/internal/lang/layout"
 	"github.com/varmigrate/varmigrate/parse/expr"
 )
 
@@ -37,6 +38,8 @@ const (
 type place struct {
 	atLeast int // the node must bind this tightly
 	before  int // the precedence of the operator that comes next, which a prefix operator could swallow
+	// follows is set if an operator stands to the left, which a pipe would take in.
+	follows bool
 }
 
 var (
@@ -47,7 +50,9 @@ var (
 
 type printer struct {
 	strings.Builder
-	style Style
+	style    Style
+	original Original
+	source   layout.Text
 }
 
 func (p *printer) write(parts ...string) {
@@ -57,14 +62,14 @@ func (p *printer) write(parts ...string) {
 }
 
 func (p *printer) print(n ast.Node, at place) {
-	if needsBrackets(n, at) {
+	if needsBrackets(n, at) && !p.leadsWithPipe(n, at) {
 		n = &ast.Paren{X: n}
 	}
 	switch n := n.(type) {
 	case *ast.Paren:
-		p.write("(")
+		p.write("(", p.source.Leading(n, n.X))
 		p.print(n.X, place{})
-		p.write(")")
+		p.write(p.source.Trailing(n, n.X), ")")
 	case *ast.Unary:
 		p.unary(n, at)
 	case *ast.Binary:
@@ -74,19 +79,24 @@ func (p *printer) print(n ast.Node, at place) {
 	case *ast.Conditional:
 		p.conditional(n)
 	case *ast.Pipe:
-		p.print(n.X, place{atLeast: pipeLevel})
-		p.write(" | ")
-		p.call(n.Call, 1)
+		p.pipe(n)
 	case *ast.Let:
 		p.write("let ", n.Name, " = ")
 		p.print(n.Value, enclosed)
 		p.write("; ")
 		p.print(n.Body, place{})
 	case *ast.Sequence:
-		p.list(n.Items, "; ")
+		p.sequence(n.Items)
 	default:
 		p.operand(n)
 	}
+}
+
+// leadsWithPipe reports whether n is a pipe that an original had before an operator. expr reads x | len() > 0 as Jinja
+// does.
+func (p *printer) leadsWithPipe(n ast.Node, at place) bool {
+	_, isPipe := n.(*ast.Pipe)
+	return isPipe && p.source.Has(n) && !at.follows && at.atLeast < postfixLevel
 }
 
 func needsBrackets(n ast.Node, at place) bool {
@@ -135,14 +145,18 @@ func (p *printer) spelling(op ast.Op) string {
 }
 
 func (p *printer) unary(n *ast.Unary, at place) {
-	p.write(p.spelling(n.Op))
-	p.print(n.X, place{atLeast: row(n.Op).Precedence, before: at.before})
+	if n.Op == ast.Not {
+		p.write(p.not(n))
+	} else {
+		p.write(p.spelling(n.Op), p.source.Leading(n, n.X))
+	}
+	p.print(n.X, place{atLeast: row(n.Op).Precedence, before: at.before, follows: true})
 }
 
 func (p *printer) infix(operands []ast.Node, ops []ast.Op, at place) {
 	operator := row(ops[0])
-	left := place{atLeast: operator.Precedence, before: operator.Precedence}
-	right := place{atLeast: operator.Precedence + 1, before: operator.Precedence}
+	left := place{atLeast: operator.Precedence, before: operator.Precedence, follows: at.follows}
+	right := place{atLeast: operator.Precedence + 1, before: operator.Precedence, follows: true}
 	if operator.RightToLeft {
 		left.atLeast, right.atLeast = right.atLeast, left.atLeast
 	}
@@ -154,7 +168,7 @@ func (p *printer) infix(operands []ast.Node, ops []ast.Op, at place) {
 		if i == len(ops)-1 {
 			right.before = at.before
 		}
-		p.write(" ", p.spelling(op), " ")
+		p.write(p.source.Infix(operands[i], p.spelling(op), operands[i+1]))
 		p.print(operands[i+1], right)
 	}
 }
@@ -176,17 +190,18 @@ func (p *printer) conditional(n *ast.Conditional) {
 	if n.Then == nil {
 		p.write(" ?: ")
 	} else {
-		p.write(" ? ")
+		question, colon := p.source.Choice(n, "?", ":")
+		p.write(question)
 		p.print(n.Then, enclosed)
-		p.write(" : ")
+		p.write(colon)
 	}
 	p.print(n.Else, enclosed)
 }
 
-func (p *printer) list(items []ast.Node, separator string) {
+func (p *printer) sequence(items []ast.Node) {
 	for i, item := range items {
 		if i > 0 {
-			p.write(separator)
+			p.write("; ")
 		}
 		p.print(item, enclosed)
 	}
@@ -199,9 +214,9 @@ func (p *printer) operand(n ast.Node) {
 	case *ast.Bool:
 		p.write(strconv.FormatBool(n.Value))
 	case *ast.Int, *ast.Float:
-		p.write(number(n))
+		p.write(p.number(n))
 	case *ast.String:
-		p.write(quote(n.Value, p.style))
+		p.write(p.text(n))
 	case *ast.Bytes:
 		p.write(quoteBytes(n.Value))
 	case *ast.Name:
@@ -211,15 +226,18 @@ func (p *printer) operand(n ast.Node) {
 	case *ast.Member:
 		p.member(n)
 	case *ast.Index:
-		p.subscript(n.X, n.Optional, n.Key)
+		p.subscript(n, n.X, n.Optional, n.Key)
 	case *ast.Slice:
-		p.subscript(n.X, n.Optional, n.From, n.To)
+		p.subscript(n, n.X, n.Optional, n.From, n.To)
 	case *ast.Call:
 		p.call(n, 0)
 	case *ast.List:
 		p.write("[")
-		p.list(n.Items, ", ")
-		p.write("]")
+		for i, item := range n.Items {
+			p.write(p.source.Separator(n, n.Items, i))
+			p.print(item, enclosed)
+		}
+		p.write(p.source.Closing(n, n.Items), "]")
 	case *ast.Map:
 		p.mapping(n)
 	default:
@@ -229,11 +247,12 @@ func (p *printer) operand(n ast.Node) {
 
 func (p *printer) member(n *ast.Member) {
 	if !isIdentifier(n.Name) {
-		p.subscript(n.X, n.Optional, &ast.String{Value: n.Name})
+		p.subscript(n, n.X, n.Optional, &ast.String{Value: n.Name})
 		return
 	}
 	if element, ok := n.X.(*ast.Element); !ok || element.Name != "" || n.Optional {
 		p.print(n.X, receiver)
+		p.write(p.source.Trailing(n, n.X))
 	}
 	if n.Optional {
 		p.write("?")
@@ -241,8 +260,9 @@ func (p *printer) member(n *ast.Member) {
 	p.write(".", n.Name)
 }
 
-func (p *printer) subscript(x ast.Node, optional bool, bounds ...ast.Node) {
+func (p *printer) subscript(n, x ast.Node, optional bool, bounds ...ast.Node) {
 	p.print(x, receiver)
+	p.write(p.source.Trailing(n, x))
 	if optional {
 		p.write("?.")
 	}
@@ -255,7 +275,9 @@ func (p *printer) subscript(x ast.Node, optional bool, bounds ...ast.Node) {
 			p.write(" ")
 		}
 		if bound != nil {
+			p.write(p.source.Leading(n, bound))
 			p.print(bound, enclosed)
+			p.write(p.source.Trailing(n, bound))
 		}
 	}
 	p.write("]")
@@ -267,30 +289,27 @@ func (p *printer) call(n *ast.Call, given int) {
 		p.write("::")
 	}
 	p.print(n.Func, receiver)
-	p.write("(")
+	p.write(p.source.BeforeArguments(n, n.Args), "(")
 	name, named := n.Func.(*ast.Name)
 	for i, arg := range n.Args {
-		if i > 0 {
-			p.write(", ")
-		}
+		p.write(p.source.Separator(n, n.Args, i))
 		// At the start of a predicate, { opens a block.
 		if _, braced := leftmost(arg).(*ast.Map); braced && named && given+i == 1 && expr.TakesPredicate(name.Name) {
 			arg = &ast.Paren{X: arg}
 		}
 		p.print(arg, enclosed)
 	}
-	p.write(")")
+	p.write(p.source.Closing(n, n.Args), ")")
 }
 
 func (p *printer) mapping(n *ast.Map) {
 	p.write("{")
+	entries := layout.Entries(n)
 	for i, pair := range n.Pairs {
-		if i > 0 {
-			p.write(", ")
-		}
+		p.write(p.source.Separator(n, entries, i))
 		switch key := pair.Key.(type) {
 		case *ast.String:
-			if IsName(key.Value) {
+			if IsName(key.Value) && !isQuoted(p.source.Of(key)) {
 				p.write(key.Value)
 			} else {
 				p.operand(key)
@@ -300,10 +319,11 @@ func (p *printer) mapping(n *ast.Map) {
 		default:
 			p.print(&ast.Paren{X: key}, enclosed)
 		}
-		p.write(": ")
+		p.write(p.source.Binding(":", " ", pair.Value))
 		p.print(pair.Value, enclosed)
 	}
-	if strings.HasSuffix(p.String(), "}") {
+	p.write(p.source.Closing(n, entries))
+	if strings.HasSuffix(p.String(), "}") && !strings.HasSuffix(p.source.Of(n), "}}") {
 		p.write(" ")
 	}
 	p.write("}")

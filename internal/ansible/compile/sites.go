@@ -11,6 +11,7 @@ import (
 	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/ansible/reach"
 	"github.com/varmigrate/varmigrate/internal/ansible/scoped"
+	"github.com/varmigrate/varmigrate/internal/lang/layout"
 	"github.com/varmigrate/varmigrate/internal/lang/tojinja"
 	"github.com/varmigrate/varmigrate/internal/lang/tree"
 	"github.com/varmigrate/varmigrate/internal/nearest"
@@ -40,7 +41,9 @@ func (c *compiler) compileSites() {
 			edits = c.siteEdits(site)
 		}
 		if len(edits) > 0 {
-			c.changes[site.File] = append(c.changes[site.File], source.Change{Scalar: site.Scalar, Edits: edits})
+			// A condition needed its quotes for the braces of the tag.
+			change := source.Change{Scalar: site.Scalar, Edits: edits, Unquote: site.Form == ansible.Condition && site.HasExpr()}
+			c.changes[site.File] = append(c.changes[site.File], change)
 		}
 	}
 	c.checkStrays()
@@ -70,13 +73,28 @@ func (c *compiler) siteEdits(site *ansible.Site) []source.Edit {
 	return append(c.exprEdits(site), c.jinjaEdits(site)...)
 }
 
-func styleOf(site *ansible.Site, tag jinja.Tag) tojinja.Style {
+// printed writes a converted expression of a tag, laid out as its source is.
+func printed(site *ansible.Site, laidOut layout.Text, tag jinja.Tag, converted ast.Node) string {
 	quote := site.FirstQuote(tag.Span)
-	return tojinja.Style{
-		DoubleQuotes:  quote == '"' || quote == 0 && site.Scalar != nil && site.Scalar.Style&yaml.SingleQuotedStyle != 0,
+	style := tojinja.Style{
+		DoubleQuotes:  quote == '"',
 		RawStrings:    tag.Keyword == "" && site.Form != ansible.WholeFile && site.Form != ansible.Condition,
 		Unconditional: tag.Keyword == "if" || tag.Keyword == "elif" || tag.Keyword == "for",
+		Source:        laidOut,
 	}
+	if site.Form == ansible.Condition && site.HasStyle(yaml.SingleQuotedStyle|yaml.DoubleQuotedStyle) {
+		style.Unquoted = true
+		text := tojinja.Print(converted, style)
+		if value := layout.Unfolded(text); source.QuoteLine(value, false) == value {
+			return text
+		}
+		style.Unquoted = false
+	}
+	if site.HasStyle(yaml.SingleQuotedStyle) {
+		style.InSingleQuotes = true
+		style.DoubleQuotes = quote != '\''
+	}
+	return tojinja.Print(converted, style)
 }
 
 func (c *compiler) exprEdits(site *ansible.Site) []source.Edit {
@@ -88,17 +106,18 @@ func (c *compiler) exprEdits(site *ansible.Site) []source.Edit {
 		byRoot[read.Root] = append(byRoot[read.Root], read)
 	}
 	edits := make([]source.Edit, 0, 2*len(site.Tags()))
+	laidOut := site.Layout()
 	for _, tag := range site.Tags() {
 		if !tag.Marks.Expr {
 			continue
 		}
 		first := len(edits) // edits that are in order need no sorting
 		for _, root := range tag.Exprs {
-			converted := c.convert(site, root, byRoot[root])
+			converted := c.convertAsWritten(site, root, byRoot[root], laidOut)
 			if wrap := c.wrappers[site.Scalar]; wrap != nil {
 				converted = wrap(converted)
 			}
-			edits = append(edits, site.Respell(root.Range(), tojinja.Print(converted, styleOf(site, tag)))...)
+			edits = append(edits, site.Respell(laidOut, root.Range(), printed(site, laidOut, tag, converted))...)
 		}
 		root := tag.Exprs[0].Range()
 		sign := tag.SignAt()
@@ -146,7 +165,16 @@ func (c *compiler) jinjaEdits(site *ansible.Site) []source.Edit {
 // convert gives one of a site's expressions in Jinja. Its own reads must be among those given. After an error, which it
 // notes, the result stands for nothing.
 func (c *compiler) convert(site *ansible.Site, root ast.Node, reads []*reach.Read) ast.Node {
-	converted, err := tojinja.Convert(c.withoutScopes(site, root, reads), c.IsMacro)
+	return c.convertAsWritten(site, root, reads, "")
+}
+
+func (c *compiler) convertAsWritten(
+	site *ansible.Site,
+	root ast.Node,
+	reads []*reach.Read,
+	laidOut layout.Text,
+) ast.Node {
+	converted, err := tojinja.ConvertAsWritten(c.withoutScopes(site, root, reads), c.IsMacro, laidOut)
 	if refused, ok := errors.AsType[*tojinja.Error](err); ok {
 		if refused.At == (ast.Span{}) {
 			refused.At = root.Range()
@@ -161,6 +189,7 @@ func (c *compiler) withoutScopes(site *ansible.Site, root ast.Node, reads []*rea
 	var references []scoped.Reference
 	byNode := map[ast.Node]*reach.Read{}
 	facts := map[ast.Node]bool{}
+	chains := map[ast.Node]bool{}
 	for _, read := range reads {
 		if at, span := read.Node.Range(), root.Range(); !read.Fixed && span.Start <= at.Start && at.End <= span.End {
 			references = append(references, read.Reference)
@@ -179,18 +208,28 @@ func (c *compiler) withoutScopes(site *ansible.Site, root ast.Node, reads []*rea
 	}
 	lowered := scoped.Lowering{
 		Read: func(reference scoped.Reference) ast.Node {
-			value := c.valueOfRead(byNode[reference.Node])
+			value := layout.Place(c.valueOfRead(byNode[reference.Node]), reference.Node.Range())
+			if len(reference.Chain) > 1 {
+				chains[value] = true
+			}
 			facts[value] = scoped.IsHostFacts(reference.Node)
 			return value
 		},
 		ReadOr: func(reference scoped.Reference, fallback ast.Node) ast.Node {
-			return c.lowered(byNode[reference.Node]).or(fallback)
+			return layout.Place(c.lowered(byNode[reference.Node]).or(fallback), layout.Joining(reference.Node, fallback))
 		},
 	}.Apply(root, references)
-	// Ansible's own documentation writes ansible_facts['os_family'].
 	return tree.Replace(lowered, func(n ast.Node) ast.Node {
+		// The brackets of (Play.x ?? x) go with the operator.
+		if paren, ok := n.(*ast.Paren); ok && chains[paren.X] {
+			if name, ok := paren.X.(*ast.Index); ok {
+				return &ast.Index{Span: paren.Span, X: name.X, Key: name.Key, Optional: name.Optional}
+			}
+		}
+		// Ansible's own documentation writes ansible_facts['os_family'].
 		if member, ok := n.(*ast.Member); ok && facts[member.X] && !isCalled(lowered, member) {
-			return &ast.Index{X: member.X, Key: &ast.String{Value: member.Name}, Optional: member.Optional}
+			key := &ast.String{Span: ast.Span{Start: member.End - len(member.Name), End: member.End}, Value: member.Name}
+			return &ast.Index{Span: member.Span, X: member.X, Key: key, Optional: member.Optional}
 		}
 		return nil
 	})

@@ -6,6 +6,7 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
+	"github.com/varmigrate/varmigrate/ast"
 	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/parallel"
 	"github.com/varmigrate/varmigrate/internal/source"
@@ -13,19 +14,43 @@ import (
 	"github.com/varmigrate/varmigrate/rewrite/toexpr"
 )
 
-// style keeps the author's quotes, which are those that fit the text around the tag.
+// style chooses the quotes of the strings that the author did not write: those of the others, or else those that fit the
+// text around the tag.
 func (t *tag) style() toexpr.Style {
-	quote := t.site.FirstQuote(t.Span)
-	inSingleQuotes := t.site.Scalar != nil && t.site.Scalar.Style&yaml.SingleQuotedStyle != 0
-	switch {
-	case t.site.Form == ansible.Condition:
-		return toexpr.Style{SingleQuotes: !inSingleQuotes}
-	case quote != 0:
+	inSingleQuotes := t.site.HasStyle(yaml.SingleQuotedStyle)
+	if quote := t.site.FirstQuote(t.Span); quote != 0 {
 		return toexpr.Style{SingleQuotes: quote == '\''}
 	}
 	return toexpr.Style{
-		SingleQuotes: !inSingleQuotes && strings.Count(t.site.Text[:t.Start], "'")%2 == 0 || t.site.Scalar == nil,
+		SingleQuotes: t.site.Scalar == nil || !inSingleQuotes && strings.Count(t.site.Text[:t.Start], "'")%2 == 0,
 	}
+}
+
+// original allows raw strings only for the quotes that compile gives back for them.
+func (t *tag) original() toexpr.Original {
+	original := toexpr.Original{
+		Text:      string(t.laidOut),
+		RawQuote:  '\'',
+		RawBreaks: t.site.Scalar == nil || t.site.HasStyle(yaml.LiteralStyle|yaml.FoldedStyle),
+	}
+	if t.site.HasStyle(yaml.SingleQuotedStyle) {
+		original.RawQuote = '"'
+	}
+	return original
+}
+
+func (t *tag) print(n ast.Node) string {
+	original := t.original()
+	text := original.Print(n, t.style())
+	// A plain condition gets quotes, and neither kind can hold both without escapes.
+	isPlain := t.site.Expression != nil && t.site.Scalar != nil && t.site.Scalar.Style == 0
+	if isPlain && strings.Contains(text, "'") && strings.Contains(text, `"`) {
+		original.NoDoubleQuotes = true
+		if raw := original.Print(n, toexpr.Style{SingleQuotes: true}); !strings.ContainsAny(raw, `"\`) {
+			return raw
+		}
+	}
+	return text
 }
 
 func (t *tag) edits() []source.Edit {
@@ -38,7 +63,7 @@ func (t *tag) edits() []source.Edit {
 		insert(t.SignAt().Start, "=")
 	}
 	for i, root := range t.Exprs {
-		edits = append(edits, t.site.Respell(root.Range(), toexpr.Print(t.trees[i], t.style()))...)
+		edits = append(edits, t.site.Respell(t.laidOut, root.Range(), t.print(t.trees[i]))...)
 	}
 	if t.site.Expression != nil {
 		insert(t.End, " }}")

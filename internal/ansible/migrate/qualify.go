@@ -6,6 +6,7 @@ import (
 	"github.com/varmigrate/varmigrate/ast"
 	"github.com/varmigrate/varmigrate/internal/ansible/scoped"
 	"github.com/varmigrate/varmigrate/internal/lang/jinjanames"
+	"github.com/varmigrate/varmigrate/internal/lang/layout"
 	"github.com/varmigrate/varmigrate/internal/lang/tree"
 )
 
@@ -25,7 +26,7 @@ func (m *migration) qualify() {
 				if spellings == nil {
 					spellings = map[ast.Span]ast.Node{}
 				}
-				spellings[n.Node.Range()] = scoped.Spell(n.Name, n.chain, m.Short)
+				spellings[n.Node.Range()] = layout.Place(scoped.Spell(n.Name, n.chain, m.Short), n.Node.Range())
 			}
 		}
 		if spellings == nil {
@@ -41,15 +42,17 @@ func (m *migration) qualify() {
 
 // respelt copies a tree with some names replaced. A chain gets brackets where it stands beside an operator.
 func respelt(n ast.Node, spellings map[ast.Span]ast.Node, besideOperator bool) ast.Node {
-	if spelling := spellings[n.Range()]; spelling != nil {
+	// A call of str has the span of the name in it.
+	if _, isCall := n.(*ast.Call); !isCall && spellings[n.Range()] != nil {
+		spelling := spellings[n.Range()]
 		if _, chained := spelling.(*ast.Binary); chained && besideOperator {
-			return &ast.Paren{X: spelling}
+			return &ast.Paren{Span: n.Range(), X: spelling}
 		}
 		return spelling
 	}
 	if index, ok := n.(*ast.Index); ok && scoped.IsHostFacts(spellings[index.X.Range()]) {
 		if key, ok := tree.Text(index.Key); ok && !jinjanames.IsDictMethod(key) {
-			return &ast.Member{X: spellings[index.X.Range()], Name: key}
+			return &ast.Member{Span: index.Span, X: spellings[index.X.Range()], Name: key}
 		}
 	}
 	switch n.(type) {

@@ -14,6 +14,7 @@ import (
 	"github.com/varmigrate/varmigrate/internal/ansible/plan"
 	"github.com/varmigrate/varmigrate/internal/ansible/scoped"
 	"github.com/varmigrate/varmigrate/internal/ansible/xref"
+	"github.com/varmigrate/varmigrate/internal/lang/layout"
 	"github.com/varmigrate/varmigrate/internal/lang/tree"
 	"github.com/varmigrate/varmigrate/internal/parallel"
 	"github.com/varmigrate/varmigrate/internal/source"
@@ -25,8 +26,9 @@ import (
 // A tag is one output, statement or condition on its way through the passes.
 type tag struct {
 	jinja.Tag
-	site  *ansible.Site
-	reads []*naming
+	site    *ansible.Site
+	laidOut layout.Text
+	reads   []*naming
 	// trees holds its expressions in expr, and changed says whether they differ from its text.
 	trees   []ast.Node
 	changed bool
@@ -93,8 +95,9 @@ func (m *migration) addSite(f *fileTags, site *ansible.Site, listed bool) {
 	}
 	refusal := m.refuseSite(site, listed)
 	reads := m.ReadsOf(site)
+	laidOut := site.Layout()
 	for _, found := range site.Tags() {
-		t := &tag{Tag: found, site: site, trees: found.Exprs, listed: listed}
+		t := &tag{Tag: found, site: site, laidOut: laidOut, trees: found.Exprs, listed: listed}
 		for ; len(reads) > 0 && slices.Contains(found.Exprs, reads[0].Root); reads = reads[1:] {
 			t.reads = append(t.reads, &m.namings[reads[0].Number])
 		}
@@ -171,15 +174,12 @@ func (m *migration) translate(t *tag) *Refusal {
 		) {
 			return refuse("a string in it holds a tag, which Ansible may evaluate too; join the parts with ~")
 		}
-		translated, _, err := toexpr.FromJinja(root)
+		translated, err := t.original().Translate(root)
 		if err != nil {
 			return refuse(err.Error())
 		}
 		if refusal := m.refuseWayBack(t, root, translated); refusal != nil {
 			return refusal
-		}
-		if t.site.Form == ansible.Condition { // brackets around it were only there for YAML
-			translated = ast.Unparen(translated)
 		}
 		t.trees = append(t.trees, translated)
 	}

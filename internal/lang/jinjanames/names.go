@@ -121,6 +121,16 @@ func IsSyntax(name string) bool {
 	)
 }
 
+// ShortDefault is Jinja's other name for default. A tag of scoped Ansible takes it as a stage of a pipe, where it
+// cannot be a macro.
+const ShortDefault = "d"
+
+var iterating = strings.Fields(`map filter list select reject selectattr rejectattr join first unique sort min max sum
+	flatten difference union intersect`)
+
+// Iterates reports whether a filter is one before which authors write no list after a map or a selection.
+func Iterates(filter string) bool { return slices.Contains(iterating, Short(filter)) }
+
 // IsLookup reports whether a global takes the name of a lookup plugin.
 func IsLookup(name string) bool { return name == "lookup" || name == "query" || name == "q" }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/varmigrate/varmigrate/ast"
 	"github.com/varmigrate/varmigrate/internal/lang/jinjanames"
+	"github.com/varmigrate/varmigrate/internal/lang/layout"
 	"github.com/varmigrate/varmigrate/internal/lang/tree"
 )
 
@@ -39,12 +40,17 @@ func (c converter) arguments(args []ast.Node) []ast.Node {
 		refuse(args[len(args)-1], "named takes a map that is written out")
 	}
 	converted := c.each(args[:len(args)-1])
-	for _, pair := range keywords.Pairs {
+	for i, pair := range keywords.Pairs {
 		key, _ := tree.Text(pair.Key)
 		if !isIdentifier(key) {
 			refuse(pair.Key, "the name of an argument must be a plain word")
 		}
-		converted = append(converted, &ast.Keyword{Name: key, Value: c.node(pair.Value)})
+		// The first keyword starts where named does, so it follows the same white space.
+		span := layout.Joining(pair.Key, pair.Value)
+		if i == 0 {
+			span = layout.Joining(args[len(args)-1], pair.Value)
+		}
+		converted = append(converted, &ast.Keyword{Span: span, Name: key, Value: c.node(pair.Value)})
 	}
 	return converted
 }
@@ -52,9 +58,11 @@ func (c converter) arguments(args []ast.Node) []ast.Node {
 // subject converts what a filter is applied to.
 func (c converter) subject(n ast.Node, consumer string) ast.Node {
 	c.guarded = c.guarded || slices.Contains([]string{"default", "type_debug", "defined", "undefined"}, consumer)
-	switch n.(type) {
+	switch n := n.(type) {
 	case *ast.Call, *ast.Pipe:
-		return c.call(n, consumer)
+		return c.placed(c.call(n, consumer), n)
+	case *ast.Paren:
+		return c.bracketed(n, consumer)
 	}
 	return c.node(n)
 }
@@ -67,7 +75,8 @@ func (c converter) call(n ast.Node, consumer string) ast.Node {
 		if !ok || callee.Optional {
 			refuse(n, "Jinja cannot make this call")
 		}
-		return method(c.node(callee.X), callee.Name, c.arguments(call.Args)...)
+		member := &ast.Member{Span: callee.Span, X: c.node(callee.X), Name: callee.Name}
+		return &ast.Call{Func: member, Args: c.arguments(call.Args)}
 	}
 	if converted := c.syntax(n, name, args); converted != nil {
 		return converted

@@ -8,6 +8,7 @@ import (
 
 	"github.com/varmigrate/varmigrate/ast"
 	"github.com/varmigrate/varmigrate/internal/lang/jinjanames"
+	"github.com/varmigrate/varmigrate/internal/lang/layout"
 	"github.com/varmigrate/varmigrate/internal/lang/tree"
 )
 
@@ -22,7 +23,13 @@ func (e *Error) Error() string { return e.Reason }
 
 // Convert translates an expression that has no scopes in it. isMacro tells which other functions exist.
 // It undoes toexpr.FromJinja, but for spellings that mean the same.
-func Convert(n ast.Node, isMacro func(name string) bool) (converted ast.Node, err error) {
+func Convert(n ast.Node, isMacro func(name string) bool) (ast.Node, error) {
+	return ConvertAsWritten(n, isMacro, "")
+}
+
+// ConvertAsWritten is [Convert] for a tree that was parsed from source. It keeps the author's choices, and its result
+// is only for [Print].
+func ConvertAsWritten(n ast.Node, isMacro func(string) bool, source layout.Text) (converted ast.Node, err error) {
 	defer func() {
 		switch cause := recover().(type) {
 		case nil:
@@ -32,11 +39,12 @@ func Convert(n ast.Node, isMacro func(name string) bool) (converted ast.Node, er
 			panic(cause)
 		}
 	}()
-	return converter{isMacro: isMacro}.node(n), nil
+	return converter{isMacro: isMacro, source: source}.node(n), nil
 }
 
 type converter struct {
 	isMacro func(string) bool
+	source  layout.Text
 	// guarded is set in the subject of a default, where a list filter would turn an undefined element into an undefined
 	// whole.
 	guarded bool
@@ -91,7 +99,9 @@ func (c converter) each(nodes []ast.Node) []ast.Node {
 	return converted
 }
 
-func (c converter) node(n ast.Node) ast.Node {
+func (c converter) node(n ast.Node) ast.Node { return c.placed(c.convert(n), n) }
+
+func (c converter) convert(n ast.Node) ast.Node {
 	switch n := n.(type) {
 	case *ast.Nil, *ast.Bool, *ast.Int, *ast.Float, *ast.String:
 		return n
@@ -105,7 +115,8 @@ func (c converter) node(n ast.Node) ast.Node {
 	case *ast.Call, *ast.Pipe:
 		return c.call(n, "")
 	case *ast.Unary:
-		if n.Op == ast.Not {
+		// The word stays before a test, as in not x is defined.
+		if n.Op == ast.Not && c.source.FirstWord(n) != "not" {
 			return not(c.node(n.X))
 		}
 	case *ast.Binary:
@@ -117,13 +128,13 @@ func (c converter) node(n ast.Node) ast.Node {
 		if name, args := tree.Called(n.Else); name == jinjanames.Nothing && len(args) == 0 {
 			return &ast.Conditional{Cond: c.node(n.Cond), Then: c.node(n.Then)}
 		}
-		if inner, ok := n.Then.(*ast.Paren); ok {
+		if inner, ok := n.Then.(*ast.Paren); ok && !c.source.Has(inner) {
 			return &ast.Conditional{Cond: c.node(n.Cond), Then: c.node(inner.X), Else: c.node(n.Else)}
 		}
 	case *ast.Paren:
-		if name, ok := n.X.(*ast.Name); ok {
-			return c.node(name)
-		}
+		return c.bracketed(n, "")
+	case *ast.Map:
+		return c.mapping(n)
 	case *ast.Let:
 		return c.node(substituted(n))
 	case *ast.Slice:
@@ -185,9 +196,11 @@ func (c converter) access(n ast.Node) ast.Node {
 		}
 		return tree.Call("lookup", text("vars"), c.node(key))
 	}
-	var access ast.Node = &ast.Index{X: c.node(owner), Key: c.node(key)}
+	var access ast.Node
 	if dotted && isIdentifier(member.Name) && !jinjanames.IsDictMethod(member.Name) {
 		access = &ast.Member{X: c.node(owner), Name: member.Name}
+	} else {
+		access = &ast.Index{X: c.node(owner), Key: c.node(key)}
 	}
 	if isOptional(n) {
 		return filter(access, "default", &ast.Nil{})

@@ -1,10 +1,12 @@
 package tojinja
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/varmigrate/varmigrate/ast"
 	"github.com/varmigrate/varmigrate/internal/lang/jinjanames"
+	"github.com/varmigrate/varmigrate/internal/lang/layout"
 	"github.com/varmigrate/varmigrate/internal/lang/tree"
 	"github.com/varmigrate/varmigrate/internal/lazy"
 )
@@ -66,24 +68,14 @@ func (c converter) concatenation(sum *ast.Binary) ast.Node {
 	if sum.Op != ast.Add {
 		return nil
 	}
-	var joined ast.Node
-	var converts bool
-	for _, term := range Terms(sum) {
-		if !IsText(term) {
-			return nil
-		}
-		if inner, ok := Printed(term); ok {
-			term = inner
-			converts = true
-		}
-		if joined == nil {
-			joined = c.node(term)
-		} else {
-			joined = binary(joined, ast.Concat, c.node(term))
-		}
-	}
-	if !converts {
+	terms := Terms(sum)
+	if slices.ContainsFunc(terms, func(term ast.Node) bool { return !IsText(term) }) ||
+		!slices.ContainsFunc(terms, c.isPrinted) {
 		return nil
+	}
+	joined := c.term(terms[0])
+	for _, term := range terms[1:] {
+		joined = &ast.Binary{Span: layout.Joining(terms[0], term), Op: ast.Concat, Left: joined, Right: c.term(term)}
 	}
 	return joined
 }

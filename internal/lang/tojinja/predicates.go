@@ -13,11 +13,6 @@ import (
 // withPredicate holds the builtins that take a list and a predicate, and have a form in Jinja.
 var withPredicate = strings.Fields("map filter all any none one count find sum")
 
-// iterating holds the filters before which authors write no list.
-var iterating = strings.Fields(
-	"map filter list select reject selectattr rejectattr join first unique sort min max sum flatten",
-)
-
 func (c converter) overElements(name string, list, predicate ast.Node, consumer string) ast.Node {
 	x := c.subject(list, "map")
 	count := func(selected ast.Node) ast.Node { return filter(filter(selected, "list"), "length") }
@@ -42,7 +37,7 @@ func (c converter) overElements(name string, list, predicate ast.Node, consumer 
 		once(list)
 		return binary(count(c.selected(x, predicate, false)), ast.Equal, count(x))
 	}
-	if c.guarded || slices.Contains(iterating, consumer) {
+	if c.guarded || jinjanames.Iterates(consumer) {
 		return x
 	}
 	return filter(x, "list")
@@ -231,7 +226,7 @@ func (c converter) comparison(n *ast.Binary) (subject ast.Node, test []ast.Node)
 	case op == ast.Equal && isNil:
 		return subject, []ast.Node{text("none")}
 	case comparisonTests[op] != "":
-		return subject, []ast.Node{text(comparisonTests[op]), c.node(other)}
+		return subject, []ast.Node{text(comparisonTests[op]), c.bare(other)}
 	case op == ast.StartsWith:
 		return subject, []ast.Node{text("match"), filter(c.node(other), "regex_escape")}
 	case op == ast.EndsWith:

@@ -97,7 +97,9 @@ func TestRewrite(t *testing.T) {
 func TestRewriteJoinsChangesThroughAliases(t *testing.T) {
 	y := parse(t, "[&a abc, *a]")
 	items := y.Documents[0].Content
-	got, err := y.Rewrite([]Change{{Scalar: items[1], Edits: []Edit{{2, 3, "z"}}}, {Scalar: items[0], Edits: []Edit{{0, 1, "x"}}}})
+	got, err := y.Rewrite(
+		[]Change{{Scalar: items[1], Edits: []Edit{{2, 3, "z"}}}, {Scalar: items[0], Edits: []Edit{{0, 1, "x"}}}},
+	)
 	if want := "[&a xbz, *a]"; got != want || err != nil {
 		t.Errorf("got %q, %v, want %q", got, err, want)
 	}

@@ -87,6 +87,11 @@ func (t *jinjaTranslator) pipeline(subject ast.Node, stages []stage, alone bool)
 // subject translates what a pipe starts from. The brackets of (a // b) | int go, as the operator becomes a call.
 func (t *jinjaTranslator) subject(n ast.Node) ast.Node {
 	translated := t.operand(n)
+	if negated, ok := translated.(*ast.Unary); ok {
+		if _, ofPipe := negated.X.(*ast.Pipe); ofPipe { // !(a | defined()) | int() could be misread
+			return &ast.Paren{Span: negated.Span, X: negated}
+		}
+	}
 	if paren, ok := n.(*ast.Paren); ok && t.source.IsTight(paren, paren.X) {
 		if _, wasOperator := paren.X.(*ast.Binary); wasOperator {
 			if call, ok := ast.Unparen(translated).(*ast.Call); ok {

@@ -49,10 +49,13 @@ func (p *printer) text(n *ast.String) string {
 	hasBreak := strings.Contains(inner, "\n")
 	switch {
 	case isLiteral && !strings.ContainsAny(inner, "\\\n\r"):
-		if mark == '"' && canBeRaw && p.original.NoDoubleQuotes {
-			return "`" + inner + "`"
+		if mark != '"' || !canBeRaw || !p.original.NoDoubleQuotes {
+			return written
 		}
-		return written
+		if inner == "" {
+			return "''"
+		}
+		return "`" + inner + "`"
 	case canBeRaw && mark == p.original.RawQuote && (!hasBreak || p.original.RawBreaks):
 		return "`" + inner + "`"
 	}

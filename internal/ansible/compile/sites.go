@@ -42,7 +42,11 @@ func (c *compiler) compileSites() {
 		}
 		if len(edits) > 0 {
 			// A condition needed its quotes for the braces of the tag.
-			change := source.Change{Scalar: site.Scalar, Edits: edits, Unquote: site.Form == ansible.Condition && site.HasExpr()}
+			change := source.Change{
+				Scalar:  site.Scalar,
+				Edits:   edits,
+				Unquote: site.Form == ansible.Condition && site.HasExpr(),
+			}
 			c.changes[site.File] = append(c.changes[site.File], change)
 		}
 	}

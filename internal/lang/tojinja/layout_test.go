@@ -83,8 +83,8 @@ func TestTheAuthorsChoicesGoThereAndBack(t *testing.T) {
 var (
 	// keptForms have a form in expr for each of their choices.
 	keptForms = strings.Split(`(·@·);[·@·,·@·];[·@·,·@·,·];{·'k'·:·@·,·"l"·:·_·};_·.m;_·[·@·];_.m·(·@·);`+
-		`(_·+·_·*·_);(_·==·_);(_ and _ or _);(_ in _);(_ if _ else _);(_·|·lower·|·d·(·@·)·|·replace(_·,·_));`+
-		`(_·|·int·>·_);(a is not defined);(not a is match(_));(_·|·combine(·_·,·recursive=@·))`, ";")
+		`(_·+·_·*·_);(_·==·_);(_ and _ or _);(_ in _);(_ if _ else _);[_·|·lower·|·d·(·@·)·|·replace(_·,·_)];`+
+		`(_·|·int·>·_);(a is not defined);(not a is match(_));[_·|·combine(·_·,·recursive=@·)]`, ";")
 	otherForms = strings.Split(`@ and @;@ or @;not @;_·~·@;@·+·@;@·-·@;-·_;_·%·_;_·//·_;_ not in (_·,·_);@ if _ else @;`+
 		`(@ if _);@·|·int;@·|·length·>·_;@·|·string;_·|·first·|·d(@);(_ is defined);_ is not match(@);_[·_·:·];`+
 		`_·|·map(·attribute·=·'a'·)·|·list;_·|·select('eq'·,·@)·|·list·|·join;_·|·a.b.c(@);{·_·:·@·};(_·<·_·<=·_);`+

@@ -138,7 +138,16 @@ func (s Style) print(n ast.Node, atLeast int) string {
 		if n.Negated {
 			verb = "is not "
 		}
-		return s.print(n.X, filterLevel) + cmp.Or(s.breakBeside(n, n.X), " ") + verb + n.Name + s.optionalArguments(n, n.Args)
+		return s.print(
+			n.X,
+			filterLevel,
+		) + cmp.Or(
+			s.breakBeside(n, n.X),
+			" ",
+		) + verb + n.Name + s.optionalArguments(
+			n,
+			n.Args,
+		)
 	}
 	return s.operand(n)
 }

@@ -27,12 +27,18 @@ Generated passwords and keys, and what git ignores, stay with the source and are
    varmigrate compile . -o build
    cd build && ansible-playbook site.yml
 
+With --in-place it turns the source itself back into stock Ansible, all of it or nothing.
+
+   varmigrate compile --in-place --diff
+   varmigrate compile --in-place
+
 With - it filters a rendered chart, and turns the delimiters of rewrite --delims into Argo's {{= }}.
 
    helm template . | varmigrate compile - --delims '@( )'
 
 Exit status: 0 compiled; 2 wrong usage, an error in the source, a folder that compile did not make,
-a file that was changed in it, or a folder from which a path above the project would lead elsewhere.`,
+a file that was changed in it, or a folder from which a path above the project would lead elsewhere.
+With --in-place, 2 also for a file that needs compiling and may not be edited.`,
 		Flags: append(
 			ansibleFlags(),
 			&cli.StringFlag{
@@ -40,6 +46,8 @@ a file that was changed in it, or a folder from which a path above the project w
 				Aliases: []string{"o"},
 				Usage:   "the `FOLDER` to write: new, empty, or compiled before",
 			},
+			&cli.BoolFlag{Name: "in-place", Usage: "turn the source itself back into stock Ansible"},
+			&cli.BoolFlag{Name: "diff", Usage: "print what --in-place would change, and write nothing"},
 			&cli.StringFlag{Name: "delims", Usage: "with -, the `'OPEN CLOSE'` that the chart writes expr between"},
 			&cli.StringFlag{Name: "stdin-filename", Value: "-", Usage: "the `NAME` of the file on standard input"},
 		),
@@ -73,14 +81,20 @@ func compileRendered(c *cli.Command) error {
 	return err
 }
 
-func runCompile(_ context.Context, c *cli.Command) error {
+func runCompile(ctx context.Context, c *cli.Command) error {
+	if c.Bool("in-place") || c.Bool("diff") {
+		return compileInPlace(ctx, c)
+	}
+	if _, err := refuseHalfProject(ctx, c); err != nil {
+		return err
+	}
 	dir := pathsOf(c)[0]
 	out := c.String("output")
 	if dir == "-" || c.IsSet("delims") {
 		return compileRendered(c)
 	}
 	if c.NArg() > 1 || out == "" {
-		return usageError(c, errors.New("name one folder to compile, and another to write with -o"))
+		return usageError(c, errors.New("name one folder to compile, and another to write with -o; --in-place edits the source"))
 	}
 	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
 		return fmt.Errorf("%s is not a folder", dir)

@@ -97,7 +97,6 @@ left alone and reported with the reason.
 		}
 		command.HideHelpCommand = command != app // or a folder called help could not be named
 	}
-	app.Command("compile").Before = refuseHalfProject
 	app.Command("explain").Before = refuseHalfProject
 	return app
 }

@@ -7,14 +7,12 @@ import (
 
 // Edited returns a file's text after changes to its sites, and then to its structure. A change without a scalar is to
 // the whole file.
-// With keepLines, what is removed leaves its lines empty.
 func Edited(
 	f *varfile.File,
 	changes []source.Change,
 	structural []func(*source.Editor),
-	keepLines bool,
 ) (string, error) {
-	edited, err := EditedFile(f, changes, structural, keepLines)
+	edited, err := EditedFile(f, changes, structural)
 	if err != nil {
 		return "", err
 	}
@@ -26,7 +24,6 @@ func EditedFile(
 	f *varfile.File,
 	changes []source.Change,
 	structural []func(*source.Editor),
-	keepLines bool,
 ) (*varfile.File, error) {
 	if len(changes) > 0 && changes[0].Scalar == nil {
 		var edits []source.Edit
@@ -36,7 +33,7 @@ func EditedFile(
 		text, err := source.Apply(f.Text, edits)
 		return varfile.NewFile(source.New(f.Path, text), f.Abs), err
 	}
-	edited, err := editedYAML(f, changes, structural, keepLines)
+	edited, err := editedYAML(f, changes, structural)
 	if err != nil {
 		return nil, err
 	}
@@ -47,7 +44,6 @@ func editedYAML(
 	f *varfile.File,
 	changes []source.Change,
 	structural []func(*source.Editor),
-	keepLines bool,
 ) (*source.YAML, error) {
 	parsed, err := f.YAML()
 	if err != nil {
@@ -60,7 +56,6 @@ func editedYAML(
 	if err != nil {
 		return nil, err
 	}
-	editor.KeepLines = keepLines
 	for _, edit := range structural {
 		edit(editor)
 	}

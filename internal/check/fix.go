@@ -99,7 +99,7 @@ func FixedText(f *varfile.File, fixes []*Fix) (string, error) {
 			changes = append(changes, fix.Change)
 		}
 	}
-	text, err := ansible.Edited(f, changes, structural, false)
+	text, err := ansible.Edited(f, changes, structural)
 	if err != nil {
 		placed := *source.Placed(err)
 		placed.Path = f.Path

@@ -11,15 +11,13 @@ import (
 // An Editor changes the structure of a YAML file by editing its text. Its methods take the nodes of the file as it was
 // parsed.
 type Editor struct {
-	y                 *YAML
-	twins             map[*yaml.Node]*yaml.Node
-	parents           map[*yaml.Node]*yaml.Node
-	edits             []Edit
-	dropped, extended map[*yaml.Node]bool
+	y       *YAML
+	twins   map[*yaml.Node]*yaml.Node
+	parents map[*yaml.Node]*yaml.Node
+	edits   []Edit
+	dropped map[*yaml.Node]bool
 	// keys is made when it is first needed.
 	keys map[keyPlace]*yaml.Node
-	// KeepLines leaves empty lines in place of those that are removed.
-	KeepLines bool
 }
 
 // Editor returns an editor of the file as it is after some changes to its scalars.
@@ -31,7 +29,7 @@ func (y *YAML) Editor(changes []Change) (*Editor, error) {
 	nodes := countNodes(y.Documents)
 	e := &Editor{
 		y: after, twins: make(map[*yaml.Node]*yaml.Node, nodes), parents: make(map[*yaml.Node]*yaml.Node, nodes),
-		dropped: map[*yaml.Node]bool{}, extended: map[*yaml.Node]bool{},
+		dropped: map[*yaml.Node]bool{},
 	}
 	e.pair(nil, y.Documents, after.Documents)
 	return e, nil
@@ -109,9 +107,6 @@ func (e *Editor) Indent(collection *yaml.Node) string {
 
 // Splice replaces a part of the text. The nodes in it must be dropped.
 func (e *Editor) Splice(start, end int, text string) {
-	if missing := strings.Count(e.Between(start, end), "\n") - strings.Count(text, "\n"); e.KeepLines && missing > 0 {
-		text += strings.Repeat("\n", missing)
-	}
 	e.edits = append(
 		e.edits,
 		Edit{start, end, strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\n", e.lineBreak())},
@@ -167,9 +162,6 @@ func (e *Editor) indexKeys() {
 		}
 	}
 }
-
-// Extended reports whether an entry has been added to a collection.
-func (e *Editor) Extended(collection *yaml.Node) bool { return e.extended[collection] }
 
 func (e *Editor) valueOf(key *yaml.Node) *yaml.Node {
 	return e.parents[key].Content[slices.Index(e.parents[key].Content, key)+1]

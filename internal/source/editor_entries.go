@@ -7,15 +7,6 @@ import (
 	"go.yaml.in/yaml/v4"
 )
 
-// Outdent puts an entry of an outer block mapping in place of the one with a key, which must be the last that remains
-// of its own.
-func (e *Editor) Outdent(key, outer *yaml.Node, entry string) {
-	start, _ := e.Extent(key)
-	_, end := e.Extent(e.valueOf(key))
-	e.Drop(key, e.valueOf(key))
-	e.Splice(start-len(e.Indent(e.parents[key]))+len(e.Indent(outer)), end, entry)
-}
-
 // Replace puts a text in place of a node.
 func (e *Editor) Replace(n *yaml.Node, text string) {
 	start, end := e.Extent(n)
@@ -32,7 +23,6 @@ func (e *Editor) AfterColon(key *yaml.Node) int {
 // Add puts an entry into a collection, after the node after or else at the end. In a block, further lines of the entry
 // are indented with it.
 func (e *Editor) Add(collection, after *yaml.Node, entry string) {
-	e.extended[collection] = true
 	if after == nil && len(collection.Content) > 0 {
 		after = collection.Content[len(collection.Content)-1]
 	}
@@ -79,14 +69,6 @@ func (e *Editor) ReplaceValue(key *yaml.Node, entries []string) {
 	e.Drop(value)
 	e.Splice(e.AfterColon(key), end, "")
 	e.After(value, indent+strings.Join(entries, indent))
-}
-
-// ReplaceEntry puts lines in place of an entry of a block mapping, with the comments in it.
-func (e *Editor) ReplaceEntry(key *yaml.Node, lines string) {
-	start, _ := e.Extent(key)
-	_, end := e.Extent(e.valueOf(key))
-	e.Drop(key, e.valueOf(key))
-	e.Splice(start, lineEnd(e.y.File.Text, end), strings.ReplaceAll(lines, "\n", "\n"+e.Indent(e.parents[key])))
 }
 
 // CommentsOf returns the comments above and within an item of a list that is a key's value, and the one at the end of
@@ -157,12 +139,9 @@ func (e *Editor) Remove(n *yaml.Node) (comments []string) {
 	}
 	end = lineEnd(text, end)
 	comments = e.commentsIn(start, end, n, last)
-	switch leading := e.Between(e.lineStart(start), start); {
-	case strings.TrimSpace(leading) != "" && !e.KeepLines: // it follows a dash, so the next key moves up
+	if strings.TrimSpace(e.Between(e.lineStart(start), start)) != "" { // it follows a dash, so the next key moves up
 		end = skip(text, end, " \r\n")
-	case e.KeepLines:
-		start -= len(leading) - len(strings.TrimRight(leading, " "))
-	default:
+	} else {
 		start = e.lineStart(start)
 		end = min(len(text), end+max(1, yamlBreak(text, min(end, len(text)-1))))
 	}

@@ -25,6 +25,8 @@ import (
 type Compiled struct {
 	// Errors are faults of the source. There is no tree if there are any.
 	Errors, Warnings []*source.Error
+	// Helpers holds what is added that the source does not have in any form.
+	Helpers []Helper
 
 	// texts holds the new text of each file that changes or is added, by its absolute path in the source.
 	texts map[string]string
@@ -55,6 +57,10 @@ type compiler struct {
 	returned  map[*ansible.Task][]string
 	// staticSetters is built by [compiler.staticSettersOf].
 	staticSetters map[string][]*ansible.Task
+
+	// These are built when they are first needed. shadowed holds the names that a plugin of the project may have.
+	fullNames, bareRoles *habit
+	shadowed             map[string]bool
 }
 
 // Project compiles a project. It writes nothing.
@@ -78,6 +84,7 @@ func Project(project *ansible.Project) *Compiled {
 	}
 	c.compileSets()
 	c.compilePlays()
+	c.compileRoleCalls()
 	c.compileSites()
 	c.compileReturns()
 	c.checkMissedKeys()
@@ -135,7 +142,7 @@ func (c *compiler) editFiles() {
 		if len(c.structural[f]) > 0 {
 			structural = append(structural, restructure)
 		}
-		edited[i], errs[i] = ansible.EditedFile(f, c.changes[f], structural, true)
+		edited[i], errs[i] = ansible.EditedFile(f, c.changes[f], structural)
 	})
 	for i, f := range files {
 		if errs[i] != nil {

@@ -11,8 +11,6 @@ import (
 	"github.com/varmigrate/varmigrate/internal/ansible/scoped"
 	"github.com/varmigrate/varmigrate/internal/lang/tojinja"
 	"github.com/varmigrate/varmigrate/internal/lang/tree"
-	"github.com/varmigrate/varmigrate/internal/lazy"
-	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 	"github.com/varmigrate/varmigrate/rewrite/toexpr"
 )
@@ -31,13 +29,17 @@ func (c *compiler) consume(f *varfile.File, n *yaml.Node) *ansible.Site {
 }
 
 // scalarOf spells an expression as YAML: "vars/" + str(stage) + ".yml" becomes "vars/{{ stage }}.yml".
-func (c *compiler) scalarOf(site *ansible.Site, n ast.Node) string {
-	switch n.(type) {
+func (c *compiler) scalarOf(site *ansible.Site, n ast.Node) scalar {
+	switch n := n.(type) {
 	case *ast.Nil:
-		return "null"
-	case *ast.Bool, *ast.Int, *ast.Float:
-		return toexpr.Print(n, toexpr.Style{})
+		return scalar{text: "null"}
+	case *ast.Bool:
+		return scalar{text: booleanIn(site.File, n.Value)}
+	case *ast.Int, *ast.Float:
+		return scalar{text: toexpr.Print(n, toexpr.Style{})}
 	}
+	doubleQuoted := site.Scalar.Style&yaml.DoubleQuotedStyle != 0
+	style := tojinja.Style{RawStrings: true, DoubleQuotes: site.Scalar.Style&yaml.SingleQuotedStyle != 0}
 	terms := tojinja.Terms(n)
 	if !slices.ContainsFunc(terms, tojinja.IsText) {
 		terms = []ast.Node{n}
@@ -52,22 +54,22 @@ func (c *compiler) scalarOf(site *ansible.Site, n ast.Node) string {
 			term = inner
 		}
 		converted := c.convert(site, ast.Unparen(term), c.ReadsOf(site))
-		text.WriteString("{{ " + tojinja.Print(converted, tojinja.Style{RawStrings: true}) + " }}")
+		text.WriteString("{{ " + tojinja.Print(converted, style) + " }}")
 	}
-	return source.Quote(text.String())
+	return scalar{text: text.String(), isText: true, doubleQuoted: doubleQuoted}
 }
 
 // fileNames spells the alternatives of a vars_file lookup.
-func (c *compiler) fileNames(f *varfile.File, value *yaml.Node, args []ast.Node) []string {
+func (c *compiler) fileNames(f *varfile.File, value *yaml.Node, args []ast.Node) []scalar {
 	site := c.consume(f, value)
 	if site == nil {
-		return []string{""}
+		return []scalar{{isText: true}}
 	}
 	if len(scoped.Names(args)) != len(args) || len(args) == 0 {
 		c.fail(f, value, "the vars_file lookup takes the names of files, and nothing else")
-		return []string{""}
+		return []scalar{{isText: true}}
 	}
-	var names []string
+	var names []scalar
 	for _, arg := range args {
 		alternatives := []ast.Node{arg}
 		if list, ok := arg.(*ast.List); ok && len(list.Items) > 0 {
@@ -82,38 +84,29 @@ func (c *compiler) fileNames(f *varfile.File, value *yaml.Node, args []ast.Node)
 
 func flowList(items []string) string { return "[" + strings.Join(items, ", ") + "]" }
 
-// endsInTag matches a quoted name that ends in a tag, and whose own text Ansible would not split as key=value.
-var endsInTag = lazy.Regexp(`^["'](?:[\w./-]*\{\{[^{}\\]*\}\})+["']$`)
-
-func (c *compiler) compileTaskLoad(task *ansible.Task, value *yaml.Node, args []ast.Node) {
-	names := c.fileNames(task.File, value, args)
-	if len(names) > 1 && (task.Loops() || task.Keyword("loop_control") != nil) {
-		c.fail(task.File, value, "a lookup with several names cannot be in a loop")
+// varsFile spells an entry of vars_files.
+func (c *compiler) varsFile(v *varfile.Var, args []ast.Node) item {
+	names := c.fileNames(v.File, v.Value, args)
+	if len(names) > 1 {
+		return item{keyword: "vars_files", from: v, flow: flowNames(names), block: []string{flowNames(names)}}
 	}
-	c.restructure(task.File, func(e *source.Editor) {
-		if len(names) == 1 && endsInTag().MatchString(names[0]) {
-			// Only without its key does the name lose a final line feed, such as a folded variable has.
-			replaceModule(e, task, "ansible.builtin.include_vars", names[0])
-			return
-		}
-		if len(names) == 1 {
-			replaceModule(e, task, "ansible.builtin.include_vars", "{file: "+names[0]+"}")
-			return
-		}
-		replaceModule(e, task, "ansible.builtin.include_vars", `{file: "{{ vars_file__found }}"}`,
-			"with_first_found: "+flowList(names), "loop_control: {loop_var: vars_file__found}")
-	})
+	return item{keyword: "vars_files", from: v, flow: names[0].spell(true), block: []string{names[0].spell(false)}}
 }
 
 // prompt spells an entry of vars_prompt.
-func (c *compiler) prompt(v *varfile.Var, args []ast.Node) string {
+func (c *compiler) prompt(v *varfile.Var, args []ast.Node) item {
 	site := c.consume(v.File, v.Value)
-	entries := []string{"name: " + source.Quote(v.Name)}
+	var flow, block []string
+	add := func(key string, value scalar) {
+		flow = append(flow, key+": "+value.spell(true))
+		block = append(block, key+": "+value.spell(false))
+	}
+	add("name", scalar{text: v.Name, isText: true})
 	for i, arg := range args {
 		options, isMap := arg.(*ast.Map)
 		switch {
 		case i == 0 && !isMap:
-			entries = append(entries, "prompt: "+c.scalarOf(site, arg))
+			add("prompt", c.scalarOf(site, arg))
 			continue
 		case !isMap || i != len(args)-1:
 			c.failAt(site, arg.Range(), "the prompt lookup takes a question and a map of options")
@@ -130,8 +123,8 @@ func (c *compiler) prompt(v *varfile.Var, args []ast.Node) string {
 					strings.Join(scoped.PromptOptions, ", "),
 				)
 			}
-			entries = append(entries, key+": "+c.scalarOf(site, pair.Value))
+			add(key, c.scalarOf(site, pair.Value))
 		}
 	}
-	return "{" + strings.Join(entries, ", ") + "}"
+	return item{keyword: "vars_prompt", from: v, flow: flowMapping(flow, ""), block: block}
 }

@@ -256,7 +256,7 @@ func (r *redirection) apply() error {
 		if len(r.changes[f])+len(r.structural[f]) == 0 {
 			continue
 		}
-		text, err := ansible.Edited(f, r.changes[f], r.structural[f], true)
+		text, err := ansible.Edited(f, r.changes[f], r.structural[f])
 		if err != nil {
 			return err
 		}

@@ -81,12 +81,15 @@ func (c *compiler) compileReturn(task *ansible.Task, flag string) {
 	for _, key := range c.returned[task] {
 		entries = append(entries, fmt.Sprintf(`%s: "{{ %[1]s }}"`, key))
 	}
+	c.noteHelper(task.File, task.Node, "a task at the end of "+files[0].Path+" gives the role's variables to register")
+	module := c.moduleName(files[0], "set_fact")
 	c.restructure(files[0], func(e *source.Editor) {
 		e.Add(
 			files[0].Root(),
 			nil,
 			fmt.Sprintf(
-				"{name: Return the role's variables, ansible.builtin.set_fact: {%s: {%s}}, when: %s is defined, tags: always}",
+				"{name: Return the role's variables, %s: {%s: {%s}}, when: %s is defined, tags: always}",
+				module,
 				source.Text(task.Keyword("register")),
 				strings.Join(entries, ", "),
 				flag,

@@ -110,8 +110,8 @@ func TestCompilingUndoesAMigrationInEveryLayout(t *testing.T) {
 		if err := yaml.Unmarshal([]byte(text), &got); err != nil || !reflect.DeepEqual(got, want) {
 			t.Fatalf("%s\nis migrated to\n%s\nand compiled to\n%s\n%v %v", original, migrated, text, err, compiled.Errors)
 		}
-		if strings.Count(text, "\n") != strings.Count(migrated, "\n") {
-			t.Fatalf("the lines of\n%s\nmove in\n%s", migrated, text)
+		if text != original {
+			t.Fatalf("%q\nis migrated to\n%q\nand comes back as\n%q", original, migrated, text)
 		}
 	})
 }

@@ -1,6 +1,7 @@
 package compile
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -11,7 +12,9 @@ import (
 	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/ansible/keyvalue"
 	"github.com/varmigrate/varmigrate/internal/ansible/scoped"
+	"github.com/varmigrate/varmigrate/internal/lazy"
 	"github.com/varmigrate/varmigrate/internal/source"
+	"github.com/varmigrate/varmigrate/internal/varfile"
 )
 
 func (c *compiler) compileSets() {
@@ -41,18 +44,30 @@ func (c *compiler) compileSet(task *ansible.Task) {
 	for _, a := range assignments {
 		values = append(values, c.valueOf(task, a))
 	}
+	if assignments[0].Lazy {
+		module := c.moduleName(task.File, "include_vars")
+		c.restructure(task.File, func(e *source.Editor) { c.writeLazy(e, task, module, values) })
+		return
+	}
+	module := c.moduleName(task.File, "set_fact")
 	c.restructure(task.File, func(e *source.Editor) {
-		if assignments[0].Lazy {
-			c.writeLazy(e, task, values)
-		} else {
-			writeSetFact(e, task, values)
-		}
+		e.Replace(task.ModuleKey, module)
+		writeFacts(e, task, values)
 	})
 }
 
-// nameOf spells the name that an assignment sets, as a key.
-func nameOf(e *source.Editor, task *ansible.Task, a ansible.Assignment) string {
-	return source.Quote(compiledText(e, task, a, "varname"))
+// spellingOf spells one of an entry's scalars as its author did, if that fits anywhere on a line.
+func spellingOf(e *source.Editor, task *ansible.Task, a ansible.Assignment, key string) string {
+	text := compiledText(e, task, a, key)
+	if task.ModuleValue.Kind == yaml.ScalarNode {
+		return source.Quote(text)
+	}
+	written := e.Spelling(a.Entry.Get(key).Value)
+	isQuoted := written == `"`+text+`"` || written == "'"+text+"'"
+	if isQuoted || key == "cacheable" && written == text && !ansible.Templated(text) {
+		return written
+	}
+	return source.Quote(text)
 }
 
 // compiledText returns one of an entry's scalars, with its tags in Jinja.
@@ -64,51 +79,73 @@ func compiledText(e *source.Editor, task *ansible.Task, a ansible.Assignment, ke
 	return args[slices.IndexFunc(args, func(arg keyvalue.Argument) bool { return arg.Key == key })].Value
 }
 
-// writeSetFact keeps each value on its line.
-func writeSetFact(e *source.Editor, task *ansible.Task, values []func(*source.Editor) string) {
-	args := task.ModuleValue
+// plainLine matches the start of key=value arguments that set_fact can take in the same form.
+var plainLine = lazy.Regexp(`^(["']|[>|][-+]?\s+)?varname=(\w+) value=`)
+
+// writeFacts gives set_fact its arguments, in the layout that those of the set have.
+func writeFacts(e *source.Editor, task *ansible.Task, values []func(*source.Editor) string) {
+	args := e.WrittenValue(task.ModuleKey)
 	assignments := task.Assignments()
-	flow := e.InFlow(args) || args.Kind == yaml.ScalarNode
-	indent := e.Indent(task.Node) + "  "
-	first := args
-	if items := source.Items(args); len(items) > 0 {
-		first = items[0]
-	}
-	if !flow && !e.InFlow(first) {
-		indent = e.Indent(first)
-	}
-	var entries []string
-	line := task.ModuleKey.Line
-	for i, a := range assignments {
-		entry := nameOf(e, task, a) + ":" + values[i](e)
-		if breaks := max(1, a.Entry.Get("value").Line-line); !flow {
-			entry = strings.Repeat("\n", breaks) + indent + entry
-		}
-		entries = append(entries, entry)
-		line = line + strings.Count(entry, "\n")
-	}
+	cacheable := ""
 	if assignments[0].Entry.Get("cacheable") != nil {
-		entry := "cacheable: " + source.Quote(compiledText(e, task, assignments[0], "cacheable"))
-		if !flow {
-			entry = "\n" + indent + entry
+		cacheable = "cacheable: " + spellingOf(e, task, assignments[0], "cacheable")
+	}
+	switch {
+	case args.Kind == yaml.ScalarNode && isPlainAssignment(task) && plainLine().MatchString(e.Spelling(args)):
+		e.Replace(args, plainLine().ReplaceAllString(e.Spelling(args), "$1$2="))
+	case hasBlockArguments(e, task) || args.Kind == yaml.AliasNode && !e.InFlow(args):
+		writeBlockOfFacts(e, task, values, cacheable)
+	default:
+		var entries []string
+		for i, a := range assignments {
+			entries = append(entries, spellingOf(e, task, a, "varname")+":"+cmp.Or(values[i](e), " "))
 		}
-		entries = append(entries, entry)
+		if cacheable != "" {
+			entries = append(entries, cacheable)
+		}
+		replaceInline(e, task, flowMapping(entries, e.Spelling(args)))
 	}
-	text := strings.Join(entries, "")
-	if flow {
-		text = " {" + strings.Join(entries, ", ") + "}"
+}
+
+func isPlainAssignment(task *ansible.Task) bool {
+	return !slices.ContainsFunc(task.Args.All(), func(v *varfile.Var) bool {
+		return v.Name != "varname" && v.Name != "value" && v.Name != "cacheable"
+	})
+}
+
+func writeBlockOfFacts(e *source.Editor, task *ansible.Task, values []func(*source.Editor) string, cacheable string) {
+	w := newArgumentWriter(e, task)
+	entries := writtenEntries(e, task)
+	assignments := task.Assignments()
+	for i, a := range assignments {
+		key := e.KeyAt("value", a.Entry.Get("value").Line, a.Value)
+		byKey := map[string]string{"value": spellingOf(e, task, a, "varname") + ":" + w.reindented(values[i](e), key)}
+		if i == len(assignments)-1 {
+			byKey["cacheable"] = cacheable
+		}
+		if i >= len(entries) { // one alias stands for all of them
+			w.write(byKey["value"])
+			if byKey["cacheable"] != "" {
+				w.write(cacheable)
+			}
+			continue
+		}
+		e.DropExcept(entries[i], a.Value)
+		w.replaceEntry(entries[i], byKey)
 	}
-	e.Replace(task.ModuleKey, "ansible.builtin.set_fact")
-	_, end := e.Extent(args)
-	e.DropExcept(args, assignments[0].Value)
-	e.Splice(e.AfterColon(task.ModuleKey), end, text)
+	w.finish("", "")
 }
 
 // writeLazy moves the values to a file of their own, since include_vars evaluates nothing.
-func (c *compiler) writeLazy(e *source.Editor, task *ansible.Task, values []func(*source.Editor) string) {
+func (c *compiler) writeLazy(
+	e *source.Editor,
+	task *ansible.Task,
+	module string,
+	values []func(*source.Editor) string,
+) {
 	var text strings.Builder
 	for i, a := range task.Assignments() {
-		text.WriteString(nameOf(e, task, a) + ":" + values[i](e) + "\n")
+		text.WriteString(spellingOf(e, task, a, "varname") + ":" + values[i](e) + "\n")
 	}
 	name := fmt.Sprintf(
 		"%s.lazy-%d-%d.yml",
@@ -119,18 +156,9 @@ func (c *compiler) writeLazy(e *source.Editor, task *ansible.Task, values []func
 	if _, err := source.ParseYAML(source.New(name, text.String())); err != nil {
 		c.fail(task.File, task.ModuleKey, "a lazy value must stand alone, without an alias")
 	}
-	c.texts[filepath.Join(filepath.Dir(task.File.Abs), name)] = text.String()
-	replaceModule(e, task, "ansible.builtin.include_vars", "{file: "+source.Quote(name)+"}")
-}
-
-// replaceModule gives a task another module, its arguments on one line, and further keywords.
-func replaceModule(e *source.Editor, task *ansible.Task, module, args string, keywords ...string) {
-	separator := ", "
-	if !e.InFlow(task.Node) {
-		separator = "\n" + e.Indent(task.Node)
-	}
-	_, end := e.Extent(task.ModuleValue)
-	e.Replace(task.ModuleKey, module)
-	e.Drop(task.ModuleValue)
-	e.Splice(e.AfterColon(task.ModuleKey), end, " "+strings.Join(append([]string{args}, keywords...), separator))
+	path := filepath.Join(filepath.Dir(task.File.Abs), name)
+	c.texts[path] = text.String()
+	why := task.File.ErrorAt(task.ModuleKey, "only a file that is loaded keeps the values of this set lazy")
+	c.Helpers = append(c.Helpers, Helper{Why: why, Path: path, From: task.File})
+	writeLoad(e, task, module, scalar{text: name, isText: true}, nil)
 }

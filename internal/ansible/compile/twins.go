@@ -206,12 +206,15 @@ func (c *compiler) twinOf(v *varfile.Var) string {
 	}
 	name := fmt.Sprintf("%s__%d", v.Name, len(c.twins)+1)
 	c.twins[v] = name
+	why := fmt.Sprintf("this %s is also defined as %s, for a read that Ansible's order would miss it in", v.Name, name)
+	c.noteHelper(v.File, &yaml.Node{Line: v.Line, Column: 1}, why)
 	c.restructure(v.File, func(e *source.Editor) {
 		key := e.KeyAt(v.Name, v.Line, v.Value)
 		anchor := v.Value.Anchor
-		switch _, written := source.Key(e.Parent(key), v.Name); {
+		written := e.WrittenValue(key)
+		switch {
 		case v.Value.Tag == "!!null":
-			e.Add(e.Parent(key), nil, name+": null")
+			e.Add(e.Parent(key), written, name+": null")
 			return
 		case anchor == "" && written.Kind == yaml.ScalarNode:
 			start, _ := e.Extent(written)
@@ -221,7 +224,7 @@ func (c *compiler) twinOf(v *varfile.Var) string {
 			anchor = name
 			e.Splice(e.AfterColon(key), e.AfterColon(key), " &"+name)
 		}
-		e.Add(e.Parent(key), nil, name+": *"+anchor)
+		e.Add(e.Parent(key), written, name+": *"+anchor)
 	})
 	return name
 }
@@ -239,11 +242,14 @@ func (c *compiler) probeExtra(read *reach.Read) string {
 					continue
 				}
 				c.probed[key] = true
+				c.noteHelper(earlier.Book.File, earlier.Node, "a task at the start of this play notes whether -e sets "+read.Name)
+				module := c.moduleName(earlier.Book.File, "set_fact")
 				c.addPreTask(earlier.Play, func(*source.Editor) string {
 					return fmt.Sprintf(
-						`{name: "Note whether %[1]s is an extra var", ansible.builtin.set_fact: {%[2]s: "{{ %[1]s != '%[2]s' }}"}, vars: {%[1]s: %[2]s}, when: %[2]s is not defined, tags: always}`,
+						`{name: "Note whether %[1]s is an extra var", %[3]s: {%[2]s: "{{ %[1]s != '%[2]s' }}"}, vars: {%[1]s: %[2]s}, when: %[2]s is not defined, tags: always}`,
 						read.Name,
 						flag,
+						module,
 					)
 				})
 			}

@@ -186,6 +186,11 @@ func (c *compiler) addKnockoutPlugin(task *ansible.Task) {
 		}
 	}
 	for _, dir := range dirs {
-		c.texts[filepath.Join(dir, "filter_plugins", "varmigrate_knockout.py")] = knockoutPlugin
+		path := filepath.Join(dir, "filter_plugins", "varmigrate_knockout.py")
+		if c.texts[path] == "" {
+			why := task.File.ErrorAt(task.ModuleKey, "Ansible has no filter that does what knockout_prefix does")
+			c.Helpers = append(c.Helpers, Helper{Why: why, Path: path})
+		}
+		c.texts[path] = knockoutPlugin
 	}
 }

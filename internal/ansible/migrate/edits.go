@@ -106,7 +106,7 @@ func (m *migration) write() {
 	edited := make([]*varfile.File, len(files))
 	errs := make([]error, len(files))
 	parallel.Each(files, func(i int, f *fileTags) {
-		edited[i], errs[i] = ansible.EditedFile(f.file, f.changes, m.structural[f.file], false)
+		edited[i], errs[i] = ansible.EditedFile(f.file, f.changes, m.structural[f.file])
 	})
 	for i, f := range files {
 		if errs[i] != nil {

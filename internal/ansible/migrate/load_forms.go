@@ -2,7 +2,6 @@ package migrate
 
 import (
 	"slices"
-	"strings"
 
 	"go.yaml.in/yaml/v4"
 
@@ -10,8 +9,8 @@ import (
 	"github.com/varmigrate/varmigrate/internal/source"
 )
 
-// readLoadForm finds the scalars that name a load's files, and refuses a load that does more than read one of them.
-func (m *migration) readLoadForm(l *load) *Refusal {
+// readForm finds the scalars that name a load's files, and refuses a load that does more than read one of them.
+func (l *load) readForm() *Refusal {
 	if l.play != nil {
 		l.names = l.Names
 		return refusePlayForm(l.play, "vars_files")
@@ -36,30 +35,7 @@ func (m *migration) readLoadForm(l *load) *Refusal {
 		return refuse("it loads several files, and a lookup only one")
 	}
 	l.names = []*yaml.Node{name}
-	if m.listsAlternatives(task, name) {
-		l.names = source.Items(over)
-	}
 	return nil
-}
-
-// listsAlternatives reports whether a with_first_found is just a list of names, which the lookup can take itself.
-func (m *migration) listsAlternatives(task *ansible.Task, name *yaml.Node) bool {
-	_, over := task.Loop()
-	t := m.wholeTag(name)
-	if t == nil || strings.Trim(name.Value, "{}= ") != "item" || len(source.Items(over)) < 2 ||
-		task.Keyword("loop_control") != nil ||
-		over.Anchor != "" {
-		return false
-	}
-	for _, n := range source.Scalars(task.Node) {
-		if n != name && strings.Contains(n.Value, "item") {
-			return false
-		}
-	}
-	return !slices.ContainsFunc(over.Content, func(n *yaml.Node) bool {
-		return n.Kind != yaml.ScalarNode || n.Anchor != "" || m.wholeTag(n) != nil ||
-			strings.ContainsAny(m.Project.Pattern(ansible.Search{}, n.Value), ",;")
-	})
 }
 
 // refusePlayForm refuses a play in which entries cannot move from a keyword to vars.

@@ -1,6 +1,7 @@
 package migrate
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -25,7 +26,7 @@ func (m *migration) refuseReaders(l *load) *Refusal {
 	}); at >= 0 {
 		return m.whyNotUpdated(readers[at])
 	}
-	return m.refusePassing(l)
+	return cmp.Or(m.refusePassing(l), m.refuseClutter(l))
 }
 
 // needsPassing reports whether a read needs the load's definition, and cannot ask for it by the namespace.

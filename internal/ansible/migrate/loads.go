@@ -154,7 +154,7 @@ func (m *migration) enclose(l *load) {
 }
 
 func (m *migration) refuseLoad(l *load) *Refusal {
-	if refusal := cmp.Or(m.readLoadForm(l), m.heldConstruct(l.File, l.Node)); refusal != nil {
+	if refusal := cmp.Or(l.readForm(), m.heldConstruct(l.File, l.Node)); refusal != nil {
 		return refusal
 	}
 	if len(l.files()) == 0 {

@@ -24,8 +24,10 @@ func scalarTexts(n *yaml.Node) []string {
 	return texts
 }
 
-func inTag(n ast.Node) string {
-	return source.Quote("{{= " + toexpr.Print(n, toexpr.Style{}) + " }}")
+// inTag spells an expression as YAML. It stands in double quotes if the text that it replaces did.
+func inTag(n ast.Node, replaced *yaml.Node) string {
+	doubleQuoted := replaced != nil && replaced.Style&yaml.DoubleQuotedStyle != 0
+	return source.Quote("{{= " + toexpr.Print(n, toexpr.Style{SingleQuotes: doubleQuoted}) + " }}")
 }
 
 // joined gives a text with tags as one expression, without the characters of cutset at its end.
@@ -73,7 +75,7 @@ func (m *migration) lookupOf(l *load) string {
 		}
 		args = append(args, m.joined(name, cutset))
 	}
-	return inTag(tree.Call("lookup", args...))
+	return inTag(tree.Call("lookup", args...), l.names[0])
 }
 
 func (m *migration) writeLoads(loads []*load) {
@@ -108,22 +110,16 @@ func (m *migration) writeLoads(loads []*load) {
 	}
 	for play, chains := range passed {
 		for _, name := range slices.Sorted(maps.Keys(chains)) {
-			m.move(
-				play,
-				move{
-					entry: func() string { return source.Quote(name) + ": " + inTag(scoped.Spell(name, chains[name], m.Short)) },
-				},
-			)
+			entry := source.Quote(name) + ": " + inTag(scoped.Spell(name, chains[name], m.Short), nil)
+			m.move(play, move{keyword: "vars_files", entry: func() string { return entry }})
 		}
 	}
 }
 
+// writeTaskLoad keeps arguments that were on one line on one line, and a block a block.
 func (m *migration) writeTaskLoad(e *source.Editor, l *load) {
 	task := l.task
 	entries := []string{"varname: " + l.Namespace, "mode: lazy", "value: " + m.lookupOf(l)}
-	if kind, over := task.Loop(); kind != "" && slices.Contains(over.Content, l.names[0]) {
-		e.RemoveKeepingComments(task.Node.Content[slices.Index(task.Node.Content, over)-1])
-	}
 	e.Replace(task.ModuleKey, "set")
 	if args := task.ModuleValue; args.Kind == yaml.MappingNode && !e.InFlow(args) {
 		start, _ := e.Extent(args.Content[0])
@@ -132,5 +128,5 @@ func (m *migration) writeTaskLoad(e *source.Editor, l *load) {
 		e.Splice(start, end, strings.Join(entries, "\n"+e.Indent(args)))
 		return
 	}
-	e.ReplaceValue(task.ModuleKey, entries)
+	e.Replace(task.ModuleValue, "{"+strings.Join(entries, ", ")+"}")
 }

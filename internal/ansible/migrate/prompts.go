@@ -30,7 +30,8 @@ func (m *migration) convertPrompts() {
 				}
 				m.note(book.File, prompt, "vars_prompt", name, name, refusal)
 				if refusal == nil {
-					m.move(play, move{"vars_prompt", prompt, func() string { return source.Quote(name) + ": " + inTag(call) }})
+					entry := source.Quote(name) + ": " + inTag(call, source.Get(prompt, "prompt"))
+					m.move(play, move{"vars_prompt", prompt, func() string { return entry }})
 				} else {
 					earlier = refusal
 				}

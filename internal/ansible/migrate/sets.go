@@ -155,7 +155,7 @@ func writeSet(e *source.Editor, task *ansible.Task, conflicts map[string]string)
 	args := task.ModuleValue
 	several := len(task.Assignments()) > 1
 	if args.Kind != yaml.MappingNode {
-		e.Replace(args, setFromLine(e.Value(args).Value, e.InFlow(args)))
+		e.Replace(args, setFromLine(e.Value(args).Value, e.Spelling(args), e.InFlow(args)))
 		return
 	}
 	flow := e.InFlow(args)

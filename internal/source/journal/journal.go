@@ -146,6 +146,6 @@ func IsPending(path string) bool {
 // Unfinished returns the error by which a command that only reads tells of a journal. shown is the project's folder.
 func Unfinished(shown string) error {
 	const message = "a migration was cut off here, or is still running, so only some files may be migrated; " +
-		"run varmigrate rewrite --scoped -w again, which first finishes or undoes it"
+		"run varmigrate rewrite --scoped -w again, or compile --in-place if it was that, which first finishes or undoes it"
 	return &source.Error{Path: shown, Message: message}
 }

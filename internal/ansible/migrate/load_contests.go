@@ -53,10 +53,9 @@ func (m *migration) refuseContested(l *load) *Refusal {
 	if read == nil {
 		return nil
 	}
-	line, _ := read.Site.Position(read.Node.Range().Start)
 	return &Refusal{
 		fmt.Sprintf("a reader may get one of its names from the loads of more than %d files; give each its own names",
 			maxChained),
-		fmt.Sprintf("%s at %s:%d", read.Name, read.Site.File.Path, line),
+		read.describe(),
 	}
 }

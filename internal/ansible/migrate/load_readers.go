@@ -2,7 +2,6 @@ package migrate
 
 import (
 	"cmp"
-	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -76,8 +75,7 @@ func (m *migration) mayNameNamespace(read *naming, view reach.View, c *vars.Cand
 }
 
 func (m *migration) whyNotUpdated(read *naming) *Refusal {
-	line, _ := read.Site.Position(read.Node.Range().Start)
-	switch detail := fmt.Sprintf("%s at %s:%d", read.Name, read.Site.File.Path, line); {
+	switch detail := read.describe(); {
 	case read.Guessed:
 		return &Refusal{"a computed name may read one of its variables", detail}
 	case !read.canRename():

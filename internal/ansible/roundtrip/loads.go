@@ -3,7 +3,6 @@ package roundtrip
 import (
 	"cmp"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v4"
@@ -18,12 +17,7 @@ func (c *comparison) compareLoads(task *yaml.Node, was, now entries) {
 	nowValue := now.get("include_vars")
 	wasArgs := argumentsOf(wasValue)
 	nowArgs := argumentsOf(nowValue)
-	if loadsItsItem(was, wasArgs) && loadsItsItem(now, nowArgs) {
-		was = was.without("loop_control")
-		now = now.without("loop_control")
-	} else {
-		c.asOne(task, func() { c.compareLoadArguments(task, wasArgs, nowArgs) })
-	}
+	c.asOne(task, func() { c.compareLoadArguments(task, wasArgs, nowArgs) })
 	c.compareEntries(task, was, now, func(name string, was, now *yaml.Node) {
 		switch name {
 		case "include_vars":
@@ -61,31 +55,6 @@ func (c *comparison) compareLoadArguments(task *yaml.Node, was, now entries) {
 	default:
 		c.compareData(wasFile, nowFile, asArgument)
 	}
-}
-
-// loadsItsItem reports whether a task loads the file that its with_first_found gives, and nothing else in it reads the
-// loop's variable. The name of that variable then does not count.
-func loadsItsItem(keywords, args entries) bool {
-	name := "item"
-	if control := keywords.get("loop_control"); control != nil {
-		if len(control.Content) != 2 {
-			return false
-		}
-		name = source.Text(source.Get(control, "loop_var"))
-	}
-	written := strings.Join(strings.Fields(source.Text(onlyFile(args))), "")
-	if keywords.get("with_first_found") == nil || written != "{{"+name+"}}" {
-		return false
-	}
-	return !slices.ContainsFunc(keywords, func(found entry) bool {
-		return found.name != "include_vars" && found.name != "loop_control" && mentions(found.value, name)
-	})
-}
-
-func mentions(n *yaml.Node, name string) bool {
-	n = source.Resolve(n)
-	return strings.Contains(n.Value, name) ||
-		slices.ContainsFunc(n.Content, func(child *yaml.Node) bool { return mentions(child, name) })
 }
 
 // Two things that compile makes of scoped source are named after their lines, which a migration moves.

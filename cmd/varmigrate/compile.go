@@ -94,7 +94,10 @@ func runCompile(ctx context.Context, c *cli.Command) error {
 		return compileRendered(c)
 	}
 	if c.NArg() > 1 || out == "" {
-		return usageError(c, errors.New("name one folder to compile, and another to write with -o; --in-place edits the source"))
+		return usageError(
+			c,
+			errors.New("name one folder to compile, and another to write with -o; --in-place edits the source"),
+		)
 	}
 	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
 		return fmt.Errorf("%s is not a folder", dir)

@@ -141,15 +141,17 @@ func (s scalar) spell(inFlow bool) string {
 // booleanIn spells a boolean as most in a file are.
 func booleanIn(f *varfile.File, value bool) string {
 	votes := 0
-	source.EachScalar(f.Root(), func(n *yaml.Node) {
+	scalars := source.Scalars(f.Root())
+	for i, n := range scalars {
 		switch {
 		case n.Style != 0:
+		case i > 0 && slices.Contains([]string{"scoped", "public"}, scalars[i-1].Value): // rewrite wrote it
 		case slices.Contains([]string{"yes", "no"}, n.Value):
 			votes++
 		case slices.Contains([]string{"true", "false"}, n.Value):
 			votes--
 		}
-	})
+	}
 	if votes > 0 {
 		return map[bool]string{true: "yes", false: "no"}[value]
 	}

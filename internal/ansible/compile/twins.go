@@ -242,7 +242,11 @@ func (c *compiler) probeExtra(read *reach.Read) string {
 					continue
 				}
 				c.probed[key] = true
-				c.noteHelper(earlier.Book.File, earlier.Node, "a task at the start of this play notes whether -e sets "+read.Name)
+				c.noteHelper(
+					earlier.Book.File,
+					earlier.Node,
+					"a task at the start of this play notes whether -e sets "+read.Name,
+				)
 				module := c.moduleName(earlier.Book.File, "set_fact")
 				c.addPreTask(earlier.Play, func(*source.Editor) string {
 					return fmt.Sprintf(

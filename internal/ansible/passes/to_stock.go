@@ -185,6 +185,9 @@ func (w *wayBack) noteWhatStays() {
 		w.Notes = append(w.Notes, assumed)
 	}
 	if w.project.Settings.Scoped {
-		w.Notes = append(w.Notes, "take scoped: true out of .varmigrate.yaml, or the next rewrite migrates the project again.")
+		w.Notes = append(
+			w.Notes,
+			"take scoped: true out of .varmigrate.yaml, or the next rewrite migrates the project again.",
+		)
 	}
 }

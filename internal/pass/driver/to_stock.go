@@ -30,7 +30,10 @@ func ToStock(found *workspace.Workspace, dir string, options pass.Options) (*ans
 		return in.Chart != "" && helm.MayHoldDelimited(in.File.Text)
 	})
 	if at >= 0 {
-		stock.Notes = append(stock.Notes, found.Inputs[at].Path+" may hold expr between its own delimiters: "+ChartsStay+".")
+		stock.Notes = append(
+			stock.Notes,
+			found.Inputs[at].Path+" may hold expr between its own delimiters: "+ChartsStay+".",
+		)
 	}
 	return stock, nil
 }

@@ -98,7 +98,8 @@ func isTemplate(n *yaml.Node) bool {
 
 // holdsTemplate counts a vaulted value in, since what stands for one depends on the world.
 func holdsTemplate(n *yaml.Node) bool {
-	return n.Kind == yaml.AliasNode || source.IsVaulted(n) || isTemplate(n) || slices.ContainsFunc(n.Content, holdsTemplate)
+	return n.Kind == yaml.AliasNode || source.IsVaulted(n) || isTemplate(n) ||
+		slices.ContainsFunc(n.Content, holdsTemplate)
 }
 
 func (f *form) add(e entry) {

@@ -42,6 +42,10 @@ type ansibleProject struct {
 	mayChooseBecomeMethod func() bool
 	// knownUses remembers what is done with each variable that has been followed.
 	knownUses map[followedName]valueUses
+	// The rest are built when they are first needed.
+	shownDefinitions map[nameOfKind][]check.Related
+	calls            func() map[string][]callInSite
+	setters          func() map[assignedAt][]*ansible.Task
 }
 
 // An ansibleSite is a site with its parsed expressions.
@@ -52,6 +56,8 @@ type ansibleSite struct {
 	expressions []check.Expression
 	// code is the text of its tags.
 	code string
+	// guards is nil until it is needed.
+	guards []guard
 }
 
 // CheckVersion refuses what is no release of ansible-core.
@@ -105,6 +111,9 @@ func addProject(s *check.Session, root workspace.Root, searches callerSearches) 
 	}
 	p.hidden = sync.OnceValue(p.findHidden)
 	p.mayChooseBecomeMethod = sync.OnceValue(p.namesBecomeMethod)
+	p.shownDefinitions = map[nameOfKind][]check.Related{}
+	p.calls = sync.OnceValue(p.indexCalls)
+	p.setters = sync.OnceValue(p.indexSetters)
 	p.knownUses = map[followedName]valueUses{}
 	s.SupplyConcurrent(p)
 	s.UseSettings(p.Root, p.Settings)

@@ -34,9 +34,6 @@ type conditionFault struct {
 	related []check.Related
 }
 
-// mostDefinitionsShown keeps the report short for a name that is set everywhere.
-const mostDefinitionsShown = 20
-
 const notBoolean = types.AnyText | types.Number | types.List | types.Mapping | types.Null | types.Result
 
 func operandsOf(site *ansibleSite, root ast.Node) []operand {
@@ -97,8 +94,7 @@ func (o operand) fault() (conditionFault, bool) {
 			verb = "is"
 		}
 		fault.reason = fmt.Sprintf("`%s` %s %s", brief, verb, fault.kind)
-		definitions := site.definitionsOf(subject, fault.kind)
-		fault.related = slices.Clone(definitions[:min(len(definitions), mostDefinitionsShown)])
+		fault.related = site.definitionsOf(subject, fault.kind)
 		return fault, true
 	case fault.kind != 0:
 		fault.reason = fmt.Sprintf("`%s` is %s where `%s` is not set", brief, fault.kind, site.Brief(subject))

@@ -245,20 +245,40 @@ func checkMacros(p *check.Pass, site *ansibleSite) {
 
 // usesOfMacro lists what is done with the results of one of a site's macros, there and in the files that import any.
 func (site *ansibleSite) usesOfMacro(name string) (uses valueUses) {
-	site.project.eachNode(func(caller *ansibleSite, _ check.Expression, n ast.Node) {
-		call, isCall := n.(*ast.Call)
-		if !isCall || caller != site && !caller.mentions("import") {
-			return
+	for _, found := range site.project.calls()[name] {
+		if found.site == site || found.imports {
+			uses = append(uses, found.site.usesOf(found.call)...)
 		}
-		called, _ := tree.Called(call)
-		if member, isMember := call.Func.(*ast.Member); isMember {
-			called = member.Name
-		}
-		if called == name {
-			uses = append(uses, caller.usesOf(call)...)
-		}
-	}, name)
+	}
 	return uses
+}
+
+type callInSite struct {
+	call *ast.Call
+	site *ansibleSite
+	// imports is set if the site may import macros.
+	imports bool
+}
+
+// indexCalls gives the calls that may be of a macro, by its name.
+func (p *ansibleProject) indexCalls() map[string][]callInSite {
+	calls := map[string][]callInSite{}
+	for _, site := range p.sites {
+		imports := site.mentions("import")
+		if !imports && !strings.Contains(site.Value, "macro") {
+			continue
+		}
+		for _, e := range site.expressions {
+			for _, call := range ast.All[*ast.Call](e.Root) {
+				called, _ := tree.Called(call)
+				if member, isMember := call.Func.(*ast.Member); isMember {
+					called = member.Name
+				}
+				calls[called] = append(calls[called], callInSite{call, site, imports})
+			}
+		}
+	}
+	return calls
 }
 
 func checkDefaultsOfInlineIfs(p *check.Pass, site *ansibleSite) {

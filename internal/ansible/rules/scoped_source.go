@@ -57,7 +57,7 @@ func (p *ansibleProject) conditionIn(text string) ast.Node {
 		return root
 	}
 	template, _ := p.Template(text) // what does not parse has no whole tag
-	if tag, whole := scoped.WholeTag(template); whole && tag.Marks.Expr {
+	if tag, whole := scoped.WholeTag(template); whole && tag.Expr {
 		return tag.X
 	}
 	return nil

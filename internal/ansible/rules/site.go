@@ -56,17 +56,32 @@ func (site *ansibleSite) reads(n ast.Node, name string) bool {
 
 func (site *ansibleSite) kindOf(n ast.Node) types.Kind { return site.project.kinds.Of(site.Site, n) }
 
+// mostDefinitionsShown keeps a finding short for a name that is set everywhere.
+const mostDefinitionsShown = 20
+
+type nameOfKind struct {
+	name string
+	kind types.Kind
+}
+
 // definitionsOf gives the definitions of the name that a node reads, if their kinds are among those wanted.
 func (site *ansibleSite) definitionsOf(n ast.Node, wanted types.Kind) []check.Related {
-	var places []check.Related
-	if read := site.project.ReadAt(site.Site, ast.Unparen(n)); read != nil {
-		for _, v := range site.project.Definitions[read.Name] {
-			if kind := site.project.kinds.OfDefinition(v); kind.May(wanted) {
+	project := site.project
+	read := project.ReadAt(site.Site, ast.Unparen(n))
+	if read == nil {
+		return nil
+	}
+	key := nameOfKind{read.Name, wanted}
+	places, known := project.shownDefinitions[key]
+	if !known {
+		for _, v := range project.Definitions[read.Name] {
+			if kind := project.kinds.OfDefinition(v); kind.May(wanted) && len(places) < mostDefinitionsShown {
 				places = append(places, check.AtVar(v).Labeled(v.Name+" is "+(kind&wanted).String()+" here"))
 			}
 		}
+		project.shownDefinitions[key] = places
 	}
-	return places
+	return slices.Clone(places)
 }
 
 // isHostvarsOfHost reports whether a node is hostvars[h] or hostvars.h.

@@ -101,30 +101,52 @@ func checkTypeTest(p *check.Pass, site *ansibleSite, test *ast.Test) {
 	p.Report(d)
 }
 
+// A guard is a test, default or in that asks whether something is there.
+type guard struct {
+	node  ast.Node
+	asked string
+}
+
 // hasGuardOf reports whether a site asks anywhere if a name or key is there.
-func (site *ansibleSite) hasGuardOf(word string, except *ast.Test) (found bool) {
+func (site *ansibleSite) hasGuardOf(word string, except *ast.Test) bool {
+	if site.guards == nil {
+		site.guards = site.findGuards()
+	}
+	return slices.ContainsFunc(site.guards, func(g guard) bool {
+		return g.node != except && strings.Contains(g.asked, word)
+	})
+}
+
+func (site *ansibleSite) findGuards() []guard {
+	guards := []guard{}
 	for _, e := range site.expressions {
 		ast.Walk(e.Root, func(n ast.Node) bool {
-			var asked ast.Node
-			switch n := asJinja(n).(type) {
-			case *ast.Test:
-				if n != except && strings.HasSuffix(n.Name, "defined") {
-					asked = n.X
-				}
-			case *ast.Filter:
-				if isDefault(n) {
-					asked = n.X
-				}
-			case *ast.Binary:
-				if n.Op == ast.In || n.Op == ast.NotIn || n.Op == ast.Coalesce {
-					asked = n.Left
-				}
+			if asked := askedFor(n); asked != nil {
+				guards = append(guards, guard{n, asked.Range().In(site.Value)})
 			}
-			found = found || asked != nil && strings.Contains(asked.Range().In(site.Value), word)
-			return !found
+			return true
 		})
 	}
-	return found
+	return guards
+}
+
+// askedFor returns the part of a guard that may be missing, and nil for any other node.
+func askedFor(n ast.Node) ast.Node {
+	switch n := asJinja(n).(type) {
+	case *ast.Test:
+		if strings.HasSuffix(n.Name, "defined") {
+			return n.X
+		}
+	case *ast.Filter:
+		if isDefault(n) {
+			return n.X
+		}
+	case *ast.Binary:
+		if n.Op == ast.In || n.Op == ast.NotIn || n.Op == ast.Coalesce {
+			return n.Left
+		}
+	}
+	return nil
 }
 
 // checkGuardedCollections finds a guard of a list or mapping that is always defined, but has a member that may not be.

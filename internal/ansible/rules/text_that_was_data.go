@@ -218,7 +218,8 @@ func checkTextFilter(p *check.Pass, site *ansibleSite, last *ast.Filter) {
 
 // mayHoldBoolean reports whether a value may print True or False, which a filter of text can turn into another word.
 func (site *ansibleSite) mayHoldBoolean(n ast.Node) bool {
-	return site.project.kinds.SourcesOf(site.Site, n).HasText(func(text string) bool { return booleanOf(text, true) != "" })
+	spellsBoolean := func(text string) bool { return booleanOf(text, true) != "" }
+	return site.project.kinds.SourcesOf(site.Site, n).HasText(spellsBoolean)
 }
 
 // keepsPunctuation reports whether a filter, given a printed list, changes nothing but the text of its strings.

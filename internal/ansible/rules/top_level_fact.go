@@ -276,7 +276,7 @@ func (site *ansibleSite) runsWithout(name string) bool {
 		}
 	}
 	return slices.ContainsFunc(project.Steps[task], func(step *plan.Step) bool {
-		book := step.Play.Play.Book.File
+		book := step.Play.Book.File
 		return book.Path != "" && !slices.ContainsFunc(definitions, func(v *varfile.Var) bool { return v.File == book })
 	})
 }

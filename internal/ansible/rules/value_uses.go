@@ -2,6 +2,7 @@ package rules
 
 import (
 	"slices"
+	"sort"
 	"strings"
 
 	"go.yaml.in/yaml/v4"
@@ -207,8 +208,9 @@ func (site *ansibleSite) ancestors(n ast.Node) (above []ast.Node) {
 		above = append(above, other)
 		return true
 	}
-	for _, e := range site.expressions {
-		ast.Walk(e.Root, visit)
+	reaches := func(i int) bool { return site.expressions[i].Root.Range().End >= span.End }
+	if first := sort.Search(len(site.expressions), reaches); first < len(site.expressions) {
+		ast.Walk(site.expressions[first].Root, visit)
 	}
 	slices.Reverse(above)
 	return above

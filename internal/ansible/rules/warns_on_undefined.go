@@ -2,6 +2,7 @@ package rules
 
 import (
 	"slices"
+	"sort"
 	"strings"
 
 	"github.com/varmigrate/varmigrate/ast"
@@ -70,7 +71,7 @@ func checkTaskName(p *check.Pass, site *ansibleSite) {
 		}
 		value := site.pathFrom(read.Node)
 		d := check.Diagnostic{Place: site.At(value.Range()), Advice: "give it a default"}
-		why := ""
+		var why string
 		if isOwnItem(steps, read.Name) {
 			why = "the name is rendered before the loop"
 			d.Advice = "take it out of the name; loop_control's label shows it for each item"
@@ -230,15 +231,36 @@ func (site *ansibleSite) isSkippedWith(setters []*varfile.Var, value ast.Node, c
 }
 
 // taskThatSets returns the task in which a result is registered or a fact is set: the last to start at or above it.
-func (p *ansibleProject) taskThatSets(v *varfile.Var) (found *ansible.Task) {
-	for _, task := range p.TasksIn(v.File) {
-		setsIt := task.Registers(v.Name) ||
-			slices.ContainsFunc(task.Assignments(), func(a ansible.Assignment) bool { return a.Name == v.Name })
-		if setsIt && task.Node.Line <= v.Line && (found == nil || task.Node.Line > found.Node.Line) {
-			found = task
+func (p *ansibleProject) taskThatSets(v *varfile.Var) *ansible.Task {
+	tasks := p.setters()[assignedAt{v.File, v.Name}]
+	below := sort.Search(len(tasks), func(i int) bool { return tasks[i].Node.Line > v.Line })
+	if below == 0 {
+		return nil
+	}
+	return tasks[below-1]
+}
+
+type assignedAt struct {
+	file *varfile.File
+	name string
+}
+
+// indexSetters gives the tasks that register or set each name in each file, from the top down.
+func (p *ansibleProject) indexSetters() map[assignedAt][]*ansible.Task {
+	setters := map[assignedAt][]*ansible.Task{}
+	byLine := func(a, b *ansible.Task) int { return a.Node.Line - b.Node.Line }
+	for _, f := range p.Files() {
+		for _, task := range slices.SortedStableFunc(slices.Values(p.TasksIn(f)), byLine) {
+			add := func(name string) { setters[assignedAt{f, name}] = append(setters[assignedAt{f, name}], task) }
+			for _, registered := range task.RegisteredVars() {
+				add(registered.Name)
+			}
+			for _, assignment := range task.Assignments() {
+				add(assignment.Name)
+			}
 		}
 	}
-	return found
+	return setters
 }
 
 func checkDebugVar(p *check.Pass, site *ansibleSite) {

@@ -44,6 +44,7 @@ type ansibleProject struct {
 	knownUses map[followedName]valueUses
 	// The rest are built when they are first needed.
 	shownDefinitions map[nameOfKind][]check.Related
+	groupGuards      map[string]*groupGuards
 	calls            func() map[string][]callInSite
 	setters          func() map[assignedAt][]*ansible.Task
 }
@@ -112,6 +113,7 @@ func addProject(s *check.Session, root workspace.Root, searches callerSearches) 
 	p.hidden = sync.OnceValue(p.findHidden)
 	p.mayChooseBecomeMethod = sync.OnceValue(p.namesBecomeMethod)
 	p.shownDefinitions = map[nameOfKind][]check.Related{}
+	p.groupGuards = map[string]*groupGuards{}
 	p.calls = sync.OnceValue(p.indexCalls)
 	p.setters = sync.OnceValue(p.indexSetters)
 	p.knownUses = map[followedName]valueUses{}

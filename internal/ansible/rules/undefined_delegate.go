@@ -3,6 +3,7 @@ package rules
 import (
 	"regexp"
 	"slices"
+	"strings"
 
 	"go.yaml.in/yaml/v4"
 
@@ -90,19 +91,39 @@ func (p *ansibleProject) isSkippedWithout(group string, step *plan.Step) bool {
 	if hostsPattern(step.Play.Node) == group {
 		return false
 	}
+	conditions := slices.DeleteFunc(conditionsOver(step, true), func(condition string) bool {
+		return !strings.Contains(condition, group)
+	})
+	if len(conditions) == 0 {
+		return false
+	}
+	if p.groupGuards[group] == nil {
+		p.groupGuards[group] = p.newGroupGuards(group)
+	}
+	guards := p.groupGuards[group]
+	return slices.ContainsFunc(conditions, guards.allowsForNone.MatchString) ||
+		guards.usedSomewhere && slices.ContainsFunc(conditions, guards.isAboutGroup.MatchString)
+}
+
+// groupGuards match the conditions that ask about one group.
+type groupGuards struct {
+	allowsForNone, isAboutGroup *regexp.Regexp
+	// usedSomewhere is set if any site of the project allows for the group's absence.
+	usedSomewhere bool
+}
+
+func (p *ansibleProject) newGroupGuards(group string) *groupGuards {
 	name := regexp.QuoteMeta(group)
 	member := `groups(\[['"]` + name + `['"]\]|\.` + name + `\b)`
 	allowsForNone := regexp.MustCompile(
 		member + `\s*(\|\s*(default|d)\(|is (not |un)?defined)|['"]` + name + `['"] (not )?in groups\s*([^\s\[.]|$)`,
 	)
-	isAboutGroup := regexp.MustCompile(`(^|[\s(])` + name + `_|` + member + `\s*\|\s*(length|count)`)
-	conditions := conditionsOver(step, true)
-	if slices.ContainsFunc(conditions, allowsForNone.MatchString) {
-		return true
-	}
-	return slices.ContainsFunc(conditions, isAboutGroup.MatchString) &&
-		slices.ContainsFunc(p.Reads["groups"], func(read *xref.Read) bool {
+	return &groupGuards{
+		allowsForNone: allowsForNone,
+		isAboutGroup:  regexp.MustCompile(`(^|[\s(])` + name + `_|` + member + `\s*\|\s*(length|count)`),
+		usedSomewhere: slices.ContainsFunc(p.Reads["groups"], func(read *xref.Read) bool {
 			other := p.siteOf[read.Site]
 			return other != nil && other.groupAt(read.Node) == group && allowsForNone.MatchString(other.code)
-		})
+		}),
+	}
 }

@@ -59,8 +59,9 @@ type compiler struct {
 	staticSetters map[string][]*ansible.Task
 
 	// These are built when they are first needed. shadowed holds the names that a plugin of the project may have.
-	fullNames, bareRoles *habit
-	shadowed             map[string]bool
+	fullNames *habit
+	bareRoles map[ansible.Kind]*habit
+	shadowed  map[string]bool
 }
 
 // Project compiles a project. It writes nothing.
@@ -79,6 +80,7 @@ func Project(project *ansible.Project) *Compiled {
 		twins:      map[*varfile.Var]string{},
 		preTasks:   map[*ansible.Play][]func(*source.Editor) string{},
 		static:     map[*yaml.Node]bool{},
+		bareRoles:  map[ansible.Kind]*habit{},
 		probed:     map[string]bool{},
 		returned:   map[*ansible.Task][]string{},
 	}

@@ -173,7 +173,8 @@ func blockItems(items []item, indent string, remarks remarksOf) string {
 			text.WriteString("\n" + line)
 		}
 		if it.block != nil {
-			text.WriteString("\n" + indent + "- " + strings.Join(it.block, "\n"+indent+"  ") + beside)
+			lines := append([]string{it.block[0] + beside}, it.block[1:]...)
+			text.WriteString("\n" + indent + "- " + strings.Join(lines, "\n"+indent+"  "))
 		}
 	}
 	return text.String()

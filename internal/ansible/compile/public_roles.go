@@ -72,15 +72,17 @@ func (c *compiler) compileRoleEntry(task *ansible.Task) {
 	if key == nil {
 		return
 	}
-	if c.bareRoles == nil {
-		c.bareRoles = habitOf(c.Project, func(task *ansible.Task) int {
-			if task.Module != ansible.RoleModule {
+	// Authors list a play's roles and a role's dependencies in different ways.
+	kind := c.Project.Kind(task.File)
+	if c.bareRoles[kind] == nil {
+		c.bareRoles[kind] = habitOf(c.Project, func(task *ansible.Task) int {
+			if task.Module != ansible.RoleModule || c.Project.Kind(task.File) != kind {
 				return 0
 			}
 			return voteOnBareRoles(task.Node)
 		})
 	}
-	usual := c.bareRoles.prefersFirst(task.File)
+	usual := c.bareRoles[kind].prefersFirst(task.File)
 	c.restructure(task.File, func(e *source.Editor) {
 		roleKey, name := source.Key(entry, "role")
 		// Ansible takes a bare name with a comma for an old form of requirement.

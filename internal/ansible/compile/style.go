@@ -138,6 +138,9 @@ func (s scalar) spell(inFlow bool) string {
 	return quoted
 }
 
+// addedBooleans are the keys that rewrite adds or repeats, which say nothing of the author's habits.
+var addedBooleans = []string{"scoped", "public", "cacheable"}
+
 // booleanIn spells a boolean as most in a file are.
 func booleanIn(f *varfile.File, value bool) string {
 	votes := 0
@@ -145,7 +148,7 @@ func booleanIn(f *varfile.File, value bool) string {
 	for i, n := range scalars {
 		switch {
 		case n.Style != 0:
-		case i > 0 && slices.Contains([]string{"scoped", "public"}, scalars[i-1].Value): // rewrite wrote it
+		case i > 0 && slices.Contains(addedBooleans, scalars[i-1].Value):
 		case slices.Contains([]string{"yes", "no"}, n.Value):
 			votes++
 		case slices.Contains([]string{"true", "false"}, n.Value):

@@ -172,6 +172,25 @@ func (w *mover) headingComment(key *yaml.Node) string {
 	return ""
 }
 
+// remarks gives the comment on the first line of an item of a block list, and the lines that go above its entry.
+func (w *mover) remarks(item *yaml.Node) (above []string, beside string) {
+	e := w.e
+	_, above = e.LinesAbove(item)
+	within := e.CommentsWithin(item)
+	last := e.CommentAfter(e.EntryEnd(item))
+	if item.Kind != yaml.MappingNode || e.InFlow(item) || len(item.Content) == 2 {
+		return append(above, within...), last
+	}
+	if last != "" {
+		within = append(within, last)
+	}
+	beside = e.CommentAfter(e.EntryEnd(item.Content[0]))
+	if at := slices.Index(within, strings.TrimSpace(beside)); at >= 0 {
+		within = slices.Delete(within, at, at+1)
+	}
+	return append(above, within...), beside
+}
+
 // entries spells what moves from under a key, each line after its line break. It removes the items if others stay.
 func (w *mover) entries(key *yaml.Node) string {
 	e := w.e
@@ -186,9 +205,7 @@ func (w *mover) entries(key *yaml.Node) string {
 		case !w.empties(key):
 			above = e.Remove(what.item)
 		case isBlockList(e, e.WrittenValue(key)):
-			_, above = e.LinesAbove(what.item)
-			above = append(above, e.CommentsWithin(what.item)...)
-			beside = e.CommentAfter(e.EntryEnd(what.item))
+			above, beside = w.remarks(what.item)
 		default:
 			above, beside = e.CommentsOf(what.item)
 		}

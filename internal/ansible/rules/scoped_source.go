@@ -19,7 +19,7 @@ func asJinja(n ast.Node) ast.Node {
 		if name, _ := tree.Called(n.Else); name == "nothing" {
 			return &ast.Conditional{Span: n.Span, Cond: n.Cond, Then: n.Then}
 		}
-	case *ast.Call:
+	case *ast.Call, *ast.Pipe:
 		name, args, isTest := types.Applied(n)
 		if name == "str" {
 			name = "string"
@@ -28,9 +28,9 @@ func asJinja(n ast.Node) ast.Node {
 		switch {
 		case len(args) == 0:
 		case isTest:
-			return &ast.Test{Span: n.Span, X: args[0], Name: name, Args: args[1:]}
+			return &ast.Test{Span: n.Range(), X: args[0], Name: name, Args: args[1:]}
 		case hasNeed || followedFilters[name]:
-			return &ast.Filter{Span: n.Span, X: args[0], Name: name, Args: args[1:]}
+			return &ast.Filter{Span: n.Range(), X: args[0], Name: name, Args: args[1:]}
 		}
 	}
 	return n

@@ -119,11 +119,11 @@ func (w *argumentWriter) finish(before, after string) {
 }
 
 // reindented moves the lines after the first of a value from the column of its old key to that of the new one.
-func (w *argumentWriter) reindented(value string, oldKey *yaml.Node) string {
-	if w.e.InFlow(oldKey) {
+func reindented(e *source.Editor, value string, oldKey *yaml.Node, indent string) string {
+	if e.InFlow(oldKey) {
 		return strings.TrimRight(value, " ")
 	}
-	shift := len(w.indent) - len(w.e.Indent(w.e.Parent(oldKey)))
+	shift := len(indent) - len(e.Indent(e.Parent(oldKey)))
 	lines := strings.Split(value, "\n")
 	for i, line := range lines {
 		blanks := len(line) - len(strings.TrimLeft(line, " "))

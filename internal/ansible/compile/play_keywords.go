@@ -130,32 +130,12 @@ func (w *playWriter) prepend(key *yaml.Node, items []item, remarks remarksOf) {
 	case list.Kind == yaml.ScalarNode && list.Tag != "!!null":
 		e.Replace(list, flowList(append(texts, source.Quote(e.Value(list).Value))))
 	default:
-		for _, shared := range ansible.Listed(source.Resolve(list)) {
-			texts = append(texts, flowSpelling(e.Value(shared)))
-		}
 		e.Drop(list)
 		e.Splice(e.AfterColon(key), e.EntryEnd(key), " "+flowList(texts))
 	}
 	if comments.Len() > 0 {
 		e.After(list, comments.String())
 	}
-}
-
-// flowSpelling spells a node that an alias brought in. The library prints it, since its own text may be a block.
-func flowSpelling(n *yaml.Node) string {
-	var unanchored func(*yaml.Node) *yaml.Node
-	unanchored = func(n *yaml.Node) *yaml.Node {
-		n = source.Resolve(n)
-		style := n.Style &^ (yaml.LiteralStyle | yaml.FoldedStyle)
-		copied := &yaml.Node{Kind: n.Kind, Tag: n.Tag, Value: n.Value, Style: style}
-		for _, child := range n.Content {
-			copied.Content = append(copied.Content, unanchored(child))
-		}
-		return copied
-	}
-	list := &yaml.Node{Kind: yaml.SequenceNode, Style: yaml.FlowStyle, Content: []*yaml.Node{unanchored(n)}}
-	text, _ := yaml.Marshal(list) // what was parsed can be printed
-	return strings.TrimSuffix(strings.TrimPrefix(strings.TrimSpace(string(text)), "["), "]")
 }
 
 // blockItems spells items with their remarks. Each line starts with its line break.

@@ -61,6 +61,9 @@ func (c *compiler) compilePlay(play *ansible.Play) {
 		if len(fromVars)+len(c.preTasks[play]) == 0 && !marked {
 			return
 		}
+		if !c.checkOwnLists(play, fromVars) {
+			return
+		}
 		c.restructure(play.Book.File, func(e *source.Editor) {
 			var preTasks []item
 			for _, task := range c.preTasks[play] {
@@ -71,6 +74,29 @@ func (c *compiler) compilePlay(play *ansible.Play) {
 			writePlay(e, play, fromVars, preTasks)
 		})
 	})
+}
+
+// checkOwnLists reports whether the lists that a play's items go into are written out in it, for it alone.
+func (c *compiler) checkOwnLists(play *ansible.Play, fromVars []item) bool {
+	var keywords []string
+	for _, list := range byKeyword(fromVars) {
+		keywords = append(keywords, list[0].keyword)
+	}
+	if len(c.preTasks[play]) > 0 {
+		keywords = append(keywords, "pre_tasks")
+	}
+	for _, keyword := range keywords {
+		list := source.Get(play.Node, keyword)
+		_, written := source.Key(play.Node, keyword)
+		// The tasks that compile adds only set names of its own, which another play does not read.
+		isLent := list != nil && list.Anchor != "" && keyword != "pre_tasks"
+		if written != list || isLent {
+			const message = "compile must add to this play's %s, which it shares through an anchor; write the list out"
+			c.fail(play.Book.File, play.Node, message, keyword)
+			return false
+		}
+	}
+	return true
 }
 
 // compileStatic has a task work the value out once, under a name of its own, so that the play's variable keeps its

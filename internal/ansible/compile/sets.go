@@ -118,8 +118,7 @@ func writeBlockOfFacts(e *source.Editor, task *ansible.Task, values []func(*sour
 	entries := writtenEntries(e, task)
 	assignments := task.Assignments()
 	for i, a := range assignments {
-		key := e.KeyAt("value", a.Entry.Get("value").Line, a.Value)
-		byKey := map[string]string{"value": spellingOf(e, task, a, "varname") + ":" + w.reindented(values[i](e), key)}
+		byKey := map[string]string{"value": blockEntry(e, task, a, values[i](e), w.indent)}
 		if i == len(assignments)-1 {
 			byKey["cacheable"] = cacheable
 		}
@@ -136,6 +135,14 @@ func writeBlockOfFacts(e *source.Editor, task *ansible.Task, values []func(*sour
 	w.finish("", "")
 }
 
+// blockEntry spells an assignment as an entry of a block mapping whose keys have some indentation.
+func blockEntry(e *source.Editor, task *ansible.Task, a ansible.Assignment, value, indent string) string {
+	if key := e.KeyAt("value", a.Entry.Get("value").Line, a.Value); key != nil { // key=value arguments have none
+		value = reindented(e, value, key, indent)
+	}
+	return spellingOf(e, task, a, "varname") + ":" + value
+}
+
 // writeLazy moves the values to a file of their own, since include_vars evaluates nothing.
 func (c *compiler) writeLazy(
 	e *source.Editor,
@@ -145,7 +152,7 @@ func (c *compiler) writeLazy(
 ) {
 	var text strings.Builder
 	for i, a := range task.Assignments() {
-		text.WriteString(spellingOf(e, task, a, "varname") + ":" + values[i](e) + "\n")
+		text.WriteString(blockEntry(e, task, a, values[i](e), "") + "\n")
 	}
 	name := fmt.Sprintf(
 		"%s.lazy-%d-%d.yml",

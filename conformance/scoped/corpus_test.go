@@ -51,7 +51,6 @@ func TestKindsOfDifference(t *testing.T) {
 	if want := []string{
 		"Accumulation",
 		"Facts",
-		"FirstFound",
 		"Joining",
 		"KeyValue",
 		"Keywords",

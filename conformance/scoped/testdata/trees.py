@@ -217,8 +217,6 @@ def main(original, compiled):
                             report["kinds"][kind.__name__] += 1
                 elif "=" in text and outputs(text) and outputs(text) <= set().union(*map(outputs, after)):
                     report["kinds"]["KeyValue"] += 1  # several arguments of set_fact, taken apart
-                elif text.strip("{} ") == "item" and any("vars_file__found" in other for other in after):
-                    report["kinds"]["FirstFound"] += 1
                 else:
                     report["different"].append(os.path.relpath(path, original) + ": " + text[:300])
     json.dump(report, sys.stdout)

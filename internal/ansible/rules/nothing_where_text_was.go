@@ -286,7 +286,7 @@ func checkDefaultsOfInlineIfs(p *check.Pass, site *ansibleSite) {
 		if code := e.Root.Range().In(site.Value); !strings.Contains(code, "if ") && !strings.Contains(code, "nothing(") {
 			continue
 		}
-		ast.Walk(e.Root, func(n ast.Node) bool {
+		tree.Walk(e.Root, func(n ast.Node) bool {
 			if filter, isFilter := asJinja(n).(*ast.Filter); isFilter && isDefault(filter) {
 				checkDefaultOfInlineIf(p, site, filter)
 			}

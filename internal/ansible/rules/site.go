@@ -8,6 +8,7 @@ import (
 	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/ansible/types"
 	"github.com/varmigrate/varmigrate/internal/check"
+	"github.com/varmigrate/varmigrate/internal/lang/tree"
 	"github.com/varmigrate/varmigrate/internal/secret"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )
@@ -31,7 +32,7 @@ func (p *ansibleProject) eachNode(visit func(site *ansibleSite, e check.Expressi
 			continue
 		}
 		for _, e := range site.expressions {
-			ast.Walk(e.Root, func(n ast.Node) bool {
+			tree.Walk(e.Root, func(n ast.Node) bool {
 				visit(site, e, n)
 				return true
 			})

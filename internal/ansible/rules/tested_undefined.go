@@ -42,7 +42,7 @@ A list or mapping with a member that needs an undefined name used to be undefine
 				continue
 			}
 			for _, e := range site.expressions {
-				ast.Walk(e.Root, func(n ast.Node) bool {
+				tree.Walk(e.Root, func(n ast.Node) bool {
 					if test, ok := asJinja(n).(*ast.Test); ok && slices.Contains(typeTests, jinjanames.Short(test.Name)) {
 						checkTypeTest(p, site, test)
 					}
@@ -120,7 +120,7 @@ func (site *ansibleSite) hasGuardOf(word string, except *ast.Test) bool {
 func (site *ansibleSite) findGuards() []guard {
 	guards := []guard{}
 	for _, e := range site.expressions {
-		ast.Walk(e.Root, func(n ast.Node) bool {
+		tree.Walk(e.Root, func(n ast.Node) bool {
 			if asked := askedFor(n); asked != nil {
 				guards = append(guards, guard{n, asked.Range().In(site.Value)})
 			}

@@ -7,6 +7,7 @@ import (
 	"github.com/varmigrate/varmigrate/ast"
 	"github.com/varmigrate/varmigrate/internal/ansible/release"
 	"github.com/varmigrate/varmigrate/internal/ansible/types"
+	"github.com/varmigrate/varmigrate/internal/lang/tree"
 	"github.com/varmigrate/varmigrate/internal/lazy"
 	"github.com/varmigrate/varmigrate/internal/source"
 )
@@ -141,7 +142,7 @@ func (site *ansibleSite) isConstantData(text string) bool {
 	root, err := site.project.Expression(text)
 	isConstant := err == nil && !hasBackslash(text)
 	if isConstant {
-		ast.Walk(root, func(n ast.Node) bool {
+		tree.Walk(root, func(n ast.Node) bool {
 			switch n.(type) {
 			case *ast.List, *ast.Map, *ast.String, *ast.Int, *ast.Float, *ast.Bool:
 			default:

@@ -108,7 +108,7 @@ func mayBeMissing(read *xref.Read) bool {
 
 // isGuardedIn reports whether a part of an expression is under something that catches an undefined value.
 func isGuardedIn(root, part ast.Node) (guarded bool) {
-	ast.Walk(root, func(n ast.Node) bool {
+	tree.Walk(root, func(n ast.Node) bool {
 		name, args, _ := types.Applied(n)
 		var subject ast.Node
 		if pair, ok := n.(*ast.Binary); ok && pair.Op == ast.Coalesce {

@@ -210,7 +210,7 @@ func (site *ansibleSite) ancestors(n ast.Node) (above []ast.Node) {
 	}
 	reaches := func(i int) bool { return site.expressions[i].Root.Range().End >= span.End }
 	if first := sort.Search(len(site.expressions), reaches); first < len(site.expressions) {
-		ast.Walk(site.expressions[first].Root, visit)
+		tree.Walk(site.expressions[first].Root, visit)
 	}
 	slices.Reverse(above)
 	return above

@@ -145,11 +145,29 @@ func Keyed(n ast.Node) (owner ast.Node, key string, ok bool) {
 	return nil, "", false
 }
 
-// Parents gives the parent of each node of an expression but its root.
+// Walk is [ast.Walk] for a caller that takes a pipe for one call. It passes over the call in the pipe, whose first
+// argument would be mistaken for the subject.
+func Walk(root ast.Node, visit func(ast.Node) bool) {
+	ast.Walk(root, func(n ast.Node) bool {
+		pipe, isPipe := n.(*ast.Pipe)
+		if !isPipe {
+			return visit(n)
+		}
+		if visit(pipe) {
+			Walk(pipe.X, visit)
+			for _, arg := range pipe.Call.Args {
+				Walk(arg, visit)
+			}
+		}
+		return false
+	})
+}
+
+// Parents gives the parent of each node of an expression but its root. That of a stage's arguments is the pipe.
 func Parents(root ast.Node) map[ast.Node]ast.Node {
 	parents := map[ast.Node]ast.Node{}
-	ast.Walk(root, func(parent ast.Node) bool {
-		ast.Walk(parent, func(n ast.Node) bool {
+	Walk(root, func(parent ast.Node) bool {
+		Walk(parent, func(n ast.Node) bool {
 			if n != parent {
 				parents[n] = parent
 			}

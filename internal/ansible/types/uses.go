@@ -167,7 +167,7 @@ func loopSourceOf(task *ansible.Task) loopSource {
 func descend(read *xref.Read, keys []string) (ast.Node, []ast.Node) {
 	var outer []ast.Node
 	span := read.Node.Range()
-	ast.Walk(read.Root, func(n ast.Node) bool {
+	tree.Walk(read.Root, func(n ast.Node) bool {
 		holds := n != read.Node && n.Range().Start <= span.Start && span.End <= n.Range().End
 		if _, isParen := n.(*ast.Paren); holds && !isParen {
 			outer = append(outer, n)

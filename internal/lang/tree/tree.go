@@ -167,6 +167,10 @@ func Walk(root ast.Node, visit func(ast.Node) bool) {
 func Parents(root ast.Node) map[ast.Node]ast.Node {
 	parents := map[ast.Node]ast.Node{}
 	Walk(root, func(parent ast.Node) bool {
+		if pipe, ok := parent.(*ast.Pipe); ok {
+			parents[pipe.Call] = pipe
+			parents[pipe.Call.Func] = pipe.Call
+		}
 		Walk(parent, func(n ast.Node) bool {
 			if n != parent {
 				parents[n] = parent

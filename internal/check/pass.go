@@ -2,7 +2,6 @@ package check
 
 import (
 	"slices"
-	"sync"
 
 	"github.com/varmigrate/varmigrate/internal/parallel"
 	"github.com/varmigrate/varmigrate/internal/progress"
@@ -15,7 +14,7 @@ type Pass struct {
 	errors []error
 	// background holds the passes that [Pass.Go] has started.
 	background []*Pass
-	running    *sync.WaitGroup
+	running    *parallel.Group
 }
 
 // Report adds a finding.
@@ -58,7 +57,7 @@ func (s *Session) Check(rules []*Rule) [][]Diagnostic {
 }
 
 func (s *Session) runRules(rules []*Rule, subjects []any) []*Pass {
-	var running sync.WaitGroup
+	var running parallel.Group
 	defer running.Wait()
 	passes := make([]*Pass, len(rules))
 	for i, rule := range rules {

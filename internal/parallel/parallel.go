@@ -4,7 +4,6 @@ package parallel
 
 import (
 	"runtime"
-	"sync"
 	"sync/atomic"
 )
 
@@ -13,7 +12,7 @@ import (
 func Each[T any](items []T, work func(int, T)) {
 	var (
 		taken   atomic.Int64
-		workers sync.WaitGroup
+		workers Group
 	)
 	worker := func() {
 		for i := int(taken.Add(1)) - 1; i < len(items); i = int(taken.Add(1)) - 1 {

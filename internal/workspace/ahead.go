@@ -3,17 +3,17 @@ package workspace
 import (
 	"runtime"
 	"strings"
-	"sync"
 	"sync/atomic"
 
 	"github.com/varmigrate/varmigrate/internal/argo"
+	"github.com/varmigrate/varmigrate/internal/parallel"
 )
 
 // A lookAhead reads files on the cores that the walk leaves idle, and parses those that will surely be parsed.
 type lookAhead struct {
 	paths   chan string
 	stopped atomic.Bool
-	readers sync.WaitGroup
+	readers parallel.Group
 }
 
 func (w *Workspace) readAhead() *lookAhead {

@@ -45,8 +45,9 @@ type Index struct {
 
 	indirect map[string][]*Read
 	bySite   map[*ansible.Site][]Read
-	// byScalar is built when it is first needed.
+	// byScalar and unseen are built when they are first needed.
 	byScalar func() map[*yaml.Node]*ansible.Site
+	unseen   func() *unseenReaders
 	// embeddedArguments holds the sites of the bare expressions that have no place of their own in a file.
 	embeddedArguments []*ansible.Site
 
@@ -82,6 +83,7 @@ func Over(project *ansible.Project, runs []*plan.Run) *Index {
 		x.addRun(run)
 	}
 	x.Reader = scoped.Reader{IsNamespace: func(name string) bool { return name != "" && x.loads[name] != nil }}
+	x.unseen = sync.OnceValue(x.findUnseen)
 	x.byScalar = sync.OnceValue(x.indexScalars)
 	parallel.Do(func() {
 		for _, f := range project.Files() {

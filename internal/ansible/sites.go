@@ -1,6 +1,7 @@
 package ansible
 
 import (
+	"cmp"
 	"strings"
 	"sync"
 
@@ -179,7 +180,7 @@ func (s *Site) Respell(laidOut layout.Text, part ast.Span, replacement string) [
 			replacement += " "
 		}
 	}
-	return source.Respell(string(laidOut), part.Start, part.End, replacement)
+	return source.Respell(cmp.Or(string(laidOut), s.Text), part.Start, part.End, replacement)
 }
 
 // joins reports whether two texts would be read otherwise with nothing between them: as one word, or as {{-.

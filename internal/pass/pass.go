@@ -27,6 +27,8 @@ type Options struct {
 	Inventories, ExtraVars []string
 	AnsibleVersion         string
 	IgnoreMachine          bool
+	// WithoutLayout spells Ansible's expressions as a snapshot of format 1 has them, which is without the author's layout.
+	WithoutLayout bool
 }
 
 // Runs reports whether a pass is switched on.

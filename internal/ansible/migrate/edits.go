@@ -18,6 +18,9 @@ import (
 // text around the tag.
 func (t *tag) style() toexpr.Style {
 	inSingleQuotes := t.site.HasStyle(yaml.SingleQuotedStyle)
+	if t.laidOut == "" && t.site.Form == ansible.Condition {
+		return toexpr.Style{SingleQuotes: !inSingleQuotes}
+	}
 	if quote := t.site.FirstQuote(t.Span); quote != 0 {
 		return toexpr.Style{SingleQuotes: quote == '\''}
 	}
@@ -43,7 +46,7 @@ func (t *tag) print(n ast.Node) string {
 	original := t.original()
 	text := original.Print(n, t.style())
 	// A plain condition gets quotes, and neither kind can hold both without escapes.
-	isPlain := t.site.Expression != nil && t.site.Scalar != nil && t.site.Scalar.Style == 0
+	isPlain := t.laidOut != "" && t.site.Expression != nil && t.site.Scalar != nil && t.site.Scalar.Style == 0
 	if isPlain && strings.Contains(text, "'") && strings.Contains(text, `"`) {
 		original.NoDoubleQuotes = true
 		if raw := original.Print(n, toexpr.Style{SingleQuotes: true}); !strings.ContainsAny(raw, `"\`) {

@@ -26,6 +26,8 @@ type Options struct {
 	Expressions, Names, Set, Loads, Roles bool
 	// OnlyChanged qualifies a name only where its winner would change, and Short writes H for Host.
 	OnlyChanged, Short bool
+	// WithoutLayout prints each expression from its tree alone.
+	WithoutLayout bool
 	// Wanted reports whether a file was asked for. A play outside those is still marked, and its roles made public, as
 	// they need.
 	Wanted func(*varfile.File) bool

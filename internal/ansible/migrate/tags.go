@@ -95,7 +95,10 @@ func (m *migration) addSite(f *fileTags, site *ansible.Site, listed bool) {
 	}
 	refusal := m.refuseSite(site, listed)
 	reads := m.ReadsOf(site)
-	laidOut := site.Layout()
+	var laidOut layout.Text
+	if !m.WithoutLayout {
+		laidOut = site.Layout()
+	}
 	for _, found := range site.Tags() {
 		t := &tag{Tag: found, site: site, laidOut: laidOut, trees: found.Exprs, listed: listed}
 		for ; len(reads) > 0 && slices.Contains(found.Exprs, reads[0].Root); reads = reads[1:] {
@@ -180,6 +183,9 @@ func (m *migration) translate(t *tag) *Refusal {
 		}
 		if refusal := m.refuseWayBack(t, root, translated); refusal != nil {
 			return refusal
+		}
+		if m.WithoutLayout && t.site.Form == ansible.Condition { // brackets around it were only there for YAML
+			translated = ast.Unparen(translated)
 		}
 		t.trees = append(t.trees, translated)
 	}

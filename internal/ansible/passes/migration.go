@@ -28,16 +28,17 @@ type migration struct {
 func newMigration(project *ansible.Project, limits *editLimits, options pass.Options) *migration {
 	m := &migration{project: project, failed: map[string]bool{}}
 	m.options = migrate.Options{
-		Expressions: options.Runs(expressionsPass),
-		Names:       options.Runs(namesPass),
-		Set:         options.Runs(setPass),
-		Loads:       options.Runs(loadsPass),
-		Roles:       options.Runs(rolesPass),
-		OnlyChanged: cmp.Or(options.Qualify, project.Settings.Qualify) == "changed",
-		Short:       options.ShortScopes || project.Settings.ShortScopes,
-		Wanted:      func(f *varfile.File) bool { return !m.failed[f.Abs] && limits.wanted(f) },
-		Kept:        limits.kept,
-		Held:        map[migrate.Place]*migrate.Refusal{},
+		Expressions:   options.Runs(expressionsPass),
+		Names:         options.Runs(namesPass),
+		Set:           options.Runs(setPass),
+		Loads:         options.Runs(loadsPass),
+		Roles:         options.Runs(rolesPass),
+		OnlyChanged:   cmp.Or(options.Qualify, project.Settings.Qualify) == "changed",
+		Short:         options.ShortScopes || project.Settings.ShortScopes,
+		WithoutLayout: options.WithoutLayout,
+		Wanted:        func(f *varfile.File) bool { return !m.failed[f.Abs] && limits.wanted(f) },
+		Kept:          limits.kept,
+		Held:          map[migrate.Place]*migrate.Refusal{},
 	}
 	return m
 }

@@ -18,6 +18,7 @@ func (c *capture) migrate(
 	found *workspace.Workspace,
 ) (map[*varfile.File][]forms.Expression, error) {
 	result, err := driver.Run(ctx, found, pass.Options{
+		WithoutLayout:  true, // of a masked expression, only a digest of that spelling is stored
 		Scoped:         true,
 		IgnoreMachine:  true,
 		Inventories:    c.Inventories,

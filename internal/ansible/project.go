@@ -63,21 +63,22 @@ type Project struct {
 	extraFiles       []*varfile.File
 
 	// These remember what has been read or looked up.
-	templates    *Templates
-	playbooks    memo[*varfile.File, *Playbook]
-	taskLists    memo[*varfile.File, []*Task]
-	roleCalls    memo[*varfile.File, []*Task]
-	written      memo[*varfile.File, []*Task]
-	sites        memo[*varfile.File, func() []*Site]
-	definitions  memo[int, map[string][]*varfile.Var] // by definingFiles
-	configs      memo[string, ansiblecfg.Config]
-	placements   memo[string, placement]
-	searches     memo[search, []*varfile.File]
-	rolePatterns memo[roleName, []*Role]
-	namedRoles   memo[roleName, *Role]
-	otherRoles   memo[string, *Role] // those that the settled project does not list
-	inventories  memo[string, *inventory.Inventory]
-	pluginFiles  memo[string, []*varfile.File]
+	templates     *Templates
+	playbooks     memo[*varfile.File, *Playbook]
+	taskLists     memo[*varfile.File, []*Task]
+	roleCalls     memo[*varfile.File, []*Task]
+	written       memo[*varfile.File, []*Task]
+	sites         memo[*varfile.File, func() []*Site]
+	definitions   memo[int, map[string][]*varfile.Var] // by definingFiles
+	configs       memo[string, ansiblecfg.Config]
+	placements    memo[string, placement]
+	searches      memo[search, []*varfile.File]
+	rolePatterns  memo[roleName, []*Role]
+	namedRoles    memo[roleName, *Role]
+	otherRoles    memo[string, *Role] // those that the settled project does not list
+	inventories   memo[string, *inventory.Inventory]
+	returnedFacts memo[factOfModule, *ReturnedFact]
+	pluginFiles   memo[string, []*varfile.File]
 }
 
 // A Kind is what Ansible does with a file.
@@ -92,19 +93,6 @@ const (
 	TemplateFile
 	InventoryFile
 )
-
-func (p *Project) findFactModules() map[string]*varfile.File {
-	modules := map[string]*varfile.File{}
-	for _, path := range p.Paths {
-		folder := filepath.Base(filepath.Dir(path))
-		if folder == "library" || folder == "action_plugins" || folder == "modules" {
-			if f := p.Loader.Load(path); strings.Contains(f.Text, "ansible_facts") {
-				modules[strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))] = f
-			}
-		}
-	}
-	return modules
-}
 
 // Empty reports whether nothing of Ansible's was found.
 func (p *Project) Empty() bool { return len(p.Playbooks) == 0 && len(p.roles) == 0 }

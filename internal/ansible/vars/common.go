@@ -74,7 +74,7 @@ func (w *World) stepMayDefine(name string) bool {
 	return len(w.definers().byName[name])+len(written.assigned[name])+len(written.loaded[name]) > 0 ||
 		slices.ContainsFunc(written.patterns, fits) ||
 		slices.ContainsFunc(w.Doubts, func(doubt *plan.Doubt) bool { return slices.ContainsFunc(doubt.Names, fits) }) ||
-		slices.ContainsFunc(written.modules, func(module localModule) bool { return module.mentions(name) }) ||
+		len(w.modulesReturning(name)) > 0 ||
 		slices.ContainsFunc(written.factSources.foreign, func(step *plan.Step) bool {
 			return strings.HasPrefix(name, subjectOfFacts(step))
 		})

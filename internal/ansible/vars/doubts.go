@@ -16,11 +16,18 @@ func (c *Context) unmodelled(found []Candidate, name string) []Candidate {
 			found = append(found, guess)
 		}
 	}
+	// A task that is included many times gives the same doubt each time.
+	var listed []*plan.Doubt
+	fits := func(pattern string) bool { return MatchesPattern(pattern, name) }
 	for _, doubt := range c.world.Doubts {
-		fits := func(pattern string) bool { return MatchesPattern(pattern, name) }
-		if doubt.ValuesOnly && c.abstract() || !c.affectedBy(doubt) || !slices.ContainsFunc(doubt.Names, fits) {
+		isAlike := func(other *plan.Doubt) bool {
+			return other.Line == doubt.Line && other.File == doubt.File && other.Why == doubt.Why
+		}
+		if doubt.ValuesOnly && c.abstract() || slices.ContainsFunc(listed, isAlike) || !c.affectedBy(doubt) ||
+			!slices.ContainsFunc(doubt.Names, fits) {
 			continue
 		}
+		listed = append(listed, doubt)
 		found = append(found, Candidate{
 			Var:     &varfile.Var{Name: name, File: doubt.File, Line: doubt.Line},
 			Verdict: maybe(false, "at %s:%d, %s", doubt.File.Path, doubt.Line, doubt.Why),

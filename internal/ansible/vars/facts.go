@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -100,7 +99,14 @@ func fromOtherModules(name string) string {
 	return ""
 }
 
-func (m localModule) mentions(name string) bool { return strings.Contains(m.source.Text, name) }
+// modulesReturning lists, in order, the steps whose module is the project's own and may return a fact.
+func (w *World) modulesReturning(name string) []localModule {
+	returns := func(source *varfile.File) bool { return w.Project.FactReturnedBy(source, name) != nil }
+	if !slices.ContainsFunc(w.writers.moduleSources, returns) {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(w.writers.modules), func(m localModule) bool { return !returns(m.source) })
+}
 
 // IsFact reports whether a variable's name is that of a fact.
 func IsFact(name string) bool {
@@ -112,9 +118,9 @@ func (c *Context) facts(found []Candidate, name string) []Candidate {
 	if c.hostless {
 		return found
 	}
-	for _, module := range slices.Backward(c.world.writers.modules) {
-		if module.mentions(name) && c.mayFollow(module.step) {
-			found = append(found, c.returnedBy(module, name)...)
+	for _, module := range slices.Backward(c.world.modulesReturning(name)) {
+		if c.mayFollow(module.step) {
+			found = append(found, c.returnedBy(module, name))
 		}
 	}
 	found = c.ofFailedTask(found, name)
@@ -146,29 +152,15 @@ func missingFact(name string) Candidate {
 	return unwritten(name, Fact, Verdict{Holds: true, Why: name + " is a fact, which --facts can supply"})
 }
 
-// returnedBy reads a module's source for a sign that it returns a fact. A string beside the name is taken for its
-// likely value.
-func (c *Context) returnedBy(module localModule, name string) []Candidate {
-	pattern := regexp.MustCompile(
-		`(?s)ansible_facts\b[^\n]*(?:\n[^\n]*){0,20}?(?:["']` + regexp.QuoteMeta(
-			name,
-		) + `["']\s*[:\]]|\b` + regexp.QuoteMeta(
-			name,
-		) + `=)\s*(?:["']([^"'\n]*)["'])?`,
-	)
-	at := pattern.FindStringSubmatchIndex(module.source.Text)
-	if at == nil {
-		return nil
+func (c *Context) returnedBy(module localModule, name string) Candidate {
+	fact := c.world.Project.FactReturnedBy(module.source, name)
+	mayReturn := maybe(true, "the module %s may return it as a fact", module.step.Task.Module)
+	return Candidate{
+		Var:     &varfile.Var{Name: name, File: module.source, Line: fact.Line, Value: fact.Value},
+		Level:   Fact,
+		Step:    module.step,
+		Verdict: c.ran(module.step).and(mayReturn),
 	}
-	line, _ := module.source.Position(at[1])
-	candidate := Candidate{Var: &varfile.Var{Name: name, File: module.source, Line: line}, Level: Fact, Step: module.step}
-	if at[2] >= 0 {
-		candidate.Value = varfile.String(module.source.Text[at[2]:at[3]])
-	}
-	candidate.Verdict = c.ran(
-		module.step,
-	).and(maybe(true, "the module %s may return it as a fact", module.step.Task.Module))
-	return []Candidate{candidate}
 }
 
 func (c *Context) gathered() bool {

@@ -44,14 +44,14 @@ func Varying(worlds []*World) func(name string) bool {
 				names[name] = true
 			}
 		}
-		for _, module := range written.modules {
-			modules[module.source] = true
+		for _, source := range written.moduleSources {
+			modules[source] = true
 		}
 	}
 	sources := slices.Collect(maps.Keys(modules))
 	return func(name string) bool {
-		return names[name] || variesOtherwise(name) ||
-			slices.ContainsFunc(sources, func(f *varfile.File) bool { return strings.Contains(f.Text, name) })
+		returns := func(source *varfile.File) bool { return worlds[0].Project.FactReturnedBy(source, name) != nil }
+		return names[name] || variesOtherwise(name) || slices.ContainsFunc(sources, returns)
 	}
 }
 
@@ -141,10 +141,8 @@ func (w *World) bordersOf(name string) []int {
 			add(writers[i].Step)
 		}
 	}
-	for _, module := range w.writers.modules {
-		if module.mentions(name) {
-			add(module.step)
-		}
+	for _, module := range w.modulesReturning(name) {
+		add(module.step)
 	}
 	slices.Sort(borders)
 	w.definers().unsorted = borders

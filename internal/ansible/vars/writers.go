@@ -23,6 +23,8 @@ type writers struct {
 	unread, ends        []*plan.Step
 	changers, gatherers []*plan.Step
 	modules             []localModule
+	// moduleSources holds the file of each of those modules once.
+	moduleSources []*varfile.File
 	// delegating holds the steps that write to the host that they are delegated to.
 	delegating map[*plan.Step]bool
 	// factModules holds those of Ansible's own that the run uses, and that give facts without a prefix.
@@ -101,6 +103,9 @@ func (w *World) indexWriters() {
 			index.factModules[module] = true
 		case modules[module] != nil:
 			index.modules = append(index.modules, localModule{step, modules[module]})
+			if !slices.Contains(index.moduleSources, modules[module]) {
+				index.moduleSources = append(index.moduleSources, modules[module])
+			}
 		}
 		if step.Load != nil {
 			w.namespaces[step.Load.Namespace] = true

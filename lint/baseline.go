@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/varmigrate/varmigrate/internal/source"
+	"github.com/varmigrate/varmigrate/internal/source/vfs"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )
 
@@ -40,8 +41,8 @@ func newBaseline(path string) *baseline {
 	return &baseline{varfile.NewLoader(nil).Real(filepath.Dir(path)), map[accepted]int{}}
 }
 
-func readBaseline(path string) (*baseline, error) {
-	file, err := source.Read(path)
+func readBaseline(files *vfs.FS, path string) (*baseline, error) {
+	file, err := files.Read(path)
 	if err != nil {
 		return nil, err
 	}
@@ -93,7 +94,7 @@ func (r *run) applyBaselines(result *Result, s *round) (err error) {
 	load := func(path string) *baseline {
 		if _, ok := loaded[path]; !ok && path != "" && !r.NoBaseline {
 			var failure error
-			loaded[path], failure = readBaseline(path)
+			loaded[path], failure = readBaseline(s.Loader.Files, path)
 			err = cmp.Or(err, failure)
 		}
 		return loaded[path]
@@ -120,7 +121,7 @@ func (r *Result) WriteBaseline(path string) error {
 	b := newBaseline(path)
 	old, err := source.Read(path)
 	if err == nil && strings.TrimSpace(old.Text) != "" {
-		b, err = readBaseline(path)
+		b, err = readBaseline(vfs.Disk(), path)
 	}
 	if _, absent := os.Lstat(path); err != nil && !errors.Is(absent, fs.ErrNotExist) { // a broken link is not replaced
 		return err

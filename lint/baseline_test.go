@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/varmigrate/varmigrate/internal/source/vfs"
 )
 
 func savedBaseline(t *testing.T, path, text string) (*baseline, error) {
@@ -13,7 +15,7 @@ func savedBaseline(t *testing.T, path, text string) (*baseline, error) {
 	if err := os.WriteFile(path, []byte(text), 0o666); err != nil {
 		t.Fatal(err)
 	}
-	return readBaseline(path)
+	return readBaseline(vfs.Disk(), path)
 }
 
 // FuzzBaseline holds that a text is refused by the file's name, or else means the same once it is written again.

@@ -98,7 +98,7 @@ func (r *run) lint(ctx context.Context, found *workspace.Workspace) (*Result, er
 	var foundBy []*check.Rule
 	for i, found := range s.Check(rules) {
 		for _, d := range found {
-			if !s.concerns(d) {
+			if !s.Wanted(d.File) || !s.concerns(d) {
 				continue
 			}
 			if finding := r.finding(rules[i], d, s); finding.Severity != Off && !s.suppressed(finding.Rule, d.Place) {

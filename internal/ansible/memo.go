@@ -1,6 +1,9 @@
 package ansible
 
-import "sync"
+import (
+	"maps"
+	"sync"
+)
 
 // A memo holds the results of a function. The zero memo is empty, and it is safe for concurrent use.
 type memo[K comparable, V any] struct {
@@ -28,4 +31,21 @@ func (m *memo[K, V]) get(key K, compute func() V) V {
 	}
 	m.results[key] = result
 	return result
+}
+
+// take copies the result that another memo has for a key, if it has one.
+func (m *memo[K, V]) take(from *memo[K, V], key K) {
+	from.mu.RLock()
+	result, known := from.results[key]
+	from.mu.RUnlock()
+	if known {
+		m.get(key, func() V { return result })
+	}
+}
+
+// all returns a copy of the results so far.
+func (m *memo[K, V]) all() map[K]V {
+	m.mu.RLock()
+	defer m.mu.RUnlock()
+	return maps.Clone(m.results)
 }

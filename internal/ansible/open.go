@@ -24,6 +24,8 @@ type Options struct {
 	Loader *varfile.Loader
 	// Templates may hold what another version of the project has parsed.
 	Templates *Templates
+	// Earlier may be a settled version of the project, whose tasks, sites and parsed texts are then taken over.
+	Earlier *Project
 	// Entries holds the files of a walk that has covered the project, if there was one.
 	Entries []config.Entry
 }
@@ -46,6 +48,9 @@ func Open(root string, options Options) (*Project, error) {
 		collections: map[string]string{},
 		problems:    map[source.Error]bool{},
 		templates:   cmp.Or(options.Templates, &Templates{}),
+	}
+	if options.Earlier != nil {
+		p.takeFrom(options.Earlier)
 	}
 	p.Root = p.Loader.Real(root)
 	p.Settings = settings

@@ -1,8 +1,10 @@
 package ansible
 
 import (
+	"maps"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"go.yaml.in/yaml/v4"
 
@@ -20,6 +22,14 @@ type parsed struct {
 	// references is set unless there is expr, whose names depend on the project's namespaces.
 	references []scoped.Reference
 	hasExpr    bool
+	// lastUse is the latest version of [Templates] in which the text was needed.
+	lastUse atomic.Int64
+}
+
+func (t *parsed) useIn(version int64) {
+	for last := t.lastUse.Load(); last < version && !t.lastUse.CompareAndSwap(last, version); {
+		last = t.lastUse.Load()
+	}
 }
 
 type parsedKey struct {
@@ -30,11 +40,21 @@ type parsedKey struct {
 // Templates holds the parsed form of texts. Versions of a project may share one, since most of their texts are the
 // same. The zero value is empty, and it is safe for concurrent use.
 type Templates struct {
-	byText memo[parsedKey, *parsed]
+	byText  memo[parsedKey, *parsed]
+	version int64
+}
+
+// next returns those for a later version of the project. It leaves out what this version has not needed.
+func (t *Templates) next() *Templates {
+	kept := t.byText.all()
+	maps.DeleteFunc(kept, func(_ parsedKey, text *parsed) bool { return text.lastUse.Load() < t.version })
+	return &Templates{byText: memo[parsedKey, *parsed]{results: kept}, version: t.version + 1}
 }
 
 func (p *Project) parse(text string, form Form) *parsed {
-	return p.templates.byText.get(parsedKey{text, form}, func() *parsed { return parseText(text, form) })
+	result := p.templates.byText.get(parsedKey{text, form}, func() *parsed { return parseText(text, form) })
+	result.useIn(p.templates.version)
+	return result
 }
 
 func parseText(text string, form Form) *parsed {

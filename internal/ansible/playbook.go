@@ -39,7 +39,7 @@ func importedPlaybook(entry *yaml.Node) *yaml.Node {
 // Playbook reads a file as a playbook, once.
 func (p *Project) Playbook(f *varfile.File) *Playbook {
 	return p.playbooks.get(f, func() *Playbook {
-		book := readPlaybook(f)
+		book := p.readBooks.get(f, func() *Playbook { return readPlaybook(f) })
 		if !p.settled {
 			p.Playbooks = append(p.Playbooks, book)
 			p.Use(f, PlaybookFile)

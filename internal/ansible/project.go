@@ -64,6 +64,8 @@ type Project struct {
 
 	// These remember what has been read or looked up.
 	templates     *Templates
+	earlierSites  map[*varfile.File]sitesOfKind
+	readBooks     memo[*varfile.File, *Playbook]
 	playbooks     memo[*varfile.File, *Playbook]
 	taskLists     memo[*varfile.File, []*Task]
 	roleCalls     memo[*varfile.File, []*Task]

@@ -110,6 +110,9 @@ func (p *Project) WhileFindingSites(work func()) {
 func (p *Project) siteFinder(f *varfile.File) func() []*Site {
 	return p.sites.get(f, func() func() []*Site {
 		kind := p.kinds[f]
+		if earlier := p.earlierSites[f]; earlier.kind == kind {
+			return func() []*Site { return earlier.sites }
+		}
 		var book *Playbook
 		if kind == PlaybookFile {
 			book = p.Playbook(f)

@@ -63,7 +63,9 @@ func (s *Session) runRules(rules []*Rule, subjects []any) []*Pass {
 	for i, rule := range rules {
 		progress.Stage(s.Context, "checking %s", rule.Name)
 		passes[i] = &Pass{Session: s, running: &running}
-		rule.Run(passes[i], subjects)
+		if s.Context.Err() == nil {
+			rule.Run(passes[i], subjects)
+		}
 	}
 	return passes
 }

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"context"
 	"iter"
 	"maps"
@@ -39,6 +40,7 @@ type Session struct {
 	Errors []error
 	Notes  []string
 
+	shared *Shared
 	// groups holds the subjects. Those of one group are checked one after another.
 	groups   [][]any
 	asked    map[string]bool
@@ -54,6 +56,7 @@ func NewSession(ctx context.Context, found *workspace.Workspace, options Options
 		Workspace: found,
 		Loader:    found.Loader,
 		Errors:    slices.Clone(found.Problems),
+		shared:    cmp.Or(SharedIn(ctx), &Shared{}),
 		asked:     map[string]bool{},
 		owned:     map[string]bool{},
 		settings:  map[string]*config.Settings{},

@@ -1,6 +1,9 @@
 package varfile
 
-import "maps"
+import (
+	"maps"
+	"slices"
+)
 
 // With returns a loader for which some files stand in for those at their paths. It shares all others that have been
 // read, so none is parsed again.
@@ -34,3 +37,45 @@ func (l *Loader) With(files []*File) *Loader {
 		parses:   l.parses,
 	}
 }
+
+// Edited returns a loader with other texts in place of [Options.Overlay]. Each path whose text differs must be that of
+// a file before and after. The loaders share all other files.
+func (l *Loader) Edited(overlay map[string]string) *Loader {
+	changed := ChangedTexts(l.overlay, overlay)
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	entries := maps.Clone(l.entries)
+	// A name that is being typed leads nowhere, and there is no end to those.
+	maps.DeleteFunc(entries, func(_ string, found *entry) bool {
+		return !found.isFile && !found.isDir || slices.Contains(changed, found.real)
+	})
+	return &Loader{
+		Files:    l.origins.files.WithTexts(overlay),
+		workDir:  l.workDir,
+		entries:  entries,
+		listings: maps.Clone(l.listings),
+		overlay:  overlay,
+		origins:  l.origins,
+		screen:   l.screen,
+		parses:   l.parses,
+	}
+}
+
+// ChangedTexts lists the paths at which two overlays differ.
+func ChangedTexts(before, after map[string]string) []string {
+	var changed []string
+	for path, text := range after {
+		if old, had := before[path]; !had || old != text {
+			changed = append(changed, path)
+		}
+	}
+	for path := range before {
+		if _, has := after[path]; !has {
+			changed = append(changed, path)
+		}
+	}
+	return changed
+}
+
+// Shares reports whether a file that another loader has read is this one's too.
+func (l *Loader) Shares(f *File) bool { return f.origins == l.origins && l.Load(f.Abs) == f }

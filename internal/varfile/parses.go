@@ -1,6 +1,7 @@
 package varfile
 
 import (
+	"maps"
 	"sync"
 
 	"github.com/varmigrate/varmigrate/internal/source"
@@ -34,4 +35,18 @@ func (p *Parses) share(f *File) {
 	}
 	f.File = shared.text
 	f.sharedParse = shared.parse
+}
+
+// KeepOnly forgets the files that a loader no longer has.
+func (p *Parses) KeepOnly(l *Loader) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	maps.DeleteFunc(p.byPath, func(path string, _ sharedParse) bool { return !l.IsFile(path) })
+}
+
+// Len counts the files that are kept.
+func (p *Parses) Len() int {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return len(p.byPath)
 }

@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/ansible/plan"
@@ -84,7 +83,8 @@ func (w *Workspace) Open(root Root, options ansible.Options) (*ansible.Project, 
 	if root.Holds(root.Dir) {
 		options.Entries = w.Entries
 	}
-	open := sync.OnceValues(func() (*ansible.Project, error) {
+	open := func(earlier *ansible.Project) (*ansible.Project, error) {
+		options.Earlier = earlier
 		opened, err := ansible.Open(root.Dir, options)
 		if err != nil {
 			return nil, err
@@ -95,9 +95,9 @@ func (w *Workspace) Open(root Root, options ansible.Options) (*ansible.Project, 
 			}
 		})
 		return opened, nil
-	})
+	}
 	if options.Loader != w.Loader {
-		return open()
+		return open(nil)
 	}
 	key := projectKey{
 		dir:       root.Dir,
@@ -105,30 +105,5 @@ func (w *Workspace) Open(root Root, options ansible.Options) (*ansible.Project, 
 		version:   options.Version,
 		onMachine: options.OnMachine,
 	}
-	return w.projects.first(key, open)()
-}
-
-// An opener opens a project at its first call.
-type opener func() (*ansible.Project, error)
-
-// projects holds those that a workspace has been asked for.
-type projects struct {
-	mu    sync.Mutex
-	byKey map[projectKey]opener
-}
-
-// first returns the opener that was first offered for a key.
-func (p *projects) first(key projectKey, offered opener) opener {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if p.byKey[key] == nil {
-		p.byKey[key] = offered
-	}
-	return p.byKey[key]
-}
-
-// A projectKey holds all that a project depends on, besides the workspace's files.
-type projectKey struct {
-	dir, arguments, version string
-	onMachine               bool
+	return w.projects.get(key, open)
 }

@@ -109,7 +109,7 @@ func Load(ctx context.Context, paths []string, options Options) (*Workspace, err
 	}
 	w := &Workspace{
 		templates: templates,
-		projects:  &projects{byKey: map[projectKey]opener{}},
+		projects:  newProjects(),
 		options:   options,
 		Loader:    reading.NewLoader(),
 		paths:     slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return path == Stdin }),

@@ -102,7 +102,7 @@ func addProject(s *check.Session, root workspace.Root, searches callerSearches) 
 			return fmt.Errorf("the inventory %s does not exist", name)
 		}
 	}
-	index := xref.New(opened)
+	index := s.IndexOf(opened)
 	p := &ansibleProject{
 		Index:           index,
 		kinds:           types.New(index),

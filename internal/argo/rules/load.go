@@ -68,7 +68,7 @@ func workflowsAround(s *check.Session, inputs []*workspace.Input) ([]*workspace.
 			}
 		}
 	}
-	found, err := workspace.Load(s.Context, dirs, workspace.Options{})
+	found, err := workspace.Load(s.Context, dirs, workspace.Options{Files: s.Loader.Files})
 	return slices.DeleteFunc(found.Inputs, func(in *workspace.Input) bool { return s.Asked(in.File.Abs) }), err
 }
 

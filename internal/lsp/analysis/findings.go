@@ -2,10 +2,10 @@ package analysis
 
 import (
 	"context"
-	"unicode/utf8"
+	"maps"
+	"slices"
 
 	"github.com/varmigrate/varmigrate/internal/check"
-	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 	"github.com/varmigrate/varmigrate/lint"
 	"github.com/varmigrate/varmigrate/rewrite"
@@ -27,46 +27,62 @@ type Finding struct {
 	fix *check.Fix
 }
 
-// Edits works out the finding's fix as byte ranges of its file. There are none unless it is Fixable.
-func (f Finding) Edits() ([]source.Edit, error) {
-	if f.fix == nil {
-		return nil, nil
-	}
-	fixed, err := check.FixedText(f.In, []*check.Fix{f.fix})
+// Findings returns what lint finds in some files. What a half-typed file defines and reads is lost to lint, which
+// would fill the others with false findings. So they are checked against its last readable text.
+func (a *Analysis) Findings(ctx context.Context, paths ...string) (*Report, error) {
+	exact, readable, err := a.lastReadable(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return []source.Edit{editBetween(f.In.Text, fixed)}, nil
+	var halfTyped, others []string
+	for _, path := range paths {
+		if exact.File(path).Text == readable.File(path).Text {
+			others = append(others, path)
+		} else {
+			halfTyped = append(halfTyped, path)
+		}
+	}
+	report, err := readable.Findings(ctx, others...)
+	if err != nil || len(halfTyped) == 0 {
+		return report, err
+	}
+	own, err := exact.Findings(ctx, halfTyped...)
+	if err != nil {
+		return nil, err
+	}
+	maps.Copy(own.Findings, report.Findings)
+	return own, nil
 }
 
-// editBetween returns the shortest edit that makes one text of another, and splits no character or line break.
-func editBetween(before, after string) source.Edit {
-	splits := func(at int) bool {
-		return at > 0 && at < len(before) && (!utf8.RuneStart(before[at]) || before[at-1:at+1] == "\r\n")
+// Findings returns exactly what lint would find in some files, were it run on all the folders.
+func (s *Snapshot) Findings(ctx context.Context, paths ...string) (*Report, error) {
+	focus := map[*varfile.File]bool{}
+	s.mu.Lock()
+	for _, path := range paths {
+		if _, known := s.found[s.File(path)]; !known {
+			focus[s.File(path)] = true
+		}
 	}
-	shorter := min(len(before), len(after))
-	start := 0
-	for start < shorter && before[start] == after[start] {
-		start++
+	s.mu.Unlock()
+	if len(focus) > 0 {
+		if err := s.lint(ctx, focus); err != nil {
+			return nil, err
+		}
 	}
-	for splits(start) {
-		start--
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	report := &Report{Findings: map[string][]Finding{}, Errors: slices.Clone(s.errors)}
+	for _, path := range paths {
+		report.Findings[path] = slices.Clone(s.found[s.File(path)])
 	}
-	tail := 0
-	for tail < shorter-start && before[len(before)-1-tail] == after[len(after)-1-tail] {
-		tail++
-	}
-	for tail > 0 && splits(len(before)-tail) {
-		tail--
-	}
-	return source.Edit{Start: start, End: len(before) - tail, Text: after[start : len(after)-tail]}
+	return report, nil
 }
 
-func (s *Snapshot) findings(ctx context.Context, paths []string) (*Report, error) {
-	shared := &check.Shared{Workspace: s.Workspace.Unlinked()}
+func (s *Snapshot) lint(ctx context.Context, focus map[*varfile.File]bool) error {
+	shared := &check.Shared{Workspace: s.Workspace.Unlinked(), Focus: focus, IndexOf: s.indexOf}
 	result, err := lint.Paths(check.WithShared(ctx, shared), s.paths, lint.Options{})
 	if err != nil {
-		return nil, err
+		return err
 	}
 	byFile := map[*varfile.File][]Finding{}
 	for _, found := range result.Findings {
@@ -77,9 +93,11 @@ func (s *Snapshot) findings(ctx context.Context, paths []string) (*Report, error
 		}
 		byFile[finding.In] = append(byFile[finding.In], finding)
 	}
-	report := &Report{Findings: map[string][]Finding{}, Errors: result.Errors}
-	for _, path := range paths {
-		report.Findings[path] = byFile[s.File(path)]
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for f := range focus {
+		s.found[f] = byFile[f]
 	}
-	return report, nil
+	s.errors = result.Errors
+	return nil
 }

@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"context"
 	"maps"
 	"slices"
 	"sync"
@@ -10,6 +11,7 @@ import (
 	"github.com/varmigrate/varmigrate/internal/source/vfs"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 	"github.com/varmigrate/varmigrate/internal/workspace"
+	"github.com/varmigrate/varmigrate/rewrite"
 )
 
 // A Snapshot is one state of the files. It is safe for concurrent use.
@@ -17,31 +19,49 @@ type Snapshot struct {
 	// Workspace must not be linked: that is for its [workspace.Workspace.Unlinked].
 	Workspace *workspace.Workspace
 
-	// paths are those that lint would be given.
-	paths []string
+	origin
+	texts texts
 	roots func() []workspace.Root
 
 	mu      sync.Mutex
-	indexes map[*ansible.Project]*xref.Index
+	indexes map[*ansible.Project]func() *xref.Index
+	// found holds the findings of the files that have been linted.
+	found  map[*varfile.File][]Finding
+	errors []rewrite.FileError
 }
 
-func newSnapshot(found *workspace.Workspace, paths []string) *Snapshot {
+// An origin is what the snapshots from one walk of the disk have in common.
+type origin struct {
+	// paths are those that lint would be given.
+	paths      []string
+	watch      *vfs.Watch
+	sizeAtLoad int
+}
+
+func newSnapshot(found *workspace.Workspace, open texts, from origin) *Snapshot {
 	return &Snapshot{
 		Workspace: found,
-		paths:     paths,
+		origin:    from,
+		texts:     open,
 		roots:     sync.OnceValue(func() []workspace.Root { return found.AnsibleRoots() }),
-		indexes:   map[*ansible.Project]*xref.Index{},
+		indexes:   map[*ansible.Project]func() *xref.Index{},
+		found:     map[*varfile.File][]Finding{},
 	}
 }
 
-// pathsFor lists the real paths of the folders, and of the open files that lie in none of them.
-func pathsFor(folders []string, texts map[string]string) []string {
-	disk := vfs.Disk()
-	var paths []string
-	for _, folder := range folders {
-		paths = append(paths, disk.Real(folder))
+// edited returns the snapshot of the same disk with other texts over it.
+func (s *Snapshot) edited(ctx context.Context, open texts) (*Snapshot, error) {
+	found, err := s.Workspace.Edited(ctx, open)
+	if err != nil {
+		return nil, err
 	}
-	for _, path := range slices.Sorted(maps.Keys(texts)) {
+	return newSnapshot(found, open, s.origin), nil
+}
+
+// pathsFor lists the folders, and the open files that lie in none of them.
+func pathsFor(folders []string, open texts) []string {
+	paths := slices.Clone(folders)
+	for _, path := range slices.Sorted(maps.Keys(open)) {
 		if !slices.ContainsFunc(paths, func(dir string) bool { return ansible.Inside(path, dir) }) {
 			paths = append(paths, path)
 		}
@@ -65,14 +85,18 @@ func (s *Snapshot) Input(path string) *workspace.Input {
 
 // Index returns that of the Ansible project which holds a path, or nil if there is none. The error is for bad settings.
 func (s *Snapshot) Index(path string) (*xref.Index, error) {
+	project, err := s.project(path)
+	if project == nil {
+		return nil, err
+	}
+	return s.indexOf(project), nil
+}
+
+func (s *Snapshot) project(path string) (*ansible.Project, error) {
 	abs := s.Workspace.Loader.Real(path)
 	for _, root := range s.roots() {
 		if ansible.Inside(abs, root.Dir) {
-			project, err := s.Workspace.Open(root, ansible.Options{})
-			if err != nil {
-				return nil, err
-			}
-			return s.indexOf(project), nil
+			return s.Workspace.Open(root, ansible.Options{})
 		}
 	}
 	return nil, nil
@@ -80,9 +104,10 @@ func (s *Snapshot) Index(path string) (*xref.Index, error) {
 
 func (s *Snapshot) indexOf(project *ansible.Project) *xref.Index {
 	s.mu.Lock()
-	defer s.mu.Unlock()
 	if s.indexes[project] == nil {
-		s.indexes[project] = xref.New(project)
+		s.indexes[project] = sync.OnceValue(func() *xref.Index { return xref.New(project) })
 	}
-	return s.indexes[project]
+	index := s.indexes[project]
+	s.mu.Unlock()
+	return index()
 }

@@ -8,6 +8,7 @@ require (
 	github.com/bmatcuk/doublestar/v4 v4.10.7
 	github.com/expr-lang/expr v1.18.1
 	github.com/fatih/color v1.19.0
+	github.com/sourcegraph/jsonrpc2 v0.2.5
 	github.com/spf13/cast v1.10.0
 	github.com/urfave/cli/v3 v3.14.0
 	github.com/valyala/fasttemplate v1.2.2

@@ -85,6 +85,7 @@ left alone and reported with the reason.
 			goldenCommand(),
 			translateCommand(),
 			evalCommand(),
+			lspCommand(),
 		},
 		EnableShellCompletion:           true,
 		ConfigureShellCompletionCommand: func(c *cli.Command) { c.Hidden = false },

@@ -39,6 +39,9 @@ func Main(m *testing.M) int {
 	return m.Run()
 }
 
+// Path returns that of the built program, for a test in which another program runs it.
+func Path() string { return binary }
+
 // Result is what one run of the program left behind.
 type Result struct {
 	Stdout, Stderr string

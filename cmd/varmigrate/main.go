@@ -82,6 +82,8 @@ left alone and reported with the reason.
 			compileCommand(),
 			explainCommand(),
 			renderCommand(),
+			refsCommand(),
+			renameCommand(),
 			goldenCommand(),
 			translateCommand(),
 			evalCommand(),

@@ -18,12 +18,13 @@ func explainCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "explain",
 		Usage:     "show the value of an Ansible variable or a Hiera key, the definition that wins and those it hides",
-		ArgsUsage: "REF",
+		ArgsUsage: "REF | --all",
 		Description: `REF is a name, a path such as db.port, or a tag such as '{{= Play.port }}'. Nothing is run.
 
    varmigrate explain port                                 every host, from the inventory
    varmigrate explain port --playbook site.yml --host h1   at the end of the host's last play
    varmigrate explain port --playbook site.yml --host h1 --task 'Start the server'
+   varmigrate explain --all --host h1                      every variable of a host, with secrets masked
    varmigrate explain ntp::servers --hiera hiera.yaml --facts facts.json
 
 Exit status: 0 answered, certain or not; 2 wrong usage, an unknown name, host or task, or a lookup that fails in Puppet.`,
@@ -46,6 +47,7 @@ func playFlags() []cli.Flag {
 	return append(ansibleFlags(),
 		&cli.StringFlag{Name: "playbook", Usage: "the playbook `FILE`", DefaultText: "the inventory alone"},
 		&cli.StringFlag{Name: "host", Usage: "answer for this `HOST`", DefaultText: "every host, grouped by value"},
+		&cli.BoolFlag{Name: "all", Usage: "show every variable of the host, in place of REF"},
 		&cli.StringFlag{Name: "task", Usage: "answer as the task with this `NAME`, or at FILE:LINE, sees it"},
 	)
 }
@@ -53,8 +55,10 @@ func playFlags() []cli.Flag {
 func runExplain(_ context.Context, c *cli.Command) error {
 	format := c.String("format")
 	switch {
-	case c.NArg() != 1 || c.Args().First() == "":
-		return usageError(c, errors.New("name one variable"))
+	case c.Bool("all") && c.Args().Present():
+		return usageError(c, errors.New("name one variable or give --all, but not both"))
+	case !c.Bool("all") && (c.NArg() != 1 || c.Args().First() == ""):
+		return usageError(c, errors.New("name one variable, or give --all"))
 	case format != "text" && format != "json":
 		return usageError(c, fmt.Errorf("there is no format %q; choose text or json", format))
 	}
@@ -75,6 +79,9 @@ func runExplain(_ context.Context, c *cli.Command) error {
 	}
 	question.OnMachine = true
 	noteEnvironment("Following %s from the environment.")
+	if c.Bool("all") {
+		return explainAll(question, format)
+	}
 	result, err := explain.Ask(question)
 	if result != nil {
 		for _, problem := range result.Problems {

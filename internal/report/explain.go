@@ -21,16 +21,20 @@ func Explanation(w io.Writer, ref string, answers []*explain.Answer) error {
 	return writeAligned(w, out.String())
 }
 
-func writeAnswer(out *strings.Builder, ref string, a *explain.Answer) {
-	sign := "="
-	certainty := ""
+// signOf gives the word between a name and its answer.
+func signOf(a *explain.Answer) string {
 	if a.Undefined || a.Error != "" || a.Unresolved && a.Value.String() == "null" {
-		sign = "has"
+		return "has"
 	}
+	return "="
+}
+
+func writeAnswer(out *strings.Builder, ref string, a *explain.Answer) {
+	certainty := ""
 	if len(a.DependsOn) > 0 {
 		certainty = "  (not certain)"
 	}
-	fmt.Fprintf(out, "%s %s %s on %s%s\n", ref, sign, oneLine(a.Shown()), shortList(a.Hosts), certainty)
+	fmt.Fprintf(out, "%s %s %s on %s%s\n", ref, signOf(a), oneLine(a.Shown()), shortList(a.Hosts), certainty)
 	if a.Note != "" {
 		fmt.Fprintf(out, "  Note: %s\n", oneLine(a.Note))
 	}

@@ -28,10 +28,13 @@ type Answer struct {
 
 	// Unresolved is set if only a run can give the value. Value is then as it is written.
 	Unresolved bool `json:"unresolved,omitempty"`
+	// Masked is set if secrets were taken out of Value.
+	Masked bool `json:"masked,omitempty"`
 	// Sources lists the hosts by their winner, where they have the same value from several.
 	Sources []Source `json:"-"`
 
-	at *vars.Context
+	at    *vars.Context
+	trace *vars.Trace
 	// ofPart is set if the definitions are those of a variable of which only a part was asked for.
 	ofPart bool
 }

@@ -56,6 +56,7 @@ func answerIn(world *vars.World, at *vars.Context, ref string) (*Answer, error) 
 
 func newAnswer(t *vars.Trace, written any) *Answer {
 	answer := &Answer{
+		trace:     t,
 		Value:     Value{t.Value},
 		Winner:    definitionOf(t.Winner),
 		Others:    []Other{},

@@ -43,6 +43,8 @@ type asker struct {
 	inventoryAlone bool
 	// showsFacts takes the file of facts for public wherever it lies, since it was given so that they are shown.
 	showsFacts bool
+	// hidesValues keeps values out of the reasons for doubt.
+	hidesValues bool
 }
 
 // Ask answers a question about the project of its playbook, or else that of the working directory.
@@ -84,7 +86,7 @@ func (a *asker) ask() error {
 			}
 		}
 		for _, host := range a.hostsIn(world, steps) {
-			answer, err := a.answerAt(world.World, host, steps)
+			answer, err := a.answerAbout(world.World, a.Ref, host, steps)
 			if err != nil {
 				return err
 			}
@@ -156,8 +158,8 @@ func (a *asker) assume(format string, args ...any) {
 	}
 }
 
-// answerAt answers for the steps at which the host may be: a task can run more than once.
-func (a *asker) answerAt(world *vars.World, host string, steps []*plan.Step) (*Answer, error) {
+// answerAbout answers for the steps at which the host may be: a task can run more than once.
+func (a *asker) answerAbout(world *vars.World, ref, host string, steps []*plan.Step) (*Answer, error) {
 	where := func(keep func(*plan.Step) bool) []*plan.Step {
 		return slices.DeleteFunc(slices.Clone(steps), func(step *plan.Step) bool { return !keep(step) })
 	}
@@ -170,7 +172,7 @@ func (a *asker) answerAt(world *vars.World, host string, steps []*plan.Step) (*A
 	}
 	steps = inPlay
 	if a.Task == "" {
-		return a.answerAtEnd(world, host, steps, note)
+		return answerAtEnd(world, ref, host, steps, note)
 	}
 	if running := where(func(step *plan.Step) bool { return !world.At(host, step).Runs().Never() }); len(running) > 0 {
 		steps = running
@@ -179,13 +181,17 @@ func (a *asker) answerAt(world *vars.World, host string, steps []*plan.Step) (*A
 	}
 	var first *Answer
 	for _, step := range steps {
-		answer, err := answerIn(world, world.At(host, step), a.Ref)
+		answer, err := answerIn(world, world.At(host, step), ref)
 		if err != nil {
 			return nil, err
 		}
 		first = cmp.Or(first, answer)
 		if first.outcome() != answer.outcome() {
-			first.doubt(fmt.Sprintf("the task runs %d times, and %s it has %s", len(steps), reachedBy(step), answer.Shown()))
+			other := answer.Shown()
+			if a.hidesValues {
+				other = "another value"
+			}
+			first.doubt(fmt.Sprintf("the task runs %d times, and %s it has %s", len(steps), reachedBy(step), other))
 			break
 		}
 	}
@@ -194,10 +200,10 @@ func (a *asker) answerAt(world *vars.World, host string, steps []*plan.Step) (*A
 }
 
 // answerAtEnd answers for the end of the last play in which there is a value.
-func (a *asker) answerAtEnd(world *vars.World, host string, ends []*plan.Step, note string) (*Answer, error) {
+func answerAtEnd(world *vars.World, ref, host string, ends []*plan.Step, note string) (*Answer, error) {
 	var last *Answer
 	for _, end := range slices.Backward(ends) {
-		answer, err := answerIn(world, world.At(host, end), a.Ref)
+		answer, err := answerIn(world, world.At(host, end), ref)
 		if err != nil {
 			return nil, err
 		}

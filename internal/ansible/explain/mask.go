@@ -21,6 +21,8 @@ type masker struct {
 	inputs map[*vars.Trace]maskedInput
 	// hidden holds the texts that were masked, since an error may quote one.
 	hidden []string
+	// rendered is set if no value was asked for, so that all of render's masks apply.
+	rendered *renderMasker
 }
 
 // A maskedInput is an input's value with its secrets masked.
@@ -33,19 +35,23 @@ func (a *asker) maskSecrets() {
 	if !slices.ContainsFunc(a.Answers, func(answer *Answer) bool { return len(answer.Inputs)+len(answer.Others) > 0 }) {
 		return
 	}
-	used := secret.NoLog(xref.Over(a.project, append(plan.Distinct(a.project), a.run)))
-	names := secret.NewNames(a.project.Settings.Golden.Mask).With(used)
+	names := a.secretNames()
 	for _, answer := range a.Answers {
 		m := &masker{names: names, at: answer.at, inputs: map[*vars.Trace]maskedInput{}}
 		m.maskAnswer(answer)
 	}
 }
 
+func (a *asker) secretNames() *secret.Names {
+	used := secret.NoLog(xref.Over(a.project, append(plan.Distinct(a.project), a.run)))
+	return secret.NewNames(a.project.Settings.Golden.Mask).With(used)
+}
+
 func (m *masker) maskAnswer(a *Answer) {
 	m.maskInputs(a.Inputs)
 	for i, other := range a.Others {
 		// One that may win may be the very value that was asked for.
-		if other.definition != nil && (!other.MayWin || a.ofPart) {
+		if other.definition != nil && (!other.MayWin || a.ofPart || m.rendered != nil) {
 			a.Others[i].Value = Value{m.maskDefinition(other.definition, other.Value.any)}
 		}
 	}
@@ -109,6 +115,9 @@ func (m *masker) input(t *vars.Trace) maskedInput {
 		result = maskedInput{value: m.hideUnlessHarmless(value), whole: !isHarmless(value)}
 	default:
 		result.value = m.maskParts(value, written, t.Inputs)
+		if m.rendered != nil {
+			result.value = m.rendered.maskVariable(m.at, t, result.value)
+		}
 		result.whole = Value{result.value}.String() == Value{secret.Masked}.String()
 		result.partly = Value{result.value}.String() != Value{value}.String()
 	}

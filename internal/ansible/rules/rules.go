@@ -8,6 +8,7 @@ var Rules = []*check.Rule{
 	variablePrecedence,
 	topLevelFact,
 	undefinedVariable,
+	unusedVariable,
 	variableCycle,
 	operandTypes,
 	nonBooleanConditional,

@@ -108,6 +108,12 @@ func (c *Cursor) InReach(step *plan.Step, name string) bool {
 	return slices.ContainsFunc(c.scratch, func(found vars.Candidate) bool { return !found.Guess })
 }
 
+// callsAbsent leaves out the steps whose files are there but are not laid out, since those are indexed or searched.
+func callsAbsent(step *plan.Step) bool {
+	return step.Unread != "" && step.Task != nil && !strings.HasSuffix(step.Unread, " cannot be read") &&
+		!strings.HasPrefix(step.Unread, "one computed include")
+}
+
 func (x *Index) findUnseen() *unseenReaders {
 	unseen := &unseenReaders{mentions: x.findMentions()}
 	for _, f := range x.Files() {
@@ -118,8 +124,7 @@ func (x *Index) findUnseen() *unseenReaders {
 	}
 	for _, run := range x.Runs {
 		for _, step := range run.Steps {
-			// A file that is there has been searched for the name.
-			if step.Unread != "" && step.Task != nil && !strings.HasSuffix(step.Unread, " cannot be read") {
+			if callsAbsent(step) {
 				unseen.absentSteps = append(unseen.absentSteps, step)
 			}
 		}

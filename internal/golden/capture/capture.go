@@ -156,6 +156,8 @@ func (o *Opened) Finish(ctx context.Context) (*Result, error) {
 
 func (c *capture) lint(ctx context.Context, shared *check.Shared) (*lint.Result, error) {
 	return lint.Paths(check.WithShared(ctx, shared), c.Paths, lint.Options{
+		// It is silent beside a private file, so its findings would differ between machines.
+		Skip:           []string{"unused-variable"},
 		NoBaseline:     true,
 		Inventories:    c.Inventories,
 		ExtraVars:      c.ExtraVars,

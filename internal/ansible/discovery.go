@@ -144,9 +144,9 @@ func (p *Project) kindOfLoose(path string, playbookDirs map[string]bool) Kind {
 	return 0
 }
 
-func isInventory(f *varfile.File) bool {
+var isInventory = varfile.Derive(func(f *varfile.File) bool {
 	return (!f.Large() || startsAsInventory(f)) && inventory.Resembles(f)
-}
+})
 
 // IsPlaybook reports whether a file is a list of plays.
 func IsPlaybook(f *varfile.File) bool {

@@ -86,6 +86,9 @@ func Open(root string, options Options) (*Project, error) {
 	}
 	slices.Sort(p.Paths)
 	p.Paths = slices.Compact(p.Paths)
+	if options.Earlier != nil {
+		p.noteRevision(options.Earlier)
+	}
 	p.requiredRoles = sync.OnceValue(p.findRequiredRoles)
 	p.preload()
 	p.classify()

@@ -51,6 +51,7 @@ type Project struct {
 	// definingFiles counts the known files that may define variables.
 	definingFiles int
 
+	revision   *Revision
 	settleOnce sync.Once
 	settled    bool
 	// built is the result of the function that settled the project.
@@ -63,24 +64,26 @@ type Project struct {
 	extraFiles       []*varfile.File
 
 	// These remember what has been read or looked up.
-	templates     *Templates
-	earlierSites  map[*varfile.File]sitesOfKind
-	readBooks     memo[*varfile.File, *Playbook]
-	playbooks     memo[*varfile.File, *Playbook]
-	taskLists     memo[*varfile.File, []*Task]
-	roleCalls     memo[*varfile.File, []*Task]
-	written       memo[*varfile.File, []*Task]
-	sites         memo[*varfile.File, func() []*Site]
-	definitions   memo[int, map[string][]*varfile.Var] // by definingFiles
-	configs       memo[string, ansiblecfg.Config]
-	placements    memo[string, placement]
-	searches      memo[search, []*varfile.File]
-	rolePatterns  memo[roleName, []*Role]
-	namedRoles    memo[roleName, *Role]
-	otherRoles    memo[string, *Role] // those that the settled project does not list
-	inventories   memo[string, *inventory.Inventory]
-	returnedFacts memo[factOfModule, *ReturnedFact]
-	pluginFiles   memo[string, []*varfile.File]
+	templates    *Templates
+	earlierSites map[*varfile.File]sitesOfKind
+	// earlierSearches holds the answers of the version before, if that had the same paths.
+	earlierSearches map[search][]*varfile.File
+	readBooks       memo[*varfile.File, *Playbook]
+	playbooks       memo[*varfile.File, *Playbook]
+	taskLists       memo[*varfile.File, []*Task]
+	roleCalls       memo[*varfile.File, []*Task]
+	written         memo[*varfile.File, []*Task]
+	sites           memo[*varfile.File, func() []*Site]
+	definitions     memo[int, map[string][]*varfile.Var] // by definingFiles
+	configs         memo[string, ansiblecfg.Config]
+	placements      memo[string, placement]
+	searches        memo[search, []*varfile.File]
+	rolePatterns    memo[roleName, []*Role]
+	namedRoles      memo[roleName, *Role]
+	otherRoles      memo[string, *Role] // those that the settled project does not list
+	inventories     memo[string, *inventory.Inventory]
+	returnedFacts   memo[factOfModule, *ReturnedFact]
+	pluginFiles     memo[string, []*varfile.File]
 }
 
 // A Kind is what Ansible does with a file.

@@ -52,12 +52,15 @@ func (r *Role) Files(folder, from string) []*varfile.File {
 }
 
 func (r *Role) find(folder, from string) []*varfile.File {
+	key := search{roleDir: r.Dir, folder: folder, pattern: from, inRole: true}
 	extensions := varfile.Extensions
 	if from == "" {
 		from = "main"
 		extensions = []string{".yml", ".yaml", ".json", ""}
 	}
-	files := r.project.Loader.Find(filepath.Join(r.Dir, folder), from, extensions)
+	files := r.project.searched(key, func() []*varfile.File {
+		return r.project.Loader.Find(filepath.Join(r.Dir, folder), from, extensions)
+	})
 	for _, f := range files {
 		r.project.Use(f, roleFolders[folder])
 	}

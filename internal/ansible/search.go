@@ -43,12 +43,19 @@ func (s Search) paths(folder, name string) iter.Seq2[int, string] {
 // A search is one question about files.
 type search struct {
 	dirs, roleDir, folder, pattern string
-	ownFolderFirst                 bool
+	ownFolderFirst, inRole         bool
 	task                           *Task
 }
 
 func (s Search) key(folder, pattern string, task *Task) search {
-	return search{strings.Join(s.Dirs, "\x00"), s.RoleDir, folder, pattern, s.OwnFolderFirst, task}
+	return search{
+		dirs:           strings.Join(s.Dirs, "\x00"),
+		roleDir:        s.RoleDir,
+		folder:         folder,
+		pattern:        pattern,
+		ownFolderFirst: s.OwnFolderFirst,
+		task:           task,
+	}
 }
 
 // Find returns the file that a name stands for, or nil. folder is the one that Ansible tries first, such as vars.
@@ -74,7 +81,7 @@ func (p *Project) FindDir(s Search, folder, name string) string {
 // Matching returns the files that a pattern may stand for. One that starts with a * is looked for in folder alone.
 func (p *Project) Matching(s Search, folder, pattern string) []*varfile.File {
 	return slices.Clone(
-		p.searches.get(s.key(folder, pattern, nil), func() []*varfile.File { return p.matching(s, folder, pattern) }),
+		p.searched(s.key(folder, pattern, nil), func() []*varfile.File { return p.matching(s, folder, pattern) }),
 	)
 }
 
@@ -109,7 +116,7 @@ func (p *Project) matching(s Search, folder, pattern string) []*varfile.File {
 }
 
 func (p *Project) glob(dir, pattern string) []*varfile.File {
-	return p.searches.get(search{roleDir: dir, pattern: pattern}, func() (found []*varfile.File) {
+	return p.searched(search{roleDir: dir, pattern: pattern}, func() (found []*varfile.File) {
 		prefix := strings.TrimSuffix(dir, string(filepath.Separator)) + string(filepath.Separator)
 		depth := strings.Count(pattern, string(filepath.Separator))
 		for _, path := range p.pathsWith(prefix) {
@@ -131,7 +138,7 @@ func (p *Project) Candidates(s Search, folder string, t *Task, pattern string) [
 	if t == nil {
 		t = noTask
 	}
-	return slices.Clone(p.searches.get(s.key(folder, "", t), func() []*varfile.File { return p.mentioned(s, folder, t) }))
+	return slices.Clone(p.searched(s.key(folder, "", t), func() []*varfile.File { return p.mentioned(s, folder, t) }))
 }
 
 var noTask = &Task{Node: &yaml.Node{}}

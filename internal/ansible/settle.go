@@ -15,6 +15,7 @@ func Settle[T any](p *Project, build func() T) T {
 		p.built = build()
 		p.Files()
 		p.settled = true
+		p.revision = nil // or each version would keep all before it
 	})
 	return p.built.(T)
 }

@@ -30,6 +30,9 @@ type File struct {
 	// sharedParse, if it is set, gives the tree that [Parses] keeps for this text.
 	sharedParse func() (*source.YAML, error)
 
+	// derived holds the results of [Derive].
+	derived sync.Map
+
 	origins     *Origins
 	privacyOnce sync.Once
 	privacy     Privacy

@@ -77,5 +77,26 @@ func ChangedTexts(before, after map[string]string) []string {
 	return changed
 }
 
+// EditedSince lists the real paths of the files that are not shared with an earlier loader. It reports whether the two
+// differ by [Loader.Edited] alone.
+func (l *Loader) EditedSince(earlier *Loader) (paths []string, ok bool) {
+	if l.origins != earlier.origins {
+		return nil, false
+	}
+	l.mu.Lock()
+	entries := maps.Clone(l.entries)
+	l.mu.Unlock()
+	earlier.mu.Lock()
+	defer earlier.mu.Unlock()
+	// A text that was edited and put back has been read anew all the same.
+	for path, found := range earlier.entries {
+		if found.isFile && path == found.real && entries[path] != found {
+			paths = append(paths, path)
+		}
+	}
+	paths = append(paths, ChangedTexts(earlier.overlay, l.overlay)...)
+	return slices.Compact(slices.Sorted(slices.Values(paths))), true
+}
+
 // Shares reports whether a file that another loader has read is this one's too.
 func (l *Loader) Shares(f *File) bool { return f.origins == l.origins && l.Load(f.Abs) == f }

@@ -114,7 +114,7 @@ func (u *useFinder) inLoneTemplate(f *varfile.File) {
 	known := possible
 	if d != (delimiters{}) {
 		known = certain
-	} else if u.wanted != raw || !u.namesFiles(f) {
+	} else if u.wanted != raw || !namesFiles(f) {
 		return
 	}
 	for _, step := range slices.Concat(u.renderedAt[f], u.searchesFor(f)) {
@@ -122,12 +122,7 @@ func (u *useFinder) inLoneTemplate(f *varfile.File) {
 	}
 }
 
-func (u *useFinder) namesFiles(f *varfile.File) bool {
-	if _, known := u.namingFiles[f]; !known {
-		u.namingFiles[f] = mayNameFiles(f.Text)
-	}
-	return u.namingFiles[f]
-}
+var namesFiles = varfile.Derive(func(f *varfile.File) bool { return mayNameFiles(f.Text) })
 
 func mayNameFiles(text string) bool {
 	return strings.Contains(text, "include") || strings.Contains(text, "import") || strings.Contains(text, "extends") ||
@@ -146,7 +141,7 @@ func (e *evaluator) follow(f *varfile.File, d delimiters, known strength) {
 	if d.reading() == perhapsRaw {
 		e.note(f, rendered, known)
 	}
-	if !e.namesFiles(f) {
+	if !namesFiles(f) {
 		return
 	}
 	template, err := e.project.WholeTemplate(d.toStock(f.Text))

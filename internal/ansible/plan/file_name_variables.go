@@ -26,6 +26,7 @@ func (e *evaluator) findVariable(name string) []value {
 	case e.shallow:
 		return unknown()
 	}
+	e.evaluatedNames[name] = true
 	found := e.boundInTemplate(name)
 	for at := range e.step.Lineage() {
 		if at.Task == nil {

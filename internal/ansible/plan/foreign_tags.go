@@ -26,9 +26,11 @@ func hasArgoTag(text string) bool {
 	return slices.ContainsFunc(argoWords, has) && argoTag().MatchString(text)
 }
 
+var hasExprSign = varfile.Derive(func(f *varfile.File) bool { return ansible.ExprSignAt(f.Text) >= 0 })
+
 // exprSignIn returns the offset of the first {{= that compile would act on in a template, or -1.
 func exprSignIn(project *ansible.Project, f *varfile.File) int {
-	if project.Kind(f) != ansible.TemplateFile || ansible.ExprSignAt(f.Text) < 0 {
+	if project.Kind(f) != ansible.TemplateFile || !hasExprSign(f) {
 		return -1
 	}
 	for _, site := range project.Sites(f) {

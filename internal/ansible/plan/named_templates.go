@@ -19,6 +19,8 @@ type templateFinder struct {
 	// searches holds a step for each role and each folder of playbooks.
 	searches []*Step
 	followed map[siteInSearch]bool
+	// sought holds the variables whose readers were looked for.
+	sought []string
 }
 
 // A siteInSearch is a site with all that decides where its names are looked for.
@@ -29,7 +31,8 @@ type siteInSearch struct {
 }
 
 // useNamedTemplates notes as a template each file that a site of the project names as one, at any depth.
-func useNamedTemplates(project *ansible.Project, index *stepIndex) {
+// It returns the words that it has searched the tasks for.
+func useNamedTemplates(project *ansible.Project, index *stepIndex) []string {
 	finder := newTemplateFinder(project, index)
 	for _, f := range project.Files() {
 		for _, site := range project.Sites(f) {
@@ -41,6 +44,7 @@ func useNamedTemplates(project *ansible.Project, index *stepIndex) {
 			}
 		}
 	}
+	return finder.sought
 }
 
 func newTemplateFinder(project *ansible.Project, index *stepIndex) *templateFinder {
@@ -80,6 +84,9 @@ func (t *templateFinder) start(site *ansible.Site) {
 	}
 	// A variable is evaluated where it is read, which may be in any role.
 	t.follow(site, t.searches...)
+	if site.Variable != "" {
+		t.sought = append(t.sought, site.Variable)
+	}
 	for _, task := range t.tasks {
 		if site.Variable != "" && mentionsWord(task, site.Variable) {
 			t.follow(site, t.steps[task][0])

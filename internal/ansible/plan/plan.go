@@ -27,6 +27,7 @@ type Run struct {
 	Doubts []*Doubt
 	// Invented is set for the run of a role or task file that no playbook reaches.
 	Invented bool
+	start    entryPoint
 	// overflowed is the place at which the run went past the limit of steps, if it did.
 	overflowed *source.Error
 }

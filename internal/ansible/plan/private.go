@@ -14,7 +14,8 @@ func Private(project *ansible.Project) []*Run {
 	shared := slices.DeleteFunc(Distinct(project), func(run *Run) bool { return run.Invented })
 	planner := &planner{project: project, runs: map[entryPoint]*Run{}}
 	for _, run := range parallel.Map(shared, func(run *Run) *Run { return Of(project, run.Book) }) {
-		planner.runs[entryPoint{book: run.Book}] = run
+		run.start = entryPoint{book: run.Book}
+		planner.runs[run.start] = run
 	}
 	return planner.distinct()
 }

@@ -29,6 +29,7 @@ func (p *planner) runFrom(start entryPoint) *Run {
 		}
 		p.runs[start] = Of(p.project, book)
 		p.runs[start].Invented = start.book == nil
+		p.runs[start].start = start
 	}
 	return p.runs[start]
 }

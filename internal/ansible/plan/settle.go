@@ -14,6 +14,7 @@ type layout struct {
 	distinct []*Run
 	all      func() []*Run
 	verbatim Verbatim
+	consulted
 }
 
 // Settle follows the playbooks, inventories and templates of a project to every file that they use, once. After it the
@@ -32,19 +33,33 @@ func VerbatimOf(project *ansible.Project) Verbatim { return layoutOf(project).ve
 
 func layoutOf(project *ansible.Project) *layout {
 	return ansible.Settle(project, func() *layout {
-		planner := &planner{project: project, runs: map[entryPoint]*Run{}}
-		result := &layout{all: sync.OnceValue(planner.all)}
-		var index *stepIndex
-		project.WhileFindingSites(func() {
-			result.distinct = planner.distinct()
-			useInventories(project)
-			index = newStepIndex(result.distinct)
-			result.verbatim = newUseFinder(project, index).verbatim()
+		result := carryOver(project)
+		if result == nil {
+			result = newLayout(project)
+		}
+		result.all = sync.OnceValue(func() []*Run {
+			planner := &planner{project: project, runs: map[entryPoint]*Run{}}
+			for _, run := range result.distinct {
+				planner.runs[run.start] = run
+			}
+			return planner.all()
 		})
-		result.verbatim.Hide(project)
-		useNamedTemplates(project, index)
 		return result
 	})
+}
+
+func newLayout(project *ansible.Project) *layout {
+	result := &layout{}
+	var uses *useFinder
+	project.WhileFindingSites(func() {
+		result.distinct = (&planner{project: project, runs: map[entryPoint]*Run{}}).distinct()
+		useInventories(project)
+		uses = newUseFinder(project, newStepIndex(result.distinct))
+		result.verbatim = uses.verbatim()
+	})
+	result.verbatim.Hide(project)
+	result.consulted = newConsulted(uses, useNamedTemplates(project, uses.stepIndex))
+	return result
 }
 
 // useInventories notes the files of each inventory, with the group_vars and host_vars beside it.

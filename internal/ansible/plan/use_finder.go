@@ -51,33 +51,34 @@ type useFinder struct {
 	asText  map[*varfile.File]strength
 	asJinja map[*varfile.File]strength
 
+	evaluatedNames map[string]bool
+
 	// These remember what has been worked out.
-	followed    map[followedTemplate]bool
-	mentions    map[*yaml.Node]bool
-	passesPath  map[*Step]bool
-	namingFiles map[*varfile.File]bool
-	evaluators  map[*Step]*evaluator
-	assigned    map[*varfile.Var][]value
-	matches     map[string][]*varfile.File
+	followed   map[followedTemplate]bool
+	mentions   map[*yaml.Node]bool
+	passesPath map[*Step]bool
+	evaluators map[*Step]*evaluator
+	assigned   map[*varfile.Var][]value
+	matches    map[string][]*varfile.File
 }
 
 func newUseFinder(project *ansible.Project, index *stepIndex) *useFinder {
 	u := &useFinder{
-		project:      project,
-		definitions:  project.Definitions(),
-		stepIndex:    index,
-		registered:   map[string][]*ansible.Task{},
-		setBy:        map[*varfile.Var]*ansible.Task{},
-		loaded:       map[*varfile.File]bool{},
-		asText:       map[*varfile.File]strength{},
-		asJinja:      map[*varfile.File]strength{},
-		mentions:     map[*yaml.Node]bool{},
-		passesPath:   map[*Step]bool{},
-		namingFiles:  map[*varfile.File]bool{},
-		localActions: findLocalActions(project),
-		evaluators:   map[*Step]*evaluator{},
-		assigned:     map[*varfile.Var][]value{},
-		matches:      map[string][]*varfile.File{},
+		project:        project,
+		definitions:    project.Definitions(),
+		evaluatedNames: map[string]bool{},
+		stepIndex:      index,
+		registered:     map[string][]*ansible.Task{},
+		setBy:          map[*varfile.Var]*ansible.Task{},
+		loaded:         map[*varfile.File]bool{},
+		asText:         map[*varfile.File]strength{},
+		asJinja:        map[*varfile.File]strength{},
+		mentions:       map[*yaml.Node]bool{},
+		passesPath:     map[*Step]bool{},
+		localActions:   findLocalActions(project),
+		evaluators:     map[*Step]*evaluator{},
+		assigned:       map[*varfile.Var][]value{},
+		matches:        map[string][]*varfile.File{},
 	}
 	u.indexTasks()
 	u.indexPlays()

@@ -56,7 +56,7 @@ var deprecatedOption = &check.Rule{
 			}
 		})
 		checkDefinitions(p, project)
-		for _, f := range project.files {
+		for _, f := range project.wantedFiles {
 			if project.Kind(f) != ansible.TemplateFile {
 				findOldTags(p, f)
 			}

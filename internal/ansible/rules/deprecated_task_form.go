@@ -31,7 +31,7 @@ Options within a command line are left for you to move.`),
 Since 2.19 every run prints a deprecation warning, and 2.23 is to refuse the form.`),
 	LocalFix: true,
 	Run: check.On(func(p *check.Pass, project *ansibleProject) {
-		project.eachTask(func(task *ansible.Task) {
+		project.eachWantedTask(func(task *ansible.Task) {
 			if task.ModuleKey != nil {
 				checkEmptyArgs(p, task)
 				checkMergedArgs(p, task)

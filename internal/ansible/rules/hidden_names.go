@@ -195,6 +195,21 @@ var (
 	scriptTypes      = []string{"", ".sh", ".bash", ".mk", ".py", ".tf", ".hcl", ".groovy", ".ini", ".toml", ".ps1"}
 )
 
+var hasExtraVarsOption = varfile.Derive(func(f *varfile.File) bool {
+	lower := strings.ToLower(f.Text)
+	return slices.ContainsFunc(extraVarsOptions, func(option string) bool { return strings.Contains(lower, option) })
+})
+
+var assignedFacts = varfile.Derive(func(f *varfile.File) (names []ast.Span) {
+	for _, match := range assignedFact().FindAllStringSubmatchIndex(f.Text, -1) {
+		// A \b in the pattern would have it tried at every byte of the file.
+		if !endsInWord().MatchString(f.Text[max(0, match[0]-1):match[0]]) {
+			names = append(names, ast.Span{Start: match[2], End: match[3]})
+		}
+	}
+	return names
+})
+
 // addPassed looks in one file for the names with Ansible's prefix, and for some others.
 func (h *hiddenNames) addPassed(p *ansibleProject, path string, others []string) {
 	isData := workspace.IsData(path)
@@ -210,15 +225,10 @@ func (h *hiddenNames) addPassed(p *ansibleProject, path string, others []string)
 		at := check.OnLine(f, line, name)
 		h.passed[name] = append(h.passed[name], at.Labeled(name+" may be passed with -e from here"))
 	}
-	lower := strings.ToLower(f.Text)
-	if slices.ContainsFunc(extraVarsOptions, func(option string) bool { return strings.Contains(lower, option) }) {
-		for _, match := range assignedFact().FindAllStringSubmatchIndex(f.Text, -1) {
-			// A \b in the pattern would have it tried at every byte of the file.
-			if endsInWord().MatchString(f.Text[max(0, match[0]-1):match[0]]) {
-				continue
-			}
-			line, _ := f.Position(match[0])
-			add(f.Text[match[2]:match[3]], line)
+	if hasExtraVarsOption(f) {
+		for _, span := range assignedFacts(f) {
+			line, _ := f.Position(span.Start)
+			add(span.In(f.Text), line)
 		}
 		for _, name := range others {
 			if at := max(strings.Index(f.Text, name+"="), strings.Index(f.Text, name+`":`)); at >= 0 {

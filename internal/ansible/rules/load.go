@@ -29,6 +29,7 @@ type ansibleProject struct {
 	callerSearches callerSearches
 	// machineConflict, if it is not empty, says why no fix is made.
 	machineConflict string
+	wanted
 	// files and sites hold those of the project's own that Ansible is taken to evaluate.
 	files       []*varfile.File
 	sites       []*ansibleSite
@@ -102,13 +103,15 @@ func addProject(s *check.Session, root workspace.Root, searches callerSearches) 
 			return fmt.Errorf("the inventory %s does not exist", name)
 		}
 	}
-	index := s.IndexOf(opened)
+	var index *xref.Index
+	var machineConflict string
+	parallel.Do(func() { index = s.IndexOf(opened) }, func() { machineConflict = opened.MachineConflict() })
 	p := &ansibleProject{
 		Index:           index,
 		kinds:           types.New(index),
 		workspace:       s.Workspace,
 		callerSearches:  searches,
-		machineConflict: opened.MachineConflict(),
+		machineConflict: machineConflict,
 	}
 	p.hidden = sync.OnceValue(p.findHidden)
 	p.mayChooseBecomeMethod = sync.OnceValue(p.namesBecomeMethod)
@@ -127,6 +130,7 @@ func addProject(s *check.Session, root workspace.Root, searches callerSearches) 
 			s.Own(path)
 		}
 	})
+	p.findWanted(s)
 	if note := p.Assumption(); note != "" {
 		s.Notes = append(s.Notes, note)
 	}

@@ -47,14 +47,14 @@ as a mapping. Nor is there one for text that may have become data before 2.19, o
 `,
 	Harm: "Up to 2.18 this sets ann's shell and skips bob. From 2.19 it fails for both, and the play stops.",
 	Run: check.On(func(p *check.Pass, project *ansibleProject) {
-		for _, site := range project.sites {
+		for _, site := range project.wantedSites {
 			_, whole := scoped.WholeTag(site.Template)
 			if site.IsConditional() && len(site.expressions) == 1 &&
 				(site.Expression != nil || whole && site.HasExpr()) {
 				checkCondition(p, site, site.expressions[0])
 			}
 		}
-		project.eachTask(func(task *ansible.Task) {
+		project.eachWantedTask(func(task *ansible.Task) {
 			for _, conditional := range task.Conditionals() {
 				for _, item := range ansible.Listed(conditional.Value) {
 					checkConstantCondition(p, task, conditional, item)

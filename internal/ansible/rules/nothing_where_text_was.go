@@ -38,7 +38,7 @@ spell it ´None´. A tag prints nothing for it, and from 2.19.1 a module takes i
 `,
 	Harm: check.Doc(`It prints ´app´ before 2.19, and ´appNone´ from then on.`),
 	Run: check.On(func(p *check.Pass, project *ansibleProject) {
-		for _, site := range project.sites {
+		for _, site := range project.wantedSites {
 			if site.isValue() {
 				site.eachResult(func(n ast.Node) { checkEmptyResult(p, site, n) })
 				checkSilentTemplate(p, site)

@@ -24,7 +24,7 @@ it used to turn all of that into text.`),
 `,
 	Harm: check.Doc(`It prints 0, 1 and 2 before 2.19. From then on the task fails.`),
 	Run: check.On(func(p *check.Pass, project *ansibleProject) {
-		for _, site := range project.sites {
+		for _, site := range project.wantedSites {
 			if site.Form != ansible.Value || !site.mentions("range") {
 				continue
 			}

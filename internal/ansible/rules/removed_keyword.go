@@ -42,7 +42,7 @@ var removedKeyword = &check.Rule{
 			checkRemovedKeys(p, project, f, play.Node, nil)
 		})
 		findPlaybooksWithInclude(p, project)
-		project.eachTask(func(task *ansible.Task) {
+		project.eachWantedTask(func(task *ansible.Task) {
 			checkRemovedKeys(p, project, task.File, task.Node, task)
 			if task.Module == "include" {
 				checkInclude(p, project, task)

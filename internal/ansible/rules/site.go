@@ -25,9 +25,9 @@ func codeOf(site *ansible.Site) string {
 	return strings.Join(texts, "\n")
 }
 
-// eachNode visits every node of the sites that mention one of some words.
+// eachNode visits every node of the wanted sites that mention one of some words.
 func (p *ansibleProject) eachNode(visit func(site *ansibleSite, e check.Expression, n ast.Node), words ...string) {
-	for _, site := range p.sites {
+	for _, site := range p.wantedSites {
 		if !slices.ContainsFunc(words, site.mentions) {
 			continue
 		}
@@ -96,9 +96,9 @@ func (site *ansibleSite) isHostvarsOfHost(n ast.Node) bool {
 	return false
 }
 
-// EachExpression gives the project's expressions to the rules of every language.
+// EachExpression gives the wanted expressions to the rules of every language.
 func (p *ansibleProject) EachExpression(visit func(check.Expression)) {
-	for _, site := range p.sites {
+	for _, site := range p.wantedSites {
 		for _, e := range site.expressions {
 			e.Values = siteValues{site}
 			visit(e)

@@ -26,7 +26,7 @@ func (p *ansibleProject) CheckSyntax(pass *check.Pass) {
 }
 
 func checkFiles(p *check.Pass, project *ansibleProject) {
-	for _, f := range project.files {
+	for _, f := range project.wantedFiles {
 		kind := project.Kind(f)
 		if kind == ansible.TemplateFile || kind == ansible.InventoryFile || f.Vaulted() || f.Err != nil {
 			continue
@@ -79,7 +79,7 @@ func checkSites(p *check.Pass, project *ansibleProject) {
 		}
 		return slices.Contains(macros, name)
 	}
-	for _, site := range project.sites {
+	for _, site := range project.wantedSites {
 		if site.Err != nil {
 			p.Report(check.Rejected(site.Snippet, "Ansible", site.Err))
 		}

@@ -37,7 +37,7 @@ template that gives a number.`),
 `,
 	Harm: check.Doc(`The task runs before 2.19. From then on it fails with a syntax error.`),
 	Run: check.On(func(p *check.Pass, project *ansibleProject) {
-		for _, site := range project.sites {
+		for _, site := range project.wantedSites {
 			switch {
 			case !site.IsConditional() || !ansible.Templated(site.Value) || site.HasExpr() || site.Err != nil:
 			case site.Expression != nil:

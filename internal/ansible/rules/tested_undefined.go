@@ -37,7 +37,7 @@ A list or mapping with a member that needs an undefined name used to be undefine
 `,
 	Harm: check.Doc(`Without ´proxy´ the second task is skipped before 2.19. From then on it fails.`),
 	Run: check.On(func(p *check.Pass, project *ansibleProject) {
-		for _, site := range project.sites {
+		for _, site := range project.wantedSites {
 			if !site.mentions(" is ") && !site.mentions("is(") {
 				continue
 			}

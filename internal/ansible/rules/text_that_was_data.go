@@ -44,7 +44,7 @@ something parses it. A list that users can set goes through ´map´ only if its 
 `,
 	Harm: check.Doc(`It prints ´2 domains´ before 2.19, and ´34 domains´ from then on: the number of characters.`),
 	Run: check.On(func(p *check.Pass, project *ansibleProject) {
-		for _, site := range project.sites {
+		for _, site := range project.wantedSites {
 			if site.isValue() {
 				checkPrintedData(p, site)
 				site.eachResult(func(n ast.Node) { checkTextResult(p, site, n) })
@@ -56,7 +56,7 @@ something parses it. A list that users can set goes through ´map´ only if its 
 				checkLookupOfData(p, site, call)
 			}
 		}, "lookup")
-		project.eachTask(func(task *ansible.Task) { checkWordsInSetFact(p, project, task) })
+		project.eachWantedTask(func(task *ansible.Task) { checkWordsInSetFact(p, project, task) })
 	}),
 }
 

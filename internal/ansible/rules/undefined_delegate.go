@@ -34,7 +34,7 @@ There is no fix, since a default would run the task on another host where it now
 `,
 	Harm: check.Doc(`With no backup host the task is skipped before 2.19. From then on it fails, and the play stops.`),
 	Run: check.On(func(p *check.Pass, project *ansibleProject) {
-		for _, site := range project.sites {
+		for _, site := range project.wantedSites {
 			if site.Keyword == "delegate_to" && site.Task != nil && site.isValue() {
 				checkDelegate(p, site)
 			}

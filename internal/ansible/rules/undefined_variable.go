@@ -49,7 +49,11 @@ that is not in the project. Nothing is reported in a project with a vars plugin,
 			return
 		}
 		var supplied *suppliedNames
-		for _, name := range slices.Sorted(maps.Keys(project.Reads)) {
+		names := slices.DeleteFunc(slices.Collect(maps.Keys(project.Reads)), func(name string) bool {
+			return !project.isReadInWanted(name)
+		})
+		slices.Sort(names)
+		for _, name := range names {
 			if len(project.Definitions[name]) > 0 {
 				checkScopes(p, project, name)
 				continue

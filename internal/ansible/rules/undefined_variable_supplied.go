@@ -43,6 +43,15 @@ func commentedName(line string) string {
 	return rest[:len(rest)-len(after)]
 }
 
+var commentedNames = varfile.Derive(func(f *varfile.File) (names []string) {
+	for line := range strings.Lines(f.Text) {
+		if name := commentedName(line); name != "" {
+			names = append(names, name)
+		}
+	}
+	return names
+})
+
 func findSupplied(project *ansibleProject) *suppliedNames {
 	s := &suppliedNames{names: map[string]bool{}, known: slices.Concat(project.defined, commonBuiltIns)}
 	for _, name := range s.known {
@@ -99,10 +108,8 @@ func (s *suppliedNames) addSite(site *ansible.Site) {
 }
 
 func (s *suppliedNames) addFile(project *ansibleProject, f *varfile.File) {
-	for line := range strings.Lines(f.Text) {
-		if name := commentedName(line); name != "" {
-			s.names[name] = true
-		}
+	for _, name := range commentedNames(f) {
+		s.names[name] = true
 	}
 	if project.HasVaultNames(f) {
 		s.patterns = append(s.patterns, project.Settings.VaultNames...)

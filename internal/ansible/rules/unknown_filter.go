@@ -38,7 +38,7 @@ leaves the project, or ´jinja2_extensions´.`),
 	Run: check.On(func(p *check.Pass, project *ansibleProject) {
 		filters := newPluginKind(project, "filter", jinjanames.Filters)
 		tests := newPluginKind(project, "test", jinjanames.Tests)
-		for _, site := range project.sites {
+		for _, site := range project.wantedSites {
 			visit := func(n ast.Node) bool {
 				switch n := n.(type) {
 				case *ast.Test:

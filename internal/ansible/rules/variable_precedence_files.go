@@ -16,7 +16,7 @@ var varsFolders = []string{"group_vars", "host_vars", "defaults", "vars"}
 // checkUnreadFiles finds the files of variables that another of the same name hides, or whose group is misspelt.
 func checkUnreadFiles(p *check.Pass, all *inventories) {
 	project := all.project
-	for _, f := range project.files {
+	for _, f := range project.wantedFiles {
 		if project.Kind(f) != ansible.VarsFile || len(f.Vars().All()) == 0 && !f.Vaulted() {
 			continue
 		}

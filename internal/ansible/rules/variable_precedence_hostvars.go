@@ -32,7 +32,7 @@ func namesReadInHostvars(index *xref.Index) map[string]bool {
 }
 
 func checkHostvarsReads(p *check.Pass, project *ansibleProject) {
-	for _, site := range project.sites {
+	for _, site := range project.wantedSites {
 		reads := project.ReadsIn(site.Site)
 		for i := range reads {
 			if reads[i].Route == xref.Hostvars {

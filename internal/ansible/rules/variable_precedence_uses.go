@@ -45,7 +45,7 @@ type nameCheck struct {
 func checkUses(p *check.Pass, all *inventories) {
 	project := all.project
 	names := slices.DeleteFunc(slices.Clone(project.defined), func(name string) bool {
-		return len(project.Reads[name]) == 0 || project.Levels[name].Has(vars.ExtraVars) ||
+		return len(project.Reads[name]) == 0 || project.Levels[name].Has(vars.ExtraVars) || !project.mayReportUses(name) ||
 			!project.onEntries[name] && !mayConflict(project, name)
 	})
 	p.Go(func(p *check.Pass) {
@@ -67,6 +67,12 @@ func checkUses(p *check.Pass, all *inventories) {
 			c.reportHidden()
 		}
 	})
+}
+
+// mayReportUses reports whether following a name may give a wanted finding. All lie at its definitions, but for a
+// change of winner, which lies at a read.
+func (p *ansibleProject) mayReportUses(name string) bool {
+	return p.mayBeDefinedInWanted(name) || mayChangeWinner(p.Levels[name]) && p.isReadInWanted(name)
 }
 
 func mayConflict(project *ansibleProject, name string) bool {

@@ -162,9 +162,13 @@ type winnerChange struct {
 	pair [2]*varfile.Var
 }
 
+func mayChangeWinner(levels xref.Levels) bool {
+	return levels&playLevels != 0 && levels&(writtenLevels|xref.Of(vars.HostLine)) != 0
+}
+
 func (c *nameCheck) checkWinnerChange(use xref.Use, seen useCandidates) {
 	site := c.project.siteOf[use.Site]
-	if site == nil || c.levels&playLevels == 0 || c.levels&(writtenLevels|xref.Of(vars.HostLine)) == 0 {
+	if site == nil || !mayChangeWinner(c.levels) {
 		return
 	}
 	today := c.inForce(seen, nil)

@@ -42,7 +42,7 @@ reported for ´inventory_dir´ and the other names that only a host has. These h
 		`From 2.19 every run warns of a template error, and the task is called ´Greet << error 1 - 'item' is undefined >>´.`,
 	),
 	Run: check.On(func(p *check.Pass, project *ansibleProject) {
-		for _, site := range project.sites {
+		for _, site := range project.wantedSites {
 			switch {
 			case site.Err != nil:
 			case site.Task == nil:

@@ -44,19 +44,19 @@ func Load(s *check.Session) error {
 				Value:    placed.Scalar.Value,
 				ReadOnly: placed.Shared || len(placed.Dialects) > 1,
 			}
-			addRule(s, value, check.Dialect(placed.Dialects[0]))
+			ParseRule(value, check.Dialect(placed.Dialects[0]), s.AddParsed)
 		}
 	}
 	return nil
 }
 
-// addRule adds a value that the settings name, which may have been migrated.
-func addRule(s *check.Session, t check.Snippet, written check.Dialect) {
+// ParseRule hands on each expression of a value that the settings name, which may have been migrated.
+func ParseRule(t check.Snippet, written check.Dialect, add func(check.Expression, error)) {
 	if strings.HasSuffix(strings.TrimSpace(t.Value), workspace.MigratedMark) {
 		written = check.Expr
 	}
 	if written == check.Pongo2 && pongo2.IsTemplate(t.Value) {
-		addPongo2Template(s, t)
+		parsePongo2Template(t, add)
 		return
 	}
 	root, err := parsers[written](t.Value)
@@ -67,13 +67,13 @@ func addRule(s *check.Session, t check.Snippet, written check.Dialect) {
 			err = nil
 		}
 	}
-	s.AddParsed(check.Expression{Snippet: t, Root: root, Dialect: written}, err)
+	add(check.Expression{Snippet: t, Root: root, Dialect: written}, err)
 }
 
-func addPongo2Template(s *check.Session, t check.Snippet) {
+func parsePongo2Template(t check.Snippet, add func(check.Expression, error)) {
 	tags, err := pongo2.Tags(t.Value)
 	if err != nil {
-		s.AddParsed(check.Expression{Snippet: t, Dialect: check.Pongo2}, err)
+		add(check.Expression{Snippet: t, Dialect: check.Pongo2}, err)
 	}
 	for _, tag := range tags {
 		written := check.Pongo2
@@ -85,7 +85,7 @@ func addPongo2Template(s *check.Session, t check.Snippet) {
 			part.Value = span.In(t.Value)
 			part.Shift += span.Start
 			root, err := parsers[written](part.Value)
-			s.AddParsed(check.Expression{Snippet: part, Root: root, Dialect: written}, err)
+			add(check.Expression{Snippet: part, Root: root, Dialect: written}, err)
 		}
 	}
 }

@@ -14,7 +14,7 @@ const (
 	// pauseFactor keeps those looks to a small share of one core, however large the folders are.
 	pauseFactor = 100
 	// longestPause bounds that, since a look may also have waited for other work.
-	longestPause = 10 * time.Second
+	longestPause = 5 * time.Second
 )
 
 // followDisk looks for changes, since some clients cannot watch files, and the others watch only their own folders.

@@ -37,9 +37,9 @@ func (s *server) publishFindings(ctx context.Context) {
 
 func (p *publisher) publish(ctx context.Context) {
 	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
 	p.mu.Lock()
 	v := p.view
+	p.stopFindings()
 	p.stopFindings = cancel
 	p.mu.Unlock()
 
@@ -67,6 +67,7 @@ func (p *publisher) publish(ctx context.Context) {
 	}
 	if err == nil {
 		p.logErrors(ctx, report.Errors)
+		go p.prepareHover(ctx, v)
 	}
 }
 

@@ -10,6 +10,8 @@ import (
 	"sync"
 
 	"github.com/sourcegraph/jsonrpc2"
+
+	"github.com/varmigrate/varmigrate/internal/lsp/assist"
 )
 
 // Options adjust a server.
@@ -31,9 +33,10 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, options Options) er
 // A server takes notifications one by one, in order, on the goroutine that reads them. So they do no slow work. Each
 // request has a goroutine, one more publishes findings, and one looks at the disk.
 type server struct {
-	version  string
-	log      *log.Logger
-	requests map[string]requestHandler
+	version   string
+	log       *log.Logger
+	requests  map[string]requestHandler
+	assistant *assist.Assistant
 	// findingsDue and diskCheckDue each wake one goroutine.
 	findingsDue, diskCheckDue signal
 
@@ -47,7 +50,7 @@ type server struct {
 	view  *view
 	// running holds what cancels each request that has no answer yet.
 	running map[jsonrpc2.ID]context.CancelFunc
-	// stopFindings abandons the findings that are being worked out.
+	// stopFindings abandons the findings that are being worked out, and what is prepared after them.
 	stopFindings context.CancelFunc
 	// stopBackground ends the goroutines that initialize has started.
 	stopBackground context.CancelFunc
@@ -57,6 +60,7 @@ func newServer(options Options) *server {
 	s := &server{
 		version:        options.Version,
 		log:            log.New(options.Log, "varmigrate: ", 0),
+		assistant:      assist.New(),
 		findingsDue:    newSignal(),
 		diskCheckDue:   newSignal(),
 		running:        map[jsonrpc2.ID]context.CancelFunc{},
@@ -64,8 +68,14 @@ func newServer(options Options) *server {
 		stopBackground: func() {},
 	}
 	s.requests = map[string]requestHandler{
-		"codeAction/resolve":      handler(s.resolveCodeAction),
-		"textDocument/codeAction": handler(s.codeActions),
+		"codeAction/resolve":         handler(s.resolveCodeAction),
+		"textDocument/codeAction":    handler(s.codeActions),
+		"textDocument/completion":    handler(s.completion),
+		"textDocument/definition":    handler(s.definition),
+		"textDocument/hover":         handler(s.hover),
+		"textDocument/prepareRename": handler(s.prepareRename),
+		"textDocument/references":    handler(s.references),
+		"textDocument/rename":        handler(s.rename),
 	}
 	return s
 }

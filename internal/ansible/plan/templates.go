@@ -77,7 +77,7 @@ func (s *Step) TemplatesOf(site *ansible.Site) []*varfile.File {
 
 // RenderedNames returns the expressions by which a site names other templates.
 func RenderedNames(site *ansible.Site) []ast.Node {
-	if !strings.Contains(site.Text, "template") && !strings.Contains(site.Text, "{%") {
+	if !strings.Contains(site.Text, "{%") && !strings.Contains(site.Text, "template") {
 		return nil
 	}
 	var names []ast.Node

@@ -53,7 +53,7 @@ The run succeeds with the role's default, and the server goes on accepting passw
 		var judge *unusedJudge
 		for _, name := range unreadNames(project) {
 			for _, v := range project.Definitions[name] {
-				if !project.Owns(v.File) || v.File.Path == "" || carriesAnchor(v.Value, v.Line) {
+				if !p.Wanted(v.File) || !project.Owns(v.File) || v.File.Path == "" || carriesAnchor(v.Value, v.Line) {
 					continue
 				}
 				if judge == nil {
@@ -65,12 +65,13 @@ The run succeeds with the role's default, and the server goes on accepting passw
 	}),
 }
 
-// unreadNames lists, in order, the defined names that nothing may read.
+// unreadNames lists, in order, the names in the wanted files that nothing may read.
 func unreadNames(project *ansibleProject) []string {
 	names := slices.DeleteFunc(slices.Clone(project.defined), func(name string) bool {
 		levels := project.Levels[name]
 		// A file that no run loads may be data of any kind. A loop has to name its item, read or not.
-		return len(project.Reads[name]) > 0 || len(project.AllReads(name)) > 0 || levels == 0 ||
+		return len(project.Reads[name]) > 0 || !project.mayBeDefinedInWanted(name) ||
+			len(project.AllReads(name)) > 0 || levels == 0 ||
 			len(project.LoadsInto(name)) > 0 || // a namespace is read through its keys
 			levels.Has(vars.LoopVar) || name == "_" || ansible.Templated(name) || xref.AnsibleReads(name) ||
 			levels.Has(vars.HostLine) && len(project.Playbooks) == 0 // the playbooks are kept elsewhere

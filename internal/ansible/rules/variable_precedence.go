@@ -60,7 +60,7 @@ max_files: 65536
 		}
 		inventories := readInventories(project)
 		checkGroups(p, inventories)
-		checkUses(p, inventories)
+		checkUses(p, project)
 		checkSelfReferences(p, project)
 		checkUnreadFiles(p, inventories)
 		checkMissingFiles(p, project)

@@ -18,9 +18,15 @@ import (
 type inventories struct {
 	project  *ansibleProject
 	all      []*pairedInventory
-	hostSets map[*ansible.Play]*hostSet
+	hostSets map[playInRun]*hostSet
 	// groups holds the names of all their groups, in order.
 	groups []string
+}
+
+// A playInRun is a play with the folder of the playbook that imports it, which decides its inventories.
+type playInRun struct {
+	play *ansible.Play
+	dir  string
 }
 
 type pairedInventory struct {
@@ -52,7 +58,7 @@ func readInventories(project *ansibleProject) *inventories {
 		}
 	}
 	dirs = slices.Compact(slices.Sorted(slices.Values(dirs)))
-	found := &inventories{project: project, hostSets: map[*ansible.Play]*hostSet{}}
+	found := &inventories{project: project, hostSets: map[playInRun]*hostSet{}}
 	for _, sources := range project.InventoryChoices() {
 		found.all = append(
 			found.all,
@@ -82,7 +88,8 @@ type hostSet struct {
 }
 
 func (all *inventories) hostsOf(play *plan.Play) *hostSet {
-	if known := all.hostSets[play.Play]; known != nil {
+	key := playInRun{play.Play, play.Run.Book.Dir}
+	if known := all.hostSets[key]; known != nil {
 		return known
 	}
 	a := &hostSet{
@@ -99,7 +106,7 @@ func (all *inventories) hostsOf(play *plan.Play) *hostSet {
 			return !slices.Contains(hosts.playbookDirs, play.Run.Book.Dir)
 		})
 	}
-	all.hostSets[play.Play] = a
+	all.hostSets[key] = a
 	return a
 }
 

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"runtime"
 	"slices"
 
 	"github.com/varmigrate/varmigrate/internal/ansible"
@@ -42,31 +43,44 @@ type nameCheck struct {
 }
 
 // checkUses follows only the names whose levels allow a fault, since that is the costly part.
-func checkUses(p *check.Pass, all *inventories) {
-	project := all.project
+func checkUses(p *check.Pass, project *ansibleProject) {
 	names := slices.DeleteFunc(slices.Clone(project.defined), func(name string) bool {
 		return len(project.Reads[name]) == 0 || project.Levels[name].Has(vars.ExtraVars) || !project.mayReportUses(name) ||
 			!project.onEntries[name] && !mayConflict(project, name)
 	})
-	p.Go(func(p *check.Pass) {
-		cursor := project.NewCursor()
-		for _, name := range names {
-			c := &nameCheck{
-				Pass:        p,
-				inventories: all,
-				cursor:      cursor,
-				name:        name,
-				levels:      project.Levels[name],
-				onEntry:     project.onEntries[name],
-				reported:    map[[2]*varfile.Var]bool{},
-				noted:       map[[2]*varfile.Var]bool{},
-				hidden:      map[*varfile.Var][]vars.Candidate{},
-				seen:        map[*varfile.Var]bool{},
-			}
-			c.checkUses()
-			c.reportHidden()
+	// Each part has inventories of its own, since those remember their answers.
+	parts := min(runtime.GOMAXPROCS(0), mostParts)
+	for part := range slices.Chunk(names, len(names)/parts+1) {
+		own := readInventories(project)
+		p.Go(func(p *check.Pass) { checkUsesOf(p, own, part) })
+	}
+}
+
+// mostParts bounds the goroutines that follow names, each of which fills caches of its own.
+const mostParts = 4
+
+func checkUsesOf(p *check.Pass, all *inventories, names []string) {
+	project := all.project
+	cursor := project.NewCursor()
+	for _, name := range names {
+		if p.Context.Err() != nil {
+			return
 		}
-	})
+		c := &nameCheck{
+			Pass:        p,
+			inventories: all,
+			cursor:      cursor,
+			name:        name,
+			levels:      project.Levels[name],
+			onEntry:     project.onEntries[name],
+			reported:    map[[2]*varfile.Var]bool{},
+			noted:       map[[2]*varfile.Var]bool{},
+			hidden:      map[*varfile.Var][]vars.Candidate{},
+			seen:        map[*varfile.Var]bool{},
+		}
+		c.checkUses()
+		c.reportHidden()
+	}
 }
 
 // mayReportUses reports whether following a name may give a wanted finding. All lie at its definitions, but for a

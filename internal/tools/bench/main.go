@@ -4,12 +4,16 @@
 //
 //	go run ./internal/tools/bench [-runs N] [-scale] DIR [COMMAND...]
 //	go run ./internal/tools/bench [-runs N] -golden [-edit 'FILE|OLD|NEW'] DIR
+//	go run ./internal/tools/bench -lsp [-edits N] DIR
 //
 // A COMMAND is the arguments of varmigrate as one word. With -scale it also compares each on ten copies of DIR,
 // on ten times the hosts, on a file ten times as long, and on 200, 400 and 800 roles that load the same names.
 //
 // With -golden it times golden check --base and golden update on a copy of the repository DIR, after an edit. The DIR
 // "generated" stands for one with 300 playbooks, 200 roles and 1,000 hosts in 150 groups, and needs no -edit.
+//
+// With -lsp it types in the largest file of tasks, of defaults and of templates, through the language server's
+// protocol. Then it follows the server's memory over some edits.
 package main
 
 import (
@@ -30,6 +34,8 @@ var (
 	runs   = flag.Int("runs", 7, "how often to run each command; the median counts")
 	scale  = flag.Bool("scale", false, "also measure growth")
 	golden = flag.Bool("golden", false, "measure the commands of golden")
+	server = flag.Bool("lsp", false, "measure the language server")
+	edits  = flag.Int("edits", 1000, "over how many edits -lsp follows memory")
 	edit   = flag.String("edit", "", "the edit for -golden, as `FILE|OLD|NEW`")
 )
 
@@ -55,6 +61,10 @@ func main() {
 	dir := flag.Arg(0)
 	if *golden {
 		compareGolden(temp, dir, *edit)
+		return
+	}
+	if *server {
+		compareServer(temp, dir)
 		return
 	}
 	commands := flag.Args()[1:]

@@ -5,7 +5,7 @@ import (
 	"fmt"
 )
 
-func (s *server) completion(ctx context.Context, v *view, params positionParams) ([]completionItem, error) {
+func (s *server) completion(ctx context.Context, v *view, params positionParams) (*completionList, error) {
 	at, err := s.cursorAt(ctx, v, params, v.analysis.Mended)
 	if at == nil {
 		return nil, err
@@ -25,5 +25,6 @@ func (s *server) completion(ctx context.Context, v *view, params positionParams)
 			TextEdit: textEdit{Range: typed, NewText: item.Name},
 		}
 	}
-	return items, nil
+	// Only the names that start with the typed text are listed, so the client must ask again when that changes.
+	return &completionList{IsIncomplete: true, Items: items}, nil
 }

@@ -132,6 +132,9 @@ func (s *server) start(ctx context.Context, request *jsonrpc2.Request) {
 			result, err = s.requests[request.Method](working, v, request)
 			return err
 		})
+		if s.currentView().analysis != v.analysis {
+			s.findingsDue.raise() // an analysis that has started afresh follows no file until it has read it
+		}
 		if stillWanted() {
 			respond(result, err)
 		}

@@ -98,11 +98,12 @@ func TestABugFailsOneRequest(t *testing.T) {
 	c.initialize(capabilities(), c.dir)
 	c.open("site.yml")
 	c.replace("site.yml", "listen_port", "listen_prot")
+	c.findings("site.yml", "undefined-variable")
 	c.refused(-32603, "bug", nil)
 	contains(t, c.received("log"), "on purpose", "lifecycle_test.go")
-	c.open("group_vars/web.yml")
-	c.findings("group_vars/web.yml")
-	c.findings("site.yml", "undefined-variable")
+	contains(t, c.places("textDocument/references", c.at("site.yml", "listen_prot")), "site.yml:4:listen_prot")
+	c.write("group_vars/all.yml", "listen_prot: 1\n")
+	c.findings("site.yml")
 }
 
 func TestCancelledWorkIsAnsweredAtOnce(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/varmigrate/varmigrate/internal/ansible"
@@ -57,9 +58,8 @@ func (l *locator) location(f *varfile.File, start, end int) location {
 
 // addEdits adds the edits of one file to a workspace edit.
 func (s *server) addEdits(to *workspaceEdit, l *locator, f *varfile.File, edits []source.Edit) error {
-	if !utf8.ValidString(f.Text) {
-		return failure(codeRequestFailed,
-			"%s is not UTF-8, so an editor may not keep its bytes; make this change from the command line", f.Path)
+	if why := whyNoEdit(f.Text); why != "" {
+		return failure(codeRequestFailed, "%s %s; make this change from the command line", f.Path, why)
 	}
 	target := versionedTextDocumentIdentifier{URI: l.uri(f.Abs)}
 	if d := l.view.documentAt(f.Abs); d != nil {
@@ -81,4 +81,15 @@ func (s *server) addEdits(to *workspaceEdit, l *locator, f *varfile.File, edits 
 	}
 	to.Changes[target.URI] = converted
 	return nil
+}
+
+// whyNoEdit says why an editor could not be trusted with an edit of a text, or returns "".
+func whyNoEdit(text string) string {
+	switch {
+	case !utf8.ValidString(text):
+		return "is not UTF-8, so an editor may not keep its bytes"
+	case strings.Count(text, "\r") > strings.Count(text, "\r\n"):
+		return "has a carriage return with no line feed, which only some editors count as a line's end"
+	}
+	return ""
 }

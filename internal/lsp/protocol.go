@@ -293,6 +293,11 @@ type hoverResult struct {
 // completionVariable is the kind of a completion item.
 const completionVariable = 6
 
+type completionList struct {
+	IsIncomplete bool             `json:"isIncomplete"`
+	Items        []completionItem `json:"items"`
+}
+
 type completionItem struct {
 	Label    string   `json:"label"`
 	Kind     int      `json:"kind"`

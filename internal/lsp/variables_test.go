@@ -51,7 +51,9 @@ func TestCompletionOnAHalfTypedLine(t *testing.T) {
 	c.replace("site.yml", `listen_port }}"}`, "liste")
 	params := c.at("site.yml", "liste")
 	params["position"] = c.rangeOf("site.yml", "liste").End
-	items := call[[]completionItem](c, "textDocument/completion", params)
+	list := call[completionList](c, "textDocument/completion", params)
+	same(t, list.IsIncomplete, true)
+	items := list.Items
 	at := slices.IndexFunc(items, func(item completionItem) bool { return item.Label == "listen_port" })
 	if at < 0 {
 		t.Fatalf("got %+v", items)
@@ -119,6 +121,8 @@ func TestRenameRefuses(t *testing.T) {
 
 	c.write(template, "caf\xe9 {{ listen_port }}\n")
 	contains(t, refusal("listen_port", "app_port"), "app.conf.j2 is not UTF-8")
+	c.write(template, "one\rtwo\n{{ listen_port }}\n")
+	contains(t, refusal("listen_port", "app_port"), "app.conf.j2 has a carriage return")
 }
 
 func TestWithoutAFolderOnlyOpenFilesAreRenamed(t *testing.T) {

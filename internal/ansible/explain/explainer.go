@@ -16,8 +16,10 @@ import (
 
 // These bound the work of one [Explainer.Ask]. What they leave out is counted in the result, or is a doubt.
 const (
-	maxTimesInPlay  = 32
-	maxHostsOfClass = 50
+	// The plays share maxSteps, but each may have leastStepsOfPlay.
+	maxSteps         = 64
+	leastStepsOfPlay = 8
+	maxHostsOfClass  = 50
 )
 
 // An Explainer answers many questions about one state of a project, for all its inventories, and masks every secret.
@@ -139,6 +141,9 @@ type Place struct {
 	InHostvars bool
 	// Doubts holds what the caller knows that may give another value.
 	Doubts []string
+
+	// timesInPlay is the most steps of one play that are asked.
+	timesInPlay int
 }
 
 // A hostAnswer is the answer of one host in one play. A nil answer stands for a host that was not asked.
@@ -150,6 +155,7 @@ type hostAnswer struct {
 
 // Ask answers for each inventory, each play of the steps, and each host of that play.
 func (e *Explainer) Ask(ctx context.Context, place Place) (*Overview, error) {
+	place.timesInPlay = timesInPlay(place.Steps)
 	var keys []worldKey
 	for _, hosts := range e.inventories() {
 		for _, step := range place.Steps {
@@ -173,6 +179,14 @@ func (e *Explainer) Ask(ctx context.Context, place Place) (*Overview, error) {
 		}
 	}
 	return overview.finish(), nil
+}
+
+func timesInPlay(steps []*plan.Step) int {
+	plays := map[*plan.Play]bool{}
+	for _, step := range steps {
+		plays[step.Play] = true
+	}
+	return max(leastStepsOfPlay, maxSteps/max(1, len(plays)))
 }
 
 func (e *Explainer) askWorld(ctx context.Context, world *sharedWorld, place Place) ([]hostAnswer, error) {

@@ -12,7 +12,7 @@ import (
 // askHost gives one answer, or several if the host comes to the place more than once in a play with other values.
 func (e *Explainer) askHost(world *vars.World, host string, place Place) ([]*Answer, error) {
 	var answers []*Answer
-	for _, step := range place.Steps[:min(len(place.Steps), maxTimesInPlay)] {
+	for _, step := range place.Steps[:min(len(place.Steps), place.timesInPlay)] {
 		at := world.At(host, step)
 		if place.InHostvars {
 			at = at.InHostvars()
@@ -33,8 +33,11 @@ func (e *Explainer) askHost(world *vars.World, host string, place Place) ([]*Ans
 	if differ(answers) {
 		doubts = append(doubts, "the play comes here more than once, with other values")
 	}
-	if times := len(place.Steps); times > maxTimesInPlay {
-		doubts = append(doubts, fmt.Sprintf("the play comes here %d times, of which %d were asked", times, maxTimesInPlay))
+	if times := len(place.Steps); times > place.timesInPlay {
+		doubts = append(
+			doubts,
+			fmt.Sprintf("the play comes here %d times, of which %d were asked", times, place.timesInPlay),
+		)
 	}
 	for _, answer := range answers {
 		for _, reason := range doubts {
@@ -79,7 +82,7 @@ func (e *Explainer) maskedAnswerIn(world *vars.World, at *vars.Context, place Pl
 	shared := vars.Remember(at, answerKey{place.Ref, wording.String()}, func() answerOrError {
 		answer, err := answerIn(world, at, place.Ref)
 		if err == nil {
-			e.mask(answer, place.Ref)
+			e.mask(world, answer, place.Ref)
 		}
 		return answerOrError{answer, err}
 	})
@@ -94,7 +97,8 @@ func (e *Explainer) maskedAnswerIn(world *vars.World, at *vars.Context, place Pl
 }
 
 // mask masks an answer's own value too, and drops its inputs.
-func (e *Explainer) mask(answer *Answer, ref string) {
+func (e *Explainer) mask(world *vars.World, answer *Answer, ref string) {
+	fromSecretItem := readsSecretItem(world, answer, e.secrets())
 	isScoped := !plainName().MatchString(ref)
 	bareTag := "{{ " + answer.trace.Name + " }}"
 	if !isScoped {
@@ -113,6 +117,12 @@ func (e *Explainer) mask(answer *Answer, ref string) {
 	}
 	maskAll(map[string]*Answer{ref: answer}, e.secrets())
 	answer.Inputs = nil
+	if fromSecretItem {
+		answer.hideReasons()
+		if !answer.Unresolved && !isHarmless(answer.Value.any) {
+			answer.Value = Value{secret.Masked}
+		}
+	}
 	// That went by the bare name, and a scope may lead to another definition.
 	if isScoped && !isHarmless(answer.Value.any) && printed.Masked() != printed.Text() &&
 		printed.Masked() != answer.at.RenderText(bareTag, e.secrets()).Masked() {

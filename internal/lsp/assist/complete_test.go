@@ -48,7 +48,9 @@ func TestCompletionNowhereElse(t *testing.T) {
 	} {
 		p.wantNames(tasks, typed, "")
 	}
-	for _, typed := range []string{"http_s‸", "{# {{ http_s‸", "{% raw %}{{ http_s‸", "{% for http_s‸", "{% http_s‸"} {
+	for _, typed := range []string{
+		"http_s‸", "{# {{ http_s‸", "{% raw %}{{ http_s‸", "{% for http_s‸", "{% http_s‸",
+	} {
 		p.wantNames(template, typed, "")
 	}
 	p.wantNames(defaults, "when: http_s‸", "")

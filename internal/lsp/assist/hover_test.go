@@ -9,7 +9,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/varmigrate/varmigrate/internal/ansible/eval"
 	"github.com/varmigrate/varmigrate/internal/ansible/explain"
+	"github.com/varmigrate/varmigrate/internal/lsp/assist"
 )
 
 const shop = `
@@ -165,7 +167,7 @@ size: 1
 `)
 	p.wantHover(tasks, "=‸size",
 		"`p1` of `inventories/prod", "`1`", "plays at `site.yml:1`, `site.yml:2`\n",
-		"`p1` of", ", `t1` of", "`2`", "for some", "play at `site.yml:3`",
+		"`p1` of", "; `t1` of", "`2`", "for some", "play at `site.yml:3`",
 		"`t1` of", "`9`")
 }
 
@@ -225,6 +227,57 @@ web[0001:1000]
 	p.wantHover("site.yml", "‸own", `"web0001"`, "42 more answers", "Not asked: 950 more hosts")
 }
 
+func TestHoverOnATaskThatRunsSeveralTimes(t *testing.T) {
+	p := open(t, `
+-- site.yml --
+- hosts: localhost
+  tasks:
+    - {include_tasks: few.yml, vars: {size: 1}}
+    - {include_tasks: few.yml, vars: {size: 2}}
+    - {include_tasks: few.yml, vars: {size: 3}, when: false}
+`+strings.Repeat("    - import_tasks: many.yml\n", 70)+`
+  vars: {size: 0}
+-- few.yml --
+- debug: var=size
+-- many.yml --
+- debug: var=size
+`)
+	p.wantHover("few.yml", "‸size", "`1` (not certain)", "more than once", "`2` (not certain)", "!`3`")
+	p.wantHover("many.yml", "‸size", "`0` (not certain)", "70 times, of which 64 were asked")
+}
+
+func TestHoverOnKeywordsThatAreNotEvaluatedInPlace(t *testing.T) {
+	p := open(t, `
+-- site.yml --
+- hosts: "{{ target }}"
+  vars: {target: localhost}
+  tasks:
+    - when: target == 'a'
+      block:
+        - include_tasks: inner.yml
+          loop: [[1], [2]]
+-- inner.yml --
+- ping:
+  loop: "{{ item }}"
+`)
+	p.wantHover("site.yml", "{{ ‸target", "not certain", "for no host")
+	p.wantHover("site.yml", "when: ‸target", "at the first task that this applies to", `"localhost"`)
+	p.wantHover("inner.yml", "‸item", "loop at `site.yml:6`.")
+}
+
+func TestReuseChangesNoHover(t *testing.T) {
+	p := open(t, shop)
+	for _, marked := range []string{"listen {{ ‸http_port", "{{ ‸http_url"} {
+		reused, _ := p.hover(template, marked)
+		eval.WithoutReuse(func() {
+			afresh, _ := project{t, p.analysis, assist.New()}.hover(template, marked)
+			if afresh != reused {
+				t.Errorf("with reuse:\n%s\nwithout:\n%s", reused, afresh)
+			}
+		})
+	}
+}
+
 func TestHoverIsCancelled(t *testing.T) {
 	p := open(t, shop)
 	snapshot := p.snapshot()
@@ -268,9 +321,6 @@ func TestHoverAgreesWithExplain(t *testing.T) {
 		t.Run(filepath.Base(path), func(t *testing.T) {
 			p := open(t, string(archive))
 			file, marked := probeIn(string(archive))
-			if file == "" {
-				t.Skip("the probe does not print x")
-			}
 			markdown, _ := p.hover(file, marked)
 			result, err := explain.Ask(explain.Question{Ref: "x", Playbook: "site.yml", Task: "probe"})
 			if err != nil {
@@ -300,10 +350,7 @@ func TestHoverAgreesWithExplain(t *testing.T) {
 // probeIn finds the read of x in the task named probe.
 func probeIn(archive string) (file, marked string) {
 	before, after, _ := strings.Cut(archive, "name: probe")
-	upToRead, _, found := strings.Cut(after, "var: x")
-	if !found || strings.Contains(upToRead, "\n-- ") {
-		return "", ""
-	}
+	upToRead, _, _ := strings.Cut(after, "var: x")
 	file, _, _ = strings.Cut(before[strings.LastIndex(before, "\n-- ")+len("\n-- "):], " --")
 	return file, "name: probe" + upToRead + "var: " + cursor + "x"
 }

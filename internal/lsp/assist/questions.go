@@ -38,6 +38,10 @@ func (a *ansibleFile) questionForRead(read *xref.Read) question {
 		return q
 	}
 	q.Steps = a.index.StepsOfSite(site)
+	q.when = whenBelow(site.Task, q.Steps)
+	if site.Play != nil && slices.Contains(beforeHosts, ansible.ShortModule(site.Keyword)) {
+		q.Doubts = append(q.Doubts, "Ansible works "+site.Keyword+" out for no host, so without the inventory's variables")
+	}
 	if len(q.Steps) == 0 {
 		a.chooseStepsForFile(&q, func(*plan.Step) bool { return true })
 		if site.Form == ansible.WholeFile && a.index.Kind(a.file) == ansible.TemplateFile {
@@ -45,6 +49,17 @@ func (a *ansibleFile) questionForRead(read *xref.Read) question {
 		}
 	}
 	return q
+}
+
+// beforeHosts are the keywords of a play that are worked out before it has hosts.
+var beforeHosts = []string{"hosts", "name", "serial", "strategy", "import_playbook"}
+
+// whenBelow words the steps of a block, an import or a role's entry, whose keywords each of its tasks works out again.
+func whenBelow(task *ansible.Task, steps []*plan.Step) string {
+	if task != nil && len(steps) > 0 && steps[0].Task != task {
+		return "at the first task that this applies to"
+	}
+	return ""
 }
 
 func (a *ansibleFile) doubtsAboutLocals(read *xref.Read) []string {
@@ -70,6 +85,7 @@ func (a *ansibleFile) questionForDefinition(v *varfile.Var) question {
 		}
 		if slices.Contains(slices.Concat(task.Vars.All(), task.Params.All()), v) {
 			q.Steps = a.index.StepsOfSite(&ansible.Site{File: a.file, Task: task})
+			q.when = whenBelow(task, q.Steps)
 		}
 	}
 	if len(q.Steps) == 0 {

@@ -2,6 +2,7 @@ package assist
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/ansible/facts"
@@ -79,10 +80,12 @@ func isFact(name string) bool { return name == scoped.Facts || vars.IsFact(name)
 // may give it.
 func (a *ansibleFile) tasksThatSet(read *xref.Read, steps []*plan.Step) (level vars.Level, tasks []*ansible.Task) {
 	cursor := a.index.NewCursor()
+	givesItems := read.Site.Keyword == "loop" || strings.HasPrefix(read.Site.Keyword, "with_")
 	for _, step := range steps {
 		found := false
 		for candidate := range cursor.At(step, false).Ranked(read.Name, read.Chain, nil) {
-			if candidate.Guess || candidate.Never() {
+			isOwnItem := candidate.Level == vars.LoopVar && candidate.Step == step
+			if candidate.Guess || candidate.Never() || isOwnItem && givesItems {
 				continue
 			}
 			if candidate.Step == nil || candidate.Step.Task == nil || level != 0 && level != candidate.Level {

@@ -67,13 +67,7 @@ func (q question) distanceOf(c *explain.Case) int {
 }
 
 func (q question) describeCase(c *explain.Case, namesInventories bool) string {
-	hosts := someOf(c.HostSets, fewPlaces, func(set *explain.HostSet) string {
-		if namesInventories {
-			return describeHosts(set) + " of " + code(set.Inventory)
-		}
-		return describeHosts(set)
-	})
-	lines := []string{"**On** " + hosts + ": " + describeValue(c.Answer)}
+	lines := []string{"**On** " + describeHostSets(c.HostSets, namesInventories) + ": " + describeValue(c.Answer)}
 	if len(c.DependsOn) > 0 {
 		lines[0] += " (not certain)"
 	}
@@ -91,7 +85,7 @@ func (q question) describeCase(c *explain.Case, namesInventories bool) string {
 		lines = append(lines, "- And "+counted(len(c.Losers)-fewLosers, "more definition"))
 	}
 	for _, doubt := range c.Doubts[:min(fewDoubts, len(c.Doubts))] {
-		lines = append(lines, "- Depends on: "+prose(doubt))
+		lines = append(lines, "- Depends on: "+prose(strings.ReplaceAll(doubt, "which --facts", "which explain --facts")))
 	}
 	if len(c.Doubts) > fewDoubts {
 		lines = append(lines, "- And "+counted(len(c.Doubts)-fewDoubts, "more reason"))
@@ -112,6 +106,21 @@ func describeValue(a *explain.Answer) string {
 		return "only a run can work out " + code(a.Shown())
 	}
 	return code(a.Shown())
+}
+
+func describeHostSets(sets []*explain.HostSet, namesInventories bool) string {
+	var parts []string
+	for _, set := range sets[:min(fewPlaces, len(sets))] {
+		part := describeHosts(set)
+		if namesInventories {
+			part += " of " + code(set.Inventory)
+		}
+		parts = append(parts, part)
+	}
+	if len(sets) > fewPlaces {
+		parts = append(parts, fmt.Sprintf("hosts of %d more", len(sets)-fewPlaces))
+	}
+	return strings.Join(parts, "; ")
 }
 
 func describeHosts(set *explain.HostSet) string {

@@ -72,8 +72,8 @@ type renderedAt struct {
 	expression string
 }
 
-// mask takes the value of an expression, in which some parts may be masked already.
-func (r *renderMasker) mask(at *vars.Context, expression string, value any) any {
+// mask takes the value of an expression, in which some parts may be masked already, and how it is written.
+func (r *renderMasker) mask(at *vars.Context, expression string, value, written any) any {
 	if isHarmless(value) || value == any(secret.Masked) {
 		return value
 	}
@@ -88,17 +88,26 @@ func (r *renderMasker) mask(at *vars.Context, expression string, value any) any 
 	switch value := value.(type) {
 	case *jinja.List:
 		masked := jinja.NewList()
+		list, ok := written.(*jinja.List)
+		if !ok || len(list.Items) != len(value.Items) {
+			return secret.Masked
+		}
 		for i, item := range value.Items {
-			masked.Items = append(masked.Items, r.mask(at, fmt.Sprintf("%s[%d]", expression, i), item))
+			masked.Items = append(masked.Items, r.mask(at, fmt.Sprintf("%s[%d]", expression, i), item, list.Items[i]))
 		}
 		return masked
 	case *jinja.Mapping:
-		if text.Private { // its keys may be too
+		mapping, ok := written.(*jinja.Mapping)
+		if !ok || text.Private {
 			return secret.Masked
 		}
 		masked := jinja.NewMapping()
 		for key, member := range value.All() {
-			masked.Set(key, r.mask(at, expression+"["+jinja.Repr(key)+"]", member))
+			part, isWritten := mapping.Get(key)
+			if !isWritten { // a computed key may be the secret
+				return secret.Masked
+			}
+			masked.Set(key, r.mask(at, expression+"["+jinja.Repr(key)+"]", member, part))
 		}
 		return masked
 	case string:
@@ -126,5 +135,5 @@ func (r *renderMasker) maskVariable(at *vars.Context, t *vars.Trace, value any) 
 	if !plainName().MatchString(t.Name) || strings.Contains(t.Name, "-") {
 		expression = "lookup('vars', " + strconv.Quote(t.Name) + ")"
 	}
-	return r.mask(at, expression, value)
+	return r.mask(at, expression, value, t.Winner.Literal())
 }

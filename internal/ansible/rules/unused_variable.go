@@ -116,11 +116,14 @@ func namesForOthers(project *ansibleProject) map[string]bool {
 			add(f.Vars())
 		}
 	}
+	mayPublish := len(project.Playbooks) == 0 || slices.ContainsFunc(project.Roles(), (*ansible.Role).Published)
 	for task, steps := range project.Steps {
 		if strings.Contains(task.Module, ".") { // a collection's action plugin sees them
 			add(task.Vars)
 		}
-		addOutputs(names, project, task)
+		if mayPublish || task.IsSet() || task.Arg("cacheable") != nil {
+			addOutputs(names, project, task)
+		}
 		if load := steps[0].Load; load != nil && (load.Into != "" || len(project.Reads[load.Namespace]) > 0) {
 			for _, f := range load.Files { // its names are the keys of a mapping
 				add(f.Vars())

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode"
 
 	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/ansible/vars"
@@ -157,9 +158,16 @@ func (j *unusedJudge) couldStandFor(v *varfile.Var, other string) bool {
 	})
 }
 
-// areSiblings reports whether two names differ in a word as a pair does: mount and umount, http and https, or diska
-// and diskb.
+func numbersIn(name string) []string {
+	return strings.FieldsFunc(name, func(r rune) bool { return !unicode.IsDigit(r) })
+}
+
+// areSiblings reports whether two names differ as a pair does: rule_1_11 and rule_1_1_1, mount and umount, http and
+// https, or diska and diskb.
 func areSiblings(a, b string) bool {
+	if !slices.Equal(numbersIn(a), numbersIn(b)) {
+		return true
+	}
 	ours := strings.Split(a, "_")
 	theirs := strings.Split(b, "_")
 	if len(ours) != len(theirs) {

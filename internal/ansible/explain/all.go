@@ -151,7 +151,7 @@ func (a *asker) allIn(world namedWorld, steps []*plan.Step, all *Variables) (map
 		}
 	}
 	if len(inPlay) == 0 && a.Playbook != "" {
-		a.assume("the plays run on %s, though none that is asked about does", a.Host)
+		a.assume("%s is in the plays that are asked about, though none of them runs on it", a.Host)
 	}
 	return answers, nil
 }

@@ -73,7 +73,9 @@ func (x *Index) findMentions() mentions {
 	for _, path := range x.Paths {
 		switch extension := filepath.Ext(path); {
 		case extension == ".py" && isPluginPath(path[len(x.Root):]):
-			m.addPlugin(x.Loader.Load(path))
+			for _, f := range x.withImports(x.Loader.Load(path)) {
+				m.addPlugin(f)
+			}
 		case !slices.Contains(templateExtensions, extension) || x.Knows(path):
 		case configuresPlugin(x.Loader.Load(path)):
 			m.addText(x.Loader.Load(path), Plugin, "the settings of an inventory plugin have the name")
@@ -98,6 +100,32 @@ func isPluginPath(path string) bool {
 	path = filepath.ToSlash(path)
 	return strings.Contains(path, "plugins/") && !strings.Contains(path, "/modules/") &&
 		!strings.Contains(path, "/tests/")
+}
+
+// withImports returns a plugin and the Python modules that it imports from the project, or from a package beside that.
+func (x *Index) withImports(plugin *varfile.File) []*varfile.File {
+	files := []*varfile.File{plugin}
+	for line := range strings.Lines(plugin.Text) {
+		if !strings.HasPrefix(line, "from ") && !strings.HasPrefix(line, "import ") {
+			continue
+		}
+		fields := strings.Fields(strings.ReplaceAll(line, ",", " "))
+		if len(fields) < 2 || strings.HasPrefix(fields[1], "ansible.") {
+			continue
+		}
+		modules := []string{strings.ReplaceAll(fields[1], ".", "/")}
+		for _, name := range fields[min(3, len(fields)):] {
+			modules = append(modules, modules[0]+"/"+name)
+		}
+		for _, module := range modules {
+			for _, dir := range []string{x.Root, filepath.Dir(x.Root)} {
+				if path := filepath.Join(dir, module+".py"); x.Loader.IsFile(path) {
+					files = append(files, x.Loader.Load(path))
+				}
+			}
+		}
+	}
+	return files
 }
 
 // words yields the words of a text with their offsets.

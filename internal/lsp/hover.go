@@ -15,6 +15,12 @@ func (s *server) hover(ctx context.Context, v *view, params positionParams) (*ho
 	if found == nil || err != nil {
 		return nil, err
 	}
+	// On a half-typed line the snapshot has an earlier text, which may name another variable.
+	typed := at.document.text
+	analysed := at.snapshot.File(at.document.path).Text
+	if found.End > len(typed) || typed[found.Start:found.End] != analysed[found.Start:found.End] {
+		return nil, nil
+	}
 	contents := markupContent{Kind: plainText, Value: found.Markdown}
 	if slices.Contains(s.client.TextDocument.Hover.ContentFormat, markdown) {
 		contents.Kind = markdown

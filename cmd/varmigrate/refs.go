@@ -57,7 +57,10 @@ func runRefs(ctx context.Context, c *cli.Command) error {
 			return true
 		}
 		found := refactor.Find(project.index, name)
-		found.Definitions = slices.DeleteFunc(found.Definitions, func(d refactor.Definition) bool { return isElsewhere(d.Place) })
+		found.Definitions = slices.DeleteFunc(
+			found.Definitions,
+			func(d refactor.Definition) bool { return isElsewhere(d.Place) },
+		)
 		found.Reads = slices.DeleteFunc(found.Reads, isElsewhere)
 		found.Possible = slices.DeleteFunc(found.Possible, func(r refactor.Remark) bool { return isElsewhere(r.Place) })
 		result.Add(found, refactor.NewQuoter(project.index))

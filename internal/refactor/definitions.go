@@ -7,11 +7,8 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
-	"github.com/varmigrate/varmigrate/ast"
 	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/ansible/vars"
-	"github.com/varmigrate/varmigrate/internal/lang/jinjanames"
-	"github.com/varmigrate/varmigrate/internal/lang/tree"
 	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )
@@ -52,11 +49,7 @@ func (s *search) findDefinitions() {
 	for _, role := range s.Roles() {
 		s.definitionsInSpecs(role)
 	}
-	for _, site := range s.Sites {
-		if strings.Contains(site.Text, "template_vars") {
-			s.definitionsHandedToTemplates(site)
-		}
-	}
+	s.definitionsHandedToTemplates()
 }
 
 func (s *search) definitionsIn(f *varfile.File) {
@@ -194,73 +187,4 @@ func (s *search) definitionsInSpecs(role *ansible.Role) {
 			s.defineKeys(f, source.Get(entry, "options"), 0)
 		}
 	}
-}
-
-// definitionsHandedToTemplates finds the keys of the template lookup's template_vars.
-func (s *search) definitionsHandedToTemplates(site *ansible.Site) {
-	for _, tag := range site.Tags() {
-		for _, root := range tag.Exprs {
-			for _, entry := range entriesBelow(root) {
-				if entry.key == "template_vars" {
-					s.defineHanded(site, ast.Unparen(entry.value))
-				}
-			}
-		}
-	}
-}
-
-func (s *search) defineHanded(site *ansible.Site, mapping ast.Node) {
-	entries, complete := entriesOf(mapping)
-	for _, entry := range entries {
-		if entry.key == s.name {
-			s.definitions = append(s.definitions, Definition{s.firstWord(site, entry.written), vars.TaskVars})
-		}
-	}
-	if !complete && s.mayBeAny(keysOf(s.values.of(site, mapping))) {
-		s.possible(atExpression(site, mapping), "template_vars may define it")
-	}
-}
-
-// An entry is a keyword argument, or a pair of a mapping whose key is a string.
-type entry struct {
-	key            string
-	written, value ast.Node
-}
-
-// entriesOf takes {'a': 1} or dict(a=1) apart. complete says that the node has no other keys.
-func entriesOf(n ast.Node) (entries []entry, complete bool) {
-	if mapping, ok := n.(*ast.Map); ok {
-		for _, pair := range mapping.Pairs {
-			if key, isText := tree.Text(pair.Key); isText {
-				entries = append(entries, entry{key, pair.Key, pair.Value})
-			}
-		}
-		return entries, len(entries) == len(mapping.Pairs)
-	}
-	callee, args := tree.Called(n)
-	if callee != "dict" {
-		return nil, false
-	}
-	if len(args) == 1 {
-		if inner, named := tree.Called(args[0]); inner == jinjanames.Named && len(named) == 1 {
-			return entriesOf(named[0])
-		}
-	}
-	for _, arg := range args {
-		if keyword, ok := arg.(*ast.Keyword); ok {
-			entries = append(entries, entry{keyword.Name, keyword, keyword.Value})
-		}
-	}
-	return entries, len(entries) == len(args)
-}
-
-func entriesBelow(root ast.Node) (entries []entry) {
-	for _, keyword := range ast.All[*ast.Keyword](root) {
-		entries = append(entries, entry{keyword.Name, keyword, keyword.Value})
-	}
-	for _, mapping := range ast.All[*ast.Map](root) {
-		own, _ := entriesOf(mapping)
-		entries = append(entries, own...)
-	}
-	return entries
 }

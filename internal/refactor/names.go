@@ -68,7 +68,10 @@ func (s *search) whyBuiltIn(name string) string {
 	}
 	for _, f := range s.Files() {
 		for _, task := range s.TasksIn(f) {
-			if slices.ContainsFunc(facts.ReturnedBy(task.Module), func(fact string) bool { return vars.MatchesPattern(fact, name) }) ||
+			if slices.ContainsFunc(
+				facts.ReturnedBy(task.Module),
+				func(fact string) bool { return vars.MatchesPattern(fact, name) },
+			) ||
 				task.Module == "getent" && strings.HasPrefix(name, "getent_") {
 				return fmt.Sprintf("the module %s, at %s:%d, defines %s", task.Module, f.Path, task.Node.Line, name)
 			}

@@ -72,7 +72,8 @@ func (s *search) findReadsAsNamespace() {
 		}
 		for _, reference := range site.References(s.Reader) {
 			for i, link := range linksOf(reference.Node) {
-				if owner, _, ok := tree.Keyed(link); ok && i < len(reference.Chain) && reference.Chain[i].Namespace == s.name {
+				owner, _, ok := tree.Keyed(link)
+				if ok && i < len(reference.Chain) && reference.Chain[i].Namespace == s.name {
 					s.reads = append(s.reads, s.lastWord(site, owner))
 				}
 			}

@@ -66,6 +66,7 @@ func newSearch(x *xref.Index, name string) *search {
 
 func (s *search) findPossible() {
 	s.findComputedDefinitions()
+	s.findComputedHandovers()
 	s.findInTemplatedConditions()
 	s.findUnseen()
 	s.findInUnusedFiles()

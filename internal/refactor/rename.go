@@ -57,6 +57,7 @@ func Rename(x *xref.Index, oldName, newName string, options Options) (*Renaming,
 	s.checkNewName(newName)
 	s.checkLocals(newName)
 	s.checkCacheable(newName)
+	s.checkResults()
 	result.Mentions = s.mentions()
 	result.Notes = s.assumptions()
 	var err error
@@ -70,7 +71,10 @@ func Rename(x *xref.Index, oldName, newName string, options Options) (*Renaming,
 	}
 	result.Refusals = inOrder(slices.Concat(s.obstacles, s.doubts))
 	result.Mentions = slices.DeleteFunc(result.Mentions, func(mention Remark) bool {
-		return slices.ContainsFunc(result.Refusals, func(r Remark) bool { return comparePlaces(r.Place, mention.Place) == 0 })
+		return slices.ContainsFunc(
+			result.Refusals,
+			func(r Remark) bool { return comparePlaces(r.Place, mention.Place) == 0 },
+		)
 	})
 	return result, nil
 }
@@ -88,8 +92,6 @@ func (s *search) checkOrigin() {
 	for _, d := range s.definitions {
 		if d.File == nil {
 			s.obstacle(d.Place, s.name+" is given with -e, or in the setting extra-vars")
-		} else if role := s.RoleOf(d.File); role != nil && role.Published() && d.Level <= vars.RoleDefaults {
-			s.obstacle(d.Place, "the role "+role.Name+" is for other projects, which may set it")
 		}
 	}
 }
@@ -130,6 +132,18 @@ func (s *search) assumptions() (notes []string) {
 	if assumed := s.Assumption(); assumed != "" {
 		notes = append(notes, assumed)
 	}
+	for _, d := range s.definitions {
+		if d.File == nil || d.Level > vars.RoleDefaults {
+			continue
+		}
+		if role := s.RoleOf(d.File); role != nil && role.Published() {
+			notes = append(
+				notes,
+				"the role "+role.Name+" is published; other projects that set "+s.name+" need the new name.",
+			)
+			break
+		}
+	}
 	for _, f := range s.dynamicInventories() {
 		if !f.Vaulted() {
 			notes = append(notes, "the inventory "+f.Path+" is not run, and is taken to give neither name.")
@@ -156,7 +170,10 @@ func (s *search) changes(newName string, options Options) (changes []Change, err
 			continue
 		}
 		if caller, ok := reached[f.Abs]; ok {
-			s.obstacle(own[0], fmt.Sprintf("%s reaches the file from outside the project; rename in %s", caller.Path, caller.Folder))
+			s.obstacle(
+				own[0],
+				fmt.Sprintf("%s reaches the file from outside the project; rename in %s", caller.Path, caller.Folder),
+			)
 		}
 		s.checkAnchors(f)
 		s.checkOtherUses(own[0], slices.ContainsFunc(s.definitions, func(d Definition) bool { return d.File == f }))

@@ -10,7 +10,9 @@ import (
 
 	"github.com/varmigrate/varmigrate/ast"
 	"github.com/varmigrate/varmigrate/internal/ansible"
+	"github.com/varmigrate/varmigrate/internal/ansible/plan"
 	"github.com/varmigrate/varmigrate/internal/ansible/scoped"
+	"github.com/varmigrate/varmigrate/internal/ansible/xref"
 	"github.com/varmigrate/varmigrate/internal/lang/jinjanames"
 	"github.com/varmigrate/varmigrate/internal/lang/tree"
 	"github.com/varmigrate/varmigrate/internal/lazy"
@@ -107,7 +109,58 @@ func (s *search) checkCacheable(newName string) {
 			isKeyed = !s.mayBeAny(s.values.of(read.Site, index.Key))
 		}
 		if !isKeyed || key == s.name || key == newName {
-			s.obstacle(atExpression(read.Site, read.Node), "a cacheable set_fact puts it in ansible_facts, which is read here")
+			s.obstacle(
+				atExpression(read.Site, read.Node),
+				"a cacheable set_fact puts it in ansible_facts, which is read here",
+			)
+		}
+	}
+}
+
+// checkResults is for the registered result of a set_fact, include_vars or add_host, which has the variables as keys.
+func (s *search) checkResults() {
+	for _, f := range s.Files() {
+		for _, task := range s.TasksIn(f) {
+			if task.Registered == nil || !s.defines(task) {
+				continue
+			}
+			for _, read := range s.AllReads(task.Registered.Name) {
+				if mayTakeKey(read, s.name) {
+					s.obstacle(atExpression(read.Site, read.Node), "the registered result has the name as a key")
+				}
+			}
+		}
+	}
+}
+
+func (s *search) defines(task *ansible.Task) bool {
+	if task.Module == "add_host" {
+		return task.Arg(s.name) != nil
+	}
+	loads := func(step *plan.Step) bool {
+		return step.Load != nil && (step.Load.Into == s.name || step.Load.Into == "" &&
+			slices.ContainsFunc(step.Load.Files, func(f *varfile.File) bool { return f.Vars().Get(s.name) != nil }))
+	}
+	return slices.ContainsFunc(s.Steps[task], loads) ||
+		slices.ContainsFunc(task.Assignments(), func(a ansible.Assignment) bool { return a.Name == s.name })
+}
+
+// holdVariables are the keys of a result on the way to the variables that its task has defined.
+var holdVariables = []string{"ansible_facts", "add_host", "host_vars"}
+
+// mayTakeKey reports whether a read of a result may come to one of those variables.
+func mayTakeKey(read *xref.Read, name string) bool {
+	parents := tree.Parents(read.Root)
+	for n := parents[read.Node]; ; n = parents[n] {
+		if _, isTest := n.(*ast.Test); isTest {
+			return false
+		}
+		_, key, isKeyed := tree.Keyed(n)
+		if !isKeyed || key == name || key == "results" || jinjanames.IsDictMethod(key) {
+			return true
+		}
+		if !slices.Contains(holdVariables, key) {
+			return false
 		}
 	}
 }

@@ -110,6 +110,9 @@ func (s *search) findInUnusedFiles() {
 				s.possible(spelling(f, at, s.name), "the file reads it, though no playbook is seen to use the file")
 			}
 		}
+		if f.Vaulted() && workspace.IsData(f.Abs) {
+			s.findInUnreadable(f)
+		}
 		if !workspace.IsData(f.Abs) || !hasWord(f.Text, s.name) || slices.Contains(s.files.unlisted, f) {
 			continue
 		}

@@ -185,10 +185,7 @@ func (e *evaluator) namesMatching(site *ansible.Site, terms []ast.Node) []value 
 func (e *evaluator) matcher(site *ansible.Site, terms []ast.Node) func(name string) bool {
 	var patterns []*regexp.Regexp
 	for _, term := range terms {
-		if callee, _ := tree.Called(term); callee == jinjanames.Named {
-			continue
-		}
-		if _, isOption := term.(*ast.Keyword); isOption {
+		if isOption(term) {
 			continue
 		}
 		for _, text := range textsOf(e.of(site, term)) {
@@ -307,7 +304,10 @@ func pairsOf(values []value) (pairs []value) {
 			return anything
 		}
 		for i, key := range v.keys {
-			pairs = append(pairs, value{keys: []value{{text: "key"}, {text: "value"}}, fields: [][]value{{key}, v.fields[i]}})
+			var pair value
+			pair.add([]value{{text: "key"}}, []value{key})
+			pair.add([]value{{text: "value"}}, v.fields[i])
+			pairs = append(pairs, pair)
 		}
 	}
 	return pairs

@@ -53,7 +53,8 @@ var changesInPlace = lazy.Regexp(`\.(append|extend|insert|update|setdefault)\(`)
 
 // soleTarget gives the x of "for x in ..." and "set x = ...", and "" for any other statement.
 func soleTarget(statement *ast.Statement) string {
-	if len(statement.Binds) != 1 || len(statement.Exprs) == 0 || statement.Keyword != "for" && statement.Keyword != "set" {
+	if len(statement.Binds) != 1 || len(statement.Exprs) == 0 ||
+		statement.Keyword != "for" && statement.Keyword != "set" {
 		return ""
 	}
 	if target, ok := statement.Binds[0].(*ast.Name); ok {

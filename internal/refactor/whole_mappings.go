@@ -245,7 +245,8 @@ func (s *search) followAlias(h holder) bool {
 			// An included file, a template and the registered result have the item too.
 			isOwn := !task.Dynamic() && task.Module != "template" && task.Registered == nil
 			item, isList := itemShapes[h.shape]
-			return isOwn && isList && (kind == "" || kind == "items") && s.followVariable(h.at(nil, item), task.LoopVars()[0], task)
+			return isOwn && isList && (kind == "" || kind == "items") &&
+				s.followVariable(h.at(nil, item), task.LoopVars()[0], task)
 		}
 	}
 	for name, definitions := range s.Definitions {

@@ -82,7 +82,13 @@ func (r *Refs) Add(found *refactor.References, quoter *refactor.Quoter) {
 // Print writes the places for people.
 func (r *Refs) Print(w io.Writer, name string) error {
 	var out strings.Builder
-	fmt.Fprintf(&out, "%s has %s and %s.\n", visible(name), count(len(r.Definitions), "definition"), count(len(r.Reads), "read"))
+	fmt.Fprintf(
+		&out,
+		"%s has %s and %s.\n",
+		visible(name),
+		count(len(r.Definitions), "definition"),
+		count(len(r.Reads), "read"),
+	)
 	if len(r.Definitions) > 0 {
 		out.WriteString("\nDefined:\n")
 	}

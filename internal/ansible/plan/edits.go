@@ -8,8 +8,10 @@ import (
 
 	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/ansible/keywords"
+	"github.com/varmigrate/varmigrate/internal/lazy"
 	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/varfile"
+	"github.com/varmigrate/varmigrate/parse/jinja"
 )
 
 // consulted holds what a layout has looked into, other than the structure of the tasks.
@@ -86,7 +88,8 @@ func (c *editCheck) keepsFile(old, edited *varfile.File) bool {
 		return false
 	}
 	if kind == ansible.TemplateFile {
-		return isPlainTemplate(c.Earlier, old) && isPlainTemplate(c.project, edited)
+		isVerbatim := c.before.verbatim[old] != 0
+		return isPlainTemplate(c.Earlier, old, isVerbatim) && isPlainTemplate(c.project, edited, isVerbatim)
 	}
 	if c.before.opened[old] || len(old.Vars().All()) == 0 || len(edited.Vars().All()) == 0 {
 		return false
@@ -113,11 +116,20 @@ func (c *editCheck) restsOnEdited(run *Run) bool {
 	return slices.ContainsFunc(run.Doubts, inDoubt) || slices.ContainsFunc(run.Steps, inStep)
 }
 
-// isPlainTemplate reports whether a template names no file, and has only the stock tags of Jinja.
-func isPlainTemplate(project *ansible.Project, f *varfile.File) bool {
-	return !namesFiles(f) && !hasExprSign(f) && ansible.Header(f.Text) == "" &&
-		!slices.ContainsFunc(project.Sites(f), func(site *ansible.Site) bool { return len(RenderedNames(site)) > 0 })
+// isPlainTemplate reports whether a template names no file, and has only the stock tags of Jinja. In one that is
+// verbatim, which may mean other delimiters, any of the text may be a tag.
+func isPlainTemplate(project *ansible.Project, f *varfile.File, isVerbatim bool) bool {
+	namesFile := func(site *ansible.Site) bool {
+		return len(RenderedNames(site)) > 0 || slices.ContainsFunc(site.Tags(), func(tag jinja.Tag) bool {
+			code := tag.In(site.Text)
+			return strings.Contains(code, "(") && mayLookUp().MatchString(code)
+		})
+	}
+	return (!isVerbatim || !namesFiles(f)) && !hasExprSign(f) && ansible.Header(f.Text) == "" &&
+		!slices.ContainsFunc(project.Sites(f), namesFile)
 }
+
+var mayLookUp = lazy.Regexp(`\b(lookup|query|q)\b`)
 
 func (c *editCheck) keepsVariables(old, edited *varfile.Set) bool {
 	before := valuesByName(old)

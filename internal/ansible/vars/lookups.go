@@ -85,11 +85,15 @@ func (c *Context) lookup(name string, terms []any, options *jinja.Mapping) *jinj
 func (c *Context) firstFound(terms []any, options *jinja.Mapping) *jinja.List {
 	folder := "files"
 	if task := c.Place().Task; task != nil {
+		module := task.Module
+		if c.Step.Load != nil { // a set that loads a file is compiled to this
+			module = "include_vars"
+		}
 		// In older releases, only as a loop does the lookup know what kind of file the task wants.
 		if kind, _ := task.Loop(); kind == "first_found" && c.round == nil ||
 			c.world.Release.Has(release.FirstFoundKnowsModule) {
 			for _, wanted := range []string{"template", "var"} {
-				if strings.Contains(task.Module, wanted) {
+				if strings.Contains(module, wanted) {
 					folder = wanted + "s"
 				}
 			}

@@ -82,7 +82,7 @@ func (e *Explainer) maskedAnswerIn(world *vars.World, at *vars.Context, place Pl
 	shared := vars.Remember(at, answerKey{place.Ref, wording.String()}, func() answerOrError {
 		answer, err := answerIn(world, at, place.Ref)
 		if err == nil {
-			e.mask(world, answer, place.Ref)
+			e.mask(answer, place.Ref)
 		}
 		return answerOrError{answer, err}
 	})
@@ -97,8 +97,8 @@ func (e *Explainer) maskedAnswerIn(world *vars.World, at *vars.Context, place Pl
 }
 
 // mask masks an answer's own value too, and drops its inputs.
-func (e *Explainer) mask(world *vars.World, answer *Answer, ref string) {
-	fromSecretItem := readsSecretItem(world, answer, e.secrets())
+func (e *Explainer) mask(answer *Answer, ref string) {
+	fromSecretItem := newLoopJudge(answer.at, e.secrets()).inTrace(answer.trace)
 	isScoped := !plainName().MatchString(ref)
 	bareTag := "{{ " + answer.trace.Name + " }}"
 	if !isScoped {

@@ -111,7 +111,7 @@ func (m *masker) input(t *vars.Trace) maskedInput {
 	switch {
 	case m.isPrivate(t):
 		result = maskedInput{value: m.hide(value), whole: true}
-	case m.names.Covers(t.Name):
+	case m.names.Covers(t.Name) || newLoopJudge(m.at, m.names).isSecretItem(t):
 		result = maskedInput{value: m.hideUnlessHarmless(value), whole: !isHarmless(value)}
 	default:
 		result.value = m.maskParts(value, written, t.Inputs)

@@ -20,16 +20,19 @@ var plainLoops = append(
 // A loopJudge finds the values that are built from the item of a loop over secrets. Outside a round of that loop, the
 // trace of an item does not say what it was made from.
 type loopJudge struct {
-	world  *vars.World
-	host   string
+	at     *vars.Context
 	names  *secret.Names
 	traces map[*vars.Trace]bool
 	loops  map[*plan.Step]bool
 }
 
-func readsSecretItem(world *vars.World, answer *Answer, names *secret.Names) bool {
-	judge := loopJudge{world, answer.at.Host, names, map[*vars.Trace]bool{}, map[*plan.Step]bool{}}
-	return judge.inTrace(answer.trace)
+func newLoopJudge(at *vars.Context, names *secret.Names) loopJudge {
+	return loopJudge{at, names, map[*vars.Trace]bool{}, map[*plan.Step]bool{}}
+}
+
+// isSecretItem reports whether a trace is that of the variable of a loop over secrets.
+func (j loopJudge) isSecretItem(t *vars.Trace) bool {
+	return t.Winner != nil && t.Winner.Level == vars.LoopVar && t.Winner.Step != nil && j.inLoop(t.Winner.Step)
 }
 
 func (j loopJudge) inTrace(t *vars.Trace) bool {
@@ -37,10 +40,7 @@ func (j loopJudge) inTrace(t *vars.Trace) bool {
 		return false
 	}
 	j.traces[t] = true
-	if t.Winner != nil && t.Winner.Level == vars.LoopVar && t.Winner.Step != nil && j.inLoop(t.Winner.Step) {
-		return true
-	}
-	return slices.ContainsFunc(t.Inputs, j.inTrace)
+	return j.isSecretItem(t) || slices.ContainsFunc(t.Inputs, j.inTrace)
 }
 
 func (j loopJudge) inLoop(step *plan.Step) bool {
@@ -52,7 +52,7 @@ func (j loopJudge) inLoop(step *plan.Step) bool {
 	if !slices.Contains(plainLoops, kind) || step.Task.File.Private() {
 		return true
 	}
-	at := j.world.At(j.host, step)
+	at := j.at.At(step)
 	for _, scalar := range source.Scalars(over) {
 		if !ansible.Templated(scalar.Value) {
 			continue

@@ -206,6 +206,9 @@ func (w *World) Anywhere(step *plan.Step) *Context {
 	return &Context{contextKey: contextKey{Step: step}, world: w}
 }
 
+// At returns the context of another step on the same host.
+func (c *Context) At(step *plan.Step) *Context { return c.world.At(c.Host, step) }
+
 // InHostvars returns the context in which hostvars evaluates a host's variables.
 func (c *Context) InHostvars() *Context {
 	return &Context{contextKey: contextKey{Host: c.Host, Step: c.Step, hostvars: true}, world: c.world}

@@ -18,13 +18,25 @@ type shape struct {
 	pattern func() *regexp.Regexp
 }
 
-var shapes = []shape{
+// shapes holds all of them, those of [textShapes] first.
+var shapes = slices.Concat(textShapes, lineShapes)
+
+// textShapes may span lines, or must be all of a text.
+var textShapes = []shape{
 	// A private key in PEM, OpenSSH or PGP armour, also if its end is cut off.
 	{[]string{"private key"}, lazy.Regexp(
 		`(?s)-BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-+\s*(\S.*?)\s*(?:-+END [A-Z0-9 ]*PRIVATE KEY|\z)`)},
 	{[]string{"putty-user-key-file"}, lazy.Regexp(`(?s)Private-Lines: \d+\s+(\S.*?)\s*(?:Private-MAC|\z)`)},
 	// The password of a URL. People leave @ and / in it unescaped, but host:8080/a@b has none.
 	{[]string{"@"}, lazy.Regexp(`://(?:\{\{[^{}]*\}\}|[^\s/:@"'\[])*:((?:\d*[^\s\d/"'{][^\s"']*|\d+))@`)},
+	// The value of an HTTP request's header.
+	{[]string{"bearer"}, lazy.Regexp(`^bearer[ \t]+([\w.~+/=-]+)\s*$`)},
+	{[]string{"basic "}, lazy.Regexp(`^Basic ([A-Za-z0-9+/]{6,}[A-Z0-9][A-Za-z0-9+/]*={0,2})$`)},
+}
+
+// lineShapes lie within a line, so only the lines with their signs are searched.
+var lineShapes = []shape{
+	// A secret in the query of a URL.
 	{[]string{"://"}, lazy.Regexp(
 		`(?i)://[^\s"']*?[?&;](?:password|passwd|pwd|(?:access_|private_)?token|secret|api_?key|sig)=([^\s&;"']+)`)},
 	// Webhooks, whose path is all that a caller needs.
@@ -33,12 +45,10 @@ var shapes = []shape{
 	{[]string{"hook"}, lazy.Regexp(`://[^\s"']+/(?:web)?hooks?/([A-Za-z0-9]{20,}[^\s"']*)`)},
 	// The credentials of an HTTP request.
 	{[]string{"bearer"}, lazy.Regexp(`\b(?:Bearer|BEARER)[ \t]+([\w.~+/=-]+)`)},
-	{[]string{"bearer"}, lazy.Regexp(`^bearer[ \t]+([\w.~+/=-]+)\s*$`)},
 	{
 		[]string{"authorization"},
 		lazy.Regexp(`(?i)authorization["']?[:=][ \t]*["']?(?:basic|bearer|token)[ \t]+([\w.~+/=-]+)`),
 	},
-	{[]string{"basic "}, lazy.Regexp(`^Basic ([A-Za-z0-9+/]{6,}[A-Z0-9][A-Za-z0-9+/]*={0,2})$`)},
 	{[]string{"curl "}, lazy.Regexp(`\bcurl (?:[^\n|;]* )?(?:-u|--user)[ =]?["']?[^\s:"']+:([^\s"']+)`)},
 	// Passwords in SQL, and in the settings of Redis and OpenLDAP, whose names do not tell.
 	{[]string{"identified "}, lazy.Regexp(`(?i)\bidentified (?:with \w+ )?by '([^'\n]+)'`)},
@@ -115,17 +125,29 @@ func signedShapes(text string) (signed uint64) {
 
 // shapeSpans lists, in order, the parts of a text that are secrets by their shape.
 func shapeSpans(text string) []ast.Span {
+	ofText := uint64(1)<<len(textShapes) - 1
 	var spans []ast.Span
-	for signed := signedShapes(text); signed != 0; signed &= signed - 1 {
-		s := shapes[bits.TrailingZeros64(signed)]
-		for _, match := range s.pattern().FindAllStringSubmatchIndex(text, -1) {
-			span := ast.Span{Start: match[2], End: match[3]}
-			if part := span.In(text); part != Masked && !placeholder().MatchString(part) {
-				spans = append(spans, span)
+	var signedAnywhere uint64
+	offset := 0
+	for line := range strings.Lines(text) {
+		signed := signedShapes(line)
+		spans = appendMatches(spans, signed&^ofText, line, offset)
+		signedAnywhere |= signed
+		offset += len(line)
+	}
+	return joined(appendMatches(spans, signedAnywhere&ofText, text, 0))
+}
+
+// appendMatches searches a text, which starts at an offset, for the shapes whose bits are set.
+func appendMatches(spans []ast.Span, signed uint64, text string, offset int) []ast.Span {
+	for ; signed != 0; signed &= signed - 1 {
+		for _, match := range shapes[bits.TrailingZeros64(signed)].pattern().FindAllStringSubmatchIndex(text, -1) {
+			if part := text[match[2]:match[3]]; part != Masked && !placeholder().MatchString(part) {
+				spans = append(spans, ast.Span{Start: offset + match[2], End: offset + match[3]})
 			}
 		}
 	}
-	return joined(spans)
+	return spans
 }
 
 // Shaped reports whether any part of a text has the shape of a secret.

@@ -1,0 +1,4 @@
+expressions:
+  - files: alerts.yaml
+    path: alerts[*].condition
+    dialect: govaluate

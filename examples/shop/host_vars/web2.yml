@@ -1,0 +1,2 @@
+# The metrics agent has the usual port on this host.
+port: 9090

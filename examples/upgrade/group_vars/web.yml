@@ -1,0 +1,2 @@
+admins: [deploy]
+http_port: 8080

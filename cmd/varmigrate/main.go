@@ -67,13 +67,15 @@ func gcPercent(args []string) int {
 func newApp() *cli.Command {
 	app := &cli.Command{
 		Name:  "varmigrate",
-		Usage: "migrate old expression languages to expr, without changing what they do",
+		Usage: "check, review and migrate Ansible, Argo and rule files, without running them",
 		Description: `A rewrite keeps behaviour, or it is not made: what cannot be rewritten exactly is
 left alone and reported with the reason.
 
-   varmigrate lint .          find faults, and migrate nothing
-   varmigrate rewrite .       show the migration as a diff
-   varmigrate rewrite -w .    make it`,
+   varmigrate lint .                      find faults, and what ansible-core 2.19 breaks
+   varmigrate golden check --base main    show what a branch changes on each host
+   varmigrate explain NAME                show where a variable's value comes from
+   varmigrate rewrite .                   show the migration to expr as a diff
+   varmigrate rewrite -w .                make it`,
 		Version: version(),
 		Commands: []*cli.Command{
 			lintCommand(),

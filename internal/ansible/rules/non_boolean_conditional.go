@@ -117,7 +117,7 @@ func describeCondition(o operand, fault conditionFault, dialect check.Dialect) (
 		d.Message = "this is quoted twice, so it is a string and was always true; " + nonBooleanFails
 		d.Advice = "remove the inner quotes, and review what then runs"
 	case quoted:
-		d.Advice = "compare something with it, and review what then runs"
+		d.Advice = "remove its quotes or compare something with it, and review what then runs"
 	case t.WasAlwaysBoolean():
 		d.Message = fmt.Sprintf("`%s` is text that became a boolean before 2.19; %s", brief, nonBooleanFails)
 		d.Advice = "add | bool"

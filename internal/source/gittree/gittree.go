@@ -64,7 +64,7 @@ func (r *repository) read(path string, entry gitfiles.TreeEntry) (string, error)
 func Open(ctx context.Context, top, revision string, needed []string) (*Revision, error) {
 	tree, err := git(ctx, top, "rev-parse", "--verify", "--quiet", "--end-of-options", revision+"^{tree}")
 	if err != nil {
-		return nil, fmt.Errorf("git knows no revision %q; in a shallow clone, fetch it first", revision)
+		return nil, fmt.Errorf("git knows no revision %q; check its name, or in a shallow clone, fetch it first", revision)
 	}
 	r := &Revision{top: top, repositories: map[string]*repository{}, fromDisk: map[string]bool{}}
 	r.Absent = map[string]string{}

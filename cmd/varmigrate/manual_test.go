@@ -14,7 +14,10 @@ import (
 	"golang.org/x/tools/txtar"
 )
 
-const checkout = "../.."
+const (
+	checkout     = "../.."
+	contentsPage = "docs/README.md"
+)
 
 // manual returns the text of each page, by its path from the root.
 func manual(t *testing.T) map[string]string {
@@ -40,6 +43,9 @@ func TestManual(t *testing.T) {
 	scripts := t.TempDir()
 	for page, text := range manual(t) {
 		name := strings.TrimSuffix(filepath.Base(page), ".md") + ".txtar"
+		if page == contentsPage {
+			name = "contents.txtar" // README.txtar is for the root's
+		}
 		fixture, _ := os.ReadFile(filepath.Join("testdata", "manual", name)) // most pages need none
 		script := txtar.Parse(fixture)
 		counts := map[string]int{}
@@ -60,9 +66,21 @@ func TestManual(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	testscript.Run(t, testscript.Params{Dir: scripts, Setup: func(env *testscript.Env) error {
-		return os.CopyFS(filepath.Join(env.WorkDir, "examples"), os.DirFS(checkout+"/examples"))
-	}})
+	testscript.Run(t, testscript.Params{Dir: scripts, Setup: setUpReader})
+}
+
+// setUpReader gives a script what a reader has: the examples, a home folder, and a name in git.
+func setUpReader(env *testscript.Env) error {
+	home := filepath.Join(env.WorkDir, ".home")
+	if err := os.Mkdir(home, 0o777); err != nil {
+		return err
+	}
+	env.Setenv("HOME", home)
+	for _, role := range []string{"AUTHOR", "COMMITTER"} {
+		env.Setenv("GIT_"+role+"_NAME", "test")
+		env.Setenv("GIT_"+role+"_EMAIL", "test@example.org")
+	}
+	return os.CopyFS(filepath.Join(env.WorkDir, "examples"), os.DirFS(checkout+"/examples"))
 }
 
 // addCommands compares both streams, since a terminal shows both.
@@ -87,8 +105,11 @@ func addCommands(script *txtar.Archive, language, block string) {
 	for _, step := range strings.SplitAfter(strings.TrimPrefix(block, "$ "), "\n$ ") {
 		command, output, _ := strings.Cut(strings.TrimSuffix(step, "$ "), "\n")
 		if strings.HasPrefix(command, "cd ") {
-			script.Comment = fmt.Appendln(script.Comment, command)
+			script.Comment = fmt.Appendln(script.Comment, strings.Replace(command, "cd ~", "cd $HOME", 1))
 			continue
+		}
+		if strings.HasPrefix(command, "git ") {
+			script.Comment = fmt.Appendln(script.Comment, "[!exec:git] skip")
 		}
 		run(command)
 		wanted := fmt.Sprint(".want/", len(script.Files))
@@ -163,15 +184,15 @@ func TestManualLinks(t *testing.T) {
 			if link[1] != "" {
 				target = filepath.ToSlash(filepath.Join(filepath.Dir(page), link[1]))
 			}
-			linked[target] = linked[target] || page == "README.md"
+			linked[target] = linked[target] || page == contentsPage
 			if !places[target+link[2]] {
 				t.Errorf("%s links to %s%s, which is not there", page, target, link[2])
 			}
 		}
 	}
 	for page := range pages {
-		if strings.HasPrefix(page, "docs/") && !linked[page] {
-			t.Errorf("the README does not link to %s", page)
+		if strings.HasPrefix(page, "docs/") && page != contentsPage && !linked[page] {
+			t.Errorf("%s does not link to %s", contentsPage, page)
 		}
 	}
 }

@@ -1,0 +1,3 @@
+- name: Check the port
+  assert:
+    that: http_port is number and "http_port > 0"

@@ -2,14 +2,23 @@ package main
 
 import (
 	"flag"
+	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
 	"golang.org/x/tools/txtar"
 
+	ansiblerules "github.com/varmigrate/varmigrate/internal/ansible/rules"
+	argorules "github.com/varmigrate/varmigrate/internal/argo/rules"
+	"github.com/varmigrate/varmigrate/internal/check"
+	helmrules "github.com/varmigrate/varmigrate/internal/helm/rules"
+	hierarules "github.com/varmigrate/varmigrate/internal/hiera/rules"
+	langrules "github.com/varmigrate/varmigrate/internal/lang/rules"
 	"github.com/varmigrate/varmigrate/internal/report"
+	saltrules "github.com/varmigrate/varmigrate/internal/salt/rules"
 	"github.com/varmigrate/varmigrate/lint"
 )
 
@@ -17,9 +26,38 @@ var update = flag.Bool("update", false, "write docs/rules.md anew")
 
 const rulesHeading = `# Rules
 
-This page is generated from the rules by ` + "`go test ./cmd/varmigrate -run RulesPage -update`" + `, which runs each example.
-[Linting](lint.md) says how to silence a rule or change its level.
+Each rule of ` + "`varmigrate lint`" + ` is shown here with an example and its finding. [Linting](lint.md) says how to silence a rule or
+change its level.
+
+<!-- Generated from the rules by: go test ./cmd/varmigrate -run RulesPage -update -->
 `
+
+// rulesByHost gives a table of the rules for each host.
+func rulesByHost(t *testing.T) string {
+	t.Helper()
+	var tables strings.Builder
+	listed := 0
+	for _, host := range []struct {
+		name  string
+		rules []*check.Rule
+	}{
+		{"Several languages", slices.Concat(langrules.First, langrules.Last)},
+		{"Ansible", ansiblerules.Rules},
+		{"Argo and Helm", slices.Concat(argorules.Rules, helmrules.Rules)},
+		{"Salt", saltrules.Rules},
+		{"Hiera", hierarules.Rules},
+	} {
+		fmt.Fprintf(&tables, "\n| %s | Finds |\n|---|---|\n", host.name)
+		for _, rule := range host.rules {
+			fmt.Fprintf(&tables, "| [`%s`](#%[1]s) | %s |\n", rule.Name, strings.ReplaceAll(rule.Summary, "|", `\|`))
+		}
+		listed += len(host.rules)
+	}
+	if listed != len(lint.Rules()) {
+		t.Errorf("the tables list %d of %d rules", listed, len(lint.Rules()))
+	}
+	return tables.String()
+}
 
 func TestRulesPage(t *testing.T) {
 	path, err := filepath.Abs("../../docs/rules.md")
@@ -27,7 +65,7 @@ func TestRulesPage(t *testing.T) {
 		t.Fatal(err)
 	}
 	var page strings.Builder
-	page.WriteString(rulesHeading)
+	page.WriteString(rulesHeading + rulesByHost(t))
 	for _, rule := range lint.Rules() {
 		page.WriteString("\n")
 		if err := report.Rule(&page, rule); err != nil {

@@ -24,18 +24,30 @@ var nonBooleanConditional = &check.Rule{
 	Fixes:    check.Restores,
 	Summary:  "A condition whose value is no boolean, on which ansible-core 2.19 and later fail",
 	Doc: check.Doc(`
-Checks ´when´, ´until´, ´changed_when´, ´failed_when´, ´break_when´ and ´assert´, and each operand of ´and´ and ´or´ that can become the
-result. It reports what is seen to be no boolean on some path: by its definitions, a filter, a fallback such as that of ´d()´, a fact, a
-module's documented result, a loop's items or an argument spec. A value of unknown type counts only if the project elsewhere measures
-it, loops over it, compares it with text, or prints it under a name that is not a flag's.
+Checks ´when´, ´until´, ´changed_when´, ´failed_when´, ´break_when´ and ´assert´. In ´a and b´ or ´a or b´, it checks each operand that
+can become the result.
 
-The fix is ´| length > 0´ for a sure list or text, and ´> 0´ or ´!= 0´ for a sure number. A variable, which ´-e´ can set to anything, gets
-´is truthy´; ´| bool´ would turn ´'abc'´ false. Text that became a boolean before 2.19, such as a template's ´True´, gets ´| bool´. ´when: 1´ becomes
-´true´, and ´when: ""´ is removed.
+A value is reported if it is no boolean on some path. Its type comes from its definitions, a filter, a fallback such as ´d()´, a fact,
+a module's documented result, a loop's items or an argument spec. A value of unknown type counts only if the project elsewhere
+measures it, loops over it, compares it with text, or prints it under a name that is not a flag's.
 
-There is no fix where the old result was probably not meant: a string such as ´"false"´, which is true; a number from a template,
-which before 2.19 is text and true even if it is 0; the position from ´find()´; a condition that is quoted twice; or one that YAML reads
-as a mapping. Nor is there one for text that may have become data before 2.19, or for a release before 2.10, which lacks the test.`),
+| Condition | Fix |
+|---|---|
+| Certainly a list or text | ´\| length > 0´ |
+| Certainly a number | ´> 0´ or ´!= 0´ |
+| A variable, which ´-e´ can set to anything | ´is truthy´, since ´\| bool´ would turn ´'abc'´ false |
+| Text that became a boolean before 2.19, such as a template's ´True´ | ´\| bool´ |
+| ´when: 1´ | ´when: true´ |
+| ´when: ""´ | It is removed |
+
+There is no fix where the old result was probably not meant:
+
+- a string such as ´"false"´, which is true;
+- a number from a template, which before 2.19 is text, and true even if it is 0;
+- the position from ´find()´;
+- a condition that is quoted twice, or that YAML reads as a mapping.
+
+Nor is there one for text that may have become data before 2.19, or for a release before 2.10, which lacks ´truthy´.`),
 	Example: `-- site.yml --
 - hosts: all
   vars:

@@ -20,9 +20,11 @@ var undefinedDelegate = &check.Rule{
 	Severity: check.Warning,
 	Summary:  "A `delegate_to` that may be undefined where its task is skipped, which fails from 2.19",
 	Doc: check.Doc(`
-Ansible renders ´delegate_to´ before it looks at ´when´, and used to pass over an undefined value there. The rule reports a name that
-the ´when´ guards or that other code takes to be optional, and the result of a task that is skipped along with this one. It reports a
-group's host if some code allows for that group to be missing, and the ´when´ is about the group or a variable that is named after it.
+Ansible renders ´delegate_to´ before it looks at ´when´, and used to pass over an undefined value there. The rule reports:
+
+- a name that the ´when´ guards, or that other code takes to be optional;
+- the result of a task that is skipped along with this one;
+- a host of a group that some code allows to be missing, if the ´when´ is about that group or a variable named after it.
 
 There is no fix, since a default would run the task on another host where it now fails. A ´when´ on ´include_tasks´ is safe.`),
 	Example: `-- site.yml --

@@ -31,9 +31,15 @@ A warning where the name is a slip or two from a known one, and in scoped source
 note, once a file, since inventories often live elsewhere. So is a name that several files spell alike, where an encrypted file may
 define it.
 
-A name is taken to be an input, and not reported, if anything guards it with ´default´ or ´is defined´, if an argument spec declares it,
-if a comment shows it, as in ´# proxy_url: ...´, if it is a key of a file that could be passed with ´-e´, or if it starts with the name of a role
-that is not in the project. Nothing is reported in a project with a vars plugin, which may define any name.`),
+A name is taken to be an input, and is not reported, if:
+
+- anything guards it with ´default´ or ´is defined´;
+- an argument spec declares it;
+- a comment shows it, as in ´# proxy_url: ...´;
+- it is a key of a file that could be passed with ´-e´;
+- it starts with the name of a role that is not in the project.
+
+Nothing is reported in a project with a vars plugin, which may define any name.`),
 	Example: `-- site.yml --
 - hosts: all
   vars: {listen_port: 80}

@@ -34,9 +34,17 @@ Two definitions count only if their values differ and both reach one use on one 
 | An answer that differs between 2.14 and 2.20 | Warning |
 | A naked name whose winner changes under [scopes](scoped.md#scopes) | Warning in expr, a note in Jinja |
 
-What is meant is not reported: an inventory over a default, a host over its group, a child over its parent, ´set_fact´ or a per-system
-file over a default, or a reused ´register´. Nor is a hidden fallback: an empty default, a value of the group ´all´ that is empty or lies
-under a per-system file, or a ´set_fact´ for the callers that pass no parameter. There are no fixes, since any would change a value.`),
+There are no fixes, since any would change a value. These usual overrides are not reported:
+
+- an inventory, ´set_fact´ or a per-system file over a default;
+- a host over its group, or a child group over its parent;
+- a ´register´ that is used again.
+
+Nor is a fallback that is hidden:
+
+- an empty default;
+- a value of the group ´all´ that is empty, or lies under a per-system file;
+- a ´set_fact´ for the callers that pass no parameter.`),
 	Example: `-- inventory --
 [web]
 h1

@@ -19,9 +19,12 @@ var argoBrokenTag = &check.Rule{
 Argo reads a template as one text, so a tag without ´}}´ runs on to the end of the next. Another tool's ´{{´ is reported only if it
 swallows an expr tag. Where a variable in scope has only one closing brace, the fix adds the other.
 
-The rule also finds a simple tag with a line break or a third brace in it; an expr tag where Argo looks a name up (´from´,
-´valueFrom.parameter´, a realtime gauge); ´"´ or a line break in a tag of a CronWorkflow's ´when´, and a simple tag there for a value that is
-no text; and ´<´, ´>´, ´&´ or ´"´ in a tag of the ´when´ of a pod's metric.`),
+The rule also finds:
+
+- a simple tag with a line break or a third brace in it;
+- an expr tag where Argo looks a name up: in ´from´, ´valueFrom.parameter´ or a realtime gauge;
+- in a CronWorkflow's ´when´, a tag with ´"´ or a line break, or a simple tag for a value that is no text;
+- in the ´when´ of a pod's metric, a tag with ´<´, ´>´, ´&´ or ´"´.`),
 	Example: `-- workflow.yaml --
 apiVersion: argoproj.io/v1alpha1
 kind: Workflow

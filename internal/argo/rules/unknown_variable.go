@@ -18,9 +18,14 @@ var argoUnknownVariable = &check.Rule{
 	Fixes:    check.Repairs,
 	Summary:  "A name in one of Argo's tags or expressions that is not in scope there",
 	Doc: check.Doc(`
-Argo's validator does not check expr: a misspelt input reaches the pod as text, a misspelt step or a missing dependency hangs the
-workflow, and a misspelt workflow parameter is quietly nil. The rule checks both kinds of tag, and each
-[field that holds expr](argo.md#fields-that-hold-expr) against the names that Argo gives it. It follows ´templateRef´ through the repository.
+Argo's validator does not check expr, so a mistake shows only at run time:
+
+- a misspelt input reaches the pod as text;
+- a misspelt step or a missing dependency hangs the workflow;
+- a misspelt workflow parameter is quietly nil.
+
+The rule checks both kinds of tag, and each [field that holds expr](argo.md#fields-that-hold-expr), against the names that Argo
+gives it. It follows ´templateRef´ through the repository.
 
 A key under ´??´ or ´?.´ is not reported, nor an output of a template that is not in the repository. A workflow parameter
 that resembles no other is a note, since ´argo submit -p´ can supply it.

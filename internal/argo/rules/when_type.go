@@ -20,10 +20,15 @@ var argoWhenType = &check.Rule{
 	Severity: check.Warning,
 	Summary:  "A condition of Argo's that cannot mean what it says",
 	Doc: check.Doc(`
-In a ´when´, a value is pasted in and then parsed, so ´true´ becomes a boolean and never equals ´'true'´. An unquoted date is a
-subtraction, and an unquoted hash, an empty value or a word with a hyphen fails. The rule runs each ´when´ on the values that the manifests
-show (defaults, arguments, enums and loop items), and reports one on which it fails whatever the other tags hold. It also reports a part that
-fails on every value, such as ´in ('north')´, where one value in brackets is no list.
+Argo pastes a value into a ´when´, and then parses it. So:
+
+- ´true´ becomes a boolean, and never equals ´'true'´;
+- an unquoted date is a subtraction;
+- an unquoted hash, an empty value or a word with a hyphen fails.
+
+The rule runs each ´when´ on the defaults, arguments, enums and loop items in the manifests. It reports a value on which the
+condition fails, whatever the other tags hold. It also reports a part that fails on every value, such as ´in ('north')´: one
+value in brackets is no list.
 
 In expr, be it a tag or a [field](argo.md#fields-that-hold-expr), a workflow's variables are strings, exit codes too, and never equal
 ´true´ or 1. In both languages the rule finds a phase that does not exist, such as ´Errored´ or ´Success´.

@@ -17,9 +17,13 @@ var hieraKnockout = &check.Rule{
 	Severity: check.Warning,
 	Summary:  "A knockout marker that removes nothing, stays in the result, or takes other data with it",
 	Doc: check.Doc(`
-A marker such as ´--a´ acts on the next lower file that has the key, and is then gone, hit or miss. In the lowest or only file it stays as
-text. It never removes a hash's key. Any string with a line that starts with the prefix is emptied or dropped, and where the lower
-value lacks the hash around an array, the element after a marker is lost.
+A marker such as ´--a´ does less, and more, than it seems to:
+
+- It acts only on the next lower file that has the key, and is then gone, hit or miss.
+- In the lowest or only file, it stays as text.
+- It never removes a hash's key.
+- Any string with a line that starts with the prefix is emptied or dropped.
+- If the lower value lacks the hash around an array, the element after a marker is lost.
 
 No facts are needed: the rule tries each file with every lower one that a node could also read. A marker that works for some of those
 nodes is passed over, unless a level in between uses it up. That is a note if only some of the level's files do so.`),

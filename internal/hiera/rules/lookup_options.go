@@ -19,8 +19,13 @@ var hieraLookupOptions = &check.Rule{
 	Doc: check.Doc(`
 Puppet rejects an unknown strategy or option, an option of ´deep´ on another strategy, and a module's entry for a key outside it.
 
-It ignores an option that stands outside ´merge´, an entry for a dotted key, a pattern without ´^´, and a pattern whose keys all go
-to an earlier one. A higher entry replaces a lower one whole, so the rule also finds one that drops the lower one's merge or prefix.
+It ignores:
+
+- an option that stands outside ´merge´;
+- an entry for a dotted key;
+- a pattern without ´^´, or one whose keys all go to an earlier pattern.
+
+A higher entry replaces a lower one whole, so the rule also finds one that drops the lower one's merge or prefix.
 A prefix with the signs of a regular expression is read as one.`),
 	Example: `-- hiera.yaml --
 version: 5

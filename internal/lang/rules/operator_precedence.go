@@ -27,10 +27,15 @@ brackets around today's reading would hide the bug, and the others would change 
 | A condition covers one alternative | ´a or b and c´, ´on and x == 1 or x == 2´, ´x is defined and x > 1 or x < 0´ |
 | The dialect breaks with custom | ´-a ** 2´, ´a ** b ** c´, ´!a == b´, ´x in l == false´; pongo2's ´a and b or c´; govaluate's ´??´, ´^´ and nested ´? :´ |
 
-A grouping that is likely meant, but takes thought to read, is a note with no fix: ´a and b or c and d´,
-´x is not defined or x is defined and y´, a run of inline ´if´s, and ´a < b < c´. So is one with weak evidence, as in
-´a + b | difference(c)´. Only a note on operators that languages rank differently, such as expr's ´-a ** 2´ and ´1 + a ?? 2´, has a
-fix, which adds the brackets.
+A grouping is only a note if the evidence is weak, as in ´a + b | difference(c)´. So is one that is likely meant, but hard to read:
+
+- ´a and b or c and d´;
+- ´x is not defined or x is defined and y´;
+- a run of inline ´if´s;
+- ´a < b < c´.
+
+One kind of note has a fix, which adds the brackets: operators that languages rank differently, such as expr's ´-a ** 2´ and
+´1 + a ?? 2´.
 
 Idioms are not reported: a conversion or default on one operand (´10 * n | int´), a filter on each element, the last piece of a text
 (´dir + '/' + path | basename´), and Jinja's ´not a == b´ and ´not x | bool´.`),

@@ -49,6 +49,7 @@ func (s *search) findDefinitions() {
 	for _, role := range s.Roles() {
 		s.definitionsInSpecs(role)
 	}
+	s.definitionsForMolecule()
 	s.definitionsHandedToTemplates()
 }
 

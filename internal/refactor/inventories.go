@@ -11,12 +11,15 @@ import (
 	"github.com/varmigrate/varmigrate/internal/ansible/vars"
 	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/varfile"
+	"github.com/varmigrate/varmigrate/internal/workspace"
 )
+
+var inventoryExtensions = []string{"", ".ini", ".cfg", ".yml", ".yaml", ".json", ".inv", ".inventory", ".hosts"}
 
 // otherInventories lists those that have the name, and that the settings or -i leave out. A run may be given any.
 func (s *search) otherInventories() (files []*varfile.File) {
 	for _, path := range s.Paths {
-		if !slices.Contains([]string{"", ".ini", ".cfg", ".yml", ".yaml"}, filepath.Ext(path)) {
+		if !slices.Contains(inventoryExtensions, filepath.Ext(path)) {
 			continue
 		}
 		f := s.Loader.Load(path)
@@ -38,6 +41,28 @@ func (s *search) definitionsInInventory(f *varfile.File) {
 	}
 	for _, host := range hosts.Hosts() {
 		s.defineOnLines(host.Vars, vars.HostLine)
+	}
+}
+
+// definitionsForMolecule goes through the inventories that molecule makes from its settings.
+func (s *search) definitionsForMolecule() {
+	for _, path := range s.Paths {
+		if !workspace.IsData(path) || !strings.Contains(s.relative(path), "molecule") {
+			continue
+		}
+		f := s.Loader.Load(path)
+		given := source.Get(f.Root(), "provisioner", "inventory")
+		s.definitionsInGroups(f, source.Get(given, "hosts"))
+		for group, variables := range source.Pairs(source.Get(given, "group_vars")) {
+			level := vars.InventoryGroupVars
+			if group.Value == "all" {
+				level = vars.InventoryAll
+			}
+			s.defineKeys(f, variables, level)
+		}
+		for _, variables := range source.Pairs(source.Get(given, "host_vars")) {
+			s.defineKeys(f, variables, vars.InventoryHostVars)
+		}
 	}
 }
 

@@ -12,11 +12,14 @@ import (
 
 var (
 	// afterExtraVars matches a line up to a name among the extra vars of a command.
-	afterExtraVars = lazy.Regexp(`(^|[\s"'\[])(-e|--extra-vars?|extra[-_]?vars)\b`)
-	givesValue     = lazy.Regexp(`^\\?["']?\s*[=:]`)
-	runsAnsible    = lazy.Regexp(`(?i)ansible[-_. ](playbook|pull|runner)|\bansible -`)
-	documents      = []string{".md", ".rst", ".txt", ".adoc", ".html"}
+	afterExtraVars  = lazy.Regexp(`(^|[\s"'\[])(-e|--extra-vars?|extra[-_]?vars)\b`)
+	inAssignedValue = lazy.Regexp(`^\s*(\w+ )?\w+\s*[:?+]?=`)
+	givesValue      = lazy.Regexp(`^\\?["']?\s*[=:]`)
+	runsAnsible     = lazy.Regexp(`(?i)ansible[-_. ](playbook|pull|runner)|\bansible -`)
+	documents       = []string{".md", ".rst", ".txt", ".adoc", ".html"}
 )
+
+func isDocument(f *varfile.File) bool { return slices.Contains(documents, filepath.Ext(f.Abs)) }
 
 // mentions lists where the name stays in comments, docs and scripts. A script that gives it a value is an obstacle.
 func (s *search) mentions() (mentions []Remark) {
@@ -34,11 +37,11 @@ func (s *search) mentions() (mentions []Remark) {
 			before := f.Text[line.Start:offset]
 			inComment := strings.Contains(" "+before, " #") || strings.Contains(before, "{#")
 			switch {
-			case slices.Contains(documents, filepath.Ext(f.Abs)) && s.Kind(f) == 0:
+			case isDocument(f) && s.Kind(f) == 0:
 				mentions = append(mentions, Remark{at, "in a document"})
 			case inComment:
 				mentions = append(mentions, Remark{at, "in a comment"})
-			case givesValue().MatchString(f.Text[at.End:line.End]) && s.handsToAnsible(f, before):
+			case givesValue().MatchString(f.Text[at.End:line.End]) && s.handsToAnsible(f, commandUpTo(f.Text, offset)):
 				s.obstacle(at, "it is given to Ansible from outside here")
 			case s.Kind(f) == 0:
 				mentions = append(mentions, Remark{at, "in a file that Ansible does not evaluate"})
@@ -50,11 +53,22 @@ func (s *search) mentions() (mentions []Remark) {
 	return mentions
 }
 
-// handsToAnsible reports whether a key that follows the start of a line is a variable for a run of Ansible.
+// commandUpTo gives the line of an offset up to there, with the lines that a backslash joins to it.
+func commandUpTo(text string, offset int) string {
+	start := lineAround(text, offset).Start
+	for strings.HasSuffix(text[:start], "\\\n") || strings.HasSuffix(text[:start], "\\\r\n") {
+		start = lineAround(text, strings.LastIndexByte(text[:start], '\\')).Start
+	}
+	return text[start:offset]
+}
+
+// handsToAnsible reports whether a key that follows the start of a command is a variable for a run of Ansible.
 func (s *search) handsToAnsible(f *varfile.File, before string) bool {
 	switch stemOf(f) {
 	case "molecule", "Vagrantfile":
 		return strings.Trim(before, " \t\"':") == "" && strings.Contains(f.Text, "_vars")
 	}
-	return afterExtraVars().MatchString(before) && runsAnsible().MatchString(f.Text)
+	// A script may gather the arguments in a variable first.
+	isGathered := s.Kind(f) == 0 && inAssignedValue().MatchString(before) && afterExtraVars().MatchString(f.Text)
+	return (isGathered || afterExtraVars().MatchString(before)) && runsAnsible().MatchString(f.Text)
 }

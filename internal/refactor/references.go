@@ -69,7 +69,11 @@ func (s *search) findPossible() {
 	s.findComputedHandovers()
 	s.findInTemplatedConditions()
 	s.findUnseen()
+	s.findInOutsideSources()
 	s.findInUnusedFiles()
+	for _, f := range s.Files() {
+		s.findInRareForms(f)
+	}
 }
 
 func (s *search) possible(at Place, why string) { s.doubts = append(s.doubts, Remark{at, why}) }

@@ -54,6 +54,7 @@ func Rename(x *xref.Index, oldName, newName string, options Options) (*Renaming,
 	}
 	s.findPossible()
 	s.checkOrigin()
+	s.checkFallback()
 	s.checkNewName(newName)
 	s.checkLocals(newName)
 	s.checkCacheable(newName)

@@ -117,7 +117,8 @@ func (s *search) checkCacheable(newName string) {
 	}
 }
 
-// checkResults is for the registered result of a set_fact, include_vars or add_host, which has the variables as keys.
+// checkResults is for the registered result of a set_fact, include_vars, add_host or loop, which has the variables as
+// keys.
 func (s *search) checkResults() {
 	for _, f := range s.Files() {
 		for _, task := range s.TasksIn(f) {
@@ -134,6 +135,9 @@ func (s *search) checkResults() {
 }
 
 func (s *search) defines(task *ansible.Task) bool {
+	if task.Loops() && slices.Contains(task.LoopVars(), s.name) {
+		return true
+	}
 	if task.Module == "add_host" {
 		return task.Arg(s.name) != nil
 	}

@@ -30,10 +30,6 @@ func (s *search) findUnseen() {
 	for _, f := range slices.Concat(s.Files(), s.files.unlisted) {
 		s.findInUnreadable(f)
 	}
-	for _, f := range s.dynamicInventories() {
-		s.findInUnreadable(f)
-		s.possibleAtWord(f, "an inventory that is not read has the name")
-	}
 	for _, f := range s.FactModules() {
 		if strings.Contains(f.Text, `'`+s.name+`'`) || strings.Contains(f.Text, `"`+s.name+`"`) ||
 			strings.Contains(f.Text, s.name+"=") {
@@ -79,15 +75,6 @@ func (s *search) findInUnreadable(f *varfile.File) {
 	}
 }
 
-func (s *search) dynamicInventories() (files []*varfile.File) {
-	for _, name := range s.Inventories {
-		for _, path := range s.LoadInventory([]string{name}).Dynamic {
-			files = append(files, s.Loader.Load(path))
-		}
-	}
-	return files
-}
-
 var (
 	evaluatedExtensions = []string{".yml", ".yaml", ".json", ".j2", ".jinja", ".jinja2", ".cfg", ".ini", ""}
 	// inOpenTag and inCondition match the start of a line up to a name that it reads. ${{ is GitHub's.
@@ -98,16 +85,17 @@ var (
 // findInUnusedFiles looks at the files that no playbook is seen to use. Some are given with -e @FILE, or are reached by
 // a name that is not followed.
 func (s *search) findInUnusedFiles() {
+	s.findInUnusedTemplates()
 	found := s.places()
 	for _, f := range slices.Concat(s.unusedFiles(), s.files.unlisted) {
 		isKnown := func(at int) bool { return slices.Contains(found, spelling(f, at, s.name)) }
 		for _, at := range slices.DeleteFunc(wordsIn(f.Text, s.name), isKnown) {
 			before := f.Text[lineAround(f.Text, at).Start:at]
-			if strings.HasPrefix(strings.TrimSpace(before), "#") {
+			if startsComment(before) {
 				continue
 			}
 			if inOpenTag().MatchString(before) || inCondition().MatchString(before) {
-				s.possible(spelling(f, at, s.name), "the file reads it, though no playbook is seen to use the file")
+				s.possible(spelling(f, at, s.name), unusedFile)
 			}
 		}
 		if f.Vaulted() && workspace.IsData(f.Abs) {
@@ -116,6 +104,7 @@ func (s *search) findInUnusedFiles() {
 		if !workspace.IsData(f.Abs) || !hasWord(f.Text, s.name) || slices.Contains(s.files.unlisted, f) {
 			continue
 		}
+		s.findInUnusedTasks(f)
 		if key, _ := source.Key(f.Root(), s.name); key != nil && !slices.Contains(otherTools, stemOf(f)) {
 			s.possible(atNode(f, key), "the file defines it if a run is given the file; name it with -e @"+f.Path)
 		}
@@ -135,8 +124,7 @@ func stemOf(f *varfile.File) string {
 
 func (s *search) unusedFiles() (files []*varfile.File) {
 	for _, path := range s.Paths {
-		relative := filepath.ToSlash(path[len(s.Root):])
-		if !slices.Contains(evaluatedExtensions, filepath.Ext(path)) || strings.Contains(relative, "/.") {
+		if !slices.Contains(evaluatedExtensions, filepath.Ext(path)) || strings.Contains(s.relative(path), "/.") {
 			continue
 		}
 		f := s.Loader.Load(path)

@@ -177,6 +177,9 @@ func (s *search) followCall(h holder, root, call ast.Node) bool {
 }
 
 func (s *search) followList(h holder, filter string, args []ast.Node, goOn func(shape) bool) bool {
+	if xref.HidesAttribute(filter, args) {
+		return false
+	}
 	prefix := ""
 	item := oneHost
 	if h.shape == hostPairs {

@@ -51,9 +51,21 @@ func (s *scanner) visitFilterOfHosts(n ast.Node, name string, args []ast.Node) {
 		first, _, _ := strings.Cut(patternOf(attribute), ".")
 		s.add(Hostvars, n, attribute, first)
 	}
-	if slices.Contains(keepHosts, name) || name == "map" && attribute != nil {
+	if slices.Contains(keepHosts, name) && !HidesAttribute(name, args) || name == "map" && attribute != nil {
 		s.narrow(args[0])
 	}
+}
+
+// HidesAttribute reports whether sort or unique may go by attributes that are given by position, or with commas between
+// them. The first argument is the subject.
+func HidesAttribute(filter string, args []ast.Node) bool {
+	if filter != "sort" && filter != "unique" {
+		return false
+	}
+	hasComma := func(text *ast.String) bool { return strings.Contains(text.Value, ",") }
+	return len(args) > 2 && !isOption(args[2]) || slices.ContainsFunc(args[1:], func(arg ast.Node) bool {
+		return slices.ContainsFunc(ast.All[*ast.String](arg), hasComma)
+	})
 }
 
 // keepHosts are the filters that give some of a list's items, whole.

@@ -45,10 +45,8 @@ func (s *search) checkLocals(newName string) {
 		if own := statementsBinding(site, s.name); len(own) > 0 {
 			s.checkLateScopes(site, own)
 		}
-		if site.Form == ansible.WholeFile {
-			s.checkSharedLocals(site, s.name)
-			s.checkSharedLocals(site, newName)
-		}
+		s.checkSharedLocals(site, s.name)
+		s.checkSharedLocals(site, newName)
 	}
 }
 

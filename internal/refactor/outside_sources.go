@@ -34,7 +34,8 @@ func (s *search) dynamicInventories() (files []*varfile.File) {
 			continue
 		}
 		f := s.Loader.Load(path)
-		isDynamic := isInventoryScript(f) || s.Kind(f) == 0 && pluginOf(f) != ""
+		isProgram := f.Executable && strings.HasPrefix(f.Text, "#!")
+		isDynamic := isProgram || isInventoryScript(f) || s.Kind(f) == 0 && pluginOf(f) != ""
 		if isDynamic && s.RoleOf(f) == nil && !slices.Contains(files, f) {
 			files = append(files, f)
 		}
@@ -63,7 +64,7 @@ func (s *search) findInOutsideSources() {
 	dynamic := s.dynamicInventories()
 	for _, f := range dynamic {
 		s.findInUnreadable(f)
-		s.possibleAtWord(f, "an inventory that is not read has the name")
+		s.possibleAtUnknownWord(f, "an inventory that is not read has the name")
 	}
 	for _, path := range s.Paths {
 		f := s.Loader.Load(path)
@@ -75,7 +76,7 @@ func (s *search) findInOutsideSources() {
 		}
 		switch {
 		case isInventoryScript(f), filepath.Ext(path) == ".toml" && tomlGroup().MatchString(f.Text):
-			s.possibleAtWord(f, "an inventory that is not read has the name")
+			s.possibleAtUnknownWord(f, "an inventory that is not read has the name")
 		case slices.ContainsFunc(dynamic, configures):
 			s.possibleAtUnknownWord(f, "a dynamic inventory may read this file, which has the name")
 		case inventoryPath().MatchString(s.relative(path)) && !isSample(f):

@@ -52,7 +52,7 @@ func newSearch(x *xref.Index, name string) *search {
 		readers:  map[*ansible.Site][]ast.Node{},
 		defining: map[*yaml.Node]int{},
 		files:    findVariableFiles(x),
-		values:   newEvaluator(x),
+		values:   newEvaluator(x, name),
 	}
 	s.findDefinitions()
 	s.findReads()

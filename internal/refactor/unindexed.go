@@ -1,6 +1,7 @@
 package refactor
 
 import (
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -32,9 +33,13 @@ func (s *search) unknownWords(f *varfile.File) (words []Place) {
 	return words
 }
 
+// possibleAtUnknownWord notes the first of those that is not on a line of comment.
 func (s *search) possibleAtUnknownWord(f *varfile.File, why string) {
-	if words := s.unknownWords(f); len(words) > 0 {
-		s.possible(words[0], why)
+	for _, at := range s.unknownWords(f) {
+		if !startsComment(f.Text[lineAround(f.Text, at.Start).Start:at.Start]) {
+			s.possible(at, why)
+			return
+		}
 	}
 }
 
@@ -56,8 +61,8 @@ var wholeTag = lazy.Regexp(`(?s)\$?\{\{.*?\}\}|\{%.*?%\}`)
 func (s *search) findInUnusedTemplates() {
 	for _, path := range s.Paths {
 		f := s.Loader.Load(path)
-		if s.Kind(f) != 0 || s.Verbatim[f] != 0 || isDocument(f) || strings.Contains(s.relative(path), "/.") ||
-			!hasWord(f.Text, s.name) {
+		if s.Kind(f) != 0 || s.Verbatim[f] != 0 || strings.Contains(s.relative(path), "/.") ||
+			!hasWord(f.Text, s.name) || isDocument(f) && !s.mayRenderDocument(f) {
 			continue
 		}
 		for _, span := range wholeTag().FindAllStringIndex(f.Text, -1) {
@@ -72,6 +77,19 @@ func (s *search) findInUnusedTemplates() {
 			}
 		}
 	}
+}
+
+// mayRenderDocument reports whether a computed name may lead to a text or a page. A manual only quotes tags.
+func (s *search) mayRenderDocument(f *varfile.File) bool {
+	if extension := filepath.Ext(f.Abs); extension != ".txt" && extension != ".html" {
+		return false
+	}
+	for task := range s.Steps {
+		if task != nil && task.Module == "template" && strings.HasSuffix(source.Text(task.Arg("src")), "}}") {
+			return true
+		}
+	}
+	return false
 }
 
 // findInUnusedTasks looks at what may be a list of tasks, for the places that take a name without a tag.

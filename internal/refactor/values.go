@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"go.yaml.in/yaml/v4"
 
@@ -48,9 +49,21 @@ type evaluator struct {
 	// open holds the names that are being worked out, and steps counts the work for the outermost.
 	open  map[string]bool
 	steps int
+	// unindexed lists the files outside the index that have the name which is searched for. A run may be given one.
+	unindexed func() []*varfile.File
 }
 
-func newEvaluator(x *xref.Index) *evaluator { return &evaluator{Index: x, open: map[string]bool{}} }
+func newEvaluator(x *xref.Index, searched string) *evaluator {
+	unindexed := sync.OnceValue(func() (files []*varfile.File) {
+		for _, path := range x.Paths {
+			if f := x.Loader.Load(path); x.Kind(f) == 0 && !isDocument(f) && hasWord(f.Text, searched) {
+				files = append(files, f)
+			}
+		}
+		return files
+	})
+	return &evaluator{Index: x, open: map[string]bool{}, unindexed: unindexed}
+}
 
 func (e *evaluator) of(site *ansible.Site, n ast.Node) []value {
 	switch n := ast.Unparen(n).(type) {

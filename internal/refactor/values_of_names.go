@@ -83,6 +83,9 @@ func (e *evaluator) ofVariable(site *ansible.Site, name string) []value {
 
 // mayBeSetUnseen reports whether a name may get a value that is not among its definitions.
 func (e *evaluator) mayBeSetUnseen(name string) bool {
+	if slices.ContainsFunc(e.unindexed(), func(f *varfile.File) bool { return len(keysIn(f.Text, name)) > 0 }) {
+		return true
+	}
 	return e.PluginMayGive(name) || e.Incomplete && slices.ContainsFunc(e.Files(), func(f *varfile.File) bool {
 		return e.Kind(f) == ansible.VarsFile && f.Vars().Sealed != nil && e.MayHide(f, name)
 	})

@@ -1,6 +1,8 @@
 // Command release builds static archives with their checksums:
 //
 //	go run ./internal/tools/release [-o DIR] [-only OS/ARCH] VERSION
+//
+// With -notices it prints what THIRD_PARTY_NOTICES must hold.
 package main
 
 import (
@@ -19,17 +21,29 @@ import (
 	"strings"
 )
 
+const program = "./cmd/varmigrate"
+
 var (
 	platforms = []string{"linux/amd64", "linux/arm64", "darwin/amd64", "darwin/arm64", "windows/amd64"}
 
 	out  = flag.String("o", "dist", "the folder to write to")
 	only = flag.String("only", "", "build for this platform alone")
+
+	printNotices = flag.Bool("notices", false, "print the licences of all that is linked in, and build nothing")
 )
 
 func main() {
 	flag.Parse()
+	if *printNotices {
+		text, err := notices()
+		if err != nil {
+			log.Fatal(err)
+		}
+		fmt.Print(text)
+		return
+	}
 	if flag.NArg() != 1 {
-		log.Fatal("name the version, such as 0.1.0")
+		log.Fatal("name the version, such as 0.2.0")
 	}
 	if *only != "" {
 		platforms = []string{*only}
@@ -61,18 +75,8 @@ func archive(version, platform string) (name string, data []byte, err error) {
 	}
 	defer func() { _ = os.RemoveAll(stage) }()
 	dir := filepath.Join(stage, name)
-	build := exec.Command(
-		"go",
-		"build",
-		"-trimpath",
-		"-ldflags",
-		"-s -w -X main.release="+version,
-		"-o",
-		dir+string(filepath.Separator),
-		"./cmd/varmigrate",
-	)
-	build.Env = append(os.Environ(), "CGO_ENABLED=0", "GOOS="+system, "GOARCH="+processor)
-	build.Stderr = os.Stderr
+	linking := "-s -w -X main.release=" + version
+	build := goFor(platform, "build", "-trimpath", "-ldflags", linking, "-o", dir+string(filepath.Separator), program)
 	if err := cmp.Or(build.Run(), addManual(dir)); err != nil {
 		return "", nil, err
 	}
@@ -88,8 +92,17 @@ func archive(version, platform string) (name string, data []byte, err error) {
 	return name + ".tar.gz", packed.Bytes(), err
 }
 
+// goFor prepares a go command for a static program on a platform.
+func goFor(platform string, args ...string) *exec.Cmd {
+	system, processor, _ := strings.Cut(platform, "/")
+	cmd := exec.Command("go", args...)
+	cmd.Env = append(os.Environ(), "CGO_ENABLED=0", "GOOS="+system, "GOARCH="+processor)
+	cmd.Stderr = os.Stderr
+	return cmd
+}
+
 func addManual(dir string) error {
-	for _, name := range []string{"README.md", "CHANGELOG.md"} {
+	for _, name := range []string{"README.md", "CHANGELOG.md", "THIRD_PARTY_NOTICES"} {
 		text, err := os.ReadFile(name)
 		if err := cmp.Or(err, os.WriteFile(filepath.Join(dir, name), text, 0o666)); err != nil {
 			return err

@@ -21,19 +21,27 @@ func TestStockProjectsKeepTheirOutput(t *testing.T) {
 // In these archives, want/ follows from the language's rules. A file named args holds further options of
 // ansible-playbook.
 func TestWrittenProjects(t *testing.T) {
-	eachArchive(t, "written", func(t *testing.T, p projects.Project) {
-		want := map[string]string{}
-		maps.DeleteFunc(p.Files, func(path, text string) bool {
-			name, wanted := strings.CutPrefix(path, "want/")
-			if wanted {
-				want[name] = text
-			}
-			return wanted
-		})
-		dir := p.Write(t)
-		requireSame(t, projects.Outputs(t, compile(t, dir), strings.Fields(p.Files["args"])...), want)
-		requireSame(t, projects.Read(t, dir), p.Files)
+	eachArchive(t, "written", requireWanted)
+}
+
+// Release 0.1.0 wrote these sources, or took them as they are. want/ is what Ansible gave on the original project or,
+// if there was none, on the tree that 0.1.0 compiled. Never write them again.
+func TestSourcesOfTheFirstRelease(t *testing.T) {
+	eachArchive(t, "0.1.0", requireWanted)
+}
+
+func requireWanted(t *testing.T, p projects.Project) {
+	want := map[string]string{}
+	maps.DeleteFunc(p.Files, func(path, text string) bool {
+		name, wanted := strings.CutPrefix(path, "want/")
+		if wanted {
+			want[name] = text
+		}
+		return wanted
 	})
+	dir := p.Write(t)
+	requireSame(t, projects.Outputs(t, compile(t, dir), strings.Fields(p.Files["args"])...), want)
+	requireSame(t, projects.Read(t, dir), p.Files)
 }
 
 func TestUncompiledPlayFailsBeforeItsFirstTask(t *testing.T) {

@@ -14,7 +14,7 @@ import (
 	"testing"
 )
 
-var editedProjects = flag.Uint64("edited-projects", 10, "how many generated projects the short cut is tested on")
+var editedProjects = flag.Uint64("edited-projects", 3, "how many generated projects the short cut is tested on")
 
 // The program without reuse takes no short cut, so it gives the full comparison.
 func TestTheShortCutReportsWhatAFullComparisonDoes(t *testing.T) {

@@ -106,7 +106,7 @@ func TestHooks(t *testing.T) {
 	expect("other.yml", fixed, "")
 
 	write(t, user.dir, "vars.yml", "- {hosts: all, vars: {port: 80}}\n")
-	user.run("go", "-C", root, "run", "./cmd/varmigrate", "golden", "update", user.dir)
+	user.run(program.Path(), "golden", "update", user.dir)
 	configure("{id: varmigrate-golden-check}")
 	expect("vars.yml", "- {hosts: all, vars: {port: 81}}\n", "port: 80 -> 81")
 }

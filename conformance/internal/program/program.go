@@ -17,10 +17,16 @@ import (
 // Root is the top of the repository, seen from an engine's test folder.
 const Root = "../.."
 
+// builtVariable names a program that is built already, by its absolute path, so that many packages can share it.
+const builtVariable = "VARMIGRATE_PROGRAM"
+
 var binary string
 
 // Main builds the program, runs the tests and returns their exit status. Call it from TestMain.
 func Main(m *testing.M) int {
+	if binary = os.Getenv(builtVariable); binary != "" {
+		return m.Run()
+	}
 	dir, err := os.MkdirTemp("", "varmigrate-conformance-")
 	if err != nil {
 		fmt.Fprintln(os.Stderr, err)

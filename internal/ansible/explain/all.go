@@ -1,17 +1,14 @@
 package explain
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/ansible/plan"
 	"github.com/varmigrate/varmigrate/internal/ansible/vars"
 	"github.com/varmigrate/varmigrate/internal/source"
-	"github.com/varmigrate/varmigrate/internal/varfile"
 )
 
 // Variables holds an answer for each variable of one host.
@@ -28,7 +25,7 @@ type Variables struct {
 // AskForAll answers for every variable that the project, the command line or the given facts define for the
 // question's host. Its Ref is not used. As no value was asked for by name, every secret is masked.
 func AskForAll(q Question) (*Variables, error) {
-	project, err := ansible.Open(ansible.FindRoot(varfile.NewLoader(nil), cmp.Or(q.Playbook, ".")), q.Options)
+	project, err := q.openProject()
 	if err != nil {
 		return nil, err
 	}
@@ -44,14 +41,7 @@ func AskForAll(q Question) (*Variables, error) {
 }
 
 func (a *asker) askForAll(all *Variables) error {
-	if err := a.chooseRun(); err != nil {
-		return err
-	}
-	steps, err := a.chooseSteps()
-	if err != nil {
-		return err
-	}
-	worlds, err := a.worlds()
+	steps, worlds, err := a.choosePlace()
 	if err != nil {
 		return err
 	}

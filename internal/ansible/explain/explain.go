@@ -49,7 +49,7 @@ type asker struct {
 
 // Ask answers a question about the project of its playbook, or else that of the working directory.
 func Ask(q Question) (*Result, error) {
-	project, err := ansible.Open(ansible.FindRoot(varfile.NewLoader(nil), cmp.Or(q.Playbook, ".")), q.Options)
+	project, err := q.openProject()
 	if err != nil {
 		return nil, err
 	}
@@ -64,15 +64,35 @@ func Ask(q Question) (*Result, error) {
 	return &a.Result, err
 }
 
-func (a *asker) ask() error {
+func (q Question) openProject() (*ansible.Project, error) {
+	return ansible.Open(ansible.FindRoot(varfile.NewLoader(nil), cmp.Or(q.Playbook, ".")), q.Options)
+}
+
+// choosePlace chooses the run, the steps to ask at, and a world for each inventory.
+func (a *asker) choosePlace() ([]*plan.Step, []namedWorld, error) {
 	if err := a.chooseRun(); err != nil {
-		return err
+		return nil, nil, err
 	}
 	steps, err := a.chooseSteps()
 	if err != nil {
-		return err
+		return nil, nil, err
 	}
 	worlds, err := a.worlds()
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, world := range worlds {
+		for _, step := range steps {
+			if err := world.Overrun(step.Play); err != nil {
+				return nil, nil, err
+			}
+		}
+	}
+	return steps, worlds, nil
+}
+
+func (a *asker) ask() error {
+	steps, worlds, err := a.choosePlace()
 	if err != nil {
 		return err
 	}
@@ -80,11 +100,6 @@ func (a *asker) ask() error {
 	for _, world := range worlds {
 		last := a.run.Steps[len(a.run.Steps)-1]
 		known = append(known, world.Hosts(last)...)
-		for _, step := range steps {
-			if err := world.Overrun(step.Play); err != nil {
-				return err
-			}
-		}
 		for _, host := range a.hostsIn(world, steps) {
 			answer, err := a.answerAbout(world.World, a.Ref, host, steps)
 			if err != nil {

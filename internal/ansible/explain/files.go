@@ -7,14 +7,10 @@ import (
 	"slices"
 	"unicode/utf8"
 
-	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/ansible/effects"
-	"github.com/varmigrate/varmigrate/internal/ansible/plan"
 	"github.com/varmigrate/varmigrate/internal/ansible/vars"
-	"github.com/varmigrate/varmigrate/internal/ansible/xref"
 	"github.com/varmigrate/varmigrate/internal/secret"
 	"github.com/varmigrate/varmigrate/internal/source"
-	"github.com/varmigrate/varmigrate/internal/varfile"
 )
 
 // A File is one that a run writes for a host.
@@ -64,7 +60,7 @@ type Files struct {
 
 // AskForFiles works out the files that a playbook writes. The question's Ref, if it has one, is the only dest wanted.
 func AskForFiles(q Question) (*Files, error) {
-	project, err := ansible.Open(ansible.FindRoot(varfile.NewLoader(nil), q.Playbook), q.Options)
+	project, err := q.openProject()
 	if err != nil {
 		return nil, err
 	}
@@ -77,21 +73,14 @@ func AskForFiles(q Question) (*Files, error) {
 }
 
 func (a *asker) files() ([]*File, error) {
-	if err := a.chooseRun(); err != nil {
-		return nil, err
-	}
-	ends, err := a.chooseSteps()
-	if err != nil {
-		return nil, err
-	}
-	worlds, err := a.worlds()
+	ends, worlds, err := a.choosePlace()
 	a.Problems = slices.Clone(a.project.Problems()) // before the search for secrets reads the other playbooks
 	if err != nil {
 		return nil, err
 	}
 	names := secret.NewNames(a.project.Settings.Golden.Mask)
 	if !a.ShowSecrets {
-		names = names.With(secret.NoLog(xref.Over(a.project, append(plan.Distinct(a.project), a.run))))
+		names = a.secretNames()
 	}
 	evaluator := effects.New(names)
 	files := []*File{}
@@ -99,11 +88,6 @@ func (a *asker) files() ([]*File, error) {
 	byHost := map[string][]*File{}
 	for _, world := range worlds {
 		known = append(known, world.Hosts(ends[len(ends)-1])...)
-		for _, end := range ends {
-			if err := world.Overrun(end.Play); err != nil {
-				return nil, err
-			}
-		}
 		hosts := a.hostsIn(world, ends)
 		world.Share(&vars.Results{})
 		for _, host := range hosts {

@@ -43,7 +43,7 @@ prepare() {
 	else
 		program=$work/varmigrate
 		# The job's Go settings are meant for its own code.
-		GOWORK=off GOFLAGS='' GOOS='' GOARCH='' go -C "$source_dir" build -buildvcs=false -o "$program" ./cmd/varmigrate ||
+		GOWORK=off GOOS='' GOARCH='' go -C "$source_dir" build -mod=readonly -buildvcs=false -o "$program" ./cmd/varmigrate ||
 			stop 'the program could not be built'
 	fi
 

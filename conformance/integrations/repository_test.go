@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -48,14 +49,16 @@ func wantNotIn(t *testing.T, text, part string) {
 	}
 }
 
+// inherited has the variables that find programs, and that let a build use Go's cache.
+var inherited = regexp.MustCompile(`^(PATH=|HOME=|XDG_|C?GO)`)
+
 // run gives a command none of the variables of a CI service that the tests may be running on, and no proxy.
 func run(t *testing.T, dir string, variables map[string]string, command ...string) (log string, status int) {
 	t.Helper()
 	cmd := exec.CommandContext(t.Context(), command[0], command[1:]...)
 	cmd.Dir = dir
 	for _, variable := range os.Environ() {
-		name, _, _ := strings.Cut(variable, "=")
-		if name == "PATH" || name == "HOME" || strings.HasPrefix(name, "GO") || strings.HasPrefix(name, "XDG_") {
+		if inherited.MatchString(variable) {
 			cmd.Env = append(cmd.Env, variable)
 		}
 	}

@@ -14,9 +14,7 @@ import (
 var corpus = flag.String("corpus", "", "more folders of manifests to rewrite a copy of, separated as in PATH")
 
 func TestRewriteKeepsManifestsWorking(t *testing.T) {
-	own := []string{casesDir + "/argo-workflows"}
-	own = appendIfPresent(own, program.Root+"/examples")
-	for _, dir := range own {
+	for _, dir := range []string{casesDir + "/argo-workflows", program.Root + "/examples/argo"} {
 		t.Run(filepath.Base(dir), func(t *testing.T) {
 			for _, failure := range checkRewrite(t, dir).Errors {
 				t.Errorf("%s: %s", failure.File, failure.Message)

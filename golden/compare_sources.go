@@ -91,6 +91,10 @@ func (c sourceChange) fileReasons() (reasons []string) {
 	onBothSides := c.before.Name != "" && c.now.Name != ""
 	for _, key := range changedKeys(c.before.File, c.now.File) {
 		switch {
+		case key == store.ContentKey && holdsUnreadableVariables(c.now):
+			reasons = append(reasons, "its variables cannot be read")
+		case key == store.ContentKey && holdsUnreadableVariables(c.before):
+			reasons = append(reasons, "its earlier variables cannot be read")
 		case key == store.ContentKey && !c.explainsContent():
 			reasons = append(reasons, fmt.Sprintf("it %s, and is %s", c.verb(), c.kind()))
 		case key == store.LinkKey && onBothSides:
@@ -106,6 +110,11 @@ func (c sourceChange) fileReasons() (reasons []string) {
 		}
 	}
 	return reasons
+}
+
+// holdsUnreadableVariables relies on this: such a file is compared by its text only if it is a link, or does not parse.
+func holdsUnreadableVariables(s store.Source) bool {
+	return s.Kind == store.VariablesSource && s.File[store.ContentKey] != "" && s.File[store.LinkKey] == ""
 }
 
 // onlyReordered takes two values of [store.ExpressionOrderKey] that differ.

@@ -31,6 +31,8 @@ type pathFinder struct {
 	*reach.Analysis
 	root       string
 	dirsOfFile map[*varfile.File][]string
+	// pathsOfTexts keeps names with many definitions, each of which reads such a name, from taking exponential time.
+	pathsOfTexts map[placedText][]string
 	// anchored holds the names whose values may start at one of the project's folders.
 	anchored map[string]bool
 	// hasLocalHosts is set if every inventory gives some host a local connection.
@@ -44,6 +46,11 @@ type place struct {
 	depth int
 }
 
+type placedText struct {
+	at   place
+	text string
+}
+
 func placeOf(task *ansible.Task) place { return place{file: task.File, task: task} }
 
 func (at place) deeper() place {
@@ -52,7 +59,12 @@ func (at place) deeper() place {
 }
 
 func newPathFinder(analysis *reach.Analysis) *pathFinder {
-	p := &pathFinder{Analysis: analysis, root: analysis.Project.Root, dirsOfFile: map[*varfile.File][]string{}}
+	p := &pathFinder{
+		Analysis:     analysis,
+		root:         analysis.Project.Root,
+		dirsOfFile:   map[*varfile.File][]string{},
+		pathsOfTexts: map[placedText][]string{},
+	}
 	p.anchored = p.findAnchored()
 	p.hasLocalHosts = p.everyInventoryHasLocalHosts()
 	return p
@@ -66,7 +78,11 @@ func (p *pathFinder) pathsOfText(at place, text string) []string {
 	if err != nil {
 		return []string{ansible.Wildcard}
 	}
-	return p.pathsOfAll(at, template.Parts, "")
+	key := placedText{at, text}
+	if p.pathsOfTexts[key] == nil {
+		p.pathsOfTexts[key] = p.pathsOfAll(at, template.Parts, "")
+	}
+	return slices.Clone(p.pathsOfTexts[key])
 }
 
 func (p *pathFinder) pathsOfAll(at place, parts []ast.Node, separator string) []string {

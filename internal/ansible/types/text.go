@@ -41,14 +41,6 @@ func (in *Inferrer) MayBeText(site *ansible.Site, n ast.Node) bool {
 	return n != nil && in.TypeOf(site, n).Has(Overridable|Rendered)
 }
 
-// IsTemplatedNumber reports whether a node reads a name that a template may give a number, which before 2.19 is text.
-func (in *Inferrer) IsTemplatedNumber(site *ansible.Site, n ast.Node) bool {
-	read := in.index.ReadAt(site, ast.Unparen(n))
-	return read != nil && slices.ContainsFunc(in.index.Definitions[read.Name], func(v *varfile.Var) bool {
-		return v.Value != nil && ansible.Templated(source.Resolve(v.Value).Value) && in.OfDefinition(v).May(Number)
-	})
-}
-
 // IsInteger reports whether a node reads a name that every definition gives a whole number.
 func (in *Inferrer) IsInteger(site *ansible.Site, n ast.Node) bool {
 	read := in.index.ReadAt(site, ast.Unparen(n))

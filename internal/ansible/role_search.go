@@ -56,7 +56,7 @@ func (p *Project) findRole(name string, play *Play, caller *Role, collections *y
 		if meta := own.Meta(); meta != nil {
 			galaxyName = text(meta.Root(), "galaxy_info", "role_name")
 		}
-		if short := name[strings.LastIndex(name, ".")+1:]; short == galaxyName ||
+		if short := LastPart(name); short == galaxyName ||
 			short == strings.TrimPrefix(own.Name, "ansible-role-") {
 			return own
 		}

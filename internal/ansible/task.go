@@ -53,6 +53,9 @@ const (
 
 var freeFormModules = strings.Fields(`command shell script raw win_command win_shell`)
 
+// LastPart returns the name of a module, plugin or role without its collection, whichever that is.
+func LastPart(name string) string { return name[strings.LastIndexByte(name, '.')+1:] }
+
 // ShortModule returns the name of one of ansible-core's modules without its collection.
 func ShortModule(name string) string {
 	return strings.TrimPrefix(strings.TrimPrefix(name, "ansible.builtin."), "ansible.legacy.")
@@ -223,7 +226,7 @@ func newRoleCalls(f *varfile.File, list *yaml.Node, scoped bool) []*Task {
 
 // freeForm reports whether the module takes a command line, in which only a few options are key=value.
 func (t *Task) freeForm() bool {
-	return slices.Contains(freeFormModules, t.Module[strings.LastIndex(t.Module, ".")+1:])
+	return slices.Contains(freeFormModules, LastPart(t.Module))
 }
 
 // A keyword is an entry of a task. Runs ask for them at every step, so they are kept close together.

@@ -182,7 +182,7 @@ func (s *escapeSearch) inFile(f *varfile.File) {
 		if kind, over := task.Loop(); slices.Contains(fileLookups, kind) {
 			names(at, over, kind)
 		}
-		module := task.Module[strings.LastIndex(task.Module, ".")+1:]
+		module := ansible.LastPart(task.Module)
 		switch {
 		case task.CallsRole():
 			// Ansible cleans a role's path first, so it may go up from a folder of roles that is not there.

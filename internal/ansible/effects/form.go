@@ -134,15 +134,13 @@ func layersOf(step *plan.Step, keyword string) []*yaml.Node {
 	return slices.Concat(ansible.Listed(source.Get(step.Play.Node, keyword)), layers)
 }
 
-func lastPart(module string) string { return module[strings.LastIndex(module, ".")+1:] }
-
 func (f *form) addModuleDefaults(step *plan.Step) {
 	var nearest *yaml.Node
 	for _, layer := range layersOf(step, "module_defaults") {
 		for key, options := range source.Pairs(layer) {
 			module := ansible.ShortModule(key.Value)
 			switch own := f.task.Module; {
-			case module == own || module == lastPart(own) || lastPart(module) == own:
+			case module == own || module == ansible.LastPart(own) || ansible.LastPart(module) == own:
 				nearest = options
 			case strings.HasPrefix(module, "group/") && keywords.Options[own] == nil:
 				// Only the collection can tell whether the module is in the group.
@@ -162,7 +160,7 @@ func (f *form) addArguments() {
 	}
 	switch free := varfile.String(task.Free); {
 	case task.Free == "":
-	case slices.Contains(commandModules, lastPart(task.Module)):
+	case slices.Contains(commandModules, ansible.LastPart(task.Module)):
 		f.add(entry{name: "cmd", value: free})
 	case strings.HasPrefix(task.Module, "include"):
 		f.add(entry{name: "file", value: free})

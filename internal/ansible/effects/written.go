@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/ansible/plan"
 	"github.com/varmigrate/varmigrate/internal/ansible/vars"
 	"github.com/varmigrate/varmigrate/internal/lang/render"
@@ -64,7 +65,7 @@ func (e *Evaluator) WrittenFor(world *vars.World, host string) []*Written {
 }
 
 func touchesFiles(module string) bool {
-	return module == "template" || module == "copy" || module == "file" || slices.Contains(editors, lastPart(module))
+	return module == "template" || module == "copy" || module == "file" || slices.Contains(editors, ansible.LastPart(module))
 }
 
 func (d *disks) follow(round Round, like Written) {

@@ -102,7 +102,7 @@ func (s *side) addSource(step *plan.Step) {
 	reader := s.work(task)
 	as := fileBytes
 	folder := "files"
-	switch module := task.Module[strings.LastIndex(task.Module, ".")+1:]; {
+	switch module := ansible.LastPart(task.Module); {
 	case strings.HasSuffix(module, "template"):
 		as = fileRendered
 		folder = "templates"

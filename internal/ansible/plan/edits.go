@@ -182,7 +182,7 @@ func (c *editCheck) keepsTask(old, edited *ansible.Task) bool {
 
 // isPlainTask reports whether a task of the earlier version neither leads to files or roles, nor is looked for by name.
 func (c *editCheck) isPlainTask(task *ansible.Task) bool {
-	module := lastPart(task.Module)
+	module := ansible.LastPart(task.Module)
 	return !c.before.tasks[task] && !c.before.handlers[task] && !task.CallsRole() && !includesTasks(task) &&
 		!rendersSrc(module) && !slices.Contains(copyingModules, module) &&
 		!slices.Contains([]string{"script", "include_vars", "meta", "add_host"}, module)

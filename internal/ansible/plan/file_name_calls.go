@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/varmigrate/varmigrate/ast"
+	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/ansible/scoped"
 	"github.com/varmigrate/varmigrate/internal/lang/jinjanames"
 	"github.com/varmigrate/varmigrate/internal/lang/tree"
@@ -24,7 +25,7 @@ func asLookup(n ast.Node) (lookupCall, bool) {
 	}
 	plugin, _ := tree.Text(args[0])
 	terms, options := splitOptions(args[1:])
-	return lookupCall{lastPart(plugin), terms, options}, true
+	return lookupCall{ansible.LastPart(plugin), terms, options}, true
 }
 
 // splitOptions parts the arguments with a name from the others. In expr they are written named({...}).
@@ -91,7 +92,7 @@ func (e *evaluator) ofCall(n ast.Node) []value {
 	if len(args) == 0 {
 		return unknown()
 	}
-	return e.ofFunction(lastPart(name), args, e.ofAll(options))
+	return e.ofFunction(ansible.LastPart(name), args, e.ofAll(options))
 }
 
 func (e *evaluator) ofFunction(name string, args []ast.Node, options []value) []value {
@@ -183,7 +184,7 @@ func (e *evaluator) ofMapping(args []ast.Node, attributes []value) []value {
 		e.element = outer
 		return found
 	}
-	return e.ofFunction(lastPart(filter), slices.Concat(args[:1], args[2:]), nil)
+	return e.ofFunction(ansible.LastPart(filter), slices.Concat(args[:1], args[2:]), nil)
 }
 
 func (e *evaluator) ofFormat(args []ast.Node) []value {

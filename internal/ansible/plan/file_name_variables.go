@@ -101,7 +101,7 @@ func (e *evaluator) items(step *Step) []value {
 	at := e.at(step)
 	items := at.ofNode(over)
 	if kind != "" {
-		items = at.ofLookup(lastPart(kind), items)
+		items = at.ofLookup(ansible.LastPart(kind), items)
 	}
 	for i := range items {
 		items[i].listed = false
@@ -113,7 +113,7 @@ func (e *evaluator) items(step *Step) []value {
 func (e *evaluator) resultOf(task *ansible.Task) []value {
 	at := e.at(e.steps[task][0])
 	var result value
-	switch lastPart(task.Module) {
+	switch ansible.LastPart(task.Module) {
 	case "find":
 		paths := joined(slices.Concat(at.argument("paths"), at.argument("path")), []value{{text: "/" + anyPath}})
 		result = mapping(map[string][]value{"files": {mapping(map[string][]value{"path": paths})}})

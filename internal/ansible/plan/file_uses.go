@@ -29,8 +29,6 @@ var (
 	opensFile = lazy.Regexp(`\(\s*["'][\w.]*(file|unvault|pipe|lines|ini|template)["']`)
 )
 
-func lastPart(name string) string { return name[strings.LastIndexByte(name, '.')+1:] }
-
 func rendersSrc(module string) bool {
 	return module == "template" || module == "win_template" || module == "config_template"
 }
@@ -56,12 +54,12 @@ func (u *useFinder) inTask(task *ansible.Task, steps []*Step) {
 	if task.Module == ansible.BlockModule || task.Module == ansible.RoleModule {
 		return
 	}
-	module := lastPart(task.Module)
+	module := ansible.LastPart(task.Module)
 	loop, over := task.Loop()
 	opens := !rendersSrc(module) && !slices.Contains(namingModules, module) && u.wanted == raw
 	for _, step := range steps {
 		if loop != "" {
-			u.at(step).lookup(lastPart(loop), func() []value { return u.at(step).ofNode(over) }, nil)
+			u.at(step).lookup(ansible.LastPart(loop), func() []value { return u.at(step).ofNode(over) }, nil)
 		}
 		if rendersSrc(module) {
 			u.at(step).renderSrc()

@@ -20,7 +20,7 @@ func (e *evaluator) argument(name string) []value {
 	if args := task.Keyword("args"); args != nil && args.Kind == yaml.ScalarNode {
 		found = fields(e.ofNode(args), name)
 	}
-	if strings.HasPrefix(task.Free, "{{") && !slices.Contains(commandModules, lastPart(task.Module)) {
+	if strings.HasPrefix(task.Free, "{{") && !slices.Contains(commandModules, ansible.LastPart(task.Module)) {
 		found = append(found, fields(e.ofText(task.Free), name)...)
 	}
 	for at := range e.step.Lineage() {
@@ -40,7 +40,7 @@ func (e *evaluator) moduleDefault(defaults *yaml.Node, name string) []value {
 	var found []value
 	for _, entry := range ansible.Listed(defaults) {
 		for module, args := range source.Pairs(entry) {
-			if strings.HasPrefix(module.Value, "group/") || lastPart(module.Value) == lastPart(e.step.Task.Module) {
+			if strings.HasPrefix(module.Value, "group/") || ansible.LastPart(module.Value) == ansible.LastPart(e.step.Task.Module) {
 				found = append(found, fields(e.ofNode(args), name)...)
 			}
 		}

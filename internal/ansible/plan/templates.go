@@ -18,7 +18,7 @@ func (b *builder) findTemplates(step *Step) {
 	task := step.Task
 	kind, over := task.Loop()
 	var names []string
-	switch module := lastPart(task.Module); {
+	switch module := ansible.LastPart(task.Module); {
 	case rendersSrc(module):
 		names = append(names, source.Text(task.Arg("src")))
 	case module == "k8s" && task.Arg("template") != nil:

@@ -2,7 +2,6 @@ package rules
 
 import (
 	"slices"
-	"strings"
 
 	"go.yaml.in/yaml/v4"
 
@@ -90,7 +89,7 @@ func checkMergedArgs(p *check.Pass, task *ansible.Task) {
 }
 
 func takesCommandLine(task *ansible.Task) bool {
-	module := task.Module[strings.LastIndex(task.Module, ".")+1:]
+	module := ansible.LastPart(task.Module)
 	return slices.Contains([]string{"command", "shell", "script", "raw", "win_command", "win_shell"}, module)
 }
 

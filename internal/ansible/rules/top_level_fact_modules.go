@@ -126,7 +126,7 @@ func (site *ansibleSite) seesOwnFacts() bool {
 	}
 	return slices.Contains(
 		[]string{"setup", "getent", "hostname"},
-		task.Module[strings.LastIndex(task.Module, ".")+1:],
+		ansible.LastPart(task.Module),
 	) ||
 		strings.HasSuffix(task.Module, "_facts") ||
 		site.project.FactModules()[task.Module] != nil

@@ -125,7 +125,7 @@ func (s *suppliedNames) addFile(project *ansibleProject, f *varfile.File) {
 		if strings.HasSuffix(task.Module, "_facts") {
 			s.patterns = append(
 				s.patterns,
-				strings.TrimSuffix(task.Module[strings.LastIndex(task.Module, ".")+1:], "_facts")+"*",
+				strings.TrimSuffix(ansible.LastPart(task.Module), "_facts")+"*",
 			)
 		}
 		s.names[source.Text(source.Get(task.Keyword("loop_control"), "loop_var"))] = true

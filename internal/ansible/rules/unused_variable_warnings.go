@@ -43,7 +43,7 @@ func newUnusedJudge(project *ansibleProject) *unusedJudge {
 		}
 	}
 	for _, role := range project.Roles() {
-		prefix := strings.ReplaceAll(role.Name[strings.LastIndex(role.Name, ".")+1:], "-", "_") + "_"
+		prefix := strings.ReplaceAll(ansible.LastPart(role.Name), "-", "_") + "_"
 		if !role.Installed() && j.usesPrefix(role, prefix) {
 			j.byPrefix[prefix] = role
 		}

@@ -71,7 +71,7 @@ func (c *Context) guessedFacts(found []Candidate, name string) []Candidate {
 // subjectOfFacts gives what a module's facts start with. By custom, that is ec2 or ansible_ec2 for ec2_metadata_facts.
 func subjectOfFacts(step *plan.Step) string {
 	module := step.Task.Module
-	subject, _, _ := strings.Cut(module[strings.LastIndex(module, ".")+1:], "_")
+	subject, _, _ := strings.Cut(ansible.LastPart(module), "_")
 	return subject
 }
 

@@ -1,6 +1,9 @@
 package govaluate
 
-import "github.com/varmigrate/varmigrate/ast"
+import (
+	"github.com/varmigrate/varmigrate/ast"
+	"github.com/varmigrate/varmigrate/internal/lang/tree"
+)
 
 // coalesce translates ?? and the : of a ternary, which are one operator to govaluate.
 //
@@ -18,7 +21,7 @@ func (t *translator) coalesce(n *ast.Binary, u use) term {
 	left := t.term(n.Left, first)
 	right := t.term(n.Right, second)
 	return term{
-		node: infix(left.node, ast.Coalesce, right.node), kinds: left.kinds&^Nil | right.kinds,
+		node: tree.Infix(left.node, ast.Coalesce, right.node), kinds: left.kinds&^Nil | right.kinds,
 		bits: intBits(left, right), opaque: left.opaque && right.opaque, mistyped: left.mistyped || right.mistyped,
 	}
 }

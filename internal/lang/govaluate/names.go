@@ -29,20 +29,21 @@ func isRead(n ast.Node) bool {
 	}
 }
 
-func pathOf(n ast.Node) []string {
+// PathOf lists the names of an accessor such as a.B.C. The node must be a name, or a chain of members on one.
+func PathOf(n ast.Node) []string {
 	if member, ok := n.(*ast.Member); ok {
-		return append(pathOf(member.X), member.Name)
+		return append(PathOf(member.X), member.Name)
 	}
 	return []string{n.(*ast.Name).Name}
 }
 
 // keyOf tells the name [a.B] from the field a.B.
-func keyOf(n ast.Node) string { return strings.Join(pathOf(ast.Unparen(n)), "\x00") }
+func keyOf(n ast.Node) string { return strings.Join(PathOf(ast.Unparen(n)), "\x00") }
 
 func (t *translator) read(n ast.Node, u use, called bool) *Read {
 	read := t.reads[keyOf(n)]
 	if read == nil {
-		read = &Read{Path: pathOf(n), Called: called}
+		read = &Read{Path: PathOf(n), Called: called}
 		t.reads[keyOf(n)] = read
 		t.outcome.Reads = append(t.outcome.Reads, read)
 	}
@@ -72,7 +73,7 @@ func (t *translator) variable(n ast.Node, u use) term {
 	if kinds == 0 {
 		kinds = u.need
 	}
-	return term{node: access(pathOf(n)), kinds: kinds, bits: variableBits, opaque: true}
+	return term{node: access(PathOf(n)), kinds: kinds, bits: variableBits, opaque: true}
 }
 
 // access spells a path. A variable named like a builtin is read through $env, which works whether or not it is

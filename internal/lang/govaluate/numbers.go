@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/varmigrate/varmigrate/ast"
+	"github.com/varmigrate/varmigrate/internal/lang/tree"
 )
 
 // Every govaluate number is a float64. Ints give the same answers up to exactBits, and read better,
@@ -98,7 +99,7 @@ func (t *translator) widen(x term) term {
 }
 
 func (t *translator) hasIntType(x ast.Node, op ast.Op) ast.Node {
-	return infix(t.builtin("type", x), op, listOf(text("int"), text("uint")))
+	return tree.Infix(t.builtin("type", x), op, listOf(text("int"), text("uint")))
 }
 
 // eitherFloat makes one of two operands a float, which is enough for their result.
@@ -142,7 +143,7 @@ func (t *translator) arithmetic(n *ast.Binary, u use) term {
 	if left.bits == 0 || right.bits == 0 {
 		size = 0
 	}
-	return term{node: infix(left.node, n.Op, right.node), kinds: Number, bits: size, whole: left.whole && right.whole}
+	return term{node: tree.Infix(left.node, n.Op, right.node), kinds: Number, bits: size, whole: left.whole && right.whole}
 }
 
 // add translates +, which joins the printed forms of its operands if either is a string.
@@ -161,7 +162,7 @@ func (t *translator) add(n *ast.Binary, u use) term {
 	left := operand(n.Left, n.Right)
 	right := operand(n.Right, n.Left)
 	if left.kinds.single() && right.kinds.single() && (left.kinds == String || right.kinds == String) {
-		return term{node: infix(t.printed(left), ast.Add, t.printed(right)), kinds: String}
+		return term{node: tree.Infix(t.printed(left), ast.Add, t.printed(right)), kinds: String}
 	}
 	t.outcome.Library = true
 	if u.float && kinds.may(Number) {
@@ -171,7 +172,7 @@ func (t *translator) add(n *ast.Binary, u use) term {
 	if left.bits > 0 && right.bits > 0 {
 		size = max(left.bits, right.bits)
 	}
-	return term{node: infix(left.node, ast.Add, right.node), kinds: kinds, bits: size, opaque: true}
+	return term{node: tree.Infix(left.node, ast.Add, right.node), kinds: kinds, bits: size, opaque: true}
 }
 
 func (t *translator) printed(x term) ast.Node {
@@ -191,20 +192,20 @@ func (t *translator) fractional(n *ast.Binary, u use) term {
 	}
 	left := t.term(n.Left, first)
 	right := t.term(n.Right, u.operand(Number).withSign(n.Op == ast.Divide))
-	return term{node: infix(left.node, n.Op, right.node), kinds: Number}
+	return term{node: tree.Infix(left.node, n.Op, right.node), kinds: Number}
 }
 
 func (t *translator) remainder(n *ast.Binary, u use) term {
 	left := t.term(n.Left, u.operand(Number).withSign(u.signed))
 	right := t.term(n.Right, u.operand(Number))
 	if left.whole && right.whole && isPositive(n.Right) && !u.signed {
-		return term{node: infix(left.node, ast.Remainder, right.node), kinds: Number, bits: right.bits, whole: true}
+		return term{node: tree.Infix(left.node, ast.Remainder, right.node), kinds: Number, bits: right.bits, whole: true}
 	}
 	t.outcome.Library = true
 	if u.float || u.signed {
 		left, right = t.eitherFloat(left, right)
 	}
-	return term{node: infix(left.node, ast.Remainder, right.node), kinds: Number, bits: min(left.bits, right.bits)}
+	return term{node: tree.Infix(left.node, ast.Remainder, right.node), kinds: Number, bits: min(left.bits, right.bits)}
 }
 
 // divisible translates x % 3 == 0 to x == 3 * int(x / 3), since stock expr has % only for ints.
@@ -220,7 +221,7 @@ func (t *translator) divisible(n *ast.Binary, u use) (term, bool) {
 		return term{}, false
 	}
 	x := t.term(remainder.Left, u.operand(Number)).node
-	return boolean(n.Op, x, infix(divisor.node, ast.Multiply, t.builtin("int", infix(x, ast.Divide, divisor.node)))), true
+	return boolean(n.Op, x, tree.Infix(divisor.node, ast.Multiply, t.builtin("int", tree.Infix(x, ast.Divide, divisor.node)))), true
 }
 
 func (t *translator) bitwise(function string, u use, operands ...ast.Node) term {

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/varmigrate/varmigrate/ast"
+	"github.com/varmigrate/varmigrate/internal/lang/tree"
 	"github.com/varmigrate/varmigrate/parse/expr"
 	"github.com/varmigrate/varmigrate/rewrite/toexpr"
 )
@@ -104,13 +105,13 @@ func (s plainSpeller) binary(n *ast.Binary) ast.Node {
 		if then, ok := n.Left.(*ast.Binary); ok && then.Op == ast.Then && !isOmitted(then.Right) {
 			return &ast.Conditional{Cond: s.spell(then.Left), Then: s.spell(then.Right), Else: s.spell(n.Right)}
 		}
-		return infix(s.spell(n.Left), ast.Coalesce, s.spell(n.Right))
+		return tree.Infix(s.spell(n.Left), ast.Coalesce, s.spell(n.Right))
 	case ast.In:
 		if paren, ok := n.Right.(*ast.Paren); ok && s.casbin && isLiteral(paren.X) {
-			return infix(s.spell(n.Left), ast.In, listOf(s.spell(paren.X)))
+			return tree.Infix(s.spell(n.Left), ast.In, listOf(s.spell(paren.X)))
 		}
 	}
-	return infix(s.spell(n.Left), n.Op, s.spell(n.Right))
+	return tree.Infix(s.spell(n.Left), n.Op, s.spell(n.Right))
 }
 
 func isOmitted(n ast.Node) bool {

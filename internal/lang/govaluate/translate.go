@@ -12,6 +12,7 @@ import (
 	"slices"
 
 	"github.com/varmigrate/varmigrate/ast"
+	"github.com/varmigrate/varmigrate/internal/lang/tree"
 )
 
 // A Translation is a tree that expr can say.
@@ -229,12 +230,8 @@ func (t *translator) binary(n *ast.Binary, u use) term {
 	}
 }
 
-func infix(left ast.Node, op ast.Op, right ast.Node) ast.Node {
-	return &ast.Binary{Op: op, Left: left, Right: right}
-}
-
 func boolean(op ast.Op, left, right ast.Node) term {
-	return term{node: infix(left, op, right), kinds: Bool}
+	return term{node: tree.Infix(left, op, right), kinds: Bool}
 }
 
 func listOf(items ...ast.Node) *ast.List { return &ast.List{Items: bare(items)} }

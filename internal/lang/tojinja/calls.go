@@ -155,7 +155,7 @@ func (c converter) syntax(n ast.Node, name string, args []ast.Node) ast.Node {
 		return &ast.Slice{X: c.node(args[0]), From: bounds[0], To: bounds[1], Step: bounds[2]}
 	case jinjanames.Mod, jinjanames.FloorDiv, jinjanames.Power:
 		need(n, name, args, 2)
-		return binary(c.node(args[0]), syntaxOperators[name], c.node(args[1]))
+		return tree.Infix(c.node(args[0]), syntaxOperators[name], c.node(args[1]))
 	case jinjanames.Named:
 		refuse(n, "named can only be the last argument of a call")
 	}
@@ -194,7 +194,7 @@ func (c converter) builtin(n ast.Node, name string, args []ast.Node, consumer st
 	case plain == 2 && stringMethods[name] != "":
 		return method(c.node(args[0]), stringMethods[name], c.node(args[1]))
 	case plain == 2 && name == "repeat":
-		return binary(c.node(args[0]), ast.Multiply, c.node(args[1]))
+		return tree.Infix(c.node(args[0]), ast.Multiply, c.node(args[1]))
 	case plain == 2 && name == "take":
 		return &ast.Slice{X: c.node(args[0]), To: c.node(args[1])}
 	case plain == 2 && name == "get":
@@ -202,7 +202,7 @@ func (c converter) builtin(n ast.Node, name string, args []ast.Node, consumer st
 	case plain > 1 && name == "concat":
 		joined := c.node(args[0])
 		for _, list := range args[1:] {
-			joined = binary(joined, ast.Add, c.node(list))
+			joined = tree.Infix(joined, ast.Add, c.node(list))
 		}
 		return joined
 	}

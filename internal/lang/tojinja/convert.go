@@ -80,10 +80,6 @@ func method(x ast.Node, name string, args ...ast.Node) ast.Node {
 	return &ast.Call{Func: &ast.Member{X: x, Name: name}, Args: args}
 }
 
-func binary(left ast.Node, op ast.Op, right ast.Node) ast.Node {
-	return &ast.Binary{Op: op, Left: left, Right: right}
-}
-
 func not(x ast.Node) ast.Node {
 	if test, ok := x.(*ast.Test); ok && !test.Negated {
 		return &ast.Test{X: test.X, Name: test.Name, Args: test.Args, Negated: true}
@@ -123,7 +119,7 @@ func (c converter) convert(n ast.Node) ast.Node {
 		return c.binary(n)
 	case *ast.Conditional:
 		if n.Then == nil {
-			return binary(c.node(n.Cond), ast.Or, c.node(n.Else))
+			return tree.Infix(c.node(n.Cond), ast.Or, c.node(n.Else))
 		}
 		if name, args := tree.Called(n.Else); name == jinjanames.Nothing && len(args) == 0 {
 			return &ast.Conditional{Cond: c.node(n.Cond), Then: c.node(n.Then)}

@@ -33,26 +33,26 @@ func (c converter) binary(n *ast.Binary) ast.Node {
 	right := c.node(n.Right)
 	switch n.Op {
 	case ast.Coalesce:
-		present := binary(&ast.Test{X: left, Name: "defined"}, ast.And, &ast.Test{X: left, Name: "none", Negated: true})
+		present := tree.Infix(&ast.Test{X: left, Name: "defined"}, ast.And, &ast.Test{X: left, Name: "none", Negated: true})
 		return &ast.Conditional{Cond: present, Then: left, Else: right}
 	case ast.Remainder:
 		if IsText(n.Left) {
-			return binary(left, ast.Modulo, right)
+			return tree.Infix(left, ast.Modulo, right)
 		}
 		once(n.Left)
 		// expr's remainder has the sign of the dividend.
 		sign := &ast.Conditional{
-			Cond: binary(left, ast.Less, &ast.Int{}),
+			Cond: tree.Infix(left, ast.Less, &ast.Int{}),
 			Then: &ast.Int{Value: -1},
 			Else: &ast.Int{Value: 1},
 		}
-		return binary(binary(filter(left, "abs"), ast.Modulo, filter(right, "abs")), ast.Multiply, sign)
+		return tree.Infix(tree.Infix(filter(left, "abs"), ast.Modulo, filter(right, "abs")), ast.Multiply, sign)
 	case ast.Power:
-		return binary(binary(left, ast.Multiply, &ast.Float{Value: 1}), ast.Power, right)
+		return tree.Infix(tree.Infix(left, ast.Multiply, &ast.Float{Value: 1}), ast.Power, right)
 	case ast.Range:
-		return filter(tree.Call("range", left, binary(right, ast.Add, &ast.Int{Value: 1})), "list")
+		return filter(tree.Call("range", left, tree.Infix(right, ast.Add, &ast.Int{Value: 1})), "list")
 	case ast.Contains:
-		return binary(right, ast.In, left)
+		return tree.Infix(right, ast.In, left)
 	case ast.StartsWith:
 		return method(left, "startswith", right)
 	case ast.EndsWith:
@@ -60,7 +60,7 @@ func (c converter) binary(n *ast.Binary) ast.Node {
 	case ast.Matches:
 		return &ast.Test{X: left, Name: "search", Args: []ast.Node{pythonPattern(n.Right)}}
 	}
-	return binary(left, n.Op, right)
+	return tree.Infix(left, n.Op, right)
 }
 
 // concatenation turns str(a) + ":" + str(b) back into a ~ ":" ~ b. It returns nil for any other sum.

@@ -28,14 +28,14 @@ func (c converter) overElements(name string, list, predicate ast.Node, consumer 
 	case "count":
 		return count(c.selected(x, predicate, false))
 	case "any":
-		return binary(count(c.selected(x, predicate, false)), ast.Greater, &ast.Int{})
+		return tree.Infix(count(c.selected(x, predicate, false)), ast.Greater, &ast.Int{})
 	case "one":
-		return binary(count(c.selected(x, predicate, false)), ast.Equal, &ast.Int{Value: 1})
+		return tree.Infix(count(c.selected(x, predicate, false)), ast.Equal, &ast.Int{Value: 1})
 	case "none":
-		return binary(count(c.selected(x, predicate, false)), ast.Equal, &ast.Int{})
+		return tree.Infix(count(c.selected(x, predicate, false)), ast.Equal, &ast.Int{})
 	default:
 		once(list)
-		return binary(count(c.selected(x, predicate, false)), ast.Equal, count(x))
+		return tree.Infix(count(c.selected(x, predicate, false)), ast.Equal, count(x))
 	}
 	if c.guarded || jinjanames.Iterates(consumer) {
 		return x
@@ -230,7 +230,7 @@ func (c converter) comparison(n *ast.Binary) (subject ast.Node, test []ast.Node)
 	case op == ast.StartsWith:
 		return subject, []ast.Node{text("match"), filter(c.node(other), "regex_escape")}
 	case op == ast.EndsWith:
-		return subject, []ast.Node{text("search"), binary(filter(c.node(other), "regex_escape"), ast.Concat, text(`\Z`))}
+		return subject, []ast.Node{text("search"), tree.Infix(filter(c.node(other), "regex_escape"), ast.Concat, text(`\Z`))}
 	case op == ast.Matches:
 		return subject, []ast.Node{text("search"), pythonPattern(other)}
 	}

@@ -93,6 +93,11 @@ func Call(name string, args ...ast.Node) *ast.Call {
 	return &ast.Call{Func: &ast.Name{Name: name}, Args: args}
 }
 
+// Infix builds an operator with its two operands.
+func Infix(left ast.Node, op ast.Op, right ast.Node) ast.Node {
+	return &ast.Binary{Op: op, Left: left, Right: right}
+}
+
 // Called returns the name of the function that n calls and its arguments, the subject of a pipe first. The name is
 // empty for anything else.
 func Called(n ast.Node) (name string, args []ast.Node) {

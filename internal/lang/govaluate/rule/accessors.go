@@ -4,16 +4,7 @@ import (
 	"fmt"
 	"reflect"
 	"strings"
-
-	"github.com/varmigrate/varmigrate/ast"
 )
-
-func pathOf(n ast.Node) []string {
-	if member, ok := n.(*ast.Member); ok {
-		return append(pathOf(member.X), member.Name)
-	}
-	return []string{n.(*ast.Name).Name}
-}
 
 // accessor follows a path such as user.Home.Floor. govaluate calls every method on the way, with or without brackets,
 // and gives each the same arguments.

@@ -4,6 +4,7 @@ import (
 	exprast "github.com/expr-lang/expr/ast"
 
 	"github.com/varmigrate/varmigrate/ast"
+	"github.com/varmigrate/varmigrate/internal/lang/tree"
 )
 
 // callOf takes apart a call of a plain name, whoever supplies it. The name is "" for any other node.
@@ -114,17 +115,17 @@ func (r reader) ownCall(n exprast.Node) ast.Node {
 		return unlessForExpr(n, &ast.Unary{Op: ast.Plus, X: x}, x)
 	case "string":
 		x := r.read(args[0], anywhere)
-		return unlessForExpr(n, infix(x, ast.Add, &ast.String{}), x)
+		return unlessForExpr(n, tree.Infix(x, ast.Add, &ast.String{}), x)
 	case "bitnot":
 		x := r.bits(args[0])
 		return unlessForExpr(n, &ast.Unary{Op: ast.BitNot, X: x}, x)
 	case "bitand", "bitor", "bitxor", "bitushr":
 		left := r.bits(args[0])
 		right := r.bits(args[1])
-		return unlessForExpr(n, infix(left, binaryFunctions[name], right), left, right)
+		return unlessForExpr(n, tree.Infix(left, binaryFunctions[name], right), left, right)
 	default:
 		operands := r.readAll(args)
-		return unlessForExpr(n, infix(operands[0], binaryFunctions[name], operands[1]), operands...)
+		return unlessForExpr(n, tree.Infix(operands[0], binaryFunctions[name], operands[1]), operands...)
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"github.com/expr-lang/expr/file"
 
 	"github.com/varmigrate/varmigrate/ast"
+	"github.com/varmigrate/varmigrate/internal/lang/govaluate"
 )
 
 // A step evaluates one part of a rule.
@@ -27,7 +28,7 @@ func (c compiler) compile(n ast.Node) step {
 	case *ast.Name:
 		return variable(n.Name)
 	case *ast.Member:
-		return accessor(pathOf(n), constant(value{}))
+		return accessor(govaluate.PathOf(n), constant(value{}))
 	case *ast.Call:
 		return c.call(n)
 	case *ast.List:
@@ -225,7 +226,7 @@ func (c compiler) call(n *ast.Call) step {
 	default:
 		argument = c.list(n.Args, true)
 	}
-	path := pathOf(n.Func)
+	path := govaluate.PathOf(n.Func)
 	if len(path) > 1 {
 		return accessor(path, argument)
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/varmigrate/varmigrate/ast"
 	"github.com/varmigrate/varmigrate/internal/lang/govaluate"
+	"github.com/varmigrate/varmigrate/internal/lang/tree"
 )
 
 // idiom recognises the longer ways in which a translation says a short thing. Users have stored those, so none of
@@ -98,8 +99,8 @@ func (r reader) divisibility(n *exprast.BinaryNode) ast.Node {
 	if !firstIsWhole || !secondIsWhole || first.Value != second.Value || !isPath(dividend, x) || !r.isOwn(quotient) {
 		return nil
 	}
-	remainder := infix(x, ast.Remainder, &ast.Float{Value: float64(first.Value)})
-	return infix(remainder, valueOps[n.Operator].op, &ast.Float{})
+	remainder := tree.Infix(x, ast.Remainder, &ast.Float{Value: float64(first.Value)})
+	return tree.Infix(remainder, valueOps[n.Operator].op, &ast.Float{})
 }
 
 // predicateOf takes apart name(list, predicate), or gives nil twice.
@@ -121,7 +122,7 @@ func (r reader) anyEqual(n *exprast.BuiltinNode) ast.Node {
 	if !isList || textsOf(list.Nodes) == nil || !isElement(element) || x == nil {
 		return nil
 	}
-	return infix(x, ast.In, r.list(list))
+	return tree.Infix(x, ast.In, r.list(list))
 }
 
 // searchedList gives the list after in without what stock expr needs around it: ["a", "b"][:], and

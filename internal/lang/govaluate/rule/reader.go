@@ -8,6 +8,7 @@ import (
 	"github.com/expr-lang/expr/file"
 
 	"github.com/varmigrate/varmigrate/ast"
+	"github.com/varmigrate/varmigrate/internal/lang/tree"
 )
 
 // A reader turns expr's tree of a translation back into govaluate's operators.
@@ -138,10 +139,6 @@ func is[T ast.Node](n ast.Node) bool {
 	return ok
 }
 
-func infix(left ast.Node, op ast.Op, right ast.Node) ast.Node {
-	return &ast.Binary{Op: op, Left: left, Right: right}
-}
-
 // list reads [a, b] as govaluate's (a, b). No translation writes a list first in a longer one, so that stays nested.
 func (r reader) list(n *exprast.ArrayNode) ast.Node {
 	items := r.readAll(n.Nodes)
@@ -188,7 +185,7 @@ var valueOps = map[string]struct {
 
 func (r reader) binary(n *exprast.BinaryNode) ast.Node {
 	if op, ok := logicalOps[n.Operator]; ok {
-		return infix(r.read(n.Left, anywhere), op, r.read(n.Right, anywhere))
+		return tree.Infix(r.read(n.Left, anywhere), op, r.read(n.Right, anywhere))
 	}
 	row, ok := valueOps[n.Operator]
 	if !ok {
@@ -200,7 +197,7 @@ func (r reader) binary(n *exprast.BinaryNode) ast.Node {
 	}
 	left := r.read(n.Left, row.operands)
 	right := r.read(second, row.operands)
-	return unlessForExpr(n, infix(left, row.op, right), left, right)
+	return unlessForExpr(n, tree.Infix(left, row.op, right), left, right)
 }
 
 // conditional reads c ? x : y as govaluate's two operators, so that a nil x falls through, unless it is written as nil.
@@ -212,7 +209,7 @@ func (r reader) conditional(n *exprast.ConditionalNode) ast.Node {
 	result := r.read(n.Exp1, anywhere)
 	otherwise := r.read(n.Exp2, anywhere)
 	if is[*ast.Nil](result) {
-		return infix(&ast.Unary{Op: ast.Not, X: condition}, ast.Then, otherwise)
+		return tree.Infix(&ast.Unary{Op: ast.Not, X: condition}, ast.Then, otherwise)
 	}
-	return infix(infix(condition, ast.Then, result), ast.Coalesce, otherwise)
+	return tree.Infix(tree.Infix(condition, ast.Then, result), ast.Coalesce, otherwise)
 }

@@ -9,14 +9,13 @@ import (
 	"slices"
 	"sort"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"go.yaml.in/yaml/v4"
 
 	"github.com/varmigrate/varmigrate/ast"
 	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/ansible/keyvalue"
+	"github.com/varmigrate/varmigrate/internal/lang/layout"
 	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )
@@ -122,11 +121,7 @@ func argumentsOnLine(task *ansible.Task) []keyvalue.Argument {
 }
 
 func isWordByte(text string, at int) bool {
-	if at < 0 || at >= len(text) {
-		return false
-	}
-	return text[at] == '_' || unicode.IsLetter(rune(text[at])) && text[at] < utf8.RuneSelf ||
-		'0' <= text[at] && text[at] <= '9'
+	return 0 <= at && at < len(text) && layout.IsWordPart(text[at])
 }
 
 // wordsIn lists the offsets at which a text has a word that is no part of a longer one.

@@ -9,6 +9,7 @@ import (
 	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/ansible/plan"
 	"github.com/varmigrate/varmigrate/internal/ansible/vars"
+	"github.com/varmigrate/varmigrate/internal/ansible/xref"
 	"github.com/varmigrate/varmigrate/internal/lang/jinjanames"
 	"github.com/varmigrate/varmigrate/internal/lang/tree"
 )
@@ -40,7 +41,7 @@ func handoversIn(site *ansible.Site, root ast.Node) (all []handover) {
 		if !jinjanames.IsLookup(callee) || len(args) < 2 {
 			return true
 		}
-		terms := slices.DeleteFunc(slices.Clone(args[1:]), isOption)
+		terms := slices.DeleteFunc(slices.Clone(args[1:]), xref.IsOption)
 		for _, entry := range entriesBelow(n) {
 			if entry.key == "template_vars" {
 				all = append(all, handover{site, terms, ast.Unparen(entry.value)})
@@ -49,13 +50,6 @@ func handoversIn(site *ansible.Site, root ast.Node) (all []handover) {
 		return true
 	})
 	return all
-}
-
-// isOption reports whether an argument has a name, in Jinja or expr.
-func isOption(arg ast.Node) bool {
-	_, isKeyword := arg.(*ast.Keyword)
-	callee, _ := tree.Called(arg)
-	return isKeyword || callee == jinjanames.Named
 }
 
 func (s *search) definitionsHandedToTemplates() {

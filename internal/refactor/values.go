@@ -198,7 +198,7 @@ func (e *evaluator) namesMatching(site *ansible.Site, terms []ast.Node) []value 
 func (e *evaluator) matcher(site *ansible.Site, terms []ast.Node) func(name string) bool {
 	var patterns []*regexp.Regexp
 	for _, term := range terms {
-		if isOption(term) {
+		if xref.IsOption(term) {
 			continue
 		}
 		for _, text := range textsOf(e.of(site, term)) {

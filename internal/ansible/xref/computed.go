@@ -37,7 +37,7 @@ func (x *Index) ComputedNames() *ComputedNames {
 		switch {
 		case read.Route == Varnames:
 			_, args := tree.Called(read.Node)
-			terms := slices.DeleteFunc(slices.Clone(args[1:]), isOption)
+			terms := slices.DeleteFunc(slices.Clone(args[1:]), IsOption)
 			for _, text := range finder.inAll(read.Site, terms, nil) {
 				c.addExpression(read, text)
 			}

@@ -63,7 +63,7 @@ func HidesAttribute(filter string, args []ast.Node) bool {
 		return false
 	}
 	hasComma := func(text *ast.String) bool { return strings.Contains(text.Value, ",") }
-	return len(args) > 2 && !isOption(args[2]) || slices.ContainsFunc(args[1:], func(arg ast.Node) bool {
+	return len(args) > 2 && !IsOption(args[2]) || slices.ContainsFunc(args[1:], func(arg ast.Node) bool {
 		return slices.ContainsFunc(ast.All[*ast.String](arg), hasComma)
 	})
 }

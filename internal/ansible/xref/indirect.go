@@ -75,18 +75,18 @@ func (s *scanner) visitLookup(n ast.Node) {
 		s.add(Varnames, n, n, ansible.Wildcard)
 	case "vars":
 		for _, term := range args[1:] {
-			if !isOption(term) {
+			if !IsOption(term) {
 				s.add(VarsLookup, n, term, patternOf(term))
 			}
 		}
 	}
 }
 
-// isOption reports whether an argument has a name. In expr, such arguments are written named({...}).
-func isOption(arg ast.Node) bool {
+// IsOption reports whether an argument has a name. In expr, such arguments are written named({...}).
+func IsOption(arg ast.Node) bool {
 	_, isKeyword := arg.(*ast.Keyword)
 	callee, _ := tree.Called(arg)
-	return isKeyword || callee == "named"
+	return isKeyword || callee == jinjanames.Named
 }
 
 func patternOf(n ast.Node) string { return ansible.Search{}.PatternOf(n) }

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/varmigrate/varmigrate/internal/source"
 )
 
 // A Merge is a strategy with its options.
@@ -38,7 +40,7 @@ var (
 func (m Merge) String() string {
 	var options []string
 	if m.KnockoutPrefix != nil {
-		options = append(options, "knockout_prefix "+jsonString(*m.KnockoutPrefix))
+		options = append(options, "knockout_prefix "+source.JSONString(*m.KnockoutPrefix))
 	}
 	if m.SortArrays {
 		options = append(options, "sort_merged_arrays")

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/varmigrate/varmigrate/internal/lazy"
+	"github.com/varmigrate/varmigrate/internal/source"
 )
 
 var ciphertext = lazy.Regexp(`ENC\[[^\]]*\]`)
@@ -24,23 +25,15 @@ func (v *Value) String() string {
 	case v.isNull():
 		return "null"
 	case v.Kind >= Array:
-		return v.joined((*Value).String, func(key *Value) string { return jsonString(key.shownText()) + ": " })
+		return v.joined((*Value).String, func(key *Value) string { return source.JSONString(key.shownText()) + ": " })
 	case v.Kind == String || v.Kind == Symbol || !json.Valid([]byte(v.Text)): // JSON has no infinity
-		return jsonString(v.shownText())
+		return source.JSONString(v.shownText())
 	}
 	return v.Text
 }
 
 // MarshalJSON gives the same text as String.
 func (v *Value) MarshalJSON() ([]byte, error) { return []byte(v.String()), nil }
-
-func jsonString(text string) string {
-	var out strings.Builder
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(text) // a string always encodes
-	return strings.TrimSuffix(out.String(), "\n")
-}
 
 func (v *Value) joined(item, key func(*Value) string) string {
 	parts := make([]string, len(v.Items))

@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -131,7 +130,7 @@ func (c *containerEnv) newEntry(tag *ast.Tag, variable string) envEntry {
 // may be a secret. Several fixes may add to one container in one edit.
 func (c *containerEnv) add(e *source.Editor, entry envEntry) {
 	key, list := source.Key(c.container, "env")
-	lines := fmt.Sprintf("- name: %s\n  value: %s", entry.name, doubleQuoted(entry.value))
+	lines := fmt.Sprintf("- name: %s\n  value: %s", entry.name, source.JSONString(entry.value))
 	switch {
 	case key == nil && e.InFlow(c.container):
 		c.addToFlowContainer(e, entry)
@@ -213,16 +212,7 @@ func (c *containerEnv) isJSON() bool {
 
 func (c *containerEnv) inFlow(entry envEntry) string {
 	if c.isJSON() {
-		return fmt.Sprintf(`{"name": "%s", "value": %s}`, entry.name, doubleQuoted(entry.value))
+		return fmt.Sprintf(`{"name": "%s", "value": %s}`, entry.name, source.JSONString(entry.value))
 	}
-	return fmt.Sprintf("{name: %s, value: %s}", entry.name, doubleQuoted(entry.value))
-}
-
-// doubleQuoted spells a string for YAML and JSON alike.
-func doubleQuoted(text string) string {
-	var out strings.Builder
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(text) // a string always encodes
-	return strings.TrimSuffix(out.String(), "\n")
+	return fmt.Sprintf("{name: %s, value: %s}", entry.name, source.JSONString(entry.value))
 }

@@ -65,7 +65,8 @@ func (e *Evaluator) WrittenFor(world *vars.World, host string) []*Written {
 }
 
 func touchesFiles(module string) bool {
-	return module == "template" || module == "copy" || module == "file" || slices.Contains(editors, ansible.LastPart(module))
+	return module == "template" || module == "copy" || module == "file" ||
+		slices.Contains(editors, ansible.LastPart(module))
 }
 
 func (d *disks) follow(round Round, like Written) {

@@ -40,7 +40,8 @@ func (e *evaluator) moduleDefault(defaults *yaml.Node, name string) []value {
 	var found []value
 	for _, entry := range ansible.Listed(defaults) {
 		for module, args := range source.Pairs(entry) {
-			if strings.HasPrefix(module.Value, "group/") || ansible.LastPart(module.Value) == ansible.LastPart(e.step.Task.Module) {
+			if strings.HasPrefix(module.Value, "group/") ||
+				ansible.LastPart(module.Value) == ansible.LastPart(e.step.Task.Module) {
 				found = append(found, fields(e.ofNode(args), name)...)
 			}
 		}

@@ -116,7 +116,9 @@ func (t *translator) inItems(x ast.Node, items []ast.Node, u use) term {
 	case !isRead(x):
 		return boolean(ast.In, needle.node, &ast.Slice{X: list}) // evaluates x once
 	case len(items) == 2:
-		return boolean(ast.Or, tree.Infix(needle.node, ast.Equal, list.Items[0]), tree.Infix(needle.node, ast.Equal, list.Items[1]))
+		return boolean(ast.Or,
+			tree.Infix(needle.node, ast.Equal, list.Items[0]),
+			tree.Infix(needle.node, ast.Equal, list.Items[1]))
 	default:
 		return term{node: t.builtin("any", list, tree.Infix(&ast.Element{}, ast.Equal, needle.node)), kinds: Bool}
 	}

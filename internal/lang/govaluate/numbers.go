@@ -143,7 +143,8 @@ func (t *translator) arithmetic(n *ast.Binary, u use) term {
 	if left.bits == 0 || right.bits == 0 {
 		size = 0
 	}
-	return term{node: tree.Infix(left.node, n.Op, right.node), kinds: Number, bits: size, whole: left.whole && right.whole}
+	node := tree.Infix(left.node, n.Op, right.node)
+	return term{node: node, kinds: Number, bits: size, whole: left.whole && right.whole}
 }
 
 // add translates +, which joins the printed forms of its operands if either is a string.
@@ -221,7 +222,8 @@ func (t *translator) divisible(n *ast.Binary, u use) (term, bool) {
 		return term{}, false
 	}
 	x := t.term(remainder.Left, u.operand(Number)).node
-	return boolean(n.Op, x, tree.Infix(divisor.node, ast.Multiply, t.builtin("int", tree.Infix(x, ast.Divide, divisor.node)))), true
+	quotient := t.builtin("int", tree.Infix(x, ast.Divide, divisor.node))
+	return boolean(n.Op, x, tree.Infix(divisor.node, ast.Multiply, quotient)), true
 }
 
 func (t *translator) bitwise(function string, u use, operands ...ast.Node) term {

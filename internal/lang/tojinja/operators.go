@@ -33,7 +33,8 @@ func (c converter) binary(n *ast.Binary) ast.Node {
 	right := c.node(n.Right)
 	switch n.Op {
 	case ast.Coalesce:
-		present := tree.Infix(&ast.Test{X: left, Name: "defined"}, ast.And, &ast.Test{X: left, Name: "none", Negated: true})
+		defined := &ast.Test{X: left, Name: "defined"}
+		present := tree.Infix(defined, ast.And, &ast.Test{X: left, Name: "none", Negated: true})
 		return &ast.Conditional{Cond: present, Then: left, Else: right}
 	case ast.Remainder:
 		if IsText(n.Left) {

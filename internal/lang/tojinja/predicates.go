@@ -230,7 +230,8 @@ func (c converter) comparison(n *ast.Binary) (subject ast.Node, test []ast.Node)
 	case op == ast.StartsWith:
 		return subject, []ast.Node{text("match"), filter(c.node(other), "regex_escape")}
 	case op == ast.EndsWith:
-		return subject, []ast.Node{text("search"), tree.Infix(filter(c.node(other), "regex_escape"), ast.Concat, text(`\Z`))}
+		escaped := filter(c.node(other), "regex_escape")
+		return subject, []ast.Node{text("search"), tree.Infix(escaped, ast.Concat, text(`\Z`))}
 	case op == ast.Matches:
 		return subject, []ast.Node{text("search"), pythonPattern(other)}
 	}

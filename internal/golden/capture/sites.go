@@ -149,7 +149,7 @@ func (o *outline) finding(f lint.Finding, expressions []forms.Expression) store.
 		Severity: string(f.Severity),
 		Message:  f.Message,
 	}
-	if e := expressionAt(expressions, f.Line, f.Column); e != nil {
+	if e := cmp.Or(expressionAt(expressions, f.Line, f.Column), firstExpressionIn(expressions, f)); e != nil {
 		found.In = store.FormDigest(e.Forms[0])
 	}
 	if _, masked := o.at(f.Line, f.Column); masked || o.mask.Mentioned(f.Subject+" "+f.Message) {
@@ -157,6 +157,16 @@ func (o *outline) finding(f lint.Finding, expressions []forms.Expression) store.
 		found.Message = "it concerns a masked value; varmigrate lint shows it"
 	}
 	return found
+}
+
+// firstExpressionIn is for a finding about a whole value, which may start with lines of plain text. It may return nil.
+func firstExpressionIn(expressions []forms.Expression, f lint.Finding) *forms.Expression {
+	first, _ := slices.BinarySearchFunc(expressions, forms.Expression{Line: f.Line, Column: f.Column}, comparePlaces)
+	end := forms.Expression{Line: f.EndLine, Column: f.EndColumn}
+	if first == len(expressions) || comparePlaces(expressions[first], end) >= 0 {
+		return nil
+	}
+	return &expressions[first]
 }
 
 // expressionAt returns the expression that a place is in or, failing that, the next on its line. It may be nil.

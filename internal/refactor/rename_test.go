@@ -122,17 +122,21 @@ func TestRefusals(t *testing.T) {
 		{"document", "", "-- README.md --\nansible-playbook site.yml -e lvl=2\n", ""},
 		{"file for -e", "", "-- ci/big.yml --\nlvl: 2\n", "-e @ci/big.yml"},
 	} {
-		t.Run(c.name, func(t *testing.T) {
-			x, options := open(t, c.tasks, c.files)
-			renaming, err := refactor.Rename(x, "lvl", "depth", options)
-			if err != nil {
-				t.Fatal(err)
-			}
-			got := fmt.Sprint(renaming.Refusals)
-			if !strings.Contains(got, c.want) || c.want == "" && got != "[]" {
-				t.Errorf("the refusals are %s, want %q", got, c.want)
-			}
-		})
+		t.Run(c.name, func(t *testing.T) { checkRefusal(t, c.tasks, c.files, c.want) })
+	}
+}
+
+// checkRefusal renames lvl to depth, and wants a refusal with some text, or none if that is empty.
+func checkRefusal(t *testing.T, tasks, files, want string) {
+	t.Helper()
+	x, options := open(t, tasks, files)
+	renaming, err := refactor.Rename(x, "lvl", "depth", options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	got := fmt.Sprint(renaming.Refusals)
+	if !strings.Contains(got, want) || want == "" && got != "[]" {
+		t.Errorf("the refusals are %s, want %q", got, want)
 	}
 }
 

@@ -1,7 +1,6 @@
 package refactor_test
 
 import (
-	"fmt"
 	"strings"
 	"testing"
 
@@ -61,17 +60,7 @@ func TestRefusalsBeyondTheIndex(t *testing.T) {
 		{"arguments in a variable", "", "-- Makefile --\nA = lvl=2\nx:\n\tansible-playbook -e $(A)\n", "from outside"},
 		{"shell's variable", "", "-- run.sh --\nexport lvl=2\nansible-playbook site.yml -e a=$lvl\n", ""},
 	} {
-		t.Run(c.name, func(t *testing.T) {
-			x, options := open(t, c.tasks, c.files)
-			renaming, err := refactor.Rename(x, "lvl", "depth", options)
-			if err != nil {
-				t.Fatal(err)
-			}
-			got := fmt.Sprint(renaming.Refusals)
-			if !strings.Contains(got, c.want) || c.want == "" && got != "[]" {
-				t.Errorf("the refusals are %s, want %q", got, c.want)
-			}
-		})
+		t.Run(c.name, func(t *testing.T) { checkRefusal(t, c.tasks, c.files, c.want) })
 	}
 }
 

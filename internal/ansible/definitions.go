@@ -38,7 +38,7 @@ func (p *Project) findDefinitions() map[string][]*varfile.Var {
 			}
 		}
 		for _, t := range p.TasksIn(f) {
-			sets = append(sets, t.Vars, t.Params, t.Applied, t.written())
+			sets = append(sets, t.Vars, t.Params, t.Applied, t.Written())
 		}
 	}
 	byName := map[string][]*varfile.Var{}
@@ -50,8 +50,8 @@ func (p *Project) findDefinitions() map[string][]*varfile.Var {
 	return byName
 }
 
-// written returns what a task defines other than by its vars and those that it applies.
-func (t *Task) written() *varfile.Set {
+// Written returns what a task defines other than by its vars and those that it applies.
+func (t *Task) Written() *varfile.Set {
 	set := &varfile.Set{}
 	for _, assignment := range t.Assignments() {
 		set.Add(assignment.Var)

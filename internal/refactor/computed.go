@@ -117,20 +117,9 @@ func (s *search) findComputedDefinitions() {
 }
 
 func (s *search) computedInTask(task *ansible.Task) {
-	names := slices.Clone(task.LoopVars())
-	for _, assignment := range task.Assignments() {
-		names = append(names, assignment.Name)
-	}
-	for _, registered := range task.RegisteredVars() {
-		names = append(names, registered.Name)
-	}
-	switch task.Module {
-	case "include_vars":
-		names = append(names, source.Text(task.Arg("name")))
-	case "add_host":
-		for _, arg := range task.Args.All() {
-			names = append(names, arg.Name)
-		}
+	var names []string
+	for _, v := range task.Written().All() {
+		names = append(names, v.Name)
 	}
 	mappings := []string{source.Text(task.Keyword("vars"))}
 	if task.Module == "set_fact" || task.Module == "add_host" {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/varmigrate/varmigrate/internal/ansible/explain"
 	"github.com/varmigrate/varmigrate/internal/report"
+	"github.com/varmigrate/varmigrate/internal/source"
 )
 
 func explainCommand() *cli.Command {
@@ -84,12 +85,7 @@ func runExplain(_ context.Context, c *cli.Command) error {
 	}
 	result, err := explain.Ask(question)
 	if result != nil {
-		for _, problem := range result.Problems {
-			fmt.Fprintln(os.Stderr, "warning:", &problem)
-		}
-		for _, assumed := range result.Assumed {
-			fmt.Fprintf(os.Stderr, "Assumed: %s.\n", assumed)
-		}
+		printCaveats(result.Problems, result.Assumed)
 	}
 	switch {
 	case err != nil:
@@ -102,4 +98,14 @@ func runExplain(_ context.Context, c *cli.Command) error {
 		err = report.Explanation(os.Stdout, question.Ref, result.Answers)
 	}
 	return cmp.Or(err, result.Unknown)
+}
+
+// printCaveats says what an answer rests on: the project's faults, and what was chosen for lack of a flag.
+func printCaveats(problems []source.Error, assumed []string) {
+	for _, problem := range problems {
+		fmt.Fprintln(os.Stderr, "warning:", &problem)
+	}
+	for _, choice := range assumed {
+		fmt.Fprintf(os.Stderr, "Assumed: %s.\n", choice)
+	}
 }

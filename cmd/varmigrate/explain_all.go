@@ -1,7 +1,6 @@
 package main
 
 import (
-	"fmt"
 	"os"
 
 	"github.com/varmigrate/varmigrate/internal/ansible/explain"
@@ -11,12 +10,7 @@ import (
 func explainAll(question explain.Question, format string) error {
 	all, err := explain.AskForAll(question)
 	if all != nil {
-		for _, problem := range all.Problems {
-			fmt.Fprintln(os.Stderr, "warning:", &problem)
-		}
-		for _, assumed := range all.Assumed {
-			fmt.Fprintf(os.Stderr, "Assumed: %s.\n", assumed)
-		}
+		printCaveats(all.Problems, all.Assumed)
 	}
 	if err != nil {
 		return err

@@ -106,9 +106,7 @@ func explainKey(c *cli.Command, key, format string) error {
 		return err
 	}
 	answer := node.Lookup(key, merge)
-	for _, note := range answer.Notes {
-		fmt.Fprintf(os.Stderr, "Assumed: %s.\n", note)
-	}
+	printCaveats(nil, answer.Notes)
 	var masks report.LookupMasks
 	if !c.Bool("show-secrets") {
 		if masks, err = report.MasksForLookup(loader, c.String("hiera"), answer); err != nil {

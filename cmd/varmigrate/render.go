@@ -69,12 +69,7 @@ func runRender(_ context.Context, c *cli.Command) error {
 	noteEnvironment("Following %s from the environment.")
 	result, err := explain.AskForFiles(question)
 	if result != nil {
-		for _, problem := range result.Problems {
-			fmt.Fprintln(os.Stderr, "warning:", &problem)
-		}
-		for _, assumed := range result.Assumed {
-			fmt.Fprintf(os.Stderr, "Assumed: %s.\n", assumed)
-		}
+		printCaveats(result.Problems, result.Assumed)
 	}
 	if err == nil {
 		err = showFiles(c, result.Files)

@@ -92,7 +92,7 @@ func (w *walker) walk(n *yaml.Node, level exposure) {
 			w.walk(key, hidden)
 			w.walk(value, hidden)
 		case name == hiera.OptionsKey: // its keys name secrets, and its values say how to merge them
-		case slices.Contains(keyModules, name[strings.LastIndex(name, ".")+1:]) && !noLog:
+		case slices.Contains(keyModules, ansible.LastPart(name)) && !noLog:
 			w.walk(value, open)
 		case w.names.Covers(name) || w.names.CoversIn(n, name):
 			w.walk(value, hidden)

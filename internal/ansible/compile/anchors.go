@@ -8,6 +8,7 @@ import (
 	"github.com/varmigrate/varmigrate/ast"
 	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/ansible/reach"
+	"github.com/varmigrate/varmigrate/internal/lang/jinjanames"
 	"github.com/varmigrate/varmigrate/internal/lang/tree"
 )
 
@@ -96,7 +97,7 @@ func (s *anchorSearch) in(n ast.Node, tails []string) {
 		s.found = append(s.found, anchor{s.site, n, s.pathsOf(s.at, n), slices.Clone(tails)})
 	case passesPath && len(args) == 1:
 		s.in(args[0], product([]string{suffix}, tails))
-	case len(args) > 1 && (name == "default" || name == "d"):
+	case len(args) > 1 && jinjanames.IsDefault(name):
 		s.in(args[0], tails)
 		s.in(args[1], tails)
 	case s.anchored[s.nameOf(n)]:

@@ -174,7 +174,7 @@ func (p *pathFinder) pathsOf(at place, n ast.Node) []string {
 	if suffix, known := pathSuffixes[name]; known && len(args) == 1 {
 		return product(p.pathsOf(at, args[0]), []string{suffix})
 	}
-	if len(args) > 1 && (name == "default" || name == "d") {
+	if len(args) > 1 && jinjanames.IsDefault(name) {
 		return slices.Concat(p.pathsOf(at, args[0]), p.pathsOf(at, args[1]))
 	}
 	if readsWorkDir(name, args) {

@@ -14,6 +14,7 @@ import (
 	"github.com/varmigrate/varmigrate/internal/ansible/xref"
 	"github.com/varmigrate/varmigrate/internal/check"
 	"github.com/varmigrate/varmigrate/internal/lang/jinja"
+	"github.com/varmigrate/varmigrate/internal/lang/jinjanames"
 	"github.com/varmigrate/varmigrate/internal/lang/tree"
 	"github.com/varmigrate/varmigrate/internal/lazy"
 	"github.com/varmigrate/varmigrate/internal/secret"
@@ -104,7 +105,7 @@ func isAlwaysDefined(site *ansibleSite, x ast.Node) bool {
 	x = ast.Unparen(x)
 	name, args, _ := types.Applied(x)
 	if name == "lookup" ||
-		(name == "default" || name == "d") && len(args) > 1 && tree.IsLiteral(args[1]) {
+		jinjanames.IsDefault(name) && len(args) > 1 && tree.IsLiteral(args[1]) {
 		return true
 	}
 	project := site.project

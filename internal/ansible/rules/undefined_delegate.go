@@ -12,6 +12,7 @@ import (
 	"github.com/varmigrate/varmigrate/internal/ansible/types"
 	"github.com/varmigrate/varmigrate/internal/ansible/xref"
 	"github.com/varmigrate/varmigrate/internal/check"
+	"github.com/varmigrate/varmigrate/internal/lang/jinjanames"
 	"github.com/varmigrate/varmigrate/internal/lang/tree"
 )
 
@@ -76,7 +77,7 @@ func (site *ansibleSite) isInChoice(n ast.Node) bool {
 	return slices.ContainsFunc(site.ancestors(n), func(parent ast.Node) bool {
 		name, _, _ := types.Applied(parent)
 		_, isInlineIf := parent.(*ast.Conditional)
-		return isInlineIf || name == "default" || name == "d" || name == "ternary"
+		return isInlineIf || jinjanames.IsDefault(name) || name == "ternary"
 	})
 }
 

@@ -90,7 +90,7 @@ var (
 
 func filterName(n *ast.Filter) string { return jinjanames.Short(n.Name) }
 
-func isDefault(n *ast.Filter) bool { return filterName(n) == "default" || filterName(n) == "d" }
+func isDefault(n *ast.Filter) bool { return jinjanames.IsDefault(filterName(n)) }
 
 // needOfParent says what an expression does with one of its operands, and whether it may give that as its own value.
 func needOfParent(site *ansibleSite, parent, n ast.Node, above []ast.Node) (what need, passesOn bool) {

@@ -11,6 +11,7 @@ import (
 	"github.com/varmigrate/varmigrate/internal/ansible/types"
 	"github.com/varmigrate/varmigrate/internal/ansible/vars"
 	"github.com/varmigrate/varmigrate/internal/ansible/xref"
+	"github.com/varmigrate/varmigrate/internal/lang/jinjanames"
 	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )
@@ -56,7 +57,7 @@ func (c *nameCheck) isFallbackOfParameter(d *vars.Candidate) bool {
 // isOnlyDefaulted reports whether a read's whole expression is x | default(y).
 func isOnlyDefaulted(read *xref.Read) bool {
 	name, args, _ := types.Applied(read.Root)
-	return (name == "default" || name == "d") && args[0] == read.Node
+	return jinjanames.IsDefault(name) && args[0] == read.Node
 }
 
 // asksForAbsence reports whether a guarded read is anything but x is defined.

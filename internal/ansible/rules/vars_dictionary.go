@@ -101,7 +101,7 @@ func replaceVars(site *ansibleSite, e check.Expression, read *xref.Read, parents
 			count = "(" + count + ")"
 		}
 		return []source.Edit{check.Replace(test, count)}
-	case (name == "default" || name == "d") && len(args) == 2 && args[0] == access:
+	case jinjanames.IsDefault(name) && len(args) == 2 && args[0] == access:
 		access = parents[access]
 		fallback = args[1]
 	case isGuarded(read) || !isNeededAtOnce(site, e, access):

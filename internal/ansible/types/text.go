@@ -7,6 +7,7 @@ import (
 	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/ansible/scoped"
 	"github.com/varmigrate/varmigrate/internal/lang/jinja"
+	"github.com/varmigrate/varmigrate/internal/lang/jinjanames"
 	"github.com/varmigrate/varmigrate/internal/lang/tree"
 	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/varfile"
@@ -33,7 +34,7 @@ func (in *Inferrer) MayBeText(site *ansible.Site, n ast.Node) bool {
 		return slices.Contains([]ast.Op{ast.And, ast.Or, ast.Multiply, ast.Modulo}, n.Op) && either(n.Left, n.Right)
 	}
 	switch name, args, _ := Applied(n); {
-	case (name == "default" || name == "d") && len(args) > 1:
+	case jinjanames.IsDefault(name) && len(args) > 1:
 		return either(args[:2]...)
 	case name == "ternary":
 		return either(args[1:]...)

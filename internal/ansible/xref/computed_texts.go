@@ -131,7 +131,7 @@ func (t *textFinder) inApplied(site *ansible.Site, n ast.Node, path []string) []
 	case len(args) == 0:
 	case slices.Contains(selecting, name):
 		return t.inExpression(site, args[0], path)
-	case name == "default" || name == "d" || name == "union":
+	case jinjanames.IsDefault(name) || name == "union":
 		return t.inAll(site, args, path)
 	case name == "join" && len(args) == 2 && written(args[1]) == "|": // the choices of a regular expression
 		return []string{strings.Join(t.inExpression(site, args[0], path), "|")}

@@ -147,3 +147,6 @@ func IsDictMethod(name string) bool {
 		name,
 	)
 }
+
+// IsDefault reports whether a filter's name is default, or its alias d.
+func IsDefault(name string) bool { return name == "default" || name == "d" }

@@ -8,6 +8,7 @@ import (
 	"github.com/varmigrate/varmigrate/internal/ansible/release"
 	"github.com/varmigrate/varmigrate/internal/ansible/scoped"
 	"github.com/varmigrate/varmigrate/internal/lang/jinja"
+	"github.com/varmigrate/varmigrate/internal/lang/jinjanames"
 	"github.com/varmigrate/varmigrate/internal/lang/tree"
 )
 
@@ -106,7 +107,7 @@ func (v *variables) applyInRelease(kind, name string, c *jinja.Call, apply func(
 	subject, isUndefined := c.Value.(*jinja.Undefined)
 	isTest := kind == "test"
 	switch {
-	case isUndefined && subject.Omitted() && !isTest && (name == "default" || name == "d"):
+	case isUndefined && subject.Omitted() && !isTest && jinjanames.IsDefault(name):
 		c.Value = &jinja.Undefined{Reason: subject.Reason}
 	case isUndefined && isTest && slices.Contains(typeTests, name):
 		return false

@@ -20,7 +20,8 @@ func (p *parser) tuple(item func() ast.Node, stops ...string) ast.Node {
 }
 
 func (p *parser) conditional() ast.Node {
-	defer p.nesting.Enter(p.text, p.peek().Span)()
+	p.nesting.Enter(p.text, p.peek().Span)
+	defer p.nesting.Leave()
 	n := p.unconditional()
 	for p.accept("if") {
 		choice := &ast.Conditional{Then: n, Cond: p.unconditional()}
@@ -37,6 +38,9 @@ func (p *parser) unconditional() ast.Node { return p.binary(0) }
 
 // infix returns the operator that comes next, and how many tokens spell it.
 func (p *parser) infix() (ast.Operator, int) {
+	if p.peek().kind == endToken {
+		return ast.Operator{}, 0
+	}
 	spelling := p.peek().text
 	length := 1
 	if p.peek().is("not") && p.peekSecond().is("in") {
@@ -54,7 +58,8 @@ func (p *parser) infix() (ast.Operator, int) {
 func (p *parser) binary(above int) ast.Node {
 	var left ast.Node
 	if t := p.peek(); above <= notPrecedence && p.accept("not") {
-		defer p.nesting.Enter(p.text, t.Span)()
+		p.nesting.Enter(p.text, t.Span)
+		defer p.nesting.Leave()
 		x := p.binary(notPrecedence)
 		left = &ast.Unary{Span: p.spanFrom(t), Op: ast.Not, X: x}
 	} else {
@@ -85,11 +90,15 @@ func (p *parser) binary(above int) ast.Node {
 
 func (p *parser) signed() ast.Node {
 	t := p.peek()
-	operator, ok := operators.Spelt(t.text, true)
-	if !ok || t.kind != symbolToken {
+	if t.kind != symbolToken {
 		return p.postfix(p.primary())
 	}
-	defer p.nesting.Enter(p.text, t.Span)()
+	operator, ok := operators.Spelt(t.text, true)
+	if !ok {
+		return p.postfix(p.primary())
+	}
+	p.nesting.Enter(p.text, t.Span)
+	defer p.nesting.Leave()
 	p.take()
 	x := p.signed()
 	return &ast.Unary{Span: p.spanFrom(t), Op: operator.Op, X: x}

@@ -33,13 +33,28 @@ func (t token) is(text string) bool { return t.text == text && t.kind != endToke
 var (
 	floatPattern   = lazy.Regexp(`^(?i)(\d+_)*\d+((\.(\d+_)*\d+)?e[+-]?(\d+_)*\d+|\.(\d+_)*\d+)`)
 	integerPattern = lazy.Regexp(`^(?i)(0b(_?[01])+|0o(_?[0-7])+|0x(_?[\da-f])+|[1-9](_?\d)*|0(_?0)*)`)
-	closers        = map[string]string{"(": ")", "[": "]", "{": "}"}
 )
+
+// closerOf returns the bracket that closes an opening one, and "" for any other token.
+func closerOf(symbol string) string {
+	switch symbol {
+	case "(":
+		return ")"
+	case "[":
+		return "]"
+	case "{":
+		return "}"
+	}
+	return ""
+}
 
 func isSpace(r rune) bool { return unicode.IsSpace(r) || '\x1c' <= r && r <= '\x1f' }
 
 func isNamePart(r rune) bool {
-	return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r)
+	if r < utf8.RuneSelf {
+		return r == '_' || 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9'
+	}
+	return unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r)
 }
 
 // scan reads the tokens from an offset up to closer, which does not count inside brackets.
@@ -47,7 +62,7 @@ func isNamePart(r rune) bool {
 func (p *parser) scan(opened ast.Span, closer string) {
 	p.tokens = p.tokens[:0]
 	p.at = 0
-	var brackets []token
+	brackets := make([]token, 0, 8)
 	for at := opened.End; ; {
 		rest := strings.TrimLeftFunc(p.text[at:], isSpace)
 		at = len(p.text) - len(rest)
@@ -67,13 +82,13 @@ func (p *parser) scan(opened ast.Span, closer string) {
 		t := token{Span: ast.Span{Start: at, End: at + length}, kind: kind, text: rest[:length]}
 		switch {
 		case kind != symbolToken:
-		case closers[t.text] != "":
+		case closerOf(t.text) != "":
 			brackets = append(brackets, t)
 		case !strings.Contains(")]}", t.text):
 		case len(brackets) == 0:
 			p.fail(t, "this %s closes nothing", t.text)
-		case closers[brackets[len(brackets)-1].text] != t.text:
-			p.fail(t, "expected %s, found %s", closers[brackets[len(brackets)-1].text], t.text)
+		case closerOf(brackets[len(brackets)-1].text) != t.text:
+			p.fail(t, "expected %s, found %s", closerOf(brackets[len(brackets)-1].text), t.text)
 		default:
 			brackets = brackets[:len(brackets)-1]
 		}
@@ -100,6 +115,9 @@ func (p *parser) measure(at int) (tokenKind, int) {
 	first, size := utf8.DecodeRuneInString(rest)
 	switch {
 	case '0' <= first && first <= '9':
+		if len(rest) == 1 || strings.IndexByte(" )],}", rest[1]) >= 0 { // as most are
+			return integerToken, 1
+		}
 		// After a dot a number is an index, as in a.0.1.
 		if length := len(floatPattern().FindString(rest)); length > 0 && !strings.HasSuffix(p.text[:at], ".") {
 			return floatToken, length

@@ -13,11 +13,11 @@ func (p *parser) primary() ast.Node {
 	case t.kind == nameToken:
 		return word(p.take())
 	case t.kind == stringToken:
-		var value strings.Builder
+		parts := make([]string, 0, 2)
 		for p.peek().kind == stringToken {
-			value.WriteString(p.decode(p.take()))
+			parts = append(parts, p.decode(p.take()))
 		}
-		return &ast.String{Span: p.spanFrom(t), Value: value.String()}
+		return &ast.String{Span: p.spanFrom(t), Value: strings.Join(parts, "")}
 	case t.kind == integerToken || t.kind == floatToken:
 		return number(p.take())
 	case p.accept("("):

@@ -2,6 +2,7 @@ package jinja
 
 import (
 	"errors"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -153,6 +154,17 @@ func TestSpansTileTheText(t *testing.T) {
 	seeded.Check(t, 5_000, func(t *rapid.T) {
 		checkSpans(t, strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 5).Draw(t, "pieces"), ""))
 	})
+}
+
+// The usual tag with one name has a short cut, which a tab after the name rules out.
+func TestANameAloneIsReadAsInAnyTag(t *testing.T) {
+	for _, name := range strings.Fields("port _a1 1a a.b a-b é true None not if in and lambda") {
+		short, shortErr := ParseTemplate("a {{ "+name+" }}\n", Options{})
+		long, longErr := ParseTemplate("a {{ "+name+"\t}}\n", Options{})
+		if !reflect.DeepEqual(short, long) || (shortErr == nil) != (longErr == nil) {
+			t.Errorf("%s gives %#v and %v, want %#v and %v", name, short, shortErr, long, longErr)
+		}
+	}
 }
 
 func FuzzParseTemplate(f *testing.F) {

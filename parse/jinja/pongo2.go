@@ -105,7 +105,8 @@ func (p *pongoParser) operator(level int) (ast.Operator, bool) {
 }
 
 func (p *pongoParser) expression() ast.Node {
-	defer p.nesting.Enter(p.text, p.peek().Span)()
+	p.nesting.Enter(p.text, p.peek().Span)
+	defer p.nesting.Leave()
 	return p.infix(pongoLogicLevel)
 }
 

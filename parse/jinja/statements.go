@@ -113,7 +113,7 @@ func (p *parser) expr(stops []string) ast.Node {
 		if depth < 0 || depth == 0 && afterOperand && slices.ContainsFunc(stops, t.is) {
 			break
 		}
-		if t.kind == symbolToken && closers[t.text] != "" {
+		if t.kind == symbolToken && closerOf(t.text) != "" {
 			depth++
 		}
 		p.take()
@@ -164,7 +164,8 @@ func (p *parser) name() *ast.Name {
 func (p *parser) target() ast.Node {
 	return p.tuple(func() ast.Node {
 		if t := p.peek(); p.accept("(") {
-			defer p.nesting.Enter(p.text, t.Span)()
+			p.nesting.Enter(p.text, t.Span)
+			defer p.nesting.Leave()
 			inner := p.target()
 			p.expect(")")
 			return &ast.Paren{Span: p.spanFrom(t), X: inner}

@@ -11,8 +11,11 @@ var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
 // decode gives the value of a string token under Python's escapes. Unknown ones such as \d stay as they are.
 func (p *parser) decode(t token) string {
-	rest := lineEnds.Replace(t.text[1 : len(t.text)-1])
-	if p.rawStrings {
+	rest := t.text[1 : len(t.text)-1]
+	if strings.Contains(rest, "\r") {
+		rest = lineEnds.Replace(rest)
+	}
+	if p.rawStrings || !strings.Contains(rest, `\`) {
 		return rest
 	}
 	var value strings.Builder

@@ -12,21 +12,34 @@ type Tag struct {
 
 // Tags lists the tags of a template that have expressions, in order.
 func Tags(template *ast.Template) []Tag {
-	tags := make([]Tag, 0, len(template.Parts)/2+1)
-	ast.Walk(template, func(n ast.Node) bool {
+	count := 0
+	eachTag(template, func(ast.Node) { count++ })
+	tags := make([]Tag, 0, count)
+	eachTag(template, func(n ast.Node) {
 		switch n := n.(type) {
 		case *ast.Output:
 			tags = append(tags, Tag{Span: n.Span, Marks: n.Marks, Exprs: []ast.Node{n.X}})
+		case *ast.Statement:
+			tags = append(tags, Tag{Span: n.Span, Marks: n.Marks, Keyword: n.Keyword, Exprs: n.Exprs})
+		}
+	})
+	return tags
+}
+
+func eachTag(template *ast.Template, visit func(ast.Node)) {
+	ast.Walk(template, func(n ast.Node) bool {
+		switch n := n.(type) {
+		case *ast.Output:
+			visit(n)
 			return false
 		case *ast.Statement:
 			if len(n.Exprs) > 0 {
-				tags = append(tags, Tag{Span: n.Span, Marks: n.Marks, Keyword: n.Keyword, Exprs: n.Exprs})
+				visit(n)
 			}
 			return false
 		}
 		return true
 	})
-	return tags
 }
 
 // SignAt returns the span of the tag's = sign, which is empty if it has none yet.

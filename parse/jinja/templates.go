@@ -99,7 +99,31 @@ func (p *parser) comment() ast.Node {
 	return &ast.Comment{Span: span, Marks: marks}
 }
 
+// plainOutput reads a tag such as {{ port }}, as most are, and returns nil for any other.
+func (p *parser) plainOutput() ast.Node {
+	rest, spaced := strings.CutPrefix(p.text[p.offset:], "{{ ")
+	length := 0
+	for length < len(rest) && isPlainNamePart(rest[length], length == 0) {
+		length++
+	}
+	if !spaced || length == 0 || rest[:length] == "not" || !strings.HasPrefix(rest[length:], " }}") {
+		return nil
+	}
+	start := p.offset + len("{{ ")
+	name := token{Span: ast.Span{Start: start, End: start + length}, kind: nameToken, text: rest[:length]}
+	span := ast.Span{Start: p.offset, End: name.End + len(" }}")}
+	p.offset = span.End
+	return &ast.Output{Span: span, X: word(name)}
+}
+
+func isPlainNamePart(c byte, first bool) bool {
+	return c == '_' || 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' || !first && '0' <= c && c <= '9'
+}
+
 func (p *parser) output() ast.Node {
+	if plain := p.plainOutput(); plain != nil {
+		return plain
+	}
 	span, marks := p.openTag("}}")
 	x := p.values(p.conditional)
 	p.expectEnd()
@@ -120,7 +144,8 @@ func opensBlock(s *ast.Statement) bool {
 var endRaw = lazy.Regexp(`\{%[-+]?\s*endraw\s*[-+]?%\}`)
 
 func (p *parser) block(first *ast.Statement) ast.Node {
-	defer p.nesting.Enter(p.text, first.Span)()
+	p.nesting.Enter(p.text, first.Span)
+	defer p.nesting.Leave()
 	block := &ast.Block{}
 	end := blockEnds[first.Keyword]
 	for tag := first; ; {

@@ -136,7 +136,8 @@ func (p *parser) spanFrom(first ast.Span) ast.Span {
 }
 
 func (p *parser) tuple() ast.Node {
-	defer p.nesting.Enter(p.text, p.peek().Span)()
+	p.nesting.Enter(p.text, p.peek().Span)
+	defer p.nesting.Leave()
 	items := []ast.Node{p.binary(0)}
 	for p.peek().kind == comma {
 		p.take()

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/varmigrate/varmigrate/ast"
+	"github.com/varmigrate/varmigrate/internal/lazy"
 	"github.com/varmigrate/varmigrate/parse/expr"
 	"github.com/varmigrate/varmigrate/parse/jinja"
 )
@@ -20,25 +21,25 @@ type Tag struct {
 }
 
 var (
-	opening = regexp.MustCompile(`\{[{%#]`)
+	opening = lazy.Regexp(`\{[{%#]`)
 	// A tag ends at the first closing delimiter outside a string, and on its line.
-	wholeTag = regexp.MustCompile(`^\{[{%]-?(=?)((?:` + quoted + `|[^\n"'])*?)-?[}%]\}`)
-	aString  = regexp.MustCompile(quoted)
-	keyword  = regexp.MustCompile(`^\s*(\w*)`)
+	wholeTag = lazy.Regexp(`^\{[{%]-?(=?)((?:` + quoted + `|[^\n"'])*?)-?[}%]\}`)
+	aString  = lazy.Regexp(quoted)
+	keyword  = lazy.Regexp(`^\s*(\w*)`)
 
 	// In each of these, the group is an expression. They are matched against text without strings.
-	wholeText   = regexp.MustCompile(`^\s*(.*?)\s*$`)
-	forClause   = regexp.MustCompile(`^[\w\s,]*?\bin\b\s*(\S.*?)(?:\s+reversed)?(?:\s+sorted)?\s*$`)
-	valueAsName = regexp.MustCompile(`\s*(.*?)\s*\bas\s+\w+`)
+	wholeText   = lazy.Regexp(`^\s*(.*?)\s*$`)
+	forClause   = lazy.Regexp(`^[\w\s,]*?\bin\b\s*(\S.*?)(?:\s+reversed)?(?:\s+sorted)?\s*$`)
+	valueAsName = lazy.Regexp(`\s*(.*?)\s*\bas\s+\w+`)
 	// Neither language has a single = inside an expression.
-	nameAndSign = regexp.MustCompile(`\w+\s*=+`)
+	nameAndSign = lazy.Regexp(`\w+\s*=+`)
 )
 
 const quoted = `"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|` + "`[^`\n]*`"
 
 // IsTemplate reports whether a text has tags, and is no expression, of pongo2 or expr, with braces in a string.
 func IsTemplate(text string) bool {
-	if !opening.MatchString(text) {
+	if !opening().MatchString(text) {
 		return false
 	}
 	_, asPongo2 := jinja.ParsePongo2(text)
@@ -53,7 +54,7 @@ func Tags(text string) ([]Tag, error) {
 	var tags []Tag
 	var inComment bool
 	for at := 0; ; {
-		found := opening.FindStringIndex(text[at:])
+		found := opening().FindStringIndex(text[at:])
 		if found == nil {
 			return tags, nil
 		}
@@ -90,7 +91,7 @@ func Tags(text string) ([]Tag, error) {
 }
 
 func tagAt(text string, at int) (tag Tag, closed bool) {
-	match := wholeTag.FindStringSubmatchIndex(text[at:])
+	match := wholeTag().FindStringSubmatchIndex(text[at:])
 	if match == nil {
 		return Tag{}, false
 	}
@@ -98,12 +99,12 @@ func tagAt(text string, at int) (tag Tag, closed bool) {
 	arguments := ast.Span{Start: at + match[4], End: at + match[5]}
 	prints := strings.HasPrefix(text[at:], "{{")
 	if !prints {
-		word := keyword.FindStringSubmatch(arguments.In(text))
+		word := keyword().FindStringSubmatch(arguments.In(text))
 		tag.Keyword = word[1]
 		arguments.Start += len(word[0])
 	}
 	tag.Arguments = strings.TrimSpace(arguments.In(text))
-	blanked := aString.ReplaceAllStringFunc(arguments.In(text), func(s string) string {
+	blanked := aString().ReplaceAllStringFunc(arguments.In(text), func(s string) string {
 		return strings.Repeat(`"`, len(s))
 	})
 	for _, span := range expressionsOf(tag.Keyword, blanked) {
@@ -118,11 +119,11 @@ func tagAt(text string, at int) (tag Tag, closed bool) {
 func expressionsOf(keyword, arguments string) []ast.Span {
 	switch {
 	case keyword == "" || keyword == "if" || keyword == "elif":
-		return groups(wholeText, arguments)
+		return groups(wholeText(), arguments)
 	case keyword == "for":
-		return groups(forClause, arguments)
-	case keyword == "with" && valueAsName.MatchString(arguments):
-		return groups(valueAsName, arguments)
+		return groups(forClause(), arguments)
+	case keyword == "with" && valueAsName().MatchString(arguments):
+		return groups(valueAsName(), arguments)
 	case keyword == "with" || keyword == "set":
 		return assignedValues(arguments)
 	default:
@@ -141,7 +142,7 @@ func groups(pattern *regexp.Regexp, text string) []ast.Span {
 // assignedValues finds the values in a=1 b=2.
 func assignedValues(text string) []ast.Span {
 	var spans []ast.Span
-	for _, match := range nameAndSign.FindAllStringIndex(text, -1) {
+	for _, match := range nameAndSign().FindAllStringIndex(text, -1) {
 		if strings.HasSuffix(text[:match[1]], "==") {
 			continue
 		}
@@ -151,7 +152,7 @@ func assignedValues(text string) []ast.Span {
 		spans = append(spans, ast.Span{Start: match[1], End: len(text)})
 	}
 	for i, span := range spans {
-		value := groups(wholeText, span.In(text))[0]
+		value := groups(wholeText(), span.In(text))[0]
 		spans[i] = ast.Span{Start: span.Start + value.Start, End: span.Start + value.End}
 	}
 	return spans

@@ -23,14 +23,16 @@ func Recover(err *error) {
 // Nesting counts how deep a parser is.
 type Nesting int
 
-// Enter goes one level down, or panics at the limit, and returns the function that comes back up.
-func (n *Nesting) Enter(text string, at ast.Span) (leave func()) {
+// Enter goes one level down, or panics at the limit.
+func (n *Nesting) Enter(text string, at ast.Span) {
 	*n++
 	if *n > maxNesting {
 		panic(ast.Errorf(text, at, "nested more than %d levels deep, which is the limit", maxNesting))
 	}
-	return func() { *n-- }
 }
+
+// Leave comes back up.
+func (n *Nesting) Leave() { *n-- }
 
 // CheckLength panics if the token at a span, the count'th of its expression, is past the limit.
 func CheckLength(text string, at ast.Span, count int) {

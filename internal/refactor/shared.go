@@ -68,7 +68,7 @@ func (s *search) checkOtherUses(at Place, isDefinition bool) {
 	}
 	for _, name := range s.files.under[at.File] {
 		for _, read := range s.AllReads(name) {
-			_, key, isKeyed := tree.Keyed(tree.Parents(read.Root)[read.Node])
+			_, key, isKeyed := tree.Keyed(tree.Parent(read.Root, read.Node))
 			if !isKeyed || key == s.name || jinjanames.IsDictMethod(key) {
 				why := fmt.Sprintf("%s is also loaded into %s, whose key %s may be read here", at.File.Path, name, s.name)
 				s.obstacle(atExpression(read.Site, read.Node), why)

@@ -2,6 +2,8 @@
 package tree
 
 import (
+	"slices"
+
 	"github.com/varmigrate/varmigrate/ast"
 	"github.com/varmigrate/varmigrate/internal/lang/jinjanames"
 )
@@ -185,6 +187,34 @@ func Parents(root ast.Node) map[ast.Node]ast.Node {
 		return true
 	})
 	return parents
+}
+
+// Ancestors lists the nodes above a part of a parsed expression, the nearest first. It goes by their places, and so
+// visits few others.
+func Ancestors(root, part ast.Node) (above []ast.Node) {
+	span := part.Range()
+	found := false
+	Walk(root, func(n ast.Node) bool {
+		found = found || n == part
+		if found || n.Range().Start > span.Start || n.Range().End < span.End {
+			return false
+		}
+		above = append(above, n)
+		return true
+	})
+	slices.Reverse(above)
+	return above
+}
+
+// Parent is the first of [Ancestors], or nil.
+func Parent(root, part ast.Node) ast.Node {
+	if part == nil {
+		return nil
+	}
+	if above := Ancestors(root, part); len(above) > 0 {
+		return above[0]
+	}
+	return nil
 }
 
 // Applied is [Called] for Jinja's filters too, which it gives under their short names.

@@ -79,7 +79,7 @@ func Findings(w io.Writer, findings []lint.Finding) error {
 // excerpt cuts a finding's line in three, with a blank for each control character.
 func excerpt(f lint.Finding) (before, marked, after string) {
 	line := []rune(strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) {
+		if isInvisible(r) {
 			return ' '
 		}
 		return r
@@ -107,6 +107,10 @@ func excerpt(f lint.Finding) (before, marked, after string) {
 // width counts the columns that a text takes on a terminal.
 func width(text string) (columns int) {
 	for _, r := range text {
+		if r <= unicode.MaxASCII {
+			columns++
+			continue
+		}
 		switch kind := eastasian.LookupRune(r).Kind(); {
 		case unicode.Is(unicode.Mn, r):
 		case kind == eastasian.EastAsianWide || kind == eastasian.EastAsianFullwidth:

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"text/tabwriter"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/varmigrate/varmigrate/internal/lazy"
 )
@@ -17,15 +18,22 @@ func oneLine(text string) string { return visible(strings.Join(strings.Fields(te
 
 // visible is oneLine for a text whose blanks count.
 func visible(text string) string {
+	if !strings.ContainsFunc(text, isInvisible) && utf8.ValidString(text) {
+		return text
+	}
 	var line strings.Builder
 	for _, r := range text {
-		if unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) {
+		if isInvisible(r) {
 			line.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
 		} else {
 			line.WriteRune(r)
 		}
 	}
 	return line.String()
+}
+
+func isInvisible(r rune) bool {
+	return unicode.IsControl(r) || r > unicode.MaxLatin1 && unicode.Is(unicode.Bidi_Control, r)
 }
 
 func count(n int, noun string) string {

@@ -121,6 +121,9 @@ func (f *File) ErrorAt(offset int, message string) *Error {
 	return &Error{Path: f.Path, Line: line, Column: column, Message: message}
 }
 
+// LineStart returns the offset of a line, counted from 1, or the end of the text if there is no such line.
+func (f *File) LineStart(n int) int { return f.lines().offset(n, 1) }
+
 // Line returns the text of a line, counted from 1, without its line break or a byte-order mark.
 func (f *File) Line(n int) string {
 	return strings.TrimRight(f.Text[f.lines().offset(n, 1):f.lines().offset(n+1, 1)], "\r\n")

@@ -89,7 +89,7 @@ const (
 
 // checkAsLibyaml refuses a node that the library accepts, and libyaml refuses or reads as something else.
 func (y *YAML) checkAsLibyaml(n *yaml.Node) error {
-	if strings.Trim(n.Anchor, anchorCharacters) != "" {
+	if n.Anchor != "" && strings.Trim(n.Anchor, anchorCharacters) != "" {
 		return y.ErrorAt(n, "invalid YAML: an anchor's name takes only letters, digits, - and _")
 	}
 	if at, found := y.leadingTab(n); found {
@@ -112,7 +112,7 @@ func (y *YAML) checkAsLibyaml(n *yaml.Node) error {
 	}
 	for i := 0; i < len(n.Content); i += 2 {
 		key := n.Content[i]
-		if utf8.RuneCountInString(key.Value) <= longestKey {
+		if len(key.Value) <= longestKey || utf8.RuneCountInString(key.Value) <= longestKey {
 			continue
 		}
 		if before := strings.TrimSpace(y.File.Text[:y.start(key)]); !strings.HasSuffix(before, "?") {
@@ -124,8 +124,10 @@ func (y *YAML) checkAsLibyaml(n *yaml.Node) error {
 
 // leadingTab finds a tab on the line that sets the indentation of a block scalar.
 func (y *YAML) leadingTab(n *yaml.Node) (at int, found bool) {
-	value := strings.TrimLeft(n.Value, " \n\u2028\u2029")
-	if n.Style&blockStyles == 0 || value != "" && value[0] != '\t' {
+	if n.Style&blockStyles == 0 {
+		return 0, false
+	}
+	if value := strings.TrimLeft(n.Value, " \n\u2028\u2029"); value != "" && value[0] != '\t' {
 		return 0, false
 	}
 	text := y.File.Text

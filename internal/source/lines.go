@@ -130,3 +130,8 @@ func yamlBreak(text string, i int) int {
 }
 
 func isUnicodeBreak(r rune) bool { return r == '\u0085' || r == '\u2028' || r == '\u2029' }
+
+// HasUnicodeBreak reports whether a text has a character that ends a line only in YAML.
+func HasUnicodeBreak(text string) bool {
+	return strings.Contains(text, "\u0085") || strings.Contains(text, "\u2028") || strings.Contains(text, "\u2029")
+}

@@ -86,7 +86,7 @@ func (y *YAML) start(n *yaml.Node) int {
 
 func (y *YAML) lines() *lineIndex {
 	if y.index == nil {
-		if y.JSON || y.File.lines().ascii || !strings.ContainsFunc(y.File.Text, isUnicodeBreak) {
+		if y.JSON || y.File.lines().ascii || !HasUnicodeBreak(y.File.Text) {
 			y.index = y.File.lines()
 		} else {
 			y.index = newLineIndex(y.File.Text, yamlBreak)

@@ -27,7 +27,7 @@ func (p *Pass) Report(d Diagnostic) {
 func (p *Pass) Fail(err error) { p.errors = append(p.errors, err) }
 
 // Go runs a costly part of a rule concurrently with the later rules. That part must ask its subject for nothing that
-// is loaded on demand.
+// is worked out on demand without a lock.
 func (p *Pass) Go(run func(*Pass)) {
 	own := &Pass{Session: p.Session, running: p.running}
 	p.background = append(p.background, own)

@@ -51,6 +51,11 @@ func On[T any](run func(*Pass, T)) Check {
 	}
 }
 
+// InBackground is [On] for a check that [Pass.Go] may run.
+func InBackground[T any](run func(*Pass, T)) Check {
+	return On(func(p *Pass, subject T) { p.Go(func(p *Pass) { run(p, subject) }) })
+}
+
 // All makes one check of several, for a rule that needs more than one type of subject.
 func All(checks ...Check) Check {
 	return func(p *Pass, subjects []any) {

@@ -46,6 +46,7 @@ type Session struct {
 	asked    map[string]bool
 	owned    map[string]bool
 	settings map[string]*config.Settings // by folder
+	finder   *config.Finder
 }
 
 // NewSession starts a session whose only subject is itself, for a rule that runs once.
@@ -60,6 +61,7 @@ func NewSession(ctx context.Context, found *workspace.Workspace, options Options
 		asked:     map[string]bool{},
 		owned:     map[string]bool{},
 		settings:  map[string]*config.Settings{},
+		finder:    config.NewFinder(found.Loader.Files),
 	}
 	s.groups = [][]any{{s}}
 	if options.Piped != nil {
@@ -96,7 +98,7 @@ func (s *Session) Owned(f *varfile.File) bool { return s.owned[f.Abs] }
 func (s *Session) Standalone() []*workspace.Input {
 	owners := Subjects[FileOwner](s)
 	return slices.DeleteFunc(slices.Clone(s.Workspace.Inputs), func(in *workspace.Input) bool {
-		knows := func(owner FileOwner) bool { return owner.Knows(in.Path) }
+		knows := func(owner FileOwner) bool { return owner.Knows(in.Abs) }
 		return len(in.Places) == 0 && slices.ContainsFunc(owners, knows)
 	})
 }
@@ -108,7 +110,7 @@ func (s *Session) UseSettings(dir string, settings *config.Settings) { s.setting
 func (s *Session) SettingsOf(f *varfile.File) *config.Settings {
 	dir := filepath.Dir(f.Abs)
 	if s.settings[dir] == nil {
-		s.settings[dir], _ = s.Loader.SettingsFor(dir)
+		s.settings[dir], _ = s.finder.In(s.Loader.Real(dir))
 		if s.settings[dir] == nil {
 			s.settings[dir] = &config.Settings{} // the walk has reported the fault
 		}

@@ -18,6 +18,7 @@ const CompiledMark = ".varmigrate-compiled"
 // Entry is a file to work on.
 type Entry struct {
 	Path     string    // cleaned, and relative to the working directory
+	Abs      string    // its real path
 	Settings *Settings // never nil
 	Named    bool      // given on the command line
 	Aliases  []Alias
@@ -52,27 +53,25 @@ func DiscoverAll(
 		settingsLoader: loader,
 		wanted:         wanted,
 		listed:         listed,
-		found:          map[string]candidate{},
+		found:          map[string]*candidate{},
 		reported:       map[string]bool{},
 		links:          map[string][]string{},
+		listings:       vfs.Listings{},
 		realDirs:       map[string]string{},
 	}
 	for _, path := range paths {
 		w.start(path)
 	}
 	for _, target := range w.linked {
-		if file, ok := w.found[target]; ok {
+		if file := w.found[target]; file != nil {
 			file.wanted = true
-			w.found[target] = file
 		}
 	}
 	for path, file := range w.found {
 		file.Aliases = w.aliasesOf(path)
-		if file.Aliases != nil {
-			w.found[path] = file
-		}
 	}
-	byPath := func(a, b candidate) int { return strings.Compare(filepath.ToSlash(a.Path), filepath.ToSlash(b.Path)) }
+	byPath := func(a, b *candidate) int { return strings.Compare(filepath.ToSlash(a.Path), filepath.ToSlash(b.Path)) }
+	all = slices.Grow(all, len(w.found))
 	for _, file := range slices.SortedFunc(maps.Values(w.found), byPath) {
 		all = append(all, file.Entry)
 		if file.wanted {
@@ -86,11 +85,13 @@ type walker struct {
 	*settingsLoader
 	wanted   func(path string) bool
 	listed   func(dir string, children []fs.DirEntry)
-	named    string               // the folder that the walk started from
-	found    map[string]candidate // by real path
-	linked   []string             // the targets of links with a wanted name
-	links    map[string][]string  // all that were met, by their real targets
+	named    string                // the folder that the walk started from
+	found    map[string]*candidate // by real path
+	linked   []string              // the targets of links with a wanted name
+	links    map[string][]string   // all that were met, by their real targets
 	realDirs map[string]string
+	// listings holds the folders that were listed to find out what git ignores.
+	listings vfs.Listings
 	errors   []error
 	reported map[string]bool
 }
@@ -115,7 +116,7 @@ func (w *walker) start(path string) {
 		if _, ok := w.admit(target, target, true); ok {
 			w.named = target
 			w.reportUnfinished(target)
-			w.walk(target, ignoreRulesAt(w.files, target))
+			w.walk(target, w.ignoreRulesAt(target))
 		}
 		return
 	}
@@ -132,7 +133,8 @@ func (w *walker) start(path string) {
 		}
 	}
 	if settings, ok := w.admit(filepath.Dir(target), target, false); ok {
-		w.found[target] = candidate{Entry{Path: relative(w.workDir, target), Settings: settings, Named: true}, true}
+		entry := Entry{Path: relative(w.workDir, target), Abs: target, Settings: settings, Named: true}
+		w.found[target] = &candidate{entry, true}
 	}
 }
 
@@ -157,12 +159,12 @@ func (w *walker) admit(dir, path string, isDir bool) (*Settings, bool) {
 
 func (w *walker) walk(dir string, ignored ignoreRules) {
 	shownDir := relative(w.workDir, dir)
-	children, unreadable := w.files.ReadDir(dir)
+	children, unreadable := w.readDir(dir)
 	has := func(name string) bool {
 		return slices.ContainsFunc(children, func(child fs.DirEntry) bool { return child.Name() == name })
 	}
 	if dir != w.named && !has(settingsFile) {
-		w.byDir[dir] = w.byDir[filepath.Dir(dir)]
+		w.withoutFile[dir] = true
 	}
 	settings, err := w.forDir(dir)
 	if err != nil {
@@ -179,7 +181,7 @@ func (w *walker) walk(dir string, ignored ignoreRules) {
 	case has(CompiledMark), IsPythonEnvironment(dir, has):
 		return
 	case has(".git"):
-		ignored = ignoreRulesAt(w.files, dir)
+		ignored = w.ignoreRulesAt(dir)
 	case has(".gitignore"):
 		ignored = ignored.withFileIn(w.files, dir)
 	}
@@ -201,10 +203,17 @@ func (w *walker) walk(dir string, ignored ignoreRules) {
 			if w.wanted(shown) {
 				w.linked = append(w.linked, target)
 			}
-		case child.Type().IsRegular() && !w.found[path].Named:
-			w.found[path] = candidate{Entry{Path: shown, Settings: settings}, w.wanted(shown)}
+		case child.Type().IsRegular() && (w.found[path] == nil || !w.found[path].Named):
+			w.found[path] = &candidate{Entry{Path: shown, Abs: path, Settings: settings}, w.wanted(shown)}
 		}
 	}
+}
+
+func (w *walker) readDir(dir string) ([]fs.DirEntry, error) {
+	if children, listed := w.listings[dir]; listed {
+		return children, nil
+	}
+	return w.files.ReadDir(dir)
 }
 
 func (w *walker) reportUnfinished(dir string) {

@@ -1,6 +1,10 @@
 package config
 
-import "github.com/varmigrate/varmigrate/internal/source/vfs"
+import (
+	"maps"
+
+	"github.com/varmigrate/varmigrate/internal/source/vfs"
+)
 
 // ignoreRules tell what git ignores in a folder of the walk.
 type ignoreRules struct {
@@ -10,11 +14,13 @@ type ignoreRules struct {
 }
 
 // ignoreRulesAt returns the rules for a folder at which a walk starts, or a repository does.
-func ignoreRulesAt(files *vfs.FS, dir string) ignoreRules {
-	if listed, err := files.Ignored(dir); err == nil {
+func (w *walker) ignoreRulesAt(dir string) ignoreRules {
+	listed, listings, err := w.files.IgnoredForWalk(dir)
+	maps.Copy(w.listings, listings)
+	if err == nil {
 		return ignoreRules{listed: listed}
 	}
-	return ignoreRules{patterns: ignoredIn(files, dir, ignoredAbove(files, dir))}
+	return ignoreRules{patterns: ignoredIn(w.files, dir, ignoredAbove(w.files, dir))}
 }
 
 // withFileIn adds the .gitignore of a folder further down.

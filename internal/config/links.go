@@ -1,7 +1,6 @@
 package config
 
 import (
-	"path/filepath"
 	"reflect"
 	"slices"
 	"strings"
@@ -25,13 +24,26 @@ func (w *walker) aliasesOf(path string) (aliases []Alias) {
 				alias := link + names[0][len(part):]
 				followed[link] = true
 				names = append(names, alias)
-				if settings, ok := w.admit(filepath.Dir(alias), alias, false); ok {
+				w.noteSameFolders(names[0], part, link)
+				if settings, ok := w.admit(parentOf(alias), alias, false); ok {
 					aliases = append(aliases, Alias{alias, settings})
 				}
 			}
 		}
 	}
 	return aliases
+}
+
+// noteSameFolders saves asking for the settings files of the folders between a link's target and a path below it, when
+// they are reached through the link.
+func (w *walker) noteSameFolders(path, target, link string) {
+	for dir := parentOf(path); len(dir) > len(target); dir = parentOf(dir) {
+		alias := link + dir[len(target):]
+		if _, known := w.byDir[alias]; known {
+			return
+		}
+		w.withoutFile[alias] = w.withoutFile[dir]
+	}
 }
 
 // Places returns those that apply to the file by this path.

@@ -29,3 +29,11 @@ func childOf(dir, name string) string {
 	}
 	return strings.TrimSuffix(dir, separator) + separator + name
 }
+
+// parentOf is [filepath.Dir] for a path that is absolute and clean.
+func parentOf(path string) string {
+	if at := strings.LastIndex(path, separator); at > len(filepath.VolumeName(path)) {
+		return path[:at]
+	}
+	return filepath.Dir(path)
+}

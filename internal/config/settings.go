@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"go.yaml.in/yaml/v4"
 
@@ -85,15 +86,36 @@ func (s *Settings) keys() map[string]func(*yaml.Node) error {
 
 // SettingsFor returns the settings for a file or folder, which need not exist.
 func SettingsFor(files *vfs.FS, path string) (*Settings, error) {
-	loader, err := newSettingsLoader(files)
-	if err != nil {
-		return nil, err
-	}
 	dir := files.Real(path)
 	if info, err := files.Stat(dir); err != nil || !info.IsDir() {
 		dir = filepath.Dir(dir)
 	}
-	return loader.forDir(dir)
+	return NewFinder(files).In(dir)
+}
+
+// A Finder gives the settings of any number of folders, and reads each settings file once. It is safe for concurrent
+// use.
+type Finder struct {
+	mu     sync.Mutex
+	loader *settingsLoader
+	err    error
+}
+
+// NewFinder returns a finder that has read nothing yet.
+func NewFinder(files *vfs.FS) *Finder {
+	finder := &Finder{}
+	finder.loader, finder.err = newSettingsLoader(files)
+	return finder
+}
+
+// In returns the settings for a folder, given by its real path. Folders under one settings file share them.
+func (f *Finder) In(dir string) (*Settings, error) {
+	if f.err != nil {
+		return nil, f.err
+	}
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.loader.forDir(dir)
 }
 
 // Excludes reports whether the settings exclude path or a folder above it.
@@ -110,6 +132,8 @@ type settingsLoader struct {
 	files   *vfs.FS
 	workDir string
 	byDir   map[string]loaded
+	// withoutFile holds the folders that are known to have no settings file.
+	withoutFile map[string]bool
 }
 
 type loaded struct {
@@ -122,22 +146,30 @@ func newSettingsLoader(files *vfs.FS) (*settingsLoader, error) {
 	if err != nil {
 		return nil, source.SystemError(".", "cannot be read", err)
 	}
-	return &settingsLoader{files: files, workDir: workDir, byDir: map[string]loaded{}}, nil
+	return &settingsLoader{
+		files:       files,
+		workDir:     workDir,
+		byDir:       map[string]loaded{},
+		withoutFile: map[string]bool{},
+	}, nil
 }
 
 func (l *settingsLoader) forDir(dir string) (*Settings, error) {
 	result, ok := l.byDir[dir]
-	if !ok {
+	if ok {
+		return result.settings, result.err
+	}
+	if parent := parentOf(dir); parent != dir {
+		result.settings, result.err = l.forDir(parent)
+	} else {
 		result.settings = &Settings{}
-		if parent := filepath.Dir(dir); parent != dir {
-			result.settings, result.err = l.forDir(parent)
-		}
-		path := filepath.Join(dir, settingsFile)
-		if result.err == nil && l.files.Has(path) {
+	}
+	if result.err == nil && !l.withoutFile[dir] {
+		if path := filepath.Join(dir, settingsFile); l.files.Has(path) {
 			result.settings, result.err = readSettings(l.files, relative(l.workDir, path), dir, *result.settings)
 		}
-		l.byDir[dir] = result
 	}
+	l.byDir[dir] = result
 	return result.settings, result.err
 }
 

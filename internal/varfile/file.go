@@ -75,13 +75,22 @@ func (f *File) Vars() *Set {
 	f.varsOnce.Do(func() {
 		if f.Withheld() {
 			f.vars = f.withheld()
-		} else if _, err := f.YAML(); f.Vaulted() || err != nil {
+		} else if f.Sealed() {
 			f.vars = &Set{Sealed: f}
 		} else {
 			f.vars = FromNode(f, f.Root())
 		}
 	})
 	return f.vars
+}
+
+// Sealed reports whether [File.Vars] is a sealed set.
+func (f *File) Sealed() bool {
+	if f.Withheld() {
+		return f.Vars().Sealed != nil
+	}
+	_, err := f.YAML()
+	return f.Vaulted() || err != nil
 }
 
 // ErrorAt places an error at a node of the file.

@@ -12,11 +12,15 @@ var Extensions = []string{"", ".yml", ".yaml", ".json"}
 // Find returns the files that Ansible loads for a name in a folder: the first match alone, or all that is in it if that
 // is a folder.
 func (l *Loader) Find(dir, name string, extensions []string) []*File {
+	if !l.IsDir(dir) && !strings.Contains(name, "..") { // most roles lack most folders
+		return nil
+	}
 	for _, extension := range extensions {
-		switch path := filepath.Join(dir, name+extension); {
-		case l.IsDir(path):
+		path := filepath.Join(dir, name+extension)
+		switch found := l.entryAt(path); {
+		case found.isDir:
 			return l.below(path, map[string]bool{})
-		case l.IsFile(path):
+		case found.isFile:
 			return []*File{l.Load(path)}
 		}
 	}

@@ -6,9 +6,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/bmatcuk/doublestar/v4"
-
-	"github.com/varmigrate/varmigrate/internal/config"
 	"github.com/varmigrate/varmigrate/internal/source/gitfiles"
 	"github.com/varmigrate/varmigrate/internal/source/vfs"
 )
@@ -50,10 +47,15 @@ func (o *Origins) addProject(path string, isDir bool) {
 
 func (o *Origins) topOf(dir string) string {
 	top, known := o.tops[dir]
-	if !known {
-		top = o.files.Top(dir)
-		o.tops[dir] = top
+	if known {
+		return top
 	}
+	if o.files.IsTop(dir) {
+		top = dir
+	} else if parent := filepath.Dir(dir); parent != dir {
+		top = o.topOf(parent)
+	}
+	o.tops[dir] = top
 	return top
 }
 
@@ -74,115 +76,66 @@ func (o *Origins) Filter(path string) gitfiles.Filtered {
 	return filter
 }
 
-func (o *Origins) locate(path string) (Privacy, gitfiles.Filtered) {
-	o.mu.Lock()
-	defer o.mu.Unlock()
+// homeOf returns the outermost home that holds a path, or "".
+func (o *Origins) homeOf(path string) string {
 	home := ""
 	for _, dir := range o.homes {
 		if inside(path, dir) && (home == "" || len(dir) < len(home)) {
 			home = dir
 		}
 	}
+	return home
+}
+
+// treeAround returns the innermost work tree that holds a path below a home, or else the home.
+func (o *Origins) treeAround(path, home string) *workTree {
+	top := o.topOf(filepath.Dir(path))
+	if !inside(top, home) || top == "" {
+		top = home
+	}
+	if o.trees[top] == nil {
+		o.trees[top] = newWorkTree(o.files, top)
+	}
+	return o.trees[top]
+}
+
+// expect puts the questions about some files to git now, and all at once.
+func (o *Origins) expect(paths []string) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	byTree := map[*workTree][]string{}
+	for _, path := range paths {
+		if home := o.homeOf(path); home != "" && home != path {
+			tree := o.treeAround(path, home)
+			byTree[tree] = append(byTree[tree], path)
+		}
+	}
+	for tree, paths := range byTree {
+		tree.expect(paths)
+	}
+}
+
+func (o *Origins) locate(path string) (Privacy, gitfiles.Filtered) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	home := o.homeOf(path)
 	if home == "" {
 		return Outside, gitfiles.Filtered{}
 	}
 	var filter gitfiles.Filtered
 	// A repository inside another may itself be ignored there.
 	for part := path; part != home; {
-		top := o.topOf(filepath.Dir(part))
-		if !inside(top, home) || top == "" {
-			top = home
-		}
-		if o.trees[top] == nil {
-			o.trees[top] = askAbout(o.files, top)
-		}
-		if o.trees[top].ignores(part) {
+		tree := o.treeAround(part, home)
+		if tree.ignores(part) {
 			return Ignored, gitfiles.Filtered{}
 		}
 		if part == path {
-			filter = o.trees[top].filterOf(path)
+			filter = tree.filterOf(path)
 		}
-		part = top
+		part = tree.top
 	}
 	if filter.Filter != "" {
 		return Filtered, filter
 	}
 	return Public, filter
-}
-
-// A workTree holds git's answers. Where git gives none they are nil, and the patterns in its files decide.
-type workTree struct {
-	files    *vfs.FS
-	top      string
-	ignored  map[string]bool
-	filtered map[string]gitfiles.Filtered
-	patterns *config.Ignores
-	// filterPatterns holds those of each folder's .gitattributes that has been read.
-	filterPatterns map[string][]string
-}
-
-func askAbout(files *vfs.FS, top string) *workTree {
-	tree := &workTree{
-		files:          files,
-		top:            top,
-		patterns:       config.NewIgnores(files, top),
-		filterPatterns: map[string][]string{},
-	}
-	if files.IsTop(top) {
-		var asking sync.WaitGroup
-		asking.Go(func() { tree.ignored, _ = files.Ignored(top) })
-		tree.filtered, _ = files.Filters(top)
-		asking.Wait()
-	}
-	return tree
-}
-
-func (t *workTree) ignores(path string) bool {
-	for part := path; part != t.top; part = filepath.Dir(part) {
-		if t.ignored[part] || filepath.Base(part) == ".git" {
-			return true
-		}
-	}
-	if t.ignored != nil && t.files.Has(path) {
-		return false
-	}
-	return t.patterns.Outermost(path) != ""
-}
-
-func (t *workTree) filterOf(path string) gitfiles.Filtered {
-	if t.filtered != nil || !t.files.IsTop(t.top) {
-		return t.filtered[path]
-	}
-	// Without git, a pattern that takes a filter away is not heeded, which errs towards privacy.
-	for dir := path; dir != t.top; {
-		dir = filepath.Dir(dir)
-		if _, read := t.filterPatterns[dir]; !read {
-			t.filterPatterns[dir] = readFilterPatterns(t.files, dir)
-		}
-		name, _ := filepath.Rel(dir, path) // both are absolute
-		for _, pattern := range t.filterPatterns[dir] {
-			if matches, _ := doublestar.Match(pattern, filepath.ToSlash(name)); matches {
-				return gitfiles.Filtered{Filter: "unknown"}
-			}
-		}
-	}
-	return gitfiles.Filtered{}
-}
-
-func readFilterPatterns(files *vfs.FS, dir string) (patterns []string) {
-	attributes, _ := files.Read(filepath.Join(dir, ".gitattributes")) // most folders have none
-	if attributes == nil {
-		return nil
-	}
-	for line := range strings.Lines(attributes.Text) {
-		if !strings.Contains(line, "filter=") {
-			continue
-		}
-		pattern := strings.Fields(line)[0]
-		if !strings.Contains(pattern, "/") {
-			pattern = "**/" + pattern
-		}
-		patterns = append(patterns, strings.TrimPrefix(pattern, "/"))
-	}
-	return patterns
 }

@@ -27,7 +27,7 @@ func (l *Loader) With(files []*File) *Loader {
 	}
 	maps.Copy(entries, standIns)
 	return &Loader{
-		Files:    l.Files.WithTexts(texts),
+		Files:    l.Files.WithFileTexts(texts),
 		workDir:  l.workDir,
 		entries:  entries,
 		listings: maps.Clone(l.listings),

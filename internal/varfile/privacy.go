@@ -1,7 +1,6 @@
 package varfile
 
 import (
-	"path/filepath"
 	"strings"
 
 	"github.com/varmigrate/varmigrate/internal/lazy"
@@ -49,10 +48,9 @@ func (f *File) SignedBySops() bool {
 // Privacy is that of the file at a path, through any links.
 func (l *Loader) Privacy(path string) Privacy { return l.Load(path).Privacy() }
 
-// AskGit puts the questions about a project's repository now, so that [File.Privacy] need not wait for the answers.
-func (l *Loader) AskGit(projectDir string) {
-	l.origins.Of(filepath.Join(projectDir, "ansible.cfg")) // any path in it will do
-}
+// AskGit puts the questions about some files, given by their real paths, now and all at once. [File.Privacy] then need
+// not wait for the answers, and git need not go through the rest of the repository.
+func (l *Loader) AskGit(paths []string) { l.origins.expect(paths) }
 
 // AddProject says that a file or folder is worked on, so that the rest of its repository is not [Outside].
 func (l *Loader) AddProject(path string) {

@@ -41,7 +41,8 @@ func inAnsibleFolder(path string) bool {
 func (w *Workspace) AnsibleRoots(others ...string) []Root {
 	hasSign := func(dir string) bool {
 		return slices.ContainsFunc(w.Inputs, func(in *Input) bool {
-			return ansible.Inside(in.File.Abs, dir) && (in.mayBePlaybook || IsData(in.Path) && inAnsibleFolder(in.Path))
+			return ansible.Inside(in.File.Abs, dir) && IsData(in.Path) &&
+				(inAnsibleFolder(in.Path) || ansible.MayBePlaybook(in.File.Text))
 		})
 	}
 	var all []Root
@@ -90,8 +91,9 @@ func (w *Workspace) Open(root Root, options ansible.Options) (*ansible.Project, 
 			return nil, err
 		}
 		parallel.Do(func() { plan.Settle(opened) }, func() {
-			if w.options.Privacy && root.Holds(root.Dir) { // a few files may well have nothing to show
-				options.Loader.AskGit(opened.Root)
+			isWhole := root.Holds(root.Dir) // a few files may well have nothing to show
+			if w.options.Privacy && options.Loader == w.Loader && isWhole {
+				options.Loader.AskGit(opened.Paths)
 			}
 		})
 		return opened, nil

@@ -11,6 +11,9 @@ import (
 
 // chartOf returns the folder of the chart that has a file among its templates, or "".
 func chartOf(loader *varfile.Loader, path string) string {
+	if filepath.IsAbs(path) && !strings.Contains(path, "templates") {
+		return ""
+	}
 	for dir := filepath.Dir(loader.Abs(path)); strings.Contains(dir, "templates"); dir = filepath.Dir(dir) {
 		if filepath.Base(dir) == "templates" && loader.IsFile(filepath.Join(filepath.Dir(dir), "Chart.yaml")) {
 			return filepath.Dir(dir)

@@ -29,14 +29,12 @@ type Input struct {
 	// Err is set if the file is of concern, and cannot be read or, with Malformed, parsed.
 	Err       error
 	Malformed bool
-
-	mayBePlaybook bool
 }
 
 func (in *Input) load(loader *varfile.Loader, options Options) {
 	var places []config.Place
 	if options.Places && (IsData(in.Path) || in.Named) {
-		places = in.Settings.PlacesIn(loader.Real(in.Path))
+		places = in.Settings.PlacesIn(in.Abs)
 		for _, alias := range in.Aliases {
 			if len(places) == 0 {
 				places = alias.Places() // so that the rules are reported, though they cannot be edited
@@ -44,13 +42,12 @@ func (in *Input) load(loader *varfile.Loader, options Options) {
 		}
 	}
 	if in.Piped != nil {
-		in.File = varfile.FromRead(in.Path, loader.Real(in.Path), in.Piped.File, in.Piped.Err)
+		in.File = varfile.FromRead(in.Path, in.Abs, in.Piped.File, in.Piped.Err)
 	} else {
-		in.File = loader.Load(in.Path)
+		in.File = loader.Load(in.Abs)
 	}
 	text := in.File.Text
 	in.Chart = chartOf(loader, in.File.Abs)
-	in.mayBePlaybook = IsData(in.Path) && ansible.MayBePlaybook(text)
 	switch err := in.File.Err; {
 	case errors.Is(err, source.ErrNotUTF8):
 		// UTF-16 has a zero byte beside each ASCII character.

@@ -41,7 +41,7 @@ func (w *Workspace) readOverlays() *kustomize.Overlays {
 	}
 	for _, entry := range entries {
 		if kustomize.IsKustomization(entry.Path) || IsData(entry.Path) && mayHoldPatches(w.Loader.Load(entry.Path).Text) {
-			files = append(files, w.Loader.Abs(entry.Path))
+			files = append(files, entry.Abs)
 		}
 	}
 	slices.Sort(files)

@@ -129,7 +129,7 @@ func Load(ctx context.Context, paths []string, options Options) (*Workspace, err
 		w.linked = map[string]config.Entry{}
 		for _, entry := range w.Entries {
 			if entry.Aliases != nil {
-				w.linked[w.Loader.Abs(entry.Path)] = entry
+				w.linked[entry.Abs] = entry
 			}
 		}
 		for _, entry := range entries {
@@ -141,10 +141,8 @@ func Load(ctx context.Context, paths []string, options Options) (*Workspace, err
 		case err != nil:
 			w.Problems = append(w.Problems, err)
 		case !settings.Excludes(w.Loader.Files, piped.Name):
-			w.Inputs = append(
-				w.Inputs,
-				&Input{Entry: config.Entry{Path: piped.Name, Settings: settings, Named: true}, Piped: piped},
-			)
+			entry := config.Entry{Path: piped.Name, Abs: w.Loader.Real(piped.Name), Settings: settings, Named: true}
+			w.Inputs = append(w.Inputs, &Input{Entry: entry, Piped: piped})
 		}
 	}
 	return w, InParallel(ctx, w.Inputs, func(_ int, in *Input) { in.load(w.Loader, options) })

@@ -25,7 +25,7 @@ func Outside(w *workspace.Workspace, root string) (map[string]Caller, error) {
 	search := callerSearch{Workspace: w, root: root, callers: map[string]Caller{}, runs: map[string][]*plan.Run{}}
 	hasOutside := false
 	for _, entry := range entries {
-		abs := w.Loader.Abs(entry.Path)
+		abs := entry.Abs
 		hasOutside = hasOutside || !ansible.Inside(abs, root) && search.mayCall(abs)
 		for _, alias := range entry.Aliases {
 			if !ansible.Inside(alias.Abs, root) {

@@ -35,7 +35,7 @@ func limitsOf(found *workspace.Workspace, root workspace.Root, result *pass.Resu
 	limits := &editLimits{found: found, root: root, contested: map[string]bool{}, callers: reached}
 	installed := map[string]bool{}
 	for _, entry := range found.Entries {
-		abs := found.Loader.Abs(entry.Path)
+		abs := entry.Abs
 		if !root.Holds(abs) {
 			continue
 		}

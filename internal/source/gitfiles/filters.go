@@ -18,7 +18,7 @@ type Filtered struct {
 // Filters returns the filtered files of the work tree at top, by absolute path. Those that git ignores are left out.
 func Filters(top string) (map[string]Filtered, error) {
 	// The tag before each entry tells a new file, which has only a name, from one that is staged.
-	listing, err := command(top, []string{"ls-files", "-z", "-t", "--stage", "--others", "--exclude-standard"}).Output()
+	listing, err := output(command(top, []string{"ls-files", "-z", "-t", "--stage", "--others", "--exclude-standard"}))
 	if err != nil {
 		return nil, err
 	}
@@ -36,10 +36,26 @@ func Filters(top string) (map[string]Filtered, error) {
 	return askFilters(command(top, []string{"check-attr", "-z", "--stdin", "filter"}), names.String(), blobs)
 }
 
+// NoneFiltered reports whether git says that no filter applies to any of some absolute paths in the work tree at top.
+// It is far quicker than [Filters], since git lists no folder for it.
+func NoneFiltered(top string, paths []string) bool {
+	var names strings.Builder
+	for _, path := range paths {
+		name, err := filepath.Rel(top, path)
+		if err != nil {
+			return false
+		}
+		names.WriteString(filepath.ToSlash(name) + "\x00")
+	}
+	filtered, err := askFilters(command(top, []string{"check-attr", "-z", "--stdin", "filter"}), names.String(), nil)
+	return err == nil && len(filtered) == 0
+}
+
 // askFilters runs git check-attr for some names, each of which ends with a zero byte.
 func askFilters(ask *exec.Cmd, names string, blobs map[string]string) (map[string]Filtered, error) {
 	ask.Stdin = strings.NewReader(names)
-	answers, err := ask.Output()
+	ask.Env = append(ask.Env, "GIT_FLUSH=0") // or each answer is a write of its own
+	answers, err := output(ask)
 	if err != nil {
 		return nil, err
 	}

@@ -5,6 +5,7 @@ package gitfiles
 
 import (
 	"errors"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -34,8 +35,14 @@ func Top(path string) string {
 // out.
 //
 // It fails outside a repository, without the git program, and for a folder that is itself ignored.
-func Ignored(dir string) (map[string]bool, error) {
-	paths, err := list(dir, "--others", "--ignored", "--exclude-standard", "--directory")
+func Ignored(dir string) (map[string]bool, error) { return IgnoredAmong(dir, []string{dir}) }
+
+// IgnoredAmong is [Ignored] for what is at and below some of a folder's paths. git goes through no others.
+func IgnoredAmong(dir string, among []string) (map[string]bool, error) {
+	if len(among) == 0 {
+		return map[string]bool{}, nil
+	}
+	paths, err := listIn(Top(dir), among, "--others", "--ignored", "--exclude-standard", "--directory")
 	if err != nil {
 		return nil, err
 	}
@@ -50,23 +57,33 @@ func Ignored(dir string) (map[string]bool, error) {
 	return ignored, nil
 }
 
+// Tracked lists the absolute paths of the files that git tracks at or below one. Some may have been deleted.
+func Tracked(path string) ([]string, error) { return list(path, "--cached") }
+
 // Tracks reports whether git is known to track a file at or below an absolute path.
 func Tracks(path string) bool {
-	paths, _ := list(path, "--cached")
+	paths, _ := Tracked(path)
 	return len(paths) > 0
 }
 
 // list runs git ls-files for what is at or below a path.
 func list(path string, options ...string) ([]string, error) {
-	top := Top(path)
+	return listIn(Top(path), []string{path}, options...)
+}
+
+func listIn(top string, among []string, options ...string) ([]string, error) {
 	if top == "" {
 		return nil, errors.New("not in a repository")
 	}
-	relative, err := filepath.Rel(top, path)
-	if err != nil {
-		return nil, err
+	args := slices.Concat([]string{"ls-files", "-z"}, options, []string{"--"})
+	for _, path := range among {
+		relative, err := filepath.Rel(top, path)
+		if err != nil {
+			return nil, err
+		}
+		args = append(args, relative)
 	}
-	out, err := command(top, slices.Concat([]string{"ls-files", "-z"}, options, []string{"--", relative})).Output()
+	out, err := output(command(top, args))
 	if err != nil {
 		return nil, err
 	}
@@ -96,6 +113,19 @@ func command(top string, args []string) *exec.Cmd {
 		"GIT_CEILING_DIRECTORIES="+filepath.Dir(top), // or a broken .git would be answered for by the repository above
 		"GIT_LITERAL_PATHSPECS=1", "GIT_NO_LAZY_FETCH=1", "GIT_OPTIONAL_LOCKS=0")
 	return cmd
+}
+
+// output is [exec.Cmd.Output], but waits on the pipe and not on the process, which leaves the core to other goroutines.
+func output(cmd *exec.Cmd) ([]byte, error) {
+	pipe, err := cmd.StdoutPipe()
+	if err != nil {
+		return nil, err
+	}
+	if err := cmd.Start(); err != nil {
+		return nil, err
+	}
+	out, err := io.ReadAll(pipe)
+	return out, errors.Join(err, cmd.Wait())
 }
 
 // Unignored lists the absolute paths of the files that a work tree tracks or could add. Some may have been deleted.

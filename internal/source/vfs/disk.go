@@ -6,8 +6,9 @@ import (
 	"syscall"
 )
 
-// Disk returns the machine's own files.
-func Disk() *FS { return New(disk{}, workTrees{}) }
+// Disk returns the machine's own files. It asks git only once what is ignored in a folder, so a program that runs long
+// needs a [Watch].
+func Disk() *FS { return New(disk{}, &workTrees{}) }
 
 // disk differs from [os.DirFS] in that it covers all volumes, and takes names that are not UTF-8.
 type disk struct{}

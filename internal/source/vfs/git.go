@@ -14,11 +14,16 @@ type Git interface {
 }
 
 // workTrees answers for the files on disk.
-type workTrees struct{}
+type workTrees struct {
+	// ignored remembers git's answers, which both the walk and the privacy of files need.
+	ignored answers[map[string]bool]
+}
 
-func (workTrees) Ignored(dir string) (map[string]bool, error) { return gitfiles.Ignored(dir) }
+func (w *workTrees) Ignored(dir string) (map[string]bool, error) {
+	return w.ignored.get(dir, gitfiles.Ignored)
+}
 
-func (workTrees) Filters(top string) (map[string]gitfiles.Filtered, error) {
+func (*workTrees) Filters(top string) (map[string]gitfiles.Filtered, error) {
 	return gitfiles.Filters(top)
 }
 
@@ -38,6 +43,12 @@ func (f *FS) Filters(top string) (map[string]gitfiles.Filtered, error) {
 		return nil, errNoGit
 	}
 	return f.git.Filters(top)
+}
+
+// NoneFiltered is [gitfiles.NoneFiltered] for the files of [Disk]. For others only [FS.Filters] can tell.
+func (f *FS) NoneFiltered(top string, paths []string) bool {
+	_, onDisk := f.git.(*workTrees)
+	return onDisk && gitfiles.NoneFiltered(top, paths)
 }
 
 // IsTop reports whether a folder is the top of a work tree: a repository, a submodule or a linked worktree.

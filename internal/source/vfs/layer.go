@@ -2,6 +2,7 @@ package vfs
 
 import (
 	"io/fs"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -28,11 +29,19 @@ func (f *FS) WithTexts(texts map[string]string) *FS {
 	if len(texts) == 0 {
 		return f
 	}
+	texts = maps.Clone(texts)
+	maps.DeleteFunc(texts, func(path, _ string) bool {
+		info, err := f.Lstat(path)
+		return err == nil && info.IsDir()
+	})
+	return f.WithFileTexts(texts)
+}
+
+// WithFileTexts is [FS.WithTexts] for paths that are known to be no folders.
+func (f *FS) WithFileTexts(texts map[string]string) *FS {
 	layer := NewLayer(f, func(string) bool { return false })
 	for path, text := range texts {
-		if info, err := f.Lstat(path); err != nil || !info.IsDir() {
-			layer.Add(path, 0o644, func() (string, error) { return text, nil })
-		}
+		layer.Add(path, 0o644, func() (string, error) { return text, nil })
 	}
 	overlaid := *f
 	overlaid.root = layer

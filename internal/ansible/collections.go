@@ -36,7 +36,7 @@ func (p *Project) collection(name, playbookDir string) string {
 
 // collectionAround returns the folder of the installed collection that a folder lies in, or "".
 func collectionAround(dir string) string {
-	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+	for ; strings.Contains(dir, collectionsFolder); dir = filepath.Dir(dir) {
 		if filepath.Base(filepath.Dir(filepath.Dir(dir))) == collectionsFolder {
 			return dir
 		}

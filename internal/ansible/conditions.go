@@ -18,13 +18,13 @@ func (t *Task) Conditionals() []Conditional {
 		}
 	}
 	for _, keyword := range conditionKeywords {
-		if t.Params.Get(keyword) == nil {
+		if t.Keyword(keyword) != nil && t.Params.Get(keyword) == nil {
 			add(t.Node, keyword)
 		}
 	}
 	add(t.Keyword("loop_control"), "break_when")
 	if t.Dynamic() {
-		add(t.Arg("apply"), "when")
+		add(t.Apply(), "when")
 	}
 	if t.Module == "assert" {
 		add(t.ModuleValue, "that")

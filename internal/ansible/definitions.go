@@ -38,16 +38,28 @@ func (p *Project) findDefinitions() map[string][]*varfile.Var {
 			}
 		}
 		for _, t := range p.TasksIn(f) {
-			sets = append(sets, t.Vars, t.Params, t.Applied, t.Written())
+			sets = append(sets, t.Vars, t.Params, t.Applied)
+			if t.mayWrite() {
+				sets = append(sets, t.Written())
+			}
 		}
 	}
-	byName := map[string][]*varfile.Var{}
+	count := 0
+	for _, set := range sets {
+		count += len(set.All())
+	}
+	byName := make(map[string][]*varfile.Var, count/2)
 	for _, set := range sets {
 		for _, v := range set.All() {
 			byName[v.Name] = append(byName[v.Name], v)
 		}
 	}
 	return byName
+}
+
+func (t *Task) mayWrite() bool {
+	return len(t.assignments) > 0 || t.Loops() || t.Registered != nil || t.Module == "include_vars" ||
+		t.Module == "add_host"
 }
 
 // Written returns what a task defines other than by its vars and those that it applies.

@@ -19,6 +19,20 @@ func hasPart(path, part string) bool {
 	return strings.Contains(filepath.ToSlash(path), "/"+part+"/")
 }
 
+// mayHoldVariables goes by the names that Ansible loads from a folder of variables.
+func mayHoldVariables(path string) bool {
+	return slices.Contains(varfile.Extensions, filepath.Ext(path)) && !strings.HasPrefix(filepath.Base(path), ".")
+}
+
+// mayHoldRoleVariables leaves out a file such as README, which nothing loads unless a task names it.
+func mayHoldRoleVariables(path string) bool {
+	return mayHoldVariables(path) && (filepath.Ext(path) != "" || filepath.Base(path) == "main")
+}
+
+func inInventoryVariables(path string) bool {
+	return hasPart(path, "group_vars") || hasPart(path, "host_vars")
+}
+
 var (
 	roleFolders = map[string]Kind{
 		"tasks":     TasksFile,
@@ -64,6 +78,10 @@ func (p *Project) isRole(dir string) bool {
 	if filepath.Base(filepath.Dir(dir)) == "roles" {
 		return true
 	}
+	return p.withMainFile.get(dir, func() bool { return p.hasMainFile(dir) })
+}
+
+func (p *Project) hasMainFile(dir string) bool {
 	return slices.ContainsFunc([]string{"tasks", "defaults", "meta", "handlers"}, func(folder string) bool {
 		return p.Loader.IsFile(filepath.Join(dir, folder, "main.yml")) ||
 			p.Loader.IsFile(filepath.Join(dir, folder, "main.yaml")) ||
@@ -74,17 +92,21 @@ func (p *Project) isRole(dir string) bool {
 // classify sorts out the files whose place or content shows what they are. The model adds those that tasks name.
 func (p *Project) classify() {
 	var rest []string
+	var dir, folder string
+	var role *Role
 	p.findCollections()
 	for _, path := range p.Paths {
 		relative := path[len(p.Root):]
-		isData := slices.Contains(varfile.Extensions, filepath.Ext(path)) && !strings.HasPrefix(filepath.Base(path), ".")
-		switch role, folder := p.roleOf(filepath.Dir(path)); {
+		if before, _ := filepath.Split(path); before != dir {
+			dir = before
+			role, folder = p.roleOf(filepath.Clean(dir))
+		}
+		switch {
 		case role != nil && roleFolders[folder] == TemplateFile:
 			p.Use(p.Loader.Load(path), TemplateFile)
 		case role != nil:
 			kind := roleFolders[folder]
-			if kind == 0 ||
-				!isYAML(path) && (kind != VarsFile || !isData || filepath.Ext(path) == "" && filepath.Base(path) != "main") {
+			if kind == 0 || !isYAML(path) && (kind != VarsFile || !mayHoldRoleVariables(path)) {
 				continue
 			}
 			if f := p.Loader.Load(path); kind == TasksFile && IsPlaybook(f) {
@@ -92,7 +114,7 @@ func (p *Project) classify() {
 			} else if kind != MetaFile || strings.HasPrefix(filepath.Base(path), "main.") {
 				p.Use(f, kind)
 			}
-		case isData && (hasPart(relative, "group_vars") || hasPart(relative, "host_vars")):
+		case mayHoldVariables(path) && inInventoryVariables(relative):
 			p.Use(p.Loader.Load(path), VarsFile)
 		case isYAML(path) && !hasPart(relative, "templates") && IsPlaybook(p.Loader.Load(path)):
 			p.Playbook(p.Loader.Load(path))
@@ -145,12 +167,15 @@ func (p *Project) kindOfLoose(path string, playbookDirs map[string]bool) Kind {
 }
 
 var isInventory = varfile.Derive(func(f *varfile.File) bool {
-	return (!f.Large() || startsAsInventory(f)) && inventory.Resembles(f)
+	if isYAML(f.Abs) && isPlainData(f) || f.Large() && !startsAsInventory(f) {
+		return false
+	}
+	return inventory.Resembles(f)
 })
 
 // IsPlaybook reports whether a file is a list of plays.
 func IsPlaybook(f *varfile.File) bool {
-	if f.Large() && !startsAsPlaybook(f) {
+	if isPlainData(f) || f.Large() && !startsAsPlaybook(f) {
 		return false
 	}
 	if _, err := f.YAML(); err != nil {

@@ -63,7 +63,7 @@ func (p *Project) searched(question search, find func() []*varfile.File) []*varf
 }
 
 // ParsedTexts counts the texts whose parsed form the project keeps.
-func (p *Project) ParsedTexts() int { return len(p.templates.byText.all()) }
+func (p *Project) ParsedTexts() int { return p.templates.count() }
 
 // A Revision is how a project differs from its settled earlier version: in the texts of some files, and nothing else.
 type Revision struct {

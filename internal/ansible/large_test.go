@@ -24,12 +24,9 @@ func TestFirstLinesTellWhetherALargeFileIsParsed(t *testing.T) {
 		{"hosts", "[web]\n", "web ansible_port=22\n", false, true},
 	} {
 		f := varfile.NewFile(source.New(c.name, c.start+strings.Repeat(c.row, 80_000)), c.name)
-		if playbook, inventory := startsAsPlaybook(
-			f,
-		), startsAsInventory(
-			f,
-		); !f.Large() || playbook != c.playbook ||
-			inventory != c.inventory {
+		playbook := startsAsPlaybook(f)
+		inventory := startsAsInventory(f)
+		if !f.Large() || playbook != c.playbook || inventory != c.inventory {
 			t.Errorf("%q: may be a playbook: %t, an inventory: %t", c.start+c.row, playbook, inventory)
 		}
 	}

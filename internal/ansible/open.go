@@ -75,8 +75,8 @@ func Open(root string, options Options) (*Project, error) {
 		}
 	}
 	for _, entry := range entries {
-		if path := p.Loader.Abs(entry.Path); Inside(path, p.Root) {
-			p.Paths = append(p.Paths, path)
+		if Inside(entry.Abs, p.Root) {
+			p.Paths = append(p.Paths, entry.Abs)
 		}
 	}
 	for _, path := range p.Loader.Overlaid() {
@@ -92,7 +92,6 @@ func Open(root string, options Options) (*Project, error) {
 	p.requiredRoles = sync.OnceValue(p.findRequiredRoles)
 	p.preload()
 	p.classify()
-	p.readContent()
 	p.FactModules = sync.OnceValue(p.findFactModules)
 	// Each of these replaces those before it.
 	for _, named := range [][]string{p.Config(p.Root).Inventory, settings.Inventories, options.Inventories} {
@@ -114,25 +113,28 @@ func (p *Project) preload() {
 	parallel.Each(p.Paths, func(_ int, path string) {
 		switch relative := path[len(p.Root):]; {
 		case hasPart(relative, "templates"):
-			if filepath.Ext(path) == ".j2" {
+			if filepath.Ext(path) == ".j2" || hasPart(relative, "roles") {
 				p.Loader.Load(path)
 			}
-		case isYAML(path) && (!hasPart(relative, "files") || !hasPart(relative, "roles")):
+		case isYAML(path) && (!hasPart(relative, "files") || !hasPart(relative, "roles")),
+			mayHoldVariables(path) && inInventoryVariables(relative):
 			if f := p.Loader.Load(path); !f.Large() {
-				f.Root()
+				p.preloadContent(f, relative)
 			}
 		}
 	})
 }
 
-// readContent reads the files that are known to hold tasks or variables on all cores.
-func (p *Project) readContent() {
-	parallel.Each(p.Files(), func(_ int, f *varfile.File) {
-		switch p.kinds[f] {
-		case VarsFile:
-			f.Vars()
-		case TasksFile:
-			p.Tasks(f)
-		}
-	})
+// preloadContent reads a file as what its folder suggests.
+func (p *Project) preloadContent(f *varfile.File, relative string) {
+	switch {
+	case hasPart(relative, "tasks") || hasPart(relative, "handlers"):
+		p.readTasks(f)
+	case hasPart(relative, "defaults") || hasPart(relative, "vars") || inInventoryVariables(relative):
+		f.Vars()
+	case IsPlaybook(f):
+		p.readBooks.get(f, func() *Playbook { return readPlaybook(f) })
+	default:
+		isInventory(f)
+	}
 }

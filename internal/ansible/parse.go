@@ -22,6 +22,12 @@ type parsed struct {
 	// references is set unless there is expr, whose names depend on the project's namespaces.
 	references []scoped.Reference
 	hasExpr    bool
+	// code is the text of the tags, one a line.
+	code         string
+	hasStatement bool
+	onlyNames    bool
+	// mayLookUp is set if the code has the name of a function for lookups.
+	mayLookUp bool
 	// lastUse is the latest version of [Templates] in which the text was needed.
 	lastUse atomic.Int64
 }
@@ -32,27 +38,39 @@ func (t *parsed) useIn(version int64) {
 	}
 }
 
-type parsedKey struct {
-	text string
-	form Form
-}
-
 // Templates holds the parsed form of texts. Versions of a project may share one, since most of their texts are the
 // same. The zero value is empty, and it is safe for concurrent use.
 type Templates struct {
-	byText  memo[parsedKey, *parsed]
+	// byForm holds those of values, conditions and whole files, by their texts.
+	byForm  [WholeFile + 1]memo[string, *parsed]
 	version int64
 }
 
 // next returns those for a later version of the project. It leaves out what this version has not needed.
 func (t *Templates) next() *Templates {
-	kept := t.byText.all()
-	maps.DeleteFunc(kept, func(_ parsedKey, text *parsed) bool { return text.lastUse.Load() < t.version })
-	return &Templates{byText: memo[parsedKey, *parsed]{results: kept}, version: t.version + 1}
+	later := &Templates{version: t.version + 1}
+	for form := range t.byForm {
+		kept := t.byForm[form].all()
+		maps.DeleteFunc(kept, func(_ string, text *parsed) bool { return text.lastUse.Load() < t.version })
+		later.byForm[form].results = kept
+	}
+	return later
+}
+
+func (t *Templates) count() (count int) {
+	for form := range t.byForm {
+		count += len(t.byForm[form].all())
+	}
+	return count
 }
 
 func (p *Project) parse(text string, form Form) *parsed {
-	result := p.templates.byText.get(parsedKey{text, form}, func() *parsed { return parseText(text, form) })
+	result := p.templates.byForm[form].get(text, func() *parsed {
+		result := parseText(text, form)
+		result.mayLookUp = strings.Contains(result.code, "(") && containsAny(result.code, "lookup", "q")
+		result.onlyNames = !slices.ContainsFunc(result.tags, hasMoreThanNames)
+		return result
+	})
 	result.useIn(p.templates.version)
 	return result
 }
@@ -67,6 +85,7 @@ func parseText(text string, form Form) *parsed {
 			tree:       root,
 			tags:       []jinja.Tag{{Span: root.Range(), Exprs: []ast.Node{root}}},
 			references: scoped.Reader{}.InExpression(root, false),
+			code:       root.Range().In(text),
 		}
 	}
 	template, err := scoped.Parse(text, jinja.Options{InValue: form == Value})
@@ -74,11 +93,36 @@ func parseText(text string, form Form) *parsed {
 		return &parsed{err: err}
 	}
 	result := &parsed{tree: template, tags: jinja.Tags(template)}
+	result.code = codeOf(text, result.tags)
+	result.hasStatement = slices.ContainsFunc(template.Parts, isStatement)
 	result.hasExpr = slices.ContainsFunc(result.tags, func(tag jinja.Tag) bool { return tag.Marks.Expr })
 	if !result.hasExpr {
 		result.references = scoped.Reader{}.AllInTemplate(template)
 	}
 	return result
+}
+
+func hasMoreThanNames(tag jinja.Tag) bool {
+	return slices.ContainsFunc(tag.Exprs, func(root ast.Node) bool {
+		_, isName := root.(*ast.Name)
+		return !isName
+	})
+}
+
+func codeOf(text string, tags []jinja.Tag) string {
+	texts := make([]string, 0, 16)
+	for _, tag := range tags {
+		texts = append(texts, tag.In(text))
+	}
+	return strings.Join(texts, "\n")
+}
+
+func isStatement(part ast.Node) bool {
+	switch part.(type) {
+	case *ast.Statement, *ast.Block:
+		return true
+	}
+	return false
 }
 
 // Template parses a YAML value, once.

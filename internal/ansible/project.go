@@ -76,6 +76,7 @@ type Project struct {
 	sites           memo[*varfile.File, func() []*Site]
 	definitions     memo[int, map[string][]*varfile.Var] // by definingFiles
 	configs         memo[string, ansiblecfg.Config]
+	withMainFile    memo[string, bool]
 	placements      memo[string, placement]
 	searches        memo[search, []*varfile.File]
 	rolePatterns    memo[roleName, []*Role]
@@ -83,7 +84,7 @@ type Project struct {
 	otherRoles      memo[string, *Role] // those that the settled project does not list
 	inventories     memo[string, *inventory.Inventory]
 	returnedFacts   memo[factOfModule, *ReturnedFact]
-	pluginFiles     memo[string, []*varfile.File]
+	pluginFiles     memo[[2]string, []*varfile.File]
 }
 
 // A Kind is what Ansible does with a file.
@@ -104,6 +105,9 @@ func (p *Project) Empty() bool { return len(p.Playbooks) == 0 && len(p.roles) ==
 
 // Kind returns what a file is used as, or 0.
 func (p *Project) Kind(f *varfile.File) Kind { return p.kinds[f] }
+
+// KnownFiles counts the files whose use is known.
+func (p *Project) KnownFiles() int { return len(p.kinds) }
 
 // Malformed says why a file that must be YAML cannot be read as such, or returns nil.
 func (p *Project) Malformed(f *varfile.File) error {

@@ -15,6 +15,7 @@ type Role struct {
 	project   *Project
 	published bool
 	installed func() bool
+	options   func() *varfile.Set
 	files     memo[[2]string, []*varfile.File]
 }
 
@@ -34,6 +35,7 @@ func (p *Project) newRole(dir string) *Role {
 	role := &Role{Name: filepath.Base(dir), Dir: p.Loader.Real(dir), project: p}
 	role.published = role.Dir == p.Root || p.Loader.IsFile(filepath.Join(role.Dir, "..", "..", "galaxy.yml"))
 	role.installed = sync.OnceValue(role.findInstalled)
+	role.options = sync.OnceValue(role.findOptions)
 	return role
 }
 
@@ -52,19 +54,31 @@ func (r *Role) Files(folder, from string) []*varfile.File {
 }
 
 func (r *Role) find(folder, from string) []*varfile.File {
+	files := r.search(folder, from)
+	for _, f := range files {
+		r.project.Use(f, roleFolders[folder])
+	}
+	return files
+}
+
+// search changes nothing in the project.
+func (r *Role) search(folder, from string) []*varfile.File {
 	key := search{roleDir: r.Dir, folder: folder, pattern: from, inRole: true}
 	extensions := varfile.Extensions
 	if from == "" {
 		from = "main"
 		extensions = []string{".yml", ".yaml", ".json", ""}
 	}
-	files := r.project.searched(key, func() []*varfile.File {
+	return r.project.searched(key, func() []*varfile.File {
 		return r.project.Loader.Find(filepath.Join(r.Dir, folder), from, extensions)
 	})
-	for _, f := range files {
-		r.project.Use(f, roleFolders[folder])
+}
+
+// searchAhead looks for the role's main files, which spares that to the one goroutine that lays the playbooks out.
+func (r *Role) searchAhead() {
+	for _, folder := range []string{"meta", "defaults", "vars", "tasks", "handlers"} {
+		r.search(folder, "")
 	}
-	return files
 }
 
 // Meta returns meta/main.yml, or nil.
@@ -89,8 +103,11 @@ func (p *Project) dependencies(meta *varfile.File) []*Task {
 	})
 }
 
-// Options returns the options that the role's argument specs declare, for any entry point.
-func (r *Role) Options() *varfile.Set {
+// Options returns the options that the role's argument specs declare, for any entry point. The caller must not
+// change them.
+func (r *Role) Options() *varfile.Set { return r.options() }
+
+func (r *Role) findOptions() *varfile.Set {
 	options := &varfile.Set{}
 	for _, f := range slices.Concat(r.Files("meta", ""), r.project.Loader.Find(filepath.Join(r.Dir, "meta"), "argument_specs", varfile.Extensions)) {
 		for _, entry := range source.Pairs(source.Get(f.Root(), "argument_specs")) {

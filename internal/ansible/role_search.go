@@ -1,6 +1,7 @@
 package ansible
 
 import (
+	"iter"
 	"path"
 	"path/filepath"
 	"slices"
@@ -34,19 +35,7 @@ func (p *Project) findRole(name string, play *Play, caller *Role, collections *y
 	if Templated(name) {
 		name = p.Pattern(Search{PlaybookDir: base}, name)
 	}
-	dirs := p.placesInCollections(name, base, caller, collections)
-	search := append([]string{filepath.Join(base, "roles")}, p.Config(base).RolesPath...)
-	if caller != nil {
-		search = append(search, filepath.Dir(caller.Dir))
-	}
-	// Tools such as molecule put the last two on the path.
-	for _, dir := range append(search, base, filepath.Join(p.Root, "roles"), p.Root) {
-		dirs = append(dirs, filepath.Join(dir, name))
-	}
-	if filepath.IsAbs(name) {
-		dirs = []string{name}
-	}
-	for _, dir := range dirs {
+	for dir := range p.placesOfRole(name, base, caller, collections) {
 		if name != "" && p.Loader.IsDir(dir) {
 			return p.role(dir)
 		}
@@ -62,6 +51,32 @@ func (p *Project) findRole(name string, play *Play, caller *Role, collections *y
 		}
 	}
 	return nil
+}
+
+// placesOfRole yields the folders to try, for a playbook in the folder base.
+func (p *Project) placesOfRole(name, base string, caller *Role, collections *yaml.Node) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		if filepath.IsAbs(name) {
+			yield(name)
+			return
+		}
+		for _, dir := range p.placesInCollections(name, base, caller, collections) {
+			if !yield(dir) {
+				return
+			}
+		}
+		search := append(make([]string, 0, 16), filepath.Join(base, "roles"))
+		search = append(search, p.Config(base).RolesPath...)
+		if caller != nil {
+			search = append(search, filepath.Dir(caller.Dir))
+		}
+		// Tools such as molecule put the last two on the path.
+		for _, dir := range append(search, base, filepath.Join(p.Root, "roles"), p.Root) {
+			if !yield(filepath.Join(dir, name)) {
+				return
+			}
+		}
+	}
 }
 
 // RoleCandidates returns the roles that a computed name may stand for: those that match it or, if all of it is

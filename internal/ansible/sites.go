@@ -62,6 +62,21 @@ var conditionKeywords = []string{"when", "until", "changed_when", "failed_when"}
 // Tags lists the site's tags. A bare expression counts as one.
 func (s *Site) Tags() []jinja.Tag { return s.parsed.tags }
 
+// Code returns the text of the site's [Site.Tags], one a line. Most of a template lies between them.
+func (s *Site) Code() string { return s.parsed.code }
+
+// Mentions reports whether a text is a part of the site's [Site.Code].
+func (s *Site) Mentions(text string) bool { return strings.Contains(s.parsed.code, text) }
+
+// MayLookUp is false for most sites that call none of lookup, query and q, and true for all that do.
+func (s *Site) MayLookUp() bool { return s.parsed.mayLookUp }
+
+// OnlyNames reports whether each of the site's expressions is a name alone, as in most.
+func (s *Site) OnlyNames() bool { return s.parsed.onlyNames }
+
+// HasStatement reports whether the site parses, and has a tag such as {% if %}.
+func (s *Site) HasStatement() bool { return s.parsed.hasStatement }
+
 // References lists the names that the site reads, in order. The caller must not change them.
 func (s *Site) References(reader scoped.Reader) []scoped.Reference {
 	if s.parsed.hasExpr {
@@ -99,6 +114,9 @@ func (p *Project) Sites(f *varfile.File) []*Site {
 // WhileFindingSites does some work, and meanwhile finds the sites of the known files on the other cores.
 func (p *Project) WhileFindingSites(work func()) {
 	jobs := []func(){work}
+	for _, role := range p.roles {
+		jobs = append(jobs, role.searchAhead)
+	}
 	for _, f := range p.Files() {
 		find := p.siteFinder(f)
 		jobs = append(jobs, func() { find() })

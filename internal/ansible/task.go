@@ -36,13 +36,15 @@ type Task struct {
 
 	Block, Rescue, Always []*Task
 
-	parent      *Task
-	keywords    []keyword
-	assignments []Assignment
-	loopVars    []string
-	loopKind    string
-	loopOver    *yaml.Node
-	conditional bool
+	parent         *Task
+	keywords       []keyword
+	apply          *yaml.Node
+	assignments    []Assignment
+	registeredVars []*varfile.Var
+	loopVars       []string
+	loopKind       string
+	loopOver       *yaml.Node
+	conditional    bool
 }
 
 // These stand for what is not a module.
@@ -66,8 +68,10 @@ func (t *Task) RegistersMapping() bool {
 	return t.Registered != nil && source.Resolve(t.Keyword("register")).Kind == yaml.MappingNode
 }
 
-// RegisteredVars returns all the variables that register sets.
-func (t *Task) RegisteredVars() []*varfile.Var {
+// RegisteredVars returns all the variables that register sets. The caller must not change them.
+func (t *Task) RegisteredVars() []*varfile.Var { return t.registeredVars }
+
+func (t *Task) readRegisteredVars() []*varfile.Var {
 	switch {
 	case t.Registered == nil:
 		return nil
@@ -89,6 +93,10 @@ func (t *Task) Registers(name string) bool {
 // Tasks reads a file as a list of tasks, once.
 func (p *Project) Tasks(f *varfile.File) []*Task {
 	p.Use(f, TasksFile)
+	return p.readTasks(f)
+}
+
+func (p *Project) readTasks(f *varfile.File) []*Task {
 	return p.taskLists.get(f, func() []*Task { return newTasks(f, f.Root()) })
 }
 
@@ -134,6 +142,7 @@ func newTask(f *varfile.File, node *yaml.Node) *Task {
 		)
 	if name := t.Keyword("register"); name != nil {
 		t.Registered = &varfile.Var{Name: name.Value, File: f, Line: name.Line}
+		t.registeredVars = slices.Clip(t.readRegisteredVars())
 	}
 	t.loopVars = t.readLoopVars()
 	if t.ModuleKey == nil {
@@ -160,8 +169,8 @@ func newTask(f *varfile.File, node *yaml.Node) *Task {
 	if len(rest) > 0 {
 		t.Free = line[rest[0].Start:rest[len(rest)-1].End]
 	}
-	if apply := t.Arg("apply"); apply != nil {
-		t.Applied = varfile.FromNode(f, source.Get(apply, "vars"))
+	if t.apply = t.Arg("apply"); t.apply != nil {
+		t.Applied = varfile.FromNode(f, source.Get(t.apply, "vars"))
 	}
 	t.assignments = t.readAssignments()
 	return t
@@ -263,12 +272,23 @@ func (t *Task) Arg(names ...string) *yaml.Node {
 	return nil
 }
 
+// Apply returns the argument of that name, which holds keywords for the tasks of an include, or nil.
+func (t *Task) Apply() *yaml.Node { return t.apply }
+
 // Target returns the file that an include of tasks or variables names, or nil.
 func (t *Task) Target() *yaml.Node {
 	if t.Free != "" {
 		return varfile.String(t.Free)
 	}
 	return t.Arg("file")
+}
+
+// TargetName is the text of [Task.Target].
+func (t *Task) TargetName() (name string, named bool) {
+	if file := t.Arg("file"); t.Free == "" && file != nil {
+		return file.Value, true
+	}
+	return t.Free, t.Free != ""
 }
 
 // CallsRole reports whether the task runs a role.

@@ -7,24 +7,7 @@ import (
 	"github.com/varmigrate/varmigrate/internal/lazy"
 )
 
-var (
-	exprSign        = lazy.Regexp(`\{[{%][-+]?=`)
-	otherDelimiters = lazy.Regexp(`_(string|prefix)\b`)
-)
-
-// ExprSignAt returns the offset of the first thing in a text that looks like the start of an expr tag, or -1.
-func ExprSignAt(text string) int {
-	for _, sign := range []string{"{=", "%=", "-=", "+="} {
-		if !strings.Contains(text, sign) {
-			continue
-		}
-		if at := exprSign().FindStringIndex(text); at != nil {
-			return at[0]
-		}
-		break
-	}
-	return -1
-}
+var otherDelimiters = lazy.Regexp(`_(string|prefix)\b`)
 
 // Header returns the #jinja2: line that starts a template or a value, or "".
 func Header(text string) string {

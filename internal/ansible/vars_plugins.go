@@ -30,34 +30,37 @@ var (
 // VarsPlugins lists those that the settings bring in, and those in the vars_plugins of some folders.
 // It leaves out Ansible's own host_group_vars.
 func (p *Project) VarsPlugins(config ansiblecfg.Config, beside []string) []VarsPlugin {
-	dirs := slices.Clone(config.VarsPluginPath)
+	var files []*varfile.File
+	for _, dir := range config.VarsPluginPath {
+		files = append(files, p.activePluginsIn(dir, "")...)
+	}
 	for _, dir := range beside {
-		dirs = append(dirs, filepath.Join(dir, "vars_plugins"))
+		files = append(files, p.activePluginsIn(dir, "vars_plugins")...)
 	}
 	var plugins []VarsPlugin
 	for _, name := range config.VarsPlugins {
 		plugins = append(plugins, VarsPlugin{name, config.VarsPluginsFile})
 	}
-	for _, dir := range dirs {
-		for _, f := range p.activePluginsIn(dir) {
-			name := strings.TrimSuffix(filepath.Base(f.Abs), ".py")
-			if !slices.ContainsFunc(plugins, func(known VarsPlugin) bool { return known.Name == name }) {
-				plugins = append(plugins, VarsPlugin{name, f})
-			}
+	for _, f := range files {
+		name := strings.TrimSuffix(filepath.Base(f.Abs), ".py")
+		if !slices.ContainsFunc(plugins, func(known VarsPlugin) bool { return known.Name == name }) {
+			plugins = append(plugins, VarsPlugin{name, f})
 		}
 	}
 	return plugins
 }
 
 // activePluginsIn lists the plugins of a folder that may define something without being enabled by name.
-func (p *Project) activePluginsIn(dir string) []*varfile.File {
-	if !p.Loader.IsDir(dir) {
-		return nil
-	}
-	return p.pluginFiles.get(dir, func() []*varfile.File { return p.findActivePlugins(dir) })
+func (p *Project) activePluginsIn(dir, folder string) []*varfile.File {
+	return p.pluginFiles.get([2]string{dir, folder}, func() []*varfile.File {
+		return p.findActivePlugins(filepath.Join(dir, folder))
+	})
 }
 
 func (p *Project) findActivePlugins(dir string) []*varfile.File {
+	if !p.Loader.IsDir(dir) {
+		return nil
+	}
 	var files []*varfile.File
 	entries, _ := p.Loader.ReadDir(dir) // Ansible finds none in a folder that it cannot read
 	for _, entry := range entries {

@@ -12,7 +12,9 @@ import (
 	"github.com/varmigrate/varmigrate/internal/ansible/reach"
 	"github.com/varmigrate/varmigrate/internal/ansible/xref"
 	"github.com/varmigrate/varmigrate/internal/lazy"
+	"github.com/varmigrate/varmigrate/internal/parallel"
 	"github.com/varmigrate/varmigrate/internal/source"
+	"github.com/varmigrate/varmigrate/internal/varfile"
 )
 
 var dirnameOfAnchor = lazy.Regexp(
@@ -78,19 +80,20 @@ func OutputFolder(project *ansible.Project, usual string) string {
 // mayLeadAbove saves most projects an analysis: each of their paths that goes up finds something in the project.
 func mayLeadAbove(project *ansible.Project) bool {
 	files := append(slices.Clone(project.Files()), project.Loader.Load(filepath.Join(project.Root, "ansible.cfg")))
-	found := false
-	for _, f := range files {
-		found = found || strings.Contains(f.Text, "dirname") && dirnameOfAnchor().MatchString(f.Text)
-		if found || project.Kind(f) == ansible.TemplateFile || !strings.Contains(f.Text, "..") {
-			continue
-		}
-		eachWord(f, "..", func(_ int, word string) {
-			if at := strings.Index("/"+word+"/", "/../"); at >= 0 {
-				way, _, _ := strings.Cut(word[at:], "{")
-				found = found || !leadsToSomething(project.Root, filepath.Dir(f.Abs), way)
-			}
-		})
+	return parallel.IndexFunc(files, func(f *varfile.File) bool { return mayLeadAboveFrom(project, f) }) >= 0
+}
+
+func mayLeadAboveFrom(project *ansible.Project, f *varfile.File) bool {
+	found := strings.Contains(f.Text, "dirname") && dirnameOfAnchor().MatchString(f.Text)
+	if found || project.Kind(f) == ansible.TemplateFile || !strings.Contains(f.Text, "..") {
+		return found
 	}
+	eachWord(f, "..", func(_ int, word string) {
+		if at := strings.Index("/"+word+"/", "/../"); at >= 0 {
+			way, _, _ := strings.Cut(word[at:], "{")
+			found = found || !leadsToSomething(project.Root, filepath.Dir(f.Abs), way)
+		}
+	})
 	return found
 }
 

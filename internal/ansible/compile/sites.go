@@ -20,7 +20,7 @@ import (
 	"github.com/varmigrate/varmigrate/parse/jinja"
 )
 
-func mentionsExpr(text string) bool { return ansible.ExprSignAt(text) >= 0 }
+func mentionsExpr(text string) bool { return scoped.ExprSignAt(text) >= 0 }
 
 func (c *compiler) compileSites() {
 	c.erasable = parallel.Map(c.Reads, (*reach.Read).Erasable)
@@ -308,7 +308,7 @@ func (c *compiler) checkStrays() {
 		if c.Verbatim.MayBeMeantAsExpr(c.Project, f) {
 			const advice = "the file is used as it is, or with other delimiters, so this tag is not compiled; " +
 				"if that is right, list the file under verbatim in .varmigrate.yaml"
-			c.Warnings = append(c.Warnings, f.File.ErrorAt(ansible.ExprSignAt(f.Text), advice))
+			c.Warnings = append(c.Warnings, f.File.ErrorAt(scoped.ExprSignAt(f.Text), advice))
 		}
 	}
 	for _, path := range c.Project.Paths {
@@ -316,7 +316,7 @@ func (c *compiler) checkStrays() {
 			continue
 		}
 		if f := c.Project.Loader.Load(path); c.Project.Kind(f) == 0 && c.Verbatim[f] == 0 && mentionsExpr(f.Text) {
-			at := ansible.ExprSignAt(f.Text)
+			at := scoped.ExprSignAt(f.Text)
 			c.Warnings = append(
 				c.Warnings,
 				f.File.ErrorAt(

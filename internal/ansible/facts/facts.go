@@ -46,7 +46,8 @@ func Names() []string { return slices.Clone(fixed) }
 // IsFact reports whether the setup module gathers a fact of this name, given without the ansible_ prefix.
 func IsFact(name string) bool {
 	_, found := slices.BinarySearch(fixed, name)
-	return found || varying().MatchString(name)
+	mayVary := name == "lo" || strings.HasPrefix(name, "ssh_") || strings.ContainsAny(name, "0123456789")
+	return found || mayVary && varying().MatchString(name)
 }
 
 // IsMagic reports whether Ansible itself defines the variable. Facts, loop variables and connection variables are not

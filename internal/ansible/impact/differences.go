@@ -9,6 +9,7 @@ import (
 
 	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/ansible/eval"
+	"github.com/varmigrate/varmigrate/internal/ansible/scoped"
 	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )
@@ -133,7 +134,7 @@ func (c *comparison) digestOfPlay(play *ansible.Play) eval.Digest {
 	digest := c.digestWithout(play.Node, func(key string) bool { return key == "vars" || listsTasks(key) })
 	for _, v := range play.Vars.All() {
 		// In scoped source such a value may load a file, ask a question, or pass a name on.
-		if ansible.ExprSignAt(source.Text(v.Value)) >= 0 {
+		if scoped.ExprSignAt(source.Text(v.Value)) >= 0 {
 			digest = digest.Then(eval.Of(v.Name)).Then(c.digest(v.Value))
 		}
 	}

@@ -145,7 +145,7 @@ func (s *side) addStep(step *plan.Step) {
 	if step.Load != nil {
 		s.addLoad(step.Load, work)
 	}
-	for _, assignment := range step.Defaulted {
+	for _, assignment := range step.Defaulted() {
 		s.link(work, s.written(assignment.Name))
 	}
 	// What an unread include sets is not known, and a task that ends a play decides about all that follow it.

@@ -14,7 +14,7 @@ import (
 var (
 	sectionLine = lazy.Regexp(`^\[([^:\]\s]+)(?::(\w+))?\]\s*(?:#.*)?$`)
 	childLine   = lazy.Regexp(`^([^:\]\s]+)\s*(?:#.*)?$`)
-	lineBreak   = lazy.Regexp(`\r\n?|\n`)
+	lineFeeds   = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 )
 
 // An iniReader holds the place in an INI file.
@@ -42,7 +42,7 @@ func tryINI(f *varfile.File) *reader {
 
 func (r *reader) readINI() {
 	ini := &iniReader{reader: r, group: r.inv.ungrouped, kind: "hosts", undeclared: map[string][]mention{}}
-	for i, text := range lineBreak().Split(strings.TrimPrefix(r.file.Text, "\uFEFF"), -1) {
+	for i, text := range strings.Split(lineFeeds.Replace(strings.TrimPrefix(r.file.Text, "\uFEFF")), "\n") {
 		ini.readLine(i+1, strings.TrimSpace(text))
 	}
 	ini.endSection()

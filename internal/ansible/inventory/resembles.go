@@ -13,8 +13,8 @@ import (
 )
 
 var (
-	inventoryName = lazy.Regexp(`(?i)(^|[^a-z])(hosts|inventory|inventories|inv)([^a-z]|$)`)
-	stageName     = lazy.Regexp(`(?i)^(prod|production|stage|staging|dev|development|test|testing|qa|uat|local|vagrant)$`)
+	inventoryWords = strings.Fields("hosts inventory inventories inv")
+	stageNames     = strings.Fields("prod production stage staging dev development test testing qa uat local vagrant")
 	// inventoryLine matches what no other kind of INI file has.
 	inventoryLine = lazy.Regexp(`(?m)^\s*(\[[^\s:\]]+:(children|vars)\]|[^\s#;=]+[ \t]+(.*[ \t])?ansible_\w+=)`)
 	// otherFolders hold files that may look like inventories and are not read as such.
@@ -41,11 +41,11 @@ func Resembles(f *varfile.File) bool {
 		slices.Contains(otherFolders, folder) || outer == "group_vars" || outer == "host_vars" {
 		return false
 	}
-	named := inventoryName().MatchString(stem) || extension == ".inventory" || extension == ".hosts" ||
+	named := hasInventoryName(stem) || extension == ".inventory" || extension == ".hosts" ||
 		extension == ".inv"
 	if slices.Contains(varfile.Extensions, extension) {
 		if root := f.Root(); root != nil && root.Kind == yaml.MappingNode {
-			return resemblesYAML(root, named || stageName().MatchString(stem) || inventoryName().MatchString(folder))
+			return resemblesYAML(root, named || isStageName(stem) || hasInventoryName(folder))
 		}
 	}
 	plainName := extension == "" || extension == ".ini"
@@ -59,7 +59,7 @@ func Resembles(f *varfile.File) bool {
 	if !named && strings.Contains(f.Text, "ansible-playbook") && runsPlaybook().MatchString(f.Text) {
 		return false
 	}
-	if !marked && !named && !stageName().MatchString(stem) && !inventoryName().MatchString(folder) {
+	if !marked && !named && !isStageName(stem) && !hasInventoryName(folder) {
 		return false
 	}
 	r := tryINI(f)
@@ -73,6 +73,13 @@ func Resembles(f *varfile.File) bool {
 	}
 	return len(r.errs) == 0 && hostsOnly && (named || len(r.inv.groups) > 2)
 }
+
+func hasInventoryName(name string) bool {
+	words := strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return r < 'a' || r > 'z' })
+	return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(inventoryWords, word) })
+}
+
+func isStageName(name string) bool { return slices.Contains(stageNames, strings.ToLower(name)) }
 
 // resemblesYAML reports whether a mapping holds groups alone. Without a telling name, one must list hosts or be all.
 func resemblesYAML(root *yaml.Node, named bool) bool {

@@ -66,6 +66,9 @@ func words(text string) []ast.Span {
 		}
 		spans[len(spans)-1].End = end
 		quote = quoteAfter(piece, quote)
+		if !strings.ContainsAny(piece, "{}") {
+			continue
+		}
 		for i, tag := range tags {
 			open[i] = max(0, open[i]+strings.Count(piece, tag[0])-strings.Count(piece, tag[1]))
 		}

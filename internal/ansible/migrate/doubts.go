@@ -35,7 +35,7 @@ func defaultedNames(run *plan.Run) []*plan.Doubt {
 	var doubts []*plan.Doubt
 	seen := map[*yaml.Node]bool{}
 	for _, step := range run.Steps {
-		for _, assignment := range step.Defaulted {
+		for _, assignment := range step.Defaulted() {
 			if seen[assignment.Value] {
 				continue
 			}

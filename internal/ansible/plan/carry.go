@@ -2,6 +2,7 @@ package plan
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/varmigrate/varmigrate/internal/ansible"
@@ -74,6 +75,8 @@ func (c carrier) file(f *varfile.File) *varfile.File { return cmp.Or(c.Files[f],
 
 func (c carrier) task(t *ansible.Task) *ansible.Task { return cmp.Or(c.tasks[t], t) }
 
+func (c carrier) role(r *ansible.Role) *ansible.Role { return cmp.Or(c.roles[r], r) }
+
 func (c carrier) set(old *varfile.Set) *varfile.Set {
 	for f, edited := range c.Files {
 		switch {
@@ -89,6 +92,7 @@ func (c carrier) set(old *varfile.Set) *varfile.Set {
 
 func (c carrier) load(old *Load) *Load {
 	load := *old
+	load.Passed = maps.Clone(old.Passed)
 	load.File = c.file(old.File)
 	load.Files = each(old.Files, c.file)
 	load.Unmeant = each(old.Unmeant, c.file)
@@ -107,7 +111,7 @@ func (c carrier) run(old *Run) *Run {
 	useOf := copies(old.Uses)
 	run := *old
 	run.Project = c.project
-	run.start.role = c.roles[old.start.role]
+	run.start.role = c.role(old.start.role)
 	run.start.tasks = c.file(old.start.tasks)
 	run.Steps = each(old.Steps, stepOf)
 	run.Plays = each(old.Plays, playOf)
@@ -136,7 +140,7 @@ func (c carrier) run(old *Run) *Run {
 		play.End = stepOf(play.End)
 	}
 	for _, use := range run.Uses {
-		use.Role = c.roles[use.Role]
+		use.Role = c.role(use.Role)
 		use.Call = stepOf(use.Call)
 		use.LoadedBy = stepOf(use.LoadedBy)
 		use.Parent = useOf(use.Parent)

@@ -10,6 +10,7 @@ import (
 	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/lazy"
 	"github.com/varmigrate/varmigrate/internal/varfile"
+	"github.com/varmigrate/varmigrate/parse/jinja"
 )
 
 // delimiterOptions has Jinja's options with their stock values. The first two say where a tag of expr could start.
@@ -114,12 +115,18 @@ func (u *useFinder) inLoneTemplate(f *varfile.File) {
 	known := possible
 	if d != (delimiters{}) {
 		known = certain
-	} else if u.wanted != raw || !namesFiles(f) {
+	} else if u.wanted != raw || !slices.ContainsFunc(u.project.Sites(f), mayNameFile) || !namesFiles(f) {
 		return
 	}
 	for _, step := range slices.Concat(u.renderedAt[f], u.searchesFor(f)) {
 		u.at(step).follow(f, d, known)
 	}
+}
+
+// mayNameFile is a quick test before [namesFiles], for a template with the stock delimiters.
+func mayNameFile(site *ansible.Site) bool {
+	return site.MayLookUp() ||
+		slices.ContainsFunc(site.Tags(), func(tag jinja.Tag) bool { return NamesTemplate(tag.Keyword) })
 }
 
 var namesFiles = varfile.Derive(func(f *varfile.File) bool { return mayNameFiles(f.Text) })

@@ -7,6 +7,7 @@ import (
 	"go.yaml.in/yaml/v4"
 
 	"github.com/varmigrate/varmigrate/internal/ansible"
+	"github.com/varmigrate/varmigrate/internal/ansible/scoped"
 	"github.com/varmigrate/varmigrate/internal/ansible/keywords"
 	"github.com/varmigrate/varmigrate/internal/lazy"
 	"github.com/varmigrate/varmigrate/internal/source"
@@ -31,15 +32,12 @@ type consulted struct {
 func newConsulted(u *useFinder, words []string) consulted {
 	c := consulted{
 		names:       u.evaluatedNames,
-		tasks:       map[*ansible.Task]bool{},
+		tasks:       u.evaluatedTasks,
 		pathHolders: u.pathHolders,
 		words:       words,
 		opened:      map[*varfile.File]bool{},
 		withSteps:   map[*varfile.File]bool{},
 		handlers:    map[*ansible.Task]bool{},
-	}
-	for step := range u.evaluators {
-		c.tasks[step.Task] = true
 	}
 	for _, uses := range []map[*varfile.File]strength{u.asText, u.asJinja} {
 		for f := range uses {
@@ -111,7 +109,7 @@ func (c *editCheck) restsOnEdited(run *Run) bool {
 	}
 	inStep := func(step *Step) bool {
 		return step.Load != nil && step.Load.Namespace != "" && isEdited(step.Load.File) ||
-			slices.ContainsFunc(step.Defaulted, func(given ansible.Assignment) bool { return isEdited(given.File) })
+			slices.ContainsFunc(step.Defaulted(), func(given ansible.Assignment) bool { return isEdited(given.File) })
 	}
 	return slices.ContainsFunc(run.Doubts, inDoubt) || slices.ContainsFunc(run.Steps, inStep)
 }
@@ -125,7 +123,7 @@ func isPlainTemplate(project *ansible.Project, f *varfile.File, isVerbatim bool)
 			return strings.Contains(code, "(") && mayLookUp().MatchString(code)
 		})
 	}
-	return (!isVerbatim || !namesFiles(f)) && !hasExprSign(f) && ansible.Header(f.Text) == "" &&
+	return (!isVerbatim || !namesFiles(f)) && scoped.ExprSignAt(f.Text) < 0 && ansible.Header(f.Text) == "" &&
 		!slices.ContainsFunc(project.Sites(f), namesFile)
 }
 

@@ -9,6 +9,9 @@ import (
 )
 
 func (e *evaluator) variable(name string) []value {
+	if e.shallow {
+		return e.findVariable(name)
+	}
 	if e.variables == nil {
 		e.variables = memo[string]{}
 	}

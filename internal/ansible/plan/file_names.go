@@ -44,6 +44,7 @@ func (m memo[Name]) get(name Name, evaluate func() []value) []value {
 
 func (u *useFinder) at(step *Step) *evaluator {
 	if u.evaluators[step] == nil {
+		u.evaluatedTasks[step.Task] = true
 		u.evaluators[step] = &evaluator{useFinder: u, step: step}
 	}
 	return u.evaluators[step]

@@ -123,10 +123,21 @@ func (e *evaluator) places(folder, pattern string) []string {
 	}
 	var places []string
 	for _, dir := range e.search().Dirs {
-		places = append(places, filepath.Join(dir, folder, pattern))
-		if !strings.HasPrefix(pattern, computed) && !strings.HasPrefix(pattern, anyPath) {
-			places = append(places, filepath.Join(dir, pattern))
+		key := patternInFolder{dir, folder, pattern}
+		if e.joined[key] == nil {
+			e.joined[key] = key.places()
 		}
+		places = append(places, e.joined[key]...)
+	}
+	return places
+}
+
+type patternInFolder struct{ dir, folder, pattern string }
+
+func (p patternInFolder) places() []string {
+	places := []string{filepath.Join(p.dir, p.folder, p.pattern)}
+	if !strings.HasPrefix(p.pattern, computed) && !strings.HasPrefix(p.pattern, anyPath) {
+		places = append(places, filepath.Join(p.dir, p.pattern))
 	}
 	return places
 }

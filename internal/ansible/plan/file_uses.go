@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -8,6 +9,7 @@ import (
 	"github.com/varmigrate/varmigrate/ast"
 	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/lazy"
+	"github.com/varmigrate/varmigrate/internal/parallel"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )
 
@@ -33,20 +35,37 @@ func rendersSrc(module string) bool {
 	return module == "template" || module == "win_template" || module == "config_template"
 }
 
+// searchParts does not go by the number of cores, since where a cycle of variables is cut depends on what came before.
+const searchParts = 6
+
 func (u *useFinder) findUses(wanted reading) {
-	u.wanted = wanted
-	u.followed = map[followedTemplate]bool{}
-	for _, task := range u.tasks {
-		u.inTask(task, u.steps[task])
+	files := u.project.Files()
+	parts := make([]*useFinder, searchParts)
+	parallel.Each(parts, func(i int, _ *useFinder) {
+		parts[i] = u.newPart(wanted)
+		for _, task := range share(u.tasks, i) {
+			parts[i].inTask(task, u.steps[task])
+		}
+		for _, f := range share(files, i) {
+			parts[i].inFile(f)
+		}
+	})
+	for _, part := range parts {
+		u.merge(part.fileUses)
 	}
-	for _, f := range u.project.Files() {
-		if u.project.Kind(f) == ansible.TemplateFile {
-			u.inLoneTemplate(f)
-			continue
-		}
-		for _, site := range u.project.Sites(f) {
-			u.inSite(site)
-		}
+}
+
+func share[T any](items []T, part int) []T {
+	return items[len(items)*part/searchParts : len(items)*(part+1)/searchParts]
+}
+
+func (u *useFinder) inFile(f *varfile.File) {
+	if u.project.Kind(f) == ansible.TemplateFile {
+		u.inLoneTemplate(f)
+		return
+	}
+	for _, site := range u.project.Sites(f) {
+		u.inSite(site)
 	}
 }
 
@@ -55,40 +74,71 @@ func (u *useFinder) inTask(task *ansible.Task, steps []*Step) {
 		return
 	}
 	module := ansible.LastPart(task.Module)
-	loop, over := task.Loop()
-	opens := !rendersSrc(module) && !slices.Contains(namingModules, module) && u.wanted == raw
-	for _, step := range steps {
-		if loop != "" {
+	if loop, over := task.Loop(); opensFiles(ansible.LastPart(loop)) {
+		for _, step := range steps {
 			u.at(step).lookup(ansible.LastPart(loop), func() []value { return u.at(step).ofNode(over) }, nil)
 		}
-		if rendersSrc(module) {
+	}
+	switch {
+	case rendersSrc(module):
+		if u.wanted == raw && !u.mayChooseDelimiters(task) {
+			u.evaluatedTasks[task] = true
+			return
+		}
+		for _, step := range steps {
 			u.at(step).renderSrc()
 		}
-		if module == "k8s" {
+		return
+	case module == "k8s":
+		for _, step := range steps {
 			u.at(step).renderManifests()
 		}
-		if opens {
-			u.inArguments(step, module)
-		}
+	}
+	if u.wanted == raw && !slices.Contains(namingModules, module) {
+		u.inArguments(steps, module)
 	}
 }
 
-func (u *useFinder) inArguments(step *Step, module string) {
-	var at *evaluator
-	switch {
-	case u.mentionsTemplates(step) && !u.localActions[module]:
-		at = u.at(step)
-		at.readMentioned(module)
-	case module == "script" || slices.Contains(copyingModules, module):
-		at = &evaluator{useFinder: u, step: step, shallow: true}
-	default:
-		return
+func opensFiles(lookup string) bool {
+	return lookup == "template" || slices.Contains(fileLookups, lookup) || slices.Contains(commandLookups, lookup) ||
+		slices.Contains(tableLookups, lookup)
+}
+
+// mayChooseDelimiters reports whether a task may be given any of [delimiterOptions].
+func (u *useFinder) mayChooseDelimiters(task *ansible.Task) bool {
+	for _, option := range delimiterOptions {
+		if task.Arg(option.name) != nil {
+			return true
+		}
 	}
-	if slices.Contains(copyingModules, module) {
-		at.copy(module)
-	}
-	if module == "script" {
-		at.read(words(at.commandLine()), raw)
+	return u.hasModuleDefaults || task.Keyword("args") != nil || task.Free != ""
+}
+
+// inArguments goes through the steps of a task whose module may open the files that it is given.
+func (u *useFinder) inArguments(steps []*Step, module string) {
+	copies := slices.Contains(copyingModules, module)
+	holdsPath := u.holdsPath(steps[0].Task.Node)
+	searched := map[*folderChain]bool{}
+	for _, step := range steps {
+		var at *evaluator
+		switch {
+		case (holdsPath || u.passesPathDown(cmp.Or(step.Parent, step.Play.Start))) && !u.localActions[module]:
+			at = u.at(step)
+			at.readMentioned(module)
+		case module != "script" && !copies:
+			continue
+		case searched[step.folders()] && !u.hasModuleDefaults: // which is all else that a shallow value rests on
+			continue
+		default:
+			searched[step.folders()] = true
+			at = &evaluator{useFinder: u, step: step, shallow: true}
+		}
+		if copies {
+			at.copy(module)
+		}
+		if module == "script" {
+			at.read(words(at.commandLine()), raw)
+		}
 	}
 }
 
@@ -111,7 +161,7 @@ func (e *evaluator) copy(module string) {
 // mayBeInRepository is for a path on the target.
 func (e *evaluator) mayBeInRepository(path string) bool {
 	loader := e.project.Loader
-	top := loader.Files.Top(e.project.Root)
+	top := e.repository()
 	holdsIt := func(dir string) bool { return ansible.Inside(loader.Real(path), loader.Real(dir)) }
 	return filepath.IsAbs(path) && (top == "" || strings.Contains(path, ansible.Wildcard) || holdsIt(top) ||
 		slices.ContainsFunc(e.step.Search().Dirs, holdsIt))
@@ -154,7 +204,7 @@ func (u *useFinder) inSite(site *ansible.Site) {
 	if site.Template != nil {
 		root = site.Template
 	}
-	if root == nil || !strings.Contains(site.Text, "(") || !opensFile().MatchString(site.Text) {
+	if root == nil || !site.MayLookUp() || !opensFile().MatchString(site.Text) {
 		return
 	}
 	steps := slices.Concat(u.steps[site.Task], u.starts[site.Play])

@@ -12,30 +12,35 @@ import (
 	"github.com/varmigrate/varmigrate/parse/jinja"
 )
 
-// argoTag is an expr tag that reads one of the variables of Argo Workflows, or is in one of its manifests and lacks
-// the space that rewrite puts after the sign.
-var argoTag = lazy.Regexp(`\{\{=([^}]*[^\w.}])?(sprig\.\w|(inputs|outputs|workflow)\.(parameters|artifacts)\b|` +
-	`workflow\.(name|namespace|uid|status)\b|(steps|tasks)[.\[][^\s}]*\.outputs\b)|` +
-	`apiVersion: *["']?argoproj\.io/(?s:.*)\{\{=\S`)
+// Each pattern starts with a fixed text, so that a long template is not matched at every byte.
+var (
+	// argoVariable is an expr tag that reads one of the variables of Argo Workflows.
+	argoVariable = lazy.Regexp(`\{\{=([^}]*[^\w.}])?(sprig\.\w|(inputs|outputs|workflow)\.(parameters|artifacts)\b|` +
+		`workflow\.(name|namespace|uid|status)\b|(steps|tasks)[.\[][^\s}]*\.outputs\b)`)
+	// inArgoManifest is one in a manifest of Argo's that lacks the space which rewrite puts after the sign.
+	inArgoManifest = lazy.Regexp(`apiVersion: *["']?argoproj\.io/(?s:.*)\{\{=\S`)
+)
 
-// argoWords holds a word of each form of [argoTag]. They are far cheaper to look for than the pattern.
-var argoWords = []string{"sprig.", "inputs.", "outputs", "workflow.", "argoproj.io/"}
+// argoWords holds a word of each form of [argoVariable]. They are far cheaper to look for than the pattern.
+var argoWords = []string{"sprig.", "inputs.", "outputs", "workflow."}
 
 func hasArgoTag(text string) bool {
 	has := func(word string) bool { return strings.Contains(text, word) }
-	return slices.ContainsFunc(argoWords, has) && argoTag().MatchString(text)
+	return slices.ContainsFunc(argoWords, has) && argoVariable().MatchString(text) ||
+		has("argoproj.io/") && inArgoManifest().MatchString(text)
 }
-
-var hasExprSign = varfile.Derive(func(f *varfile.File) bool { return ansible.ExprSignAt(f.Text) >= 0 })
 
 // exprSignIn returns the offset of the first {{= that compile would act on in a template, or -1.
 func exprSignIn(project *ansible.Project, f *varfile.File) int {
-	if project.Kind(f) != ansible.TemplateFile || !hasExprSign(f) {
+	if project.Kind(f) != ansible.TemplateFile {
 		return -1
 	}
 	for _, site := range project.Sites(f) {
 		if site.Err != nil {
-			return ansible.ExprSignAt(f.Text)
+			return scoped.ExprSignAt(f.Text)
+		}
+		if !site.HasExpr() {
+			continue
 		}
 		for _, tag := range site.Tags() {
 			if tag.Marks.Expr {
@@ -56,7 +61,7 @@ func readsScope(project *ansible.Project, f *varfile.File) bool {
 // argoManifests lists the templates whose expr tags are Argo's, unless Ansible turns out to render them.
 func argoManifests(project *ansible.Project) []*varfile.File {
 	return slices.DeleteFunc(slices.Clone(project.Files()), func(f *varfile.File) bool {
-		return exprSignIn(project, f) < 0 || readsScope(project, f) || !hasArgoTag(f.Text)
+		return exprSignIn(project, f) < 0 || !hasArgoTag(f.Text) || readsScope(project, f)
 	})
 }
 
@@ -67,7 +72,7 @@ func ForeignTags(project *ansible.Project) []*source.Error {
 	if !slices.ContainsFunc(project.Files(), holdsSign) || HoldsScopedSource(project) {
 		return nil
 	}
-	u := newUseFinder(project, newStepIndex(Distinct(project)))
+	u := newUseFinder(project, Distinct(project))
 	u.findUses(raw)
 	u.findUses(rendered)
 	var errs []*source.Error
@@ -88,7 +93,7 @@ func ForeignTags(project *ansible.Project) []*source.Error {
 // MayBeMeantAsExpr reports whether a template that is only text reads as scoped source, and nothing says that it is
 // not.
 func (v Verbatim) MayBeMeantAsExpr(project *ansible.Project, f *varfile.File) bool {
-	if v[f] != OnlyText || project.Kind(f) != ansible.TemplateFile || ansible.ExprSignAt(f.Text) < 0 {
+	if v[f] != OnlyText || project.Kind(f) != ansible.TemplateFile || scoped.ExprSignAt(f.Text) < 0 {
 		return false
 	}
 	listed := slices.ContainsFunc(project.Settings.Verbatim, func(path string) bool {

@@ -1,7 +1,10 @@
 package plan
 
 import (
+	"cmp"
 	"slices"
+
+	"go.yaml.in/yaml/v4"
 
 	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/source"
@@ -13,6 +16,8 @@ func (b *builder) scheduleHandlers(first int, flushes []int) {
 		return
 	}
 	notified := map[string][]int{} // "" stands for a computed name
+	parent := b.play.Start
+	var inherited *yaml.Node
 	for _, step := range b.Steps[b.play.Start.Index:first] {
 		if !step.Acts() {
 			continue
@@ -20,7 +25,11 @@ func (b *builder) scheduleHandlers(first int, flushes []int) {
 		if step.Task.Module == "meta" && source.Text(step.Task.ModuleValue) == "flush_handlers" {
 			flushes = append(flushes, step.Index)
 		}
-		for _, name := range ansible.Listed(step.Keyword("notify")) {
+		if step.Parent != parent {
+			parent = step.Parent
+			inherited = step.inherited("notify")
+		}
+		for _, name := range ansible.Listed(cmp.Or(step.Task.Keyword("notify"), inherited)) {
 			key := name.Value
 			if ansible.Templated(key) {
 				key = ""

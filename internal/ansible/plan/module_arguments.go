@@ -26,7 +26,7 @@ func (e *evaluator) argument(name string) []value {
 	for at := range e.step.Lineage() {
 		defaults := e.moduleDefault(at.Task.Keyword("module_defaults"), name)
 		if at != e.step && at.Task.Dynamic() {
-			defaults = append(defaults, e.moduleDefault(source.Get(at.Task.Arg("apply"), "module_defaults"), name)...)
+			defaults = append(defaults, e.moduleDefault(source.Get(at.Task.Apply(), "module_defaults"), name)...)
 		}
 		if len(defaults) > 0 {
 			return append(found, defaults...)

@@ -29,7 +29,7 @@ func defaultsFor(step *Step) []defaultsEntry {
 		}
 	}
 	for at := range step.Lineage() {
-		add(at.Task.File, source.Get(at.Task.Arg("apply"), "module_defaults"))
+		add(at.Task.File, source.Get(at.Task.Apply(), "module_defaults"))
 		add(at.Task.File, at.Task.Keyword("module_defaults"))
 	}
 	add(step.Play.Book.File, source.Get(step.Play.Node, "module_defaults"))
@@ -57,7 +57,7 @@ func (b *builder) applyModuleDefaults(step *Step) {
 			switch {
 			case v.Name == "cacheable" || task.Args.Get(v.Name) != nil:
 			case len(entries) == 1 && sameModule:
-				step.Defaulted = append(step.Defaulted, ansible.Assignment{Var: v})
+				b.defaulted[step.Index] = append(b.defaulted[step.Index], ansible.Assignment{Var: v})
 			default:
 				doubt := b.doubtEffect(step, task.Node, "module_defaults may give it to this set_fact")
 				doubt.Names = []string{b.Project.Pattern(ansible.Search{}, v.Name)}

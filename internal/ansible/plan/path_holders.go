@@ -8,28 +8,37 @@ import (
 	"go.yaml.in/yaml/v4"
 
 	"github.com/varmigrate/varmigrate/internal/source"
+	"github.com/varmigrate/varmigrate/internal/varfile"
 )
+
+// wordReaders holds, for each word, the variables whose values have it.
+type wordReaders map[string][]string
+
+func (readers wordReaders) link(name string, n *yaml.Node) {
+	eachWord(n, func(word string) { readers[word] = append(readers[word], name) })
+}
+
+func readersIn(definitions map[string][]*varfile.Var) wordReaders {
+	readers := make(wordReaders, len(definitions)/2)
+	for name, vars := range definitions {
+		for _, v := range vars {
+			readers.link(name, v.Value)
+		}
+	}
+	return readers
+}
 
 // findPathHolders finds the words that may stand for a path into a templates folder: the folder's name, and each
 // variable whose value has one of these words. Most tasks have none, and their variables need not be followed.
-func (u *useFinder) findPathHolders() map[string]bool {
-	readers := map[string][]string{}
-	link := func(name string, n *yaml.Node) {
-		eachWord(n, func(word string) { readers[word] = append(readers[word], name) })
-	}
-	for name, vars := range u.definitions {
-		for _, v := range vars {
-			link(name, v.Value)
-		}
-	}
+func (u *useFinder) findPathHolders(readers wordReaders) map[string]bool {
 	for _, task := range u.tasks {
 		_, over := task.Loop()
 		for _, assignment := range task.Assignments() {
-			link(assignment.Name, over)
+			readers.link(assignment.Name, over)
 		}
 		if task.Registered != nil {
-			link(task.Registered.Name, over)
-			link(task.Registered.Name, task.Arg("paths", "path"))
+			readers.link(task.Registered.Name, over)
+			readers.link(task.Registered.Name, task.Arg("paths", "path"))
 		}
 	}
 	holders := map[string]bool{}
@@ -62,14 +71,12 @@ func eachWord(n *yaml.Node, visit func(string)) {
 	}
 }
 
-func isNoPartOfName(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }
-
-// mentionsTemplates reports whether the arguments of a step may hold a path into a templates folder.
-func (u *useFinder) mentionsTemplates(step *Step) bool {
-	return u.holdsPath(step.Task.Node) || u.passesPathDown(cmp.Or(step.Parent, step.Play.Start))
+func isNoPartOfName(r rune) bool {
+	return (r < 'a' || r > 'z') && r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r)
 }
 
-// passesPathDown reports whether the steps below one, or in the play that it starts, may inherit such a path.
+// passesPathDown reports whether the steps below one, or in the play that it starts, may inherit a path into a
+// templates folder.
 func (u *useFinder) passesPathDown(step *Step) bool {
 	found, known := u.passesPath[step]
 	if known {
@@ -79,7 +86,7 @@ func (u *useFinder) passesPathDown(step *Step) bool {
 		found = u.holdsPath(source.Get(step.Play.Node, "module_defaults"))
 	} else {
 		_, over := task.Loop()
-		found = u.holdsPath(over) || u.holdsPath(task.Keyword("module_defaults")) || u.holdsPath(task.Arg("apply")) ||
+		found = u.holdsPath(over) || u.holdsPath(task.Keyword("module_defaults")) || u.holdsPath(task.Apply()) ||
 			u.passesPathDown(cmp.Or(step.Parent, step.Play.Start))
 	}
 	u.passesPath[step] = found

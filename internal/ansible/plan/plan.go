@@ -30,6 +30,8 @@ type Run struct {
 	start    entryPoint
 	// overflowed is the place at which the run went past the limit of steps, if it did.
 	overflowed *source.Error
+	// defaulted holds the answers of [Step.Defaulted] by index. Few steps have one.
+	defaulted map[int][]ansible.Assignment
 }
 
 // A Play is a play where a run meets it.
@@ -48,6 +50,8 @@ type Play struct {
 	Start, End *Step
 	// FirstHandler is the index at which its handlers start.
 	FirstHandler int
+
+	folders *folderChain
 }
 
 // A Step is a task where a run meets it. Blocks, includes and role entries are steps too, and parents of those that
@@ -71,13 +75,14 @@ type Step struct {
 	Recursive bool
 
 	Load *Load
-	// Defaulted holds what module_defaults adds to the assignments of a set_fact.
-	Defaulted []ansible.Assignment
 	// Unread says why what the step includes is not known.
 	Unread string
 	// Renders holds the templates that the task may render.
 	Renders []*varfile.File
 }
+
+// Defaulted returns what module_defaults adds to the assignments of a set_fact.
+func (s *Step) Defaulted() []ansible.Assignment { return s.Play.Run.defaulted[s.Index] }
 
 // Lineage yields the step and then its parents.
 func (s *Step) Lineage() iter.Seq[*Step] {
@@ -104,13 +109,23 @@ func (s *Step) Acts() bool {
 
 // Keyword returns a keyword of the task, or else the one that it inherits.
 func (s *Step) Keyword(key string) *yaml.Node {
-	for at := range s.Lineage() {
+	if s.Task != nil {
+		if own := s.Task.Keyword(key); own != nil {
+			return own
+		}
+	}
+	return s.inherited(key)
+}
+
+// inherited is the same for all the steps of one parent in a play.
+func (s *Step) inherited(key string) *yaml.Node {
+	for at := range s.Parent.Lineage() {
 		if at.Task == nil {
 			continue
 		}
 		value := at.Task.Keyword(key)
-		if at != s && at.Task.Dynamic() {
-			value = source.Get(at.Task.Arg("apply"), key)
+		if at.Task.Dynamic() {
+			value = source.Get(at.Task.Apply(), key)
 		}
 		if value != nil {
 			return value
@@ -153,6 +168,8 @@ type Use struct {
 	LoadedBy *Step
 	// Repeats holds the earlier uses after which Ansible does not run the role again.
 	Repeats []*Use
+
+	folders *folderChain
 }
 
 // A Load is a reading of files of variables: vars_files, include_vars, or the lookup that replaces them.

@@ -17,6 +17,7 @@ const maxSteps = 200_000
 
 type builder struct {
 	*Run
+	*taskMemo
 	play *Play
 	// section ranks the part of the play that is being read, in the order in which Ansible loads them.
 	section  int
@@ -31,10 +32,16 @@ type builder struct {
 
 // Of lays a playbook out.
 func Of(project *ansible.Project, book *ansible.Playbook) *Run {
+	return layOut(project, book, newTaskMemo())
+}
+
+func layOut(project *ansible.Project, book *ansible.Playbook, known *taskMemo) *Run {
 	b := &builder{
+		taskMemo:     known,
 		Run:          &Run{Project: project, Book: book, Config: project.Config(book.Dir)},
 		alternatives: map[*Step][]*varfile.File{},
 	}
+	b.defaulted = map[int][]ansible.Assignment{}
 	b.playbook(book, nil)
 	return b.Run
 }
@@ -87,6 +94,7 @@ const (
 
 func (b *builder) addPlay(play *Play) {
 	b.play = play
+	play.folders = b.chains.add(play.Book.Dir, nil)
 	b.ranks = map[*Use]int{}
 	b.uses = map[roleCall][]*Use{}
 	b.handlers = nil

@@ -12,6 +12,11 @@ import (
 type planner struct {
 	project *ansible.Project
 	runs    map[entryPoint]*Run
+	known   *taskMemo
+}
+
+func newPlanner(project *ansible.Project) *planner {
+	return &planner{project: project, runs: map[entryPoint]*Run{}, known: newTaskMemo()}
 }
 
 // An entryPoint is what a run starts from: a playbook, or else a role, a file of tasks, or both.
@@ -27,7 +32,7 @@ func (p *planner) runFrom(start entryPoint) *Run {
 		if book == nil {
 			book = p.project.PlaybookFor(start.role, start.tasks)
 		}
-		p.runs[start] = Of(p.project, book)
+		p.runs[start] = layOut(p.project, book, p.known)
 		p.runs[start].Invented = start.book == nil
 		p.runs[start].start = start
 	}

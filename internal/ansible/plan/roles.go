@@ -59,6 +59,7 @@ func (b *builder) useRole(step *Step, role *ansible.Role, below Step) {
 		}
 	}
 	use := &Use{Role: role, Call: step, Parent: step.Use, Keyword: task.Vars, Params: task.Params}
+	use.folders = b.chains.add(role.Dir, step.folders())
 	use.Defaults = b.roleVars(step, role, "defaults")
 	use.Vars = b.roleVars(step, role, "vars")
 	step.Calls = use
@@ -106,6 +107,18 @@ func (b *builder) roleFiles(step *Step, role *ansible.Role, folder string) []*va
 }
 
 func (b *builder) roleVars(step *Step, role *ansible.Role, folder string) []*varfile.Set {
+	if step.Task.Arg(folder+"_from") != nil {
+		return b.findRoleVars(step, role, folder)
+	}
+	sets, known := b.mainVariables[roleFolder{role, folder}]
+	if !known {
+		sets = slices.Clip(b.findRoleVars(step, role, folder))
+		b.mainVariables[roleFolder{role, folder}] = sets
+	}
+	return sets
+}
+
+func (b *builder) findRoleVars(step *Step, role *ansible.Role, folder string) []*varfile.Set {
 	var sets []*varfile.Set
 	for _, f := range b.roleFiles(step, role, folder) {
 		b.Project.Use(f, ansible.VarsFile)
@@ -152,28 +165,38 @@ type roleCall struct {
 func (b *builder) noteRepeats(use *Use) {
 	task := use.Call.Task
 	listed := task.Module == ansible.RoleModule
-	var key strings.Builder
-	for _, set := range []*varfile.Set{task.Params, task.Vars} {
-		for _, v := range set.All() {
-			key.WriteString("|" + v.Name)
-			spell(&key, v.Value)
-		}
-		key.WriteString(";")
-	}
-	for _, folder := range []string{"tasks", "vars", "defaults", "handlers"} {
-		spell(&key, task.Arg(folder+"_from"))
+	if b.arguments[task] == "" {
+		b.arguments[task] = spellArguments(task)
 	}
 	allowed := task.Arg("allow_duplicates") == nil || ansible.IsTrue(task.Arg("allow_duplicates"))
 	if listed {
-		spell(&key, task.Keyword("when"))
-		spell(&key, task.Keyword("tags"))
-		allowed = use.Role.Meta() != nil && ansible.IsTrue(source.Get(use.Role.Meta().Root(), "allow_duplicates"))
+		meta := use.Role.Meta()
+		allowed = meta != nil && ansible.IsTrue(source.Get(meta.Root(), "allow_duplicates"))
 	}
-	call := roleCall{use.Role.Dir, listed, key.String()}
+	call := roleCall{use.Role.Dir, listed, b.arguments[task]}
 	if !allowed {
 		use.Repeats = slices.Clip(b.uses[call])
 	}
 	b.uses[call] = append(b.uses[call], use)
+}
+
+func spellArguments(call *ansible.Task) string {
+	var text strings.Builder
+	for _, set := range []*varfile.Set{call.Params, call.Vars} {
+		for _, v := range set.All() {
+			text.WriteString("|" + v.Name)
+			spell(&text, v.Value)
+		}
+		text.WriteString(";")
+	}
+	for _, option := range []string{"tasks_from", "vars_from", "defaults_from", "handlers_from"} {
+		spell(&text, call.Arg(option))
+	}
+	if call.Module == ansible.RoleModule {
+		spell(&text, call.Keyword("when"))
+		spell(&text, call.Keyword("tags"))
+	}
+	return text.String()
 }
 
 func spell(to *strings.Builder, n *yaml.Node) {

@@ -38,7 +38,7 @@ func layoutOf(project *ansible.Project) *layout {
 			result = newLayout(project)
 		}
 		result.all = sync.OnceValue(func() []*Run {
-			planner := &planner{project: project, runs: map[entryPoint]*Run{}}
+			planner := newPlanner(project)
 			for _, run := range result.distinct {
 				planner.runs[run.start] = run
 			}
@@ -52,9 +52,9 @@ func newLayout(project *ansible.Project) *layout {
 	result := &layout{}
 	var uses *useFinder
 	project.WhileFindingSites(func() {
-		result.distinct = (&planner{project: project, runs: map[entryPoint]*Run{}}).distinct()
+		result.distinct = newPlanner(project).distinct()
 		useInventories(project)
-		uses = newUseFinder(project, newStepIndex(result.distinct))
+		uses = newUseFinder(project, result.distinct)
 		result.verbatim = uses.verbatim()
 	})
 	result.verbatim.Hide(project)

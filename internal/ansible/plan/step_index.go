@@ -19,7 +19,6 @@ type stepIndex struct {
 
 func newStepIndex(runs []*Run) *stepIndex {
 	x := &stepIndex{
-		steps:      map[*ansible.Task][]*Step{},
 		starts:     map[*ansible.Play][]*Step{},
 		renderedAt: map[*varfile.File][]*Step{},
 	}
@@ -31,6 +30,7 @@ func newStepIndex(runs []*Run) *stepIndex {
 			}
 		}
 	}
+	x.steps, x.tasks = ByTask(x.plays)
 	return x
 }
 
@@ -45,11 +45,6 @@ func (x *stepIndex) add(play *Play) {
 	x.plays = append(x.plays, play)
 	x.starts[play.Play] = append(x.starts[play.Play], play.Start)
 	for _, step := range play.steps() {
-		earlier := x.steps[step.Task]
-		if earlier == nil {
-			x.tasks = append(x.tasks, step.Task)
-		}
-		x.steps[step.Task] = append(earlier, step)
 		for _, f := range step.Renders {
 			x.renderedAt[f] = append(x.renderedAt[f], step)
 		}

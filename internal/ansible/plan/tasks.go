@@ -14,6 +14,10 @@ func (b *builder) tasks(tasks []*ansible.Task, like Step) {
 	for _, task := range tasks {
 		like.Task = task
 		step := b.add(like)
+		plain, met := b.plain[task]
+		if plain {
+			continue
+		}
 		below := Step{Parent: step, Use: step.Use, Handler: step.Handler}
 		switch {
 		case task.Module == ansible.BlockModule:
@@ -28,13 +32,21 @@ func (b *builder) tasks(tasks []*ansible.Task, like Step) {
 			b.callRole(step, below)
 		case includesTasks(task):
 			b.include(step, below)
-		default:
-			b.taskLoad(step)
 		}
-		b.findTemplates(step)
+		b.findTaskFiles(step)
 		step.Last = len(b.Steps) - 1
+		doubts := len(b.Doubts)
 		b.findDoubts(step)
+		if !met {
+			b.plain[task] = len(b.Doubts) == doubts && isAlikeEverywhere(task)
+		}
 	}
+}
+
+// isAlikeEverywhere reports whether a task holds no steps, uses no files, and has the same doubts wherever it is.
+func isAlikeEverywhere(task *ansible.Task) bool {
+	return task.Module != ansible.BlockModule && !task.CallsRole() && !includesTasks(task) && !mayUseFiles(task) &&
+		!slices.Contains(readsItsOptions, task.Module)
 }
 
 func includesTasks(task *ansible.Task) bool {
@@ -45,7 +57,7 @@ func includesTasks(task *ansible.Task) bool {
 // role.
 func (s *Step) TaskSearch() ansible.Search {
 	search := s.Search()
-	var dirs []string
+	dirs := make([]string, 0, len(search.Dirs)+2)
 	for at := range s.Lineage() {
 		if dir := at.Task.File.Dir(); at.Use == s.Use && !slices.Contains(dirs, dir) {
 			dirs = append(dirs, dir)
@@ -61,22 +73,19 @@ func (s *Step) TaskSearch() ansible.Search {
 
 func (b *builder) include(step *Step, below Step) {
 	task := step.Task
-	target := step.Task.Target()
-	if target == nil {
+	target, named := task.TargetName()
+	if !named {
 		return
 	}
-	search := step.TaskSearch()
-	pattern := b.Project.Pattern(search, target.Value)
-	computed := strings.Contains(pattern, ansible.Wildcard)
-	files := b.Project.Candidates(search, "tasks", task, pattern)
+	files, computed := b.included(step, target)
 	switch {
 	case len(files) == 0 && computed:
-		step.Unread = "no file in the project matches " + target.Value
+		step.Unread = "no file in the project matches " + target
 	case len(files) == 0:
-		step.Unread = b.report(task.File, task.ModuleValue, "the file %s was not found", target.Value)
+		step.Unread = b.report(task.File, task.ModuleValue, "the file %s was not found", target)
 	}
 	if computed {
-		files = b.narrow(step, files, target.Value)
+		files = b.narrow(step, files, target)
 	}
 	for _, f := range files {
 		if computed {
@@ -93,11 +102,38 @@ func (b *builder) include(step *Step, below Step) {
 			}
 		default:
 			b.tasks(b.Project.Tasks(f), below)
-			if f.Vars().Sealed != nil {
+			if f.Sealed() {
 				step.Unread = f.Path + " cannot be read"
 			}
 		}
 	}
+}
+
+// included returns the files that the target of an include may stand for. The caller must not change them.
+func (b *builder) included(step *Step, target string) (files []*varfile.File, computed bool) {
+	key := includeInFolders{taskInFolders{step.Task, step.folders()}, step.Handler}
+	usual := searchesBesideItself(step)
+	if known, met := b.includes[key]; met && usual {
+		return known.files, known.computed
+	}
+	search := step.TaskSearch()
+	pattern := b.Project.Pattern(search, target)
+	computed = strings.Contains(pattern, ansible.Wildcard)
+	files = b.Project.Candidates(search, "tasks", step.Task, pattern)
+	if usual {
+		b.includes[key] = includedFiles{files, computed}
+	}
+	return files, computed
+}
+
+// searchesBesideItself reports whether [Step.TaskSearch] has no folder from the tasks that lead to the step.
+func searchesBesideItself(step *Step) bool {
+	for at := range step.Lineage() {
+		if at.Use == step.Use && at.Task.File.Dir() != step.Task.File.Dir() {
+			return false
+		}
+	}
+	return true
 }
 
 // narrow leaves out the files that a computed include above has laid out already. Files that may each include all the

@@ -77,7 +77,8 @@ func (s *Step) TemplatesOf(site *ansible.Site) []*varfile.File {
 
 // RenderedNames returns the expressions by which a site names other templates.
 func RenderedNames(site *ansible.Site) []ast.Node {
-	if !strings.Contains(site.Text, "{%") && !strings.Contains(site.Text, "template") {
+	mayLookUp := site.MayLookUp() && site.Mentions("template")
+	if !site.HasStatement() && !mayLookUp {
 		return nil
 	}
 	var names []ast.Node
@@ -90,7 +91,7 @@ func RenderedNames(site *ansible.Site) []ast.Node {
 			}
 		}
 		for _, root := range tag.Exprs {
-			if !strings.Contains(root.Range().In(site.Text), "template") {
+			if !mayLookUp || !strings.Contains(root.Range().In(site.Text), "template") {
 				continue
 			}
 			for _, call := range ast.All[*ast.Call](root) {

@@ -1,13 +1,17 @@
 package plan
 
 import (
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"go.yaml.in/yaml/v4"
 
 	"github.com/varmigrate/varmigrate/internal/ansible"
+	"github.com/varmigrate/varmigrate/internal/parallel"
+	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )
 
@@ -43,51 +47,101 @@ type useFinder struct {
 	loaded map[*varfile.File]bool
 
 	// localActions holds the project's action plugins, which are taken to render what they are given.
-	localActions map[string]bool
-	pathHolders  map[string]bool
+	localActions      map[string]bool
+	pathHolders       map[string]bool
+	hasModuleDefaults bool
+	// repository gives the top of the project's, or "".
+	repository func() string
 
 	// wanted is the kind of use that is being looked for: raw, which covers perhapsRaw, or rendered.
-	wanted  reading
-	asText  map[*varfile.File]strength
-	asJinja map[*varfile.File]strength
+	wanted reading
+	fileUses
+	workedOut
+}
 
-	evaluatedNames map[string]bool
+// fileUses is what a search has found, and what it has looked into for that.
+type fileUses struct {
+	asText, asJinja map[*varfile.File]strength
+	evaluatedNames  map[string]bool
+	evaluatedTasks  map[*ansible.Task]bool
+}
 
-	// These remember what has been worked out.
+func newFileUses() fileUses {
+	return fileUses{
+		asText:         map[*varfile.File]strength{},
+		asJinja:        map[*varfile.File]strength{},
+		evaluatedNames: map[string]bool{},
+		evaluatedTasks: map[*ansible.Task]bool{},
+	}
+}
+
+func (all fileUses) merge(more fileUses) {
+	for f, known := range more.asText {
+		all.asText[f] = max(all.asText[f], known)
+	}
+	for f, known := range more.asJinja {
+		all.asJinja[f] = max(all.asJinja[f], known)
+	}
+	maps.Copy(all.evaluatedNames, more.evaluatedNames)
+	maps.Copy(all.evaluatedTasks, more.evaluatedTasks)
+}
+
+// workedOut is what one part of a search remembers.
+type workedOut struct {
 	followed   map[followedTemplate]bool
 	mentions   map[*yaml.Node]bool
 	passesPath map[*Step]bool
 	evaluators map[*Step]*evaluator
 	assigned   map[*varfile.Var][]value
 	matches    map[string][]*varfile.File
+	joined     map[patternInFolder][]string
 }
 
-func newUseFinder(project *ansible.Project, index *stepIndex) *useFinder {
-	u := &useFinder{
-		project:        project,
-		definitions:    project.Definitions(),
-		evaluatedNames: map[string]bool{},
-		stepIndex:      index,
-		registered:     map[string][]*ansible.Task{},
-		setBy:          map[*varfile.Var]*ansible.Task{},
-		loaded:         map[*varfile.File]bool{},
-		asText:         map[*varfile.File]strength{},
-		asJinja:        map[*varfile.File]strength{},
-		mentions:       map[*yaml.Node]bool{},
-		passesPath:     map[*Step]bool{},
-		localActions:   findLocalActions(project),
-		evaluators:     map[*Step]*evaluator{},
-		assigned:       map[*varfile.Var][]value{},
-		matches:        map[string][]*varfile.File{},
+// newPart returns a finder that has found nothing yet, and may work while others do.
+func (u *useFinder) newPart(wanted reading) *useFinder {
+	part := *u
+	part.wanted = wanted
+	part.fileUses = newFileUses()
+	part.workedOut = workedOut{
+		followed:   map[followedTemplate]bool{},
+		mentions:   map[*yaml.Node]bool{},
+		passesPath: map[*Step]bool{},
+		evaluators: map[*Step]*evaluator{},
+		assigned:   map[*varfile.Var][]value{},
+		matches:    map[string][]*varfile.File{},
+		joined:     map[patternInFolder][]string{},
 	}
-	u.indexTasks()
-	u.indexPlays()
-	u.pathHolders = u.findPathHolders()
+	return &part
+}
+
+func newUseFinder(project *ansible.Project, runs []*Run) *useFinder {
+	u := &useFinder{
+		project:    project,
+		repository: sync.OnceValue(func() string { return project.Loader.Files.Top(project.Root) }),
+		fileUses:   newFileUses(),
+		registered: map[string][]*ansible.Task{},
+		setBy:      map[*varfile.Var]*ansible.Task{},
+		loaded:     map[*varfile.File]bool{},
+	}
+	var readers wordReaders
+	parallel.Do(func() {
+		u.definitions = project.Definitions()
+		readers = readersIn(u.definitions)
+	}, func() {
+		u.localActions = findLocalActions(project)
+		u.stepIndex = newStepIndex(runs)
+		u.indexTasks()
+		u.indexPlays()
+	})
+	u.pathHolders = u.findPathHolders(readers)
 	return u
 }
 
 func (u *useFinder) indexTasks() {
 	for _, task := range u.tasks {
+		if task.Keyword("module_defaults") != nil || source.Get(task.Apply(), "module_defaults") != nil {
+			u.hasModuleDefaults = true
+		}
 		if task.Registered != nil {
 			u.registered[task.Registered.Name] = append(u.registered[task.Registered.Name], task)
 		}
@@ -106,6 +160,7 @@ func (u *useFinder) indexPlays() {
 		}
 	}
 	for _, play := range u.plays {
+		u.hasModuleDefaults = u.hasModuleDefaults || source.Get(play.Node, "module_defaults") != nil
 		addSearch(play.Start, "")
 		u.noteLoaded(play.Loads...)
 		for _, step := range play.steps() {
@@ -116,11 +171,16 @@ func (u *useFinder) indexPlays() {
 				continue
 			}
 			addSearch(step, step.Calls.Role.Dir)
-			for _, set := range slices.Concat(step.Calls.Defaults, step.Calls.Vars) {
-				if vars := set.All(); len(vars) > 0 {
-					u.loaded[vars[0].File] = true
-				}
-			}
+			u.noteFilesOf(step.Calls.Defaults)
+			u.noteFilesOf(step.Calls.Vars)
+		}
+	}
+}
+
+func (u *useFinder) noteFilesOf(sets []*varfile.Set) {
+	for _, set := range sets {
+		if vars := set.All(); len(vars) > 0 {
+			u.loaded[vars[0].File] = true
 		}
 	}
 }

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"github.com/varmigrate/varmigrate/internal/ansible"
+	"github.com/varmigrate/varmigrate/internal/ansible/scoped"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )
 
@@ -21,7 +22,7 @@ const (
 
 // VerbatimIn finds the verbatim files of some runs, in a project that is not yet settled.
 func VerbatimIn(project *ansible.Project, runs []*Run) Verbatim {
-	return newUseFinder(project, newStepIndex(runs)).verbatim()
+	return newUseFinder(project, runs).verbatim()
 }
 
 func (u *useFinder) verbatim() Verbatim {
@@ -32,7 +33,7 @@ func (u *useFinder) verbatim() Verbatim {
 	for f, known := range u.asText {
 		verbatim[f] = AlsoText
 		// Any other file has tags only if something turns out to render it.
-		hasTags := u.project.Kind(f) != 0 || ansible.ExprSignAt(f.Text) >= 0
+		hasTags := u.project.Kind(f) != 0 || scoped.ExprSignAt(f.Text) >= 0
 		if known == certain && hasTags {
 			undecided = append(undecided, f)
 		}

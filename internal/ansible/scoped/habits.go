@@ -22,7 +22,7 @@ func Parse(text string, options jinja.Options) (*ast.Template, error) {
 	if err != nil {
 		return nil, withExprForm(text, options, err)
 	}
-	if !strings.Contains(text, "=") {
+	if ExprSignAt(text) < 0 {
 		return template, nil
 	}
 	for _, tag := range jinja.Tags(template) {

@@ -115,7 +115,7 @@ func (c *Context) act(done *outcome, runs Verdict) {
 		return text
 	}
 	values := map[string]*Trace{}
-	for _, assignment := range slices.Concat(task.Assignments(), step.Defaulted) {
+	for _, assignment := range slices.Concat(task.Assignments(), step.Defaulted()) {
 		if assignment.Lazy {
 			continue
 		}
@@ -186,9 +186,8 @@ func loopVariableOf(step *plan.Step, name string) []Candidate {
 	if task == nil || !task.Loops() {
 		return nil
 	}
-	control := task.Keyword("loop_control")
 	implied := name == "ansible_loop_var" || name == "ansible_index_var" && len(task.LoopVars()) > 1 ||
-		name == "ansible_loop" && ansible.MayBeTrue(source.Get(control, "extended"))
+		name == "ansible_loop" && ansible.MayBeTrue(source.Get(task.Keyword("loop_control"), "extended"))
 	if !implied && !slices.Contains(task.LoopVars(), name) {
 		return nil
 	}

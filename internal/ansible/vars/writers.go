@@ -79,11 +79,12 @@ func (w *World) indexWriters() {
 				index.assigned[assignment.Name] = append(index.assigned[assignment.Name], written)
 			}
 		}
-		for _, assignment := range step.Defaulted {
+		for _, assignment := range step.Defaulted() {
 			index.computed = append(index.computed, writer{Var: assignment.Var, Level: SetFact, Step: step, Guess: true})
 			index.patterns = append(index.patterns, w.Project.Pattern(ansible.Search{}, assignment.Name))
 		}
-		if modules[task.Module] == nil {
+		ownModule := modules[task.Module]
+		if ownModule == nil {
 			index.factSources.add(step)
 		}
 		for _, registered := range task.RegisteredVars() {
@@ -101,10 +102,10 @@ func (w *World) indexWriters() {
 			index.ends = append(index.ends, step)
 		case module == "package_facts" || module == "service_facts" || module == "mount_facts" || module == "getent":
 			index.factModules[module] = true
-		case modules[module] != nil:
-			index.modules = append(index.modules, localModule{step, modules[module]})
-			if !slices.Contains(index.moduleSources, modules[module]) {
-				index.moduleSources = append(index.moduleSources, modules[module])
+		case ownModule != nil:
+			index.modules = append(index.modules, localModule{step, ownModule})
+			if !slices.Contains(index.moduleSources, ownModule) {
+				index.moduleSources = append(index.moduleSources, ownModule)
 			}
 		}
 		if step.Load != nil {
@@ -112,6 +113,11 @@ func (w *World) indexWriters() {
 		}
 	}
 	w.writers = index
+}
+
+// Writes reports whether a task of the run sets, registers or loads a name. Guesses do not count.
+func (w *World) Writes(name string) bool {
+	return len(w.writers.assigned[name])+len(w.writers.loaded[name]) > 0
 }
 
 // maySet reports whether any task may give a name a value other than by registering it.

@@ -53,7 +53,7 @@ func (a *Analysis) sortTaskSites(step *plan.Step) *taskSites {
 	if !task.Dynamic() {
 		return sorted
 	}
-	for key, value := range source.Pairs(task.Arg("apply")) {
+	for key, value := range source.Pairs(task.Apply()) {
 		for _, n := range source.Scalars(value) {
 			if s := a.byScalar[n]; s != nil && key.Value != "vars" {
 				sorted.inherited = append(sorted.inherited, s)

@@ -83,7 +83,8 @@ func (v View) Under(name string, chain []scoped.Source) []*vars.Candidate {
 
 // Gives reports whether [View.Under] is the [Same] as some winners.
 func (v View) Gives(name string, chain []scoped.Source, winners []*vars.Candidate) bool {
-	chosen := v.At.AppendSelected(slices.Grow(make([]*vars.Candidate, 0, 32), len(v.All)), v.All, name, chain, v.From)
+	var room [32]*vars.Candidate
+	chosen := v.At.AppendSelected(room[:0], v.All, name, chain, v.From)
 	return Same(v.appendWinners(chosen[:0], chosen), winners)
 }
 

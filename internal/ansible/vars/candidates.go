@@ -211,6 +211,22 @@ func (c *Context) AppendCandidates(found []Candidate, name string) []Candidate {
 	return c.withoutRuledOut(found, name)
 }
 
+// HasCandidateIn reports, for any host, whether one of a name's candidates is written in a file. It works in some
+// room, and returns that for the next call.
+func (c *Context) HasCandidateIn(room []Candidate, name string, f *varfile.File) ([]Candidate, bool) {
+	isInFile := func(candidate Candidate) bool { return candidate.File == f }
+	for _, part := range slices.Backward(finders) { // most values are defaults
+		if !c.sees(part) {
+			continue
+		}
+		room = c.withoutRuledOut(part.find(c, room[:0], name), name)
+		if slices.ContainsFunc(room, isInFile) {
+			return room, true
+		}
+	}
+	return room, false
+}
+
 func (c *Context) sees(part finder) bool {
 	return (!c.hostvars || part.inHostvars) && (c.loading == nil && !c.hostless || part.early)
 }

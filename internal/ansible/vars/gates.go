@@ -3,6 +3,7 @@ package vars
 import (
 	"fmt"
 	"slices"
+	"sync"
 
 	"go.yaml.in/yaml/v4"
 
@@ -75,10 +76,16 @@ func (c *Context) gatesOf(step *plan.Step) []gate {
 	}
 	known := &c.world.gatesAnywhere[step.Index]
 	if known.Load() == nil {
-		known.Store(new(c.world.Anywhere(step).findGates()))
+		at := spareContexts.Get().(*Context)
+		*at = *c.world.Anywhere(step)
+		known.Store(new(at.findGates()))
+		spareContexts.Put(at)
 	}
 	return *known.Load()
 }
+
+// A context is large, and a run has thousands of steps whose gates need one for a moment.
+var spareContexts = sync.Pool{New: func() any { return &Context{} }}
 
 // approach lists what decides whether the host comes to the step at all.
 func (c *Context) approach() []gate {
@@ -162,8 +169,10 @@ type condition struct {
 }
 
 // conditions lists the step's own when and those that it inherits, from the outermost in.
-func conditions(step *plan.Step) []condition {
-	var all []condition
+func conditions(step *plan.Step) []condition { return appendConditions(nil, step) }
+
+// appendConditions appends them to a list that is empty.
+func appendConditions(all []condition, step *plan.Step) []condition {
 	add := func(owner *plan.Step, when *yaml.Node) {
 		for _, n := range slices.Backward(ansible.Listed(when)) {
 			all = append(all, condition{n, owner})
@@ -172,13 +181,15 @@ func conditions(step *plan.Step) []condition {
 	for at := range step.Lineage() {
 		switch {
 		case at != step && at.Task.Dynamic():
-			add(at, source.Get(at.Task.Arg("apply"), "when"))
+			add(at, source.Get(at.Task.Apply(), "when"))
 		case at == step || at.Handler == step.Handler:
 			add(at, at.Task.Keyword("when"))
 		}
 	}
 	for _, entry := range step.Play.Imports {
-		add(&plan.Step{Index: step.Play.Start.Index, Last: step.Play.End.Index}, source.Get(entry.Node, "when"))
+		if when := source.Get(entry.Node, "when"); when != nil {
+			add(&plan.Step{Index: step.Play.Start.Index, Last: step.Play.End.Index}, when)
+		}
 	}
 	slices.Reverse(all)
 	return all
@@ -194,7 +205,9 @@ func (c *Context) addConditions(gates []gate) []gate {
 	if _, over := c.Step.Task.Loop(); over != nil && len(source.Items(over)) == 0 {
 		gates = append(gates, own(maybe(true, "its loop may be empty")))
 	}
-	for _, when := range conditions(c.Step) {
+	all := appendConditions(make([]condition, 0, 16), c.Step)
+	gates = slices.Grow(gates, len(all))
+	for _, when := range all {
 		verdict := c.judge(when.node)
 		gates = append(gates, gate{Verdict: verdict, owner: when.owner, condition: true})
 		if verdict.Never() {

@@ -17,7 +17,8 @@ func (c *Candidate) installed() bool {
 // agrees with Ansible about the project's own definitions also agrees about the role's. One that asks for something
 // else keeps that.
 func (c *Context) yieldsToInstalled(all []*Candidate, name string, chain []scoped.Source) bool {
-	if !slices.ContainsFunc(all, (*Candidate).installed) || slices.ContainsFunc(all, (*Candidate).Enclosed) {
+	if !c.world.roles.anyInstalled || !slices.ContainsFunc(all, (*Candidate).installed) ||
+		slices.ContainsFunc(all, (*Candidate).Enclosed) {
 		return false
 	}
 	if slices.ContainsFunc(chain, func(from scoped.Source) bool {
@@ -26,7 +27,7 @@ func (c *Context) yieldsToInstalled(all []*Candidate, name string, chain []scope
 		return false
 	}
 	own := slices.DeleteFunc(slices.Clone(all), (*Candidate).installed)
-	return slices.Equal(mayWin(own), mayWin(c.Select(own, name, chain, nil)))
+	return slices.Equal(mayWin(own), mayWin(c.appendByScopes(nil, own, name, chain, nil)))
 }
 
 // mayWin lists, of candidates that are in order, those down to the first that is sure to be there. Extra vars win under

@@ -14,7 +14,8 @@ type roleNames struct {
 	numbers map[*varfile.Set]int32
 	sets    map[string][]int32
 	// sealed is set if one of them may define anything.
-	sealed bool
+	sealed       bool
+	anyInstalled bool
 }
 
 func indexRoles(runs ...*plan.Run) *roleNames {
@@ -34,6 +35,7 @@ func indexRoles(runs ...*plan.Run) *roleNames {
 	}
 	for _, run := range runs {
 		for _, use := range run.Uses {
+			index.anyInstalled = index.anyInstalled || use.Role.Installed()
 			add(use.Keyword)
 			add(use.Defaults...)
 			add(use.Vars...)

@@ -99,6 +99,8 @@ type roleKey struct {
 // A roleIndex holds the layers of one role, or of a play's public ones.
 type roleIndex struct{ defaults, vars numberedLayers }
 
+var noRole = &roleIndex{}
+
 func (w *World) roleIndex(key roleKey) *roleIndex {
 	if index := w.roleIndexes[key]; index != nil {
 		return index
@@ -153,7 +155,7 @@ func (c *Context) ofRoles(found []Candidate, name string, level Level) []Candida
 	}
 	if c.publicRoles == nil {
 		c.publicRoles = c.world.roleIndex(roleKey{play: c.Step.Play})
-		c.ownRole = &roleIndex{}
+		c.ownRole = noRole
 		if c.Step.Use != nil {
 			c.ownRole = c.world.roleIndex(roleKey{use: c.Step.Use})
 		}

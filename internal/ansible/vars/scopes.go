@@ -61,54 +61,78 @@ func (c *Context) AppendSelected(
 		}
 		return chosen
 	}
-	if chain[0] == (scoped.Source{}) && len(all) > 0 && all[0].Level == LoopVar {
-		return append(chosen, all[0])
-	}
-	if c.yieldsToInstalled(all, name, chain) {
+	if !startsAtLoopVariable(all, chain) && c.yieldsToInstalled(all, name, chain) {
 		return append(chosen, all...)
 	}
-	taken := append(make([]bool, 0, 32), make([]bool, len(all))...)
-	named := 0 // how many of those chosen are not among all
-	take := func(wanted func(*Candidate) bool) {
-		for i := 0; i < len(all) && len(chosen) < len(all)+named; i++ {
-			if candidate := all[i]; !taken[i] && wanted(candidate) {
-				taken[i] = true
-				chosen = append(chosen, candidate)
-			}
-		}
+	return c.appendByScopes(chosen, all, name, chain, from)
+}
+
+// startsAtLoopVariable reports whether a naked name is that of a loop, which hides all else.
+func startsAtLoopVariable(all []*Candidate, chain []scoped.Source) bool {
+	return chain[0] == (scoped.Source{}) && len(all) > 0 && all[0].Level == LoopVar
+}
+
+func (c *Context) appendByScopes(
+	chosen, all []*Candidate,
+	name string,
+	chain []scoped.Source,
+	from *plan.Load,
+) []*Candidate {
+	if startsAtLoopVariable(all, chain) {
+		return append(chosen, all[0])
 	}
-	inScope := func(scope scoped.Scope) {
-		take(func(d *Candidate) bool {
-			return d.Level.Scope() == scope && !d.Enclosed() && (!d.Private() || c.world.ForSnapshot)
-		})
-	}
-	take(func(d *Candidate) bool { return d.Level == ExtraVars })
+	var room [32]bool
+	s := selection{all: all, taken: append(room[:0], make([]bool, len(all))...), showsPrivate: c.world.ForSnapshot}
+	chosen = s.take(chosen, func(d *Candidate) bool { return d.Level == ExtraVars })
 	for _, source := range chain {
 		switch {
 		case source.Role != "":
 			before := len(chosen)
-			take(func(d *Candidate) bool {
+			chosen = s.take(chosen, func(d *Candidate) bool {
 				return d.Use != nil && d.Use.Role.Name == source.Role && d.Level != RoleParams
 			})
 			if len(chosen) == before {
 				chosen = append(chosen, pointersTo(c.ofRoleNamed(source.Role, name))...)
-				named += len(chosen) - before
 			}
 		case source.Namespace != "":
-			take(func(d *Candidate) bool { return d.Namespace() == source.Namespace })
+			chosen = s.take(chosen, func(d *Candidate) bool { return d.Namespace() == source.Namespace })
 		case source.Scope != "":
-			inScope(source.Scope)
+			chosen = s.takeScope(chosen, source.Scope)
 		default:
-			take(func(d *Candidate) bool { return d.Level == LoopVar })
+			chosen = s.take(chosen, func(d *Candidate) bool { return d.Level == LoopVar })
 			if from != nil && from.Namespace != "" {
-				take(func(d *Candidate) bool { return d.Load == from })
+				chosen = s.take(chosen, func(d *Candidate) bool { return d.Load == from })
 			}
 			for _, scope := range scoped.Order {
-				inScope(scope)
+				chosen = s.takeScope(chosen, scope)
 			}
 		}
 	}
 	return chosen
+}
+
+// A selection takes each of some candidates at most once.
+type selection struct {
+	all          []*Candidate
+	taken        []bool
+	showsPrivate bool
+}
+
+// take appends those that are wanted.
+func (s *selection) take(chosen []*Candidate, wanted func(*Candidate) bool) []*Candidate {
+	for i, candidate := range s.all {
+		if !s.taken[i] && wanted(candidate) {
+			s.taken[i] = true
+			chosen = append(chosen, candidate)
+		}
+	}
+	return chosen
+}
+
+func (s *selection) takeScope(chosen []*Candidate, scope scoped.Scope) []*Candidate {
+	return s.take(chosen, func(d *Candidate) bool {
+		return d.Level.Scope() == scope && !d.Enclosed() && (!d.Private() || s.showsPrivate)
+	})
 }
 
 // ofRoleNamed lists what Play.Roles.NAME has: the vars of that role, and then its defaults.

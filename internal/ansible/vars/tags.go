@@ -32,6 +32,9 @@ func (c *Context) passesTags(keyword *yaml.Node) Verdict {
 func (c *Context) tagGates() []gate {
 	var gates []gate
 	add := func(owner *plan.Step, keyword *yaml.Node) {
+		if keyword == nil {
+			return
+		}
 		if verdict := c.passesTags(keyword); !verdict.Always() {
 			gates = append(gates, gate{Verdict: verdict, owner: owner})
 		}
@@ -39,7 +42,7 @@ func (c *Context) tagGates() []gate {
 	for at := range c.Step.Lineage() {
 		add(at, at.Task.Keyword("tags"))
 		if at != c.Step && at.Task.Dynamic() {
-			add(c.Step, source.Get(at.Task.Arg("apply"), "tags"))
+			add(c.Step, source.Get(at.Task.Apply(), "tags"))
 		}
 	}
 	add(c.Step, source.Get(c.Step.Play.Node, "tags"))

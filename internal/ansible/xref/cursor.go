@@ -1,8 +1,6 @@
 package xref
 
 import (
-	"slices"
-
 	"github.com/varmigrate/varmigrate/internal/ansible/plan"
 	"github.com/varmigrate/varmigrate/internal/ansible/release"
 	"github.com/varmigrate/varmigrate/internal/ansible/vars"
@@ -17,6 +15,8 @@ type Cursor struct {
 	forks   map[forkKey]*vars.World
 	last    *vars.Context
 	lastOld bool
+	// These are written over at each use.
+	seeing  vars.Context
 	scratch []vars.Candidate
 }
 
@@ -30,17 +30,27 @@ func (x *Index) NewCursor() *Cursor { return &Cursor{index: x, forks: map[forkKe
 
 // At returns the context of a step on any host, where the vars of a role's entry leak out of it if old is set.
 func (c *Cursor) At(step *plan.Step, old bool) *vars.Context {
-	if c.last != nil && c.last.Step == step && c.lastOld == old {
-		return c.last
+	if c.last == nil || c.last.Step != step || c.lastOld != old {
+		c.last = c.world(step, old).Anywhere(step)
+		c.lastOld = old
 	}
-	key := forkKey{step.Play.Run, old}
-	if c.forks[key] == nil {
-		c.forks[key] = c.index.World(key.run).Fork()
-		c.forks[key].Release = c.index.Release.With(release.RoleEntryVarsStay, !old)
-	}
-	c.last = c.forks[key].Anywhere(step)
-	c.lastOld = old
 	return c.last
+}
+
+// Move is [Cursor.At] for a caller that goes over many steps with one context of its own.
+func (c *Cursor) Move(context *vars.Context, step *plan.Step, old bool) {
+	*context = *c.world(step, old).Anywhere(step)
+}
+
+func (c *Cursor) world(step *plan.Step, old bool) *vars.World {
+	key := forkKey{step.Play.Run, old}
+	fork := c.forks[key]
+	if fork == nil {
+		fork = c.index.World(key.run).Fork()
+		fork.Release = c.index.Release.With(release.RoleEntryVarsStay, !old)
+		c.forks[key] = fork
+	}
+	return fork
 }
 
 // Sees reports whether the value that holds a read, if any, is in reach at the step.
@@ -48,7 +58,8 @@ func (c *Cursor) Sees(use Use) bool {
 	if use.Site.Variable == "" || use.Site.Task != nil {
 		return true
 	}
-	old := !c.index.Release.Has(release.RoleEntryVarsStay)
-	c.scratch = c.At(use.Step, old).AppendCandidates(c.scratch[:0], use.Site.Variable)
-	return slices.ContainsFunc(c.scratch, func(found vars.Candidate) bool { return found.File == use.Site.File })
+	c.Move(&c.seeing, use.Step, !c.index.Release.Has(release.RoleEntryVarsStay))
+	var found bool
+	c.scratch, found = c.seeing.HasCandidateIn(c.scratch, use.Site.Variable, use.Site.File)
+	return found
 }

@@ -68,10 +68,9 @@ func Over(project *ansible.Project, runs []*plan.Run) *Index {
 		Runs:        runs,
 		Definitions: project.Definitions(),
 		Verbatim:    plan.VerbatimOf(project),
-		Steps:       map[*ansible.Task][]*plan.Step{},
 		Plays:       map[*ansible.Play][]*plan.Play{},
-		Levels:      map[string]Levels{},
-		Reads:       map[string][]*Read{},
+		Levels:      make(map[string]Levels, len(project.Definitions())),
+		Reads:       make(map[string][]*Read, len(project.Definitions())),
 		indirect:    map[string][]*Read{},
 		loads:       map[string][]*plan.Load{},
 		renderedAt:  map[*varfile.File][]*plan.Step{},
@@ -79,22 +78,42 @@ func Over(project *ansible.Project, runs []*plan.Run) *Index {
 		firstStep:   map[*ansible.Role]*plan.Step{},
 		worlds:      map[*plan.Run]func() *vars.World{},
 	}
-	for _, run := range runs {
-		x.addRun(run)
-	}
+	x.indexLoads()
 	x.Reader = scoped.Reader{IsNamespace: func(name string) bool { return name != "" && x.loads[name] != nil }}
 	x.unseen = sync.OnceValue(x.findUnseen)
 	x.byScalar = sync.OnceValue(x.indexScalars)
-	parallel.Do(func() {
-		for _, f := range project.Files() {
-			x.addFile(f)
+	for _, f := range project.Files() {
+		x.addFile(f)
+	}
+	parallel.Do(x.indexReads, func() {
+		var plays []*plan.Play
+		for _, run := range runs {
+			x.addRun(run)
+			plays = append(plays, run.Plays...)
 		}
-		x.indexReads()
-	}, func() {
+		x.Steps, _ = plan.ByTask(plays)
+		x.indexNamedTemplates()
 		x.AnyHost = vars.NewAnyHost(project, runs)
 		x.indexLevels()
 	})
 	return x
+}
+
+func (x *Index) indexLoads() {
+	met := map[*ansible.Task]bool{}
+	for _, run := range x.Runs {
+		for _, play := range run.Plays {
+			for _, load := range play.Loads {
+				x.loads[load.Namespace] = append(x.loads[load.Namespace], load)
+			}
+		}
+		for _, step := range run.Steps {
+			if load := step.Load; load != nil && !met[step.Task] {
+				met[step.Task] = true
+				x.loads[load.Namespace] = append(x.loads[load.Namespace], load)
+			}
+		}
+	}
 }
 
 func (x *Index) addRun(run *plan.Run) {
@@ -102,18 +121,9 @@ func (x *Index) addRun(run *plan.Run) {
 	x.addPlugins(run)
 	for _, play := range run.Plays {
 		x.Plays[play.Play] = append(x.Plays[play.Play], play)
-		for _, load := range play.Loads {
-			x.loads[load.Namespace] = append(x.loads[load.Namespace], load)
-		}
 	}
 	for _, step := range run.Steps {
-		if step.Task != nil {
-			x.Steps[step.Task] = append(x.Steps[step.Task], step)
-		}
-		if load := step.Load; load != nil && len(x.Steps[step.Task]) == 1 {
-			x.loads[load.Namespace] = append(x.loads[load.Namespace], load)
-		}
-		if step.Use != nil && x.firstStep[step.Use.Role] == nil {
+		if step.Use != nil && step.Use != run.Steps[step.Index-1].Use && x.firstStep[step.Use.Role] == nil {
 			x.firstStep[step.Use.Role] = step
 		}
 		for _, f := range step.Renders {

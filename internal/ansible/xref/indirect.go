@@ -22,6 +22,9 @@ type scanner struct {
 }
 
 func (x *Index) indirectReads(site *ansible.Site, root ast.Node, direct []Read) []Read {
+	if name, isName := root.(*ast.Name); isName && !strings.HasSuffix(name.Name, "vars") {
+		return nil
+	}
 	if text := root.Range().In(site.Text); !strings.Contains(text, "var") && !strings.ContainsAny(text, `{\`) {
 		return nil
 	}

@@ -1,8 +1,6 @@
 package xref
 
 import (
-	"strings"
-
 	"github.com/varmigrate/varmigrate/ast"
 	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/lang/jinjanames"
@@ -12,14 +10,17 @@ import (
 // BoundIn lists the names that a site sets anywhere, and those that it hands to a template lookup.
 func BoundIn(site *ansible.Site) []string {
 	template := site.Template
-	if template == nil || !strings.Contains(site.Text, "{%") && !strings.Contains(site.Text, "(") {
+	if template == nil || !site.HasStatement() && !site.MayLookUp() {
 		return nil
 	}
 	var names []string
 	ast.Walk(template, func(n ast.Node) bool {
 		switch n := n.(type) {
+		case *ast.Output:
+			return site.MayLookUp()
 		case *ast.Statement:
 			names = appendSetBy(names, n)
+			return site.MayLookUp()
 		case *ast.Call:
 			if name, _ := tree.Called(n); jinjanames.IsLookup(name) {
 				names = appendHandedTo(names, n)

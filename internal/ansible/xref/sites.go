@@ -13,15 +13,13 @@ import (
 
 func (x *Index) addFile(f *varfile.File) {
 	x.Incomplete = x.Incomplete || x.Kind(f) == ansible.VarsFile && f.Vars().Sealed != nil
-	for _, site := range x.Project.Sites(f) {
-		x.addSite(site)
-	}
+	x.Sites = append(x.Sites, x.Project.Sites(f)...)
 	for _, task := range x.TasksIn(f) {
 		if task.BareOption() == "" || task.ModuleValue.Kind != yaml.ScalarNode {
 			continue
 		}
 		if site := x.BareArgument(task); site != nil {
-			x.addSite(site)
+			x.Sites = append(x.Sites, site)
 		} else if bare := task.Arg(task.BareOption()); bare != nil && bare.Kind == yaml.ScalarNode {
 			site := x.SiteOf(f, bare, ansible.Condition)
 			site.Task = task
@@ -40,14 +38,15 @@ func (x *Index) indexScalars() map[*yaml.Node]*ansible.Site {
 	return byScalar
 }
 
-func (x *Index) addSite(site *ansible.Site) {
-	x.Sites = append(x.Sites, site)
-	if len(plan.RenderedNames(site)) == 0 {
-		return
-	}
-	if step := x.near(site); step != nil {
-		for _, f := range step.TemplatesOf(site) {
-			x.namedBy[f] = append(x.namedBy[f], site)
+func (x *Index) indexNamedTemplates() {
+	for _, site := range x.Sites {
+		if len(plan.RenderedNames(site)) == 0 {
+			continue
+		}
+		if step := x.near(site); step != nil {
+			for _, f := range step.TemplatesOf(site) {
+				x.namedBy[f] = append(x.namedBy[f], site)
+			}
 		}
 	}
 }

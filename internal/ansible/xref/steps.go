@@ -52,21 +52,25 @@ func (x *Index) yieldUses(name string, yield func(Use) bool) {
 	}
 }
 
-// evaluating lists the steps that evaluate a site of a task, a play or a template.
+// evaluating lists the steps that evaluate a site of a task, a play or a template. The caller must not change them.
 func (x *Index) evaluating(site *ansible.Site) []*plan.Step {
+	if site.Form == ansible.WholeFile {
+		return x.renderedAt[site.File]
+	}
+	ofTask := x.Steps[site.Task]
+	if len(ofTask) > 0 && ofTask[0].Acts() {
+		return ofTask
+	}
 	var steps []*plan.Step
 	for _, play := range x.Plays[site.Play] {
 		steps = append(steps, play.Start)
 	}
-	for _, step := range x.Steps[site.Task] {
+	for _, step := range ofTask {
 		// The keywords of a block or an import are evaluated by its tasks.
 		for last := step.Last; !step.Acts() && step.Index < last; {
 			step = step.Play.Run.Steps[step.Index+1]
 		}
 		steps = append(steps, step)
-	}
-	if site.Form == ansible.WholeFile {
-		return x.renderedAt[site.File]
 	}
 	return steps
 }

@@ -172,7 +172,7 @@ func isTestedFirst(site *ansibleSite, x ast.Node) bool {
 			(!site.IsConditional() || !other.Site.IsConditional() || other.Site.Task != site.Task) {
 			return false
 		}
-		name, _, _ := types.Applied(tree.Parents(other.Root)[other.Node])
+		name, _, _ := types.Applied(tree.Parent(other.Root, other.Node))
 		return other != read && name != "bool"
 	})
 }

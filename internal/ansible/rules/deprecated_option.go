@@ -231,7 +231,7 @@ func checkResultKey(p *check.Pass, site *ansibleSite, n ast.Node, hidesFailure m
 			Message: "a result has no timedout.frame from ansible-core 2.23",
 			Advice:  "set display_traceback to see where a task timed out",
 		})
-	case key == "exception" && isName && hidesFailure[result.Name] && !site.mentions(renamed) &&
+	case key == "exception" && isName && hidesFailure[result.Name] && !site.Mentions(renamed) &&
 		site.Keyword != "failed_when":
 		p.Report(check.Diagnostic{
 			Place:   site.At(n.Range()),

@@ -29,7 +29,7 @@ Options within a command line are left for you to move.`),
 	Harm: check.Doc(`
 Since 2.19 every run prints a deprecation warning, and 2.23 is to refuse the form.`),
 	LocalFix: true,
-	Run: check.On(func(p *check.Pass, project *ansibleProject) {
+	Run: check.InBackground(func(p *check.Pass, project *ansibleProject) {
 		project.eachWantedTask(func(task *ansible.Task) {
 			if task.ModuleKey != nil {
 				checkEmptyArgs(p, task)
@@ -44,6 +44,9 @@ Since 2.19 every run prints a deprecation warning, and 2.23 is to refuse the for
 func isEditable(mapping *yaml.Node) bool { return mapping.Anchor == "" && !mergesKeys(mapping) }
 
 func checkEmptyArgs(p *check.Pass, task *ansible.Task) {
+	if task.Keyword("args") == nil {
+		return
+	}
 	key, value := source.Key(task.Node, "args")
 	if key == nil || value.Tag != "!!null" {
 		return

@@ -9,12 +9,14 @@ import (
 
 	"github.com/varmigrate/varmigrate/ast"
 	"github.com/varmigrate/varmigrate/internal/ansible"
+	"github.com/varmigrate/varmigrate/internal/ansible/facts"
 	"github.com/varmigrate/varmigrate/internal/ansible/plan"
 	"github.com/varmigrate/varmigrate/internal/ansible/types"
 	"github.com/varmigrate/varmigrate/internal/ansible/xref"
 	"github.com/varmigrate/varmigrate/internal/check"
 	"github.com/varmigrate/varmigrate/internal/lang/tree"
 	"github.com/varmigrate/varmigrate/internal/lazy"
+	"github.com/varmigrate/varmigrate/internal/parallel"
 	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 	"github.com/varmigrate/varmigrate/internal/workspace"
@@ -82,7 +84,17 @@ func (h *hiddenNames) encryptedAt(p *ansibleProject, steps []*plan.Step, name st
 // defines reports whether the project has a variable of some name, which then also hides Jinja's function of that name.
 func (site *ansibleSite) defines(name string) bool {
 	return len(site.project.Definitions[name]) > 0 ||
-		strings.Contains(site.Value, "{%") && slices.Contains(xref.BoundIn(site.Site), name)
+		site.HasStatement() && slices.Contains(xref.BoundIn(site.Site), name)
+}
+
+// findHiddenAhead does that work before the rules start, where one will need it: it reads many files.
+func (p *ansibleProject) findHiddenAhead() {
+	for name := range p.Reads {
+		if _, isFact := facts.Key(name); isFact && p.isReadInWanted(name) {
+			p.hidden()
+			return
+		}
+	}
 }
 
 func (p *ansibleProject) findHidden() *hiddenNames {
@@ -94,16 +106,17 @@ func (p *ansibleProject) findHidden() *hiddenNames {
 		h.addTemplateVars(p, site)
 	}
 	unprefixed := unprefixedFactsRead(p)
-	for _, path := range p.Paths {
-		h.addPassed(p, path, unprefixed)
+	for _, names := range parallel.Map(p.Paths, func(path string) []passedName { return p.passedFrom(path, unprefixed) }) {
+		for _, passed := range names {
+			h.passed[passed.name] = append(h.passed[passed.name], passed.at)
+		}
 	}
 	h.addEncrypted(p)
 	return h
 }
 
 func (h *hiddenNames) addTemplateVars(p *ansibleProject, site *ansible.Site) {
-	if !strings.Contains(site.Text, "template") && !strings.Contains(site.Text, "include") &&
-		!strings.Contains(site.Text, "import") {
+	if !site.Mentions("template") && (!site.HasStatement() || !site.Mentions("include") && !site.Mentions("import")) {
 		return
 	}
 	whole := check.Snippet{File: site.File, Scalar: site.Scalar, Value: site.Text, Shift: site.Shift}
@@ -210,20 +223,25 @@ var assignedFacts = varfile.Derive(func(f *varfile.File) (names []ast.Span) {
 	return names
 })
 
-// addPassed looks in one file for the names with Ansible's prefix, and for some others.
-func (h *hiddenNames) addPassed(p *ansibleProject, path string, others []string) {
+type passedName struct {
+	name string
+	at   check.Related
+}
+
+// passedFrom looks in one file for the names with Ansible's prefix, and for some others.
+func (p *ansibleProject) passedFrom(path string, others []string) (passed []passedName) {
 	isData := workspace.IsData(path)
 	if !isData && !slices.Contains(scriptTypes, filepath.Ext(path)) || p.Knows(path) {
-		return
+		return nil
 	}
 	f := p.Loader.Load(path)
 	mentions := func(word string) bool { return strings.Contains(f.Text, word) }
 	if f.Large() || !mentions("ansible_") && !slices.ContainsFunc(others, mentions) {
-		return
+		return nil
 	}
 	add := func(name string, line int) {
 		at := check.OnLine(f, line, name)
-		h.passed[name] = append(h.passed[name], at.Labeled(name+" may be passed with -e from here"))
+		passed = append(passed, passedName{name, at.Labeled(name + " may be passed with -e from here")})
 	}
 	if hasExtraVarsOption(f) {
 		for _, span := range assignedFacts(f) {
@@ -241,6 +259,7 @@ func (h *hiddenNames) addPassed(p *ansibleProject, path string, others []string)
 			add(v.Name, v.Line)
 		}
 	}
+	return passed
 }
 
 // isFactDump reports whether a file is the setup module's output, as a fact cache holds it.

@@ -31,15 +31,16 @@ type ansibleProject struct {
 	machineConflict string
 	wanted
 	// files and sites hold those of the project's own that Ansible is taken to evaluate.
-	files       []*varfile.File
-	sites       []*ansibleSite
-	siteOf      map[*ansible.Site]*ansibleSite
-	expressions []check.Expression
+	files  []*varfile.File
+	sites  []*ansibleSite
+	siteOf map[*ansible.Site]*ansibleSite
 
 	// defined holds the names that have a definition, in order.
 	defined               []string
 	inHostvars, onEntries map[string]bool
 	hidden                func() *hiddenNames
+	returnedFacts         func() *returnedFacts
+	supplied              func() *suppliedNames
 	mayChooseBecomeMethod func() bool
 	// knownUses remembers what is done with each variable that has been followed.
 	knownUses map[followedName]valueUses
@@ -50,14 +51,11 @@ type ansibleProject struct {
 	setters          func() map[assignedAt][]*ansible.Task
 }
 
-// An ansibleSite is a site with its parsed expressions.
+// An ansibleSite is a site as the rules see it.
 type ansibleSite struct {
 	*ansible.Site
 	check.Snippet
-	project     *ansibleProject
-	expressions []check.Expression
-	// code is the text of its tags.
-	code string
+	project *ansibleProject
 	// guards is nil until it is needed.
 	guards []guard
 }
@@ -114,6 +112,8 @@ func addProject(s *check.Session, root workspace.Root, searches callerSearches) 
 		machineConflict: machineConflict,
 	}
 	p.hidden = sync.OnceValue(p.findHidden)
+	p.returnedFacts = sync.OnceValue(func() *returnedFacts { return findReturnedFacts(p) })
+	p.supplied = sync.OnceValue(func() *suppliedNames { return findSupplied(p) })
 	p.mayChooseBecomeMethod = sync.OnceValue(p.namesBecomeMethod)
 	p.shownDefinitions = map[nameOfKind][]check.Related{}
 	p.groupGuards = map[string]*groupGuards{}
@@ -122,7 +122,9 @@ func addProject(s *check.Session, root workspace.Root, searches callerSearches) 
 	p.knownUses = map[followedName]valueUses{}
 	s.SupplyConcurrent(p)
 	s.UseSettings(p.Root, p.Settings)
-	parallel.Do(p.findSites, func() {
+	p.isWanted = s.Wanted
+	p.findFiles()
+	parallel.Do(p.findHiddenAhead, p.findSites, func() {
 		p.defined = slices.Sorted(maps.Keys(index.Definitions))
 		p.inHostvars = namesReadInHostvars(index)
 		p.onEntries = namesOnRoleEntries(index)
@@ -130,7 +132,6 @@ func addProject(s *check.Session, root workspace.Root, searches callerSearches) 
 			s.Own(path)
 		}
 	})
-	p.findWanted(s)
 	if note := p.Assumption(); note != "" {
 		s.Notes = append(s.Notes, note)
 	}
@@ -142,9 +143,8 @@ func addProject(s *check.Session, root workspace.Root, searches callerSearches) 
 	return nil
 }
 
-func (p *ansibleProject) findSites() {
+func (p *ansibleProject) findFiles() {
 	p.verbatim = p.Verbatim
-	evaluated := map[*varfile.File]bool{}
 	for _, f := range p.Files() {
 		isTemplate := p.Kind(f) == ansible.TemplateFile
 		if p.verbatim[f] == plan.OnlyText || isTemplate && p.verbatim[f] != 0 {
@@ -152,29 +152,28 @@ func (p *ansibleProject) findSites() {
 		}
 		if p.Owns(f) && (!isTemplate || p.Rendered(f) || filepath.Ext(f.Abs) == ".j2") {
 			p.files = append(p.files, f)
-			evaluated[f] = true
 		}
 	}
-	count := 0
-	for _, site := range p.Sites {
-		for _, tag := range site.Tags() {
-			count += len(tag.Exprs)
-		}
+}
+
+func (p *ansibleProject) findSites() {
+	evaluated := map[*varfile.File]bool{}
+	for _, f := range p.files {
+		evaluated[f] = true
 	}
-	p.expressions = make([]check.Expression, 0, count)
 	p.siteOf = make(map[*ansible.Site]*ansibleSite, len(p.Sites))
 	for _, site := range p.Sites {
 		if evaluated[site.File] {
 			p.addSite(site)
 		}
 	}
+	p.findWanted()
 }
 
 func (p *ansibleProject) addSite(found *ansible.Site) {
 	site := &ansibleSite{
 		Site:    found,
 		project: p,
-		code:    codeOf(found),
 		Snippet: check.Snippet{File: found.File, Scalar: found.Scalar, Value: found.Text, Shift: found.Shift},
 	}
 	// An INI file and key=value arguments have quotes and escapes of their own.
@@ -182,17 +181,6 @@ func (p *ansibleProject) addSite(found *ansible.Site) {
 		found.Form == ansible.KeyValue && strings.Contains(found.Text, `\`)
 	site.OneWord = found.Shift > 0 && found.Scalar.Value[found.Shift-1] == '='
 	site.ReadOnly = site.ReadOnly || p.verbatim[found.File] != 0
-	first := len(p.expressions)
-	for _, tag := range found.Tags() {
-		written := check.Jinja
-		if tag.Marks.Expr {
-			written = check.Expr
-		}
-		for _, root := range tag.Exprs {
-			p.expressions = append(p.expressions, check.Expression{Snippet: site.Snippet, Root: root, Dialect: written})
-		}
-	}
 	p.sites = append(p.sites, site)
 	p.siteOf[found] = site
-	site.expressions = p.expressions[first:]
 }

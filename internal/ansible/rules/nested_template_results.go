@@ -15,10 +15,10 @@ import (
 // 2.19 those were rendered once more.
 func checkTagsInResults(p *check.Pass, project *ansibleProject) {
 	for _, site := range project.sites {
-		if site.Template == nil || site.HasExpr() || site.IsConditional() {
+		if site.OnlyNames() || site.Template == nil || site.HasExpr() || site.IsConditional() {
 			continue
 		}
-		for _, e := range site.expressions {
+		for e := range site.expressions {
 			if !strings.Contains(e.Root.Range().In(site.Value), "{{") {
 				continue
 			}

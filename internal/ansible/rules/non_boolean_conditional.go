@@ -61,9 +61,9 @@ Nor is there one for text that may have become data before 2.19, or for a releas
 	Run: check.On(func(p *check.Pass, project *ansibleProject) {
 		for _, site := range project.wantedSites {
 			_, whole := scoped.WholeTag(site.Template)
-			if site.IsConditional() && len(site.expressions) == 1 &&
+			if e, isOne := site.onlyExpression(); isOne && site.IsConditional() &&
 				(site.Expression != nil || whole && site.HasExpr()) {
-				checkCondition(p, site, site.expressions[0])
+				checkCondition(p, site, e)
 			}
 		}
 		project.eachWantedTask(func(task *ansible.Task) {
@@ -125,7 +125,7 @@ func describeCondition(o operand, fault conditionFault, dialect check.Dialect) (
 	switch {
 	case quoted && ansible.Templated(site.Value) && !site.HasExpr():
 		d.Message = "" // the rule for templates has it
-	case quoted && o.whenTrue && o.whenFalse && ast.Unparen(o.node) == ast.Unparen(site.expressions[0].Root):
+	case quoted && o.whenTrue && o.whenFalse && ast.Unparen(o.node) == ast.Unparen(site.Tags()[0].Exprs[0]):
 		d.Message = "this is quoted twice, so it is a string and was always true; " + nonBooleanFails
 		d.Advice = "remove the inner quotes, and review what then runs"
 	case quoted:

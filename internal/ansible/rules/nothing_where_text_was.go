@@ -46,7 +46,7 @@ spell it ´None´. A tag prints nothing for it, and from 2.19.1 a module takes i
 			if site.Form == ansible.WholeFile && site.hasMacro() && site.isStockTemplate() {
 				checkMacros(p, site)
 			}
-			if site.mentions("if ") || site.mentions("nothing(") {
+			if site.Mentions("if ") || site.Mentions("nothing(") {
 				checkDefaultsOfInlineIfs(p, site)
 			}
 		}
@@ -264,11 +264,11 @@ type callInSite struct {
 func (p *ansibleProject) indexCalls() map[string][]callInSite {
 	calls := map[string][]callInSite{}
 	for _, site := range p.sites {
-		imports := site.mentions("import")
-		if !imports && !strings.Contains(site.Value, "macro") {
+		imports := site.Mentions("import")
+		if !imports && (!site.HasStatement() || !strings.Contains(site.Value, "macro")) {
 			continue
 		}
-		for _, e := range site.expressions {
+		for e := range site.expressions {
 			for _, call := range ast.All[*ast.Call](e.Root) {
 				called, _ := tree.Called(call)
 				if member, isMember := call.Func.(*ast.Member); isMember {
@@ -282,7 +282,7 @@ func (p *ansibleProject) indexCalls() map[string][]callInSite {
 }
 
 func checkDefaultsOfInlineIfs(p *check.Pass, site *ansibleSite) {
-	for _, e := range site.expressions {
+	for e := range site.expressions {
 		if code := e.Root.Range().In(site.Value); !strings.Contains(code, "if ") && !strings.Contains(code, "nothing(") {
 			continue
 		}

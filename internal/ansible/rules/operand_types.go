@@ -132,7 +132,7 @@ func (site *ansibleSite) asksAboutOperand(n *ast.Binary) bool {
 		}
 		if slices.ContainsFunc(site.project.Reads[own.Name], func(read *xref.Read) bool {
 			if read.Site == site.Site {
-				return read != own && (site.IsConditional() || strings.Contains(site.code, "if"))
+				return read != own && (site.IsConditional() || strings.Contains(site.Code(), "if"))
 			}
 			return read.Site.Keyword == "when" && read.Site.File == site.Site.File
 		}) {

@@ -24,8 +24,8 @@ it used to turn all of that into text.`),
 `,
 	Harm: check.Doc(`It prints 0, 1 and 2 before 2.19. From then on the task fails.`),
 	Run: check.On(func(p *check.Pass, project *ansibleProject) {
-		for _, site := range project.wantedSites {
-			if site.Form != ansible.Value || !site.mentions("range") {
+		for site := range project.sitesMentioning("range") {
+			if site.Form != ansible.Value {
 				continue
 			}
 			tag, whole := scoped.WholeTag(site.Template)

@@ -13,25 +13,36 @@ import (
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )
 
-// mentions passes over the text between tags, which is most of a template.
-func (site *ansibleSite) mentions(word string) bool { return strings.Contains(site.code, word) }
-
-// codeOf gives the text of a site's tags, one a line.
-func codeOf(site *ansible.Site) string {
-	texts := make([]string, 0, 8)
+// expressions yields those of all the site's tags.
+func (site *ansibleSite) expressions(yield func(check.Expression) bool) {
 	for _, tag := range site.Tags() {
-		texts = append(texts, tag.In(site.Text))
+		written := check.Jinja
+		if tag.Marks.Expr {
+			written = check.Expr
+		}
+		for _, root := range tag.Exprs {
+			if !yield(check.Expression{Snippet: site.Snippet, Root: root, Dialect: written}) {
+				return
+			}
+		}
 	}
-	return strings.Join(texts, "\n")
+}
+
+// onlyExpression reports whether the site has just one.
+func (site *ansibleSite) onlyExpression() (only check.Expression, isOne bool) {
+	for e := range site.expressions {
+		if isOne {
+			return check.Expression{}, false
+		}
+		only, isOne = e, true
+	}
+	return only, isOne
 }
 
 // eachNode visits every node of the wanted sites that mention one of some words.
 func (p *ansibleProject) eachNode(visit func(site *ansibleSite, e check.Expression, n ast.Node), words ...string) {
-	for _, site := range p.wantedSites {
-		if !slices.ContainsFunc(words, site.mentions) {
-			continue
-		}
-		for _, e := range site.expressions {
+	for site := range p.sitesMentioning(words...) {
+		for e := range site.expressions {
 			tree.Walk(e.Root, func(n ast.Node) bool {
 				visit(site, e, n)
 				return true
@@ -96,10 +107,10 @@ func (site *ansibleSite) isHostvarsOfHost(n ast.Node) bool {
 	return false
 }
 
-// EachExpression gives the wanted expressions to the rules of every language.
+// EachExpression gives the wanted expressions to the rules of every language. It may pass over a name alone.
 func (p *ansibleProject) EachExpression(visit func(check.Expression)) {
-	for _, site := range p.wantedSites {
-		for _, e := range site.expressions {
+	for _, site := range p.compoundSites {
+		for e := range site.expressions {
 			e.Values = siteValues{site}
 			visit(e)
 		}

@@ -21,8 +21,10 @@ import (
 
 // CheckSyntax is Ansible's part of the syntax rule.
 func (p *ansibleProject) CheckSyntax(pass *check.Pass) {
-	checkFiles(pass, p)
-	checkSites(pass, p)
+	pass.Go(func(pass *check.Pass) {
+		checkFiles(pass, p)
+		checkSites(pass, p)
+	})
 }
 
 func checkFiles(p *check.Pass, project *ansibleProject) {
@@ -83,7 +85,10 @@ func checkSites(p *check.Pass, project *ansibleProject) {
 		if site.Err != nil {
 			p.Report(check.Rejected(site.Snippet, "Ansible", site.Err))
 		}
-		for _, e := range site.expressions {
+		if site.OnlyNames() && !site.HasExpr() {
+			continue
+		}
+		for e := range site.expressions {
 			if e.Dialect == check.Jinja {
 				findTestsAsFilters(p, project, e)
 			} else if _, err := tojinja.Convert(e.Root, isMacro); err != nil && !strings.Contains(e.Value, "??") {
@@ -95,7 +100,7 @@ func checkSites(p *check.Pass, project *ansibleProject) {
 }
 
 func findTestsAsFilters(p *check.Pass, project *ansibleProject, e check.Expression) {
-	if !strings.Contains(e.Value, "|") {
+	if !strings.Contains(e.Root.Range().In(e.Value), "|") {
 		return
 	}
 	for _, filter := range ast.All[*ast.Filter](e.Root) {

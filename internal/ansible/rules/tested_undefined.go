@@ -37,11 +37,8 @@ A list or mapping with a member that needs an undefined name used to be undefine
 `,
 	Harm: check.Doc(`Without ´proxy´ the second task is skipped before 2.19. From then on it fails.`),
 	Run: check.On(func(p *check.Pass, project *ansibleProject) {
-		for _, site := range project.wantedSites {
-			if !site.mentions(" is ") && !site.mentions("is(") {
-				continue
-			}
-			for _, e := range site.expressions {
+		for site := range project.sitesMentioning(" is ", "is(") {
+			for e := range site.expressions {
 				tree.Walk(e.Root, func(n ast.Node) bool {
 					if test, ok := asJinja(n).(*ast.Test); ok && slices.Contains(typeTests, jinjanames.Short(test.Name)) {
 						checkTypeTest(p, site, test)
@@ -119,7 +116,7 @@ func (site *ansibleSite) hasGuardOf(word string, except *ast.Test) bool {
 
 func (site *ansibleSite) findGuards() []guard {
 	guards := []guard{}
-	for _, e := range site.expressions {
+	for e := range site.expressions {
 		tree.Walk(e.Root, func(n ast.Node) bool {
 			if asked := askedFor(n); asked != nil {
 				guards = append(guards, guard{n, asked.Range().In(site.Value)})

@@ -59,7 +59,7 @@ only a lone name keeps a number, and the key of ´ansible_facts´ would give tex
 	Harm: check.Doc(`
 From 2.24 the name is undefined, so the task is skipped on every Debian host and the run still succeeds. Without ´default´ it fails.`),
 	Run: check.On(func(p *check.Pass, project *ansibleProject) {
-		returned := findReturnedFacts(project)
+		returned := project.returnedFacts()
 		holders := namesHoldingFactNames(project)
 		words := slices.Concat([]string{"ansible_", "getent_", "discovered_interpreter_"}, returned.names(), holders)
 		project.eachNode(func(site *ansibleSite, e check.Expression, n ast.Node) {
@@ -153,7 +153,7 @@ func (p *ansibleProject) isOnlyFallback(name string) bool {
 
 // isFallbackOfFact reports whether a read is the x of ansible_facts[key] | default(x).
 func (f factFinder) isFallbackOfFact(read *xref.Read, key string) bool {
-	name, args := tree.Applied(tree.Parents(f.e.Root)[read.Node])
+	name, args := tree.Applied(tree.Parent(f.e.Root, read.Node))
 	if name != "default" && name != "d" || len(args) < 2 {
 		return false
 	}

@@ -147,7 +147,7 @@ func (f factFinder) isInterface(parts []ast.Node, value ast.Node) bool {
 		field, _ := tree.Text(path.Items[min(1, len(path.Items)-1)])
 		return facts.IsInterfaceField(field)
 	}
-	owner, field, ok := tree.Keyed(tree.Parents(f.e.Root)[value])
+	owner, field, ok := tree.Keyed(tree.Parent(f.e.Root, value))
 	return ok && owner == value && facts.IsInterfaceField(field)
 }
 

@@ -102,7 +102,7 @@ func (r *returnedFacts) follow(name string) {
 // unprefixedFactsRead lists the names without Ansible's prefix that the project reads, and that may be facts.
 func unprefixedFactsRead(project *ansibleProject) []string {
 	var names []string
-	returned := findReturnedFacts(project)
+	returned := project.returnedFacts()
 	for name := range project.Reads {
 		if strings.HasPrefix(name, factPrefix) {
 			continue

@@ -14,6 +14,7 @@ import (
 	"github.com/varmigrate/varmigrate/internal/check"
 	"github.com/varmigrate/varmigrate/internal/lang/jinjanames"
 	"github.com/varmigrate/varmigrate/internal/lang/tree"
+	"github.com/varmigrate/varmigrate/parse/jinja"
 )
 
 var undefinedDelegate = &check.Rule{
@@ -115,6 +116,12 @@ type groupGuards struct {
 	usedSomewhere bool
 }
 
+// mayAllowForNone is a quick test before that of [groupGuards].
+func mayAllowForNone(code string) bool {
+	signs := []string{"default(", "d(", "defined", `' in groups`, `" in groups`, "not in groups"}
+	return slices.ContainsFunc(signs, func(sign string) bool { return strings.Contains(code, sign) })
+}
+
 func (p *ansibleProject) newGroupGuards(group string) *groupGuards {
 	name := regexp.QuoteMeta(group)
 	member := `groups(\[['"]` + name + `['"]\]|\.` + name + `\b)`
@@ -126,7 +133,11 @@ func (p *ansibleProject) newGroupGuards(group string) *groupGuards {
 		isAboutGroup:  regexp.MustCompile(`(^|[\s(])` + name + `_|` + member + `\s*\|\s*(length|count)`),
 		usedSomewhere: slices.ContainsFunc(p.Reads["groups"], func(read *xref.Read) bool {
 			other := p.siteOf[read.Site]
-			return other != nil && other.groupAt(read.Node) == group && allowsForNone.MatchString(other.code)
+			return other != nil && other.groupAt(read.Node) == group &&
+				slices.ContainsFunc(other.Tags(), func(tag jinja.Tag) bool {
+					code := tag.In(other.Text)
+					return strings.Contains(code, group) && mayAllowForNone(code) && allowsForNone.MatchString(code)
+				})
 		}),
 	}
 }

@@ -2,7 +2,6 @@ package rules
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"unicode"
@@ -54,29 +53,33 @@ Nothing is reported in a project with a vars plugin, which may define any name.`
 		if len(project.Plugins) > 0 {
 			return
 		}
-		var supplied *suppliedNames
-		names := slices.DeleteFunc(slices.Collect(maps.Keys(project.Reads)), func(name string) bool {
-			return !project.isReadInWanted(name)
-		})
-		slices.Sort(names)
-		for _, name := range names {
-			if len(project.Definitions[name]) > 0 {
-				checkScopes(p, project, name)
-				continue
-			}
-			global, _ := jinjanames.IsGlobal(name)
-			if global || isBuiltIn(name) ||
-				slices.ContainsFunc(project.Reads[name], mayBeMissing) {
-				continue
-			}
-			if supplied == nil {
-				supplied = findSupplied(project)
-			}
-			if !supplied.has(name) {
-				reportUndefined(p, project, name, supplied.known)
+		var undefined, scopedNames []string
+		for name, reads := range project.Reads {
+			if len(project.Definitions[name]) == 0 && project.isReadInWanted(name) {
+				undefined = append(undefined, name)
+			} else if slices.ContainsFunc(reads, (*xref.Read).Qualified) && project.isReadInWanted(name) {
+				scopedNames = append(scopedNames, name)
 			}
 		}
+		slices.Sort(scopedNames)
+		for _, name := range scopedNames {
+			checkScopes(p, project, name)
+		}
+		p.Go(func(p *check.Pass) { checkUndefined(p, project, undefined) })
 	}),
+}
+
+func checkUndefined(p *check.Pass, project *ansibleProject, names []string) {
+	slices.Sort(names)
+	for _, name := range names {
+		global, _ := jinjanames.IsGlobal(name)
+		if global || isBuiltIn(name) || slices.ContainsFunc(project.Reads[name], mayBeMissing) {
+			continue
+		}
+		if supplied := project.supplied(); !supplied.has(name) {
+			reportUndefined(p, project, name, supplied.known)
+		}
+	}
 }
 
 var commonBuiltIns = strings.Fields(
@@ -106,19 +109,21 @@ func mayBeMissing(read *xref.Read) bool {
 	if !isGuarded(read) {
 		return false
 	}
-	parents := tree.Parents(read.Root)
-	key := parents[read.Node]
+	key := tree.Parent(read.Root, read.Node)
 	if printed, isPrinted := tojinja.Printed(key); isPrinted && printed == read.Node {
-		key = parents[key]
+		key = tree.Parent(read.Root, key)
 	}
 	joined, isJoined := key.(*ast.Binary)
-	index, isKey := parents[key].(*ast.Index)
+	index, isKey := tree.Parent(read.Root, key).(*ast.Index)
 	return read.MaybeLocal || !isJoined || joined.Op != ast.Concat && joined.Op != ast.Add || !isKey || index.Key != key
 }
 
 // isGuardedIn reports whether a part of an expression is under something that catches an undefined value.
 func isGuardedIn(root, part ast.Node) (guarded bool) {
 	tree.Walk(root, func(n ast.Node) bool {
+		if n.Range().End <= part.Range().Start || part.Range().End <= n.Range().Start {
+			return false
+		}
 		name, args, _ := types.Applied(n)
 		var subject ast.Node
 		if pair, ok := n.(*ast.Binary); ok && pair.Op == ast.Coalesce {
@@ -229,7 +234,7 @@ func misspeltScope(read *xref.Read) (string, bool) {
 		scopes = append(scopes, string(scope))
 	}
 	near, ok := nearest.Name(read.Name, scopes)
-	_, keyed := tree.Parents(read.Root)[read.Node].(*ast.Member)
+	_, keyed := tree.Parent(read.Root, read.Node).(*ast.Member)
 	return near, ok && keyed && read.Naked() && unicode.IsUpper(rune(read.Name[0]))
 }
 

@@ -22,14 +22,16 @@ type suppliedNames struct {
 	patterns []string
 	// modules holds texts in which any word may be a name: modules, plugins and large files of data.
 	modules []string
+	// passed holds the other files of data.
+	passed []*varfile.File
 	// known holds what a misspelt name may have been meant as.
 	known []string
 }
 
 // commentedName returns the name in a comment such as # port: 80, or "".
 func commentedName(line string) string {
-	rest := strings.TrimLeft(line, " \t")
-	if !strings.HasPrefix(rest, "#") {
+	before, rest, found := strings.Cut(line, "#")
+	if !found || strings.Trim(before, " \t") != "" {
 		return ""
 	}
 	rest = strings.TrimPrefix(strings.TrimLeft(rest, "# \t"), "- ")
@@ -87,20 +89,26 @@ func findSupplied(project *ansibleProject) *suppliedNames {
 	return s
 }
 
-// addPassed adds the names in a file of data. A large one is searched as text, as a module is, and not parsed.
+// addPassed adds a file of data. A large one is searched as text, as a module is, and not parsed.
 func (s *suppliedNames) addPassed(f *varfile.File) {
 	if f.Large() {
 		s.modules = append(s.modules, f.Text)
 		return
 	}
-	for _, v := range f.Vars().All() {
-		s.names[v.Name] = s.names[v.Name] || f.Withheld() || v.File.Root().Kind == yaml.MappingNode
+	s.passed = append(s.passed, f)
+}
+
+// mayPass parses a file only if its text has the name.
+func mayPass(f *varfile.File, name string) bool {
+	if f.Withheld() {
+		return f.Vars().Get(name) != nil
 	}
+	return strings.Contains(f.Text, name) && f.Vars().Get(name) != nil && f.Root().Kind == yaml.MappingNode
 }
 
 // addSite adds what a template may hand to those that it includes.
 func (s *suppliedNames) addSite(site *ansible.Site) {
-	if strings.Contains(site.Text, "{%") || strings.Contains(site.Text, "template") {
+	if site.HasStatement() || site.MayLookUp() && site.Mentions("template") {
 		for _, name := range xref.BoundIn(site) {
 			s.names[name] = true
 		}
@@ -128,12 +136,15 @@ func (s *suppliedNames) addFile(project *ansibleProject, f *varfile.File) {
 				strings.TrimSuffix(ansible.LastPart(task.Module), "_facts")+"*",
 			)
 		}
-		s.names[source.Text(source.Get(task.Keyword("loop_control"), "loop_var"))] = true
+		if name := source.Get(task.Keyword("loop_control"), "loop_var"); name != nil {
+			s.names[source.Text(name)] = true
+		}
 	}
 }
 
 func (s *suppliedNames) has(name string) bool {
 	matches := func(pattern string) bool { return pattern != ansible.Wildcard && vars.MatchesPattern(pattern, name) }
 	return s.names[name] || slices.ContainsFunc(s.patterns, matches) ||
+		slices.ContainsFunc(s.passed, func(f *varfile.File) bool { return mayPass(f, name) }) ||
 		slices.ContainsFunc(s.modules, func(text string) bool { return strings.Contains(text, name) })
 }

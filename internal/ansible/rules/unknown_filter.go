@@ -38,7 +38,7 @@ leaves the project, or ´jinja2_extensions´.`),
 	Run: check.On(func(p *check.Pass, project *ansibleProject) {
 		filters := newPluginKind(project, "filter", jinjanames.Filters)
 		tests := newPluginKind(project, "test", jinjanames.Tests)
-		for _, site := range project.wantedSites {
+		for _, site := range project.compoundSites {
 			visit := func(n ast.Node) bool {
 				switch n := n.(type) {
 				case *ast.Test:
@@ -52,7 +52,7 @@ leaves the project, or ´jinja2_extensions´.`),
 				}
 				return true
 			}
-			for _, e := range site.expressions {
+			for e := range site.expressions {
 				if e.Dialect == check.Jinja {
 					ast.Walk(e.Root, visit)
 				}
@@ -114,7 +114,7 @@ func (k *pluginKind) report(p *check.Pass, site *ansibleSite, name string, at as
 	short := jinjanames.Short(name)
 	// A template that no task is seen to render may be another program's.
 	isForeign := site.Form == ansible.WholeFile && !site.project.Rendered(site.Site.File)
-	if strings.Contains(short, ".") || isForeign || site.mentions("is "+k.name) {
+	if strings.Contains(short, ".") || isForeign || site.Mentions("is "+k.name) {
 		return
 	}
 	if text, complete := k.own(); !complete || regexp.MustCompile(`\b`+regexp.QuoteMeta(short)+`\b`).MatchString(text) {

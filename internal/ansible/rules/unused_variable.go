@@ -49,7 +49,7 @@ sshd_allow_password: true
 The run succeeds with the role's default, and the server goes on accepting passwords.`),
 	// A finding shows any line of a file of variables, also one whose password only looks like a template.
 	Unparsed: true,
-	Run: check.On(func(p *check.Pass, project *ansibleProject) {
+	Run: check.InBackground(func(p *check.Pass, project *ansibleProject) {
 		var judge *unusedJudge
 		for _, name := range unreadNames(project) {
 			for _, v := range project.Definitions[name] {

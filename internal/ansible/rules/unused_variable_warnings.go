@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 
 	"github.com/varmigrate/varmigrate/internal/ansible"
@@ -23,7 +22,6 @@ type unusedJudge struct {
 	slips        map[string][]string
 	// byPrefix holds the project's own roles by the start of their variables' names.
 	byPrefix map[string]*ansible.Role
-	supplied func() *suppliedNames
 }
 
 func newUnusedJudge(project *ansibleProject) *unusedJudge {
@@ -32,7 +30,6 @@ func newUnusedJudge(project *ansibleProject) *unusedJudge {
 		readByLength:   map[int][]string{},
 		slips:          map[string][]string{},
 		byPrefix:       map[string]*ansible.Role{},
-		supplied:       sync.OnceValue(func() *suppliedNames { return findSupplied(project) }),
 	}
 	for name := range project.Reads {
 		j.readByLength[len(name)] = append(j.readByLength[len(name)], name)

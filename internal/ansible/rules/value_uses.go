@@ -197,23 +197,14 @@ func (site *ansibleSite) isResult(n ast.Node) (found bool) {
 }
 
 // ancestors lists the nodes around one of a site's, from the innermost out.
-func (site *ansibleSite) ancestors(n ast.Node) (above []ast.Node) {
-	span := n.Range()
-	found := false
-	visit := func(other ast.Node) bool {
-		found = found || other == n
-		if found || other.Range().Start > span.Start || other.Range().End < span.End {
-			return false
-		}
-		above = append(above, other)
-		return true
+func (site *ansibleSite) ancestors(n ast.Node) []ast.Node {
+	reaches := func(root ast.Node) bool { return root.Range().End >= n.Range().End }
+	tags := site.Tags()
+	first := sort.Search(len(tags), func(i int) bool { return slices.ContainsFunc(tags[i].Exprs, reaches) })
+	if first == len(tags) {
+		return nil
 	}
-	reaches := func(i int) bool { return site.expressions[i].Root.Range().End >= span.End }
-	if first := sort.Search(len(site.expressions), reaches); first < len(site.expressions) {
-		tree.Walk(site.expressions[first].Root, visit)
-	}
-	slices.Reverse(above)
-	return above
+	return tree.Ancestors(tags[first].Exprs[slices.IndexFunc(tags[first].Exprs, reaches)], n)
 }
 
 func (site *ansibleSite) parentOf(n ast.Node) ast.Node {

@@ -34,7 +34,7 @@ reported by [´variable-precedence´](#variable-precedence).`),
     - debug: {msg: "{{ url }}"}
 `,
 	Harm: check.Doc(`The task fails on every host with "Recursive loop detected in template".`),
-	Run: check.On(func(p *check.Pass, project *ansibleProject) {
+	Run: check.InBackground(func(p *check.Pass, project *ansibleProject) {
 		passed := sync.OnceValue(func() []string { return linesWithExtraVars(project) })
 		for _, found := range findCycles(project, namesOnCycles(project)) {
 			if found.hidden == nil && !slices.ContainsFunc(passed(), found.isBrokenBy) {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/varmigrate/varmigrate/internal/ansible"
+	"github.com/varmigrate/varmigrate/internal/ansible/plan"
 	"github.com/varmigrate/varmigrate/internal/ansible/release"
 	"github.com/varmigrate/varmigrate/internal/ansible/scoped"
 	"github.com/varmigrate/varmigrate/internal/ansible/vars"
@@ -38,22 +39,39 @@ type nameCheck struct {
 	seen          map[*varfile.Var]bool
 	winnerChanges []winnerChange
 
+	*useRoom
+}
+
+// useRoom is written over at each use.
+type useRoom struct {
+	context    vars.Context
 	candidates []vars.Candidate
 	pointers   []*vars.Candidate
+	done       map[useKey]bool
+	stretches  map[stretch]bool
 }
 
 // checkUses follows only the names whose levels allow a fault, since that is the costly part.
 func checkUses(p *check.Pass, project *ansibleProject) {
-	names := slices.DeleteFunc(slices.Clone(project.defined), func(name string) bool {
-		return len(project.Reads[name]) == 0 || project.Levels[name].Has(vars.ExtraVars) || !project.mayReportUses(name) ||
-			!project.onEntries[name] && !mayConflict(project, name)
-	})
 	// Each part has inventories of its own, since those remember their answers.
-	parts := min(runtime.GOMAXPROCS(0), mostParts)
-	for part := range slices.Chunk(names, len(names)/parts+1) {
+	parts := min(max(runtime.GOMAXPROCS(0)-1, 1), mostParts) // the other rules keep a core busy
+	for part := range parts {
 		own := readInventories(project)
-		p.Go(func(p *check.Pass) { checkUsesOf(p, own, part) })
+		p.Go(func(p *check.Pass) {
+			var names []string
+			for i := part; i < len(project.defined); i += parts {
+				if name := project.defined[i]; project.isWorthFollowing(name) {
+					names = append(names, name)
+				}
+			}
+			checkUsesOf(p, own, names)
+		})
 	}
+}
+
+func (p *ansibleProject) isWorthFollowing(name string) bool {
+	return len(p.Reads[name]) > 0 && !p.Levels[name].Has(vars.ExtraVars) && p.mayReportUses(name) &&
+		(p.onEntries[name] || mayConflict(p, name))
 }
 
 // mostParts bounds the goroutines that follow names, each of which fills caches of its own.
@@ -62,6 +80,7 @@ const mostParts = 4
 func checkUsesOf(p *check.Pass, all *inventories, names []string) {
 	project := all.project
 	cursor := project.NewCursor()
+	room := &useRoom{done: map[useKey]bool{}, stretches: map[stretch]bool{}}
 	for _, name := range names {
 		if p.Context.Err() != nil {
 			return
@@ -70,6 +89,7 @@ func checkUsesOf(p *check.Pass, all *inventories, names []string) {
 			Pass:        p,
 			inventories: all,
 			cursor:      cursor,
+			useRoom:     room,
 			name:        name,
 			levels:      project.Levels[name],
 			onEntry:     project.onEntries[name],
@@ -113,9 +133,20 @@ type useKey struct {
 }
 
 func (c *nameCheck) checkUses() {
-	byTask := c.levels&(writtenLevels|xref.Of(vars.TaskVars, vars.BlockVars, vars.IncludeParams)) != 0 || c.onEntry
-	done := map[useKey]bool{}
+	ofTasks := c.levels.Has(vars.TaskVars, vars.BlockVars, vars.IncludeParams) || c.onEntry
+	writing := map[*plan.Run]bool{}
+	isWritten := func(run *plan.Run) bool {
+		written, known := writing[run]
+		if !known {
+			written = c.project.World(run).Writes(c.name)
+			writing[run] = written
+		}
+		return written
+	}
+	clear(c.done)
+	clear(c.stretches)
 	for use := range c.project.UsesOf(c.name) {
+		byTask := ofTasks || c.levels&writtenLevels != 0 && isWritten(use.Step.Play.Run)
 		key := useKey{play: use.Step.Play.Play}
 		if use.Step.Use != nil {
 			key.call = use.Step.Use.Call.Task
@@ -126,11 +157,30 @@ func (c *nameCheck) checkUses() {
 		if byTask {
 			key.task = use.Step.Task
 		}
-		if !done[key] && c.cursor.Sees(use) {
-			done[key] = true
+		if c.done[key] || !c.cursor.Sees(use) {
+			continue
+		}
+		c.done[key] = true
+		if !byTask || ofTasks || use.Chain != nil || c.startsStretch(use.Step) {
 			c.checkUse(use)
 		}
 	}
+}
+
+// A stretch is the steps of a role or play, up to an index, at which a name has the same candidates.
+type stretch struct {
+	play  *plan.Play
+	use   *plan.Use
+	until int
+}
+
+// startsStretch reports whether a step is the first of its stretch to be asked about.
+func (c *nameCheck) startsStretch(step *plan.Step) bool {
+	c.cursor.Move(&c.context, step, !c.project.Release.Has(release.RoleEntryVarsStay))
+	key := stretch{step.Play, step.Use, c.context.SameUntil(c.name)}
+	isFirst := !c.stretches[key]
+	c.stretches[key] = true
+	return isFirst
 }
 
 // useCandidates are all the candidates of the name at one use.
@@ -141,7 +191,8 @@ type useCandidates struct {
 
 // candidatesAt fills the check's own lists, so its result lasts until the next.
 func (c *nameCheck) candidatesAt(use xref.Use, old bool) useCandidates {
-	at := c.cursor.At(use.Step, old)
+	at := &c.context
+	c.cursor.Move(at, use.Step, old)
 	c.candidates = at.AppendCandidates(c.candidates[:0], c.name)
 	c.pointers = c.pointers[:0]
 	for i := range c.candidates {

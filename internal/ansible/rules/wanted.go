@@ -6,7 +6,6 @@ import (
 
 	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/ansible/xref"
-	"github.com/varmigrate/varmigrate/internal/check"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )
 
@@ -16,14 +15,24 @@ type wanted struct {
 	isWanted    func(*varfile.File) bool
 	wantedFiles []*varfile.File
 	wantedSites []*ansibleSite
+	// compoundSites holds those of them that have more than names in their tags.
+	compoundSites []*ansibleSite
+	// wantedPairs holds those of the tags of each wanted site.
+	wantedPairs []bytePairs
 }
 
-func (p *ansibleProject) findWanted(s *check.Session) {
-	p.isWanted = s.Wanted
-	p.wantedFiles = slices.DeleteFunc(slices.Clone(p.files), func(f *varfile.File) bool { return !s.Wanted(f) })
+func (p *ansibleProject) findWanted() {
+	p.wantedFiles = slices.DeleteFunc(slices.Clone(p.files), func(f *varfile.File) bool { return !p.isWanted(f) })
 	p.wantedSites = slices.DeleteFunc(slices.Clone(p.sites), func(site *ansibleSite) bool {
-		return !s.Wanted(site.Site.File)
+		return !p.isWanted(site.Site.File)
 	})
+	p.wantedPairs = make([]bytePairs, len(p.wantedSites))
+	for i, site := range p.wantedSites {
+		p.wantedPairs[i] = pairsIn(site.Code())
+		if !site.OnlyNames() {
+			p.compoundSites = append(p.compoundSites, site)
+		}
+	}
 }
 
 // eachWantedTask is eachTask for the wanted files.

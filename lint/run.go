@@ -39,7 +39,7 @@ type round struct {
 
 // loadAndLint reads the paths, with the fixes so far in place of what is on the disk.
 func (r *run) loadAndLint(ctx context.Context) (*Result, error) {
-	options := workspace.Options{Go: true, Places: true, Privacy: true, Overlay: maps.Clone(r.texts)}
+	options := workspace.Options{Go: true, Places: true, Overlay: maps.Clone(r.texts)}
 	if r.piped != nil {
 		piped := *r.piped
 		path := varfile.NewLoader(nil).Real(piped.Name)

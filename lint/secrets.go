@@ -22,7 +22,8 @@ import (
 type masker struct {
 	*check.Session
 	names map[*config.Settings]*secret.Names
-	files map[*varfile.File]*maskedFile
+	// shown holds the files of the findings, with the secrets on their lines, and files those with all their secrets.
+	shown, files map[*varfile.File]*maskedFile
 	// usedAsSecrets lists the names that the hosts' projects use as secrets.
 	usedAsSecrets func() []string
 	valueSources  []check.ValueSource
@@ -31,13 +32,13 @@ type masker struct {
 type maskedFile struct {
 	*varfile.File
 	secret.Layout
-	lineStarts []int
 }
 
 func newMasker(s *round) *masker {
 	m := &masker{
 		Session: s.Session,
 		names:   map[*config.Settings]*secret.Names{},
+		shown:   map[*varfile.File]*maskedFile{},
 		files:   map[*varfile.File]*maskedFile{},
 	}
 	m.usedAsSecrets = sync.OnceValue(m.findUsed)
@@ -65,44 +66,69 @@ func (m *masker) findUsed() []string {
 
 func (m *masker) file(f *varfile.File) *maskedFile {
 	if m.files[f] == nil {
-		m.files[f] = newMaskedFile(f, m.namesFor(f))
+		m.files[f] = &maskedFile{f, m.namesFor(f).LayoutOf(f)}
 	}
 	return m.files[f]
 }
 
-// prepare finds the secrets in the files of some findings, on all cores.
+// prepare finds the secrets on the lines of some findings, on all cores.
 func (m *masker) prepare(findings []Finding) {
-	names := map[*varfile.File]*secret.Names{}
-	for _, finding := range findings {
-		names[finding.from.File] = m.namesFor(finding.from.File)
-		for _, other := range finding.from.Related {
-			names[other.File] = m.namesFor(other.File)
+	lines := map[*varfile.File]secret.Lines{}
+	for _, place := range placesOf(findings) {
+		// The value of a key on the last line may be on the next.
+		for line := max(place.Line, 1); line <= max(place.Line, place.EndLine, 1)+1; line++ {
+			lines[place.File] = append(lines[place.File], line)
 		}
 	}
-	longestFirst := slices.SortedFunc(maps.Keys(names), func(a, b *varfile.File) int { return len(b.Text) - len(a.Text) })
-	find := func(f *varfile.File) *maskedFile { return newMaskedFile(f, names[f]) }
-	for _, masked := range parallel.Map(longestFirst, find) {
-		m.files[masked.File] = masked
+	longestFirst := slices.SortedFunc(maps.Keys(lines), func(a, b *varfile.File) int { return len(b.Text) - len(a.Text) })
+	var public []*maskedFile
+	parallel.Do(func() { m.askGit(longestFirst) }, func() { public = m.asIfPublic(longestFirst, lines) })
+	for _, masked := range public {
+		if masked.Private() {
+			masked = m.file(masked.File)
+		}
+		m.shown[masked.File] = masked
 	}
 }
 
-func newMaskedFile(f *varfile.File, names *secret.Names) *maskedFile {
-	masked := &maskedFile{File: f, Layout: names.LayoutOf(f)}
-	masked.lineStarts = []int{len(f.Text) - len(strings.TrimPrefix(f.Text, "\ufeff"))}
-	for i := range len(f.Text) {
-		if f.Text[i] == '\n' || f.Text[i] == '\r' && !strings.HasPrefix(f.Text[i:], "\r\n") {
-			masked.lineStarts = append(masked.lineStarts, i+1)
+func (m *masker) askGit(files []*varfile.File) {
+	var paths []string
+	for _, f := range files {
+		paths = append(paths, f.Abs)
+	}
+	m.Loader.AskGit(paths)
+	for _, f := range files {
+		f.Privacy()
+	}
+}
+
+// asIfPublic need not wait for git.
+func (m *masker) asIfPublic(files []*varfile.File, lines map[*varfile.File]secret.Lines) []*maskedFile {
+	names := map[*varfile.File]*secret.Names{}
+	for _, f := range files {
+		names[f] = m.namesFor(f)
+	}
+	return parallel.Map(files, func(f *varfile.File) *maskedFile {
+		slices.Sort(lines[f])
+		return &maskedFile{f, names[f].PublicLayoutOn(f, lines[f])}
+	})
+}
+
+// placesOf lists the places of some findings and their related ones, each once.
+func placesOf(findings []Finding) []check.Place {
+	places := map[check.Place]bool{}
+	for _, finding := range findings {
+		places[finding.from.Place] = true
+		for _, other := range finding.from.Related {
+			places[other.Place] = true
 		}
 	}
-	return masked
+	return slices.Collect(maps.Keys(places))
 }
 
 // offset is that of a column, or of the end of a line that is shorter.
 func (f *maskedFile) offset(line, column int) int {
-	if line > len(f.lineStarts) {
-		return len(f.Text)
-	}
-	start := f.lineStarts[max(line, 1)-1]
+	start := f.LineStart(line)
 	text := f.Line(max(line, 1))
 	for at := range text {
 		column--
@@ -134,10 +160,10 @@ func (f *maskedFile) secretsAt(at check.Place, parts secret.Parts) secretTexts {
 	return texts
 }
 
-// mask changes all that a finding shows, but for its place.
+// mask changes all that a finding shows, but for its place. The masker must be prepared for it.
 func (m *masker) mask(f *Finding, rule *check.Rule) {
 	d := f.from
-	file := m.file(d.File)
+	file := m.shown[d.File]
 	parts := file.Constants
 	if rule.Unparsed {
 		parts = file.Values
@@ -158,7 +184,7 @@ func (m *masker) mask(f *Finding, rule *check.Rule) {
 
 	near := slices.Clone(own)
 	for _, other := range d.Related {
-		there := m.file(other.File)
+		there := m.shown[other.File]
 		near = append(near, there.secretsAt(other.Place, there.Constants)...)
 	}
 	var spellings []string

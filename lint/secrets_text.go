@@ -57,6 +57,9 @@ var ownWords = sync.OnceValue(func() map[string]bool {
 // areIn reports whether a text has a word of a secret. Outside quotes, a short or common one does not count
 // unless it is all of the secret.
 func (s secretTexts) areIn(text string, quoted bool) bool {
+	if len(s) == 0 {
+		return false
+	}
 	words := messageWord().FindAllString(escapes.Replace(text), -1)
 	var cut []string
 	for _, match := range cutWord().FindAllStringSubmatch(text, -1) {

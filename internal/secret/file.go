@@ -26,23 +26,28 @@ type Layout struct {
 
 // LayoutOf finds the secrets of a file. Of a private one that is all but the names which it defines.
 func (n *Names) LayoutOf(f *varfile.File) Layout {
-	w := &walker{names: n, text: f.Text}
-	if extension := filepath.Ext(f.Path); extension != ".j2" && extension != ".sls" {
-		if parsed, err := f.YAML(); err == nil && f.Root() != nil && f.Root().Kind != yaml.ScalarNode {
-			w.parsed = parsed
-		}
-	}
-	switch {
-	case f.Private():
-		all := w.allButNames()
+	if f.Private() {
+		all := n.newWalker(f).allButNames()
 		return Layout{Values: all, Constants: all}
-	case w.parsed == nil:
+	}
+	return n.PublicLayoutOn(f, nil)
+}
+
+// PublicLayoutOn is [Names.LayoutOf] for a file that is not private. If only some lines are shown, it may leave out the
+// secrets on any others.
+func (n *Names) PublicLayoutOn(f *varfile.File, shown Lines) Layout {
+	w := n.newWalker(f)
+	if w.parsed == nil {
 		values := n.spansIn(f.Text)
 		constants := withoutTags(f.Text, values)
 		for i := range values { // in a line that does not parse, it is not known where a value ends
 			values[i].End = lineEnd(f.Text, values[i].End)
 		}
 		return Layout{Values: joined(values), Constants: constants}
+	}
+	if shown != nil && hasOnlyCommonBreaks(f.Text) {
+		w.shown = shown
+		w.shownNodes = shown.nodesIn(w.parsed)
 	}
 	for _, document := range w.parsed.Documents {
 		w.walk(document, open)
@@ -51,12 +56,25 @@ func (n *Names) LayoutOf(f *varfile.File) Layout {
 	return Layout{Values: joined(w.values), Constants: joined(w.constants)}
 }
 
+func (n *Names) newWalker(f *varfile.File) *walker {
+	w := &walker{names: n, text: f.Text}
+	if extension := filepath.Ext(f.Path); extension != ".j2" && extension != ".sls" {
+		if parsed, err := f.YAML(); err == nil && f.Root() != nil && f.Root().Kind != yaml.ScalarNode {
+			w.parsed = parsed
+		}
+	}
+	return w
+}
+
 // A walker finds the secrets in YAML.
 type walker struct {
 	names             *Names
 	text              string
 	parsed            *source.YAML
 	values, constants []ast.Span
+	// These are nil if all of the text is shown.
+	shown      Lines
+	shownNodes map[*yaml.Node]bool
 }
 
 // An exposure says how much of a node is secret.
@@ -77,6 +95,9 @@ var (
 
 func (w *walker) walk(n *yaml.Node, level exposure) {
 	n = source.Resolve(n)
+	if !w.mayShow(n) {
+		return
+	}
 	if n != nil && n.Kind == yaml.ScalarNode {
 		w.addScalar(n, level)
 		return
@@ -88,6 +109,7 @@ func (w *walker) walk(n *yaml.Node, level exposure) {
 	for key, value := range source.Pairs(n) {
 		name := key.Value
 		switch {
+		case !w.mayShow(key) && !w.mayShow(value):
 		case level == hidden:
 			w.walk(key, hidden)
 			w.walk(value, hidden)
@@ -103,6 +125,8 @@ func (w *walker) walk(n *yaml.Node, level exposure) {
 		}
 	}
 }
+
+func (w *walker) mayShow(n *yaml.Node) bool { return w.shown == nil || w.shownNodes[n] }
 
 func (w *walker) addScalar(n *yaml.Node, level exposure) {
 	spans := []ast.Span{{End: len(n.Value)}}
@@ -141,10 +165,12 @@ func lineEnd(text string, offset int) int {
 func (w *walker) addComments() {
 	values := Parts(joined(w.values))
 	offset := 0
+	number := 0
 	for line := range strings.Lines(w.text) {
 		start := offset
 		offset += len(line)
-		if !strings.Contains(line, "#") {
+		number++
+		if !strings.Contains(line, "#") || w.shown != nil && !w.shown.anyIn(number, number) {
 			continue
 		}
 		at := strings.LastIndex(" "+line, " #")

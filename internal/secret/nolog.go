@@ -35,9 +35,8 @@ func NoLog(index *xref.Index) []string {
 	if len(pending) == 0 && len(u.hidden) == 0 {
 		return nil
 	}
-	hiding := u.readers(u.hidden)
-	printing := u.readers(u.logged)
-	ordinary := func(name string) bool { return printing[name] >= printedOften && printing[name] > hiding[name] }
+	hiding := u.hiddenReaders()
+	ordinary := func(name string) bool { return u.printers(name) >= printedOften && u.printers(name) > hiding[name] }
 	pending = append(pending, slices.DeleteFunc(slices.Collect(maps.Keys(hiding)), ordinary)...)
 	for task := range u.hidden {
 		if task.Module != "set_fact" {
@@ -68,14 +67,17 @@ func NoLog(index *xref.Index) []string {
 	return slices.Sorted(maps.Keys(found))
 }
 
-// A usage holds a project's tasks, each with a step at which it runs under no_log, or else one at which it does not.
+// A usage knows which tasks run under no_log, and which print what they read.
 type usage struct {
-	index          *xref.Index
-	hidden, logged map[*ansible.Task]*plan.Step
+	index *xref.Index
+	// hidden holds a step for each task that runs under no_log anywhere.
+	hidden map[*ansible.Task]*plan.Step
+	// printed remembers the answers of [usage.printers].
+	printed map[string]int
 }
 
 func newUsage(index *xref.Index) *usage {
-	u := &usage{index: index, hidden: map[*ansible.Task]*plan.Step{}, logged: map[*ansible.Task]*plan.Step{}}
+	u := &usage{index: index, hidden: map[*ansible.Task]*plan.Step{}, printed: map[string]int{}}
 	for _, run := range index.Runs {
 		unlogged := make([]bool, len(run.Steps))
 		for i, step := range run.Steps {
@@ -89,12 +91,9 @@ func newUsage(index *xref.Index) *usage {
 			}
 			if unlogged[i] {
 				u.hidden[step.Task] = step
-			} else {
-				u.logged[step.Task] = step
 			}
 		}
 	}
-	maps.DeleteFunc(u.logged, func(task *ansible.Task, _ *plan.Step) bool { return u.hidden[task] != nil })
 	return u
 }
 
@@ -109,24 +108,46 @@ func underNoLog(step *plan.Step) bool {
 
 // noLogOf returns what a task itself says of no_log, or nil.
 func noLogOf(task *ansible.Task) *yaml.Node {
-	return cmp.Or(source.Get(task.Arg("apply"), "no_log"), task.Keyword("no_log"))
+	return cmp.Or(source.Get(task.Apply(), "no_log"), task.Keyword("no_log"))
 }
 
-// readers counts, for each name, those of some tasks that read it.
-func (u *usage) readers(tasks map[*ansible.Task]*plan.Step) map[string]int {
+// hiddenReaders counts, for each name, the tasks that read it under no_log.
+func (u *usage) hiddenReaders() map[string]int {
 	sites := map[*ansible.Task][]*ansible.Site{}
 	for _, site := range u.index.Sites {
-		if tasks[site.Task] != nil && !steers(site) {
+		if u.hidden[site.Task] != nil && !steers(site) {
 			sites[site.Task] = append(sites[site.Task], site)
 		}
 	}
 	counts := map[string]int{}
-	for task, step := range tasks {
+	for task, step := range u.hidden {
 		for name := range u.readsOfTask(step, sites[task]) {
 			counts[name]++
 		}
 	}
 	return counts
+}
+
+// printers counts the other tasks that read a name. It leaves out a read for an option such as password, which the
+// module itself keeps from the log.
+func (u *usage) printers(name string) int {
+	count, known := u.printed[name]
+	if known {
+		return count
+	}
+	tasks := map[*ansible.Task]bool{}
+	for _, read := range u.index.Reads[name] {
+		site := read.Site
+		if len(u.index.Steps[site.Task]) == 0 || u.hidden[site.Task] != nil || steers(site) {
+			continue
+		}
+		isSecretOption := func(arg *varfile.Var) bool { return arg.Value == site.Scalar && usualNames.Covers(arg.Name) }
+		if !slices.ContainsFunc(site.Task.Args.All(), isSecretOption) {
+			tasks[site.Task] = true
+		}
+	}
+	u.printed[name] = len(tasks)
+	return len(tasks)
 }
 
 func steers(site *ansible.Site) bool {
@@ -140,10 +161,8 @@ func steers(site *ansible.Site) bool {
 
 var usualNames = NewNames(nil)
 
-// readsOfTask gives the names in a task's sites. Under no_log it adds those of the templates that it renders.
-// Otherwise it leaves out those that go to an option such as password, which the module itself keeps from the log.
+// readsOfTask gives the names in a task's sites, and in the templates that it renders.
 func (u *usage) readsOfTask(step *plan.Step, sites []*ansible.Site) map[string]bool {
-	hidden := u.hidden[step.Task] != nil
 	names := map[string]bool{}
 	rendered := map[*varfile.File]bool{}
 	render := func(templates []*varfile.File) {
@@ -154,27 +173,11 @@ func (u *usage) readsOfTask(step *plan.Step, sites []*ansible.Site) map[string]b
 			}
 		}
 	}
-	if hidden {
-		render(step.Renders)
-	}
+	render(step.Renders)
 	for i := 0; i < len(sites); i++ { // a template may name more
-		site := sites[i]
-		if !hidden && slices.ContainsFunc(step.Task.Args.All(), func(arg *varfile.Var) bool {
-			return arg.Value == site.Scalar && usualNames.Covers(arg.Name)
-		}) {
-			continue
-		}
-		if hidden {
-			render(step.TemplatesOf(site))
-			for _, name := range u.index.NamesIn(site) {
-				names[name] = true
-			}
-			continue
-		}
-		for _, read := range u.index.ReadsIn(site) {
-			if read.Route == xref.Direct {
-				names[read.Name] = true
-			}
+		render(step.TemplatesOf(sites[i]))
+		for _, name := range u.index.NamesIn(sites[i]) {
+			names[name] = true
 		}
 	}
 	return names

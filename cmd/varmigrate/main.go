@@ -56,13 +56,10 @@ func main() {
 }
 
 // gcPercent is high, since most of the heap is syntax trees that stay in use and collections free little. golden keeps
-// and discards far more than the other commands, and lint runs in hooks, where memory counts as much as time.
+// and discards far more than the other commands.
 func gcPercent(args []string) int {
-	switch {
-	case len(args) > 1 && args[1] == "golden":
+	if len(args) > 1 && args[1] == "golden" {
 		return 125
-	case len(args) > 1 && args[1] == "lint":
-		return 100
 	}
 	return 400
 }

@@ -187,12 +187,10 @@ func (c *compiler) dependsOn(
 		if slices.ContainsFunc(read.Chain, func(from scoped.Source) bool { return slices.Contains(scopes, from.Scope) }) {
 			return read
 		}
-		for _, view := range read.Views {
-			for _, candidate := range view.Under(read.Name, read.Chain) {
-				if slices.Contains(scopes, candidate.Level.Scope()) ||
-					candidate.Level != vars.SetFact && c.dependsOn(candidate.File, candidate.Value, seen, scopes...) != nil {
-					return read
-				}
+		for level, v := range read.MayFind() {
+			if slices.Contains(scopes, level.Scope()) ||
+				level != vars.SetFact && c.dependsOn(v.File, v.Value, seen, scopes...) != nil {
+				return read
 			}
 		}
 	}

@@ -3,6 +3,7 @@ package migrate
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -13,6 +14,7 @@ import (
 	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/ansible/plan"
 	"github.com/varmigrate/varmigrate/internal/ansible/scoped"
+	"github.com/varmigrate/varmigrate/internal/ansible/vars"
 	"github.com/varmigrate/varmigrate/internal/ansible/xref"
 	"github.com/varmigrate/varmigrate/internal/lang/layout"
 	"github.com/varmigrate/varmigrate/internal/lang/tree"
@@ -164,6 +166,13 @@ func (m *migration) translate(t *tag) *Refusal {
 	for _, read := range t.reads {
 		if _, taken := scoped.ScopeNamed(read.Name); taken && !read.Fixed {
 			return &Refusal{"a variable has the name of a scope; rename it", read.Name}
+		}
+		if read.StandIns != nil {
+			return &Refusal{
+				fmt.Sprintf("its variable may get any of more than %d loaded templates; give each role its own names",
+					vars.ListedTemplates),
+				read.Site.Variable,
+			}
 		}
 		if m.UnknownScope(read.Read) {
 			return &Refusal{"nothing defines the name, which would be taken for a misspelt scope", read.Name}

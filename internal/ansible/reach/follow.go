@@ -35,6 +35,7 @@ type walker struct {
 	selected []*vars.Candidate
 	// touchedLoads says which of the loads that lists leave out each play has touched.
 	touchedLoads map[*ansible.Play]vars.SeenLoads
+	crowds       map[firstLoad]*crowd
 }
 
 // A rendering is a template that a site includes, imports or looks up.
@@ -53,6 +54,7 @@ func (a *Analysis) newWalker(exclusive bool) *walker {
 		choices:   map[choice]*answer{},
 
 		touchedLoads: map[*ansible.Play]vars.SeenLoads{},
+		crowds:       map[firstLoad]*crowd{},
 	}
 }
 
@@ -89,6 +91,7 @@ func (a *Analysis) followRuns(nowhere *plan.Step) {
 		}
 	})
 	a.noteViews(walkers)
+	noteStandIns(walkers)
 	a.spellOutLoads()
 	a.inheritLocals(walkers)
 }

@@ -28,6 +28,8 @@ type list struct {
 	// With many inventories, most candidates do not.
 	values   []lazyValue
 	valuesIn *ansible.Play
+	// distant holds the loads that are left out, though their values may be evaluated too.
+	distant *vars.EarlierLoads
 }
 
 // A lazyValue is the sites of a definition, and the load of its file, if any.

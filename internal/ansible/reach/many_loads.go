@@ -25,7 +25,7 @@ func (r *Read) seesPast(earlier *vars.EarlierLoads, from *plan.Load) bool {
 
 // touchEarlier notes the files that may win, and that a list leaves out.
 func (v *visit) touchEarlier(earlier *vars.EarlierLoads) {
-	if earlier == nil || earlier.HiddenBy != nil || v.touched == nil {
+	if earlier.HiddenBy != nil || v.touched == nil {
 		return
 	}
 	play := v.at.Step.Play.Play

@@ -47,6 +47,9 @@ type Read struct {
 	// Own is set for a task's own result, which its until and failed_when see before it is registered. It has no views.
 	Own   bool
 	Views []View
+	// StandIns is set for a read in Jinja that has only some of its views, or stands in for one. These reads have the
+	// rest, and maybe more.
+	StandIns []*Read
 
 	// Number is its place in [Analysis.Reads].
 	Number int

@@ -84,11 +84,14 @@ func (v View) Under(name string, chain []scoped.Source) []*vars.Candidate {
 // Gives reports whether [View.Under] is the [Same] as some winners.
 func (v View) Gives(name string, chain []scoped.Source, winners []*vars.Candidate) bool {
 	var room [32]*vars.Candidate
-	chosen := v.At.AppendSelected(room[:0], v.All, name, chain, v.From)
+	chosen := v.At.AppendSelected(slices.Grow(room[:0], len(v.All)), v.All, name, chain, v.From)
 	return Same(v.appendWinners(chosen[:0], chosen), winners)
 }
 
 // Erasable reports whether stock Ansible gives the bare name the meaning that the read has.
 func (r *Read) Erasable() bool {
-	return !slices.ContainsFunc(r.Views, func(v View) bool { return !v.Gives(r.Name, r.Chain, v.Today()) })
+	return !slices.ContainsFunc(r.Views, func(v View) bool {
+		mayDiffer := r.Chain != nil || slices.ContainsFunc(v.All, (*vars.Candidate).Enclosed)
+		return mayDiffer && !v.Gives(r.Name, r.Chain, v.Today())
+	})
 }

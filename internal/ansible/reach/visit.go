@@ -212,8 +212,9 @@ func (v *visit) values(found *list) (until int) {
 		for _, value := range found.values {
 			until = min(until, v.sites(value.sites, value.from))
 		}
-		return until
+		return min(until, v.distantValues(found.distant))
 	}
+	found.distant = nil
 	var values []lazyValue
 	merging := false
 	for _, c := range found.candidates {
@@ -227,8 +228,9 @@ func (v *visit) values(found *list) (until int) {
 				until = min(until, v.sites(sites, c.Load))
 			}
 		}
-		if c.Level == vars.IncludeVars {
+		if c.Level == vars.IncludeVars && found.earlier != nil {
 			v.touchEarlier(found.earlier)
+			found.distant = found.earlier.Distant
 		}
 		merging = merging || v.at.Merges(*c)
 		if c.Always() && c.Level != vars.ExtraVars && !merging {
@@ -237,7 +239,7 @@ func (v *visit) values(found *list) (until int) {
 	}
 	found.values = values
 	found.valuesIn = play
-	return until
+	return min(until, v.distantValues(found.distant))
 }
 
 // isEager reports whether a definition's value is settled before it is read.

@@ -11,10 +11,23 @@ import (
 // EarlierLoads are loads of a name in a run, where a list of candidates does not spell them all out. With n
 // roles that each load and read a name, the whole lists would take time in n².
 type EarlierLoads struct {
-	// HiddenBy is the load after them, if that surely ran. Otherwise they may win, and none has a namespace. Those whose
-	// value is a template, or that surely ran, are then listed all the same.
+	// HiddenBy is the load after them, if that surely ran. Otherwise they may win, and none has a namespace. Those that
+	// surely ran, and the latest whose values are templates, are then listed all the same.
 	HiddenBy *plan.Load
-	writers  []writer
+	// Distant holds the first of them, if there are too many templates among the rest to list theirs too.
+	Distant *EarlierLoads
+	writers []writer
+}
+
+// ListedTemplates is how many templates are listed among the values of earlier loads.
+const ListedTemplates = 32
+
+// Len counts the loads.
+func (e *EarlierLoads) Len() int { return len(e.writers) }
+
+// At returns one of the loads, and its definition of the name.
+func (e *EarlierLoads) At(i int) (*plan.Load, *varfile.Var) {
+	return e.writers[i].Load, e.writers[i].Var
 }
 
 // SeenLoads says how many of each name's loads [EarlierLoads.Unseen] has yielded.
@@ -98,7 +111,7 @@ func (c *Context) latestLoads(name string) ([]Candidate, *EarlierLoads) {
 		return nil, nil
 	}
 	if latest := c.asIncluded(writers[last].candidate(), name); latest.Always() {
-		return []Candidate{latest}, &EarlierLoads{latest.Load, writers[:last]}
+		return []Candidate{latest}, &EarlierLoads{HiddenBy: latest.Load, writers: writers[:last]}
 	}
 	if index.hasNamespace {
 		return nil, nil
@@ -117,20 +130,51 @@ func (c *Context) latestLoads(name string) ([]Candidate, *EarlierLoads) {
 	if last < 0 {
 		return nil, nil
 	}
-	for i := last; i >= 0; i-- {
-		i = max(index.templated[i], index.lastThatMayBeSure(c, writers[:i+1]))
-		if i < 0 || !c.mayFollow(writers[i].Step) {
-			continue
-		}
-		found = append(found, c.asIncluded(writers[i].candidate(), name))
-		if !found[len(found)-1].Always() {
-			continue
-		}
-		// Those that it hides do not win, so a migration may give them namespaces.
-		for _, hidden := range c.earlier(nil, writers[:i]) {
-			found = c.addIncluded(found, 0, hidden, name)
-		}
-		return found, &EarlierLoads{writers: writers[i : last+1]}
+	return c.addEarlierLoads(found, index, writers[:last+1], name)
+}
+
+// addEarlierLoads lists those of some loads that must be listed, and returns the rest.
+func (c *Context) addEarlierLoads(
+	found []Candidate,
+	index *loadIndex,
+	writers []writer,
+	name string,
+) ([]Candidate, *EarlierLoads) {
+	first := index.lastThatMayBeSure(c, writers)
+	for first >= 0 && !c.isSureLoad(writers[first], name) {
+		first = index.lastThatMayBeSure(c, writers[:first])
 	}
-	return found, &EarlierLoads{writers: writers[:last+1]}
+	earlier := &EarlierLoads{writers: writers[max(first, 0):]}
+	listed := 0
+	for i := index.templated[len(writers)-1]; i > first; i = index.templatedBefore(i) {
+		if listed == ListedTemplates {
+			earlier.Distant = &EarlierLoads{writers: writers[first+1 : i+1]}
+			break
+		}
+		if c.mayFollow(writers[i].Step) {
+			found = append(found, c.asIncluded(writers[i].candidate(), name))
+			listed++
+		}
+	}
+	if first < 0 {
+		return found, earlier
+	}
+	found = append(found, c.asIncluded(writers[first].candidate(), name))
+	// Those that it hides do not win, so a migration may give them namespaces.
+	for _, hidden := range c.earlier(nil, writers[:first]) {
+		found = c.addIncluded(found, 0, hidden, name)
+	}
+	return found, earlier
+}
+
+func (c *Context) isSureLoad(by writer, name string) bool {
+	candidate := c.asIncluded(by.candidate(), name)
+	return c.mayFollow(by.Step) && candidate.Always()
+}
+
+func (index *loadIndex) templatedBefore(i int) int {
+	if i == 0 {
+		return -1
+	}
+	return index.templated[i-1]
 }

@@ -16,7 +16,8 @@ const (
 	maxFallbackText = 200
 )
 
-// refuseClutter refuses a load whose conversion would be harder to read than the original.
+// refuseClutter refuses a load whose conversion would be harder to read than the original. Its readers must have been
+// tried.
 func (m *migration) refuseClutter(l *load) *Refusal {
 	if len(l.Passed) > maxPassed {
 		return &Refusal{
@@ -36,7 +37,7 @@ func (m *migration) refuseClutter(l *load) *Refusal {
 				read.describe(),
 			}
 		}
-		if chain := m.chainFor(read); slices.ContainsFunc(chain, isOwn) {
+		if chain := read.inTrial.chain; slices.ContainsFunc(chain, isOwn) {
 			added += (len(chain) - 1) * len(l.Namespace+"."+read.Name+" ?? ")
 		}
 		if added > maxFallbackText {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/varmigrate/varmigrate/internal/ansible/plan"
 	"github.com/varmigrate/varmigrate/internal/ansible/reach"
+	"github.com/varmigrate/varmigrate/internal/ansible/scoped"
 	"github.com/varmigrate/varmigrate/internal/ansible/vars"
 	"github.com/varmigrate/varmigrate/internal/lazy"
 	"github.com/varmigrate/varmigrate/internal/parallel"
@@ -16,16 +17,31 @@ import (
 
 func (m *migration) refuseReaders(l *load) *Refusal {
 	readers := m.byNode[l.Node]
-	if at := parallel.IndexFunc(readers, func(read *naming) bool {
-		if read.triedIn != m.trial {
-			read.triedIn = m.trial
-			read.held = m.stillHolds(read)
-		}
-		return !read.held
-	}); at >= 0 {
+	if at := parallel.IndexFunc(readers, func(read *naming) bool { return !m.holdsInTrial(read) }); at >= 0 {
 		return m.whyNotUpdated(readers[at])
 	}
 	return cmp.Or(m.refusePassing(l), m.refuseClutter(l))
+}
+
+// holdsInTrial is [migration.stillHolds], once for each trial. Many loads may have the same reader.
+func (m *migration) holdsInTrial(read *naming) bool {
+	tried := &read.inTrial
+	switch {
+	case tried.number == m.trial:
+	case read.canRename():
+		chain := m.chainFor(read)
+		*tried = trialResult{number: m.trial, held: chain != nil, chain: chain}
+	default:
+		*tried = trialResult{number: m.trial, held: read.keeps(read.Chain)}
+	}
+	return tried.held
+}
+
+// A trialResult says whether a read kept its meaning in a trial of loads, and with which chain if it can be renamed.
+type trialResult struct {
+	number int
+	held   bool
+	chain  []scoped.Source
 }
 
 // needsPassing reports whether a read needs the load's definition, and cannot ask for it by the namespace.

@@ -39,7 +39,7 @@ func (m *migration) convertLoads() {
 	for progress := true; progress; {
 		progress = m.tryTogether(loads)
 		for _, l := range loads {
-			if withOthers := l.refusal; m.tryTogether([]*load{l}) {
+			if withOthers := l.refusal; m.mayGoAlone(l) && m.tryTogether([]*load{l}) {
 				progress = true
 			} else {
 				l.refusal = withOthers // which does not blame the loads that could have gone with it
@@ -109,6 +109,18 @@ func (l *load) assign(namespace string, passed map[string]bool) {
 		met.Namespace = namespace
 		met.Passed = passed
 	}
+}
+
+// mayGoAlone asks only the reads at which a load may win. They are few, and most that refuse one are among them.
+func (m *migration) mayGoAlone(l *load) bool {
+	if l.converted || m.refuseLoad(l) != nil {
+		return false
+	}
+	m.enclose(l)
+	defer l.assign("", nil)
+	return !slices.ContainsFunc(m.mayWinAt[l.Node], func(read *naming) bool {
+		return read.canRename() && m.spansRoles(read, l) || !m.stillHolds(read)
+	})
 }
 
 // tryTogether converts those of some loads that can go at once, and reports whether there were any.

@@ -79,7 +79,9 @@ type migration struct {
 	tagsIn map[*yaml.Node][]*tag
 	// namings has one for each read, by its number.
 	namings []naming
-	byNode  map[*yaml.Node][]*naming
+	// byNode holds the reads that may find a definition of each load or role entry, and mayWinAt those at which a load's
+	// may win.
+	byNode, mayWinAt map[*yaml.Node][]*naming
 	// contested holds, for a load, a read at which it is one of too many that may win.
 	contested map[*yaml.Node]*naming
 	// roles holds the role of each file.
@@ -117,6 +119,7 @@ func Plan(project *ansible.Project, options Options) *Result {
 		namings:    make([]naming, len(analysis.Reads)),
 		contested:  map[*yaml.Node]*naming{},
 		byNode:     map[*yaml.Node][]*naming{},
+		mayWinAt:   map[*yaml.Node][]*naming{},
 		roles:      map[*varfile.File]*ansible.Role{},
 		structural: map[*varfile.File][]func(*source.Editor){},
 		replaced:   map[*yaml.Node]bool{},

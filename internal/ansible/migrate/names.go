@@ -23,14 +23,13 @@ type naming struct {
 	// role and inInventory are of the file that it is written in.
 	role        *ansible.Role
 	inInventory bool
-	// dependsOn holds where the loads and role entries are written that the passes may change under it.
-	dependsOn []*yaml.Node
-	loaded    bool
+	// dependsOn holds where the loads and role entries are written that the passes may change under it, and wonBy those
+	// of the loads that may win.
+	dependsOn, wonBy []*yaml.Node
+	loaded           bool
 	// chain is how it was to be written before any load was converted.
-	chain []scoped.Source
-	// held says whether it kept its meaning in a trial of loads. Many of them may have the same reader.
-	triedIn int
-	held    bool
+	chain   []scoped.Source
+	inTrial trialResult
 }
 
 var naked = []scoped.Source{{}}
@@ -39,35 +38,61 @@ func (m *migration) noteMeanings() {
 	parallel.Each(m.Reads, func(i int, read *reach.Read) { m.namings[i] = m.newNaming(read) })
 	seen := vars.SeenLoads{}
 	for i := range m.namings {
-		for _, node := range m.namings[i].dependsOn {
-			if readers := m.byNode[node]; len(readers) == 0 || readers[len(readers)-1] != &m.namings[i] {
-				m.byNode[node] = append(readers, &m.namings[i])
-			}
+		n := &m.namings[i]
+		for _, node := range n.dependsOn {
+			m.byNode[node] = append(m.byNode[node], n)
 		}
-		m.noteContested(&m.namings[i], seen)
+		for _, node := range n.wonBy {
+			m.mayWinAt[node] = append(m.mayWinAt[node], n)
+		}
+		m.noteContested(n, seen)
 	}
+}
+
+// A nodeSet holds each node once, in the order in which they came.
+type nodeSet struct {
+	nodes []*yaml.Node
+	// has is made once there are many.
+	has map[*yaml.Node]bool
+}
+
+func (s *nodeSet) add(node *yaml.Node) {
+	const few = 16
+	if s.has[node] || slices.Contains(s.nodes[:min(few, len(s.nodes))], node) {
+		return
+	}
+	if len(s.nodes) == few {
+		s.has = map[*yaml.Node]bool{}
+	}
+	if s.has != nil {
+		s.has[node] = true
+	}
+	s.nodes = append(s.nodes, node)
 }
 
 func (m *migration) newNaming(read *reach.Read) naming {
 	f := read.Site.File
 	n := naming{Read: read, meanings: make([][]*vars.Candidate, len(read.Views)), role: m.roles[f]}
-	dependOn := func(node *yaml.Node) {
-		if last := len(n.dependsOn) - 1; last < 0 || n.dependsOn[last] != node {
-			n.dependsOn = append(n.dependsOn, node)
-		}
-	}
+	var dependsOn, wonBy nodeSet
 	for i, view := range read.Views {
 		n.meanings[i] = view.Under(read.Name, read.Chain)
 		for _, c := range view.All {
 			n.loaded = n.loaded || c.Load != nil
 			if c.Load != nil && !c.Guess {
-				dependOn(c.Load.Node)
+				dependsOn.add(c.Load.Node)
 			}
 			if c.Private() {
-				dependOn(c.Via.Call.Task.Node)
+				dependsOn.add(c.Via.Call.Task.Node)
+			}
+		}
+		for _, c := range n.meanings[i] {
+			if c.Load != nil {
+				wonBy.add(c.Load.Node)
 			}
 		}
 	}
+	n.dependsOn = dependsOn.nodes
+	n.wonBy = wonBy.nodes
 	n.inInventory = n.loaded &&
 		(m.Project.Kind(f) == ansible.InventoryFile || strings.Contains(f.Abs, "group_vars") || strings.Contains(f.Abs, "host_vars"))
 	return n

@@ -43,8 +43,9 @@ var (
 		"meta":      MetaFile,
 		"files":     0,
 	}
-	startsPlay = lazy.Regexp(`^\x{feff}? {0,4}(- +| {2})\{?["']?(hosts|(ansible\.builtin\.)?import_playbook)["']?:`)
-	playLine   = lazy.Regexp(`(?m)^(- | {2})(hosts|(ansible\.builtin\.)?import_playbook):`)
+	startsPlay = lazy.Regexp(`^\x{feff}? {0,4}(- +| {2}|\[ *)(\{(.*, *| *))?` +
+		`["']?(hosts|(ansible\.builtin\.)?import_playbook)["']?:`)
+	playLine = lazy.Regexp(`(?m)^(- | {2})(hosts|(ansible\.builtin\.)?import_playbook):`)
 )
 
 // roleOf finds the role that a folder lies in, and the role's folder that holds it.

@@ -45,7 +45,7 @@ There is no fix where the old result was probably not meant:
 - a string such as ´"false"´, which is true;
 - a number from a template, which before 2.19 is text, and true even if it is 0;
 - the position from ´find()´;
-- a condition that is quoted twice, or that YAML reads as a mapping.
+- a condition that is quoted twice, or that YAML reads as a mapping or a list.
 
 Nor is there one for text that may have become data before 2.19, or for a release before 2.10, which lacks ´truthy´.`),
 	Example: `-- site.yml --
@@ -206,8 +206,14 @@ func checkConstantCondition(p *check.Pass, task *ansible.Task, conditional ansib
 	case item.Kind == yaml.MappingNode && (len(item.Content) == 0 || item.Content[0].Kind != yaml.MappingNode):
 		d.Message = "YAML reads this condition as a mapping, which was always true; " + nonBooleanFails
 		d.Advice = "put it in quotes, and review what then runs"
+	case item.Kind == yaml.SequenceNode && len(item.Content) > 0:
+		d.Message = "this is a list within the list of conditions, which was always true; " + nonBooleanFails
+		d.Advice = "remove the second dash, and review what then runs"
 	case item.Kind != yaml.ScalarNode:
 		return
+	case item.Tag == "!!float":
+		d.Message = "this is a number, and " + nonBooleanFails
+		d.Advice = "write true or false"
 	case isNumber && item.Style == 0:
 		d.Message = "this is a number, and " + nonBooleanFails
 		d.Advice = fmt.Sprint("write ", number != 0)

@@ -16,7 +16,7 @@ var nothingWhereTextWas = &check.Rule{
 	Name:     "nothing-where-text-was",
 	Severity: check.Warning,
 	Fixes:    check.Restores,
-	Summary:  "A template or macro that prints nothing, which gave empty text before 2.19",
+	Summary:  "A template or macro that prints nothing or gives None, which was empty text before 2.19",
 	Doc: check.Doc(`
 | Value | From ansible-core 2.19 | Fix |
 |---|---|---|
@@ -24,10 +24,14 @@ var nothingWhereTextWas = &check.Rule{
 | ´('x' if c) \| default('d')´ | ´default´ does not apply | ´else 'd'´ |
 | ´{% if c %}x{% endif %}´, a ´for´ over nothing | None | ´{% else %}{{ '' }}´, or ´{{ '' }}´ before it |
 | A macro that prints nothing | None | ´{{ '' }}´ at its end |
-| ´regex_search´ with no match, as all of a value | None | ´\| default('', true)´ |
+| ´regex_search´ with no match, a lookup that ignores errors | None | ´\| default('', true)´ |
+| ´x if c else none´, ´default(none)´, ´d.get('k')´ | None | ´''´ in its place |
+| A key whose value is null | None | None, as the key may hold other values |
 
-None is reported only where it matters: ´length´, ´+´ and ´indent´ fail on it, it does not equal ´''´, and ´~´, ´trim´ and ´environment´
-spell it ´None´. A tag prints nothing for it, and from 2.19.1 a module takes it for empty text.`),
+The last three rows are for an expression that is all of a value. A name alone kept its null before 2.19 too.
+
+None is reported only where it matters: ´length´, ´+´ and ´indent´ fail on it, it does not equal ´''´, and ´~´, ´trim´, ´join´ and
+´environment´ spell it ´None´. A tag prints nothing for it, and from 2.19.1 a module takes it for empty text.`),
 	Example: `-- site.yml --
 - hosts: all
   vars:
@@ -53,7 +57,7 @@ spell it ´None´. A tag prints nothing for it, and from 2.19.1 a module takes i
 	}),
 }
 
-const mindsNone = needsText | measures | dumps | spells | comparesText
+const mindsNone = needsText | measures | dumps | spells | spellsElement | comparesText
 
 func checkEmptyResult(p *check.Pass, site *ansibleSite, n ast.Node) {
 	switch n := asJinja(n).(type) {
@@ -78,23 +82,25 @@ func checkEmptyResult(p *check.Pass, site *ansibleSite, n ast.Node) {
 		if filterName(n) == "regex_search" {
 			checkFailedSearch(p, site, n)
 		}
+	case *ast.Nil:
+		reportNullResult(p, site, n, "none as all of a value", "write ''", check.Replace(n, site.Quoted("")))
+	case *ast.Call:
+		checkCallForNone(p, site, n)
+	case *ast.Member, *ast.Index:
+		checkNullKey(p, site, n)
 	}
 }
 
 // checkFailedSearch reports a search whose readers ask whether it is empty. To any other, it is meant to match.
 func checkFailedSearch(p *check.Pass, site *ansibleSite, search *ast.Filter) {
 	uses := slices.DeleteFunc(site.usesOfValue(), func(use valueUse) bool {
-		if use.need != measures || use.node == nil {
-			return use.need&(comparesText|testsType|testsTruth) == 0
-		}
-		filter, isFiltered := asJinja(use.site.parentOf(use.node)).(*ast.Filter)
-		return !isFiltered || filterName(filter) != "length" && filterName(filter) != "count"
+		return use.need&(comparesText|testsType|testsTruth) == 0 && !use.isLength()
 	})
 	reportNone(p, site, uses, check.Diagnostic{
 		Place:   site.At(search.Span),
 		Message: "without a match this value was empty text, and is None from ansible-core 2.19",
 		Advice:  "add default('', true)",
-		Fix:     site.Edit(site.piped(search, "default("+site.Quoted("")+", true)")...),
+		Fix:     site.Edit(site.orEmptyText(search)...),
 	})
 }
 
@@ -106,10 +112,35 @@ func reportNone(p *check.Pass, site *ansibleSite, uses valueUses, d check.Diagno
 	if !uses.has(mindsNone) || uses.has(testsType) || site.wasNative() {
 		return
 	}
-	// A test of its truth may keep None from the other uses.
+	// A test of its truth may keep None from the other uses, unless one of those is the guard itself.
+	if guards := uses.guardsByLength(); len(guards) > 0 {
+		uses = guards
+	}
 	d.Minor = d.Minor || uses.has(testsTruth)
 	d.Related = uses.related(site, mindsNone, "it is used as text here")
 	p.Report(d)
+}
+
+// guardsByLength lists the conditions such as x | length > 0, of tasks that do not test the value's truth too.
+func (uses valueUses) guardsByLength() (guards valueUses) {
+	testing := map[*ansible.Task]bool{}
+	for _, use := range uses {
+		testing[use.site.Task] = testing[use.site.Task] || use.need&testsTruth != 0
+	}
+	for _, use := range uses {
+		if use.isLength() && use.site.Keyword == "when" && !testing[use.site.Task] {
+			guards = append(guards, use)
+		}
+	}
+	return guards
+}
+
+func (use valueUse) isLength() bool {
+	if use.need != measures || use.node == nil {
+		return false
+	}
+	filter, isFiltered := asJinja(use.site.parentOf(use.node)).(*ast.Filter)
+	return isFiltered && (filterName(filter) == "length" || filterName(filter) == "count")
 }
 
 func checkSilentTemplate(p *check.Pass, site *ansibleSite) {

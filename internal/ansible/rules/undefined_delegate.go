@@ -8,6 +8,7 @@ import (
 	"go.yaml.in/yaml/v4"
 
 	"github.com/varmigrate/varmigrate/ast"
+	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/ansible/plan"
 	"github.com/varmigrate/varmigrate/internal/ansible/types"
 	"github.com/varmigrate/varmigrate/internal/ansible/xref"
@@ -28,6 +29,7 @@ Ansible renders ´delegate_to´ before it looks at ´when´, and used to pass ov
 - the result of a task that is skipped along with this one;
 - a host of a group that some code allows to be missing, if the ´when´ is about that group or a variable named after it.
 
+A task with a computed loop is reported only if its own ´when´ is ´name is defined´, since the loop may be empty otherwise.
 There is no fix, since a default would run the task on another host where it now fails. A ´when´ on ´include_tasks´ is safe.`),
 	Example: `-- site.yml --
 - hosts: all
@@ -48,14 +50,22 @@ There is no fix, since a default would run the task on another host where it now
 
 func checkDelegate(p *check.Pass, site *ansibleSite) {
 	steps := site.project.Steps[site.Task]
-	// A loop that is computed may be empty in just that case, and nothing is rendered then.
-	if _, over := site.Task.Loop(); len(steps) == 0 || over != nil && over.Kind != yaml.SequenceNode {
+	if len(steps) == 0 {
 		return
+	}
+	_, over := site.Task.Loop()
+	// A loop that is computed may be empty in just that case, and nothing is rendered then. The author did not count on
+	// that if the task itself asks whether the name is defined.
+	mayBeSpared := func(name string) bool {
+		asks := func(when *yaml.Node) bool { return when.Value == name+" is defined" }
+		return over != nil && over.Kind != yaml.SequenceNode &&
+			(strings.Contains(over.Value, name) || !slices.ContainsFunc(ansible.Listed(site.Task.Keyword("when")), asks))
 	}
 	reads := site.project.ReadsIn(site.Site)
 	for i := range reads {
 		read := &reads[i]
-		if read.Route != xref.Direct || isGuarded(read) || site.hasGuardOf(read.Name, nil) || site.isInChoice(read.Node) {
+		if read.Route != xref.Direct || isGuarded(read) || site.hasGuardOf(read.Name, nil) || site.isInChoice(read.Node) ||
+			mayBeSpared(read.Name) {
 			continue
 		}
 		value := site.pathFrom(read.Node)

@@ -7,6 +7,7 @@ import (
 	"github.com/varmigrate/varmigrate/ast"
 	"github.com/varmigrate/varmigrate/internal/ansible/types"
 	"github.com/varmigrate/varmigrate/internal/lang/jinjanames"
+	"github.com/varmigrate/varmigrate/internal/lang/tree"
 	"github.com/varmigrate/varmigrate/internal/source"
 )
 
@@ -27,6 +28,7 @@ const (
 	stores                          // takes it out of the template engine
 	passesToModule                  // as an argument that may be of any type
 	rendersAgain                    // set_fact and loops, before 2.19
+	spellsElement                   // takes each element of a list for text: join, reject('equalto', '')
 )
 
 // textArguments are options that take text in the modules that have them, or that take it as well as data.
@@ -137,6 +139,51 @@ func needOfParent(site *ansibleSite, parent, n ast.Node, above []ast.Node) (what
 		return needOfFiltered(parent, n)
 	}
 	return 0, false
+}
+
+// keepingMembers are filters whose result holds what their subject did, under the same keys.
+var keepingMembers = strings.Fields("default d mandatory list unique sort union combine")
+
+// needOfMember is [needOfParent] for a value that some keys lead to, within the operand.
+func needOfMember(parent, n ast.Node, keys []string) (what need, passesOn bool) {
+	isElement := len(keys) == 1 && keys[0] == anyElement
+	switch parent := asJinja(parent).(type) {
+	case *ast.Paren:
+		return 0, true
+	case *ast.Conditional:
+		return 0, parent.Cond != n
+	case *ast.Binary:
+		return 0, parent.Op == ast.Add
+	case *ast.Filter:
+		switch name := filterName(parent); {
+		case isElement && parent.X == n && name == "join":
+			return spellsElement, false
+		case isElement && parent.X == n && dropsEmptyText(parent):
+			return spellsElement, true
+		default:
+			return 0, slices.Contains(keepingMembers, name)
+		}
+	case *ast.Call, *ast.Pipe: // expr's own form of select and reject
+		if name, args := tree.Called(parent); isElement && name == "filter" && len(args) == 2 && args[0] == n &&
+			slices.ContainsFunc(ast.All[*ast.String](args[1]), func(text *ast.String) bool { return text.Value == "" }) {
+			return spellsElement, true
+		}
+	}
+	return 0, false
+}
+
+func dropsEmptyText(filter *ast.Filter) bool {
+	isEmptyText := func(n ast.Node) bool { return isText(n, "") }
+	switch filterName(filter) {
+	case "select", "reject":
+		return slices.ContainsFunc(filter.Args, isEmptyText)
+	case "difference":
+		return slices.ContainsFunc(filter.Args, func(arg ast.Node) bool {
+			list, isList := arg.(*ast.List)
+			return isList && slices.ContainsFunc(list.Items, isEmptyText)
+		})
+	}
+	return false
 }
 
 func needOfFiltered(filter *ast.Filter, n ast.Node) (what need, passesOn bool) {

@@ -68,7 +68,7 @@ const mostSitesFollowed = 40
 // usesOfValue lists what is done with the result of a site.
 func (site *ansibleSite) usesOfValue() valueUses {
 	f := useFinder{seen: map[*ansibleSite]bool{}, start: site}
-	f.followSite(site)
+	f.followSite(site, nil)
 	return f.uses
 }
 
@@ -107,18 +107,24 @@ func (f *useFinder) add(what need, site *ansibleSite, n ast.Node) {
 	}
 }
 
-func (f *useFinder) followSite(site *ansibleSite) {
+// followSite follows the result of a site, or the member of it that some keys lead to.
+func (f *useFinder) followSite(site *ansibleSite, inner []string) {
 	if f.seen[site] || len(f.seen) > mostSitesFollowed {
 		return
 	}
 	f.seen[site] = true
 	v, keys := site.definition()
-	if site.Variable == "" {
+	switch {
+	case site.Variable != "":
+	case len(inner) > 0:
+		f.add(stores, site, nil)
+	default:
 		f.add(stores|needOfPlace(site), site, nil)
 	}
 	if v == nil {
 		return
 	}
+	keys = append(keys, inner...)
 	var onlyIn *ansible.Task
 	if site.Keyword == "vars" && site.Task != nil && !holdsTasks(site.Task) {
 		onlyIn = site.Task
@@ -148,16 +154,16 @@ func (f *useFinder) followName(p *ansibleProject, name string, keys []string, on
 func (f *useFinder) followNode(site *ansibleSite, n ast.Node, keys []string) {
 	above := site.ancestors(n)
 	for _, parent := range above {
-		if len(keys) > 0 {
-			owner, key, isKeyed := tree.Keyed(parent)
-			if !isKeyed || owner != n || key != keys[0] {
-				return
-			}
+		var what need
+		passesOn := true
+		switch owner, key, isKeyed := tree.Keyed(parent); {
+		case len(keys) == 0:
+			what, passesOn = needOfParent(site, parent, n, above)
+		case isKeyed && owner == n && key == keys[0]:
 			keys = keys[1:]
-			n = parent
-			continue
+		default:
+			what, passesOn = needOfMember(parent, n, keys)
 		}
-		what, passesOn := needOfParent(site, parent, n, above)
 		f.add(what, site, n)
 		if !passesOn {
 			return
@@ -166,6 +172,8 @@ func (f *useFinder) followNode(site *ansibleSite, n ast.Node, keys []string) {
 	}
 	if len(keys) == 0 {
 		f.followRoot(site, n)
+	} else if site.isResult(n) {
+		f.followSite(site, keys)
 	}
 }
 
@@ -183,7 +191,7 @@ func (f *useFinder) followRoot(site *ansibleSite, root ast.Node) {
 		case tag.Keyword == "for" || tag.Keyword == "if" || tag.Keyword == "elif":
 			f.add(testsTruth, site, root)
 		case tag.Keyword == "" && site.isResult(root):
-			f.followSite(site)
+			f.followSite(site, nil)
 		}
 	}
 }
@@ -243,7 +251,10 @@ func (site *ansibleSite) isArgument() bool {
 		(site.Keyword == site.Task.ModuleKey.Value || site.Keyword == "args")
 }
 
-// keysTo finds a scalar in nested mappings. It follows no alias, since a site belongs to where it is written.
+// anyElement is the key of an element of a list.
+const anyElement = "\x00element"
+
+// keysTo finds a scalar in nested mappings and lists. It follows no alias, since a site belongs to where it is written.
 func keysTo(value, scalar *yaml.Node) ([]string, bool) {
 	if value == scalar {
 		return nil, true
@@ -251,6 +262,11 @@ func keysTo(value, scalar *yaml.Node) ([]string, bool) {
 	for i := 0; value.Kind == yaml.MappingNode && i+1 < len(value.Content); i += 2 {
 		if keys, found := keysTo(value.Content[i+1], scalar); found {
 			return append([]string{value.Content[i].Value}, keys...), true
+		}
+	}
+	for i := 0; value.Kind == yaml.SequenceNode && i < len(value.Content); i++ {
+		if keys, found := keysTo(value.Content[i], scalar); found {
+			return append([]string{anyElement}, keys...), true
 		}
 	}
 	return nil, false

@@ -24,7 +24,10 @@ defaults of a role that no playbook calls.
 
 A cycle through an inline ´if´, an ´or´ or a default's argument is not reported, nor one through a member of a list or mapping: from
 ansible-core 2.19 those are evaluated only as needed. A value that names itself in order to pass on the definition that it hides is
-reported by [´variable-precedence´](#variable-precedence).`),
+reported by [´variable-precedence´](#variable-precedence).
+
+From 2.19 a variable ´ansible_managed´ replaces the text that templates had under that name. One that is made from such a template is
+then a cycle too.`),
 	Example: `-- site.yml --
 - hosts: all
   vars:
@@ -41,7 +44,36 @@ reported by [´variable-precedence´](#variable-precedence).`),
 				reportCycle(p, found)
 			}
 		}
+		checkManagedText(p, project)
 	}),
+}
+
+// checkManagedText finds an ansible_managed that is made from a template which reads it. Before 2.19 each template had
+// its own, which hid the variable.
+func checkManagedText(p *check.Pass, project *ansibleProject) {
+	const name = "ansible_managed"
+	if len(project.Definitions[name]) == 0 {
+		return
+	}
+	reported := map[*ansibleSite]bool{}
+	for _, read := range project.Reads[name] {
+		for _, leading := range project.SitesLeadingTo(read.Site.File) {
+			site := project.siteOf[leading]
+			if site == nil || site.Variable != name || reported[site] || site.Mentions("template_vars") {
+				continue
+			}
+			reported[site] = true
+			d := check.Diagnostic{
+				Place:   site.whole(),
+				Message: "from ansible-core 2.19 the template reads this " + name + ", and fails with a recursive loop",
+				Advice:  "give the variable another name",
+			}
+			if template := project.siteOf[read.Site]; template != nil {
+				d.Related = []check.Related{template.At(read.Node.Range()).Labeled("the template reads it here")}
+			}
+			p.Report(d)
+		}
+	}
 }
 
 // namesOnCycles goes by names alone, and gives the few that may be on a cycle.

@@ -48,6 +48,9 @@ func (a arguments) get(position int, name string) ast.Node {
 	return nil
 }
 
+// Option gives the argument of a name among those of a call, whether it is written in Jinja or in expr, or nil.
+func Option(args []ast.Node, name string) ast.Node { return split(args).get(-1, name) }
+
 func (a arguments) text(position int, name string) (string, bool) {
 	return tree.Text(a.get(position, name))
 }

@@ -8,6 +8,7 @@ import (
 	"go.yaml.in/yaml/v4"
 
 	"github.com/varmigrate/varmigrate/ast"
+	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/ansible/types"
 	"github.com/varmigrate/varmigrate/internal/ansible/xref"
 	"github.com/varmigrate/varmigrate/internal/check"
@@ -37,7 +38,7 @@ A list or mapping with a member that needs an undefined name used to be undefine
 `,
 	Harm: check.Doc(`Without ´proxy´ the second task is skipped before 2.19. From then on it fails.`),
 	Run: check.On(func(p *check.Pass, project *ansibleProject) {
-		for site := range project.sitesMentioning(" is ", "is(") {
+		for site := range project.sitesMentioning(" is ", "is(", "sameas(") {
 			for e := range site.expressions {
 				tree.Walk(e.Root, func(n ast.Node) bool {
 					if test, ok := asJinja(n).(*ast.Test); ok && slices.Contains(typeTests, jinjanames.Short(test.Name)) {
@@ -62,6 +63,9 @@ func checkTypeTest(p *check.Pass, site *ansibleSite, test *ast.Test) {
 			return
 		}
 	} else if _, _, isKeyed := tree.Keyed(test.X); !isKeyed || !project.kinds.TypeOf(site.Site, test.X).Seen().May(types.Undefined) {
+		return
+	}
+	if site.isSureField(test.X) {
 		return
 	}
 	if strings.Contains(site.Value[:test.Start], subject+" ==") ||
@@ -96,6 +100,43 @@ func checkTypeTest(p *check.Pass, site *ansibleSite, test *ast.Test) {
 		d.Fix = site.Edit(check.Wrap(test, "("+guard, ")")...)
 	}
 	p.Report(d)
+}
+
+// isSureField reports whether a node reads a field that a result has here. A task that is not skipped always gives
+// failed, and the fields of its module unless it fails.
+func (site *ansibleSite) isSureField(n ast.Node) bool {
+	owner, key, _ := tree.Keyed(n)
+	if owner == nil || site.Task == nil {
+		return false
+	}
+	read := site.project.ReadAt(site.Site, owner)
+	if read == nil {
+		return false
+	}
+	setters := site.settersOf(read.Name)
+	if len(setters) != 1 {
+		return false
+	}
+	task := site.project.taskThatSets(setters[0])
+	if task == nil || !task.Registers(read.Name) || task.Loops() || !site.runsOnlyAfter(task) {
+		return false
+	}
+	isOfCommand := slices.Contains([]string{"command", "shell"}, task.Module) &&
+		slices.Contains([]string{"rc", "stdout", "stderr"}, key)
+	return key == "failed" || isOfCommand && task.Keyword("ignore_errors") == nil && task.Keyword("failed_when") == nil
+}
+
+// runsOnlyAfter reports whether a task has no condition that the site's own task lacks.
+func (site *ansibleSite) runsOnlyAfter(task *ansible.Task) bool {
+	earlier := site.project.Steps[task]
+	own := site.project.Steps[site.Task]
+	if len(earlier) == 0 || len(own) == 0 {
+		return !task.Conditional()
+	}
+	shared := conditionsOver(own[0], true)
+	return !slices.ContainsFunc(conditionsOver(earlier[0], true), func(condition string) bool {
+		return !slices.Contains(shared, condition)
+	})
 }
 
 // A guard is a test, default or in that asks whether something is there.

@@ -28,8 +28,8 @@ Checks ´when´, ´until´, ´changed_when´, ´failed_when´, ´break_when´ an
 can become the result.
 
 A value is reported if it is no boolean on some path. Its type comes from its definitions, a filter, a fallback such as ´d()´, a fact,
-a module's documented result, a loop's items or an argument spec. A value of unknown type counts only if the project elsewhere
-measures it, loops over it, compares it with text, or prints it under a name that is not a flag's.
+a module's documented result, a loop's items or an argument spec. A value of unknown type, such as the result of a plugin's filter, counts
+only if the project elsewhere measures it, loops over it, compares it with text, or prints it under a name that is not a flag's.
 
 | Condition | Fix |
 |---|---|

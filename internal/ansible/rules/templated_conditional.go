@@ -17,7 +17,7 @@ import (
 var templatedConditional = &check.Rule{
 	Name:     "templated-conditional",
 	Severity: check.Warning,
-	Summary:  "Braces in a condition, which ansible-core 2.19 and later reject or deprecate",
+	Summary:  "Braces in a condition or in `debug`'s `var`, which ansible-core 2.19 and later reject or deprecate",
 	Doc: check.Doc(`
 | Condition | In 2.20 | Fix |
 |---|---|---|
@@ -25,6 +25,7 @@ var templatedConditional = &check.Rule{
 | ´"{{ v }}"´, with v a string | Accepted: v holds an expression | Not reported. A note if the type of v is not known |
 | ´"{{ n }} == 3"´ | Fails | ´(n \| int) == 3´, if n is a number or boolean. It is ´float´ if n may be a fraction, or is for users to set. A string was read as code |
 | ´s == '{{ t }}'´ | Deprecated, until 2.23 | ´s == (t \| string)´, if t is a string that the project writes with no quote or backslash. For any other value the releases disagree |
+| ´debug´'s ´var: hostvars['{{ h }}']´, or any tag beside other text | Fails | ´hostvars[h]´, where each tag is all of a key in quotes |
 
 The filters keep what the braces did: they read text as the value that it spells. ´-e x=false´ gives text, and before 2.19 so does any
 template that gives a number.`),
@@ -39,6 +40,8 @@ template that gives a number.`),
 	Run: check.On(func(p *check.Pass, project *ansibleProject) {
 		for _, site := range project.wantedSites {
 			switch {
+			case site.Task != nil && site.Task.Module == "debug" && !site.IsConditional() && !site.HasExpr():
+				checkBuiltDebugVar(p, site)
 			case !site.IsConditional() || !ansible.Templated(site.Value) || site.HasExpr() || site.Err != nil:
 			case site.Expression != nil:
 				for _, literal := range ast.All[*ast.String](site.Expression) {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/varmigrate/varmigrate/ast"
 	"github.com/varmigrate/varmigrate/internal/ansible"
+	"github.com/varmigrate/varmigrate/internal/ansible/xref"
 	"github.com/varmigrate/varmigrate/internal/check"
 	"github.com/varmigrate/varmigrate/internal/lang/tree"
 	"github.com/varmigrate/varmigrate/internal/source"
@@ -122,6 +123,7 @@ func (f *useFinder) followSite(site *ansibleSite, inner []string) {
 		f.add(stores|needOfPlace(site), site, nil)
 	}
 	if v == nil {
+		f.followItems(site, inner)
 		return
 	}
 	keys = append(keys, inner...)
@@ -134,6 +136,37 @@ func (f *useFinder) followSite(site *ansibleSite, inner []string) {
 		return
 	}
 	f.followName(site.project, v.Name, keys, onlyIn)
+}
+
+// followItems follows a site that is a task's loop, or a part of it, into the task's item.
+func (f *useFinder) followItems(site *ansibleSite, inner []string) {
+	task := site.Task
+	if task == nil || holdsTasks(task) {
+		return
+	}
+	how, over := task.Loop()
+	if over == nil || how != "" && how != "items" && how != "list" {
+		return
+	}
+	keys, found := keysTo(over, site.Site.Scalar)
+	keys = append(keys, inner...)
+	// with_items takes the elements of a list within the list for items of their own.
+	if !found || len(keys) == 0 || keys[0] != anyElement || how == "items" && len(keys) == 1 {
+		return
+	}
+	for _, other := range site.project.Project.Sites(task.File) {
+		if reader := site.project.siteOf[other]; reader != nil && other.Task == task {
+			f.followReadsIn(reader, task.LoopVars()[0], keys[1:])
+		}
+	}
+}
+
+func (f *useFinder) followReadsIn(site *ansibleSite, name string, keys []string) {
+	for _, read := range site.project.ReadsIn(site.Site) {
+		if read.Name == name && read.Route == xref.Direct && !read.MaybeLocal {
+			f.followNode(site, read.Node, keys)
+		}
+	}
 }
 
 func holdsTasks(task *ansible.Task) bool {

@@ -33,8 +33,12 @@ type useKey struct {
 	loop loopSource
 }
 
-// UseOf looks at the other reads of what a node reads. It finds nothing for a node that is no variable or field of one.
+// UseOf looks at the other reads of what a node reads, or the other results of a filter that is not Ansible's own. It
+// finds nothing for any other node.
 func (in *Inferrer) UseOf(site *ansible.Site, n ast.Node) Use {
+	if name := pluginFilterAt(ast.Unparen(n)); name != "" {
+		return in.useOfFilter(name)
+	}
 	read, keys := in.pathOf(site, n)
 	if read == nil {
 		return Use{}
@@ -86,28 +90,86 @@ func (in *Inferrer) findUse(name string, keys []string, reads []*xref.Read) Use 
 	if len(keys) > 0 {
 		last = keys[len(keys)-1]
 	}
-	var found, printed Use
+	var places []usePlace
 	for _, read := range reads {
 		if !strings.Contains(read.Root.Range().In(read.Site.Text), last) {
 			continue
 		}
-		n, outer := descend(read, keys)
-		if n == nil {
+		if n, outer := descend(read.Root, read.Node, keys); n != nil {
+			places = append(places, usePlace{read.Site, n, outer})
+		}
+	}
+	return in.useAt(places, last)
+}
+
+// pluginFilterAt names the filter that a node applies if it is not Ansible's own, and is otherwise empty.
+func pluginFilterAt(n ast.Node) string {
+	_, inJinja := n.(*ast.Filter)
+	if callee, _ := tree.Called(n); !inJinja && callee != jinjanames.Plugin {
+		return ""
+	}
+	name, _, _ := Applied(n)
+	if _, isOwn := jinjanames.Filter(name); isOwn {
+		return ""
+	}
+	return name
+}
+
+func (in *Inferrer) useOfFilter(name string) Use {
+	key := useKey{path: "|" + name}
+	if use, known := in.uses[key]; known {
+		return use
+	}
+	var places []usePlace
+	for _, site := range in.index.Sites {
+		if !site.Mentions(name) {
 			continue
 		}
-		switch kind := in.needOf(read.Site, n, outer); {
+		for _, tag := range site.Tags() {
+			for _, root := range tag.Exprs {
+				places = append(places, resultsOfFilter(site, root, name)...)
+			}
+		}
+	}
+	in.uses[key] = in.useAt(places, name)
+	return in.uses[key]
+}
+
+func resultsOfFilter(site *ansible.Site, root ast.Node, name string) (places []usePlace) {
+	tree.Walk(root, func(n ast.Node) bool {
+		if pluginFilterAt(n) == name {
+			_, outer := descend(root, n, nil)
+			places = append(places, usePlace{site, n, outer})
+		}
+		return true
+	})
+	return places
+}
+
+// A usePlace is a node, with those around it from the inside out.
+type usePlace struct {
+	site  *ansible.Site
+	node  ast.Node
+	outer []ast.Node
+}
+
+// useAt weighs what is done with a value in some places, and its name.
+func (in *Inferrer) useAt(places []usePlace, name string) Use {
+	var found, printed Use
+	for _, at := range places {
+		switch kind := in.needOf(at.site, at.node, at.outer); {
 		case kind == Boolean:
 			return Use{AsFlag: true}
 		case kind == Unknown && printed.Kind == 0:
-			printed = Use{Kind: Text, Site: read.Site, Node: n}
+			printed = Use{Kind: Text, Site: at.site, Node: at.node}
 		case kind != 0 && kind != Unknown && found.Kind == 0:
-			found = Use{Kind: kind, Site: read.Site, Node: n}
+			found = Use{Kind: kind, Site: at.site, Node: at.node}
 		}
 	}
 	switch {
 	case found.Kind != 0:
 		return found
-	case namesFlag(last):
+	case namesFlag(name):
 		return Use{AsFlag: true} // flags are printed too
 	}
 	return printed
@@ -162,20 +224,13 @@ func loopSourceOf(task *ansible.Task) loopSource {
 	return loopSource{file: task.File, list: over}
 }
 
-// descend follows some keys from a read. It gives the node that reads the last, and those around it from the inside
-// out.
-func descend(read *xref.Read, keys []string) (ast.Node, []ast.Node) {
-	var outer []ast.Node
-	span := read.Node.Range()
-	tree.Walk(read.Root, func(n ast.Node) bool {
-		holds := n != read.Node && n.Range().Start <= span.Start && span.End <= n.Range().End
-		if _, isParen := n.(*ast.Paren); holds && !isParen {
-			outer = append(outer, n)
-		}
-		return holds
+// descend follows some keys from a part of an expression. It gives the node that reads the last, and those around it
+// from the inside out.
+func descend(root, n ast.Node, keys []string) (ast.Node, []ast.Node) {
+	outer := slices.DeleteFunc(tree.Ancestors(root, n), func(above ast.Node) bool {
+		_, isParen := above.(*ast.Paren)
+		return isParen
 	})
-	slices.Reverse(outer)
-	n := read.Node
 	for _, wanted := range keys {
 		if len(outer) == 0 {
 			return nil, nil
@@ -283,7 +338,7 @@ func (in *Inferrer) needOfOperator(site *ansible.Site, n ast.Node, parent *ast.B
 
 // textOptions lists the options of modules that never take a boolean.
 var textOptions = strings.Fields(`name path src dest content url repo owner group groups mode user password key line
-	regexp version chdir cmd host port state shell home comment`)
+	regexp version chdir cmd host port zone state shell home comment`)
 
 // needOfTag is needOf for a value that is all of its tag.
 func needOfTag(site *ansible.Site, n ast.Node) Kind {

@@ -18,7 +18,7 @@ func TestScopedSourceHasTheFindingsOfItsOriginal(t *testing.T) {
 	for _, rule := range []string{
 		"non-boolean-conditional", "top-level-fact", "text-that-was-data", "nothing-where-text-was",
 		"data-that-was-text", "omit-in-loop", "tested-undefined", "unstorable-value", "range-as-value",
-		"warns-on-undefined",
+		"warns-on-undefined", "old-type-name",
 	} {
 		paths, err := filepath.Glob("testdata/" + rule + ".*txtar")
 		if err != nil || len(paths) == 0 {

@@ -56,7 +56,8 @@ so there is no fix. That includes a variable's name without braces in a loop's i
 				d.Advice = "compare it, or use is truthy"
 				d.Related = odd
 				d.Quoted = quotedDefinitions(site, x)
-			case site.kindOf(x).May(types.Null|types.Empty) && !isTestedFirst(site, x) || readsEnvironment:
+			case project.kinds.TypeOf(site.Site, x).Seen().May(types.Null|types.Empty) && !isTestedFirst(site, x),
+				readsEnvironment:
 				d.Message = fmt.Sprintf("`%s` may be null or empty", site.Brief(x))
 				d.Advice = "put default(false, true) before bool"
 				fixEmptyForBool(&d, site, e, n, x)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/varmigrate/varmigrate/ast"
 	"github.com/varmigrate/varmigrate/internal/ansible/scoped"
+	"github.com/varmigrate/varmigrate/internal/ansible/types"
 	"github.com/varmigrate/varmigrate/internal/check"
 	"github.com/varmigrate/varmigrate/internal/lang/tree"
 	"github.com/varmigrate/varmigrate/internal/source"
@@ -96,11 +97,11 @@ func leadsThroughKeepingFilters(root ast.Node, to *ast.Filter) bool {
 
 // checkPlaceholder passes over a filter that drops omit from a list or mapping, as Ansible now does itself.
 func checkPlaceholder(p *check.Pass, site *ansibleSite, text *ast.String) {
-	if !strings.Contains(text.Value, "omit_place") {
-		return
+	selects := func(n ast.Node) bool {
+		name, _, _ := types.Applied(n)
+		return name == "filter" || hasAnyPrefix(name, "select", "reject")
 	}
-	if filter, isFilter := asJinja(site.parentOf(text)).(*ast.Filter); isFilter &&
-		hasAnyPrefix(filterName(filter), "select", "reject") {
+	if !strings.Contains(text.Value, "omit_place") || slices.ContainsFunc(site.ancestors(text), selects) {
 		return
 	}
 	p.Report(check.Diagnostic{

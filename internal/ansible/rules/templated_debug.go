@@ -29,9 +29,9 @@ func checkBuiltDebugVar(p *check.Pass, site *ansibleSite) {
 		Message: "ansible-core 2.19 and later fail on a var of debug that mixes tags with other text",
 		Advice:  "write one expression without braces, with lookup('vars', …) for a computed name",
 	}
-	// The expression is a key of the result, which only register could notice.
+	// The expression is printed as the key of its value, so a task that registers that gets no fix.
 	if site.Task.Registered == nil {
-		d.Fix = site.Edit(site.unquotedKeys(template, written, start)...).With(check.Restores)
+		d.Fix = site.Edit(site.unquotedKeys(template, written, start)...).With(check.Repairs)
 	}
 	p.Report(d)
 }

@@ -27,8 +27,8 @@ var undefinedVariable = &check.Rule{
 	Summary:  "An unguarded name that nothing defines",
 	Doc: check.Doc(`
 A warning where the name is a slip or two from a known one, and in scoped source where its scope is unknown or lacks it. Otherwise a
-note, once a file, since inventories often live elsewhere. So is a name that several files spell alike, where an encrypted file may
-define it.
+note, once a file, since inventories often live elsewhere. So is a name that three files spell alike, or two where an encrypted file
+may define it.
 
 A name is taken to be an input, and is not reported, if:
 
@@ -194,7 +194,7 @@ func reportUndefined(p *check.Pass, project *ansibleProject, name string, known 
 	if near, found := nearest.Name(name, slips); found {
 		d.Message = d.Message + "; did you mean " + near + "?"
 		d.Advice = "correct the name, or define it"
-		d.Minor = project.isLikelyEncrypted(name)
+		d.Minor = project.isLikelySupplied(name)
 		if defined := project.Definitions[near]; len(defined) > 0 {
 			d.Related = []check.Related{check.AtVar(defined[0]).Labeled(near + " is defined here")}
 		}
@@ -219,13 +219,15 @@ func reportUndefined(p *check.Pass, project *ansibleProject, name string, known 
 	}
 }
 
-// isLikelyEncrypted reports whether an encrypted file may define a name that several files read. A slip is seldom made
-// twice.
-func (p *ansibleProject) isLikelyEncrypted(name string) bool {
-	reads := p.Reads[name]
-	isElsewhere := func(read *xref.Read) bool { return read.Site.File != reads[0].Site.File }
+// isLikelySupplied reports whether a name is read in too many files for a slip. That is three, or two if an encrypted
+// file may define it.
+func (p *ansibleProject) isLikelySupplied(name string) bool {
+	files := map[*varfile.File]bool{}
+	for _, read := range p.Reads[name] {
+		files[read.Site.File] = true
+	}
 	mayDefine := func(f *varfile.File) bool { return f.Vaulted() && p.Kind(f) == ansible.VarsFile && p.MayHide(f, name) }
-	return slices.ContainsFunc(reads, isElsewhere) && slices.ContainsFunc(p.files, mayDefine)
+	return len(files) > 2 || len(files) == 2 && slices.ContainsFunc(p.files, mayDefine)
 }
 
 func misspeltScope(read *xref.Read) (string, bool) {

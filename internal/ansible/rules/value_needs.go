@@ -54,6 +54,7 @@ func needOfPlace(site *ansibleSite) need {
 	for _, arg := range site.Task.Args.All() {
 		switch {
 		case source.Resolve(arg.Value) != site.Site.Scalar || slices.Contains(textArguments, arg.Name):
+		case arg.Name == "content" && site.Task.Module == "blockinfile": // another name for block
 		case arg.Name == "content":
 			return spells
 		default:

@@ -7,6 +7,7 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
+	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/ansible/plan"
 	"github.com/varmigrate/varmigrate/internal/ansible/vars"
 	"github.com/varmigrate/varmigrate/internal/varfile"
@@ -55,7 +56,11 @@ func defaultedNames(run *plan.Run) []*plan.Doubt {
 
 // refuseInDoubt refuses a tag that reads a name which may come from where the model does not see.
 func (m *migration) refuseInDoubt(t *tag) *Refusal {
+	holdsTag := func(folder string) bool { return ansible.Inside(t.site.File.Abs, folder) }
 	for _, doubt := range m.doubts[t.site.File] {
+		if slices.ContainsFunc(doubt.Spared, holdsTag) {
+			continue
+		}
 		for _, read := range t.reads {
 			fits := func(pattern string) bool { return vars.MatchesPattern(pattern, read.Name) }
 			if slices.ContainsFunc(doubt.Names, fits) {

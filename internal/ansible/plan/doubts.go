@@ -3,6 +3,7 @@ package plan
 import (
 	"fmt"
 	"math"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -27,6 +28,8 @@ type Doubt struct {
 	First, Last int
 	// ValuesOnly is set if it cannot change the level that a name is read from, and so is nothing to a rewrite.
 	ValuesOnly bool
+	// Spared holds the real paths of the folders whose reads it cannot change.
+	Spared []string
 }
 
 // doubt records a doubt about every name, from a step to the end of the run. The caller may narrow it.
@@ -129,7 +132,10 @@ func (b *builder) doubtOptions(step *Step, options keywords.Table) {
 		case !options.Has(arg.Name) && !keywords.TakesAnyOption(task.Module):
 			b.doubtEffect(step, task.Node, "the option %s of %s is not known, and may change it", arg.Name, task.Module)
 		case options.Has(arg.Name) && slices.Contains(literalOptions, arg.Name) && isComputed(arg.Value):
-			b.doubtEffect(step, task.Node, "the option %s of %s is computed", arg.Name, task.Module)
+			doubt := b.doubtEffect(step, task.Node, "the option %s of %s is computed", arg.Name, task.Module)
+			if arg.Name == "public" {
+				b.narrowToRole(doubt, step)
+			}
 		case arg.Name == "apply":
 			b.doubtUnknownKeys(step, arg.Value, keywords.Block)
 		}
@@ -145,6 +151,39 @@ func (b *builder) doubtOptions(step *Step, options keywords.Table) {
 		doubt.Names = []string{b.Project.Pattern(ansible.Search{}, load.Into)}
 	}
 	b.applyModuleDefaults(step)
+}
+
+// narrowToRole is for a call that may or may not be public, and so can only show its role's variables to others.
+func (b *builder) narrowToRole(doubt *Doubt, call *Step) {
+	task := call.Task
+	if call.Calls == nil || call.Unread != "" || ansible.Templated(source.Text(task.Arg("name", "role"))) {
+		return
+	}
+	names := []string{ansible.Wildcard + "role_names"}
+	for uses := []*Use{call.Calls}; len(uses) > 0; uses = append(uses[1:], uses[0].Dependencies...) {
+		use := uses[0]
+		for _, set := range slices.Concat(use.Defaults, use.Vars, []*varfile.Set{use.Keyword, use.Params}) {
+			if set != nil && set.Sealed != nil {
+				return
+			}
+			for _, v := range set.All() {
+				names = append(names, v.Name)
+			}
+		}
+	}
+	for _, step := range b.Steps[call.Index : call.Last+1] {
+		if step.Task.Module == ansible.RoleModule && step.Unread != "" { // a dependency that is not there
+			return
+		}
+	}
+	doubt.Names = names
+	if task.Arg("vars_from", "defaults_from") != nil || len(task.Vars.All()) > 0 {
+		return
+	}
+	// The role itself sees these variables anyway.
+	for _, folder := range []string{"tasks", "handlers", "templates", "defaults", "vars"} {
+		doubt.Spared = append(doubt.Spared, b.Project.Loader.Real(filepath.Join(call.Calls.Role.Dir, folder)))
+	}
 }
 
 // doubtDelegation covers the ways of writing to another host, other than a set_fact with a plain delegate_facts.

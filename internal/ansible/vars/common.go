@@ -72,7 +72,7 @@ func (w *World) stepMayDefine(name string) bool {
 	fits := func(pattern string) bool { return MatchesPattern(pattern, name) }
 	written := &w.writers
 	return len(w.definers().byName[name])+len(written.assigned[name])+len(written.loaded[name]) > 0 ||
-		slices.ContainsFunc(written.patterns, fits) ||
+		written.mayCompute(name) ||
 		slices.ContainsFunc(w.Doubts, func(doubt *plan.Doubt) bool { return slices.ContainsFunc(doubt.Names, fits) }) ||
 		len(w.modulesReturning(name)) > 0 ||
 		slices.ContainsFunc(written.factSources.foreign, func(step *plan.Step) bool {

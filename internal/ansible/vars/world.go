@@ -36,6 +36,8 @@ type World struct {
 	// A source that cannot be read is then taken to hide no definition, and a private role shows its variables as a stock
 	// one does.
 	ForSnapshot bool
+	// WithoutComputedNames leaves out the guesses for a set_fact whose name is a template, on any host.
+	WithoutComputedNames bool
 	// Unneeded, if set, reports whether a play never needs a value. Its names are then read in today's order, as in the
 	// compiled tree.
 	Unneeded func(scalar *yaml.Node, play *plan.Play) bool

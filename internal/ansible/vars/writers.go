@@ -13,8 +13,7 @@ import (
 type writers struct {
 	// assigned holds set_fact and register by name, and computed those whose name is a template.
 	assigned map[string][]writer
-	computed []writer
-	patterns []string // of the computed names
+	computed []*computedName
 	// loaded holds include_vars and lazy sets by name, and sealed the loads of files that cannot be read.
 	loaded map[string][]writer
 	sealed []writer
@@ -30,6 +29,12 @@ type writers struct {
 	// factModules holds those of Ansible's own that the run uses, and that give facts without a prefix.
 	factModules map[string]bool
 	factSources factSources
+}
+
+// A computedName is an assignment whose name is a template, with each step at which it is made.
+type computedName struct {
+	pattern string
+	writers []writer
 }
 
 // A writer is the part of a [Candidate] that is the same wherever it is seen from.
@@ -53,6 +58,16 @@ func (w *World) indexWriters() {
 		factModules: map[string]bool{},
 	}
 	modules := w.Project.FactModules()
+	computed := map[*varfile.Var]*computedName{}
+	addComputed := func(assignment ansible.Assignment, step *plan.Step) {
+		name := computed[assignment.Var]
+		if name == nil {
+			name = &computedName{pattern: w.Project.Pattern(ansible.Search{}, assignment.Name)}
+			computed[assignment.Var] = name
+			index.computed = append(index.computed, name)
+		}
+		name.writers = append(name.writers, writer{Var: assignment.Var, Level: SetFact, Step: step, Guess: true})
+	}
 	for _, step := range w.Steps {
 		if step.Unread != "" {
 			index.unread = append(index.unread, step)
@@ -69,9 +84,7 @@ func (w *World) indexWriters() {
 			written := writer{Var: assignment.Var, Level: SetFact, Step: step}
 			switch {
 			case ansible.Templated(assignment.Name):
-				written.Guess = true
-				index.computed = append(index.computed, written)
-				index.patterns = append(index.patterns, w.Project.Pattern(ansible.Search{}, assignment.Name))
+				addComputed(assignment, step)
 			case assignment.Lazy:
 				written.Level = IncludeVars
 				index.loaded[assignment.Name] = append(index.loaded[assignment.Name], written)
@@ -80,8 +93,7 @@ func (w *World) indexWriters() {
 			}
 		}
 		for _, assignment := range step.Defaulted() {
-			index.computed = append(index.computed, writer{Var: assignment.Var, Level: SetFact, Step: step, Guess: true})
-			index.patterns = append(index.patterns, w.Project.Pattern(ansible.Search{}, assignment.Name))
+			addComputed(assignment, step)
 		}
 		ownModule := modules[task.Module]
 		if ownModule == nil {
@@ -124,7 +136,11 @@ func (w *World) Writes(name string) bool {
 func (index *writers) maySet(name string) bool {
 	return len(index.loaded[name]) > 0 ||
 		slices.ContainsFunc(index.assigned[name], func(by writer) bool { return by.Level != Register }) ||
-		slices.ContainsFunc(index.patterns, func(pattern string) bool { return MatchesPattern(pattern, name) })
+		index.mayCompute(name)
+}
+
+func (index *writers) mayCompute(name string) bool {
+	return slices.ContainsFunc(index.computed, func(by *computedName) bool { return MatchesPattern(by.pattern, name) })
 }
 
 func (index *writers) addLoad(step *plan.Step) {

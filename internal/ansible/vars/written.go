@@ -20,17 +20,17 @@ func (c *Context) earlier(found []Candidate, lists ...[]writer) []Candidate {
 }
 
 func (c *Context) assigned(found []Candidate, name string) []Candidate {
+	first := len(found)
+	if c.abstract() {
+		return c.withLatestGuesses(c.assignedAnywhere(found, name), first, name)
+	}
 	var guesses []writer
-	for i, pattern := range c.world.writers.patterns {
-		if MatchesPattern(pattern, name) {
-			guesses = append(guesses, c.world.writers.computed[i])
+	for _, computed := range c.world.writers.computed {
+		if MatchesPattern(computed.pattern, name) {
+			guesses = append(guesses, computed.writers...)
 		}
 	}
-	if len(guesses) == 0 && c.abstract() {
-		return c.assignedAnywhere(found, name)
-	}
 	slices.SortStableFunc(guesses, func(a, b writer) int { return a.Step.Index - b.Step.Index })
-	first := len(found)
 	found = c.earlier(found, c.world.writers.assigned[name], guesses)
 	kept := found[:first]
 	for _, candidate := range found[first:] {
@@ -44,6 +44,31 @@ func (c *Context) assigned(found []Candidate, name string) []Candidate {
 		}
 	}
 	return c.withUnreadIncludes(kept, first, name)
+}
+
+// withLatestGuesses adds, to the candidates from first on, the latest run of each task whose computed name may be this
+// one. On any host its earlier runs say no more.
+func (c *Context) withLatestGuesses(found []Candidate, first int, name string) []Candidate {
+	if c.world.WithoutComputedNames {
+		return found
+	}
+	written := len(found)
+	for _, computed := range c.world.writers.computed {
+		if !MatchesPattern(computed.pattern, name) {
+			continue
+		}
+		runs := computed.writers
+		for i := c.lastThatMayFollow(runs); i >= 0; i = c.lastThatMayFollow(runs[:i]) {
+			if guess := c.asAssigned(runs[i].candidate(), name); !guess.Never() {
+				found = append(found, guess)
+				break
+			}
+		}
+	}
+	if len(found) > written {
+		slices.SortStableFunc(found[first:], func(a, b Candidate) int { return b.Step.Index - a.Step.Index })
+	}
+	return found
 }
 
 // withUnreadIncludes adds, to the candidates from first on, a guess for each include whose tasks are not known.
@@ -150,7 +175,7 @@ func (c *Context) asAssigned(candidate Candidate, name string) Candidate {
 	if !candidate.Guess || candidate.Never() {
 		return candidate
 	}
-	computed := maybe(false, "the name that it sets is computed: %s", candidate.Name)
+	computed := Verdict{Why: "the name that it sets is computed: " + candidate.Name}
 	if !c.abstract() && candidate.Step.Index < c.Step.Index {
 		if done := c.performer(candidate.Step).perform(); done.namesKnown {
 			computed = Verdict{Holds: done.values[name] != nil, Sure: true}

@@ -50,6 +50,8 @@ type Play struct {
 	Start, End *Step
 	// FirstHandler is the index at which its handlers start.
 	FirstHandler int
+	// GivingImports holds those of its imports that have vars or a when.
+	GivingImports []*ansible.Play
 
 	folders *folderChain
 }

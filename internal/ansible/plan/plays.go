@@ -9,6 +9,7 @@ import (
 
 	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/ansible/keywords"
+	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )
 
@@ -94,6 +95,11 @@ const (
 
 func (b *builder) addPlay(play *Play) {
 	b.play = play
+	for _, entry := range play.Imports {
+		if len(entry.Vars.All()) > 0 || source.Get(entry.Node, "when") != nil {
+			play.GivingImports = append(play.GivingImports, entry)
+		}
+	}
 	play.folders = b.chains.add(play.Book.Dir, nil)
 	b.ranks = map[*Use]int{}
 	b.uses = map[roleCall][]*Use{}

@@ -11,8 +11,15 @@ import (
 // visitAbsentRoles evaluates every value at the calls of roles that are not there, since such a role may read any name.
 func (f *walker) visitAbsentRoles(plays [][]*plan.Play) {
 	var steps []*plan.Step
+	mayBeEvaluated := func(text string) bool {
+		n := f.names[text]
+		return n != nil && (len(n.readers) > 0 || f.hasTemplate(text))
+	}
 	for _, occurrences := range plays {
-		for _, play := range occurrences {
+		if len(callsOfAbsentRoles(occurrences[0])) == 0 {
+			continue
+		}
+		for play := range f.unlike(occurrences, mayBeEvaluated) {
 			steps = append(steps, callsOfAbsentRoles(play)...)
 		}
 	}
@@ -20,10 +27,7 @@ func (f *walker) visitAbsentRoles(plays [][]*plan.Play) {
 		return
 	}
 	names := slices.DeleteFunc(slices.Sorted(maps.Keys(f.Definitions)), func(name string) bool {
-		return !slices.ContainsFunc(
-			f.Definitions[name],
-			func(v *varfile.Var) bool { return len(f.sitesOfValue(v.File, v.Value)) > 0 },
-		)
+		return !f.hasTemplate(name)
 	})
 	for _, step := range steps {
 		v := f.visitAt(step)
@@ -36,6 +40,12 @@ func (f *walker) visitAbsentRoles(plays [][]*plan.Play) {
 			v.values(found)
 		}
 	}
+}
+
+func (f *walker) hasTemplate(name string) bool {
+	return slices.ContainsFunc(f.Definitions[name], func(v *varfile.Var) bool {
+		return len(f.sitesOfValue(v.File, v.Value)) > 0
+	})
 }
 
 // callsOfAbsentRoles gives the first and the last such call of each caller. Those between find what one of these does.

@@ -1,6 +1,7 @@
 package reach
 
 import (
+	"iter"
 	"slices"
 	"sync"
 
@@ -10,7 +11,6 @@ import (
 	"github.com/varmigrate/varmigrate/internal/ansible/plan"
 	"github.com/varmigrate/varmigrate/internal/ansible/vars"
 	"github.com/varmigrate/varmigrate/internal/parallel"
-	"github.com/varmigrate/varmigrate/internal/source"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )
 
@@ -26,6 +26,8 @@ type walker struct {
 	frames  map[*ansible.Play]*frame
 	lists   lists
 	choices map[choice]*answer
+	// lookedUp holds the names that vary, and that it has asked about.
+	lookedUp nameSet
 	// hits is in pages, which are never copied.
 	hits     [][]hit
 	rendered []rendering
@@ -71,7 +73,7 @@ func (a *Analysis) followRuns(nowhere *plan.Step) {
 	}
 	follow := func(occurrences []*plan.Play, exclusive bool) *walker {
 		return work(exclusive, func(f *walker) {
-			for _, play := range occurrences {
+			for play := range f.unlike(occurrences, f.hasLookedUp) {
 				f.followPlay(play)
 			}
 		})
@@ -107,9 +109,7 @@ func (a *Analysis) distinctOccurrences() [][]*plan.Play {
 	for _, run := range a.Runs {
 		past := all
 		for _, play := range run.Plays {
-			if slices.ContainsFunc(play.Imports, func(entry *ansible.Play) bool {
-				return len(entry.Vars.All()) > 0 || source.Get(entry.Node, "when") != nil
-			}) {
+			if len(play.GivingImports) > 0 {
 				past = history{}
 			}
 			if _, met := places[play.Play]; !met {
@@ -126,6 +126,32 @@ func (a *Analysis) distinctOccurrences() [][]*plan.Play {
 	return occurrences
 }
 
+// unlike yields those of a play's occurrences at which some names may find something else than at any before. The
+// names may become more meanwhile. Many playbooks do a little of their own, and then import the same long one.
+func (a *Analysis) unlike(occurrences []*plan.Play, matters func(name string) bool) iter.Seq[*plan.Play] {
+	// Past this many, comparing with each would cost more than it saves.
+	const mostCompared = 16
+	return func(yield func(*plan.Play) bool) {
+		var yielded []vars.Entry
+		for _, play := range occurrences {
+			entry := vars.Entry{World: a.worlds[play.Run], Play: play}
+			isLike := func(other vars.Entry) bool { return entry.IsLike(other, matters) }
+			if slices.ContainsFunc(yielded[:min(len(yielded), mostCompared)], isLike) {
+				continue
+			}
+			yielded = append(yielded, entry)
+			if !yield(play) {
+				return
+			}
+		}
+	}
+}
+
+func (f *walker) hasLookedUp(text string) bool {
+	n := f.names[text]
+	return n != nil && f.lookedUp.has(n)
+}
+
 // longestFirst orders the places of plays so that the cores finish together.
 func longestFirst(plays [][]*plan.Play) []int {
 	order := make([]int, len(plays))
@@ -140,6 +166,7 @@ func longestFirst(plays [][]*plan.Play) []int {
 func (f *walker) world(run *plan.Run) *vars.World {
 	if f.forks[run] == nil {
 		f.forks[run] = f.worlds[run].Fork()
+		f.forks[run].WithoutComputedNames = true // a guess never wins here
 	}
 	return f.forks[run]
 }

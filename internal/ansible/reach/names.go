@@ -37,6 +37,8 @@ func (set nameSet) has(n *name) bool {
 	return n.number/64 < len(set) && set[n.number/64]&(1<<(n.number%64)) != 0
 }
 
+func (set *nameSet) add(n *name) { *entry(set, n.number/64) |= 1 << (n.number % 64) }
+
 func (set nameSet) with(other nameSet) nameSet {
 	set = append(set, make(nameSet, max(0, len(other)-len(set)))...)
 	for i, bits := range other {
@@ -111,7 +113,7 @@ func (x *nameIndex) affectedBy(set *varfile.Set) nameSet {
 	affected := make(nameSet, len(x.names)/64+1)
 	for ; len(queue) > 0; queue = queue[1:] {
 		if n := queue[0]; !affected.has(n) {
-			affected[n.number/64] |= 1 << (n.number % 64)
+			affected.add(n)
 			queue = append(queue, n.readers...)
 		}
 	}

@@ -257,6 +257,7 @@ func (v *visit) lookUp(n *name) *answer {
 	if known.owner == owner && known.holds.has(v.step) {
 		return known
 	}
+	v.lookedUp.add(n)
 	if found := v.candidates(v.context(), n); known.owner != owner || known.list != found {
 		*known = answer{owner: owner, list: found}
 	}

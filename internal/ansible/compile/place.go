@@ -10,7 +10,6 @@ import (
 
 	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/ansible/reach"
-	"github.com/varmigrate/varmigrate/internal/ansible/xref"
 	"github.com/varmigrate/varmigrate/internal/lazy"
 	"github.com/varmigrate/varmigrate/internal/parallel"
 	"github.com/varmigrate/varmigrate/internal/source"
@@ -58,12 +57,8 @@ func isTaken(dir string) bool {
 
 // OutputFolder returns the folder to advise for a project's compiled tree: the usual one, unless paths that lead
 // above the project need another.
-func OutputFolder(project *ansible.Project, usual string) string {
-	if !mayLeadAbove(project) {
-		return usual
-	}
-	analysis, err := reach.Follow(xref.New(project), true)
-	if err != nil {
+func OutputFolder(analysis *reach.Analysis, usual string) string {
+	if !mayLeadAbove(analysis.Project) {
 		return usual
 	}
 	p := newPathFinder(analysis)
@@ -77,7 +72,7 @@ func OutputFolder(project *ansible.Project, usual string) string {
 	return usual
 }
 
-// mayLeadAbove saves most projects an analysis: each of their paths that goes up finds something in the project.
+// mayLeadAbove saves most projects the search: each of their paths that goes up finds something in the project.
 func mayLeadAbove(project *ansible.Project) bool {
 	files := append(slices.Clone(project.Files()), project.Loader.Load(filepath.Join(project.Root, "ansible.cfg")))
 	return parallel.IndexFunc(files, func(f *varfile.File) bool { return mayLeadAboveFrom(project, f) }) >= 0

@@ -36,6 +36,8 @@ type Options struct {
 	Kept func(*varfile.File) *Refusal
 	// Held holds the sites that must stay as they are, with the reasons.
 	Held map[Place]*Refusal
+	// Analysed, if set, may look at the costly analysis of the project, before the passes change it.
+	Analysed func(*reach.Analysis)
 }
 
 // A Site is an expression or a construct, and what became of it.
@@ -108,6 +110,9 @@ func Plan(project *ansible.Project, options Options) *Result {
 	analysis, err := reach.Follow(xref.Over(project, plan.Private(project)), true)
 	if err != nil {
 		return &Result{Errors: []error{err}}
+	}
+	if options.Analysed != nil {
+		options.Analysed(analysis)
 	}
 	m := &migration{
 		Analysis:    analysis,

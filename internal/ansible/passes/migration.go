@@ -8,6 +8,7 @@ import (
 
 	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/ansible/migrate"
+	"github.com/varmigrate/varmigrate/internal/ansible/reach"
 	"github.com/varmigrate/varmigrate/internal/ansible/roundtrip"
 	"github.com/varmigrate/varmigrate/internal/pass"
 	"github.com/varmigrate/varmigrate/internal/varfile"
@@ -23,6 +24,8 @@ type migration struct {
 	errors []pass.FileError
 	// checks counts the round trips that have found faults.
 	checks int
+	// nextSteps says how to run the project once it is migrated.
+	nextSteps string
 }
 
 func newMigration(project *ansible.Project, limits *editLimits, options pass.Options) *migration {
@@ -39,6 +42,7 @@ func newMigration(project *ansible.Project, limits *editLimits, options pass.Opt
 		Wanted:        func(f *varfile.File) bool { return !m.failed[f.Abs] && limits.wanted(f) },
 		Kept:          limits.kept,
 		Held:          map[migrate.Place]*migrate.Refusal{},
+		Analysed:      func(analysis *reach.Analysis) { m.nextSteps = nextSteps(analysis) },
 	}
 	return m
 }

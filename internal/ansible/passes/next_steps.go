@@ -7,16 +7,18 @@ import (
 
 	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/ansible/compile"
+	"github.com/varmigrate/varmigrate/internal/ansible/reach"
 	"github.com/varmigrate/varmigrate/internal/lazy"
 )
 
-func nextSteps(project *ansible.Project) string {
+func nextSteps(analysis *reach.Analysis) string {
+	project := analysis.Project
 	root := project.Loader.Show(project.Root)
 	out := "build"
 	for project.Loader.IsDir(out) && !ansible.IsCompiled(out) {
 		out += "-ansible"
 	}
-	out = shellWord(compile.OutputFolder(project, out))
+	out = shellWord(compile.OutputFolder(analysis, out))
 	run := "ansible-playbook"
 	if len(project.Inventories) == 1 && len(project.Config(project.Root).Inventory) == 0 {
 		relative, err := filepath.Rel(project.Root, project.Loader.Real(project.Inventories[0]))

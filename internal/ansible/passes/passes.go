@@ -85,7 +85,7 @@ func Run(found *workspace.Workspace, options pass.Options, result *pass.Result) 
 			project = migration.project
 			result.Errors = append(result.Errors, migration.errors...)
 			if planned != nil {
-				addPlanned(project, planned, result)
+				migration.addPlanned(planned, result)
 			}
 		default:
 			result.Notes = append(
@@ -104,7 +104,7 @@ func Run(found *workspace.Workspace, options pass.Options, result *pass.Result) 
 	return inputs, nil
 }
 
-func addPlanned(project *ansible.Project, planned *migrate.Result, result *pass.Result) {
+func (m *migration) addPlanned(planned *migrate.Result, result *pass.Result) {
 	for _, err := range planned.Errors {
 		result.Errors = append(result.Errors, pass.NewFileError("", err))
 	}
@@ -137,10 +137,10 @@ func addPlanned(project *ansible.Project, planned *migrate.Result, result *pass.
 		result.Sites = append(result.Sites, site)
 	}
 	for f, edited := range planned.Edited {
-		result.Changes = append(result.Changes, pass.Change{File: f.File, Text: edited.Text, Group: project.Root})
+		result.Changes = append(result.Changes, pass.Change{File: f.File, Text: edited.Text, Group: m.project.Root})
 	}
 	if len(planned.Edited) > 0 {
-		result.Notes = append(result.Notes, project.Assumption(), nextSteps(project))
+		result.Notes = append(result.Notes, m.project.Assumption(), m.nextSteps)
 		result.Notes = slices.DeleteFunc(result.Notes, func(note string) bool { return note == "" })
 	}
 }

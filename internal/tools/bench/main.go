@@ -100,13 +100,17 @@ func main() {
 			run("ten times the hosts", project(filepath.Join(temp, "wide"), 10_000, 1000), command),
 			run("ten times the tasks", project(filepath.Join(temp, "long"), 1000, 10_000), command))
 	}
-	for _, command := range commands {
+	growRoles := func(command, kind, values string) {
 		var growing []job
 		for _, count := range []int{200, 400, 800} {
-			roles := manyRoles(filepath.Join(temp, fmt.Sprint("roles", count)), count)
-			growing = append(growing, run(fmt.Sprintf("%s, %d roles", command, count), roles, command))
+			roles := manyRoles(filepath.Join(temp, fmt.Sprint(kind, count)), count, values)
+			growing = append(growing, run(fmt.Sprintf("%s, %d roles with %s", command, count, kind), roles, command))
 		}
 		compare(growing...)
+	}
+	for _, command := range commands {
+		growRoles(command, "constants", "package: p%d\nservice: s%[1]d\n")
+		growRoles(command, "templates", "package: p%d-{{ version }}\nservice: s-{{ package }}\n")
 	}
 }
 
@@ -136,8 +140,9 @@ func project(dir string, hosts, tasks int) string {
 	return dir
 }
 
-// manyRoles writes one play whose roles all load the same names, each from files of its own.
-func manyRoles(dir string, count int) string {
+// manyRoles writes one play whose roles all load the same names, each from files of its own. values is the
+// format of such a file, for the number of its role.
+func manyRoles(dir string, count int, values string) string {
 	const tasks = `- include_vars: "{{ ansible_facts.os_family }}.yml"
 - debug: {msg: "{{ package }} {{ service }}"}
 `
@@ -149,7 +154,7 @@ func manyRoles(dir string, count int) string {
 		role := filepath.Join(dir, "roles", name)
 		write(filepath.Join(role, "tasks", "main.yml"), tasks)
 		for _, file := range []string{"Debian.yml", "RedHat.yml"} {
-			write(filepath.Join(role, "vars", file), fmt.Sprintf("package: p%d\nservice: s%[1]d\n", i))
+			write(filepath.Join(role, "vars", file), fmt.Sprintf(values, i))
 		}
 	}
 	write(filepath.Join(dir, "hosts.ini"), "host\n")

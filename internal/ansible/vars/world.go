@@ -167,6 +167,8 @@ type Context struct {
 	// unread holds the includes that may have set any name.
 	unread     []Candidate
 	unreadFrom eval.Provenance
+	// earlierRuns is the same for the tasks that set a computed name.
+	earlierRuns map[*computedName]earlierRuns
 
 	// strongest holds the commonest answers, by name, and answers all the others.
 	strongest map[string]*answer

@@ -15,7 +15,7 @@ func (c *Context) earlier(found []Candidate, lists ...[]writer) []Candidate {
 			found = append(found, list[i].candidate())
 		}
 	}
-	slices.SortStableFunc(found[first:], func(a, b Candidate) int { return b.Step.Index - a.Step.Index })
+	slices.SortStableFunc(found[first:], latestFirst)
 	return found
 }
 
@@ -24,52 +24,18 @@ func (c *Context) assigned(found []Candidate, name string) []Candidate {
 	if c.abstract() {
 		return c.withLatestGuesses(c.assignedAnywhere(found, name), first, name)
 	}
-	var guesses []writer
-	for _, computed := range c.world.writers.computed {
-		if MatchesPattern(computed.pattern, name) {
-			guesses = append(guesses, computed.writers...)
-		}
-	}
-	slices.SortStableFunc(guesses, func(a, b writer) int { return a.Step.Index - b.Step.Index })
-	found = c.earlier(found, c.world.writers.assigned[name], guesses)
-	kept := found[:first]
-	for _, candidate := range found[first:] {
-		if candidate.Level == Register {
-			candidate.Verdict = c.reached(candidate.Step)
+	found = c.earlier(found, c.world.writers.assigned[name])
+	for i := first; i < len(found); i++ {
+		if found[i].Level == Register {
+			found[i].Verdict = c.reached(found[i].Step)
 		} else {
-			candidate = c.asAssigned(candidate, name)
-		}
-		if !candidate.Guess || !candidate.Never() {
-			kept = append(kept, candidate)
+			found[i] = c.asAssigned(found[i])
 		}
 	}
-	return c.withUnreadIncludes(kept, first, name)
+	return c.withUnreadIncludes(c.withGuesses(found, first, name), first, name)
 }
 
-// withLatestGuesses adds, to the candidates from first on, the latest run of each task whose computed name may be this
-// one. On any host its earlier runs say no more.
-func (c *Context) withLatestGuesses(found []Candidate, first int, name string) []Candidate {
-	if c.world.WithoutComputedNames {
-		return found
-	}
-	written := len(found)
-	for _, computed := range c.world.writers.computed {
-		if !MatchesPattern(computed.pattern, name) {
-			continue
-		}
-		runs := computed.writers
-		for i := c.lastThatMayFollow(runs); i >= 0; i = c.lastThatMayFollow(runs[:i]) {
-			if guess := c.asAssigned(runs[i].candidate(), name); !guess.Never() {
-				found = append(found, guess)
-				break
-			}
-		}
-	}
-	if len(found) > written {
-		slices.SortStableFunc(found[first:], func(a, b Candidate) int { return b.Step.Index - a.Step.Index })
-	}
-	return found
-}
+func latestFirst(a, b Candidate) int { return b.Step.Index - a.Step.Index }
 
 // withUnreadIncludes adds, to the candidates from first on, a guess for each include whose tasks are not known.
 func (c *Context) withUnreadIncludes(found []Candidate, first int, name string) []Candidate {
@@ -89,7 +55,7 @@ func (c *Context) withUnreadIncludes(found []Candidate, first int, name string) 
 		found = append(found, guess)
 	}
 	if written > 0 {
-		slices.SortStableFunc(found[first:], func(a, b Candidate) int { return b.Step.Index - a.Step.Index })
+		slices.SortStableFunc(found[first:], latestFirst)
 	}
 	return found
 }
@@ -144,7 +110,7 @@ func (c *Context) assignedAnywhere(found []Candidate, name string) []Candidate {
 		if candidate.Level == Register {
 			candidate.Verdict = c.reached(step)
 		} else {
-			candidate = c.asAssigned(candidate, name)
+			candidate = c.asAssigned(candidate)
 		}
 		listed := shortcuts == nil || step == c.Step
 		if listed && !repeated && !candidate.Never() || candidate.Always() {
@@ -167,23 +133,11 @@ func (c *Context) liesApart(step *plan.Step) bool {
 	return false
 }
 
-func (c *Context) asAssigned(candidate Candidate, name string) Candidate {
+func (c *Context) asAssigned(candidate Candidate) Candidate {
 	candidate.Verdict = c.ran(candidate.Step)
 	if c.world.writers.delegating[candidate.Step] {
 		candidate.Verdict = c.delegated(candidate.Step)
 	}
-	if !candidate.Guess || candidate.Never() {
-		return candidate
-	}
-	computed := Verdict{Why: "the name that it sets is computed: " + candidate.Name}
-	if !c.abstract() && candidate.Step.Index < c.Step.Index {
-		if done := c.performer(candidate.Step).perform(); done.namesKnown {
-			computed = Verdict{Holds: done.values[name] != nil, Sure: true}
-		}
-	}
-	candidate.Var = &varfile.Var{Name: name, File: candidate.File, Line: candidate.Line, Value: candidate.Value}
-	candidate.Verdict = candidate.and(computed)
-	candidate.Guess = !computed.Holds
 	return candidate
 }
 

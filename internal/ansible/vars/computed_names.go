@@ -1,0 +1,119 @@
+package vars
+
+import (
+	"slices"
+
+	"github.com/varmigrate/varmigrate/internal/ansible/eval"
+	"github.com/varmigrate/varmigrate/internal/varfile"
+)
+
+// earlierRuns holds those of a [computedName] that may have taken place, latest first. Any name may be one that they
+// set, so they are worked out once for a host and step.
+type earlierRuns struct {
+	runs       []earlierRun
+	provenance eval.Provenance
+}
+
+type earlierRun struct {
+	Candidate
+	// done is nil if it is not known which names the run sets.
+	done *outcome
+}
+
+// withGuesses adds, to the candidates from first on, each run of a task whose computed name is or may be this one.
+func (c *Context) withGuesses(found []Candidate, first int, name string) []Candidate {
+	written := len(found)
+	for _, computed := range c.world.writers.computed {
+		if !MatchesPattern(computed.pattern, name) {
+			continue
+		}
+		for _, run := range c.earlierRunsOf(computed) {
+			if run.done == nil {
+				found = append(found, asGuess(run.Candidate, name))
+			} else if run.done.values[name] != nil {
+				found = append(found, underName(run.Candidate, name))
+			}
+		}
+	}
+	if len(found) > written {
+		slices.SortStableFunc(found[first:], latestFirst)
+	}
+	return found
+}
+
+func (c *Context) earlierRunsOf(computed *computedName) []earlierRun {
+	holder := c
+	if c.round != nil && c.contextKey == (contextKey{Host: c.Host, Step: c.Step}) { // a round has a context of its own
+		holder = c.at(c.Step)
+	}
+	known, ok := holder.earlierRuns[computed]
+	if !ok {
+		known.provenance = c.world.Track(func() { known.runs = c.findEarlierRuns(computed.writers) })
+		if holder.earlierRuns == nil {
+			holder.earlierRuns = map[*computedName]earlierRuns{}
+		}
+		holder.earlierRuns[computed] = known
+	}
+	c.world.provenance.Add(known.provenance)
+	return known.runs
+}
+
+// findEarlierRuns lists only the latest run whose names are not known, since any before it leaves no further doubt.
+func (c *Context) findEarlierRuns(writers []writer) (runs []earlierRun) {
+	hasUnknown := false
+	for i := c.lastThatMayFollow(writers); i >= 0; i = c.lastThatMayFollow(writers[:i]) {
+		run := earlierRun{Candidate: c.asAssigned(writers[i].candidate())}
+		if run.Never() {
+			continue
+		}
+		if run.Step.Index < c.Step.Index {
+			if done := c.performer(run.Step).perform(); done.namesKnown {
+				run.done = done
+			}
+		}
+		if run.done != nil || !hasUnknown {
+			runs = append(runs, run)
+		}
+		hasUnknown = hasUnknown || run.done == nil
+	}
+	return runs
+}
+
+// underName gives a run of a task with a computed name as a definition of the name that it sets.
+func underName(run Candidate, name string) Candidate {
+	run.Var = &varfile.Var{Name: name, File: run.File, Line: run.Line, Value: run.Value}
+	run.Guess = false
+	return run
+}
+
+func asGuess(run Candidate, name string) Candidate {
+	guess := underName(run, name)
+	guess.Verdict = run.and(Verdict{Why: "the name that it sets is computed: " + run.Name})
+	guess.Guess = true
+	return guess
+}
+
+// withLatestGuesses adds, to the candidates from first on, the latest run of each task whose computed name may be this
+// one. On any host its earlier runs say no more.
+func (c *Context) withLatestGuesses(found []Candidate, first int, name string) []Candidate {
+	if c.world.WithoutComputedNames {
+		return found
+	}
+	written := len(found)
+	for _, computed := range c.world.writers.computed {
+		if !MatchesPattern(computed.pattern, name) {
+			continue
+		}
+		runs := computed.writers
+		for i := c.lastThatMayFollow(runs); i >= 0; i = c.lastThatMayFollow(runs[:i]) {
+			if run := c.asAssigned(runs[i].candidate()); !run.Never() {
+				found = append(found, asGuess(run, name))
+				break
+			}
+		}
+	}
+	if len(found) > written {
+		slices.SortStableFunc(found[first:], latestFirst)
+	}
+	return found
+}

@@ -60,7 +60,7 @@ func (c *capture) openAnsible(found *workspace.Workspace, root workspace.Root) (
 	if err := cmp.Or(badRuns, badChoices, p.readFacts()); err != nil {
 		return nil, err
 	}
-	if overflow := plan.Overflow(runs); overflow != nil {
+	if overflow := cmp.Or(plan.Overflow(runs), tooManyComputedNames(runs)); overflow != nil {
 		p.fail(overflow)
 		return nil, nil
 	}

@@ -54,6 +54,9 @@ func (p *ansibleProject) addInventory(
 	for _, run := range all {
 		world := run.world
 		for _, play := range run.Plays {
+			if ctx.Err() != nil { // a group_by before it is evaluated for every host
+				return ctx.Err()
+			}
 			if err := world.Overrun(play); err != nil {
 				p.fail(err)
 				return nil

@@ -36,7 +36,10 @@ type (
 	}
 
 	// BigInt is an integer literal beyond 64 bits.
-	BigInt struct{ Span }
+	BigInt struct {
+		Span
+		Digits string // as written, less any underscores
+	}
 
 	// Float is a floating-point literal. Every govaluate number is one.
 	Float struct {

@@ -68,7 +68,7 @@ func number(t token) ast.Node {
 	}
 	value, err := strconv.ParseInt(digits, 0, 64)
 	if err != nil {
-		return &ast.BigInt{Span: t.Span}
+		return &ast.BigInt{Span: t.Span, Digits: digits}
 	}
 	return &ast.Int{Span: t.Span, Value: value}
 }

@@ -21,6 +21,9 @@ func sameTree(a, b ast.Node) bool {
 	case *ast.Int:
 		b, ok := b.(*ast.Int)
 		return ok && a.Value == b.Value
+	case *ast.BigInt:
+		b, ok := b.(*ast.BigInt)
+		return ok && a.Digits == b.Digits
 	case *ast.Float:
 		b, ok := b.(*ast.Float)
 		return ok && a.Value == b.Value

@@ -246,6 +246,8 @@ func (s Style) operand(n ast.Node) string {
 		return s.text(n)
 	case *ast.Int, *ast.Float:
 		return s.number(n)
+	case *ast.BigInt:
+		return n.Digits
 	case *ast.Paren:
 		if _, ok := n.X.(*ast.Tuple); ok {
 			return s.operand(n.X)

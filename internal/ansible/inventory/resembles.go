@@ -16,7 +16,7 @@ var (
 	inventoryWords = strings.Fields("hosts inventory inventories inv")
 	stageNames     = strings.Fields("prod production stage staging dev development test testing qa uat local vagrant")
 	// inventoryLine matches what no other kind of INI file has.
-	inventoryLine = lazy.Regexp(`(?m)^\s*(\[[^\s:\]]+:(children|vars)\]|[^\s#;=]+[ \t]+(.*[ \t])?ansible_\w+=)`)
+	inventoryLine = lazy.Regexp(`^\s*(\[[^\s:\]]+:(children|vars)\]|[^\s#;=]+[ \t]+(.*[ \t])?ansible_\w+=)`)
 	// otherFolders hold files that may look like inventories and are not read as such.
 	otherFolders = []string{
 		"group_vars",
@@ -53,9 +53,7 @@ func Resembles(f *varfile.File) bool {
 		(!named || slices.Contains([]string{".j2", ".py", ".sh", ".example", ".sample", ".tpl", ".tmpl"}, extension)) {
 		return false
 	}
-	marked := (strings.Contains(f.Text, "ansible_") || strings.Contains(f.Text, ":children]") ||
-		strings.Contains(f.Text, ":vars]")) &&
-		inventoryLine().MatchString(f.Text)
+	marked := hasInventoryLine(f.Text)
 	if !named && strings.Contains(f.Text, "ansible-playbook") && runsPlaybook().MatchString(f.Text) {
 		return false
 	}
@@ -72,6 +70,17 @@ func Resembles(f *varfile.File) bool {
 		return named || len(r.errs) == 0 || hostsOnly
 	}
 	return len(r.errs) == 0 && hostsOnly && (named || len(r.inv.groups) > 2)
+}
+
+// hasInventoryLine tries the pattern, which is slow, only on the lines that have one of its words.
+func hasInventoryLine(text string) bool {
+	for line := range strings.Lines(text) {
+		hasWord := strings.Contains(line, "ansible_") || strings.Contains(line, ":children]") || strings.Contains(line, ":vars]")
+		if hasWord && inventoryLine().MatchString(line) {
+			return true
+		}
+	}
+	return false
 }
 
 func hasInventoryName(name string) bool {

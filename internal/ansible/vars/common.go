@@ -69,11 +69,10 @@ func (w *World) isCommon(name string) bool {
 
 // stepMayDefine reports whether any step of the run may give a name a definition, or a guess.
 func (w *World) stepMayDefine(name string) bool {
-	fits := func(pattern string) bool { return MatchesPattern(pattern, name) }
 	written := &w.writers
 	return len(w.definers().byName[name])+len(written.assigned[name])+len(written.loaded[name]) > 0 ||
 		written.mayCompute(name) ||
-		slices.ContainsFunc(w.Doubts, func(doubt *plan.Doubt) bool { return slices.ContainsFunc(doubt.Names, fits) }) ||
+		len(w.doubts().about(name)) > 0 ||
 		len(w.modulesReturning(name)) > 0 ||
 		slices.ContainsFunc(written.factSources.foreign, func(step *plan.Step) bool {
 			return strings.HasPrefix(name, subjectOfFacts(step))

@@ -2,10 +2,41 @@ package vars
 
 import (
 	"slices"
+	"strings"
 
+	"github.com/varmigrate/varmigrate/internal/ansible"
 	"github.com/varmigrate/varmigrate/internal/ansible/plan"
 	"github.com/varmigrate/varmigrate/internal/varfile"
 )
+
+// A doubtIndex holds the numbers of a run's doubts by what they may change. One doubt may list all the names of a role.
+type doubtIndex struct{ byName, byPattern map[string][]int }
+
+func indexDoubts(doubts []*plan.Doubt) doubtIndex {
+	index := doubtIndex{byName: map[string][]int{}, byPattern: map[string][]int{}}
+	for number, doubt := range doubts {
+		for _, name := range doubt.Names {
+			numbers := index.byName
+			if strings.Contains(name, ansible.Wildcard) {
+				numbers = index.byPattern
+			}
+			numbers[name] = append(numbers[name], number)
+		}
+	}
+	return index
+}
+
+// about lists the numbers of the doubts that may change a name, in order.
+func (index doubtIndex) about(name string) []int {
+	found := slices.Clone(index.byName[name])
+	for pattern, numbers := range index.byPattern {
+		if MatchesPattern(pattern, name) {
+			found = append(found, numbers...)
+		}
+	}
+	slices.Sort(found)
+	return slices.Compact(found)
+}
 
 // unmodelled appends a guess for each setting and keyword that may change a name in a way that is not followed.
 func (c *Context) unmodelled(found []Candidate, name string) []Candidate {
@@ -18,13 +49,12 @@ func (c *Context) unmodelled(found []Candidate, name string) []Candidate {
 	}
 	// A task that is included many times gives the same doubt each time.
 	var listed []*plan.Doubt
-	fits := func(pattern string) bool { return MatchesPattern(pattern, name) }
-	for _, doubt := range c.world.Doubts {
+	for _, number := range c.world.doubts().about(name) {
+		doubt := c.world.Doubts[number]
 		isAlike := func(other *plan.Doubt) bool {
 			return other.Line == doubt.Line && other.File == doubt.File && other.Why == doubt.Why
 		}
-		if doubt.ValuesOnly && c.abstract() || slices.ContainsFunc(listed, isAlike) || !c.affectedBy(doubt) ||
-			!slices.ContainsFunc(doubt.Names, fits) {
+		if doubt.ValuesOnly && c.abstract() || slices.ContainsFunc(listed, isAlike) || !c.affectedBy(doubt) {
 			continue
 		}
 		listed = append(listed, doubt)

@@ -61,6 +61,7 @@ type World struct {
 	renderer *render.Renderer
 	writers  writers
 	definers func() *definers
+	doubts   func() doubtIndex
 	// gatesAnywhere holds, by index, the gates of each step on a host of which nothing is known.
 	gatesAnywhere []atomic.Pointer[[]gate]
 	// stages holds the inventory as each task that changes it finds it, as far as that has been worked out.
@@ -126,6 +127,7 @@ func newWorld(run *plan.Run, hosts *inventory.Inventory, roles *roleNames) *Worl
 		}
 	}
 	w.plugins = PluginsOf(run)
+	w.doubts = sync.OnceValue(func() doubtIndex { return indexDoubts(run.Doubts) })
 	w.indexWriters()
 	delete(w.namespaces, "")
 	w.renderer = render.New(w.Reader(), w.templateRules())

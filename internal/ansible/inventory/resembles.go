@@ -75,7 +75,8 @@ func Resembles(f *varfile.File) bool {
 // hasInventoryLine tries the pattern, which is slow, only on the lines that have one of its words.
 func hasInventoryLine(text string) bool {
 	for line := range strings.Lines(text) {
-		hasWord := strings.Contains(line, "ansible_") || strings.Contains(line, ":children]") || strings.Contains(line, ":vars]")
+		hasWord := strings.Contains(line, "ansible_") || strings.Contains(line, ":children]") ||
+			strings.Contains(line, ":vars]")
 		if hasWord && inventoryLine().MatchString(line) {
 			return true
 		}

@@ -20,23 +20,34 @@ type earlierRun struct {
 	done *outcome
 }
 
-// withGuesses adds, to the candidates from first on, each run of a task whose computed name is or may be this one.
+// withGuesses adds, to the candidates from first on, the runs of each task whose computed name is or may be this one.
 func (c *Context) withGuesses(found []Candidate, first int, name string) []Candidate {
+	if c.abstract() && c.world.WithoutComputedNames {
+		return found
+	}
 	written := len(found)
 	for _, computed := range c.world.writers.computed {
-		if !MatchesPattern(computed.pattern, name) {
-			continue
-		}
-		for _, run := range c.earlierRunsOf(computed) {
-			if run.done == nil {
-				found = append(found, asGuess(run.Candidate, name))
-			} else if run.done.values[name] != nil {
-				found = append(found, underName(run.Candidate, name))
-			}
+		switch {
+		case !MatchesPattern(computed.pattern, name):
+		case c.abstract():
+			found = c.addLatestGuess(found, computed.writers, name)
+		default:
+			found = c.addEarlierRuns(found, computed, name)
 		}
 	}
 	if len(found) > written {
 		slices.SortStableFunc(found[first:], latestFirst)
+	}
+	return found
+}
+
+func (c *Context) addEarlierRuns(found []Candidate, computed *computedName, name string) []Candidate {
+	for _, run := range c.earlierRunsOf(computed) {
+		if run.done == nil {
+			found = append(found, asGuess(run.Candidate, name))
+		} else if run.done.values[name] != nil {
+			found = append(found, underName(run.Candidate, name))
+		}
 	}
 	return found
 }
@@ -93,27 +104,12 @@ func asGuess(run Candidate, name string) Candidate {
 	return guess
 }
 
-// withLatestGuesses adds, to the candidates from first on, the latest run of each task whose computed name may be this
-// one. On any host its earlier runs say no more.
-func (c *Context) withLatestGuesses(found []Candidate, first int, name string) []Candidate {
-	if c.world.WithoutComputedNames {
-		return found
-	}
-	written := len(found)
-	for _, computed := range c.world.writers.computed {
-		if !MatchesPattern(computed.pattern, name) {
-			continue
+// addLatestGuess is for any host, on which a task's earlier runs say no more than its latest.
+func (c *Context) addLatestGuess(found []Candidate, runs []writer, name string) []Candidate {
+	for i := c.lastThatMayFollow(runs); i >= 0; i = c.lastThatMayFollow(runs[:i]) {
+		if run := c.asAssigned(runs[i].candidate()); !run.Never() {
+			return append(found, asGuess(run, name))
 		}
-		runs := computed.writers
-		for i := c.lastThatMayFollow(runs); i >= 0; i = c.lastThatMayFollow(runs[:i]) {
-			if run := c.asAssigned(runs[i].candidate()); !run.Never() {
-				found = append(found, asGuess(run, name))
-				break
-			}
-		}
-	}
-	if len(found) > written {
-		slices.SortStableFunc(found[first:], latestFirst)
 	}
 	return found
 }

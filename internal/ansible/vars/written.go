@@ -22,7 +22,7 @@ func (c *Context) earlier(found []Candidate, lists ...[]writer) []Candidate {
 func (c *Context) assigned(found []Candidate, name string) []Candidate {
 	first := len(found)
 	if c.abstract() {
-		return c.withLatestGuesses(c.assignedAnywhere(found, name), first, name)
+		return c.withGuesses(c.assignedAnywhere(found, name), first, name)
 	}
 	found = c.earlier(found, c.world.writers.assigned[name])
 	for i := first; i < len(found); i++ {

@@ -107,8 +107,8 @@ func (s *search) definitionsInTask(task *ansible.Task) {
 		s.defineKeys(f, task.Node, vars.RoleParams)
 	}
 	if task.Applied != nil {
-		s.defineKeys(f, source.Get(task.Arg("apply"), "vars"), vars.BlockVars)
-		s.definitionsInModuleDefaults(f, task.Arg("apply"))
+		s.defineKeys(f, source.Get(task.Apply(), "vars"), vars.BlockVars)
+		s.definitionsInModuleDefaults(f, task.Apply())
 	}
 	s.define(f, task.Keyword("register"), vars.Register)
 	s.defineKeys(f, task.Keyword("register"), vars.Register)

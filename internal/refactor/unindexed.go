@@ -156,7 +156,7 @@ func (s *search) findInRareForms(f *varfile.File) {
 		}
 	}
 	for _, task := range s.TasksIn(f) {
-		holders = append(holders, task.Node, task.Arg("apply"))
+		holders = append(holders, task.Node, task.Apply())
 		s.findInAction(f, source.Get(task.Node, "action"))
 		s.findInAction(f, source.Get(task.Node, "local_action"))
 	}

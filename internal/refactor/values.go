@@ -150,7 +150,7 @@ func (e *evaluator) ofCall(site *ansible.Site, n ast.Node) []value {
 		}
 	case name == "string" || name == "str" || name == "mandatory":
 		return e.of(site, args[0])
-	case (name == "default" || name == jinjanames.ShortDefault) && len(args) > 1:
+	case jinjanames.IsDefault(name) && len(args) > 1:
 		return slices.Concat(e.of(site, args[0]), e.of(site, args[1]))
 	case name == "keys" || slices.Contains(sameItems, name):
 		return listOf(itemsOf(e.of(site, args[0])))

@@ -160,7 +160,7 @@ func (s *search) followCall(h holder, root, call ast.Node) bool {
 	switch {
 	case name == "length" || name == "count" || name == "len":
 		return true
-	case name == "default" || name == jinjanames.ShortDefault || name == "mandatory":
+	case jinjanames.IsDefault(name) || name == "mandatory":
 		return goOn(h.shape)
 	case name == "get" && len(args) > 1:
 		return s.followKey(h, root, call, args[1])

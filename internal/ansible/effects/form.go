@@ -127,7 +127,7 @@ func layersOf(step *plan.Step, keyword string) []*yaml.Node {
 	for at := range step.Lineage() {
 		value := at.Task.Keyword(keyword)
 		if at != step && at.Task.Dynamic() {
-			value = source.Get(at.Task.Arg("apply"), keyword)
+			value = source.Get(at.Task.Apply(), keyword)
 		}
 		layers = slices.Concat(ansible.Listed(value), layers)
 	}

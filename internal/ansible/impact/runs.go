@@ -163,7 +163,7 @@ func (s *side) addParent(step *plan.Step) {
 	parent := step.Parent.Task
 	s.link(s.gate(parent), gate)
 	s.link(s.work(parent), s.work(step.Task))
-	if step.Branch != "" || parent.Arg("apply") != nil {
+	if step.Branch != "" || parent.Apply() != nil {
 		s.link(s.work(parent), gate)
 	}
 	if gate.place != edited {

@@ -87,7 +87,7 @@ func (s *side) addKeywords(task *ansible.Task) {
 	if bare := task.BareOption(); bare != "" {
 		s.addQuoted(f, task.Arg(bare), work)
 	}
-	s.addConditions(f, source.Get(task.Arg("apply"), "when"), work)
+	s.addConditions(f, source.Get(task.Apply(), "when"), work)
 	switch lookup, _ := task.Loop(); {
 	case listsFiles(lookup):
 		s.link(listing, gate)

@@ -7,6 +7,7 @@ import (
 	"github.com/varmigrate/varmigrate/ast"
 	"github.com/varmigrate/varmigrate/internal/ansible/types"
 	"github.com/varmigrate/varmigrate/internal/check"
+	"github.com/varmigrate/varmigrate/internal/lang/jinjanames"
 	"github.com/varmigrate/varmigrate/internal/lang/tree"
 	"github.com/varmigrate/varmigrate/internal/source"
 )
@@ -63,7 +64,7 @@ func (o operand) subject() ast.Node {
 	n := ast.Unparen(o.node)
 	for {
 		name, args, _ := types.Applied(n)
-		if name != "default" && name != "d" || len(args) == 0 {
+		if !jinjanames.IsDefault(name) || len(args) == 0 {
 			return n
 		}
 		n = ast.Unparen(args[0])

@@ -154,7 +154,7 @@ func (p *ansibleProject) isOnlyFallback(name string) bool {
 // isFallbackOfFact reports whether a read is the x of ansible_facts[key] | default(x).
 func (f factFinder) isFallbackOfFact(read *xref.Read, key string) bool {
 	name, args := tree.Applied(tree.Parent(f.e.Root, read.Node))
-	if name != "default" && name != "d" || len(args) < 2 {
+	if !jinjanames.IsDefault(name) || len(args) < 2 {
 		return false
 	}
 	owner, first, ok := tree.Keyed(args[0])

@@ -287,7 +287,7 @@ func (in *Inferrer) needOf(site *ansible.Site, n ast.Node, outer []ast.Node) Kin
 	if len(args) == 0 || ast.Unparen(args[0]) != n {
 		return 0
 	}
-	if name != "default" && name != "d" {
+	if !jinjanames.IsDefault(name) {
 		_, short, _ := cutCollection(name)
 		return filterNeeds()[short].kind
 	}

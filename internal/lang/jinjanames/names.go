@@ -149,4 +149,4 @@ func IsDictMethod(name string) bool {
 }
 
 // IsDefault reports whether a filter's name is default, or its alias d.
-func IsDefault(name string) bool { return name == "default" || name == "d" }
+func IsDefault(name string) bool { return name == "default" || name == ShortDefault }
